@@ -1,0 +1,104 @@
+"""Argument checks. Each returns the value in its plain form, or raises an error that names it."""
+
+import math
+import operator
+import reprlib
+from collections.abc import Collection, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.types import Point, Rect
+
+show = reprlib.repr  # keeps a huge argument from becoming a huge message
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number from `low` to `high`."""
+    try:
+        finite = math.isfinite(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a number, not {show(value)}") from None
+    except OverflowError:
+        raise ValueError(f"{name} is too large to be a float") from None
+    if not finite:
+        raise ValueError(f"{name} must be finite, not {value}")
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be {_span(low, high)}, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any, high: float = MAX_COORDINATE) -> float:
+    """A number above zero."""
+    result = number(name, value)
+    if not 0 < result <= high:
+        raise ValueError(f"{name} must be above 0 and at most {high:,}, not {value}")
+    return result
+
+
+def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
+    """A whole number from `low` to `high`. Floats are refused, even round ones."""
+    try:
+        result = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {show(value)}") from None
+    if not low <= result <= high:
+        raise ValueError(f"{name} must be {_span(low, high)}, not {show(result)}")
+    return result
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {show(value)}")
+    return bool(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        listed = ", ".join(map(repr, options))
+        raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
+    return value
+
+
+def items(name: str, value: Any, count: int, form: str) -> tuple[Any, ...]:
+    """Exactly `count` ordered items; `form` shows the user what they stand for."""
+    ordered = type(value) is tuple or not isinstance(value, str | bytes | Set | Mapping)
+    try:
+        length = len(value) if ordered else None
+    except TypeError:
+        length = None
+    if length != count:
+        error = TypeError if length is None else ValueError
+        raise error(f"{name} must be {form}, not {show(value)}")
+    return tuple(value)
+
+
+def coordinate(name: str, value: Any) -> float:
+    return number(name, value, -MAX_COORDINATE, MAX_COORDINATE)
+
+
+def point(name: str, value: Any) -> Point:
+    x, y = items(name, value, 2, "an (x, y) pair")
+    return coordinate(f"{name}'s x", x), coordinate(f"{name}'s y", y)
+
+
+def extent(name: str, value: Any) -> Point:
+    """A width and a height above zero, given as a pair or as one number for both."""
+    if np.isscalar(value):
+        return (positive(name, value),) * 2
+    width, height = items(name, value, 2, "a number or a (width, height) pair")
+    return positive(f"{name}'s width", width), positive(f"{name}'s height", height)
+
+
+def rect(name: str, value: Any) -> Rect:
+    x, y, width, height = items(name, value, 4, "(x, y, width, height)")
+    return (
+        *point(name, (x, y)),
+        number(f"{name}'s width", width, 0, 2 * MAX_COORDINATE),
+        number(f"{name}'s height", height, 0, 2 * MAX_COORDINATE),
+    )
+
+
+def _span(low: float, high: float) -> str:
+    return f"at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"

@@ -1,0 +1,1 @@
+"""Grids, and the questions that games ask of them."""
