@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,3 +17,9 @@ def public_data():
     if not os.environ.get("FASTMOVE_DATA"):
         pytest.skip("FASTMOVE_DATA is not set")
     return Path(os.environ["FASTMOVE_DATA"]).resolve(strict=True)
+
+
+@pytest.fixture
+def random(request):
+    """A generator seeded by the test's name and parameters."""
+    return Random(request.node.name)

@@ -1,0 +1,6 @@
+from libc.stdint cimport int64_t
+
+from fastmove.paths._search cimport FAILED, Progress, Search
+
+
+cdef Progress astar(Search* search, int64_t until) except FAILED nogil

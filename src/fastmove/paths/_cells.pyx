@@ -1,0 +1,87 @@
+"""Reads cells from Python: whole numbers, in (x, y) order, inside the grid."""
+
+cimport cython
+from cpython.long cimport PyLong_AsLongAndOverflow
+
+from fastmove._base.arrays cimport address
+
+import numbers
+import operator
+
+import numpy as np
+
+from fastmove._base import checks
+
+
+@cython.final
+cdef class CellList:
+    """Checked cells, in an array of their own."""
+
+    def __cinit__(self, cells):
+        self.array = np.array(cells, dtype=np.int32, order="C").reshape(-1, 2)
+        self.cells = Cells(<Cell*>address(self.array), len(self.array))
+
+
+cdef CellList NO_CELLS = CellList(())
+
+
+cdef Cell read_cell(str name, object value, Size size) except *:
+    cdef long x, y
+    cdef int overflow  # makes the result -1, which is outside
+    if is_plain_cell(value):
+        x = PyLong_AsLongAndOverflow((<tuple>value)[0], &overflow)
+        y = PyLong_AsLongAndOverflow((<tuple>value)[1], &overflow)
+        if inside(size, x, y):
+            return Cell(x, y)
+    first, second = whole_pair(name, value)
+    if not (0 <= first < size.width and 0 <= second < size.height):
+        raise IndexError(
+            f"{name} {checks.show((first, second))} is outside the grid, which is "
+            f"{size.width} wide and {size.height} high; cells are (x, y), from (0, 0)"
+        )
+    return Cell(first, second)
+
+
+cdef CellList read_cells(str name, object value, Size size):
+    """One cell, or any collection of cells."""
+    cdef Cell cell
+    if type(value) is tuple and not value:
+        return NO_CELLS
+    if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
+        value = np.array(value)
+        if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
+            return CellList(value)
+    if isinstance(value, (str, bytes)) or not np.iterable(value):
+        raise TypeError(f"{name} must be an (x, y) cell or some cells, not {checks.show(value)}")
+    rows = list(value)
+    if not rows:
+        return NO_CELLS
+    if isinstance(rows[0], numbers.Number):
+        cell = read_cell(name, value, size)
+        return CellList((cell.x, cell.y))
+    checked = []
+    for row in rows:
+        cell = read_cell(name, row, size)
+        checked += (cell.x, cell.y)
+    return CellList(checked)
+
+
+def whole_pair(name, value):
+    """A cell of any form as two ints, wherever it lies."""
+    x, y = checks.items(name, value, 2, "an (x, y) cell")
+    try:
+        return operator.index(x), operator.index(y)
+    except TypeError:
+        raise TypeError(
+            f"{name} must be a cell of two whole numbers, not {checks.show(value)}; "
+            "grid.cell_at(point) gives the cell under a point"
+        ) from None
+
+
+def checked_cell(str name, value, int width, int height):
+    cdef Cell cell = read_cell(name, value, Size(width, height))
+    return cell.x, cell.y
+
+
+def checked_cells(str name, value, int width, int height):
+    return read_cells(name, value, Size(width, height))

@@ -1,0 +1,11 @@
+from libc.stdint cimport int32_t
+
+from fastmove._base.vector cimport Vector
+from fastmove.paths._cells cimport Cells
+from fastmove.paths._regions cimport Regions
+from fastmove.paths._terrain cimport Board
+
+
+cdef int closest_cells(
+    const Board* board, Cells targets, Regions regions, int32_t region, Vector* found
+) except -1 nogil

@@ -1,0 +1,74 @@
+"""Cell costs, and the integer units that searches count them in."""
+
+cimport cython
+
+from fastmove._base.arrays cimport address
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+MIN_COST = 1.0 / 256
+MAX_COST = 255
+
+# The cheapest step is then 2^20 units, so rounding down loses under one part in a million, and
+# the dearest path through 2^26 cells still fits 63 bits.
+cdef double WEIGHTED_UNIT = 2**28
+
+
+@lru_cache
+def uniform_lengths(double diagonal_cost):
+    """Small whole (straight, diagonal) lengths in the ratio `diagonal_cost`, to 5 parts in 10^7.
+
+    Small lengths let landmarks hold exact distances in 32 bits. The ratio is kept strictly between
+    1 and 2, as canonical paths need; that also keeps paths from zigzagging where it would be free.
+    """
+    finest = 2_000_000
+    ratio = min(max(Fraction(diagonal_cost), Fraction(finest + 1, finest)), 2 - Fraction(1, finest))
+    simple = ratio.limit_denominator(4096)
+    if abs(simple - ratio) > 1e-7:
+        simple = ratio.limit_denominator(finest)
+    return simple.denominator, simple.numerator
+
+
+@cython.final
+cdef class Costs:
+    def __cinit__(self, array, double least, double diagonal_cost):
+        """`array` is None, or checked float64 costs that this object now owns."""
+        self.diagonal_cost = diagonal_cost
+        self.tariff.least = least
+        self.unusual = 0 if array is None else np.count_nonzero(array != 1)
+        self.adopt(array if self.unusual else None)
+
+    cdef int adopt(self, object array) except -1:
+        if array is None:
+            self.tariff.lengths = uniform_lengths(self.diagonal_cost)
+            self.tariff.cells, self.tariff.least = NULL, 1
+        else:
+            self.tariff.cells = <double*>address(array)
+            self.tariff.lengths = WEIGHTED_UNIT, WEIGHTED_UNIT * self.diagonal_cost
+        self.array = array
+        return 0
+
+    cdef bint set_cost(self, int32_t index, double cost) noexcept:
+        """Write into the adopted array, and say whether that changed it."""
+        cdef double previous = self.tariff.cells[index]
+        (<double*>self.tariff.cells)[index] = cost
+        self.unusual += (cost != 1) - (previous != 1)
+        return cost != previous
+
+    cdef void admit(self, int32_t index) noexcept:
+        """Take account of an open cell's cost."""
+        self.tariff.least = min(self.tariff.least, cost_at(&self.tariff, index))
+
+    @property
+    def least(self):
+        return self.tariff.least
+
+    def from_units(self, units):
+        """An array of totals as costs."""
+        costs = units / self.tariff.lengths[0]
+        if self.array is None and self.diagonal_cost in (1, 2):
+            np.rint(costs, out=costs)  # undo the nudge in uniform_lengths
+        return costs

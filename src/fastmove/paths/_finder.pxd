@@ -1,0 +1,55 @@
+from libc.stdint cimport int64_t
+
+from fastmove._base.vector cimport Vector
+from fastmove.paths._cells cimport Cell, Cells
+from fastmove.paths._chart cimport Chart
+from fastmove.paths._costs cimport Costs
+from fastmove.paths._landmarks cimport Landmarks
+from fastmove.paths._path cimport RAISED, Outcome
+from fastmove.paths._regions cimport Regions
+from fastmove.paths._search cimport FAILED, Kernel, Progress, Search
+
+
+cdef struct Options:
+    Cells blocked
+    bint nearest
+    bint jump             # use jump point search where it applies
+    int64_t max_expanded  # INT64_MAX for no limit
+
+
+cdef struct Answer:
+    Outcome outcome
+    double cost
+    int64_t expanded
+    Cells corners  # in the finder's memory, until its next search
+
+
+cdef class Finder:
+    cdef Search search
+    cdef object node_array
+    cdef Chart chart
+    cdef Landmarks landmarks  # or None
+    cdef double diagonal_cost
+    cdef bint cancelled       # set by another thread to end a long search
+    cdef Regions own_regions  # labels of the chart while cells are blocked
+    cdef Vector closed        # of Cell: what `block` closed
+    cdef Vector closest       # of Cell: the stand-ins for goals that are out of reach
+    cdef Vector trail
+
+    cdef void bind(self, Chart chart, Costs costs, Landmarks landmarks) noexcept
+    cdef int solve(
+        self, Cell start, Cells goals, const Options* options, Answer* answer
+    ) except -1 nogil
+    cdef Outcome reach(
+        self, Cell start, Cells goals, const Options* options, Regions regions
+    ) except RAISED nogil
+    cdef Outcome explore(
+        self, Cell start, Cells goals, const Options* options, Regions regions
+    ) except RAISED nogil
+    cdef void begin(self, Cell target, bint backward) noexcept nogil
+    cdef int seed(self, Cell cell) except -1 nogil
+    cdef Progress drive(self, Kernel kernel, int64_t until) except FAILED nogil
+    cdef int block(self, Cells blocked, Cell start, Cells goals) except -1 nogil
+    cdef void unblock(self) noexcept nogil
+    cdef void stamp_footprint(self, Cell corner) noexcept nogil
+    cdef void next_stamp(self) noexcept nogil

@@ -1,0 +1,14 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNREACHED: int
+
+@final
+class Flood:
+    def __new__(cls, width: int, height: int) -> Flood: ...
+    @property
+    def units(self) -> NDArray[np.int64]: ...
+    @property
+    def arrivals(self) -> NDArray[np.uint8]: ...

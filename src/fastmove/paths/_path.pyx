@@ -1,0 +1,156 @@
+"""The result of a search. It keeps only its corners until its cells are asked for."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
+
+from fastmove._base.naming cimport publish
+from fastmove.paths._cells cimport Cell, CellList, Size, read_cells, sign, steps_between
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fastmove._base import checks, state
+from fastmove._base.limits import MAX_SIDE
+from fastmove.paths.status import Status
+
+cdef tuple STATUSES = (Status.UNREACHABLE, Status.FOUND, Status.NEAREST, Status.GAVE_UP)
+cdef object ndarray = np.ndarray
+cdef object INT32 = np.dtype(np.int32)
+
+
+@cython.final
+@cython.no_gc
+@cython.collection_type("sequence")
+cdef class Path:
+    """A sequence of (x, y) cells from start to goal; empty, and so falsy, when there is none.
+
+    `cost` is infinite for an empty path. `expanded` counts the cells that the search for this path
+    took from its queue.
+    """
+
+    def __cinit__(self):
+        self.cost = INFINITY
+        self.corner_data = b""
+
+    cdef Cells corner_cells(self) noexcept:
+        return Cells(
+            <Cell*>PyBytes_AS_STRING(self.corner_data), len(self.corner_data) // sizeof(Cell)
+        )
+
+    @property
+    def status(self):
+        return STATUSES[<int>self.outcome]
+
+    @property
+    def found(self):
+        """Whether the path ends at the goal."""
+        return self.outcome == FOUND
+
+    @property
+    def corners(self):
+        """The first cell, each cell where the path turns, and the last: (n, 2) int32, read-only."""
+        return ndarray((self.corner_cells().count, 2), INT32, self.corner_data)
+
+    @property
+    def cells(self):
+        """Every cell, start and goal included: (n, 2) int32, read-only."""
+        if self.cell_array is None:
+            data = PyBytes_FromStringAndSize(NULL, self.length * sizeof(Cell))
+            fill_in(self.corner_cells(), <Cell*>PyBytes_AS_STRING(data))
+            self.cell_array = ndarray((self.length, 2), INT32, data)
+        return self.cell_array
+
+    def __len__(self):
+        return self.length
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            return list(map(tuple, self.cells[index].tolist()))
+        if not -self.length <= checks.integer("a path's index", index) < self.length:
+            raise IndexError(f"index {index} is outside a path of {self.length} cells")
+        return tuple(self.cells[int(index)].tolist())
+
+    def __iter__(self):
+        return map(tuple, self.cells.tolist())
+
+    def __reversed__(self):
+        return iter(self[::-1])
+
+    def __contains__(self, cell):
+        return self.count(cell) > 0
+
+    def count(self, cell):
+        return list(self).count(checks.items("cell", cell, 2, "an (x, y) cell"))
+
+    def index(self, cell):
+        return list(self).index(checks.items("cell", cell, 2, "an (x, y) cell"))
+
+    def __array__(self, dtype=None, copy=None):
+        return self.cells.astype(dtype or INT32, copy=bool(copy))
+
+    def __eq__(self, other):
+        if not isinstance(other, Path):
+            return NotImplemented
+        cdef Path path = other
+        return (self.outcome, self.cost, self.corner_data) == (
+            path.outcome, path.cost, path.corner_data
+        )
+
+    def __hash__(self):
+        return hash(self.corner_data)
+
+    def __repr__(self):
+        if not self.length:
+            return f"<Path {self.status.name}>"
+        ends = f"from {self[0]} to {self[self.length - 1]}"
+        return f"<Path {self.status.name}: {self.length} cells {ends}, cost {self.cost:g}>"
+
+    def __reduce__(self):
+        return Path, (), state.stamped(
+            status=self.status.value,
+            cost=self.cost,
+            expanded=self.expanded,
+            corners=self.corners.tolist(),
+        )
+
+    def __setstate__(self, saved):
+        fields = state.opened("Path", saved)
+        cdef CellList corners = read_cells("corners", fields["corners"], Size(MAX_SIDE, MAX_SIDE))
+        outcome = <Outcome><int>STATUSES.index(Status(fields["status"]))
+        assign(self, outcome, fields["cost"], fields["expanded"], corners.cells)
+
+
+Sequence.register(Path)
+publish(Path, "fastmove.Path")
+
+
+cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners):
+    cdef Path path = Path.__new__(Path)
+    assign(path, outcome, cost, expanded, corners)
+    return path
+
+
+cdef int assign(Path path, Outcome outcome, double cost, int64_t expanded, Cells corners) except -1:
+    cdef Py_ssize_t corner
+    path.corner_data = PyBytes_FromStringAndSize(<char*>corners.items, corners.count * sizeof(Cell))
+    path.outcome, path.cost, path.expanded, path.cell_array = outcome, cost, expanded, None
+    path.length = corners.count > 0
+    for corner in range(1, corners.count):
+        path.length += steps_between(corners.items[corner - 1], corners.items[corner])
+    return 0
+
+
+cdef void fill_in(Cells corners, Cell* cells) noexcept nogil:
+    cdef Py_ssize_t corner
+    cdef Cell first, last
+    cdef int32_t dx, dy, step, steps
+    for corner in range(corners.count):
+        first, last = corners.items[corner], corners.items[min(corner + 1, corners.count - 1)]
+        dx, dy, steps = sign(last.x - first.x), sign(last.y - first.y), steps_between(first, last)
+        cells[0] = first
+        for step in range(1, steps):
+            cells[step] = Cell(first.x + step * dx, first.y + step * dy)
+        cells += steps

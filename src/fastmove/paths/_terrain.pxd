@@ -1,0 +1,70 @@
+# Which cells are open, as bit planes.
+#
+# The map is stored four times, as one *lane* per straight direction, each mirrored or transposed
+# so that its direction is "the next bit". Every scan then runs forwards, 56 cells a load, with no
+# branch on direction. Rows are padded to whole words with closed cells, and two closed rows lie on
+# either side of a lane, so no scan needs a bounds check.
+#
+# A *bit* is a padded position in a lane; an *index* is the unpadded y * width + x.
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from fastmove._base.bits cimport get_bit, run_from, window_at
+from fastmove.paths._cells cimport Cell, Size
+from fastmove.paths._moves cimport EAST, NOWHERE, Moves, Rule
+
+
+cdef struct Lane:
+    int64_t origin  # the bit of cell (0, 0)
+    int64_t per_x   # bits from one cell to the next along x
+    int64_t per_y
+    int64_t pitch   # bits from one row of the lane to the next
+
+
+cdef struct Board:
+    Size size
+    Rule rule
+    const Moves* moves
+    uint64_t* open   # a set bit is a walkable cell
+    uint64_t* stops  # laid out as `open`: walls, and cells where a canonical run may turn
+    Lane lanes[4]
+
+
+cdef class Terrain:
+    cdef Board board
+    cdef object words  # owns both planes
+
+    cdef bint set_open(self, Cell cell, bint value) noexcept nogil
+    cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
+
+
+cdef inline int64_t bit_of(const Board* board, int direction, Cell cell) noexcept nogil:
+    cdef const Lane* lane = &board.lanes[direction]
+    return lane.origin + cell.x * lane.per_x + cell.y * lane.per_y
+
+
+cdef inline bint is_open(const Board* board, Cell cell) noexcept nogil:
+    """`cell` may lie one step outside the map."""
+    return get_bit(board.open, bit_of(board, EAST, cell))
+
+
+cdef inline int32_t open_run(
+    const Board* board, int direction, Cell cell, int32_t limit
+) noexcept nogil:
+    """How many open cells follow `cell` in a straight direction, up to `limit`."""
+    return <int32_t>run_from(board.open, bit_of(board, direction, cell) + 1, True, limit)
+
+
+cdef inline int block_at(const Board* board, Cell cell) noexcept nogil:
+    """The 3 x 3 cells round `cell`, as the move tables want them."""
+    cdef int64_t pitch = board.lanes[EAST].pitch
+    cdef int64_t bit = board.lanes[EAST].origin + cell.y * pitch + cell.x - 1
+    return <int>(
+        window_at(board.open, bit - pitch) & 7
+        | (window_at(board.open, bit) & 7) << 3
+        | (window_at(board.open, bit + pitch) & 7) << 6
+    )
+
+
+cdef inline bint can_step(const Board* board, Cell cell, int direction) noexcept nogil:
+    return board.moves.onward[NOWHERE][block_at(board, cell)] >> direction & 1

@@ -1,0 +1,187 @@
+"""The public face of a map."""
+
+import math
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastmove._base import checks, state
+from fastmove._base.types import (
+    BoolArray,
+    Cell,
+    CellLike,
+    CellsLike,
+    FloatArray,
+    IntArray,
+    Point,
+    PointLike,
+    RectLike,
+)
+from fastmove.paths import _queries, inputs, saving
+from fastmove.paths._atlas import Atlas
+from fastmove.paths._cells import checked_cell, checked_cells, whole_pair
+from fastmove.paths._costs import MAX_COST, Costs
+from fastmove.paths._moves import RULES
+from fastmove.paths._path import Path
+from fastmove.paths._terrain import Terrain
+from fastmove.paths.frame import Frame
+
+Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
+Method: TypeAlias = Literal["auto", "astar"]
+
+
+class Grid:
+    """A map of open and closed cells. Any thread may search or edit it.
+
+    `walkable` holds booleans and `cost` the price of entering each cell, both indexed [y, x] and
+    both copied. A step costs its length, 1 or `diagonal_cost`, times the price of the cell entered.
+    A diagonal step needs both cells beside it open ("clear"), one ("graze") or none ("always"),
+    or is "never" allowed. `cell_size` and `origin` place the cells in the world.
+    """
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self,
+        walkable: ArrayLike,
+        *,
+        cost: ArrayLike | None = None,
+        diagonals: Diagonals = "clear",
+        diagonal_cost: float = math.sqrt(2),
+        cell_size: float | PointLike = 1.0,
+        origin: PointLike = (0, 0),
+    ) -> None:
+        walkable = inputs.walkable_array(walkable)
+        height, width = walkable.shape
+        frame = Frame(
+            width, height, checks.extent("cell_size", cell_size), checks.point("origin", origin)
+        )
+        checks.choice("diagonals", diagonals, RULES)
+        diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
+        prices = None if cost is None else inputs.cost_array(cost, walkable)
+        least = 1 if prices is None else prices.min(where=walkable, initial=MAX_COST)
+        self._atlas = Atlas(Terrain(walkable, diagonals), Costs(prices, least, diagonal_cost))
+        self._frame = frame
+
+    @property
+    def width(self) -> int:
+        return self._frame.width
+
+    @property
+    def height(self) -> int:
+        return self._frame.height
+
+    @property
+    def cell_size(self) -> Point:
+        return self._frame.cell_size
+
+    @property
+    def origin(self) -> Point:
+        return self._frame.origin
+
+    @property
+    def diagonals(self) -> str:
+        return self._atlas.diagonals
+
+    @property
+    def diagonal_cost(self) -> float:
+        return self._atlas.costs.diagonal_cost
+
+    @property
+    def version(self) -> int:
+        """Goes up with every edit that changes something."""
+        return self._atlas.version
+
+    @property
+    def prepared(self) -> bool:
+        """Whether `prepare` has run, and no edit has undone its work."""
+        return self._atlas.landmarks is not None
+
+    def to_array(self) -> BoolArray:
+        """A copy of the walkable cells, indexed [y, x]."""
+        with self._atlas.lock:
+            return self._atlas.ground.terrain.to_array()
+
+    def cost_array(self) -> FloatArray:
+        """A copy of the costs, indexed [y, x]."""
+        with self._atlas.lock:
+            prices = self._atlas.costs.array
+            return np.ones((self.height, self.width)) if prices is None else prices.copy()
+
+    def __contains__(self, cell: CellLike) -> bool:
+        """Whether `cell` lies inside the grid, open or not."""
+        x, y = whole_pair("cell", cell)
+        return 0 <= x < self.width and 0 <= y < self.height
+
+    def is_walkable(self, cell: CellLike) -> bool:
+        return self._atlas.is_walkable(cell)
+
+    def set_walkable(self, cells: CellsLike, value: bool) -> None:
+        """Open or close one cell, or many."""
+        self._atlas.set_walkable(cells, value)
+
+    def set_cost(self, cells: CellsLike, cost: ArrayLike) -> None:
+        """Set the price of entering one cell or many: one for all, or one each."""
+        listed = checked_cells("cells", cells, self.width, self.height)
+        self._atlas.set_cost(listed, inputs.costs_for(listed.array, cost))
+
+    def cell_at(self, point: PointLike) -> Cell:
+        """The cell under a point. It may lie outside the grid: test with `cell in grid`."""
+        return self._frame.cell_at(checks.point("point", point))
+
+    def center_of(self, cell: CellLike) -> Point:
+        return self._frame.center_of(checked_cell("cell", cell, self.width, self.height))
+
+    def cells_in(self, rect: RectLike) -> IntArray:
+        """The cells of the grid that a rect overlaps, row by row, as an (n, 2) array."""
+        return self._frame.cells_in(checks.rect("rect", rect))
+
+    def prepare(self) -> None:
+        """Measure the map, to make later searches faster.
+
+        Closing cells, raising costs and undoing either keep the gain. Any other opening or
+        cheapening discards it, and searches stay optimal.
+        """
+        self._atlas.prepare()
+
+    def find_path(
+        self,
+        start: CellLike,
+        goal: CellLike,
+        *,
+        agent_size: int = 1,
+        blocked: CellsLike = (),
+        nearest: bool = False,
+        max_expanded: int | None = None,
+        method: Method = "auto",
+    ) -> Path:
+        """The cheapest path from `start` to `goal`.
+
+        The agent is `agent_size` cells square, and named by its top-left cell. `blocked` cells are
+        closed for this search alone, unless under the agent at its start or goal. With `nearest`,
+        a goal out of reach gives the way to the closest cell in reach. The search gives up after
+        `max_expanded` cells. `method="astar"` turns jump point search off.
+        """
+        return _queries.find_path(
+            self._atlas, start, goal, agent_size, blocked, nearest, max_expanded, method
+        )
+
+    def connected(self, a: CellLike, b: CellLike) -> bool:
+        """Whether any path joins two cells."""
+        return _queries.connected(self._atlas, a, b)
+
+    def __repr__(self) -> str:
+        return f"<Grid {self.width}x{self.height}, diagonals={self.diagonals!r}>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            **saving.save_atlas(self._atlas), cell_size=self.cell_size, origin=self.origin
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("Grid", saved)
+        atlas = saving.load_atlas(fields)
+        cell_size = checks.extent("cell_size", fields["cell_size"])
+        origin = checks.point("origin", fields["origin"])
+        self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)

@@ -1,0 +1,61 @@
+"""A map as plain data, and back."""
+
+import numpy as np
+
+from fastmove._base import checks
+from fastmove._base.limits import check_size
+from fastmove._base.state import State
+from fastmove._base.types import FloatArray
+from fastmove.paths import inputs
+from fastmove.paths._atlas import Atlas
+from fastmove.paths._costs import MAX_COST, MIN_COST, Costs
+from fastmove.paths._landmarks import Landmarks
+from fastmove.paths._terrain import Terrain
+
+
+def save_atlas(atlas: Atlas) -> State:
+    # The least cost and the landmarks decide which of two equal paths wins, so both are kept.
+    # Landmarks are kept as the map that they were measured on, and measured again on loading.
+    with atlas.lock:
+        marks = atlas.landmarks
+        return {
+            "width": atlas.width,
+            "height": atlas.height,
+            "diagonals": atlas.diagonals,
+            "diagonal_cost": atlas.costs.diagonal_cost,
+            "version": atlas.version,
+            "least_cost": atlas.costs.least,
+            "map": _save_map(atlas.ground.terrain, atlas.costs.array),
+            "prepared_map": None if marks is None else _save_map(marks.terrain, marks.costs),
+        }
+
+
+def load_atlas(state: State) -> Atlas:
+    atlas = Atlas(*_load_map(state, state["map"]))
+    atlas.version = state["version"]
+    if state["prepared_map"] is not None:
+        atlas.landmarks = Landmarks(*_load_map(state, state["prepared_map"]))
+    return atlas
+
+
+def _save_map(terrain: Terrain, costs: FloatArray | None) -> State:
+    """Cells row by row: a bit each, first cell highest, and a little-endian double each."""
+    return {
+        "walkable": np.packbits(terrain.to_array()).tobytes(),
+        "costs": None if costs is None else costs.astype("<f8").tobytes(),
+    }
+
+
+def _load_map(state: State, saved: State) -> tuple[Terrain, Costs]:
+    width, height = state["width"], state["height"]
+    check_size("the saved grid", width, height)
+    bits = np.unpackbits(np.frombuffer(saved["walkable"], dtype=np.uint8))
+    walkable = bits[: width * height].reshape(height, width).view(np.bool_)
+    costs = saved["costs"]
+    if costs is not None:
+        costs = inputs.cost_array(np.frombuffer(costs, "<f8").reshape(height, width), walkable)
+    least = checks.number("least_cost", state["least_cost"], MIN_COST, MAX_COST)
+    if costs is not None:
+        least = float(costs.min(where=walkable, initial=least))
+    diagonal_cost = checks.number("diagonal_cost", state["diagonal_cost"], 1, 2)
+    return Terrain(walkable, state["diagonals"]), Costs(costs, least, diagonal_cost)

@@ -1,0 +1,61 @@
+"""Imports point one way."""
+
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+SOURCE = Path(__file__).parents[1] / "src" / "fastmove"
+LAYERS = {
+    "_base": 0,
+    "paths": 1,
+    "collision": 2,
+    "characters": 3,
+    "groups": 3,
+    "levels": 3,
+    "draw": 4,
+    "cli": 5,
+    "__init__": 6,
+    "__main__": 6,
+}
+IMPORT = re.compile(
+    r"^\s*(?:from (fastmove[\w.]*) c?import (\([^)]*|.*)|c?import (fastmove.*))", re.M
+)
+
+
+def import_graph():
+    texts = {}
+    for file in SOURCE.rglob("*.p[yx]*"):
+        if file.suffix in (".py", ".pyx", ".pxd"):
+            module = ".".join(file.relative_to(SOURCE).with_suffix("").parts)
+            texts[module] = texts.get(module, "") + file.read_text(encoding="utf-8")
+
+    def resolve(package, name):
+        stem = package.removeprefix("fastmove").strip(".")
+        guesses = (f"{stem}.{name}", stem, f"{stem}.__init__")
+        return next(guess.strip(".") for guess in guesses if guess.strip(".") in texts)
+
+    return {
+        module: {
+            resolve(package or whole, name)
+            for package, names, whole in IMPORT.findall(text)
+            for name in re.findall(r"\w+", names) or [""]
+        }
+        for module, text in texts.items()
+    }
+
+
+def test_a_package_imports_only_from_lower_layers():
+    pairs = {
+        (module.split(".")[0], target.split(".")[0])
+        for module, targets in import_graph().items()
+        for target in targets
+    }
+    assert ("levels", "paths") in pairs
+    assert [
+        pair for pair in pairs if pair[0] != pair[1] and LAYERS[pair[0]] <= LAYERS[pair[1]]
+    ] == []
+
+
+def test_no_module_imports_itself_through_others():
+    order = list(TopologicalSorter(import_graph()).static_order())
+    assert order.index("paths._terrain") < order.index("paths.grid")
