@@ -1,0 +1,138 @@
+"""What a grid costs besides its searches: building, preparing and editing.
+
+The first two are counted in the peer's queries, which `test_search.py` measures in the same run.
+"""
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from benchmarks.maps import LARGEST_MAP, MAP_NAMES, SHORT_PATH_CELLS, large_maps, load_map
+from benchmarks.oracle import check_paths
+from benchmarks.report import Table, Target, duration, number
+from benchmarks.searchers import peer_time
+
+pytestmark = pytest.mark.parametrize("name", MAP_NAMES)
+
+
+def search_and_check(grid, map_):
+    paths = [grid.find_path(start, goal).cells for start, goal, _ in map_.queries]
+    check_paths(map_.walkable, map_.queries, paths)
+
+
+def grid_in_use(map_):
+    """A grid that long searches have run on, so that an edit has everything to keep up to date."""
+    grid = fm.Grid(map_.walkable)
+    search_and_check(grid, map_)
+    return grid
+
+
+def cell_to_edit(walkable, start):
+    """The nearest open cell that no short path from `start` touches: the answer stays known."""
+    cells = np.argwhere(walkable)[:, ::-1]
+    steps = np.maximum(*np.abs(cells - start).T)
+    nearest = np.where(steps >= SHORT_PATH_CELLS, steps, np.inf).argmin()
+    return tuple(cells[nearest].tolist())
+
+
+def test_build(measure, name):
+    map_ = load_map(name)
+    grid = measure(name, "build", lambda: fm.Grid(map_.walkable))
+    search_and_check(grid, map_)
+
+
+def test_prepare(measure, name):
+    map_ = load_map(name)
+
+    def prepare(grid):
+        grid.prepare()
+        return grid
+
+    grid = measure(name, "prepare", prepare, setup=lambda: fm.Grid(map_.walkable))
+    search_and_check(grid, map_)
+
+
+def test_short_search(measure, name):
+    map_ = load_map(name)
+    grid, queries = grid_in_use(map_), map_.short_queries
+
+    def search():
+        return [grid.find_path(start, goal).cells for start, goal, _ in queries]
+
+    check_paths(map_.walkable, queries, measure(name, "short search", search, count=len(queries)))
+
+
+def test_edit_and_short_search(measure, name):
+    map_ = load_map(name)
+    grid = grid_in_use(map_)
+    # Each cell is closed and then opened, so that every edit is a real change in every round.
+    edits = []
+    for query in map_.short_queries:
+        cell = cell_to_edit(map_.walkable, query.start)
+        edits += [(cell, False, query), (cell, True, query)]
+
+    def edit_and_search():
+        paths = []
+        for cell, walkable, (start, goal, _) in edits:
+            grid.set_walkable(cell, walkable)
+            paths.append(grid.find_path(start, goal).cells)
+        return paths
+
+    version = grid.version
+    paths = measure(name, "edit and search", edit_and_search, count=len(edits))
+    assert grid.version != version
+    check_paths(map_.walkable, [query for _, _, query in edits], paths)
+    search_and_check(grid, map_)
+
+
+def report(figures):
+    def in_queries(name, work):
+        return figures[name, work] / peer_time(figures, name)
+
+    def edit_in_searches(name):
+        return figures[name, "edit and search"] / figures[name, "short search"]
+
+    def row(name):
+        return [
+            name,
+            duration(figures[name, "build"]),
+            number(in_queries(name, "build")),
+            duration(figures[name, "prepare"]),
+            number(in_queries(name, "prepare")),
+            duration(figures[name, "short search"]),
+            duration(figures[name, "edit and search"]),
+            number(edit_in_searches(name)),
+        ]
+
+    yield Table(
+        "Building, preparing and editing",
+        [
+            "Map",
+            "Build",
+            "in peer queries",
+            "`prepare()`",
+            "in peer queries",
+            "Short search",
+            "With an edit",
+            "in short searches",
+        ],
+        [*map(row, figures.subjects("build", "prepare", "short search", "edit and search"))],
+    )
+    yield Target(
+        "Building a grid, in peer queries, worst large map",
+        [in_queries(name, "build") for name in large_maps()],
+        at_most=1,
+        unit="",
+    )
+    yield Target(
+        f"`prepare()` on {LARGEST_MAP}, in peer queries",
+        [in_queries(LARGEST_MAP, "prepare")],
+        at_most=50,
+        unit="",
+    )
+    yield Target(
+        "An edit and a short search, in short searches, worst large map",
+        [edit_in_searches(name) for name in large_maps()],
+        at_most=5,
+        unit="",
+    )
