@@ -1,0 +1,125 @@
+"""The Moving AI Lab's benchmark maps and scenarios: https://movingai.com/benchmarks/formats.html"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from fastmove._base import checks
+from fastmove._base.checks import show
+from fastmove._base.limits import MAX_SIDE
+from fastmove._base.types import Cell
+from fastmove.levels.errors import LevelError, check_level_size
+from fastmove.levels.files import FilePath, Line, file_name, open_lines
+from fastmove.levels.text import decode_rows
+from fastmove.paths.grid import Grid
+
+# Ground (. G) and swamp (S) are open; out of bounds (@ O), trees (T) and water (W) are not.
+_WALKABLE = dict.fromkeys(".GSgs", True) | dict.fromkeys("@OTWotw", False)
+
+_HEADER_LINE = re.compile(r"type\s+octile|(?P<side>height|width)\s+(?P<cells>[0-9]{1,18})")
+_VERSION_LINE = re.compile(r"version\s+1(\.0)?[;,]*")
+
+
+class Scenario(NamedTuple):
+    """One query of a scenario file, with its answer."""
+
+    bucket: int  # queries of about the same cost share one
+    map_name: str
+    map_size: tuple[int, int]  # width, height
+    start: Cell
+    goal: Cell
+    cost: float  # of an optimal path, under Grid's default rules
+
+
+def load_movingai(path: FilePath, **options: Any) -> Grid:
+    """The grid of a `.map` file. `options` go to `Grid`."""
+    name = file_name(path)
+    with open_lines(name) as lines:
+        width, height = _read_header(name, lines)
+        rows = [(number, "".join(line.split())) for number, line in islice(lines, height)]
+        surplus = next(lines, None)
+    walkable = decode_rows(name, rows, width, _WALKABLE)
+    if len(rows) < height:
+        raise LevelError(f"{name} ends after {len(rows)} rows, but its height is {height}")
+    if surplus:
+        raise LevelError(f"{name}, line {surplus[0]}: a row past the map's height of {height}")
+    return Grid(walkable, **options)
+
+
+def load_scenarios(path: FilePath) -> list[Scenario]:
+    """The queries of a `.scen` file, in its order."""
+    name = file_name(path)
+    scenarios = []
+    with open_lines(name) as lines:
+        number, line = next(lines, (1, ""))
+        if not _VERSION_LINE.fullmatch(line.lower()):
+            raise LevelError(f"{name}, line {number}: expected 'version 1', not {show(line)}")
+        for number, line in lines:
+            try:
+                scenarios.append(_parse_scenario(line))
+            except ValueError as error:
+                raise LevelError(f"{name}, line {number}: {error}") from None
+    return scenarios
+
+
+def _read_header(name: str, lines: Iterator[Line]) -> tuple[int, int]:
+    """Consume the lines up to `map`, and return the width and height that they declare."""
+    size: dict[str, int] = {}
+    for number, line in lines:
+        if line.lower() == "map":
+            break
+        match = _HEADER_LINE.fullmatch(line.lower())
+        if not match:
+            raise LevelError(
+                f"{name}, line {number}: expected 'type octile', 'height N', 'width N' or 'map', "
+                f"not {show(line)}"
+            )
+        if side := match["side"]:
+            if side in size:
+                raise LevelError(f"{name}, line {number}: the {side} is given twice")
+            size[side] = int(match["cells"])
+    for side in ("height", "width"):
+        if side not in size:
+            raise LevelError(f"{name} has no '{side} N' line in its header")
+    check_level_size(name, size["width"], size["height"])
+    return size["width"], size["height"]
+
+
+def _parse_scenario(line: str) -> Scenario:
+    # Spaces come last, so that a map's name may hold some when anything else parts the fields.
+    separator = next((mark for mark in "\t;," if line.count(mark) == 8), None)
+    fields = [field.strip() for field in line.split(separator)]
+    if len(fields) != 9:
+        raise ValueError(
+            "expected 9 fields with tabs or spaces between them (bucket, map, width, height, "
+            f"start x, start y, goal x, goal y, cost), not {len(fields)}"
+        )
+    width = _whole("the width", fields[2], 1, MAX_SIDE)
+    height = _whole("the height", fields[3], 1, MAX_SIDE)
+
+    def cell(name: str, x: str, y: str) -> Cell:
+        return _whole(f"{name} x", x, 0, width - 1), _whole(f"{name} y", y, 0, height - 1)
+
+    return Scenario(
+        bucket=_whole("the bucket", fields[0], 0),
+        map_name=fields[1],
+        map_size=(width, height),
+        start=cell("start", *fields[4:6]),
+        goal=cell("goal", *fields[6:8]),
+        cost=_cost(fields[8]),
+    )
+
+
+def _whole(name: str, field: str, *limits: int) -> int:
+    if not field.removeprefix("-").isdecimal():
+        raise ValueError(f"{name} must be a whole number, not {show(field)}")
+    return checks.integer(name, int(field), *limits)
+
+
+def _cost(field: str) -> float:
+    try:
+        cost = float(field)
+    except ValueError:
+        raise ValueError(f"the cost must be a number such as 3.41, not {show(field)}") from None
+    return checks.number("the cost", cost, 0)

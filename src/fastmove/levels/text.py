@@ -1,0 +1,79 @@
+"""Maps written as text, one character to a tile."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.checks import show
+from fastmove._base.limits import MAX_LEVEL_BYTES
+from fastmove.levels.errors import LevelError, check_level_size
+from fastmove.levels.files import Line
+
+
+def parse_tiles(text: str, legend: Mapping[str, bool | int | float]) -> NDArray[Any]:
+    """ASCII art as a `[y, x]` array of the values that `legend` gives its characters.
+
+    Indentation and blank lines are ignored. If the legend makes the space a tile, all that is
+    ignored is the margin common to the rows of a text that opens with a line break, as a
+    triple-quoted string does.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str, not {show(text)}")
+    _check_legend(legend)
+    if len(text) > MAX_LEVEL_BYTES:
+        raise LevelError(f"the text has {len(text):,} characters; the limit is {MAX_LEVEL_BYTES:,}")
+
+    lines = list(enumerate(text.removeprefix("\ufeff").splitlines(), 1))
+    if " " in legend:
+        rows = _rows_with_spaces(lines)
+    else:
+        rows = [(number, line.strip()) for number, line in lines if line.strip()]
+    width = len(rows[0][1]) if rows else 0
+    check_level_size("the text", width, len(rows))
+    return decode_rows("the text", rows, width, legend)
+
+
+def decode_rows(
+    name: str, rows: Sequence[Line], width: int, legend: Mapping[str, Any]
+) -> NDArray[Any]:
+    """Look each character of `rows` up in `legend`. Errors call their source `name`."""
+    characters = sorted(legend)
+    codes = np.array([ord(character) for character in characters], np.uint32)
+    values = np.array([legend[character] for character in characters])
+
+    tiles = np.empty((len(rows), width), values.dtype)
+    for y, (number, row) in enumerate(rows):
+        if unknown := set(row).difference(legend):
+            x = min(map(row.index, unknown))
+            raise LevelError(
+                f"{name}, line {number}: unknown character {row[x]!r} at cell ({x}, {y}); "
+                f"the known ones are {''.join(legend)!r}"
+            )
+        if len(row) != width:
+            raise LevelError(f"{name}, line {number}: the row is {len(row)} wide, not {width}")
+        tiles[y] = values[codes.searchsorted(np.frombuffer(row.encode("utf-32-le"), "<u4"))]
+    return tiles
+
+
+def _rows_with_spaces(lines: list[Line]) -> list[Line]:
+    """The rows of a text in which a line of spaces may be a row of sky."""
+    if lines and not lines[0][1]:
+        indents = [len(line) - len(line.lstrip()) for _, line in lines if line.strip()]
+        margin = min(indents, default=0)
+        lines = [(number, line[margin:]) for number, line in lines]
+    filled = [index for index, (_, line) in enumerate(lines) if line]
+    return lines[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _check_legend(legend: Any) -> None:
+    if not isinstance(legend, Mapping):
+        raise TypeError(f"legend must be a dict from characters to values, not {show(legend)}")
+    if not legend:
+        raise ValueError("legend is empty; it needs a value for each character of the text")
+    for character, value in legend.items():
+        if not isinstance(character, str) or len(character) != 1:
+            raise ValueError(f"legend's keys must be single characters, not {show(character)}")
+        if not np.isscalar(value) or np.asarray(value).dtype.kind not in "biuf":
+            raise TypeError(f"legend[{character!r}] must be a bool or a number, not {show(value)}")
