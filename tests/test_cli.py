@@ -1,0 +1,123 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from fastmove import draw, load_mask, parse_tiles
+from fastmove.cli import main
+
+ROWS = "...@.\n.@.@.\n...@.\n"
+
+
+@pytest.fixture(autouse=True)
+def maps(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("yard.map").write_text("type octile\nheight 3\nwidth 5\nmap\n" + ROWS)
+    Image.fromarray(parse_tiles(ROWS, {".": True, "@": False})).save("yard.png")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(arguments):
+        return main(["path", *shlex.split(arguments)]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("file", ["yard.png", "yard.map"])
+@pytest.mark.parametrize("goal", ["2,2", "'2, 2'", "'(2, 2)'", "'2 2'"])
+def test_a_path(run, file, goal):
+    expected = "Path from 0,0 to 2,2: 4 steps, cost 4.00\n"
+    assert run(f"{file} --from 0,0 --to {goal}") == (0, expected, "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        ("--from 1,1 --to 0,0", "the start 1,1 is on a wall"),
+        ("--from 1,1 --to 0,0 --nearest", "the start 1,1 is on a wall"),
+        ("--from 0,0 --to 1,1", "the goal 1,1 is on a wall"),
+        ("--from 0,0 --to 4,0", "walls cut the goal 4,0 off from the start 0,0"),
+    ],
+)
+def test_no_path_says_why(run, cells, reason):
+    assert run(f"yard.png {cells}") == (1, f"No path: {reason}\n", "")
+
+
+def test_nearest(run):
+    expected = "Nearest path from 1,0 to 2,0: 1 step, cost 1.00 (the goal 3,0 is on a wall)\n"
+    assert run("yard.png --from 1,0 --to 3,0 --nearest") == (0, expected, "")
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "status", "cost", "cells"),
+    [
+        ("--to 1,0", 0, "found", 1, [[0, 0], [1, 0]]),
+        ("--to 4,0 --nearest", 0, "nearest", 2, [[0, 0], [1, 0], [2, 0]]),
+        ("--to 4,0", 1, "unreachable", None, []),
+    ],
+)
+def test_json(run, options, code, status, cost, cells):
+    returned, output, _ = run(f"yard.png --from 0,0 {options} --json")
+    result = json.loads(output)
+    assert returned == code
+    assert (result["status"], result["cost"], result["cells"]) == (status, cost, cells)
+    assert (result["reason"] is None) == (status == "found")
+
+
+@pytest.mark.parametrize(
+    "rule", ["dark", "DARK", "black", "'#000000'", "0,0,0", "dark --threshold 0"]
+)
+def test_walkable(run, rule):
+    assert run(f"yard.png --from 3,0 --to 3,2 --walkable {rule}")[0] == 0
+
+
+@pytest.mark.parametrize("goal", [(2, 2), (4, 0)])
+def test_draw_saves_the_picture_with_or_without_a_path(run, goal):
+    Path("out.png").write_text("an earlier picture")
+    run(f"yard.png --from 0,0 --to {goal[0]},{goal[1]} --draw out.png")
+    grid = load_mask("yard.png")
+    with Image.open("out.png") as picture:
+        assert picture.tobytes() == draw(grid, grid.find_path((0, 0), goal)).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("yard.png --from 0,0", "required: --to"),
+        ("yard.png --from 0.5,0 --to 0,0", "--from: expected whole numbers"),
+        (
+            "yard.png --from 0,0 --to 2,4",
+            "--to 2,4 is outside yard.png, whose cells run from 0,0 to 4,2",
+        ),
+        ("yard.png --from -1,0 --to 0,0", "--from -1,0 is outside"),
+        ("absent.png {cells} --draw yard.png", "absent.png cannot be read"),
+        (". {cells}", "not a regular file"),
+        ("yard.png {cells} --walkable lite", "not 'lite'"),
+        ("yard.png {cells} --walkable 0,0,300", "not 300"),
+        ("yard.map {cells} --walkable dark", "are for images"),
+        ("yard.png {cells} --draw yard.map", "must end in .png"),
+        ("yard.png {cells} --draw absent/out.png", "absent/out.png cannot be written"),
+        ("yard.png {cells} --draw ./yard.png", "would overwrite the map"),
+        ("yard.png {cells} --draw link.png", "would overwrite the map"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(run, arguments, message):
+    os.link("yard.png", "link.png")
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    code, output, errors = run(arguments.format(cells="--from 0,0 --to 2,2"))
+    assert (code, output, errors.count("\n")) == (2, "", 1)
+    assert message in errors.replace(os.sep, "/")
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_as_a_module():
+    command = [sys.executable, "-m", "fastmove", "path", "yard.map", "--from=0,0", "--to=4,0"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "")
+    assert result.stdout.startswith("No path")

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from fastmove import Grid, draw, parse_tiles
+
+
+def art(text):
+    return Grid(parse_tiles(text, {".": True, "#": False}))
+
+
+def color_at(picture, grid, cell):
+    scale = picture.width / grid.width
+    return picture.getpixel((int((cell[0] + 0.5) * scale), int((cell[1] + 0.5) * scale)))
+
+
+def test_walls_are_dark_and_dearer_ground_is_darker():
+    grid = Grid([[True, True, True, False]], cost=[[0.5, 2, 200, 1]])
+    picture = draw(grid)
+    cheap, middling, dear, wall = (sum(color_at(picture, grid, (x, 0))) for x in range(4))
+    assert cheap > middling > dear > wall
+
+
+def test_a_path_marks_its_own_cells_and_no_others():
+    grid = art(".#...\n.#.#.\n...#.\n####.")
+    path = grid.find_path((0, 0), (4, 1))
+    changed = np.any(np.array(draw(grid, path)) != np.array(draw(grid)), axis=2)
+    marked = changed.reshape(grid.height, 32, grid.width, 32).any(axis=(1, 3))
+    assert {(x, y) for y, x in np.argwhere(marked)} == set(path)
+
+
+def test_each_path_has_its_own_colour_and_starts_at_a_ring():
+    grid = art("...\n...\n...")
+    picture = draw(grid, grid.find_path((0, 0), (2, 0)), grid.find_path((0, 2), (2, 2)))
+    first, ground, second = (color_at(picture, grid, (2, y)) for y in range(3))
+    assert len({first, ground, second}) == 3
+    assert color_at(picture, grid, (0, 0)) == ground
+
+
+def test_no_path_draws_nothing_and_a_single_cell_draws_a_dot():
+    grid = art(".#.")
+    assert draw(grid, grid.find_path((0, 0), (2, 0))) == draw(grid)
+    assert draw(grid, grid.find_path((0, 0), (0, 0))) != draw(grid)
+
+
+@pytest.mark.parametrize(
+    ("cells", "pixels"),
+    [
+        ((1, 1), (32, 32)),
+        ((300, 100), (900, 300)),
+        ((1920, 1080), (1920, 1080)),
+        ((3, 32_767), (1, 2048)),
+    ],
+)
+def test_small_grids_are_enlarged_and_large_ones_bounded(cells, pixels):
+    picture = draw(Grid(np.zeros(cells[::-1], bool)))
+    assert (picture.mode, picture.size) == ("RGB", pixels)
+
+
+def test_a_path_lands_in_place_on_a_reduced_picture():
+    grid = Grid(np.ones((300, 6000), bool))
+    picture = draw(grid, grid.find_path((3000, 150), (5900, 150)))
+    assert color_at(picture, grid, (4500, 150)) != color_at(picture, grid, (2900, 150))
+    assert color_at(picture, grid, (4500, 150)) == color_at(picture, grid, (5900, 150))
+
+
+def test_bad_arguments():
+    with pytest.raises(TypeError, match="grid must be a Grid"):
+        draw(np.ones((2, 2), bool))
+    with pytest.raises(TypeError, match=r"then paths, not \[\(0, 0\)\]"):
+        draw(art(".."), [(0, 0)])
+    with pytest.raises(ValueError, match="outside the 2x1 grid"):
+        draw(art(".."), art("....").find_path((0, 0), (3, 0)))
