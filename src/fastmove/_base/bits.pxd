@@ -29,16 +29,6 @@ cdef inline uint64_t window_at(const uint64_t* words, int64_t bit) noexcept nogi
     return window >> (bit & 7)
 
 
-cdef inline int64_t zeros_from(const uint64_t* words, int64_t bit) noexcept nogil:
-    """How many zeros start at `bit`. A one must follow somewhere."""
-    cdef int64_t skipped = 0
-    cdef uint64_t window = window_at(words, bit)
-    while not window:
-        skipped += WINDOW_BITS
-        window = window_at(words, bit + skipped)
-    return skipped + lowest_bit(window)
-
-
 cdef inline int64_t run_from(
     const uint64_t* words, int64_t bit, bint value, int64_t limit
 ) noexcept nogil:

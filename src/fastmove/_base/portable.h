@@ -29,4 +29,22 @@ static __forceinline int fastmove_highest_bit(uint64_t word) {
 #define fastmove_highest_bit(word) (63 - __builtin_clzll(word))
 
 #endif
+
+/* The greatest of (a - b) & ahead and (b - a) & behind over eight pairs, and zero. Left alone,
+   GCC unrolls the loop first and then fails to vectorize it. */
+static inline int32_t fastmove_widest_gap(
+    const int32_t *a, const int32_t *b, int32_t ahead, int32_t behind
+) {
+    int32_t widest = 0;
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC unroll 1
+#endif
+    for (int pair = 0; pair < 8; pair++) {
+        int32_t over = (a[pair] - b[pair]) & ahead, under = (b[pair] - a[pair]) & behind;
+        int32_t gap = over > under ? over : under;
+        widest = gap > widest ? gap : widest;
+    }
+    return widest;
+}
+
 #endif

@@ -1,4 +1,4 @@
-"""A map with all that is derived from it. Every edit comes through here, which keeps them in step."""
+"""A map and all that is derived from it. Every edit comes through here, to keep them in step."""
 
 cimport cython
 from libc.stdint cimport int32_t
@@ -10,8 +10,8 @@ from fastmove.paths._terrain cimport Terrain, is_open
 import numpy as np
 
 from fastmove._base import checks
+from fastmove.paths import _moves
 from fastmove.paths._chart import erode
-from fastmove.paths._moves import RULES
 
 cdef enum:
     MAX_CHARTS = 16  # each takes a byte a cell
@@ -36,7 +36,7 @@ cdef class Atlas:
 
     @property
     def diagonals(self):
-        return RULES[self.ground.terrain.board.rule]
+        return _moves.RULES[self.ground.terrain.board.rule]
 
     cdef Chart chart(self, int width, int height, Rule rule):
         """The map for an agent of `width` x `height` cells that moves by `rule`."""
@@ -46,7 +46,7 @@ cdef class Atlas:
         chart = self.charts.pop(key, None)
         if chart is None:
             fits = erode(self.ground.terrain.to_array(), width, height)
-            chart = Chart(Terrain(fits, RULES[rule]), width, height)
+            chart = Chart(Terrain(fits, _moves.RULES[rule]), width, height)
         self.charts[key] = chart
         if len(self.charts) > MAX_CHARTS:
             del self.charts[next(iter(self.charts))]

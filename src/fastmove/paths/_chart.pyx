@@ -1,4 +1,4 @@
-"""The map as one size of agent sees it: a cell is open if the agent fits with its top left there."""
+"""The map as one size of agent sees it: a cell is open if its top left corner fits there."""
 
 cimport cython
 from libc.stdint cimport int32_t

@@ -10,8 +10,12 @@ from libc.stdlib cimport abs
 from fastmove.paths._cells cimport Cell
 
 
+cdef extern from "portable.h" nogil:
+    int32_t widest_gap "fastmove_widest_gap"(const int32_t*, const int32_t*, int32_t, int32_t)
+
+
 cdef enum:
-    LANDMARKS = 8
+    LANDMARKS = 8  # as many as widest_gap compares
 
 
 cdef struct Estimate:
@@ -35,12 +39,13 @@ cdef inline int64_t open_estimate(const Estimate* estimate, Cell cell) noexcept 
 cdef inline int64_t estimate_from(
     const Estimate* estimate, Cell cell, int32_t index
 ) noexcept nogil:
-    cdef const int32_t* row
-    cdef int32_t landmark, gap, widest = 0
+    cdef int32_t gap
     if estimate.distances == NULL:
         return open_estimate(estimate, cell)
-    row = estimate.distances + <int64_t>index * LANDMARKS
-    for landmark in range(LANDMARKS):
-        gap = row[landmark] - estimate.at_target[landmark]
-        widest = max(widest, max(gap & estimate.farther, -gap & estimate.nearer))
-    return max(open_estimate(estimate, cell), widest * estimate.scale)
+    gap = widest_gap(
+        estimate.distances + <int64_t>index * LANDMARKS,
+        estimate.at_target,
+        estimate.farther,
+        estimate.nearer,
+    )
+    return max(open_estimate(estimate, cell), gap * estimate.scale)

@@ -51,6 +51,8 @@ cdef class Finder:
         """Choose the map for the next searches."""
         self.chart, self.landmarks, self.diagonal_cost = chart, landmarks, costs.diagonal_cost
         self.search.board, self.search.tariff = chart.terrain.board, costs.tariff
+        self.search.lengths[0] = step_units(&costs.tariff, 1, EAST)
+        self.search.lengths[1] = step_units(&costs.tariff, 1, SOUTH_EAST)
 
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer
@@ -218,7 +220,7 @@ cdef class Finder:
     cdef void next_stamp(self) noexcept nogil:
         cdef Size size = self.search.board.size
         self.search.stamp += 1
-        if self.search.stamp == 0:  # once in 2^32 searches
+        if self.search.stamp == 0:  # once in 65,535 searches
             memset(self.search.nodes, 0, sizeof(Node) * size.width * size.height)
             self.search.stamp = 1
 

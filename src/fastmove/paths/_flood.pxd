@@ -15,7 +15,7 @@ cdef enum:
 cdef class Flood:
     cdef Board board
     cdef Tariff tariff
-    cdef readonly object units     # [y, x] int64: the cost to the nearest goal, or UNREACHED
+    cdef readonly object units     # [y, x] int64: the cost to the nearest goal, or INT64_MAX
     cdef readonly object arrivals  # [y, x] uint8: the step away from that goal, plus DONE
     cdef int64_t* unit_data
     cdef uint8_t* arrival_data

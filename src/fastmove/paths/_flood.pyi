@@ -3,8 +3,6 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-UNREACHED: int
-
 @final
 class Flood:
     def __new__(cls, width: int, height: int) -> Flood: ...

@@ -20,8 +20,6 @@ from fastmove.paths._terrain cimport block_at, is_open
 
 import numpy as np
 
-UNREACHED = INT64_MAX
-
 cdef enum:
     CELLS_WITH_GIL = 1 << 17     # a millisecond or two
     CELLS_PER_SIGNAL = 1 << 21   # some tens of milliseconds
@@ -47,7 +45,7 @@ cdef class Flood:
         cdef int32_t index
         self.board, self.tariff = board[0], tariff
         self.shift = highest_bit(step_units(&tariff, tariff.least, EAST) | 1)
-        self.units.fill(UNREACHED)
+        self.units.fill(INT64_MAX)
         self.arrivals.fill(NOWHERE)
         self.bucket = self.later.count = 0
         for number in range(BUCKETS):

@@ -5,7 +5,7 @@ Every region gets its own set, by farthest-point selection, and one flood serves
 """
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove.paths._cells cimport CellList, Size, index_of
@@ -17,8 +17,6 @@ from fastmove.paths._regions cimport Regions, Run
 from fastmove.paths._terrain cimport Board, is_open
 
 import numpy as np
-
-from fastmove.paths._flood import UNREACHED
 
 
 @cython.final
@@ -37,7 +35,7 @@ cdef class Landmarks:
         # A first flood, from anywhere, finds an outermost cell and the size of the distances.
         flood.units.fill(0)
         measure(flood, board, self.tariff, farthest_cells(regions, board.size, flood.units))
-        diameter = 2 * int(flood.units.max(where=flood.units != UNREACHED, initial=0))
+        diameter = 2 * int(flood.units.max(where=flood.units != INT64_MAX, initial=0))
         for _ in range(max(0, diameter.bit_length() - 31)):
             self.tariff.lengths[0] /= 2
             self.tariff.lengths[1] /= 2

@@ -12,13 +12,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastmove._base import checks, state
-from fastmove._base.limits import MAX_SIDE
+from fastmove._base import checks, limits, state
 from fastmove.paths.status import Status
 
 cdef tuple STATUSES = (Status.UNREACHABLE, Status.FOUND, Status.NEAREST, Status.GAVE_UP)
-cdef object ndarray = np.ndarray
-cdef object INT32 = np.dtype(np.int32)
+cdef object frombuffer = np.frombuffer
+cdef object CELL = np.dtype((np.int32, 2))
 
 
 @cython.final
@@ -52,7 +51,7 @@ cdef class Path:
     @property
     def corners(self):
         """The first cell, each cell where the path turns, and the last: (n, 2) int32, read-only."""
-        return ndarray((self.corner_cells().count, 2), INT32, self.corner_data)
+        return frombuffer(self.corner_data, CELL)
 
     @property
     def cells(self):
@@ -60,7 +59,7 @@ cdef class Path:
         if self.cell_array is None:
             data = PyBytes_FromStringAndSize(NULL, self.length * sizeof(Cell))
             fill_in(self.corner_cells(), <Cell*>PyBytes_AS_STRING(data))
-            self.cell_array = ndarray((self.length, 2), INT32, data)
+            self.cell_array = frombuffer(data, CELL)
         return self.cell_array
 
     def __len__(self):
@@ -89,7 +88,7 @@ cdef class Path:
         return list(self).index(checks.items("cell", cell, 2, "an (x, y) cell"))
 
     def __array__(self, dtype=None, copy=None):
-        return self.cells.astype(dtype or INT32, copy=bool(copy))
+        return self.cells.astype(np.int32 if dtype is None else dtype, copy=bool(copy))
 
     def __eq__(self, other):
         if not isinstance(other, Path):
@@ -118,7 +117,8 @@ cdef class Path:
 
     def __setstate__(self, saved):
         fields = state.opened("Path", saved)
-        cdef CellList corners = read_cells("corners", fields["corners"], Size(MAX_SIDE, MAX_SIDE))
+        cdef Size largest = Size(limits.MAX_SIDE, limits.MAX_SIDE)
+        cdef CellList corners = read_cells("corners", fields["corners"], largest)
         outcome = <Outcome><int>STATUSES.index(Status(fields["status"]))
         assign(self, outcome, fields["cost"], fields["expanded"], corners.cells)
 

@@ -7,14 +7,13 @@ from fastmove.paths._cells cimport Cell, Cells, read_cell, read_cells
 from fastmove.paths._finder cimport Answer
 from fastmove.paths._path cimport Path, new_path
 
-from fastmove._base import checks
-from fastmove._base.limits import MAX_SIDE
+from fastmove._base import checks, limits
 
 
 cdef int read_agent_size(object agent_size) except -1:
     if type(agent_size) is int and agent_size == 1:
         return 1
-    return checks.integer("agent_size", agent_size, 1, MAX_SIDE)
+    return checks.integer("agent_size", agent_size, 1, limits.MAX_SIDE)
 
 
 cdef Options read_options(CellList blocked, nearest, max_expanded, method) except *:

@@ -1,6 +1,6 @@
 # The state of a best-first search, and the two steps that every kernel shares.
 
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
 from fastmove.paths._cells cimport Cell, index_of
 from fastmove.paths._costs cimport Tariff
@@ -14,10 +14,10 @@ cdef enum:
     SETTLED = 1 << (INDEX_BITS + 4)
 
 
-cdef struct Node:
+cdef packed struct Node:
     int64_t cost    # units from the nearest seed
     uint32_t link   # the parent's index, then the direction of arrival (4 bits), then SETTLED
-    uint32_t stamp  # the search that wrote this; older nodes count as unseen, so none is cleared
+    uint16_t stamp  # the search that wrote this; older nodes count as unseen, so none is cleared
 
 
 cdef enum Progress:
@@ -28,10 +28,11 @@ cdef enum Progress:
 cdef struct Search:
     Board board
     Tariff tariff
+    int64_t lengths[2]  # the tariff's, as whole units: all that uniform costs need
     Estimate estimate
     Frontier frontier
     Node* nodes        # by index
-    uint32_t stamp
+    uint16_t stamp
     bint backward      # the seeds are the goals, so a step pays for the cell that it leaves
     int32_t target     # an index
     int32_t closest    # the expanded cell with the least estimate
@@ -51,14 +52,21 @@ cdef inline int arrival_at(const Node* node) noexcept nogil:
     return node.link >> INDEX_BITS & 15
 
 
-cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
-    """Queue `cell`, unless it has been reached as cheaply."""
-    cdef int32_t index = index_of(search.board.size, cell)
+cdef inline bint improve(Search* search, int32_t index, int64_t cost, uint32_t link) noexcept nogil:
+    """Record a way to a cell, unless it has been reached as cheaply."""
     cdef Node* node = &search.nodes[index]
     if node.stamp == search.stamp and node.cost <= cost:
-        return 0
+        return False
     node[0] = Node(cost, link, search.stamp)
-    return queue(&search.frontier, cost + estimate_from(&search.estimate, cell, index), index)
+    return True
+
+
+cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
+    """Queue `cell`, if this is the best way to it so far."""
+    cdef int32_t index = index_of(search.board.size, cell)
+    if improve(search, index, cost, link):
+        queue(&search.frontier, cost + estimate_from(&search.estimate, cell, index), index)
+    return 0
 
 
 cdef inline int32_t settle(Search* search) except -2 nogil:

@@ -38,9 +38,13 @@ cdef class Terrain:
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
 
 
+cdef inline int64_t bits_in(const Board* board, int direction, Cell offset) noexcept nogil:
+    """How far an offset in cells moves a bit of one lane."""
+    return offset.x * board.lanes[direction].per_x + offset.y * board.lanes[direction].per_y
+
+
 cdef inline int64_t bit_of(const Board* board, int direction, Cell cell) noexcept nogil:
-    cdef const Lane* lane = &board.lanes[direction]
-    return lane.origin + cell.x * lane.per_x + cell.y * lane.per_y
+    return board.lanes[direction].origin + bits_in(board, direction, cell)
 
 
 cdef inline bint is_open(const Board* board, Cell cell) noexcept nogil:

@@ -8,7 +8,7 @@ from fastmove.paths._moves cimport ALWAYS, GRAZE, SOUTH, WEST, moves_for
 
 import numpy as np
 
-from fastmove.paths._moves import RULES
+from fastmove.paths import _moves
 
 cdef enum:
     MARGIN_ROWS = 2  # an edit re-marks the rows beside it, which read the rows beside them
@@ -23,7 +23,7 @@ cdef class Terrain:
         cdef int64_t word, row_words, end = 2
         cdef int direction
         board.size = Size(width, height)
-        board.rule = RULES.index(diagonals)
+        board.rule = _moves.RULES.index(diagonals)
         board.moves = moves_for(board.rule)
 
         columns = np.ascontiguousarray(walkable.T)

@@ -75,7 +75,9 @@ cdef inline bint is_clear(const Board* board, Cell cell, Cell last) noexcept nog
     return steps == 0
 
 
-cdef inline bint go_direct(Vector* trail, const Board* board, Cell start, Cell goal) except -1 nogil:
+cdef inline bint go_direct(
+    Vector* trail, const Board* board, Cell start, Cell goal
+) except -1 nogil:
     """Try the two paths with one bend: with uniform costs, nothing is shorter."""
     cdef Cell bend = elbow(board.rule, start, goal)
     if not (is_clear(board, start, bend) and is_clear(board, bend, goal)):
