@@ -121,3 +121,13 @@ def test_as_a_module():
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stderr) == (1, "")
     assert result.stdout.startswith("No path")
+
+
+def test_smooth(run):
+    expected = "Route from 0.5,0.5 to 2.5,2.5: 2 segments, length 3.16\n"
+    assert run("yard.png --from 0,0 --to 2,2 --smooth --draw out.png") == (0, expected, "")
+    code, output, _ = run("yard.png --from 0,0 --to 4,0 --smooth --nearest --json")
+    result = json.loads(output)
+    assert (code, result["status"]) == (0, "nearest")
+    assert result["points"][-1] == pytest.approx([3, 0.5], abs=1e-3)
+    assert run("yard.png --from 1,1 --to 0,0 --smooth --nearest")[0] == 1

@@ -1,5 +1,8 @@
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from fastmove import Grid, draw, parse_tiles
 
@@ -66,7 +69,27 @@ def test_a_path_lands_in_place_on_a_reduced_picture():
 def test_bad_arguments():
     with pytest.raises(TypeError, match="grid must be a Grid"):
         draw(np.ones((2, 2), bool))
-    with pytest.raises(TypeError, match=r"then paths, not \[\(0, 0\)\]"):
+    with pytest.raises(TypeError, match=r"or fields, not \[\(0, 0\)\]"):
         draw(art(".."), [(0, 0)])
     with pytest.raises(ValueError, match="outside the 2x1 grid"):
         draw(art(".."), art("....").find_path((0, 0), (3, 0)))
+
+
+def test_a_range_and_a_field_tint_only_what_they_reach():
+    grid = Grid([[True, True, False, True]])
+    plain = np.array(draw(grid))
+    for thing in grid.reachable((0, 0), 5), grid.flow_field((0, 0)):
+        changed = (np.array(draw(grid, thing)) != plain).any(axis=2)
+        assert changed[:, :64].all()
+        assert not changed[:, 64:].any()
+
+
+def test_a_route_is_drawn_in_the_grids_own_units():
+    grid = Grid(np.ones((3, 5), dtype=bool), cell_size=(10, 4), origin=(100, -7))
+    route = grid.find_route(grid.center_of((0, 1)), grid.center_of((4, 1)))
+    assert draw(grid, route) == draw(grid, grid.find_path((0, 1), (4, 1)))
+
+
+def test_a_notebook_shows_the_grid():
+    grid = Grid([[True, False]])
+    assert Image.open(io.BytesIO(grid._repr_png_())).tobytes() == draw(grid).tobytes()

@@ -13,11 +13,12 @@ from typing import NoReturn
 from PIL import Image
 
 from fastmove._base.checks import show
-from fastmove._base.types import Cell
+from fastmove._base.types import Cell, Point
 from fastmove.draw import draw
 from fastmove.levels import load_mask, load_movingai
+from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
-from fastmove.paths.results import Path
+from fastmove.paths.route import Route
 
 _PATH, _NO_PATH, _BAD_INPUT = 0, 1, 2  # exit codes
 
@@ -64,8 +65,9 @@ def _parser() -> _Parser:
     )
     add("--threshold", metavar="LEVEL", type=float, help="the rule's cut-off, from 0 to 1")
     add("--nearest", action="store_true", help="if the goal is out of reach, get close to it")
+    add("--smooth", action="store_true", help="pull the path taut, into straight segments")
     add("--draw", metavar="OUT.png", type=pathlib.Path, help="save a picture of the result")
-    add("--json", action="store_true", help="print the result as JSON, with every cell")
+    add("--json", action="store_true", help="print the result as JSON, with every cell or point")
     return parser
 
 
@@ -92,7 +94,13 @@ def _find_path(arguments: argparse.Namespace) -> int:
                 f"{grid.width - 1},{grid.height - 1}"
             )
 
-    path = grid.find_path(start, goal, nearest=arguments.nearest)
+    path: Path | Route
+    if arguments.smooth:
+        # As without --smooth, a start on a wall has no path.
+        nearest = arguments.nearest and grid.is_walkable(start)
+        path = grid.find_route(grid.center_of(start), grid.center_of(goal), nearest=nearest)
+    else:
+        path = grid.find_path(start, goal, nearest=arguments.nearest)
     reason = None if path.found else _why_not(grid, start, goal)
     if arguments.draw:
         _save(draw(grid, path), arguments.draw)
@@ -134,28 +142,31 @@ def _why_not(grid: Grid, start: Cell, goal: Cell) -> str:
     return f"walls cut the goal {_spelled(goal)} off from the start {_spelled(start)}"
 
 
-def _as_text(path: Path, reason: str | None) -> str:
+def _as_text(path: Path | Route, reason: str | None) -> str:
     if not path:
         return f"No path: {reason}"
-    steps = len(path) - 1
+    count, points = len(path) - 1, list(path)
+    if isinstance(path, Route):
+        noun, part, total = "route", "segment", f"length {path.length:.2f}"
+    else:
+        noun, part, total = "path", "step", f"cost {path.cost:.2f}"
     summary = (
-        f"from {_spelled(path[0])} to {_spelled(path[-1])}: "
-        f"{steps} step{'' if steps == 1 else 's'}, cost {path.cost:.2f}"
+        f"{noun} from {_spelled(points[0])} to {_spelled(points[-1])}: "
+        f"{count} {part}{'' if count == 1 else 's'}, {total}"
     )
-    return f"Nearest path {summary} ({reason})" if reason else f"Path {summary}"
+    return f"Nearest {summary} ({reason})" if reason else summary.capitalize()
 
 
-def _as_json(path: Path, reason: str | None) -> str:
-    return json.dumps(
-        {
-            "status": path.status.name.lower(),
-            "reason": reason,
-            "cost": path.cost if path else None,  # JSON has no infinity
-            "expanded": path.expanded,
-            "cells": path.cells.tolist(),
-        }
-    )
+def _as_json(path: Path | Route, reason: str | None) -> str:
+    # JSON has no infinity, so no path has a null cost or length.
+    result: dict[str, object] = {"status": path.status.value, "reason": reason}
+    if isinstance(path, Route):
+        result |= {"length": path.length if path else None, "points": list(path)}
+    else:
+        cost = path.cost if path else None
+        result |= {"cost": cost, "expanded": path.expanded, "cells": list(path)}
+    return json.dumps(result)
 
 
-def _spelled(cell: Cell) -> str:
-    return f"{cell[0]},{cell[1]}"
+def _spelled(point: Point) -> str:
+    return f"{round(point[0], 2):.7g},{round(point[1], 2):.7g}"

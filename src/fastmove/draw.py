@@ -8,89 +8,105 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from fastmove._base.checks import show
-from fastmove._base.types import Point
+from fastmove._base.types import IntArray, Point
 from fastmove.levels.pixels import Color
+from fastmove.paths import picture
+from fastmove.paths._path import Path
+from fastmove.paths.area import Area
+from fastmove.paths.field import FlowField
 from fastmove.paths.grid import Grid
-from fastmove.paths.results import Path
+from fastmove.paths.route import Route
 
-_WALL = (43, 48, 64)
-_GROUND = (244, 240, 230)  # the cheapest cells
-_DEAR_GROUND = (176, 148, 96)  # the dearest
 _INKS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
-
-_TARGET_SIDE = 1024  # pixels: cells are enlarged to fill up to this
-_MAX_SIDE = 2048  # pixels: past this, several cells share a pixel
-_MAX_ZOOM = 32  # pixels to a cell
 _OVERSAMPLING = 2  # Pillow's lines are jagged, so they are drawn larger and scaled down
+_ARROW_SPACING = 20  # pixels, at least
 
 
-def draw(grid: Grid, *paths: Path) -> Image.Image:
-    """An RGB picture of `grid`, with each path in its own colour, from a ring to a dot.
+def draw(grid: Grid, *things: Path | Route | Area | FlowField) -> Image.Image:
+    """An RGB picture of `grid`, with each thing in its own colour.
 
-    Walls are dark, and dearer ground is browner. No side is longer than 2,048 pixels.
+    Walls are dark, and dearer ground is browner. A path or route runs from a ring to a dot. A range
+    or a field is a tint that fades with cost, and a field has arrows. No side is longer than 2,048
+    pixels.
     """
     if not isinstance(grid, Grid):
         raise TypeError(f"grid must be a Grid, not {show(grid)}")
-    canvas = _Canvas(grid)
-    for thing, ink in zip(paths, cycle(_INKS)):
-        if isinstance(thing, Path):
-            _draw_path(canvas, thing, ink)
-        else:
-            raise TypeError(f"draw takes a grid and then paths, not {show(thing)}")
+    inked = list(zip(things, cycle(_INKS)))
+    cells = picture.ground(grid.to_array(), grid.cost_array())
+    for thing, ink in inked:
+        if isinstance(thing, Area | FlowField):
+            cells.paste(ink, mask=_tint(grid, thing))
+        elif not isinstance(thing, Path | Route):
+            raise TypeError(
+                f"draw takes a grid and then paths, routes, ranges or fields, not {show(thing)}"
+            )
+    canvas = _Canvas(cells)
+    for thing, ink in inked:
+        if isinstance(thing, FlowField):
+            _draw_arrows(canvas, thing, ink)
+        elif isinstance(thing, Path) and thing:
+            _check_inside(grid, "path", thing.corners)
+            canvas.journey([(x + 0.5, y + 0.5) for x, y in thing.corners.tolist()], ink)
+        elif isinstance(thing, Route) and thing:
+            canvas.journey(((thing.points - grid.origin) / grid.cell_size).tolist(), ink)
     return canvas.image.reduce(_OVERSAMPLING)
 
 
 class _Canvas:
-    """A grid's picture, to draw on in cell units: cell (0, 0) spans (0, 0) to (1, 1)."""
+    """A picture to draw on in cell units: cell (0, 0) spans (0, 0) to (1, 1)."""
 
-    def __init__(self, grid: Grid) -> None:
-        longest = max(grid.width, grid.height)
-        zoom = min(max(_TARGET_SIDE // longest, 1), _MAX_ZOOM)
-        shrink = math.ceil(longest / _MAX_SIDE)
-        terrain = _terrain(grid).reduce(shrink)
-        size = terrain.width * zoom * _OVERSAMPLING, terrain.height * zoom * _OVERSAMPLING
-
-        self.grid = grid
-        self.image = terrain.resize(size, Image.Resampling.NEAREST)
+    def __init__(self, cells: Image.Image) -> None:
+        self.zoom = picture.pixels_per_cell(cells.size)
+        self.image = picture.enlarged(cells, _OVERSAMPLING)
         self._pen = ImageDraw.Draw(self.image)
-        self._scale = zoom * _OVERSAMPLING / shrink  # pixels to a cell
-        self._stroke = max(zoom // 5, 3) * _OVERSAMPLING  # pixels
+        self._scale = self.zoom * _OVERSAMPLING
+        self._stroke = max(int(self.zoom) // 5, 3) * _OVERSAMPLING  # pixels
 
-    def line(self, points: Sequence[Point], ink: Color) -> None:
+    def line(self, points: Sequence[Point], ink: Color, *, thin: bool = False) -> None:
         pixels = [(x * self._scale, y * self._scale) for x, y in points]
-        self._pen.line(pixels, ink, self._stroke, joint="curve")
+        self._pen.line(pixels, ink, _OVERSAMPLING + 1 if thin else self._stroke, joint="curve")
 
-    def marker(self, point: Point, ink: Color, *, hollow: bool = False) -> None:
-        x, y = point[0] * self._scale, point[1] * self._scale
+    def journey(self, points: Sequence[Point], ink: Color) -> None:
+        self.line([points[0], *points], ink)
         radius = 2.25 * self._stroke
-        box = x - radius, y - radius, x + radius, y + radius
-        self._pen.ellipse(box, _GROUND if hollow else ink, ink, self._stroke)
+        for point, fill in (points[0], picture.GROUND), (points[-1], ink):
+            x, y = point[0] * self._scale, point[1] * self._scale
+            box = x - radius, y - radius, x + radius, y + radius
+            self._pen.ellipse(box, fill, ink, self._stroke)
 
 
-def _terrain(grid: Grid) -> Image.Image:
-    """One pixel to a cell, by way of a palette: 0 is wall, and 1 to 255 run from cheap to dear."""
-    walkable = grid.to_array()
-    shades = walkable.astype(np.uint8)
-    costs = grid.cost_array()[walkable]
-    if costs.size and costs.min() < costs.max():
-        dearness = np.log(costs / costs.min())  # so that one extreme does not flatten the rest
-        shades[walkable] = 1 + np.rint(254 * dearness / dearness.max())
-    palette = np.vstack([_WALL, np.linspace(_GROUND, _DEAR_GROUND, 255).round()])
-    image = Image.fromarray(shades)
-    image.putpalette(palette.astype(np.uint8).tobytes())
-    return image.convert("RGB")
-
-
-def _draw_path(canvas: _Canvas, path: Path, ink: Color) -> None:
-    if not path:
-        return
-    grid = canvas.grid
-    far_x, far_y = path.cells.max(axis=0)
+def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:
+    far_x, far_y = cells.max(axis=0, initial=0)
     if far_x >= grid.width or far_y >= grid.height:
         raise ValueError(
-            f"a path reaches x {far_x} and y {far_y}, outside the {grid.width}x{grid.height} grid"
+            f"a {kind} reaches x {far_x} and y {far_y}, outside the {grid.width}x{grid.height} grid"
         )
-    centers = [(int(x) + 0.5, int(y) + 0.5) for x, y in (path[0], *path.corners, path[-1])]
-    canvas.line(centers, ink)
-    canvas.marker(centers[0], ink, hollow=True)
-    canvas.marker(centers[-1], ink)
+
+
+def _tint(grid: Grid, thing: Area | FlowField) -> Image.Image:
+    """How strongly to colour each cell: most where it is cheapest, and not at all out of reach."""
+    if isinstance(thing, Area):
+        _check_inside(grid, "range", thing.cells)
+        costs = np.full((grid.height, grid.width), np.inf)
+        costs[thing.cells[:, 1], thing.cells[:, 0]] = thing.costs
+    else:
+        costs = thing.distance
+        if costs.shape != (grid.height, grid.width):
+            raise ValueError(f"{thing} does not match the {grid.width}x{grid.height} grid")
+    reached = np.isfinite(costs)
+    opacity = np.zeros(costs.shape, dtype=np.uint8)
+    opacity[reached] = 150 - 115 * costs[reached] / (costs[reached].max(initial=0) or 1)
+    return Image.fromarray(opacity)
+
+
+def _draw_arrows(canvas: _Canvas, field: FlowField, ink: Color) -> None:
+    stride = math.ceil(_ARROW_SPACING / canvas.zoom)  # in cells
+    middle = stride // 2
+    shown = field.direction[middle::stride, middle::stride]
+    for row, column in np.argwhere(shown.any(axis=2)).tolist():
+        dx, dy = (0.3 * stride * shown[row, column] / math.hypot(*shown[row, column])).tolist()
+        x, y = column * stride + middle + 0.5, row * stride + middle + 0.5
+        tip = x + dx, y + dy
+        barbs = [(x + 0.2 * dx + side * dy, y + 0.2 * dy - side * dx) for side in (-0.5, 0.5)]
+        canvas.line([(x - dx, y - dy), tip], ink, thin=True)
+        canvas.line([barbs[0], tip, barbs[1]], ink, thin=True)

@@ -29,6 +29,11 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
+def is_infinite(value: Any) -> bool:
+    """Whether `value` is positive infinity, which some limits take to mean none."""
+    return isinstance(value, float) and value == math.inf
+
+
 def positive(name: str, value: Any, high: float = MAX_COORDINATE) -> float:
     """A number above zero."""
     result = number(name, value)

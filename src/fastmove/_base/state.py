@@ -2,6 +2,9 @@
 
 from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 FORMAT = 1
 
 State: TypeAlias = dict[str, Any]
@@ -20,3 +23,13 @@ def opened(kind: str, state: Any) -> State:
             f"format {FORMAT}; a later format needs a later release"
         )
     return {key: value for key, value in state.items() if key != "format"}
+
+
+def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:
+    """An array as its type, shape and bytes, which no release of numpy can fail to read."""
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def unpacked(saved: tuple[str, tuple[int, ...], bytes]) -> NDArray[Any]:
+    kind, shape, data = saved
+    return np.frombuffer(data, kind).reshape(shape).copy()

@@ -4,3 +4,4 @@ from fastmove.paths._search cimport FAILED, Progress, Search
 
 
 cdef Progress astar(Search* search, int64_t until) except FAILED nogil
+cdef Progress spread(Search* search, int64_t until) except FAILED nogil

@@ -3,6 +3,7 @@
 from libc.stdint cimport int32_t
 
 from fastmove._base.bits cimport lowest_bit
+from fastmove._base.vector cimport append
 from fastmove.paths._cells cimport Cell, cell_of, index_of
 from fastmove.paths._costs cimport cost_at, step_units
 from fastmove.paths._moves cimport step_x, step_y
@@ -11,28 +12,44 @@ from fastmove.paths._terrain cimport block_at
 
 
 cdef Progress astar(Search* search, int64_t until) except FAILED nogil:
-    cdef int32_t index, paid
-    cdef int arrival, block, moves, direction
-    cdef int64_t cost, step
-    cdef Cell cell, neighbour
+    cdef int32_t index
     while search.expanded < until:
         index = settle(search)
         if index < 0:
             return EXHAUSTED
         if index == search.target:
             return ARRIVED
-        cell = cell_of(search.board.size, index)
-        cost = search.nodes[index].cost
-        arrival, block = arrival_at(&search.nodes[index]), block_at(&search.board, cell)
-        if search.tariff.cells == NULL:
-            moves = search.board.moves.canonical[arrival][block]
-        else:
-            moves = search.board.moves.onward[arrival][block]
-        while moves:
-            direction = lowest_bit(moves)
-            moves &= moves - 1
-            neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-            paid = index if search.backward else index_of(search.board.size, neighbour)
-            step = step_units(&search.tariff, cost_at(&search.tariff, paid), direction)
-            offer(search, neighbour, cost + step, link_to(index, direction))
+        expand(search, index)
     return PAUSED
+
+
+cdef Progress spread(Search* search, int64_t until) except FAILED nogil:
+    """With no target and a zero estimate: visit every cell within the budget."""
+    cdef int32_t index
+    while search.expanded < until:
+        index = settle(search)
+        if index < 0 or search.nodes[index].cost > search.budget:
+            return EXHAUSTED
+        append(&search.visited, index)
+        expand(search, index)
+    return PAUSED
+
+
+cdef inline int expand(Search* search, int32_t index) except -1 nogil:
+    cdef Cell cell = cell_of(search.board.size, index), neighbour
+    cdef int arrival = arrival_at(&search.nodes[index]), block = block_at(&search.board, cell)
+    cdef int moves, direction
+    cdef int32_t paid
+    cdef int64_t cost = search.nodes[index].cost, step
+    if search.tariff.cells == NULL:
+        moves = search.board.moves.canonical[arrival][block]
+    else:
+        moves = search.board.moves.onward[arrival][block]
+    while moves:
+        direction = lowest_bit(moves)
+        moves &= moves - 1
+        neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+        paid = index if search.backward else index_of(search.board.size, neighbour)
+        step = step_units(&search.tariff, cost_at(&search.tariff, paid), direction)
+        offer(search, neighbour, cost + step, link_to(index, direction))
+    return 0

@@ -18,9 +18,11 @@ cdef class Atlas:
     cdef public Landmarks landmarks  # or None
     cdef dict charts                 # by (width, height, rule), the least recently used first
     cdef Finder idle_finder          # made by the first search
+    cdef list spare_finders          # of the extra workers of earlier batches
 
     cdef Chart chart(self, int width, int height, Rule rule)
     cdef Chart square_chart(self, int side)
     cdef Finder finder(self, Chart chart)
+    cdef Finder spare_finder(self, Chart chart)
     cdef int edit_walls(self, Cells cells, bint walkable) except -1
     cdef void note_open(self, Cell cell) noexcept

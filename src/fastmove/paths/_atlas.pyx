@@ -25,6 +25,7 @@ cdef class Atlas:
         self.ground = Chart(terrain, 1, 1)
         self.costs = costs
         self.charts = {}
+        self.spare_finders = []
 
     @property
     def width(self):
@@ -60,6 +61,15 @@ cdef class Atlas:
             self.idle_finder = Finder(self.size.width, self.size.height)
         self.idle_finder.bind(chart, self.costs, self.landmarks)
         return self.idle_finder
+
+    cdef Finder spare_finder(self, Chart chart):
+        """Another thread's scratch, which it may hand back to `spare_finders`."""
+        cdef Finder finder = (
+            self.spare_finders.pop() if self.spare_finders
+            else Finder(self.size.width, self.size.height)
+        )
+        finder.bind(chart, self.costs, self.landmarks)
+        return finder
 
     def is_walkable(self, cell):
         cdef Cell checked = read_cell("cell", cell, self.size)

@@ -39,6 +39,10 @@ cdef inline bint inside(Size size, int64_t x, int64_t y) noexcept nogil:
     return 0 <= x < size.width and 0 <= y < size.height
 
 
+cdef inline bint same_cell(Cell first, Cell second) noexcept nogil:
+    return first.x == second.x and first.y == second.y
+
+
 cdef inline int32_t sign(int32_t value) noexcept nogil:
     return (value > 0) - (value < 0)
 

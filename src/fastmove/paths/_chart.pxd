@@ -8,4 +8,5 @@ cdef class Chart:
     cdef Regions regions
     cdef Size footprint  # of the agent, in cells
 
+    cdef Chart copy(self)
     cdef void follow(self, const Board* ground, Cell cell) noexcept

@@ -17,6 +17,9 @@ cdef class Chart:
         self.regions = Regions()
         self.footprint = Size(width, height)
 
+    cdef Chart copy(self):
+        return Chart(self.terrain.copy(), self.footprint.width, self.footprint.height)
+
     cdef void follow(self, const Board* ground, Cell cell) noexcept:
         """Catch up with a change to one cell of the plain map."""
         cdef int32_t x, y, rows

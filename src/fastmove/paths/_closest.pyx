@@ -5,7 +5,6 @@ from libc.stdint cimport INT32_MAX, int64_t
 
 from fastmove._base.bits cimport run_from
 from fastmove._base.vector cimport reserve
-from fastmove.paths._cells cimport Cell
 from fastmove.paths._moves cimport EAST, WEST, step_x
 from fastmove.paths._regions cimport NO_REGION
 from fastmove.paths._terrain cimport bit_of

@@ -17,6 +17,7 @@ cdef class Costs:
 
     cdef int adopt(self, object array) except -1
     cdef bint set_cost(self, int32_t index, double cost) noexcept
+    cdef double from_units(self, int64_t units) noexcept
     cdef void admit(self, int32_t index) noexcept
 
 

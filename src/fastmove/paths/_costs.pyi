@@ -1,8 +1,5 @@
 from typing import final
 
-import numpy as np
-from numpy.typing import NDArray
-
 from fastmove._base.types import FloatArray
 
 MIN_COST: float
@@ -19,4 +16,3 @@ class Costs:
     def diagonal_cost(self) -> float: ...
     @property
     def least(self) -> float: ...
-    def from_units(self, units: NDArray[np.int64]) -> FloatArray: ...

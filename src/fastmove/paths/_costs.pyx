@@ -1,6 +1,7 @@
 """Cell costs, and the integer units that searches count them in."""
 
 cimport cython
+from libc.math cimport rint
 
 from fastmove._base.arrays cimport address
 
@@ -66,9 +67,8 @@ cdef class Costs:
     def least(self):
         return self.tariff.least
 
-    def from_units(self, units):
-        """An array of totals as costs."""
-        costs = units / self.tariff.lengths[0]
-        if self.array is None and self.diagonal_cost in (1, 2):
-            np.rint(costs, out=costs)  # undo the nudge in uniform_lengths
-        return costs
+    cdef double from_units(self, int64_t units) noexcept:
+        cdef double cost = units / self.tariff.lengths[0]
+        if self.tariff.cells == NULL and (self.diagonal_cost == 1 or self.diagonal_cost == 2):
+            return rint(cost)  # undo the nudge in uniform_lengths
+        return cost

@@ -29,6 +29,7 @@ cdef class Finder:
     cdef object node_array
     cdef Chart chart
     cdef Landmarks landmarks  # or None
+    cdef object cost_array    # keeps the tariff's cells alive
     cdef double diagonal_cost
     cdef bint cancelled       # set by another thread to end a long search
     cdef Regions own_regions  # labels of the chart while cells are blocked
@@ -37,6 +38,7 @@ cdef class Finder:
     cdef Vector trail
 
     cdef void bind(self, Chart chart, Costs costs, Landmarks landmarks) noexcept
+    cdef void pay_at(self, Cell offset) noexcept
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer
     ) except -1 nogil

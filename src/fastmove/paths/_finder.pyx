@@ -43,6 +43,7 @@ cdef class Finder:
 
     def __dealloc__(self):
         release_frontier(&self.search.frontier)
+        release(&self.search.visited)
         release(&self.closed)
         release(&self.closest)
         release(&self.trail)
@@ -50,9 +51,16 @@ cdef class Finder:
     cdef void bind(self, Chart chart, Costs costs, Landmarks landmarks) noexcept:
         """Choose the map for the next searches."""
         self.chart, self.landmarks, self.diagonal_cost = chart, landmarks, costs.diagonal_cost
+        self.cost_array = costs.array
         self.search.board, self.search.tariff = chart.terrain.board, costs.tariff
         self.search.lengths[0] = step_units(&costs.tariff, 1, EAST)
         self.search.lengths[1] = step_units(&costs.tariff, 1, SOUTH_EAST)
+
+    cdef void pay_at(self, Cell offset) noexcept:
+        """Until the next `bind`, charge for another cell of the footprint than its top left."""
+        if self.search.tariff.cells != NULL and (offset.x or offset.y):
+            self.search.tariff.cells += index_of(self.search.board.size, offset)
+            self.landmarks = None  # they measured the costs where they were
 
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer
@@ -135,18 +143,18 @@ cdef class Finder:
 
         patience //= CELLS_PER_EXPANSION
         progress = self.drive(kernel, options.max_expanded if limited else patience)
+        if progress == EXHAUSTED and search.backward:
+            return UNREACHABLE  # perhaps with no seed to trace from
         if progress == PAUSED and not limited:
             # This has cost as much as labelling would, so make sure that it can succeed.
             regions.refresh(&search.board)
             if not regions.joins(start, goals):
                 return UNREACHABLE
             progress = self.drive(kernel, INT64_MAX)
-        if progress == EXHAUSTED:
-            return UNREACHABLE
         trace(&self.trail, search, search.target if progress == ARRIVED else search.closest)
         if not search.backward:
             reverse(&self.trail)
-        return FOUND if progress == ARRIVED else GAVE_UP
+        return FOUND if progress == ARRIVED else GAVE_UP if progress == PAUSED else UNREACHABLE
 
     cdef void begin(self, Cell target, bint backward) noexcept nogil:
         cdef Search* search = &self.search

@@ -5,7 +5,7 @@ from fastmove.paths._cells cimport Cells
 
 cdef enum Outcome:
     RAISED = -1  # an exception is set
-    UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status
+    UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
 
 
 cdef class Path:

@@ -6,7 +6,9 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
 from fastmove._base.naming cimport publish
+from fastmove._base.vector cimport Vector, release
 from fastmove.paths._cells cimport Cell, CellList, Size, read_cells, sign, steps_between
+from fastmove.paths._trail cimport cells_of, extend
 
 from collections.abc import Sequence
 
@@ -15,7 +17,7 @@ import numpy as np
 from fastmove._base import checks, limits, state
 from fastmove.paths.status import Status
 
-cdef tuple STATUSES = (Status.UNREACHABLE, Status.FOUND, Status.NEAREST, Status.GAVE_UP)
+cdef tuple STATUSES = tuple(Status)
 cdef object frombuffer = np.frombuffer
 cdef object CELL = np.dtype((np.int32, 2))
 
@@ -125,6 +127,19 @@ cdef class Path:
 
 Sequence.register(Path)
 publish(Path, "fastmove.Path")
+
+
+def path_through(cells, double cost):
+    """The found path over some cells, each a step from the last."""
+    cdef CellList listed = CellList(cells)
+    cdef Vector trail = Vector(NULL, 0, 0)
+    cdef Py_ssize_t number
+    try:
+        for number in range(listed.cells.count):
+            extend(&trail, listed.cells.items[number])
+        return new_path(FOUND, cost, 0, cells_of(&trail))
+    finally:
+        release(&trail)
 
 
 cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners):

@@ -12,4 +12,13 @@ def find_path(
     max_expanded: int | None,
     method: str,
 ) -> Path: ...
-def connected(atlas: Atlas, a: CellLike, b: CellLike) -> bool: ...
+def find_path_to_any(
+    atlas: Atlas,
+    start: CellLike,
+    goals: CellsLike,
+    agent_size: int,
+    blocked: CellsLike,
+    nearest: bool,
+    max_expanded: int | None,
+    method: str,
+) -> Path: ...

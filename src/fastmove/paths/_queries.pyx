@@ -1,4 +1,4 @@
-"""The single questions that a Grid is asked: check the arguments, take the lock, ask a kernel."""
+"""Single searches: check the arguments, take the lock, and ask the finder."""
 
 from libc.stdint cimport INT64_MAX
 
@@ -47,8 +47,11 @@ def find_path(
     return find(atlas, first, Cells(&last, 1), read_agent_size(agent_size), options)
 
 
-def connected(Atlas atlas not None, a, b):
-    cdef Cell first = read_cell("a", a, atlas.size), second = read_cell("b", b, atlas.size)
-    with atlas.lock:
-        atlas.ground.regions.refresh(&atlas.ground.terrain.board)
-        return atlas.ground.regions.joins(first, Cells(&second, 1))
+def find_path_to_any(
+    Atlas atlas not None, start, goals, agent_size, blocked, nearest, max_expanded, method
+):
+    cdef Cell first = read_cell("start", start, atlas.size)
+    cdef CellList ends = read_cells("goals", goals, atlas.size)
+    cdef CellList closed = read_cells("blocked", blocked, atlas.size)
+    cdef Options options = read_options(closed, nearest, max_expanded, method)
+    return find(atlas, first, ends.cells, read_agent_size(agent_size), options)

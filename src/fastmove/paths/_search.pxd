@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
+from fastmove._base.vector cimport Vector
 from fastmove.paths._cells cimport Cell, index_of
 from fastmove.paths._costs cimport Tariff
 from fastmove.paths._estimate cimport Estimate, estimate_from
@@ -38,6 +39,8 @@ cdef struct Search:
     int32_t closest    # the expanded cell with the least estimate
     int64_t closest_estimate
     int64_t expanded
+    int64_t budget     # for `spread` alone: the most units to spend
+    Vector visited     # and the indices that it settled, in order
 
 
 # Expands cells until `search.expanded` reaches the second argument, and can then be called again.

@@ -34,6 +34,7 @@ cdef class Terrain:
     cdef Board board
     cdef object words  # owns both planes
 
+    cdef Terrain copy(self)
     cdef bint set_open(self, Cell cell, bint value) noexcept nogil
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
 

@@ -42,6 +42,13 @@ cdef class Terrain:
                 self.mark_stops(word, row_words)
                 word += 1
 
+    cdef Terrain copy(self):
+        cdef Terrain twin = Terrain(np.zeros((1, 1), dtype=np.bool_), "clear")
+        twin.words, twin.board = self.words.copy(), self.board
+        twin.board.open = <uint64_t*>address(twin.words[0])
+        twin.board.stops = <uint64_t*>address(twin.words[1])
+        return twin
+
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil:
         cdef const uint64_t* here = self.board.open + word
         cdef const uint64_t* left = here - row_words

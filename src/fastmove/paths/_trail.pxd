@@ -4,7 +4,9 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
 from fastmove._base.vector cimport Vector, reserve
-from fastmove.paths._cells cimport Cell, Cells, Size, cell_of, index_of, sign, steps_between
+from fastmove.paths._cells cimport (
+    Cell, Cells, Size, cell_of, index_of, same_cell, sign, steps_between
+)
 from fastmove.paths._costs cimport Tariff
 from fastmove.paths._heap cimport INDEX_MASK
 from fastmove.paths._moves cimport NEVER, Rule, direction_of
@@ -25,7 +27,7 @@ cdef inline int extend(Vector* trail, Cell cell) except -1 nogil:
     reserve(trail, 1)
     cdef Cell* cells = <Cell*>trail.items
     cdef Py_ssize_t last = trail.count - 1
-    if last >= 0 and cells[last].x == cell.x and cells[last].y == cell.y:
+    if last >= 0 and same_cell(cells[last], cell):
         return 0
     if last < 1 or heading(cells[last - 1], cells[last]) != heading(cells[last], cell):
         trail.count += 1

@@ -18,14 +18,18 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _queries, inputs, saving
+from fastmove.paths import _batch, _flow, _probes, _queries, _range, inputs, picture, saving
 from fastmove.paths._atlas import Atlas
 from fastmove.paths._cells import checked_cell, checked_cells, whole_pair
 from fastmove.paths._costs import MAX_COST, Costs
 from fastmove.paths._moves import RULES
 from fastmove.paths._path import Path
+from fastmove.paths._router import Router
 from fastmove.paths._terrain import Terrain
+from fastmove.paths.area import Area
+from fastmove.paths.field import FlowField
 from fastmove.paths.frame import Frame
+from fastmove.paths.route import Route
 
 Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]
@@ -53,16 +57,17 @@ class Grid:
         origin: PointLike = (0, 0),
     ) -> None:
         walkable = inputs.walkable_array(walkable)
-        height, width = walkable.shape
-        frame = Frame(
-            width, height, checks.extent("cell_size", cell_size), checks.point("origin", origin)
-        )
         checks.choice("diagonals", diagonals, RULES)
         diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
         prices = None if cost is None else inputs.cost_array(cost, walkable)
         least = 1 if prices is None else prices.min(where=walkable, initial=MAX_COST)
-        self._atlas = Atlas(Terrain(walkable, diagonals), Costs(prices, least, diagonal_cost))
-        self._frame = frame
+        atlas = Atlas(Terrain(walkable, diagonals), Costs(prices, least, diagonal_cost))
+        self._assemble(atlas, cell_size, origin)
+
+    def _assemble(self, atlas: Atlas, cell_size: float | PointLike, origin: PointLike) -> None:
+        cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
+        self._router = Router(atlas, origin, cell_size)
+        self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)
 
     @property
     def width(self) -> int:
@@ -167,9 +172,88 @@ class Grid:
             self._atlas, start, goal, agent_size, blocked, nearest, max_expanded, method
         )
 
-    def connected(self, a: CellLike, b: CellLike) -> bool:
+    def find_path_to_any(
+        self,
+        start: CellLike,
+        goals: CellsLike,
+        *,
+        agent_size: int = 1,
+        blocked: CellsLike = (),
+        nearest: bool = False,
+        max_expanded: int | None = None,
+        method: Method = "auto",
+    ) -> Path:
+        """The path to whichever goal is cheapest, in one search. Options are `find_path`'s."""
+        return _queries.find_path_to_any(
+            self._atlas, start, goals, agent_size, blocked, nearest, max_expanded, method
+        )
+
+    def find_paths(
+        self,
+        starts: CellsLike,
+        goals: CellsLike,
+        *,
+        workers: int | None = None,
+        agent_size: int = 1,
+        blocked: CellsLike = (),
+        nearest: bool = False,
+        max_expanded: int | None = None,
+        method: Method = "auto",
+    ) -> list[Path]:
+        """`find_path` for each start and goal, on up to `workers` threads (default: one a core).
+
+        A single start or goal serves for all. The paths do not depend on the number of workers.
+        """
+        return _batch.find_paths(
+            self._atlas, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+        )
+
+    def find_route(
+        self, start: PointLike, goal: PointLike, *, box: PointLike = (0, 0), nearest: bool = False
+    ) -> Route:
+        """A taut route between two points, for a `box` centred on them, all in world units.
+
+        With `nearest`, an end where the box does not fit moves to the closest point where it does,
+        and a goal out of reach to the closest point in reach.
+        """
+        return self._router.find(start, goal, box, nearest)
+
+    def reachable(
+        self, start: CellLike, max_cost: float, *, agent_size: int = 1, blocked: CellsLike = ()
+    ) -> Area:
+        """The cells that cost at most `max_cost` to reach. The rest of the map is not touched."""
+        return _range.reachable(self._atlas, start, max_cost, agent_size, blocked)
+
+    def flow_field(self, goals: CellsLike, *, agent_size: int = 1) -> FlowField:
+        """The way from every cell to the cheapest of one or more goals."""
+        return FlowField(self, *_flow.flow_from(self._atlas, goals, agent_size))
+
+    def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Whether any path joins two cells."""
-        return _queries.connected(self._atlas, a, b)
+        return _probes.connected(self._atlas, a, b, agent_size)
+
+    def nearest_walkable(self, cell: CellLike) -> Cell | None:
+        """The closest open cell as the crow flies, or None if the grid has none."""
+        return _probes.nearest_walkable(self._atlas, cell)
+
+    def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
+        """Whether the line between two cells' centres enters no wall, nor passes between two."""
+        return _probes.line_of_sight(self._atlas, a, b)
+
+    def is_valid(self, path: CellsLike | Route, *, agent_size: int = 1) -> bool:
+        """Whether a path, a list of cells or a route can still be walked. An empty one cannot."""
+        if isinstance(path, Route):
+            return self._router.is_clear(path.points, path.box)
+        cells = path.cells if isinstance(path, Path) else path
+        return _probes.is_valid(self._atlas, cells, agent_size)
+
+    def would_disconnect(self, cells: CellsLike, starts: CellsLike, goals: CellsLike) -> bool:
+        """Whether closing `cells` would leave a start that can reach a goal with none."""
+        return _probes.would_disconnect(self._atlas, cells, starts, goals)
+
+    def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
+        return picture.as_png(picture.ground(self.to_array(), self.cost_array()))
 
     def __repr__(self) -> str:
         return f"<Grid {self.width}x{self.height}, diagonals={self.diagonals!r}>"
@@ -181,7 +265,4 @@ class Grid:
 
     def __setstate__(self, saved: state.State) -> None:
         fields = state.opened("Grid", saved)
-        atlas = saving.load_atlas(fields)
-        cell_size = checks.extent("cell_size", fields["cell_size"])
-        origin = checks.point("origin", fields["origin"])
-        self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)
+        self._assemble(saving.load_atlas(fields), fields["cell_size"], fields["origin"])

@@ -1,0 +1,24 @@
+from typing import final
+
+from fastmove._base.types import CellsLike
+from fastmove.paths._atlas import Atlas
+from fastmove.paths._path import Path
+
+@final
+class Batch: ...
+
+@final
+class Worker:
+    def run(self) -> None: ...
+
+def find_paths(
+    atlas: Atlas,
+    starts: CellsLike,
+    goals: CellsLike,
+    workers: int | None,
+    agent_size: int,
+    blocked: CellsLike,
+    nearest: bool,
+    max_expanded: int | None,
+    method: str,
+) -> list[Path]: ...

@@ -1,0 +1,169 @@
+"""Many searches at once, on threads that run without the GIL.
+
+A search marks its target and its blocked cells on the chart, so each extra worker has a copy.
+"""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport Vector, release, reserve
+from fastmove.paths._atlas cimport Atlas
+from fastmove.paths._cells cimport Cell, CellList, Cells, read_cells
+from fastmove.paths._chart cimport Chart
+from fastmove.paths._finder cimport Answer, Finder, Options
+from fastmove.paths._path cimport new_path
+from fastmove.paths._queries cimport read_agent_size, read_options
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from fastmove._base import checks
+
+cdef enum:
+    SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
+    SCRATCH_PER_CELL = 16       # bytes, with the copy of the chart
+    WORK_PER_SIGNAL = 1 << 18   # expansions
+    WORK_PER_QUERY = 8          # what a query that expands nothing counts as
+    QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
+
+
+@cython.final
+cdef class Batch:
+    cdef CellList starts, goals, blocked
+    cdef Options options
+    cdef Py_ssize_t count, taken
+    cdef cython.pymutex taking
+    cdef object answer_array
+    cdef Answer* answers  # by query; their corners are in the workers' stores
+
+    cdef Py_ssize_t take(self) noexcept nogil:
+        with self.taking:
+            self.taken += 1
+            return self.taken - 1
+
+
+@cython.final
+cdef class Worker:
+    cdef Batch batch
+    cdef Finder finder
+    cdef Vector store  # for each query done: its number, then its corners
+
+    def __cinit__(self, Batch batch not None, Finder finder not None):
+        self.batch, self.finder = batch, finder
+
+    def __dealloc__(self):
+        release(&self.store)
+
+    def run(self):
+        cdef bint finished = False
+        while not finished:
+            PyErr_CheckSignals()
+            with nogil:
+                finished = self.work_a_while()
+
+    cdef bint work_a_while(self) except -1 nogil:
+        cdef int64_t work = 0
+        cdef Py_ssize_t query
+        cdef Answer* answer
+        while work < WORK_PER_SIGNAL:
+            query = self.batch.take()
+            if query >= self.batch.count or self.finder.cancelled:
+                return True
+            answer = &self.batch.answers[query]
+            self.finder.solve(
+                self.batch.starts.cells.items[query],
+                Cells(self.batch.goals.cells.items + query, 1),
+                &self.batch.options,
+                answer,
+            )
+            reserve(&self.store, 1 + answer.corners.count)
+            self.store.items[self.store.count] = query
+            if answer.corners.count:
+                memcpy(
+                    self.store.items + self.store.count + 1,
+                    answer.corners.items,
+                    answer.corners.count * sizeof(Cell),
+                )
+            self.store.count += 1 + answer.corners.count
+            work += WORK_PER_QUERY + self.finder.search.expanded
+        return False
+
+    cdef int deliver(self, list paths) except -1:
+        cdef Py_ssize_t place = 0, query
+        cdef Answer answer
+        while place < self.store.count:
+            query = self.store.items[place]
+            answer = self.batch.answers[query]
+            answer.corners.items = <Cell*>self.store.items + place + 1
+            paths[query] = new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
+            place += 1 + answer.corners.count
+        return 0
+
+
+def find_paths(
+    Atlas atlas not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+):
+    cdef Batch batch = new_batch(
+        read_cells("starts", starts, atlas.size), read_cells("goals", goals, atlas.size)
+    )
+    batch.blocked = read_cells("blocked", blocked, atlas.size)
+    batch.options = read_options(batch.blocked, nearest, max_expanded, method)
+    cdef int side = read_agent_size(agent_size)
+    wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
+    affordable = SCRATCH_BUDGET // SCRATCH_PER_CELL // (atlas.size.width * atlas.size.height)
+    if workers is None:
+        wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
+    cdef int extra = max(0, min(wanted, affordable, batch.count) - 1)
+
+    cdef Chart chart
+    cdef Worker worker
+    with atlas.lock:
+        chart = atlas.square_chart(side)
+        team = [Worker(batch, atlas.finder(chart))]
+        team += [Worker(batch, atlas.spare_finder(chart.copy())) for _ in range(extra)]
+        run_together(team)
+        atlas.spare_finders += [worker.finder for worker in team[1:]]
+    paths = [None] * batch.count
+    for worker in team:
+        worker.deliver(paths)
+    return paths
+
+
+cdef Batch new_batch(CellList starts, CellList goals):
+    """One start or one goal serves for all."""
+    cdef Batch batch = Batch()
+    if starts.cells.count != goals.cells.count:
+        if starts.cells.count != 1 and goals.cells.count != 1:
+            raise ValueError(
+                f"starts has {starts.cells.count} cells and goals has {goals.cells.count}; "
+                "give as many of each, or just one of either"
+            )
+        starts, goals = map(CellList, np.broadcast_arrays(starts.array, goals.array))
+    batch.starts, batch.goals, batch.count = starts, goals, starts.cells.count
+    batch.answer_array = np.empty((batch.count, sizeof(Answer)), dtype=np.uint8)
+    batch.answers = <Answer*>address(batch.answer_array)
+    return batch
+
+
+cdef int run_together(list team) except -1:
+    """The first worker runs here, where Ctrl-C can reach it."""
+    cdef Worker worker
+    if len(team) == 1:
+        team[0].run()
+        return 0
+    with ThreadPoolExecutor(len(team) - 1, "fastmove") as pool:
+        try:
+            others = [pool.submit(worker.run) for worker in team[1:]]
+            team[0].run()
+            for other in others:
+                other.result()
+        except BaseException:
+            for worker in team[1:]:
+                worker.finder.cancelled = True
+            raise
+    return 0

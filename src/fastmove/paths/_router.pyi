@@ -1,0 +1,13 @@
+from typing import final
+
+from fastmove._base.types import FloatArray, Point, PointLike
+from fastmove.paths._atlas import Atlas
+from fastmove.paths.route import Route
+
+@final
+class Router:
+    def __new__(cls, atlas: Atlas, origin: Point, cell_size: Point) -> Router: ...
+    def find(
+        self, start_point: PointLike, goal_point: PointLike, box: PointLike, nearest: bool
+    ) -> Route: ...
+    def is_clear(self, points: FloatArray, box: PointLike) -> bool: ...
