@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping, Set
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmove._base.limits import MAX_COORDINATE
-from fastmove._base.types import Point, Rect
+from fastmove._base.types import FloatArray, Point, Rect
 
 show = reprlib.repr  # keeps a huge argument from becoming a huge message
 
@@ -103,6 +104,66 @@ def rect(name: str, value: Any) -> Rect:
         number(f"{name}'s width", width, 0, 2 * MAX_COORDINATE),
         number(f"{name}'s height", height, 0, 2 * MAX_COORDINATE),
     )
+
+
+def bounded_rect(name: str, value: Any) -> Rect:
+    """A rect that lies wholly within the limit on coordinates."""
+    x, y, width, height = rect(name, value)
+    point(f"the far corner of {name}", (x + width, y + height))
+    return x, y, width, height
+
+
+def array(name: str, value: Any) -> NDArray[Any]:
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths: {show(value)}") from None
+
+
+def numbers(name: str, value: Any) -> NDArray[Any]:
+    result = array(name, value)
+    if result.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold numbers, not {show(value)}")
+    return result
+
+
+def rows(name: str, value: Any, columns: int, form: str) -> FloatArray:
+    """Any number of rows of coordinates, as a contiguous array that may be `value` itself."""
+    result = np.ascontiguousarray(numbers(name, value), dtype=np.float64)
+    if result.shape == (0,):
+        return result.reshape(0, columns)
+    if result.ndim != 2 or result.shape[1] != columns:
+        raise ValueError(f"{name} must be rows of {form}, not shape {result.shape}")
+    if not -MAX_COORDINATE <= result.min(initial=0) <= result.max(initial=0) <= MAX_COORDINATE:
+        row = np.argmin((abs(result) <= MAX_COORDINATE).all(axis=1))
+        raise ValueError(
+            f"{name} must be finite and within {MAX_COORDINATE:,} of zero, and row {row} is "
+            f"{result[row].tolist()}"
+        )
+    return result
+
+
+def points_for(name: str, value: Any, count: int) -> FloatArray:
+    """A (count, 2) array, from one point for all or one each."""
+    if array(name, value).shape == (2,):
+        return np.broadcast_to(point(name, value), (count, 2))
+    result = rows(name, value, 2, "two numbers")
+    if len(result) != count:
+        raise ValueError(f"{name} must be one pair, or one for each of {count}, not {len(result)}")
+    return result
+
+
+def indices(name: str, value: Any, count: int) -> NDArray[np.int64]:
+    """Rows of something `count` long: one, several, or a boolean for each."""
+    result = array(name, sorted(value) if isinstance(value, Set) else value)
+    if result.dtype == np.bool_ and result.shape == (count,):
+        return np.flatnonzero(result).astype(np.int64)
+    if result.ndim > 1 or (result.size and result.dtype.kind not in "iu"):
+        raise TypeError(f"{name} must be whole numbers, or {count} booleans, not {show(value)}")
+    outside = result[(result < 0) | (result >= count)]
+    if outside.size:
+        raise IndexError(f"{name} must be at least 0 and below {count}, not {outside[0]}")
+    return result.astype(np.int64).reshape(-1)
 
 
 def _span(low: float, high: float) -> str:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastmove._base import checks
 from fastmove._base.limits import check_size
@@ -14,7 +13,7 @@ _COST_RANGE = f"from 1/256 to {MAX_COST}"
 
 
 def walkable_array(walkable: Any) -> BoolArray:
-    array = _array("walkable", walkable)
+    array = checks.array("walkable", walkable)
     if array.ndim != 2:
         raise ValueError(
             f"walkable must be rows of booleans, indexed [y, x], not {checks.show(walkable)} "
@@ -31,7 +30,7 @@ def walkable_array(walkable: Any) -> BoolArray:
 
 def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     """A copy of `cost`. Walls are often given 0, -1 or infinity, which become 1."""
-    array = _numbers("cost", cost)
+    array = checks.numbers("cost", cost)
     if array.shape != walkable.shape:
         raise ValueError(f"cost has shape {array.shape}, and walkable has {walkable.shape}")
     array = np.array(array, dtype=np.float64, order="C")
@@ -47,7 +46,7 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
 
 def costs_for(cells: IntArray, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
-    array = _numbers("cost", cost).astype(np.float64)
+    array = checks.numbers("cost", cost).astype(np.float64)
     if array.shape not in ((), (len(cells),)):
         raise ValueError(
             f"cost must be one number, or one for each of {len(cells)} cells, "
@@ -59,17 +58,3 @@ def costs_for(cells: IntArray, cost: Any) -> FloatArray:
             f"cost must be {_COST_RANGE}, not {invalid[0]}; set_walkable makes a cell a wall"
         )
     return np.full(len(cells), array)
-
-
-def _numbers(name: str, value: Any) -> NDArray[Any]:
-    array = _array(name, value)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must hold numbers, not {checks.show(value)}")
-    return array
-
-
-def _array(name: str, value: Any) -> NDArray[Any]:
-    try:
-        return np.asarray(value)
-    except ValueError:
-        raise ValueError(f"{name} has rows of different lengths: {checks.show(value)}") from None

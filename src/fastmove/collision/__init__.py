@@ -1,0 +1,1 @@
+"""Boxes that sweep through tile maps."""

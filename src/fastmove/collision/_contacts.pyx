@@ -1,0 +1,154 @@
+"""What stopped a body.
+
+A move notes only where it was stopped, since few games ask about most bodies. The shapes there are
+looked up when one does ask, or else just before the scene next changes.
+"""
+
+from libc.string cimport memcpy
+
+from fastmove._base.vector cimport Vector, reserve
+from fastmove.collision._lattice cimport Box, Spot, grown, swept
+from fastmove.collision._scene cimport Found, Mover
+from fastmove.collision._store cimport State, mover_of
+from fastmove.collision._surface cimport (
+    NO_CELL, RUNGS, SOLID, Shape, cut_normal, into_cut, room_before, transpose
+)
+from fastmove.collision._sweep cimport Stop
+from fastmove.collision._tiles cimport Tiles
+
+cdef Py_ssize_t TOUCH_ITEMS = sizeof(Touch) // sizeof(int64_t)
+
+
+cdef list touches_of(Store store, Py_ssize_t row):
+    """(source, cell index, tile, normal) for each contact, nearest the body's centre first."""
+    cdef Touch touch
+    store.spare.count = 0
+    collect(store, row, &store.spare)
+    entries = sorted([
+        (touch.gap, touch.offset, touch.source, touch.cell, touch.tile,
+         (touch.normal.x, touch.normal.y))
+        for touch in (<Touch*>store.spare.items)[:store.spare.count // TOUCH_ITEMS]
+    ])
+    return list(dict.fromkeys([entry[2:] for entry in entries]))
+
+
+def record_contacts(Scene scene not None, stores):
+    """Look up every contact that is still to be, while the scene is as the bodies met it."""
+    cdef Store store
+    cdef Py_ssize_t row
+    if scene.stirred:
+        for store in stores:
+            for row in range(store.count):
+                record_row(store, row)
+        scene.stirred = False
+
+
+cdef int record_row(Store store, Py_ssize_t row) except -1:
+    cdef State* state = &store.states[row]
+    if not state.unrecorded:
+        return 0
+    if store.touches.count > 2 * store.kept + TOUCH_ITEMS * store.count:
+        compact(store)
+    cdef Py_ssize_t first = store.touches.count // TOUCH_ITEMS
+    collect(store, row, &store.touches)
+    state.first_touch, state.touch_count = first, store.touches.count // TOUCH_ITEMS - first
+    state.unrecorded = False
+    return 0
+
+
+cdef int compact(Store store) except -1:
+    """Drop the touches that later moves have outdated."""
+    cdef Py_ssize_t row, first
+    store.spare.count = 0
+    reserve(&store.spare, store.touches.count)  # so that nothing below can fail
+    for row in range(store.count):
+        if not store.states[row].unrecorded:
+            first = store.spare.count // TOUCH_ITEMS
+            collect(store, row, &store.spare)
+            store.states[row].first_touch = first
+    store.touches, store.spare = store.spare, store.touches
+    store.kept = store.touches.count
+    return 0
+
+
+def saved_contacts(Store store not None):
+    """Each row's contacts, as plain data."""
+    return {
+        row: touches for row in range(store.count) for touches in [touches_of(store, row)] if touches
+    }
+
+
+def load_contacts(Store store not None, dict saved):
+    cdef State* state
+    for row, touches in saved.items():
+        state = &store.states[<Py_ssize_t>range(store.count)[row]]
+        state.first_touch = store.touches.count // TOUCH_ITEMS
+        for rank, (source, cell, tile, (x, y)) in enumerate(touches):
+            add_touch(&store.touches, Touch(source, cell, tile, Point(x, y), rank, 0))
+        state.touch_count = store.touches.count // TOUCH_ITEMS - state.first_touch
+
+
+cdef int collect(Store store, Py_ssize_t row, Vector* touches) except -1:
+    cdef const State* state = &store.states[row]
+    cdef Py_ssize_t number
+    if state.unrecorded:
+        look_up(store, row, state.stops.x, True, touches)
+        look_up(store, row, state.stops.y, False, touches)
+    else:
+        for number in range(state.first_touch, state.first_touch + state.touch_count):
+            add_touch(touches, (<Touch*>store.touches.items)[number])
+    return 0
+
+
+cdef int look_up(Store store, Py_ssize_t row, Stop stop, bint sideways, Vector* touches) except -1:
+    """Add the shapes that the body would have entered with one more step of the lattice."""
+    cdef Mover mover = mover_of(store, row)
+    cdef Spot at = Spot(stop.at.y, stop.at.x) if sideways else stop.at
+    cdef Shape* shape
+    cdef Shape turned
+    cdef Point normal
+    if stop.direction == 0:
+        return 0
+    cdef Box centers = swept(stop.at, stop.direction * sideways, stop.direction * (not sideways))
+    cdef Found found = store.scene.obstacles(&mover, centers)
+    for shape in found.shapes[:found.count]:
+        turned = shape[0]
+        if sideways:
+            transpose(&turned)
+            if shape.kind != SOLID:  # only a one-way slope's face can wedge a body
+                turned.kind = SOLID if is_on_cut(&turned, at, stop.direction) else RUNGS
+        if room_before(&turned, at, stop.direction) != 0:
+            continue
+        normal = Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
+        if is_on_cut(&turned, at, stop.direction):
+            normal = cut_normal(shape)
+        add_touch(touches, ranked(
+            Touch(shape.source, shape.cell, tile_of(store.scene, shape.source, shape.cell), normal, 0, 0),
+            grown(shape.box, -mover.half.x, -mover.half.y),
+            mover.at,
+        ))
+    return 0
+
+
+cdef inline bint is_on_cut(const Shape* shape, Spot at, int down) noexcept:
+    return shape.cut_top == (down > 0) and into_cut(shape, at.x) > 0
+
+
+cdef inline Touch ranked(Touch touch, Box box, Spot center) noexcept:
+    cdef double dx = max(box.left - center.x, center.x - box.right, 0)
+    cdef double dy = max(box.top - center.y, center.y - box.bottom, 0)
+    touch.gap = dx * dx + dy * dy
+    dx, dy = box.left + box.right - 2 * center.x, box.top + box.bottom - 2 * center.y
+    touch.offset = dx * dx + dy * dy
+    return touch
+
+
+cdef inline int add_touch(Vector* touches, Touch touch) except -1:
+    reserve(touches, TOUCH_ITEMS)
+    memcpy(touches.items + touches.count, &touch, sizeof(Touch))
+    touches.count += TOUCH_ITEMS
+    return 0
+
+
+cdef int64_t tile_of(Scene scene, int64_t source, int64_t cell) except? -1:
+    return 0 if cell == NO_CELL else (<Tiles>scene.layers[source]).sheet.ids[cell]

@@ -1,0 +1,162 @@
+"""Which rects overlap: sort and sweep along x, within horizontal bands.
+
+A rect joins every band that it crosses, so one huge rect costs about as much as the pairs that it
+is in. Bands are hashed into a fixed number of buckets, so empty space between rects costs nothing.
+"""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport floor
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport Vector, release, reserve
+
+import numpy as np
+
+cdef enum:
+    RECTS_PER_BUCKET = 16
+    BANDS_PER_RECT = 4  # on average, at most; past that, bands are made taller
+    SAMPLE = 64         # how many rects the typical height is taken from
+
+
+cdef struct Entry:
+    double left
+    double right
+    double top
+    double bottom
+    int64_t row
+
+
+cdef struct Bands:
+    double inverse  # 1 / height
+    int64_t mask    # buckets - 1
+
+
+cdef inline int64_t band_at(Bands bands, double y) noexcept:
+    return <int64_t>floor(y * bands.inverse)
+
+
+cdef inline int64_t bands_crossed(Bands bands, const double* rect) noexcept:
+    if rect[2] == 0 or rect[3] == 0:
+        return 0
+    return min(band_at(bands, rect[1] + rect[3]) - band_at(bands, rect[1]), bands.mask) + 1
+
+
+@cython.final
+cdef class Buckets:
+    """The entries of bucket n run from starts[n] to starts[n + 1], by left edge."""
+
+    cdef object entry_array, start_array
+    cdef Entry* entries
+    cdef int64_t* starts
+
+    def __cinit__(self, rects, double inverse, int64_t mask):
+        cdef Bands bands = Bands(inverse, mask)
+        cdef const double* values = <double*>address(rects)
+        cdef const double* rect
+        cdef int64_t number, row, first, band, count = len(rects)
+        order = np.argsort(rects[:, 0]).astype(np.int64, copy=False)
+        cdef const int64_t* rows = <int64_t*>address(order)
+        # Counted two places on, summed, then filled one place on: that leaves the starts.
+        self.start_array = np.zeros(mask + 3, dtype=np.int64)
+        self.starts = <int64_t*>address(self.start_array)
+        for row in range(count):
+            first = band_at(bands, values[4 * row + 1])
+            for band in range(first, first + bands_crossed(bands, values + 4 * row)):
+                self.starts[(band & mask) + 2] += 1
+        for number in range(1, mask + 3):
+            self.starts[number] += self.starts[number - 1]
+        self.entry_array = np.empty((self.starts[mask + 2], sizeof(Entry)), dtype=np.uint8)
+        self.entries = <Entry*>address(self.entry_array)
+        for number in range(count):
+            row = rows[number]
+            rect = values + 4 * row
+            first = band_at(bands, rect[1])
+            for band in range(first, first + bands_crossed(bands, rect)):
+                self.entries[self.starts[(band & mask) + 1]] = Entry(
+                    rect[0], rect[0] + rect[2], rect[1], rect[1] + rect[3], row
+                )
+                self.starts[(band & mask) + 1] += 1
+
+
+def find_pairs(rects, others):
+    """Both are checked, contiguous (n, 4) arrays; `others` may be None."""
+    cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
+    cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
+    cdef Vector found = Vector(NULL, 0, 0)
+    try:
+        if others is None:
+            sweep(bands, first, first, SAME, &found)
+        else:
+            second = Buckets(others, bands.inverse, bands.mask)
+            sweep(bands, first, second, FORWARD, &found)
+            sweep(bands, second, first, BACKWARD, &found)
+        keys = np.empty(found.count, dtype=np.int64)
+        if found.count:
+            memcpy(address(keys), found.items, found.count * sizeof(int64_t))
+    finally:
+        release(&found)
+    keys.sort()
+    return np.ascontiguousarray(keys.view(np.int32).reshape(-1, 2)[:, ::-1])
+
+
+cdef Bands choose_bands(rects) except *:
+    cdef const double* values = <double*>address(rects)
+    cdef int64_t row, entries, count = len(rects)
+    heights = sorted(rects[::count // SAMPLE + 1, 3].tolist()) or [1]
+    cdef Bands bands = Bands(
+        1 / max(2 * heights[len(heights) // 2], 2.0 ** -24),
+        (1 << int(count // RECTS_PER_BUCKET).bit_length()) - 1,
+    )
+    while True:
+        entries = 0
+        for row in range(count):
+            entries += bands_crossed(bands, values + 4 * row)
+        if entries <= BANDS_PER_RECT * count:
+            return bands
+        bands.inverse /= 2
+
+
+cdef enum Order:
+    SAME      # one set against itself: the lower row comes first in a pair
+    FORWARD   # the leader's row comes first, and it also leads on equal left edges
+    BACKWARD
+
+
+cdef int sweep(Bands bands, Buckets leaders, Buckets followers, Order order, Vector* found) except -1:
+    """Pair each leader with the followers whose left edge lies within its width."""
+    cdef int64_t bucket, number, low, high
+    cdef const Entry* leader
+    cdef const Entry* first
+    cdef const Entry* follower
+    cdef const Entry* end
+    for bucket in range(bands.mask + 1):
+        first = followers.entries + followers.starts[bucket]
+        end = followers.entries + followers.starts[bucket + 1]
+        for number in range(leaders.starts[bucket], leaders.starts[bucket + 1]):
+            leader = leaders.entries + number
+            if order == SAME:
+                first = leader + 1
+            else:
+                while first < end and (
+                    first.left < leader.left or (order == BACKWARD and first.left == leader.left)
+                ):
+                    first += 1
+            if found.count + (end - first) > found.capacity:
+                PyErr_CheckSignals()
+                reserve(found, end - first)
+            follower = first
+            while follower < end and follower.left < leader.right:
+                low, high = leader.row, follower.row
+                if order == BACKWARD or (order == SAME and high < low):
+                    low, high = high, low
+                found.items[found.count] = low << 32 | high
+                # Two rects may share several bands; their pair belongs to the first.
+                found.count += (
+                    (follower.top < leader.bottom) & (leader.top < follower.bottom)
+                    & (band_at(bands, max(leader.top, follower.top)) & bands.mask == bucket)
+                )
+                follower += 1
+    return 0

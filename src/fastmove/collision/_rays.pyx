@@ -1,0 +1,114 @@
+"""Rays: a segment is clipped to each shape near it, nearest stretch first."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t, uint32_t
+
+from fastmove._base._points cimport Point
+from fastmove.collision._contacts cimport tile_of
+from fastmove.collision._lattice cimport Box, Spot, grown, nearest, swept, to_lattice
+from fastmove.collision._scene cimport Found, Scene
+from fastmove.collision._surface cimport ONE_WAY, SOLID, Shape, crest_of, cut_normal
+
+cdef enum:
+    STRETCH_TILES = 4
+
+
+cdef struct Ray:  # in steps of the lattice
+    Point start
+    Point delta
+    uint32_t mask
+
+
+cdef struct Hit:
+    double time  # from 0 to 1; infinite for none
+    Point normal
+    int64_t source
+    int64_t cell
+
+
+cdef struct Clip:  # the times at which a ray is inside some half-planes
+    double enters
+    double leaves
+    Point normal  # of the one that it enters last
+
+
+def cast(Scene scene not None, start, end, uint32_t mask):
+    """(fraction, normal, source, cell index, tile) of the first hit, or None."""
+    cdef Point first = Point(to_lattice(start[0]), to_lattice(start[1]))
+    cdef Point delta = Point(to_lattice(end[0]) - first.x, to_lattice(end[1]) - first.y)
+    cdef Point aside = Point(0.25 * (delta.x == 0), 0.25 * (delta.y == 0))
+    cdef Hit hit = first_hit(scene, Ray(Point(first.x + aside.x, first.y + aside.y), delta, mask))
+    cdef Hit other
+    if aside.x or aside.y:
+        # A ray along a tile's edge is stopped once both of its sides are: by a seam, not a surface.
+        other = first_hit(scene, Ray(Point(first.x - aside.x, first.y - aside.y), delta, mask))
+        if other.time > hit.time + 1e-7:
+            hit = other
+    if hit.time == INFINITY:
+        return None
+    tile = tile_of(scene, hit.source, hit.cell)
+    return hit.time, (hit.normal.x, hit.normal.y), hit.source, hit.cell, tile
+
+
+cdef Hit first_hit(Scene scene, Ray ray) except *:
+    cdef Hit hit = Hit(INFINITY, Point(0, 0), 0, 0)
+    trace(scene, &ray, 0, 1, &hit)
+    return hit
+
+
+cdef int trace(Scene scene, const Ray* ray, double early, double late, Hit* best) except -1:
+    cdef Spot first = spot_at(ray, early), last = spot_at(ray, late)
+    cdef Box region = grown(swept(first, last.x - first.x, last.y - first.y), 2, 2)
+    cdef const Shape* shape
+    cdef Hit hit
+    if best.time < early:
+        return 0
+    if scene.meets_layer(region, ray.mask) and (
+        region.right - region.left > STRETCH_TILES * scene.tile.x
+        or region.bottom - region.top > STRETCH_TILES * scene.tile.y
+    ):
+        trace(scene, ray, early, (early + late) / 2, best)
+        return trace(scene, ray, (early + late) / 2, late, best)
+    cdef Found found = scene.search(region, ray.mask)
+    for shape in found.shapes[:found.count]:
+        hit = strike(ray, shape)
+        if hit.time < best.time or (hit.time == best.time and hit.source < best.source):
+            best[0] = hit
+    return 0
+
+
+cdef inline Spot spot_at(const Ray* ray, double time) noexcept:
+    return Spot(nearest(ray.start.x + time * ray.delta.x), nearest(ray.start.y + time * ray.delta.y))
+
+
+cdef Hit strike(const Ray* ray, const Shape* shape) noexcept:
+    cdef Clip clip = Clip(-INFINITY, INFINITY, Point(0, 0))
+    cdef Hit hit = Hit(INFINITY, Point(0, 0), shape.source, shape.cell)
+    cdef Point corner = Point(shape.box.left, shape.box.top)
+    cdef Point opposite = Point(shape.box.right, shape.box.bottom)
+    keep_behind(&clip, ray, corner, Point(0, -1))
+    keep_behind(&clip, ray, opposite, Point(0, 1))
+    keep_behind(&clip, ray, corner, Point(-1, 0))
+    keep_behind(&clip, ray, opposite, Point(1, 0))
+    if shape.run:
+        corner = Point(crest_of(shape), shape.box.top if shape.cut_top else shape.box.bottom)
+        keep_behind(&clip, ray, corner, cut_normal(shape))
+    if clip.enters > min(clip.leaves, 1.0) or clip.leaves <= 0:
+        return hit
+    if shape.kind == SOLID and clip.enters < 0:
+        hit.time = 0
+    elif shape.kind == SOLID or (shape.kind == ONE_WAY and clip.enters >= 0 and clip.normal.y < 0):
+        hit.time, hit.normal = clip.enters + 0.0, clip.normal
+    return hit
+
+
+cdef inline void keep_behind(Clip* clip, const Ray* ray, Point on_plane, Point normal) noexcept:
+    cdef double outwards = ray.delta.x * normal.x + ray.delta.y * normal.y
+    cdef double depth = (on_plane.x - ray.start.x) * normal.x + (on_plane.y - ray.start.y) * normal.y
+    if outwards > 0:
+        clip.leaves = min(clip.leaves, depth / outwards)
+    elif outwards < 0:
+        if depth / outwards > clip.enters:
+            clip.enters, clip.normal = depth / outwards, normal
+    elif depth <= 0:
+        clip.leaves = -INFINITY

@@ -1,0 +1,5 @@
+from fastmove.collision._lattice cimport Spot
+from fastmove.collision._scene cimport Mover, Scene
+
+
+cdef Spot way_out(Scene scene, const Mover* mover, Spot core, bint leftwards) except *

@@ -1,0 +1,68 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+from fastmove._base._points cimport Point
+from fastmove._base.vector cimport Vector
+from fastmove.collision._lattice cimport PER_UNIT, Spot, to_units
+from fastmove.collision._scene cimport NOTHING, Mover, Scene
+from fastmove.collision._sweep cimport Stops
+
+
+cdef struct State:  # of one body; _store.pyx describes the same layout to numpy
+    Spot half
+    Spot core             # its half size before it grew into a solid
+    Point previous        # where it was a step ago
+    Point rested          # where its last move ended; platforms may have carried it since
+    Stops stops           # of its last move
+    double squeeze_speed
+    int64_t carrier       # the platform that was the floor of its last move, or NOTHING
+    uint64_t version      # of the scene when it last looked around; 0 if it must again
+    uint32_t mask
+    int32_t first_touch   # its part of the store's `touches`
+    int32_t touch_count
+    uint8_t on_floor
+    uint8_t on_wall
+    uint8_t on_ceiling
+    uint8_t on_ladder
+    uint8_t embedded
+    uint8_t crushed
+    uint8_t pinched       # by a platform, since its last move
+    uint8_t floating
+    uint8_t dropping
+    uint8_t plain         # fit for the quick sweep
+    uint8_t unrecorded    # whether its contacts are still to be worked out from `stops`
+    uint8_t removed
+
+
+cdef class Store:
+    cdef Scene scene
+    cdef readonly int64_t serial
+    cdef readonly Py_ssize_t count
+    cdef readonly object position_array, velocity_array, active_array, state_array
+    cdef Point* positions  # centres, in world units and on the lattice
+    cdef Point* velocities
+    cdef uint8_t* active
+    cdef State* states
+    cdef Vector touches    # of _contacts.Touch
+    cdef Py_ssize_t kept   # its length when it was last compacted
+    cdef Vector spare
+
+
+cdef inline Mover mover_of(Store store, Py_ssize_t row) noexcept:
+    cdef const State* state = &store.states[row]
+    cdef Point center = store.positions[row]
+    return Mover(
+        Spot(<int64_t>(center.x * PER_UNIT), <int64_t>(center.y * PER_UNIT)),
+        state.half,
+        state.mask,
+        state.floating,
+        state.dropping,
+        NOTHING,
+    )
+
+
+cdef inline void put(Store store, Py_ssize_t row, Spot center) noexcept:
+    store.positions[row] = Point(to_units(center.x), to_units(center.y))
+
+
+cdef inline bint is_awake(Store store, Py_ssize_t row) noexcept:
+    return store.active[row] and not store.states[row].removed

@@ -1,0 +1,116 @@
+"""The general sweep: a box moves along x, then y, and meets every shape on the way."""
+
+from libc.math cimport ceil
+
+from fastmove.collision._glide cimport BLOCKED, STRAYED, Glide, Glided, glide
+from fastmove.collision._lattice cimport Box, grown, magnitude, nearest, swept
+from fastmove.collision._scene cimport tile_for
+from fastmove.collision._surface cimport RUNGS, SOLID, Shape, room_before, top_at, transpose
+
+cdef enum:
+    # After this many, the rest of a move takes longer pieces. They still miss nothing, and only
+    # follow the straight line less closely. Crossing the largest layer takes half as many.
+    MOST_PIECES = 1 << 17
+
+
+cdef struct Journey:
+    Spot offset
+    double pieces  # how many there are, each at most a tile long
+    int taken
+    bint follows
+    Stops* stops
+
+
+cdef int sweep(Scene scene, Mover* mover, Spot offset, bint follows, Stops* stops) except -1:
+    """`follows` keeps a box that is on a floor on it, for as long as the floor is continuous."""
+    cdef Spot tile = tile_for(scene, mover)
+    cdef double pieces = max(
+        ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y), 1.0
+    )
+    cdef Journey journey = Journey(offset, pieces, 0, follows, stops)
+    stops.x.direction = stops.y.direction = 0
+    return travel(scene, mover, &journey, 0, <int64_t>pieces)
+
+
+cdef int travel(Scene scene, Mover* mover, Journey* journey, int64_t first, int64_t end) except -1:
+    """Make the pieces from `first` to `end`: as one, wherever that comes to the same."""
+    cdef Stops* stops = journey.stops
+    cdef int64_t dx = 0 if stops.x.direction else share(journey.offset.x, journey.pieces, first, end)
+    cdef int64_t dy = 0 if stops.y.direction else share(journey.offset.y, journey.pieces, first, end)
+    cdef Box region
+    if end - first > 1 and (dx or dy) and journey.taken < MOST_PIECES:
+        region = grown(swept(mover.at, dx, dy), mover.half.x + 1, mover.half.y + 1)
+        if scene.meets_layer(region, mover.mask) or (
+            dx and dy and scene.meets_loose(region, mover.mask)
+        ):
+            travel(scene, mover, journey, first, (first + end) // 2)
+            return travel(scene, mover, journey, (first + end) // 2, end)
+    journey.taken += 1
+    if dx and step_x(scene, mover, dx, journey.follows):
+        stops.x = Stop(1 if dx > 0 else -1, mover.at)
+    if dy and step_y(scene, mover, dy):
+        stops.y = Stop(1 if dy > 0 else -1, mover.at)
+    return 0
+
+
+cdef inline int64_t share(int64_t total, double pieces, int64_t first, int64_t end) noexcept:
+    if pieces == 1:
+        return total
+    return nearest(total * (end / pieces)) - nearest(total * (first / pieces))
+
+
+cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1:
+    """Move sideways, up and down any slopes. True if a wall, or too narrow a gap, ends it."""
+    cdef Glide move = Glide(mover.at, mover.at.x + dx, 0, 0, follows, mover.floating, False)
+    cdef Glided result = STRAYED
+    cdef Box centers
+    move.band = min(magnitude(dx), tile_for(scene, mover).y) + 1  # enough for 45 degrees
+    while result == STRAYED:
+        move.band_y = move.at.y
+        centers = grown(swept(move.at, move.target - move.at.x, 0), 0, move.band + 1)
+        result = glide(&move, scene.obstacles(mover, centers))
+    mover.at = move.at
+    return result == BLOCKED
+
+
+cdef bint step_y(Scene scene, Mover* mover, int64_t dy) except -1:
+    """Move up or down. True if something stops it."""
+    cdef int64_t moved
+    if mover.floating:
+        return float_y(scene, mover, dy)
+    moved = free_fall(scene.obstacles(mover, swept(mover.at, 0, dy)), mover.at, dy)
+    mover.at.y += moved
+    return moved != dy
+
+
+cdef int64_t free_fall(Found found, Spot at, int64_t dy) noexcept:
+    """How much of a vertical move a point can make. Shapes that it is inside do not count."""
+    cdef int down = 1 if dy > 0 else -1
+    cdef int64_t free = dy * down, room
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        room = room_before(shape, at, down)
+        if 0 <= room < free:
+            free = room
+    return free * down
+
+
+cdef bint float_y(Scene scene, Mover* mover, int64_t dy) except -1:
+    """A top-down body slides along slopes on this axis too: `step_x`, with the axes swapped."""
+    cdef Glide move = Glide(Spot(mover.at.y, mover.at.x), mover.at.y + dy, 0, 0, False, True, False)
+    cdef Glided result = STRAYED
+    cdef Found found
+    cdef Shape* shape
+    move.band = min(magnitude(dy), tile_for(scene, mover).x) + 1
+    while result == STRAYED:
+        move.band_y = move.at.y
+        found = scene.obstacles(
+            mover, grown(swept(mover.at, 0, move.target - mover.at.y), move.band + 1, 0)
+        )
+        for shape in found.shapes[:found.count]:
+            if shape.kind != SOLID and shape.kind != RUNGS:  # solid from above, else not there
+                shape.kind = SOLID if mover.at.y <= top_at(shape, mover.at.x) else RUNGS
+            transpose(shape)
+        result = glide(&move, found)
+        mover.at = Spot(move.at.y, move.at.x)
+    return result == BLOCKED

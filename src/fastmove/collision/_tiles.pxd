@@ -1,0 +1,73 @@
+from libc.math cimport floor
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+
+from fastmove.collision._lattice cimport Box, nearest
+from fastmove.collision._surface cimport Outline
+
+
+cdef enum:  # a tile's kind, as bits that can be ORed over several tiles
+    SOLID_TILE = 1
+    ONE_WAY_TILE = 2
+    OTHER_TILE = 4  # any shape but those two
+
+
+cdef struct Ruler:  # the edges of a layer's cells along one axis, on the lattice
+    double origin
+    double size
+    double inverse  # 1 / size
+    bint whole      # whether the origin and size lie on the lattice themselves
+    int32_t count
+
+
+cdef struct Sheet:
+    Ruler columns
+    Ruler rows
+    Box bounds
+    uint32_t layers          # collision layer bits
+    int64_t serial
+    uint8_t* kinds           # by index, y * width + x; bytes were 23% faster than bits
+    uint16_t* forms          # by index; form n has the outlines from starts[n] to starts[n + 1]
+    int64_t* ids             # by index
+    const int32_t* starts
+    const Outline* outlines
+
+
+cdef class Tiles:
+    cdef Sheet sheet
+    cdef readonly object ids  # [y, x] int64
+    cdef object kinds, forms, starts, outlines, kind_of_form
+
+
+cdef inline int64_t edge_of(const Ruler* ruler, int64_t cell) noexcept nogil:
+    """Each edge is rounded by itself, so tiles of 0.1 do not drift from where a game sees them."""
+    return nearest(ruler.origin + cell * ruler.size)
+
+
+cdef inline int64_t cell_at(const Ruler* ruler, int64_t place) noexcept nogil:
+    """The cell, inside the layer or not, whose low edge is the last one at or before `place`."""
+    cdef int64_t cell = <int64_t>floor((place + 0.5 - ruler.origin) * ruler.inverse)
+    if ruler.whole:  # then half a step is more than any error in the product
+        return cell
+    return cell + (edge_of(ruler, cell + 1) <= place) - (edge_of(ruler, cell) > place)
+
+
+cdef inline Box cells_under(const Sheet* sheet, Box box) noexcept nogil:
+    """The columns and rows, ends excluded, of the layer's cells that `box` overlaps."""
+    return Box(
+        max(cell_at(&sheet.columns, box.left), 0),
+        max(cell_at(&sheet.rows, box.top), 0),
+        min(cell_at(&sheet.columns, box.right - 1) + 1, sheet.columns.count),
+        min(cell_at(&sheet.rows, box.bottom - 1) + 1, sheet.rows.count),
+    )
+
+
+cdef inline Box frame_of(const Sheet* sheet, int64_t column, int64_t row) noexcept nogil:
+    return Box(
+        edge_of(&sheet.columns, column),
+        edge_of(&sheet.rows, row),
+        edge_of(&sheet.columns, column + 1),
+        edge_of(&sheet.rows, row + 1),
+    )
+
+
+cdef Ruler new_ruler(double origin, double size, int32_t count) noexcept

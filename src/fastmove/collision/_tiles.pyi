@@ -1,0 +1,23 @@
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.types import Point
+from fastmove.collision.shapes import Shape
+
+@final
+class Tiles:
+    def __new__(
+        cls,
+        ids: NDArray[Any],
+        forms: NDArray[Any],
+        form_shapes: list[tuple[Shape, ...]],
+        tile_size: Point,
+        origin: Point,
+        layers: int,
+    ) -> Tiles: ...
+    @property
+    def ids(self) -> NDArray[np.int64]: ...
+    def set(self, x: int, y: int, id: int, form: int) -> bool: ...
+    def cells_in(self, x: float, y: float, width: float, height: float) -> tuple[range, range]: ...

@@ -1,0 +1,154 @@
+"""Many bodies in one store, read and written through numpy views."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastmove._base import checks
+from fastmove._base.types import BoolArray, FloatArray
+from fastmove._base.views import read_only, writable
+from fastmove.collision import _motion
+from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
+from fastmove.collision._store import Store
+from fastmove.collision.fixtures import Owner
+
+Anchor: TypeAlias = Literal["center", "feet", "topleft"]
+
+_UNITS_PER_STEP = 2.0**-24  # of the lattice
+
+
+class Bodies:
+    """Bodies that move in one call, from `World.add_bodies`. They do not meet each other.
+
+    The views have a row per body, and never move. Only `velocities` and `active` are writable.
+    """
+
+    __module__ = "fastmove"
+
+    def __init__(self, world: Owner, store: Store) -> None:
+        self._world, self._own_store = world, store
+
+    @property
+    def _store(self) -> Store:
+        if self.removed:
+            raise ValueError("these Bodies have been removed from their world")
+        return self._own_store
+
+    @property
+    def removed(self) -> bool:
+        return self._own_store.serial not in self._world._stage.stores
+
+    @property
+    def positions(self) -> FloatArray:
+        """Centres."""
+        return read_only(self._store.position_array)
+
+    @property
+    def previous_positions(self) -> FloatArray:
+        return read_only(self._store.state_array["previous"])
+
+    @property
+    def velocities(self) -> FloatArray:
+        return writable(self._store.velocity_array)
+
+    @velocities.setter
+    def velocities(self, value: ArrayLike) -> None:
+        self._store.velocity_array[:] = checks.numbers("velocities", value)
+
+    @property
+    def active(self) -> BoolArray:
+        """Which rows move. The others keep their place and velocity."""
+        return writable(self._store.active_array)
+
+    @active.setter
+    def active(self, value: ArrayLike) -> None:
+        self._store.active_array[:] = value
+
+    @property
+    def on_floor(self) -> BoolArray:
+        return read_only(self._store.state_array["on_floor"])
+
+    @property
+    def on_wall(self) -> BoolArray:
+        return read_only(self._store.state_array["on_wall"])
+
+    @property
+    def on_ceiling(self) -> BoolArray:
+        return read_only(self._store.state_array["on_ceiling"])
+
+    @property
+    def on_ladder(self) -> BoolArray:
+        return self._current("on_ladder")
+
+    @property
+    def embedded(self) -> BoolArray:
+        return self._current("embedded")
+
+    @property
+    def crushed(self) -> BoolArray:
+        return self._current("crushed")
+
+    def _current(self, flag: str) -> BoolArray:
+        _motion.look_around_all(self._store)
+        return read_only(self._store.state_array[flag])
+
+    def rects(self) -> FloatArray:
+        """A new (n, 4) array, ready for `overlapping_pairs`."""
+        half = self._store.state_array["half"] * _UNITS_PER_STEP
+        return np.hstack([self.positions - half, 2 * half])
+
+    def interpolated(self, alpha: float) -> FloatArray:
+        """A new array of the centres `alpha` of the way through the last move, for drawing."""
+        previous = self.previous_positions
+        return previous + (self.positions - previous) * checks.number("alpha", alpha, 0, 1)
+
+    def move_and_slide(self, dt: float, *, gravity: float = 0.0) -> None:
+        """Add `gravity * dt` to the vy of each active body, and move it as a `Body` would."""
+        _motion.move_all(self._store, checks.number("dt", dt, 0), checks.number("gravity", gravity))
+
+    def teleport(self, rows: ArrayLike, positions: ArrayLike, *, anchor: Anchor = "center") -> None:
+        """Put some rows (indices, or a boolean for each) at one position, or at one each."""
+        store = self._store
+        chosen = checks.indices("rows", rows, store.count)
+        places = checks.points_for("positions", positions, len(chosen))
+        anchor_name = checks.choice("anchor", anchor, _motion.ANCHORS)
+        gone = chosen[store.state_array["removed"][chosen]]
+        if gone.size:
+            raise ValueError(f"the body in row {gone[0]} has been removed from its world")
+        _motion.place_all(store, chosen, places, anchor_name)
+
+    def remove(self) -> None:
+        """Take all of the bodies out of their world."""
+        self._store.state_array["removed"] = True
+        del self._world._stage.stores[self._store.serial]
+
+    def __len__(self) -> int:
+        return self._own_store.count
+
+    def __getitem__(self, row: int) -> Body:
+        if not -len(self) <= checks.integer("row", row) < len(self):
+            raise IndexError(f"row {row} is outside {len(self)} bodies")
+        return handle(self._world, self._store, row)
+
+    def __iter__(self) -> Iterator[Body]:
+        """The bodies that have not been removed."""
+        return (body for row in range(len(self)) if not (body := self[row]).removed)
+
+    def __repr__(self) -> str:
+        return f"<Bodies {'removed' if self.removed else len(self)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._world._saved_part, ("Bodies", self._own_store.serial)
+
+
+def checked_sizes(size: Any, count: int) -> FloatArray:
+    """A (count, 2) array, from one size for all or a (width, height) each."""
+    if checks.array("size", size).ndim < 2:
+        return np.broadcast_to(checked_size(size), (count, 2))
+    sizes = checks.points_for("size", size, count)
+    if sizes.min(initial=1) < MIN_SIZE:
+        row = np.argmax((sizes < MIN_SIZE).any(axis=1))
+        raise ValueError(f"size must be at least {MIN_SIZE}, and row {row} is {sizes[row].tolist()}")
+    return sizes

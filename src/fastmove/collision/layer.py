@@ -1,0 +1,153 @@
+"""A grid of tiles, some of which have shapes."""
+
+from typing import Any, Protocol
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastmove._base import checks, state
+from fastmove._base.limits import MAX_COORDINATE, check_size
+from fastmove._base.types import CellLike, Point, PointLike, Rect
+from fastmove.collision._tiles import Tiles
+from fastmove.collision.legend import MAX_ID, Legend, ShapeMap
+from fastmove.collision.shapes import checked_bits
+from fastmove.paths._cells import checked_cell
+
+MIN_TILE_SIZE = 2**-10  # world units
+
+
+class Watcher(Protocol):
+    def before_edit(self) -> None: ...
+    def after_edit(self, rect: Rect) -> None: ...
+
+
+class TileLayer:
+    """Tile ids, indexed [y, x] and copied, and the shapes that some of those ids have.
+
+    `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
+    id 0 is not special. A body meets the layer if its mask shares a bit with `collision_layer`.
+    """
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self,
+        tiles: ArrayLike,
+        tile_size: float | PointLike,
+        shapes: ShapeMap,
+        *,
+        name: str | None = None,
+        origin: PointLike = (0, 0),
+        collision_layer: int = 1,
+    ) -> None:
+        ids = _id_array(tiles)
+        self.name = name
+        self._tile_size = checked_tile_size("tile_size", tile_size)
+        self._origin = checks.point("origin", origin)
+        self._collision_layer = checked_bits("collision_layer", collision_layer)
+        self._legend = Legend(shapes)
+        self._height, self._width = ids.shape
+        checks.bounded_rect("the layer", self.rect)
+        self._tiles = Tiles(
+            ids,
+            self._legend.numbers_of(ids),
+            self._legend.forms,
+            self._tile_size,
+            self._origin,
+            self._collision_layer,
+        )
+        self._watchers: WeakSet[Watcher] = WeakSet()
+
+    @property
+    def width(self) -> int:
+        """In cells."""
+        return int(self._width)
+
+    @property
+    def height(self) -> int:
+        return int(self._height)
+
+    @property
+    def tile_size(self) -> Point:
+        return self._tile_size
+
+    @property
+    def origin(self) -> Point:
+        return self._origin
+
+    @property
+    def rect(self) -> Rect:
+        """What the layer covers, in world units."""
+        return *self._origin, self.width * self._tile_size[0], self.height * self._tile_size[1]
+
+    @property
+    def collision_layer(self) -> int:
+        return self._collision_layer
+
+    @property
+    def has_shapes(self) -> bool:
+        """Whether any id has a shape. A layer with none costs a moving body nothing."""
+        return len(self._legend.forms) > 1
+
+    def to_array(self) -> NDArray[np.int64]:
+        """A copy of the ids, indexed [y, x]."""
+        return self._tiles.ids.copy()
+
+    def tile(self, cell: CellLike) -> int:
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        return int(self._tiles.ids[y, x])
+
+    def rect_of(self, cell: CellLike) -> Rect:
+        """What a cell covers, in world units."""
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        (left, top), (width, height) = self._origin, self._tile_size
+        return left + x * width, top + y * height, width, height
+
+    def set_tile(self, cell: CellLike, id: int) -> None:
+        """Change a tile. A body that it covers becomes embedded, and squeezes out."""
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        id = checks.integer("id", id, -MAX_ID, MAX_ID)
+        for watcher in self._watchers:
+            watcher.before_edit()
+        if self._tiles.set(x, y, id, self._legend.number_of(id)):
+            for watcher in self._watchers:
+                watcher.after_edit(self.rect_of((x, y)))
+
+    def __repr__(self) -> str:
+        name = "" if self.name is None else f" {self.name!r}"
+        return f"<TileLayer{name} {self.width}x{self.height}>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            tiles=state.packed(self._tiles.ids),
+            tile_size=self._tile_size,
+            shapes=self._legend.spans,
+            name=self.name,
+            origin=self._origin,
+            collision_layer=self._collision_layer,
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("TileLayer", saved)
+        fields["tiles"] = state.unpacked(fields["tiles"])
+        fields["shapes"] = {range(first, end): form for first, end, form in fields["shapes"]}
+        TileLayer.__init__(self, **fields)
+
+
+def checked_tile_size(name: str, value: Any) -> Point:
+    size = checks.extent(name, value)
+    checks.number(name, min(size), MIN_TILE_SIZE, MAX_COORDINATE)
+    return size
+
+
+def _id_array(tiles: Any) -> NDArray[Any]:
+    ids = checks.array("tiles", tiles)
+    if ids.ndim != 2:
+        raise ValueError(f"tiles must be rows of ids, indexed [y, x], not {checks.show(tiles)}")
+    check_size("tiles", ids.shape[1], ids.shape[0])
+    if ids.dtype.kind not in "biu":
+        raise TypeError(f"tiles must hold whole numbers, not {ids.dtype}")
+    for extreme in ids.min(), ids.max():
+        checks.integer("an id in tiles", int(extreme), -MAX_ID, MAX_ID)
+    return ids.astype(np.int64, copy=False)

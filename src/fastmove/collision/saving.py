@@ -1,0 +1,45 @@
+"""The bodies of a world as plain data, and back."""
+
+import numpy as np
+
+from fastmove._base import checks, state
+from fastmove._base.limits import MAX_COORDINATE
+from fastmove.collision import _motion
+from fastmove.collision._contacts import load_contacts, saved_contacts
+from fastmove.collision._scene import Scene
+from fastmove.collision._store import Store
+
+# Each has a row per body. Half sizes count 2^-24 world units, and a carrier is a serial number.
+_FIELDS = (
+    *("half", "core", "previous", "rested", "squeeze_speed", "carrier", "mask"),
+    *("on_floor", "on_wall", "on_ceiling", "pinched", "floating", "dropping", "removed"),
+)
+
+
+def save_store(store: Store) -> state.State:
+    _motion.look_around_all(store)
+    arrays = {name: store.state_array[name] for name in (*_FIELDS, "crushed")} | {
+        "positions": store.position_array,
+        "velocities": store.velocity_array,
+        "active": store.active_array,
+    }
+    packed = {name: state.packed(array) for name, array in arrays.items()}
+    return {"serial": store.serial, "contacts": saved_contacts(store), **packed}
+
+
+def load_store(scene: Scene, saved: state.State) -> Store:
+    positions = state.unpacked(saved["positions"])
+    checks.rows("the saved positions", positions / 2, 2, "(x, y)")  # a slope may lift past the limit
+    store = Store(scene, saved["serial"], len(positions))
+    store.position_array[:] = positions
+    store.velocity_array[:] = state.unpacked(saved["velocities"])
+    store.active_array[:] = state.unpacked(saved["active"])
+    for name in _FIELDS:
+        store.state_array[name] = state.unpacked(saved[name])
+    halves = np.hstack([store.state_array["half"], store.state_array["core"]])
+    if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
+        raise ValueError("the saved World is damaged: it has a body of no possible size")
+    _motion.look_around_all(store)
+    store.state_array["crushed"] = state.unpacked(saved["crushed"])
+    load_contacts(store, saved["contacts"])
+    return store

@@ -1,0 +1,246 @@
+"""The public face of a level that bodies move through."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastmove._base import checks, state
+from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
+from fastmove.collision import _motion, _rays, navgrid, saving
+from fastmove.collision._body import Body, checked_size, handle
+from fastmove.collision._scene import SIDES
+from fastmove.collision._store import Store
+from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
+from fastmove.collision.fixtures import Platform, Static
+from fastmove.collision.layer import TileLayer, checked_tile_size
+from fastmove.collision.reports import RayHit, Tile
+from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
+from fastmove.collision.stage import Stage
+from fastmove.paths.grid import Grid
+
+
+class World:
+    """Tile layers, statics, platforms, and the bodies that move among them.
+
+    Beyond the layers is open space. `bounded` puts walls round their extent instead: True for all
+    four sides, or some of "left", "top", "right" and "bottom".
+    """
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self,
+        layers: TileLayer | Iterable[TileLayer] = (),
+        *,
+        bounded: bool | str | Iterable[str] = False,
+    ) -> None:
+        listed = tuple(layers) if isinstance(layers, Iterable) else (layers,)
+        if not all(isinstance(layer, TileLayer) for layer in listed):
+            raise TypeError(f"layers must be TileLayers, not {checks.show(layers)}")
+        if isinstance(bounded, Iterable):
+            names = [bounded] if isinstance(bounded, str) else bounded
+            sides = tuple(checks.choice("a side in bounded", side, SIDES) for side in names)
+        else:
+            sides = SIDES if checks.flag("bounded", bounded) else ()
+        if sides and not listed:
+            raise ValueError("a bounded world needs a layer, to say where its edges are")
+        self._stage = Stage(listed, sides)
+
+    @property
+    def layers(self) -> tuple[TileLayer, ...]:
+        return self._stage.layers
+
+    @property
+    def statics(self) -> list[Static]:
+        return [each for each in self._stage.fixtures.values() if isinstance(each, Static)]
+
+    @property
+    def platforms(self) -> list[Platform]:
+        return [each for each in self._stage.fixtures.values() if isinstance(each, Platform)]
+
+    @property
+    def rect(self) -> Rect:
+        """The extent of the layers or, with none, of the statics."""
+        rects = [layer.rect for layer in self.layers] or [each.rect for each in self.statics]
+        return navgrid.union(rects or [(0.0, 0.0, 0.0, 0.0)])
+
+    @property
+    def tile_size(self) -> Point | None:
+        """The smallest tile of the layers with shapes, or else of any. None with no layers."""
+        layers = [layer for layer in self.layers if layer.has_shapes] or self.layers
+        widths, heights = [[layer.tile_size[axis] for layer in layers] for axis in (0, 1)]
+        return (min(widths), min(heights)) if layers else None
+
+    def layer(self, name: str) -> TileLayer:
+        """The first layer with this name."""
+        names = [layer.name for layer in self.layers]
+        if name not in names:
+            raise ValueError(f"no layer is named {checks.show(name)}; the names are {names}")
+        return self.layers[names.index(name)]
+
+    def add_static(self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1) -> Static:
+        """A shape stretched over any rect, which may be a line with no width or no height."""
+        return self._add(Static, rect, checked_shape("shape", shape), collision_layer)
+
+    def add_platform(
+        self, rect: RectLike, *, one_way: bool = False, collision_layer: int = 1
+    ) -> Platform:
+        """A box that the game moves with `platform.move`."""
+        shape = ONE_WAY if checks.flag("one_way", one_way) else SOLID
+        return self._add(Platform, rect, shape, collision_layer)
+
+    def _add(self, kind: type[Any], rect: RectLike, shape: Shape, collision_layer: int) -> Any:
+        rect, bits = checks.bounded_rect("rect", rect), checked_bits("collision_layer", collision_layer)
+        fixture = kind(self, self._stage.new_serial(), rect, shape, bits)
+        fixture._enter()
+        return fixture
+
+    def add_body(
+        self,
+        position: PointLike,
+        size: float | PointLike,
+        *,
+        anchor: Anchor = "center",
+        collision_mask: int = ALL,
+        floating: bool = False,
+        squeeze_speed: float | None = None,
+    ) -> Body:
+        """A box with its `anchor` at `position`.
+
+        A `floating` body is for top-down games: it slides along slopes on both axes, and follows
+        no floor. `squeeze_speed` is how fast it leaves a solid; by default, 4 tiles a second.
+        """
+        positions = np.array([checks.point("position", position)])
+        sizes = np.array([checked_size(size)])
+        store = self._add_store(positions, sizes, anchor, collision_mask, floating, squeeze_speed)
+        return handle(self, store, 0)
+
+    def add_bodies(
+        self,
+        positions: ArrayLike,
+        size: ArrayLike,
+        *,
+        anchor: Anchor = "center",
+        collision_mask: int = ALL,
+        floating: bool = False,
+        squeeze_speed: float | None = None,
+    ) -> Bodies:
+        """Many bodies that move in one call, with one size for all or a (width, height) each."""
+        places = checks.rows("positions", positions, 2, "(x, y)")
+        sizes = checked_sizes(size, len(places))
+        store = self._add_store(places, sizes, anchor, collision_mask, floating, squeeze_speed)
+        return Bodies(self, store)
+
+    def _add_store(
+        self,
+        positions: FloatArray,
+        sizes: FloatArray,
+        anchor: str,
+        mask: int,
+        floating: bool,
+        squeeze_speed: float | None,
+    ) -> Store:
+        anchor = checks.choice("anchor", anchor, _motion.ANCHORS)
+        mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
+        if squeeze_speed is not None:
+            squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, math.inf)
+        store = Store(self._stage.scene, self._stage.new_serial(), len(positions))
+        _motion.set_up(store, sizes, mask, floating, squeeze_speed)
+        _motion.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)
+        self._stage.stores[store.serial] = store
+        return store
+
+    def raycast(
+        self, start: PointLike, end: PointLike, *, collision_mask: int = ALL
+    ) -> RayHit | None:
+        """The first shape on a segment. One-way shapes count only from above, and ladders never."""
+        start, end = checks.point("start", start), checks.point("end", end)
+        mask = checked_bits("collision_mask", collision_mask)
+        hit = _rays.cast(self._stage.scene, start, end, mask)
+        if hit is None:
+            return None
+        fraction, normal, *numbers = hit
+        dx, dy = fraction * (end[0] - start[0]), fraction * (end[1] - start[1])
+        point, distance = (start[0] + dx, start[1] + dy), math.sqrt(dx * dx + dy * dy)
+        return RayHit(*self._stage.describe(*numbers), normal, point, distance, fraction)
+
+    def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
+        """Every tile that a rect overlaps, with a shape or not, layer by layer and row by row."""
+        rect = checks.rect("rect", rect)
+        if layer is not None and layer not in self.layers:
+            layer = self.layer(layer)  # type: ignore[arg-type]
+        return [
+            Tile(each, (x, y), each._tiles.ids.item(y, x))
+            for each in self.layers
+            if layer in (None, each) and rect[2] and rect[3]
+            for columns, rows in [each._tiles.cells_in(*rect)]
+            for y in rows
+            for x in columns
+        ]
+
+    def grid(self, *, collision_mask: int = ALL, cell_size: float | PointLike | None = None) -> Grid:
+        """A Grid of the cells that no solid tile or static overlaps, which follows later edits.
+
+        The same arguments give the same grid.
+        """
+        stage, mask = self._stage, checked_bits("collision_mask", collision_mask)
+        layers = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
+        if cell_size is None:
+            size = navgrid.shared_tile_size(layers or self.layers)
+            extent = navgrid.aligned(self.rect, (layers or self.layers)[0].origin, size)
+        else:
+            size, extent = checked_tile_size("cell_size", cell_size), self.rect
+        for follower in stage.followers:
+            if (follower.mask, follower.grid.cell_size) == (mask, size):
+                return follower.grid
+        return self._follow(mask, navgrid.new_grid(stage.scene, mask, extent, size))
+
+    def _follow(self, mask: int, grid: navgrid.WorldGrid) -> Grid:
+        grid._saved_as = self._saved_part, ("Grid", len(self._stage.followers))
+        self._stage.followers.append(navgrid.Follower(self._stage.scene, mask, grid))
+        return grid
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self.layers)} layers and {len(self._stage.fixtures)} other shapes>"
+
+    def _saved_part(self, kind: str, *key: Any) -> Any:
+        """The handle that a pickle names. This method's name is part of the saved format."""
+        stage, serial = self._stage, key[0]
+        if kind == "Grid":
+            return stage.followers[serial].grid
+        if kind in _FIXTURES:  # a removed one comes back as removed
+            return stage.fixtures.get(serial) or _FIXTURES[kind](self, serial, _NO_RECT, SOLID, 0)
+        store = stage.stores.get(serial) or Store(stage.scene, serial, 0)
+        return Bodies(self, store) if kind == "Bodies" else handle(self, store, key[1])
+
+    def __getstate__(self) -> state.State:
+        stage = self._stage
+        return state.stamped(
+            layers=stage.layers,
+            bounded=stage.sides,
+            next_serial=stage.next_serial,
+            fixtures=[each._saved() for each in stage.fixtures.values()],
+            stores=[saving.save_store(store) for store in stage.stores.values()],
+            grids=[(each.mask, each.grid.__getstate__()) for each in stage.followers],
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("World", saved)
+        World.__init__(self, fields["layers"], bounded=fields["bounded"])
+        stage = self._stage
+        for fixture in fields["fixtures"]:
+            _FIXTURES[fixture["kind"]]._load(self, fixture)
+        for store in fields["stores"]:
+            stage.stores[store["serial"]] = saving.load_store(stage.scene, store)
+        for mask, grid_state in fields["grids"]:
+            grid = navgrid.WorldGrid.__new__(navgrid.WorldGrid)
+            grid.__setstate__(grid_state)
+            self._follow(mask, grid)
+        stage.next_serial = fields["next_serial"]
+
+
+_FIXTURES: dict[str, type[Static] | type[Platform]] = {"Static": Static, "Platform": Platform}
+_NO_RECT = (0.0, 0.0, 0.0, 0.0)
