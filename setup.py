@@ -8,6 +8,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
+HEADER = SOURCE / "fastmove/_base/portable.h"
 JOBS = os.cpu_count() or 1
 
 DIRECTIVES = {
@@ -41,7 +42,12 @@ class BuildKernels(build_ext):
 
 def kernel(source: Path) -> Extension:
     name = ".".join(source.relative_to(SOURCE).with_suffix("").parts)
-    return Extension(name, [source.as_posix()], include_dirs=["src/fastmove/_base"])
+    return Extension(
+        name,
+        [source.as_posix()],
+        include_dirs=[HEADER.parent.as_posix()],
+        depends=[HEADER.as_posix()],
+    )
 
 
 setup(

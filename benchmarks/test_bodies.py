@@ -61,8 +61,8 @@ def report(figures):
             for peer, time in zip(peers, times, strict=True)
             if measured([ours, time])
         ]
-        speedups = [time / ours for time in times]
-        yield Target(f"{subject}, against the peer at its fastest", speedups, at_least=target)
+        for peer, time in zip(peers, times, strict=True):
+            yield Target(f"{subject}, against {peer.name}", [time / ours], at_least=target)
     yield Table(
         "Moving bodies",
         ["Work", "fastmove", "Peer", "Peer's time", "Ratio"],

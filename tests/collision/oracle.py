@@ -63,7 +63,9 @@ class Piece:
             return cls(*edges, tops, bottoms, not shape.one_way)
         if shape.ceiling:
             return cls(left, right, down(0, 0), down(shape.left, shape.right), True)
-        return cls(left, right, down(1 - shape.left, 1 - shape.right), down(1, 1), not shape.one_way)
+        return cls(
+            left, right, down(1 - shape.left, 1 - shape.right), down(1, 1), not shape.one_way
+        )
 
     def extent_over(self, left, right):
         """The highest and lowest y between two x, or None if the piece is not there."""
@@ -89,7 +91,7 @@ class Level:
     @classmethod
     def random(cls, random, shapes=EVERY_SHAPE, statics=4):
         """A room of 12 x 10 tiles, sealed by four lines."""
-        tile = random.choice([16, 16, 1, 0.1, 24.7])
+        tile = random.choice([16, 16, 1, 24, 0.75, 255, 0.1, 24.7])
         x, y = origin = random.choice([(0, 0), (-100, 37.5), (1e6, -1e6)])
         density = random.choice([0.1, 0.25, 0.4])
         tiles = [
@@ -150,10 +152,14 @@ class Level:
         return left <= x and x + width <= right and top <= y and y + height <= bottom
 
     def random_size(self, random):
-        return [self.tile * random.choice([0.25, 0.75, 1, 1, 1.5, random.uniform(0.1, 2)]) for _ in "xy"]
+        return [
+            self.tile * random.choice([0.25, 0.75, 1, 1, 1.5, random.uniform(0.1, 2)]) for _ in "xy"
+        ]
 
     def random_point(self, random):
-        return np.add(self.origin, np.multiply((random.uniform(1, 11), random.uniform(1, 9)), self.tile))
+        return np.add(
+            self.origin, np.multiply((random.uniform(1, 11), random.uniform(1, 9)), self.tile)
+        )
 
     def random_velocity(self, random):
         speed = self.tile * random.choice([3, 10, 10, 50, 400, 1e5])

@@ -21,7 +21,9 @@ SHAPES = {
 
 def layer_of(art, tile=16, **options):
     tiles = [[ord(mark) for mark in row] for row in art.split()]
-    return fm.TileLayer(tiles, tile, {ord(mark): shape for mark, shape in SHAPES.items()}, **options)
+    return fm.TileLayer(
+        tiles, tile, {ord(mark): shape for mark, shape in SHAPES.items()}, **options
+    )
 
 
 def world_of(art, tile=16, *, bounded=False, **options):

@@ -135,7 +135,9 @@ def test_the_quick_sweep_agrees_with_the_general_one(random, seed):
 def test_a_batch_moves_as_its_bodies_would_alone(random, seed):
     level = Level.random(random)
     world = level.world()
-    places, sizes = ([make(random) for _ in range(20)] for make in (level.random_point, level.random_size))
+    places, sizes = (
+        [make(random) for _ in range(20)] for make in (level.random_point, level.random_size)
+    )
     batch, singles = world.add_bodies(places, sizes), list(map(world.add_body, places, sizes))
     for step in range(60):
         if step % 10 == 0:
@@ -197,10 +199,10 @@ def test_rays_stop_where_a_speck_first_overlaps(random, seed):
             hit = world.raycast(start, end)
             if hit:
                 assert level.overlaps((*np.subtract(hit.point, speck), 2 * speck, 2 * speck))
-                assert np.dot(hit.normal, end - start) < 0 or hit.fraction == 0
+                assert np.dot(hit.normal, end - start) < 0 or hit.normal == (0, 0)
             for share in np.linspace(0, hit.fraction if hit else 1, 30)[: -1 if hit else None]:
                 point = start + share * (end - start)
-                assert not level.overlaps((*point, 1e-9, 1e-9)) or hit.fraction == 0
+                assert not level.overlaps((*point, 1e-9, 1e-9)) or hit.normal == (0, 0)
 
 
 @seeds

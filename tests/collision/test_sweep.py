@@ -116,7 +116,9 @@ def test_left_mirrors_right():
     assert bodies[0].x == -bodies[1].x == pytest.approx(50, abs=1e-4)
 
 
-@pytest.mark.parametrize(("start", "vx", "end"), [((24, 48), 90, (84, 32)), ((84, 32), -90, (24, 48))])
+@pytest.mark.parametrize(
+    ("start", "vx", "end"), [((24, 48), 90, (84, 32)), ((84, 32), -90, (24, 48))]
+)
 def test_up_and_down_a_ramp(start, vx, end):
     body = stand(world_of(RAMP), *start)
     assert run(body, 40, vx)
@@ -269,7 +271,11 @@ def test_a_step_of_no_time_changes_nothing():
 
 def test_would_collide_and_shift():
     body = stand(world_of("..# ... --."), 8, 32)
-    assert [body.would_collide(offset) for offset in [(0, 1), (30, 0), (0, -99)]] == [True, False, False]
+    assert [body.would_collide(offset) for offset in [(0, 1), (30, 0), (0, -99)]] == [
+        True,
+        False,
+        False,
+    ]
     assert body.would_collide((0, -9), after=(30, 0))
     assert body.shift((30, 0))
     assert not body.shift((0, -9))

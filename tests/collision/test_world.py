@@ -36,7 +36,10 @@ def test_a_ray_is_stopped_by_a_seam_or_a_diagonal_gap_but_not_by_grazing():
 def test_tiles_in_lists_shapeless_tiles_too():
     coins = fm.TileLayer([[0, 9], [9, 0]], 16, {}, name="coins")
     world = fm.World([layer_of("#"), coins])
-    assert world.tiles_in((10, 0, 22, 16), layer="coins") == [(coins, (0, 0), 0), (coins, (1, 0), 9)]
+    assert world.tiles_in((10, 0, 22, 16), layer="coins") == [
+        (coins, (0, 0), 0),
+        (coins, (1, 0), 9),
+    ]
     assert [tile.tile for tile in world.tiles_in((-50, -50, 55, 55))] == [ord("#"), 0]
     assert world.tiles_in((-50, 0, 50, 9)) == []
 
@@ -111,7 +114,12 @@ def test_a_removed_handle_raises_and_never_means_a_newcomer():
     world = world_of("#")
     batch = world.add_bodies([(0, 0)] * 2, 1)
     row, kept = batch[0], batch[1]
-    handles = [stand(world, 8, 0), world.add_static((0, 0, 1, 1)), world.add_platform((0, 0, 1, 1)), row]
+    handles = [
+        stand(world, 8, 0),
+        world.add_static((0, 0, 1, 1)),
+        world.add_platform((0, 0, 1, 1)),
+        row,
+    ]
     for handle in handles:
         handle.remove()
     stand(world, 8, 0), world.add_static((0, 0, 1, 1))
@@ -166,7 +174,12 @@ def test_bad_arguments_change_nothing(call, message):
 
 def test_pickles_name_only_public_classes():
     world = world_of("/H #-")
-    parts = [stand(world, 8, 0), world.add_bodies([(0, 0)], 1), world.add_static((0, 0, 1, 1)), world.grid()]
+    parts = [
+        stand(world, 8, 0),
+        world.add_bodies([(0, 0)], 1),
+        world.add_static((0, 0, 1, 1)),
+        world.grid(),
+    ]
     run(parts[0], 30)
     saved = pickle.dumps([*parts, parts[0].contacts], protocol=3)
     names = {name for code, name, _ in pickletools.genops(saved) if code.name == "GLOBAL"}

@@ -89,7 +89,7 @@ def test_bad_grids(walkable, options, error, message):
         ((-1, 0), IndexError, "outside"),
         ((2**64, 0), IndexError, "outside"),
         ((0.5, 0), TypeError, "cell_at"),
-        (np.zeros(2), TypeError, "whole numbers"),
+        (np.zeros(2), TypeError, "two ints"),
         ((1, 1, 1), ValueError, r"\(x, y\)"),
         (None, TypeError, "None"),
         ("ab", TypeError, "'ab'"),
@@ -139,7 +139,16 @@ def test_bad_costs_change_nothing(cost):
 
 
 @pytest.mark.parametrize(
-    "cells", [(1, 0), [1, 0], np.array([1, 0]), [(1, 0)], {(1, 0)}, np.array([[1, 0]], np.uint8)]
+    "cells",
+    [
+        (1, 0),
+        [1, 0],
+        np.array([1, 0]),
+        [(1, 0)],
+        {(1, 0)},
+        np.array([[1, 0]], np.uint8),
+        np.array([[False, True, False]]),
+    ],
 )
 def test_any_form_of_cells_serves(cells):
     grid = ascii_grid("...")

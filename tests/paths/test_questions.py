@@ -26,6 +26,8 @@ def test_path_to_any(random, seed):
     for model, grid in worlds(random, 30):
         size, nearest = random.choice([1, 1, 2]), random.random() < 0.5
         start, goals = random_cell(random, model), random_cells(random, model, 6)
+        if random.random() < 0.3:  # a crowd of goals out of reach
+            goals = sorted(set(model.cells()) - set(model.distances(start)))[::-2]
         blocked = random_cells(random, model, random.choice([0, 8]))
         options = {"agent_size": size, "blocked": blocked, "nearest": nearest}
         seen = model.seen_by(size, blocked, [start, *goals])

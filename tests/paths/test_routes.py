@@ -257,6 +257,8 @@ def test_an_edit_reaches_the_chart_of_a_box():
     route = grid.find_route((3, 10), (17, 10), box=(4, 2))
     grid.set_walkable((10, 10), False)
     assert not grid.is_valid(route)
+    assert grid.is_valid([(13, 10), *route[1:]], box=route.box)
+    assert not grid.is_valid([(12.9, 10), route[-1]], box=route.box)
     assert len(grid.find_route((3, 10), (17, 10), box=(4, 2))) == 4
     grid.set_walkable((10, 10), True)
     assert grid.find_route((3, 10), (17, 10), box=(4, 2)) == pickle.loads(pickle.dumps(route))

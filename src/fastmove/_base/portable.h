@@ -23,8 +23,12 @@ static __forceinline int fastmove_highest_bit(uint64_t word) {
     return (int)index;
 }
 
+#define fastmove_prefetch(address) ((void)(address))
+
 #else
 
+/* Without the empty statement, GCC deletes a function that only prefetches as having no effect. */
+#define fastmove_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #define fastmove_lowest_bit(word) __builtin_ctzll(word)
 #define fastmove_highest_bit(word) (63 - __builtin_clzll(word))
 

@@ -14,6 +14,7 @@ class Body:
     vy: float
     collision_mask: int
     floating: bool
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     @property
     def velocity(self) -> Point: ...
     @velocity.setter

@@ -6,12 +6,10 @@ from libc.math cimport isfinite
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.naming cimport publish
 from fastmove.collision._contacts cimport record_row, touches_of
-from fastmove.collision._lattice cimport Spot, half_of, swept, to_lattice, to_units
-from fastmove.collision._motion cimport (
-    center_for, is_embedded, look_around, move, place, within_limits
-)
-from fastmove.collision._scene cimport NOTHING, Found, Mover
-from fastmove.collision._store cimport State, Store, mover_of, put
+from fastmove.collision._lattice cimport Spot, half_of, swept, to_lattice, to_units, within_limits
+from fastmove.collision._motion cimport center_for, is_embedded, look_around, move, place
+from fastmove.collision._scene cimport NOTHING, Found, Mover, obstacles
+from fastmove.collision._store cimport State, Store, load, put
 from fastmove.collision._surface cimport LADDER, Shape, room_before
 from fastmove.collision._sweep cimport Stops, sweep
 
@@ -36,7 +34,7 @@ cdef class Body:
     cdef Py_ssize_t row
     cdef object __weakref__
 
-    def __init__(self):
+    def __init__(self, *args, **kwargs):
         raise TypeError("a Body is made by world.add_body")
 
     cdef inline State* state(self) except NULL:
@@ -59,8 +57,10 @@ cdef class Body:
         return &self.store.velocities[self.row]
 
     cdef inline Mover mover(self) except *:
+        cdef Mover mover
         self.state()
-        return mover_of(self.store, self.row)
+        load(&mover, self.store, self.row)
+        return mover
 
     @property
     def x(self):
@@ -158,7 +158,7 @@ cdef class Body:
     def above_ladder(self):
         """Whether the body stands on the top of a ladder."""
         cdef Mover mover = self.mover()
-        cdef Found found = self.store.scene.obstacles(&mover, swept(mover.at, 0, 1))
+        cdef Found found = obstacles(self.store.scene, &mover, swept(mover.at, 0, 1))
         cdef const Shape* shape
         for shape in found.shapes[:found.count]:
             if shape.kind == LADDER and room_before(shape, mover.at, 1) == 0:
@@ -211,8 +211,7 @@ cdef class Body:
         cdef const Point* velocity = self.speed()
         if not (isfinite(velocity.x) and isfinite(velocity.y)):  # set through a Bodies view
             raise ValueError(f"velocity must be finite, not {self.velocity}")
-        if seconds and self.store.active[self.row]:
-            self.store.scene.stirred = True
+        if seconds:
             move(self.store, self.row, seconds)
 
     def would_collide(self, offset, *, after=(0, 0)):

@@ -8,8 +8,8 @@ from libc.string cimport memcpy
 
 from fastmove._base.vector cimport Vector, reserve
 from fastmove.collision._lattice cimport Box, Spot, grown, swept
-from fastmove.collision._scene cimport Found, Mover
-from fastmove.collision._store cimport State, mover_of
+from fastmove.collision._scene cimport Found, Mover, obstacles
+from fastmove.collision._store cimport State, load
 from fastmove.collision._surface cimport (
     NO_CELL, RUNGS, SOLID, Shape, cut_normal, into_cut, room_before, transpose
 )
@@ -73,9 +73,8 @@ cdef int compact(Store store) except -1:
 
 def saved_contacts(Store store not None):
     """Each row's contacts, as plain data."""
-    return {
-        row: touches for row in range(store.count) for touches in [touches_of(store, row)] if touches
-    }
+    rows = {row: touches_of(store, row) for row in range(store.count)}
+    return {row: touches for row, touches in rows.items() if touches}
 
 
 def load_contacts(Store store not None, dict saved):
@@ -102,7 +101,8 @@ cdef int collect(Store store, Py_ssize_t row, Vector* touches) except -1:
 
 cdef int look_up(Store store, Py_ssize_t row, Stop stop, bint sideways, Vector* touches) except -1:
     """Add the shapes that the body would have entered with one more step of the lattice."""
-    cdef Mover mover = mover_of(store, row)
+    cdef Mover mover
+    load(&mover, store, row)
     cdef Spot at = Spot(stop.at.y, stop.at.x) if sideways else stop.at
     cdef Shape* shape
     cdef Shape turned
@@ -110,7 +110,7 @@ cdef int look_up(Store store, Py_ssize_t row, Stop stop, bint sideways, Vector* 
     if stop.direction == 0:
         return 0
     cdef Box centers = swept(stop.at, stop.direction * sideways, stop.direction * (not sideways))
-    cdef Found found = store.scene.obstacles(&mover, centers)
+    cdef Found found = obstacles(store.scene, &mover, centers)
     for shape in found.shapes[:found.count]:
         turned = shape[0]
         if sideways:
@@ -122,8 +122,9 @@ cdef int look_up(Store store, Py_ssize_t row, Stop stop, bint sideways, Vector* 
         normal = Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
         if is_on_cut(&turned, at, stop.direction):
             normal = cut_normal(shape)
+        tile = tile_of(store.scene, shape.source, shape.cell)
         add_touch(touches, ranked(
-            Touch(shape.source, shape.cell, tile_of(store.scene, shape.source, shape.cell), normal, 0, 0),
+            Touch(shape.source, shape.cell, tile, normal, 0, 0),
             grown(shape.box, -mover.half.x, -mover.half.y),
             mover.at,
         ))

@@ -26,6 +26,14 @@ cdef inline int64_t farthest() noexcept nogil:
     return <int64_t>PER_UNIT * PER_UNIT
 
 
+cdef inline Spot within_limits(Spot at, Spot offset) noexcept nogil:
+    """As much of a move as keeps within `farthest`."""
+    return Spot(
+        min(max(at.x + offset.x, -farthest()), farthest()) - at.x,
+        min(max(at.y + offset.y, -farthest()), farthest()) - at.y,
+    )
+
+
 cdef inline int64_t nearest(double value) noexcept nogil:
     """Halves round away from zero, so that moving left mirrors moving right."""
     return <int64_t>(value + copysign(0.5, value))

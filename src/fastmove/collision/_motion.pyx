@@ -1,16 +1,17 @@
 """One step of a body: the sweep or the squeeze, and the flags that result."""
 
-from libc.math cimport isfinite
+from libc.math cimport fabs, isfinite
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove.collision._lattice cimport (
-    farthest, half_of, swept, to_lattice, to_units
+    PER_UNIT, half_of, nearest, swept, to_lattice, to_units, within_limits
 )
-from fastmove.collision._quick cimport quick_sweep
-from fastmove.collision._scene cimport NOTHING, Found, tile_for
+from fastmove.collision._quick cimport prefetch_tiles, quick_sweep
+from fastmove.collision._scene cimport NOTHING, Found, focus_on, obstacles, tile_for
 from fastmove.collision._squeeze cimport way_out
-from fastmove.collision._store cimport State, is_awake, mover_of, put
+from fastmove.collision._store cimport State, center_of, is_awake, load, put
 from fastmove.collision._surface cimport (
     LADDER, ONE_WAY, SOLID, Shape, contains, room_before, top_at
 )
@@ -21,71 +22,117 @@ ANCHORS = ("center", "feet", "topleft")
 
 cdef enum:
     SQUEEZE_TILES_PER_SECOND = 4
+    PREFETCH_ROWS = 8
 
 
 cdef int move(Store store, Py_ssize_t row, double dt) except -1:
     """`dt` is above zero, and the body's velocity is finite."""
-    return step(store, row, dt)
+    return move_rows(store, row, row + 1, dt, 0)
 
 
-cdef inline int step(Store store, Py_ssize_t row, double dt) except -1:
-    cdef State* state = &store.states[row]
-    cdef Point* velocity = &store.velocities[row]
-    cdef Mover mover = mover_of(store, row)
-    cdef Spot wanted = Spot(to_lattice(velocity.x * dt), to_lattice(velocity.y * dt))
-    if state.on_floor and velocity.y > 0:
-        wanted.y = max(wanted.y, 1)  # however short the step, it still presses on the floor
-    cdef Spot offset = within_limits(mover.at, wanted)
-    if state.version != store.scene.version:
-        look_around(store, row)
-
-    if state.plain and quick_sweep(store.scene, &mover, offset, &state.stops):
-        put(store, row, mover.at)
-        state.on_floor, state.carrier, state.crushed = state.stops.y.direction > 0, NOTHING, False
-    elif state.embedded:
-        squeeze(store, row, dt)
-    else:
-        slide(store, row, offset)
-
-    if state.stops.x.direction or offset.x != wanted.x:
-        velocity.x = 0
-    if state.stops.y.direction or offset.y != wanted.y:
-        velocity.y = 0
-    state.on_wall, state.on_ceiling = state.stops.x.direction != 0, state.stops.y.direction < 0
-    state.crushed |= state.pinched
-    state.pinched, state.unrecorded = False, True
-    state.previous, state.rested = state.rested, store.positions[row]
+cdef int move_rows(Store store, Py_ssize_t first, Py_ssize_t end, double dt, double pull) except -1:
+    """`pull` is added to each vy first."""
+    cdef Scene scene = store.scene
+    cdef Py_ssize_t row
+    cdef State* state
+    cdef Point* velocity
+    scene.stirred = True
+    for row in range(first, end):
+        if scene.is_large and row + PREFETCH_ROWS < end:
+            prefetch_tiles(scene.sheets, center_of(store, row + PREFETCH_ROWS))
+        if not is_awake(store, row):
+            continue
+        state, velocity = &store.states[row], &store.velocities[row]
+        velocity.y += pull
+        if state.version != scene.version:
+            look_around(store, row)
+        if not (state.plain and quick_step(scene, store, row, dt)):
+            if state.embedded:
+                squeeze(store, row, dt)
+            else:
+                slide(store, row, dt)
+        keep_if(&velocity.x, state.stops.x.direction == 0)
+        keep_if(&velocity.y, state.stops.y.direction == 0)
+        state.on_wall, state.on_ceiling = state.stops.x.direction != 0, state.stops.y.direction < 0
+        state.crushed |= state.pinched
+        state.pinched, state.unrecorded = False, True
+        state.previous, state.rested = state.rested, store.positions[row]
     return 0
 
 
-cdef int slide(Store store, Py_ssize_t row, Spot offset) except -1:
+cdef inline bint quick_step(Scene scene, Store store, Py_ssize_t row, double dt) except -1:
     cdef State* state = &store.states[row]
-    cdef Mover mover = mover_of(store, row)
+    cdef const Point* center = &store.positions[row]
+    cdef const Point* velocity = &store.velocities[row]
+    cdef double dx = velocity.x * dt * PER_UNIT, dy = velocity.y * dt * PER_UNIT
+    cdef Spot at = center_of(store, row), offset
+    if not (
+        (fabs(dx) < scene.short_move.x) & (fabs(dy) < scene.short_move.y)
+        & (fabs(center.x) < scene.safe_reach) & (fabs(center.y) < scene.safe_reach)
+    ):
+        return False
+    offset = Spot(nearest(dx), pressing(state, velocity.y, nearest(dy)))
+    if not quick_sweep(scene, &at, state.half, state.mask, offset, &state.stops):
+        return False
+    put(store, row, at)
+    state.on_floor, state.carrier, state.crushed = state.stops.y.direction > 0, NOTHING, False
+    return True
+
+
+cdef inline void keep_if(double* value, bint keep) noexcept:
+    """Zero a value otherwise, with no branch: whether a body has landed is a toss-up."""
+    cdef int64_t bits
+    memcpy(&bits, value, sizeof(bits))
+    bits &= -<int64_t>keep
+    memcpy(value, &bits, sizeof(bits))
+
+
+cdef inline int64_t pressing(const State* state, double vy, int64_t dy) noexcept:
+    """However short the step, a body on a floor that is being pulled down presses on it."""
+    return dy + ((dy == 0) & (vy > 0) & state.on_floor)
+
+
+cdef int slide(Store store, Py_ssize_t row, double dt) except -1:
+    cdef State* state = &store.states[row]
+    cdef Point* velocity = &store.velocities[row]
+    cdef Mover mover
+    load(&mover, store, row)
+    cdef Spot wanted = Spot(
+        to_lattice(velocity.x * dt), pressing(state, velocity.y, to_lattice(velocity.y * dt))
+    )
+    cdef Spot offset = within_limits(mover.at, wanted)
+    keep_if(&velocity.x, offset.x == wanted.x)
+    keep_if(&velocity.y, offset.y == wanted.y)
+    focus_on(store.scene, &mover, offset)
     sweep(store.scene, &mover, offset, offset.y >= 0 and not mover.floating, &state.stops)
     put(store, row, mover.at)
     if offset.y < 0 or state.stops.y.direction:
         state.dropping = False
-    return land(store, row, state.stops.y.direction > 0)
+    land(store, row, state.stops.y.direction > 0)
+    store.scene.focused = False
+    return 0
 
 
 cdef int squeeze(Store store, Py_ssize_t row, double dt) except -1:
     cdef State* state = &store.states[row]
-    cdef Mover mover = mover_of(store, row)
+    cdef Mover mover
+    load(&mover, store, row)
     cdef Spot push = way_out(store.scene, &mover, state.core, store.velocities[row].x < 0)
     cdef int64_t most = max(to_lattice(state.squeeze_speed * dt), 1)
-    cdef bint pressing = store.velocities[row].y > 0
+    cdef bint falling = store.velocities[row].y > 0
     mover.at.x += min(max(push.x, -most), most)
     mover.at.y += min(max(push.y, -most), most)
     put(store, row, mover.at)
     state.stops.x.direction = state.stops.y.direction = 0
     store.velocities[row].y = 0  # or gravity would pile up until the body is free
-    return land(store, row, pressing)
+    return land(store, row, falling)
 
 
 cdef int land(Store store, Py_ssize_t row, bint stopped) except -1:
     """After a move: the body is on a floor if one `stopped` it and it still touches one."""
     cdef State* state = &store.states[row]
-    cdef Mover mover = mover_of(store, row)
+    cdef Mover mover
+    load(&mover, store, row)
     cdef int64_t floor = survey(store, row)
     state.on_floor = stopped and floor != NOTHING
     state.carrier = floor if state.on_floor else NOTHING
@@ -109,12 +156,13 @@ cdef int64_t survey(Store store, Py_ssize_t row) except? -9:
     A fixed floor comes before any platform, and an earlier platform before a later one.
     """
     cdef State* state = &store.states[row]
-    cdef Mover mover = mover_of(store, row)
+    cdef Mover mover
+    load(&mover, store, row)
     cdef int64_t floor = NOTHING, source
     cdef const Shape* shape
     cdef Spot push
     mover.dropping = False
-    cdef Found found = store.scene.obstacles(&mover, swept(mover.at, 0, 1))
+    cdef Found found = obstacles(store.scene, &mover, swept(mover.at, 0, 1))
     state.embedded = state.on_ladder = state.crushed = False
     for shape in found.shapes[:found.count]:
         if contains(shape, mover.at):
@@ -125,7 +173,9 @@ cdef int64_t survey(Store store, Py_ssize_t row) except? -9:
         elif room_before(shape, mover.at, 1) == 0:
             source = shape.source if shape.moving else -1
             floor = source if floor == NOTHING else min(floor, source)
-    state.plain = not (state.embedded or state.dropping or state.on_ladder or found.kinds & OTHER_TILE)
+    state.plain = not (
+        state.embedded or state.dropping or state.on_ladder or store.scene.kinds & OTHER_TILE
+    )
     state.version = store.scene.version
     if state.embedded:
         push = way_out(store.scene, &mover, state.core, False)
@@ -148,19 +198,12 @@ cdef int place(Store store, Py_ssize_t row, Spot center) except -1:
 
 
 cdef bint is_embedded(Scene scene, const Mover* mover) except -1:
-    cdef Found found = scene.obstacles(mover, swept(mover.at, 0, 0))
+    cdef Found found = obstacles(scene, mover, swept(mover.at, 0, 0))
     cdef const Shape* shape
     for shape in found.shapes[:found.count]:
         if shape.kind == SOLID and contains(shape, mover.at):
             return True
     return False
-
-
-cdef inline Spot within_limits(Spot at, Spot offset) noexcept:
-    return Spot(
-        min(max(at.x + offset.x, -farthest()), farthest()) - at.x,
-        min(max(at.y + offset.y, -farthest()), farthest()) - at.y,
-    )
 
 
 cdef Spot center_for(str anchor, double x, double y, Spot half) except *:
@@ -184,13 +227,8 @@ def move_all(Store store not None, double dt, double gravity):
                     f"velocities must be finite, and row {row} is "
                     f"({velocities[row].x}, {velocities[row].y + pull}); no body has moved"
                 )
-    if dt == 0:
-        return
-    store.scene.stirred = True
-    for row in range(store.count):
-        if is_awake(store, row):
-            velocities[row].y += pull
-            step(store, row, dt)
+    if dt:
+        move_rows(store, 0, store.count, dt, pull)
 
 
 def look_around_all(Store store not None):
@@ -209,7 +247,7 @@ def set_up(Store store not None, const double[:, :] sizes, mask, bint floating, 
         state = &store.states[row]
         state.half = Spot(half_of(sizes[row, 0]), half_of(sizes[row, 1]))
         state.mask, state.floating = mask, floating
-        mover = mover_of(store, row)
+        load(&mover, store, row)
         state.squeeze_speed = squeeze_speed or SQUEEZE_TILES_PER_SECOND * to_units(
             tile_for(store.scene, &mover).x
         )
@@ -220,7 +258,8 @@ def place_all(
 ):
     """Teleport some rows to checked positions."""
     cdef Py_ssize_t number
-    cdef Spot half
+    cdef Spot half, center
     for number in range(len(rows)):
         half = store.states[rows[number]].half
-        place(store, rows[number], center_for(anchor, positions[number, 0], positions[number, 1], half))
+        center = center_for(anchor, positions[number, 0], positions[number, 1], half)
+        place(store, rows[number], center)

@@ -7,8 +7,8 @@ is in. Bands are hashed into a fixed number of buckets, so empty space between r
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport floor
-from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, release, reserve
@@ -18,6 +18,8 @@ import numpy as np
 cdef enum:
     RECTS_PER_BUCKET = 16
     BANDS_PER_RECT = 4  # on average, at most; past that, bands are made taller
+    RADIX_BITS = 11
+    RADIX = 1 << RADIX_BITS
     SAMPLE = 64         # how many rects the typical height is taken from
 
 
@@ -26,7 +28,8 @@ cdef struct Entry:
     double right
     double top
     double bottom
-    int64_t row
+    float key  # `left`, rounded: what entries are sorted by
+    int32_t row
 
 
 cdef struct Bands:
@@ -57,8 +60,8 @@ cdef class Buckets:
         cdef const double* values = <double*>address(rects)
         cdef const double* rect
         cdef int64_t number, row, first, band, count = len(rects)
-        order = np.argsort(rects[:, 0]).astype(np.int64, copy=False)
-        cdef const int64_t* rows = <int64_t*>address(order)
+        order = by_left_edge(values, count)
+        cdef const uint64_t* rows = <uint64_t*>address(order)
         # Counted two places on, summed, then filled one place on: that leaves the starts.
         self.start_array = np.zeros(mask + 3, dtype=np.int64)
         self.starts = <int64_t*>address(self.start_array)
@@ -71,14 +74,43 @@ cdef class Buckets:
         self.entry_array = np.empty((self.starts[mask + 2], sizeof(Entry)), dtype=np.uint8)
         self.entries = <Entry*>address(self.entry_array)
         for number in range(count):
-            row = rows[number]
+            row = <uint32_t>rows[number]
             rect = values + 4 * row
             first = band_at(bands, rect[1])
             for band in range(first, first + bands_crossed(bands, rect)):
                 self.entries[self.starts[(band & mask) + 1]] = Entry(
-                    rect[0], rect[0] + rect[2], rect[1], rect[1] + rect[3], row
+                    rect[0], rect[0] + rect[2], rect[1], rect[1] + rect[3], rect[0], row
                 )
                 self.starts[(band & mask) + 1] += 1
+
+
+cdef object by_left_edge(const double* rects, int64_t count):
+    """Rows in the low halves of words, radix sorted: five times faster than numpy's argsort."""
+    words = np.empty((2, count), dtype=np.uint64)
+    cdef uint64_t* source = <uint64_t*>address(words)
+    cdef uint64_t* target = source + count
+    cdef uint32_t[3][RADIX] places
+    cdef uint32_t bits, total
+    cdef int64_t row, digit, turn
+    cdef float key
+    memset(places, 0, sizeof(places))
+    for row in range(count):
+        key = rects[4 * row]
+        memcpy(&bits, &key, sizeof(key))
+        bits ^= <uint32_t>(<int32_t>bits >> 31) | 0x80000000U  # now ordered as the floats are
+        source[row] = <uint64_t>bits << 32 | row
+        for turn in range(3):
+            places[turn][bits >> turn * RADIX_BITS & (RADIX - 1)] += 1
+    for turn in range(3):
+        total = 0
+        for digit in range(RADIX):
+            places[turn][digit], total = total, total + places[turn][digit]
+        for row in range(count):
+            digit = source[row] >> (32 + turn * RADIX_BITS) & (RADIX - 1)
+            target[places[turn][digit]] = source[row]
+            places[turn][digit] += 1
+        source, target = target, source
+    return words[1]
 
 
 def find_pairs(rects, others):
@@ -125,7 +157,9 @@ cdef enum Order:
     BACKWARD
 
 
-cdef int sweep(Bands bands, Buckets leaders, Buckets followers, Order order, Vector* found) except -1:
+cdef int sweep(
+    Bands bands, Buckets leaders, Buckets followers, Order order, Vector* found
+) except -1:
     """Pair each leader with the followers whose left edge lies within its width."""
     cdef int64_t bucket, number, low, high
     cdef const Entry* leader
@@ -141,14 +175,14 @@ cdef int sweep(Bands bands, Buckets leaders, Buckets followers, Order order, Vec
                 first = leader + 1
             else:
                 while first < end and (
-                    first.left < leader.left or (order == BACKWARD and first.left == leader.left)
+                    first.key < leader.key or (order == BACKWARD and first.key == leader.key)
                 ):
                     first += 1
             if found.count + (end - first) > found.capacity:
                 PyErr_CheckSignals()
                 reserve(found, end - first)
             follower = first
-            while follower < end and follower.left < leader.right:
+            while follower < end and follower.key <= <float>leader.right:
                 low, high = leader.row, follower.row
                 if order == BACKWARD or (order == SAME and high < low):
                     low, high = high, low
@@ -156,6 +190,7 @@ cdef int sweep(Bands bands, Buckets leaders, Buckets followers, Order order, Vec
                 # Two rects may share several bands; their pair belongs to the first.
                 found.count += (
                     (follower.top < leader.bottom) & (leader.top < follower.bottom)
+                    & (follower.left < leader.right) & (leader.left < follower.right)
                     & (band_at(bands, max(leader.top, follower.top)) & bands.mask == bucket)
                 )
                 follower += 1

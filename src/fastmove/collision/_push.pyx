@@ -1,11 +1,11 @@
-"""Moving platforms. One never stops: it carries its riders, and pushes or crushes what is in its way."""
+"""Moving platforms. One never stops: it carries its riders, and pushes or crushes the rest."""
 
 from libc.stdint cimport int64_t
 
 from fastmove.collision._lattice cimport Box, Spot, grown, meets, rect_of, swept, to_lattice
 from fastmove.collision._motion cimport look_around
 from fastmove.collision._scene cimport Mover, Scene
-from fastmove.collision._store cimport State, Store, is_awake, mover_of, put
+from fastmove.collision._store cimport State, Store, is_awake, load, put
 from fastmove.collision._surface cimport SOLID, Shape
 from fastmove.collision._sweep cimport Stops, sweep
 
@@ -37,7 +37,7 @@ cdef int shove(stores, Shape* platform, Spot offset) except -1:
     )
     for store in stores:
         for row in range(store.count):
-            mover = mover_of(store, row)
+            load(&mover, store, row)
             if not mover.mask & platform.layers or store.states[row].removed:
                 continue
             if store.states[row].carrier == platform.source or meets(
@@ -53,7 +53,8 @@ cdef int shove(stores, Shape* platform, Spot offset) except -1:
 cdef int affect(Store store, Py_ssize_t row, const Shape* platform, Box old, Spot offset) except -1:
     """Carry or push one body. `old` is where the platform was, grown by the body's size."""
     cdef State* state = &store.states[row]
-    cdef Mover mover = mover_of(store, row)
+    cdef Mover mover
+    load(&mover, store, row)
     cdef Spot at = mover.at, push = Spot(0, 0), carry = Spot(0, 0)
     cdef bint solid = platform.kind == SOLID, over = old.left < at.x < old.right
     cdef Stops stops

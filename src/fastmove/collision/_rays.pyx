@@ -5,8 +5,8 @@ from libc.stdint cimport int64_t, uint32_t
 
 from fastmove._base._points cimport Point
 from fastmove.collision._contacts cimport tile_of
-from fastmove.collision._lattice cimport Box, Spot, grown, nearest, swept, to_lattice
-from fastmove.collision._scene cimport Found, Scene
+from fastmove.collision._lattice cimport Box, Spot, grown, nearest, swept, to_lattice, to_units
+from fastmove.collision._scene cimport Found, Scene, shapes_near
 from fastmove.collision._surface cimport ONE_WAY, SOLID, Shape, crest_of, cut_normal
 
 cdef enum:
@@ -33,27 +33,26 @@ cdef struct Clip:  # the times at which a ray is inside some half-planes
 
 
 def cast(Scene scene not None, start, end, uint32_t mask):
-    """(fraction, normal, source, cell index, tile) of the first hit, or None."""
+    """(point, normal, source, cell index, tile) of the first hit, or None."""
     cdef Point first = Point(to_lattice(start[0]), to_lattice(start[1]))
     cdef Point delta = Point(to_lattice(end[0]) - first.x, to_lattice(end[1]) - first.y)
     cdef Point aside = Point(0.25 * (delta.x == 0), 0.25 * (delta.y == 0))
-    cdef Hit hit = first_hit(scene, Ray(Point(first.x + aside.x, first.y + aside.y), delta, mask))
-    cdef Hit other
+    cdef Ray ray = Ray(Point(first.x + aside.x, first.y + aside.y), delta, mask)
+    cdef Hit hit = Hit(INFINITY, Point(0, 0), 0, 0), other = hit
+    trace(scene, &ray, 0, 1, &hit)
     if aside.x or aside.y:
         # A ray along a tile's edge is stopped once both of its sides are: by a seam, not a surface.
-        other = first_hit(scene, Ray(Point(first.x - aside.x, first.y - aside.y), delta, mask))
+        ray.start = Point(first.x - aside.x, first.y - aside.y)
+        trace(scene, &ray, 0, 1, &other)
         if other.time > hit.time + 1e-7:
             hit = other
     if hit.time == INFINITY:
         return None
+    ray.start = first
     tile = tile_of(scene, hit.source, hit.cell)
-    return hit.time, (hit.normal.x, hit.normal.y), hit.source, hit.cell, tile
-
-
-cdef Hit first_hit(Scene scene, Ray ray) except *:
-    cdef Hit hit = Hit(INFINITY, Point(0, 0), 0, 0)
-    trace(scene, &ray, 0, 1, &hit)
-    return hit
+    cdef Spot spot = spot_at(&ray, hit.time)
+    point = to_units(spot.x), to_units(spot.y)
+    return point, (hit.normal.x, hit.normal.y), hit.source, hit.cell, tile
 
 
 cdef int trace(Scene scene, const Ray* ray, double early, double late, Hit* best) except -1:
@@ -69,7 +68,7 @@ cdef int trace(Scene scene, const Ray* ray, double early, double late, Hit* best
     ):
         trace(scene, ray, early, (early + late) / 2, best)
         return trace(scene, ray, (early + late) / 2, late, best)
-    cdef Found found = scene.search(region, ray.mask)
+    cdef Found found = shapes_near(scene, region, ray.mask)
     for shape in found.shapes[:found.count]:
         hit = strike(ray, shape)
         if hit.time < best.time or (hit.time == best.time and hit.source < best.source):
@@ -78,7 +77,9 @@ cdef int trace(Scene scene, const Ray* ray, double early, double late, Hit* best
 
 
 cdef inline Spot spot_at(const Ray* ray, double time) noexcept:
-    return Spot(nearest(ray.start.x + time * ray.delta.x), nearest(ray.start.y + time * ray.delta.y))
+    return Spot(
+        nearest(ray.start.x + time * ray.delta.x), nearest(ray.start.y + time * ray.delta.y)
+    )
 
 
 cdef Hit strike(const Ray* ray, const Shape* shape) noexcept:
@@ -104,7 +105,8 @@ cdef Hit strike(const Ray* ray, const Shape* shape) noexcept:
 
 cdef inline void keep_behind(Clip* clip, const Ray* ray, Point on_plane, Point normal) noexcept:
     cdef double outwards = ray.delta.x * normal.x + ray.delta.y * normal.y
-    cdef double depth = (on_plane.x - ray.start.x) * normal.x + (on_plane.y - ray.start.y) * normal.y
+    cdef Point towards = Point(on_plane.x - ray.start.x, on_plane.y - ray.start.y)
+    cdef double depth = towards.x * normal.x + towards.y * normal.y
     if outwards > 0:
         clip.leaves = min(clip.leaves, depth / outwards)
     elif outwards < 0:

@@ -1,8 +1,9 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
-from fastmove.collision._lattice cimport Box, Spot
-from fastmove.collision._shelf cimport Shelf
+from fastmove.collision._lattice cimport Box, Spot, grown, magnitude, swept
+from fastmove.collision._shelf cimport Shelf, shape_count, shapes_of
 from fastmove.collision._surface cimport Shape
 from fastmove.collision._tiles cimport Sheet
 
@@ -23,7 +24,6 @@ cdef struct Mover:  # a box on the move, and what it can meet
 cdef struct Found:  # valid until the scene's next search
     Shape* shapes
     Py_ssize_t count
-    int kinds  # of all the tiles among them, ORed
 
 
 cdef class Scene:
@@ -32,6 +32,9 @@ cdef class Scene:
     cdef Sheet* sheets        # of the layers that have shapes
     cdef Py_ssize_t sheet_count
     cdef Spot tile            # the smallest tile's size; zero with no layers
+    cdef Point short_move     # the quick sweep takes moves below this, in steps of the lattice
+    cdef double safe_reach    # and centres within this many world units of zero
+    cdef bint is_large        # whether the first layer outgrows a processor's cache
     cdef Box interior         # inside the bounded edges
     cdef bint has_loose       # whether it has ever had an edge, a static or a platform
     cdef Shelf statics
@@ -39,9 +42,12 @@ cdef class Scene:
     cdef public uint64_t version  # counts changes of shape, after which bodies look around again
     cdef bint stirred         # whether any body has moved since its contacts were last recorded
     cdef Vector found
+    cdef int kinds            # of the tiles in `found`, ORed
+    cdef bint focused         # whether `found` still holds the obstacles within `focus`
+    cdef Box focus
 
-    cdef Found search(self, Box region, uint32_t mask) except *
-    cdef Found obstacles(self, const Mover* mover, Box centers) except *
+    cdef int search(self, const Box* region, uint32_t mask) except -1
+    cdef int gather(self, const Mover* mover, const Box* centers) except -1
     cdef bint meets_layer(self, Box region, uint32_t mask) noexcept
     cdef bint meets_loose(self, Box region, uint32_t mask) except -1
     cdef int collect_loose(self, Box region, uint32_t mask) except -1
@@ -50,3 +56,35 @@ cdef class Scene:
 cdef inline Spot tile_for(Scene scene, const Mover* mover) noexcept:
     """The length that pieces of a move, and squeezes, are measured in."""
     return scene.tile if scene.tile.x else Spot(2 * mover.half.x, 2 * mover.half.y)
+
+
+cdef inline Found last_found(Scene scene) noexcept:
+    return Found(shapes_of(&scene.found), shape_count(&scene.found))
+
+
+cdef inline Found shapes_near(Scene scene, Box region, uint32_t mask) except *:
+    """The shapes that meet a region, and perhaps some near it."""
+    scene.search(&region, mask)
+    return last_found(scene)
+
+
+cdef inline Found obstacles(Scene scene, const Mover* mover, Box centers) except *:
+    """At least the shapes that a mover centred in `centers` could overlap, grown by its size."""
+    cdef Box region
+    if not scene.focused or (
+        (centers.left < scene.focus.left) | (centers.right > scene.focus.right)
+        | (centers.top < scene.focus.top) | (centers.bottom > scene.focus.bottom)
+    ):
+        region = centers
+        scene.gather(mover, &region)
+    return last_found(scene)
+
+
+cdef inline int focus_on(Scene scene, const Mover* mover, Spot offset) except -1:
+    """Look once for all that a short move will ask about, until `focused` is cleared."""
+    cdef int64_t lift = magnitude(offset.x) + 2
+    if not (mover.floating or mover.dropping or max(lift, magnitude(offset.y)) > scene.tile.y):
+        scene.focus = grown(swept(mover.at, offset.x, offset.y), 0, lift)
+        scene.gather(mover, &scene.focus)
+        scene.focused = True
+    return 0

@@ -3,17 +3,21 @@
 cimport cython
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport release
-from fastmove.collision._lattice cimport box_of, farthest, grown, meets, rect_of
-from fastmove.collision._shelf cimport new_shape, shape_count, shapes_of
+from fastmove._base.vector cimport release, reserve
+from fastmove.collision._lattice cimport box_of, farthest, meets, rect_of, to_units
+from fastmove.collision._shelf cimport new_shape, shape_items
 from fastmove.collision._surface cimport (
-    EDGE, LADDER, NO_CELL, ONE_WAY, RUNGS, SOLID, Outline, crest_of, fitted
+    EDGE, LADDER, ONE_WAY, RUNGS, SOLID, Outline, crest_of, fit, make_plain
 )
 from fastmove.collision._tiles cimport ONE_WAY_TILE, OTHER_TILE, Tiles, cells_under, frame_of
 
 import numpy as np
 
 SIDES = ("left", "top", "right", "bottom")
+
+cdef enum:
+    CACHED_CELLS = 1 << 17
+    USUAL_SHAPES = 128  # near one body; with room for these, stepping allocates nothing
 
 
 @cython.final
@@ -39,6 +43,12 @@ cdef class Scene:
                 self.tile.y = min(self.tile.y or size.y, size.y)
         self.interior = interior_of(layers, sides)
         self.has_loose = bool(sides)
+        self.short_move = Point(self.tile.x - 1, self.tile.y - 1)
+        self.safe_reach = to_units(farthest() - max(self.tile.x, self.tile.y))
+        self.is_large = self.sheet_count and (
+            self.sheets.columns.count * self.sheets.rows.count > CACHED_CELLS
+        )
+        reserve(&self.found, USUAL_SHAPES * shape_items())
 
     def __dealloc__(self):
         release(&self.found)
@@ -46,7 +56,8 @@ cdef class Scene:
     def add(self, int64_t serial, rect, outline, uint32_t layers, bint moving):
         """Add a static or a platform."""
         cdef double[8] values = outline
-        cdef Shape shape = fitted(<Outline*>values, box_of(rect[0], rect[1], rect[2], rect[3]))
+        cdef Shape shape
+        fit(&shape, <Outline*>values, box_of(rect[0], rect[1], rect[2], rect[3]))
         shape.source, shape.layers, shape.moving = serial, layers, moving
         self.has_loose = True
         (self.platforms if moving else self.statics).add(shape)
@@ -56,27 +67,28 @@ cdef class Scene:
 
     def shapes_in(self, double x, double y, double width, double height):
         """For pictures: (rect, cut width, cut height, cut left, cut top, kind) of each shape."""
-        cdef Found found = self.search(grown(box_of(x, y, width, height), 1, 1), 0xFFFFFFFF)
+        cdef Found found = shapes_near(self, grown(box_of(x, y, width, height), 1, 1), 0xFFFFFFFF)
         return [
             (rect_of(shape.box), *rect_of(Box(0, 0, shape.run, shape.rise))[2:],
              bool(shape.cut_left), bool(shape.cut_top), shape.kind)
             for shape in found.shapes[:found.count] if shape.source != EDGE
         ]
 
-    cdef Found search(self, Box region, uint32_t mask) except *:
-        """The shapes that meet a region, and perhaps some near it."""
-        cdef int kinds = 0
+    cdef inline int search(self, const Box* region, uint32_t mask) except -1:
         cdef Py_ssize_t number
-        self.found.count = 0
+        self.found.count = self.kinds = self.focused = 0
         for number in range(self.sheet_count):
             if self.sheets[number].layers & mask:
-                kinds |= collect_tiles(&self.sheets[number], region, &self.found)
-        self.collect_loose(region, mask)
-        return Found(shapes_of(&self.found), shape_count(&self.found), kinds)
+                self.kinds |= collect_tiles(&self.sheets[number], region, &self.found)
+        if self.has_loose:
+            self.collect_loose(region[0], mask)
+        return 0
 
-    cdef Found obstacles(self, const Mover* mover, Box centers) except *:
-        """The shapes that a mover centred anywhere in `centers` could overlap, grown by its size."""
-        cdef Found found = self.search(grown(centers, mover.half.x, mover.half.y), mover.mask)
+    cdef int gather(self, const Mover* mover, const Box* centers) except -1:
+        """Fill `found` for `obstacles`."""
+        cdef Box region = grown(centers[0], mover.half.x, mover.half.y)
+        self.search(&region, mover.mask)
+        cdef Found found = last_found(self)
         cdef Py_ssize_t number = 0
         cdef Shape* shape
         cdef bint joinable = False
@@ -96,7 +108,8 @@ cdef class Scene:
             found.shapes[number].box = grown(found.shapes[number].box, mover.half.x, mover.half.y)
         if joinable:
             join_ramps(found)
-        return found
+        self.found.count = found.count * shape_items()
+        return 0
 
     cdef bint meets_layer(self, Box region, uint32_t mask) noexcept:
         cdef Py_ssize_t number
@@ -107,7 +120,7 @@ cdef class Scene:
 
     cdef bint meets_loose(self, Box region, uint32_t mask) except -1:
         """Whether a region meets an edge, a static or a platform."""
-        self.found.count = 0
+        self.found.count = self.focused = 0
         self.collect_loose(region, mask)
         return self.found.count > 0
 
@@ -119,13 +132,13 @@ cdef class Scene:
         if self.platforms.shapes.count:
             self.platforms.collect(region, mask, &self.found)
         if region.left < inner.left:
-            add_plain(&self.found, Box(-beyond, -beyond, inner.left, beyond), SOLID)
+            add_edge(&self.found, Box(-beyond, -beyond, inner.left, beyond))
         if region.right > inner.right:
-            add_plain(&self.found, Box(inner.right, -beyond, beyond, beyond), SOLID)
+            add_edge(&self.found, Box(inner.right, -beyond, beyond, beyond))
         if region.top < inner.top:
-            add_plain(&self.found, Box(-beyond, -beyond, beyond, inner.top), SOLID)
+            add_edge(&self.found, Box(-beyond, -beyond, beyond, inner.top))
         if region.bottom > inner.bottom:
-            add_plain(&self.found, Box(-beyond, inner.bottom, beyond, beyond), SOLID)
+            add_edge(&self.found, Box(-beyond, inner.bottom, beyond, beyond))
         return 0
 
 
@@ -142,15 +155,14 @@ cdef Box interior_of(list layers, sides) except *:
     return Box(edges[0], edges[1], edges[2], edges[3])
 
 
-cdef inline Shape* add_plain(Vector* found, Box box, int kind) except NULL:
-    cdef Shape* shape = new_shape(found)
-    shape[0] = Shape(box, 0, 0, EDGE, NO_CELL, 0, kind, False, True, False, 0)
-    return shape
+cdef int add_edge(Vector* found, Box box) except -1:
+    make_plain(new_shape(found), box, SOLID)
+    return 0
 
 
-cdef inline int collect_tiles(const Sheet* sheet, Box region, Vector* found) except -1:
+cdef inline int collect_tiles(const Sheet* sheet, const Box* region, Vector* found) except -1:
     """Append the shapes of the tiles under a region, and return their kinds ORed."""
-    cdef Box cells = cells_under(sheet, region), frame
+    cdef Box cells = cells_under(sheet, region[0]), frame
     cdef int64_t column, row, index
     cdef int kind, kinds = 0, outline
     cdef Shape* shape
@@ -163,14 +175,15 @@ cdef inline int collect_tiles(const Sheet* sheet, Box region, Vector* found) exc
             kinds |= kind
             frame = frame_of(sheet, column, row)
             if kind != OTHER_TILE:
-                shape = add_plain(found, frame, ONE_WAY if kind == ONE_WAY_TILE else SOLID)
+                shape = new_shape(found)
+                make_plain(shape, frame, ONE_WAY if kind == ONE_WAY_TILE else SOLID)
                 shape.source, shape.cell = sheet.serial, index
                 continue
             for outline in range(
                 sheet.starts[sheet.forms[index]], sheet.starts[sheet.forms[index] + 1]
             ):
                 shape = new_shape(found)
-                shape[0] = fitted(&sheet.outlines[outline], frame)
+                fit(shape, &sheet.outlines[outline], frame)
                 shape.source, shape.cell = sheet.serial, index
     return kinds
 

@@ -63,14 +63,15 @@ cdef class Shelf:
     cdef int descend(
         self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
     ) except -1:
-        cdef Py_ssize_t node, child
+        cdef Py_ssize_t node, child, end
         for node in range(first, min(first + FAN_OUT, self.level_sizes[level])):
             if meets(self.levels[level][node], region):
                 child = node * FAN_OUT
                 if level:
                     self.descend(level - 1, child, region, mask, found)
                 else:
-                    pick(&self.shapes, child, min(child + FAN_OUT, self.indexed), region, mask, found)
+                    end = min(child + FAN_OUT, self.indexed)
+                    pick(&self.shapes, child, end, region, mask, found)
         return 0
 
     cdef int rebuild(self) except -1:
@@ -89,9 +90,9 @@ cdef class Shelf:
         levels, boxes = [], rows[:, :4]
         while count and (not levels or len(boxes) > FAN_OUT):
             starts = np.arange(0, len(boxes), FAN_OUT)
-            boxes = np.ascontiguousarray(np.hstack(
-                [np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)]
-            ))
+            low = np.minimum.reduceat(boxes[:, :2], starts)
+            high = np.maximum.reduceat(boxes[:, 2:], starts)
+            boxes = np.ascontiguousarray(np.hstack([low, high]))
             levels.append(boxes)
 
         memcpy(shapes, address(rows), count * sizeof(Shape))

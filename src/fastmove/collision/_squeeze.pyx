@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t
 
 from fastmove.collision._lattice cimport magnitude, swept
-from fastmove.collision._scene cimport Found, tile_for
+from fastmove.collision._scene cimport Found, obstacles, tile_for
 from fastmove.collision._surface cimport (
     RUNGS, SOLID, Shape, bottom_at, contains, top_at, transpose
 )
@@ -23,6 +23,7 @@ cdef Spot way_out(Scene scene, const Mover* mover, Spot core, bint leftwards) ex
     cdef int64_t reach, push, shortest = 0
     cdef int turn, ahead
     cdef bint sideways
+    cdef Found found
     inner.half, inner.at.y = core, mover.at.y + mover.half.y - core.y
     for turn in range(4):
         sideways = turn < 2
@@ -30,7 +31,8 @@ cdef Spot way_out(Scene scene, const Mover* mover, Spot core, bint leftwards) ex
         reach = TILES_SIDEWAYS * tile.x if sideways else 2 * mover.half.y + tile.y
         if shortest:
             reach = min(reach, shortest - 1)
-        push = first_clear(along(scene, mover, sideways, reach * ahead), place(mover, sideways), ahead)
+        found = along(scene, mover, sideways, reach * ahead)
+        push = first_clear(found, place(mover, sideways), ahead)
         if 0 < magnitude(push) <= reach and push == free_fall(
             along(scene, &inner, sideways, push), place(&inner, sideways), push
         ):
@@ -43,8 +45,8 @@ cdef Found along(Scene scene, const Mover* mover, bint sideways, int64_t distanc
     """The obstacles on a straight move, turned so that the move is along y."""
     cdef Shape* shape
     if not sideways:
-        return scene.obstacles(mover, swept(mover.at, 0, distance))
-    cdef Found found = scene.obstacles(mover, swept(mover.at, distance, 0))
+        return obstacles(scene, mover, swept(mover.at, 0, distance))
+    cdef Found found = obstacles(scene, mover, swept(mover.at, distance, 0))
     for shape in found.shapes[:found.count]:
         transpose(shape)
         if shape.kind != SOLID:

@@ -47,17 +47,17 @@ cdef class Store:
     cdef Vector spare
 
 
-cdef inline Mover mover_of(Store store, Py_ssize_t row) noexcept:
-    cdef const State* state = &store.states[row]
-    cdef Point center = store.positions[row]
-    return Mover(
-        Spot(<int64_t>(center.x * PER_UNIT), <int64_t>(center.y * PER_UNIT)),
-        state.half,
-        state.mask,
-        state.floating,
-        state.dropping,
-        NOTHING,
+cdef inline Spot center_of(Store store, Py_ssize_t row) noexcept:
+    return Spot(
+        <int64_t>(store.positions[row].x * PER_UNIT), <int64_t>(store.positions[row].y * PER_UNIT)
     )
+
+
+cdef inline void load(Mover* mover, Store store, Py_ssize_t row) noexcept:
+    """Fill in place: copying a struct just written field by field stalls the processor."""
+    cdef const State* state = &store.states[row]
+    mover.at, mover.half, mover.mask = center_of(store, row), state.half, state.mask
+    mover.floating, mover.dropping, mover.ignored = state.floating, state.dropping, NOTHING
 
 
 cdef inline void put(Store store, Py_ssize_t row, Spot center) noexcept:

@@ -50,23 +50,25 @@ cdef inline int64_t between(int64_t low, int64_t high, double fraction) noexcept
     return low + nearest((high - low) * fraction)
 
 
-cdef inline Shape fitted(const Outline* outline, Box frame) noexcept nogil:
-    """The shape that an outline makes in a frame; the caller fills in where it came from."""
-    cdef Shape shape
+cdef inline void make_plain(Shape* shape, Box box, int kind) noexcept nogil:
+    """An uncut shape, from the edge of the world until its maker says otherwise."""
+    shape.box, shape.kind, shape.source, shape.cell = box, kind, EDGE, NO_CELL
+    shape.run = shape.rise = shape.layers = shape.cut_left = shape.cut_top = shape.moving = 0
+
+
+cdef inline void fit(Shape* shape, const Outline* outline, Box frame) noexcept nogil:
+    """The shape that an outline makes in a frame."""
     cdef int64_t knee = between(frame.top, frame.bottom, outline.knee)
-    shape.box = Box(
+    cdef Box box = Box(
         between(frame.left, frame.right, outline.left),
         between(frame.top, frame.bottom, outline.top),
         between(frame.left, frame.right, outline.right),
         between(frame.top, frame.bottom, outline.bottom),
     )
-    shape.kind = <uint8_t>outline.kind
+    make_plain(shape, box, <int>outline.kind)
     shape.cut_left, shape.cut_top = outline.cut_left != 0, outline.cut_top != 0
-    shape.rise = knee - shape.box.top if shape.cut_top else shape.box.bottom - knee
-    shape.run = shape.box.right - shape.box.left if shape.rise else 0
-    shape.source, shape.cell = EDGE, NO_CELL
-    shape.layers = shape.moving = shape.role = 0
-    return shape
+    shape.rise = knee - box.top if shape.cut_top else box.bottom - knee
+    shape.run = box.right - box.left if shape.rise else 0
 
 
 cdef inline void transpose(Shape* shape) noexcept nogil:

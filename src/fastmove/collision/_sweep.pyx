@@ -4,7 +4,7 @@ from libc.math cimport ceil
 
 from fastmove.collision._glide cimport BLOCKED, STRAYED, Glide, Glided, glide
 from fastmove.collision._lattice cimport Box, grown, magnitude, nearest, swept
-from fastmove.collision._scene cimport tile_for
+from fastmove.collision._scene cimport tile_for, obstacles
 from fastmove.collision._surface cimport RUNGS, SOLID, Shape, room_before, top_at, transpose
 
 cdef enum:
@@ -35,8 +35,8 @@ cdef int sweep(Scene scene, Mover* mover, Spot offset, bint follows, Stops* stop
 cdef int travel(Scene scene, Mover* mover, Journey* journey, int64_t first, int64_t end) except -1:
     """Make the pieces from `first` to `end`: as one, wherever that comes to the same."""
     cdef Stops* stops = journey.stops
-    cdef int64_t dx = 0 if stops.x.direction else share(journey.offset.x, journey.pieces, first, end)
-    cdef int64_t dy = 0 if stops.y.direction else share(journey.offset.y, journey.pieces, first, end)
+    cdef int64_t dx = 0 if stops.x.direction else share(journey, journey.offset.x, first, end)
+    cdef int64_t dy = 0 if stops.y.direction else share(journey, journey.offset.y, first, end)
     cdef Box region
     if end - first > 1 and (dx or dy) and journey.taken < MOST_PIECES:
         region = grown(swept(mover.at, dx, dy), mover.half.x + 1, mover.half.y + 1)
@@ -53,10 +53,10 @@ cdef int travel(Scene scene, Mover* mover, Journey* journey, int64_t first, int6
     return 0
 
 
-cdef inline int64_t share(int64_t total, double pieces, int64_t first, int64_t end) noexcept:
-    if pieces == 1:
+cdef inline int64_t share(const Journey* journey, int64_t total, double first, double end) noexcept:
+    if journey.pieces == 1:
         return total
-    return nearest(total * (end / pieces)) - nearest(total * (first / pieces))
+    return nearest(total * (end / journey.pieces)) - nearest(total * (first / journey.pieces))
 
 
 cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1:
@@ -68,7 +68,7 @@ cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1:
     while result == STRAYED:
         move.band_y = move.at.y
         centers = grown(swept(move.at, move.target - move.at.x, 0), 0, move.band + 1)
-        result = glide(&move, scene.obstacles(mover, centers))
+        result = glide(&move, obstacles(scene, mover, centers))
     mover.at = move.at
     return result == BLOCKED
 
@@ -78,7 +78,7 @@ cdef bint step_y(Scene scene, Mover* mover, int64_t dy) except -1:
     cdef int64_t moved
     if mover.floating:
         return float_y(scene, mover, dy)
-    moved = free_fall(scene.obstacles(mover, swept(mover.at, 0, dy)), mover.at, dy)
+    moved = free_fall(obstacles(scene, mover, swept(mover.at, 0, dy)), mover.at, dy)
     mover.at.y += moved
     return moved != dy
 
@@ -104,8 +104,8 @@ cdef bint float_y(Scene scene, Mover* mover, int64_t dy) except -1:
     move.band = min(magnitude(dy), tile_for(scene, mover).x) + 1
     while result == STRAYED:
         move.band_y = move.at.y
-        found = scene.obstacles(
-            mover, grown(swept(mover.at, 0, move.target - mover.at.y), move.band + 1, 0)
+        found = obstacles(
+            scene, mover, grown(swept(mover.at, 0, move.target - mover.at.y), move.band + 1, 0)
         )
         for shape in found.shapes[:found.count]:
             if shape.kind != SOLID and shape.kind != RUNGS:  # solid from above, else not there

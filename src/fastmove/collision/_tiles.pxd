@@ -14,9 +14,14 @@ cdef enum:  # a tile's kind, as bits that can be ORed over several tiles
 cdef struct Ruler:  # the edges of a layer's cells along one axis, on the lattice
     double origin
     double size
-    double inverse  # 1 / size
-    bint whole      # whether the origin and size lie on the lattice themselves
     int32_t count
+    # Most origins lie on the lattice and most sizes are a small number times a power of two.
+    # Such a ruler is `simple`, and needs only integer arithmetic.
+    bint simple
+    int64_t whole_origin
+    int64_t whole_size
+    int shift            # that power
+    int64_t reciprocal   # 2^32 over that number
 
 
 cdef struct Sheet:
@@ -40,14 +45,18 @@ cdef class Tiles:
 
 cdef inline int64_t edge_of(const Ruler* ruler, int64_t cell) noexcept nogil:
     """Each edge is rounded by itself, so tiles of 0.1 do not drift from where a game sees them."""
+    if ruler.simple:
+        return ruler.whole_origin + cell * ruler.whole_size
     return nearest(ruler.origin + cell * ruler.size)
 
 
 cdef inline int64_t cell_at(const Ruler* ruler, int64_t place) noexcept nogil:
-    """The cell, inside the layer or not, whose low edge is the last one at or before `place`."""
-    cdef int64_t cell = <int64_t>floor((place + 0.5 - ruler.origin) * ruler.inverse)
-    if ruler.whole:  # then half a step is more than any error in the product
-        return cell
+    """The cell whose low edge is the last at or before `place`; only roughly, far off the layer."""
+    cdef int64_t cell
+    if ruler.simple:
+        cell = (place - ruler.whole_origin) >> ruler.shift
+        return (cell * ruler.reciprocal + (ruler.reciprocal >> 1)) >> 32
+    cell = <int64_t>floor((place - ruler.origin) / ruler.size)
     return cell + (edge_of(ruler, cell + 1) <= place) - (edge_of(ruler, cell) > place)
 
 

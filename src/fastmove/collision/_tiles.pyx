@@ -3,6 +3,7 @@
 cimport cython
 
 from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport lowest_bit
 from fastmove.collision._lattice cimport PER_UNIT, box_of
 
 import numpy as np
@@ -16,7 +17,8 @@ cdef class Tiles:
         """`forms` gives each cell's place in `form_shapes`, a list of tuples of shapes."""
         cdef Sheet* sheet = &self.sheet
         plain = {(): 0, (shapes.SOLID,): SOLID_TILE, (shapes.ONE_WAY,): ONE_WAY_TILE}
-        self.kind_of_form = np.array([plain.get(form, OTHER_TILE) for form in form_shapes], np.uint8)
+        kinds = [plain.get(form, OTHER_TILE) for form in form_shapes]
+        self.kind_of_form = np.array(kinds, dtype=np.uint8)
         self.starts = np.cumsum([0, *map(len, form_shapes)], dtype=np.int32)
         self.outlines = np.array([shape.outline() for form in form_shapes for shape in form], float)
         self.ids = np.array(ids, dtype=np.int64, order="C")
@@ -52,6 +54,14 @@ cdef class Tiles:
 
 
 cdef Ruler new_ruler(double origin, double size, int32_t count) noexcept:
-    origin *= PER_UNIT
-    size *= PER_UNIT
-    return Ruler(origin, size, 1 / size, floor(origin) == origin and floor(size) == size, count)
+    cdef Ruler ruler = Ruler(origin * PER_UNIT, size * PER_UNIT, count, False, 0, 0, 0, 0)
+    ruler.whole_origin, ruler.whole_size = <int64_t>ruler.origin, <int64_t>ruler.size
+    ruler.shift = lowest_bit(ruler.whole_size)
+    cdef int64_t factor = ruler.whole_size >> ruler.shift
+    ruler.reciprocal = ((<int64_t>1 << 32) + factor // 2) // factor
+    # Within these bounds cell_at is exact over 2^16 cells, and overflows nowhere in the world.
+    ruler.simple = (
+        ruler.whole_origin == ruler.origin and ruler.whole_size == ruler.size
+        and factor < 256 and size >= 0.25
+    )
+    return ruler

@@ -150,5 +150,7 @@ def checked_sizes(size: Any, count: int) -> FloatArray:
     sizes = checks.points_for("size", size, count)
     if sizes.min(initial=1) < MIN_SIZE:
         row = np.argmax((sizes < MIN_SIZE).any(axis=1))
-        raise ValueError(f"size must be at least {MIN_SIZE}, and row {row} is {sizes[row].tolist()}")
+        raise ValueError(
+            f"size must be at least {MIN_SIZE}, and row {row} is {sizes[row].tolist()}"
+        )
     return sizes

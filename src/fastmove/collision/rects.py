@@ -28,14 +28,17 @@ def push_out(rect: RectLike, other: RectLike) -> Point | None:
     left, top, other_width, other_height = checks.rect("other", other)
     rightwards, leftwards = left + other_width - x, x + width - left
     upwards, downwards = y + height - top, top + other_height - y
-    if min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height) <= 0:
+    if (
+        min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height)
+        <= 0
+    ):
         return None
     pushes = (rightwards, 0.0), (-leftwards, 0.0), (0.0, -upwards), (0.0, downwards)
     return min(pushes, key=lambda push: abs(push[0] + push[1]))
 
 
 @overload
-def flip_y(value: NDArray[Any], height: float) -> FloatArray: ...  # type: ignore[overload-overlap]
+def flip_y(value: NDArray[Any], height: float) -> FloatArray: ...
 @overload
 def flip_y(value: Indexable, height: float) -> Any: ...
 def flip_y(value: Any, height: float) -> Any:

@@ -29,7 +29,9 @@ def save_store(store: Store) -> state.State:
 
 def load_store(scene: Scene, saved: state.State) -> Store:
     positions = state.unpacked(saved["positions"])
-    checks.rows("the saved positions", positions / 2, 2, "(x, y)")  # a slope may lift past the limit
+    checks.rows(
+        "the saved positions", positions / 2, 2, "(x, y)"
+    )  # a slope may lift past the limit
     store = Store(scene, saved["serial"], len(positions))
     store.position_array[:] = positions
     store.velocity_array[:] = state.unpacked(saved["velocities"])

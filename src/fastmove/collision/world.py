@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,8 @@ from fastmove.collision.reports import RayHit, Tile
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
 from fastmove.collision.stage import Stage
 from fastmove.paths.grid import Grid
+
+_Kind = TypeVar("_Kind", Static, Platform)
 
 
 class World:
@@ -81,7 +83,9 @@ class World:
             raise ValueError(f"no layer is named {checks.show(name)}; the names are {names}")
         return self.layers[names.index(name)]
 
-    def add_static(self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1) -> Static:
+    def add_static(
+        self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1
+    ) -> Static:
         """A shape stretched over any rect, which may be a line with no width or no height."""
         return self._add(Static, rect, checked_shape("shape", shape), collision_layer)
 
@@ -92,8 +96,11 @@ class World:
         shape = ONE_WAY if checks.flag("one_way", one_way) else SOLID
         return self._add(Platform, rect, shape, collision_layer)
 
-    def _add(self, kind: type[Any], rect: RectLike, shape: Shape, collision_layer: int) -> Any:
-        rect, bits = checks.bounded_rect("rect", rect), checked_bits("collision_layer", collision_layer)
+    def _add(self, kind: type[_Kind], rect: RectLike, shape: Shape, collision_layer: int) -> _Kind:
+        rect, bits = (
+            checks.bounded_rect("rect", rect),
+            checked_bits("collision_layer", collision_layer),
+        )
         fixture = kind(self, self._stage.new_serial(), rect, shape, bits)
         fixture._enter()
         return fixture
@@ -162,9 +169,9 @@ class World:
         hit = _rays.cast(self._stage.scene, start, end, mask)
         if hit is None:
             return None
-        fraction, normal, *numbers = hit
-        dx, dy = fraction * (end[0] - start[0]), fraction * (end[1] - start[1])
-        point, distance = (start[0] + dx, start[1] + dy), math.sqrt(dx * dx + dy * dy)
+        point, normal, *numbers = hit
+        distance, length = math.dist(start, point), math.dist(start, end)
+        fraction = min(distance / length, 1.0) if length else 0.0
         return RayHit(*self._stage.describe(*numbers), normal, point, distance, fraction)
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
@@ -181,7 +188,9 @@ class World:
             for x in columns
         ]
 
-    def grid(self, *, collision_mask: int = ALL, cell_size: float | PointLike | None = None) -> Grid:
+    def grid(
+        self, *, collision_mask: int = ALL, cell_size: float | PointLike | None = None
+    ) -> Grid:
         """A Grid of the cells that no solid tile or static overlaps, which follows later edits.
 
         The same arguments give the same grid.

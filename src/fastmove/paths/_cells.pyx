@@ -43,10 +43,16 @@ cdef Cell read_cell(str name, object value, Size size) except *:
 
 
 cdef CellList read_cells(str name, object value, Size size):
-    """One cell, or any collection of cells."""
+    """One cell, any collection of cells, or a boolean mask of them."""
     cdef Cell cell
     if type(value) is tuple and not value:
         return NO_CELLS
+    if isinstance(value, np.ndarray) and value.dtype == np.bool_:
+        if value.shape != (size.height, size.width):
+            raise ValueError(
+                f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
+            )
+        return CellList(np.argwhere(value)[:, ::-1])
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
         value = np.array(value)
         if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
@@ -73,8 +79,8 @@ def whole_pair(name, value):
         return operator.index(x), operator.index(y)
     except TypeError:
         raise TypeError(
-            f"{name} must be a cell of two whole numbers, not {checks.show(value)}; "
-            "grid.cell_at(point) gives the cell under a point"
+            f"{name} must be a cell of two ints, not {checks.show(value)}: floats are points, "
+            "and grid.cell_at(point) gives the cell under one"
         ) from None
 
 

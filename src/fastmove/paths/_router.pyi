@@ -4,6 +4,8 @@ from fastmove._base.types import FloatArray, Point, PointLike
 from fastmove.paths._atlas import Atlas
 from fastmove.paths.route import Route
 
+NO_BOX: Point
+
 @final
 class Router:
     def __new__(cls, atlas: Atlas, origin: Point, cell_size: Point) -> Router: ...

@@ -21,9 +21,11 @@ from fastmove.paths._space cimport (
 from fastmove.paths._straighten cimport Straightener
 from fastmove.paths._trail cimport cells_of
 
-from fastmove._base import checks
+from fastmove._base import checks, limits
 from fastmove.paths.route import Route
 from fastmove.paths.status import Status
+
+NO_BOX = (0, 0)
 
 cdef tuple STATUSES = tuple(Status)
 
@@ -167,7 +169,10 @@ cdef class Router:
 
 
 cdef Point read_box(object box) except *:
-    cdef Point size = read_point("box", box)
-    if size.x < 0 or size.y < 0:
-        raise ValueError(f"box must be a (width, height) of 0 or more, not {checks.show(box)}")
-    return size
+    if box is NO_BOX:
+        return Point(0, 0)
+    width, height = checks.items("box", box, 2, "a (width, height) pair")
+    return Point(
+        checks.number("box's width", width, 0, limits.MAX_COORDINATE),
+        checks.number("box's height", height, 0, limits.MAX_COORDINATE),
+    )

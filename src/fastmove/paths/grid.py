@@ -24,7 +24,7 @@ from fastmove.paths._cells import checked_cell, checked_cells, whole_pair
 from fastmove.paths._costs import MAX_COST, Costs
 from fastmove.paths._moves import RULES
 from fastmove.paths._path import Path
-from fastmove.paths._router import Router
+from fastmove.paths._router import NO_BOX, Router
 from fastmove.paths._terrain import Terrain
 from fastmove.paths.area import Area
 from fastmove.paths.field import FlowField
@@ -209,7 +209,7 @@ class Grid:
         )
 
     def find_route(
-        self, start: PointLike, goal: PointLike, *, box: PointLike = (0, 0), nearest: bool = False
+        self, start: PointLike, goal: PointLike, *, box: PointLike = NO_BOX, nearest: bool = False
     ) -> Route:
         """A taut route between two points, for a `box` centred on them, all in world units.
 
@@ -240,12 +240,21 @@ class Grid:
         """Whether the line between two cells' centres enters no wall, nor passes between two."""
         return _probes.line_of_sight(self._atlas, a, b)
 
-    def is_valid(self, path: CellsLike | Route, *, agent_size: int = 1) -> bool:
-        """Whether a path, a list of cells or a route can still be walked. An empty one cannot."""
-        if isinstance(path, Route):
-            return self._router.is_clear(path.points, path.box)
-        cells = path.cells if isinstance(path, Path) else path
-        return _probes.is_valid(self._atlas, cells, agent_size)
+    def is_valid(
+        self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None
+    ) -> bool:
+        """Whether a path, a route or a list of cells can still be walked. An empty one cannot.
+
+        With a `box`, a list is one of points, such as the rest of a route.
+        """
+        if isinstance(path, Route) and box is None:
+            box = path.box
+        if box is None:
+            cells = path.cells if isinstance(path, Path) else path
+            return _probes.is_valid(self._atlas, cells, agent_size)
+        if agent_size != 1:
+            raise ValueError("agent_size is for cells; a route or a list of points takes a box")
+        return self._router.is_clear(checks.rows("path", path, 2, "(x, y)"), box)
 
     def would_disconnect(self, cells: CellsLike, starts: CellsLike, goals: CellsLike) -> bool:
         """Whether closing `cells` would leave a start that can reach a goal with none."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import overload
 
 import numpy as np
 
@@ -50,6 +51,14 @@ class Route:
 
     def __len__(self) -> int:
         return len(self._data) // _POINT.itemsize
+
+    @overload
+    def __getitem__(self, index: int) -> Point: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Point]: ...
+    def __getitem__(self, index: int | slice) -> Point | list[Point]:
+        picked = self.points[index].tolist()
+        return [(x, y) for x, y in picked] if isinstance(index, slice) else tuple(picked)
 
     def __iter__(self) -> Iterator[Point]:
         return ((x, y) for x, y in self.points.tolist())
