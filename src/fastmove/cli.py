@@ -60,8 +60,8 @@ def _parser() -> _Parser:
         metavar="RULE",
         type=_rule,
         default="auto",
-        help="a mask's open pixels: auto (the default), alpha, green, light, dark, or a colour "
-        "as a name, '#rrggbb' or R,G,B",
+        help="a mask's open pixels: auto (the default), alpha, transparent, green, light, dark, "
+        "or a colour as a name, '#rrggbb' or R,G,B",
     )
     add("--threshold", metavar="LEVEL", type=float, help="the rule's cut-off, from 0 to 1")
     add("--nearest", action="store_true", help="if the goal is out of reach, get close to it")

@@ -1,12 +1,15 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageDraw, ImageFilter
+from PIL import ExifTags, Image, ImageColor, ImageDraw, ImageFilter
 
-from fastmove.levels import LevelError, load_mask
+from fastmove.levels import LevelError, load_mask, pixels
 
 BLACK, WHITE, GREY = (0, 0, 0), (255, 255, 255), (205, 205, 205)
 GREEN, BLUE, RED = (0, 255, 0), (0, 0, 168), (255, 0, 0)
@@ -28,6 +31,17 @@ def two_rooms():
     plan = np.zeros((120, 160), bool)
     plan[21:99, 19:70] = plan[30:90, 93:141] = plan[50:71, 60:100] = True
     return plan
+
+
+def courtyard():
+    with Image.open(Path(__file__).parents[2] / "docs/images/courtyard.png") as image:
+        return np.array(image)
+
+
+def slanted_wall():
+    image = Image.new("1", (64, 64), 1)
+    ImageDraw.Draw(image).line((0, 9, 63, 50), 0, 2)
+    return np.array(image)
 
 
 def paint(plan, ground, wall):
@@ -93,6 +107,98 @@ def test_jpeg_noise_is_not_a_tone(ground, wall, quality):
 def test_green_on_black_as_a_jpeg_keeps_even_its_thinnest_wall():
     image = resaved(paint(floor_plan(), GREEN, BLACK), "JPEG", quality=75)
     assert np.array_equal(cells(image), floor_plan())
+
+
+@pytest.mark.parametrize("plan", [slanted_wall, floor_plan, courtyard])
+@pytest.mark.parametrize(
+    "colors",
+    ["red black", "blue black", "magenta black", "yellow black", "lime red", "green grey"],
+)
+def test_bled_hue_is_not_a_tone_and_brightness_places_the_edge(plan, colors):
+    image = paint(plan(), *map(ImageColor.getrgb, colors.split()))
+    assert np.array_equal(cells(resaved(image, "JPEG", quality=95)), plan())
+    for format in "JPEG", "WEBP":
+        assert np.mean(cells(resaved(image, format)) != plan()) < 0.007
+
+
+@pytest.mark.parametrize(
+    ("ground", "wall", "format", "wrong"),
+    [
+        (GREEN, RED, "JPEG", 5),
+        (GREEN, RED, "WEBP", 5),
+        ((0, 0, 255), BLACK, "JPEG", 100),
+        ((0, 0, 255), BLACK, "WEBP", 25),
+    ],
+)
+def test_the_courtyard_in_colour_at_default_quality(ground, wall, format, wrong):
+    assert np.sum(cells(resaved(paint(courtyard(), ground, wall), format)) != courtyard()) <= wrong
+
+
+def test_black_tinted_by_the_green_around_it_is_still_wall():
+    maze = np.kron(np.random.default_rng(0).random((20, 20)) > 0.4, np.ones((5, 5))) > 0
+    assert np.array_equal(cells(resaved(paint(maze, GREEN, BLACK), "JPEG")), maze)
+
+
+@pytest.mark.parametrize("color", [(*RED, 255), (*GREEN, 90)])
+def test_one_colour_on_transparency_as_a_lossy_webp(color):
+    assert np.array_equal(cells(resaved(paint(courtyard(), color, CLEAR), "WEBP")), courtyard())
+
+
+@pytest.mark.parametrize("box", [(30, 40, 55, 80), (80, 50, 82, 70)], ids=["rug", "door"])
+@pytest.mark.parametrize(
+    ("ground", "wall", "third", "format"),
+    [
+        (WHITE, BLACK, "grey", "JPEG"),
+        (WHITE, BLACK, "green", "WEBP"),
+        (RED, BLACK, "blue", "JPEG"),
+        (GREEN, RED, "black", "JPEG"),
+        (GREEN, RED, "blue", "WEBP"),
+        ((*RED, 255), CLEAR, "black", "WEBP"),
+    ],
+)
+def test_a_third_tone_is_refused_in_a_lossy_image(ground, wall, third, format, box):
+    image = paint(two_rooms(), ground, wall)
+    ImageDraw.Draw(image).rectangle(box, third)
+    with pytest.raises(LevelError, match="cannot tell what is walkable"):
+        load_mask(resaved(image, format))
+
+
+@pytest.mark.parametrize("wall", [(110, 0, 0), (0, 0, 255)])
+def test_a_thin_line_in_an_uncompressed_image_is_taken_at_its_colour(wall):
+    with pytest.raises(LevelError, match=bytes(wall).hex()):
+        load_mask(paint(slanted_wall(), RED, wall))
+
+
+def test_walls_painted_on_a_transparent_layer():
+    image = paint(floor_plan(), CLEAR, (*BLACK, 255))
+    assert np.array_equal(cells(image, walkable="transparent"), floor_plan())
+    assert np.array_equal(cells(image), ~floor_plan())
+
+
+@pytest.mark.parametrize(("ground", "wall"), [(BLUE, BLACK), ((*RED, 255), CLEAR)])
+def test_bands_leave_no_seams(monkeypatch, ground, wall):
+    image = resaved(paint(floor_plan(), ground, wall), "WEBP")
+    whole = cells(image)
+    monkeypatch.setattr(pixels, "_BAND_PIXELS", 7 * image.width)
+    assert np.array_equal(cells(image), whole)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_the_largest_mask_loads_in_under_800_megabytes(tmp_path):
+    image = paint(two_rooms(), GREEN, BLACK).resize((8192, 8192), Image.Resampling.NEAREST)
+    image.save(tmp_path / "mask.png", compress_level=1)
+    script = (
+        "import sys, fastmove; fastmove.load_mask(sys.argv[1]); "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    kilobytes = subprocess.check_output([sys.executable, "-c", script, tmp_path / "mask.png"])
+    assert int(kilobytes) * 1024 < 800e6
+
+
+@pytest.mark.parametrize("source", [io.BytesIO(), np.ones((2, 2), bool), object()])
+def test_another_kind_of_source_is_told_what_works(source):
+    with pytest.raises(TypeError, match=f"Pillow image, not {type(source).__name__};.* Grid"):
+        load_mask(source)
 
 
 def test_dark_blue_on_black_as_a_palette_image():
@@ -170,6 +276,8 @@ def test_a_gradient_is_refused():
         ({"walkable": "green"}, "...G.."),
         ({"walkable": "alpha"}, "wgkGb."),
         ({"walkable": "alpha", "threshold": 0.05}, "wgkGbt"),
+        ({"walkable": "transparent"}, ".....t"),
+        ({"walkable": "transparent", "threshold": 0.05}, "......"),
         ({"walkable": "#0000A8"}, "....b."),
         ({"walkable": [0, 0, 160]}, "....b."),
         ({"walkable": (0, 0, 160), "threshold": 0}, "......"),

@@ -1,6 +1,7 @@
 """Walk masks: images in which each pixel is a cell, and its colour says whether it is open."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,14 +12,13 @@ from fastmove._base.types import BoolArray, PointLike
 from fastmove.levels import tones
 from fastmove.levels.errors import LevelError
 from fastmove.levels.files import FilePath, file_name
-from fastmove.levels.pixels import Color, distance, greenness, read_rgba, to_rgba
+from fastmove.levels.pixels import Color, decode, distance, greenness, measure, opacity, read_image
 from fastmove.paths.grid import Grid
 
 # Each rule's default threshold, as a fraction of full scale.
-_THRESHOLDS = {"alpha": 0.1, "green": 0.25, "light": 0.5, "dark": 0.5}
+_THRESHOLDS = {"alpha": 0.1, "transparent": 0.1, "green": 0.25, "light": 0.5, "dark": 0.5}
 _COLOR_THRESHOLD = 0.1
 
-_INVISIBLE = 255 * _THRESHOLDS["alpha"]  # the most alpha that counts as none
 _BLACK = 48  # the brightest channel of a tone that passes for black
 _LISTED_TONES = 6
 
@@ -33,11 +33,11 @@ def load_mask(
 ) -> Grid:
     """A grid with a cell for each pixel of an image.
 
-    `walkable` says which pixels are open: `"alpha"`, `"green"`, `"light"`, `"dark"`, or a colour
-    as a name, `"#rrggbb"` or `(r, g, b)`. `threshold`, from 0 to 1, moves that rule's cut-off.
-    `"auto"` reads one colour on transparency, or two tones of which one is green or black, and
-    refuses anything else. `world_size` stretches the mask to a width and height in world units.
-    `options` go to `Grid`.
+    `walkable` says which pixels are open: `"alpha"`, `"transparent"`, `"green"`, `"light"`,
+    `"dark"`, or a colour as a name, `"#rrggbb"` or `(r, g, b)`. `threshold`, from 0 to 1, moves
+    that rule's cut-off. `"auto"` reads one colour on transparency, which it opens, or two tones of
+    which one is green or black, and refuses anything else. `world_size` stretches the mask to a
+    width and height in world units. `options` go to `Grid`.
     """
     rule = _check_rule(walkable)
     if threshold is not None:
@@ -49,22 +49,32 @@ def load_mask(
         if "cell_size" in options:
             raise ValueError("give world_size or cell_size, not both: each sets the other")
 
-    if isinstance(path_or_image, Image.Image):
-        name = str(getattr(path_or_image, "filename", "") or "the image")
-        image = to_rgba(name, path_or_image)
-    else:
-        name = file_name(path_or_image)
-        image = read_rgba(name)
-
+    cells = _read_cells(path_or_image, rule, threshold)  # frees the image before the grid is built
     if world_size is not None:
-        options["cell_size"] = world_size[0] / image.width, world_size[1] / image.height
-    return Grid(
-        _infer(name, image) if rule == "auto" else _apply(rule, threshold, image), **options
-    )
+        options["cell_size"] = world_size[0] / cells.shape[1], world_size[1] / cells.shape[0]
+    return Grid(cells, **options)
+
+
+def _read_cells(source: object, rule: str | Color, threshold: float | None) -> BoolArray:
+    if isinstance(source, Image.Image):
+        name = str(getattr(source, "filename", "") or "the image")
+        image = decode(name, source)
+    elif isinstance(source, str | PathLike):
+        name = file_name(source)
+        image = read_image(name)
+    else:
+        raise TypeError(
+            "path must be a str, a pathlib.Path or a Pillow image, not "
+            f"{type(source).__name__}; open a file object with PIL.Image.open, wrap raw pixels "
+            "with PIL.Image.frombytes, or give an array of booleans to Grid"
+        )
+    if rule == "auto":
+        return _infer(name, image)
+    return measure(image, lambda band: _apply(rule, threshold, band))
 
 
 def _check_rule(walkable: Any) -> str | Color:
-    expected = "'auto', 'alpha', 'green', 'light', 'dark' or a colour"
+    expected = "'auto', 'alpha', 'transparent', 'green', 'light', 'dark' or a colour"
     if isinstance(walkable, str):
         rule = walkable.strip().lower()
         if rule == "auto" or rule in _THRESHOLDS:
@@ -84,28 +94,28 @@ def _apply(rule: str | Color, threshold: float | None, image: Image.Image) -> Bo
     if threshold is None:
         threshold = _THRESHOLDS[rule] if isinstance(rule, str) else _COLOR_THRESHOLD
     level = 255 * threshold
-    alpha = np.asarray(image.getchannel("A"))
+    alpha = opacity(image)
     if rule == "alpha":
         return alpha > level
+    if rule == "transparent":
+        return alpha <= level
 
     if isinstance(rule, tuple):
-        chosen = distance(image.convert("RGB"), rule) <= level
+        chosen = distance(image, rule) <= level
     elif rule == "green":
-        chosen = greenness(image.convert("RGB")) > level
+        chosen = greenness(image) > level
     else:
         brightness = np.asarray(image.convert("L"))
         chosen = brightness > level if rule == "light" else brightness <= level
-    return chosen & (alpha > _INVISIBLE)  # editors leave any colour under transparency
+    return chosen & (alpha > tones.INVISIBLE)  # editors leave any colour under transparency
 
 
 def _infer(name: str, image: Image.Image) -> BoolArray:
-    alpha = np.asarray(image.getchannel("A"))
-    colors = image.convert("RGB")
-    if alpha.min() >= 255 - tones.NOISE:
-        return _infer_opaque(name, colors)
+    if measure(image, opacity).min() >= 255 - tones.NOISE:
+        return _infer_opaque(name, image)
 
-    visible = alpha > _INVISIBLE
-    found = tones.find_tones(colors, visible & ~tones.on_slope(alpha), _LISTED_TONES + 1)
+    found = tones.visible_tones(image, _LISTED_TONES + 1)
+    visible = measure(image, lambda band: opacity(band) > tones.INVISIBLE)
     if len(found) != 1 or visible.all():
         _refuse(name, found, transparent=True)
     return visible
@@ -118,9 +128,13 @@ def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
             _refuse(name, [first])
         return np.ones((image.height, image.width), bool)
 
-    ground, wall = sorted((first, second), key=_appeal, reverse=True)
+    preference = _appeal(first) - _appeal(second)
+    if not preference and not tones.is_crisp(image) and tones.is_thin(image, second):
+        # A thin wall takes on the hue of the ground, and may look neither black nor less green.
+        preference = _appeal(first) - min(map(_appeal, tones.before_bleeding(second, first)))
+    ground, wall = (first, second) if preference > 0 else (second, first)
     is_ground, strays = tones.separate(image, ground, wall)
-    if strays.any() or _appeal(ground) == _appeal(wall):
+    if strays.any() or not preference:
         _refuse(name, [first, second, *tones.find_tones(image, strays, _LISTED_TONES - 1)])
     return is_ground
 
@@ -143,5 +157,5 @@ def _refuse(name: str, found: list[Color], *, transparent: bool = False) -> NoRe
         listed[_LISTED_TONES:] = ["and more"]
     raise LevelError(
         f"{name}: cannot tell what is walkable from its colours ({', '.join(listed)}); "
-        "set walkable to 'alpha', 'green', 'light', 'dark' or one of the colours"
+        "set walkable to 'alpha', 'transparent', 'green', 'light', 'dark' or one of the colours"
     )

@@ -1,10 +1,15 @@
-"""Any image as a viewer shows it, in 8-bit RGBA, and ways to measure its colours."""
+"""Any image as a viewer shows it, in 8-bit RGBA, and ways to measure its colours.
 
-from typing import TypeAlias
+A large image is kept as it was decoded and is worked on a band of rows at a time, since each whole
+copy in colour would cost four bytes a pixel.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageOps, UnidentifiedImageError
 
 from fastmove._base.limits import MAX_CELLS
 from fastmove.levels.errors import LevelError, check_level_size
@@ -15,9 +20,12 @@ Plane: TypeAlias = NDArray[np.uint8]  # one level from 0 to 255 for each pixel, 
 
 # Raster formats only: Pillow would hand an EPS file to Ghostscript to run.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "PCX", "TGA")
+_BAND_PIXELS = 2**20
+
+_Level = TypeVar("_Level", bound=np.generic)
 
 
-def read_rgba(name: str) -> Image.Image:
+def read_image(name: str) -> Image.Image:
     with open_bytes(name) as file:
         try:
             image = Image.open(file, formats=_FORMATS)  # reads the header alone
@@ -28,55 +36,87 @@ def read_rgba(name: str) -> Image.Image:
             raise LevelError(f"{name}: {size} is over the limit of {MAX_CELLS:,}") from None
         except ValueError as error:
             raise LevelError(f"{name} cannot be decoded: {error}") from error
-        return to_rgba(name, image)
+        return decode(name, image)
 
 
-def to_rgba(name: str, image: Image.Image) -> Image.Image:
+def decode(name: str, image: Image.Image) -> Image.Image:
+    """The image upright and fit for `bands`. It is copied only if it has to change."""
     check_level_size(name, *image.size)
     packing = next((tile[3] for tile in getattr(image, "tile", ())), None)  # gone once decoded
     try:
-        upright = ImageOps.exif_transpose(image)
-        assert upright is not None  # it is a copy, and ours to change
-        _scale_color_key(upright, packing)
-        if upright.mode[0] not in "IF":
-            return upright.convert("RGBA")
+        image.load()
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            image = ImageOps.exif_transpose(image) or image
+        image = _with_scaled_color_key(image, packing)
+        _to_rgba(image.crop((0, 0, 1, 1)))  # not every mode converts
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # decoders raise them all
         raise LevelError(f"{name} cannot be decoded: {error}") from error
-    return _from_deep_grey(name, upright)
+    if image.mode in ("I", "F"):
+        _check_white(name, image)
+    return image
 
 
-def _scale_color_key(image: Image.Image, packing: object) -> None:
+def _with_scaled_color_key(image: Image.Image, packing: object) -> Image.Image:
     """Pillow widens 2- and 4-bit grey to 8 bits, but not the level that stands for transparent."""
     white = 3 if packing == "L;2" else 15 if packing == "L;4" else 0
     if white and 0 < image.info.get("transparency", 0) <= white:
+        image = image.copy()
         image.info["transparency"] *= 255 // white
+    return image
 
 
-def _from_deep_grey(name: str, image: Image.Image) -> Image.Image:
-    """Scale 16-bit grey down. `convert` would clip it, turning all but the darkest to white."""
-    levels = np.asarray(image)
-    low, high = levels.min(), levels.max()
-    # Mode I holds 16-bit PGM files, but also arrays of any range, where white is anyone's guess.
-    if image.mode == "F" or (image.mode == "I" and not (low >= 0 and 255 < high <= 65_535)):
+def _check_white(name: str, image: Image.Image) -> None:
+    """Mode I holds 16-bit PGM files, but also arrays of any range, where white is unknown."""
+    low, high = np.ravel(image.getextrema())
+    if image.mode == "F" or not (low >= 0 and 255 < high <= 65_535):
         raise LevelError(
             f"{name} has 32-bit pixels from {low} to {high}, with no level that means white; "
             "convert it to 8 or 16 bits"
         )
+
+
+def _to_rgba(image: Image.Image) -> Image.Image:
+    if not image.mode.startswith("I"):
+        return image.convert("RGBA")
+    levels = np.asarray(image)  # `convert` would clip 16-bit grey, turning nearly all to white
     rgba = Image.fromarray((levels >> 8).astype(np.uint8)).convert("RGBA")
     if "transparency" in image.info:
         rgba.putalpha(Image.fromarray(levels != image.info["transparency"]))
     return rgba
 
 
+def bands(image: Image.Image, margin: int = 0) -> Iterator[tuple[slice, Image.Image]]:
+    """Runs of rows, each with its pixels in RGBA and up to `margin` more rows on either side."""
+    step = _BAND_PIXELS // image.width
+    for top in range(0, image.height, step):
+        bottom = min(top + step, image.height)
+        box = 0, max(top - margin, 0), image.width, min(bottom + margin, image.height)
+        yield slice(top, bottom), _to_rgba(image.crop(box))
+
+
+def measure(
+    image: Image.Image, gauge: Callable[[Image.Image], NDArray[_Level]], margin: int = 0
+) -> NDArray[_Level]:
+    """What `gauge` gives for each pixel in RGBA, where it looks no farther than `margin`."""
+    result = np.empty((image.height, image.width), gauge(Image.new("RGBA", (1, 1))).dtype)
+    for rows, band in bands(image, margin):
+        result[rows] = gauge(band)[min(rows.start, margin) :][: rows.stop - rows.start]
+    return result
+
+
+def opacity(image: Image.Image) -> Plane:
+    return np.asarray(image.getchannel("A"))
+
+
 def distance(first: Image.Image, second: Image.Image | Color) -> Plane:
-    """For each pixel of an RGB image, its largest difference from `second` in any channel."""
+    """For each pixel, its largest difference from `second` in red, green or blue."""
     if isinstance(second, tuple):
-        second = Image.new("RGB", first.size, second)
-    red, green, blue = ImageChops.difference(first, second).split()
+        second = Image.new(first.mode, first.size, second)
+    red, green, blue = ImageChops.difference(first, second).split()[:3]
     return np.asarray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
 
 
 def greenness(image: Image.Image) -> Plane:
-    """For each pixel of an RGB image, how far its green is above both its red and its blue."""
-    red, green, blue = image.split()
+    """For each pixel, how far its green is above both its red and its blue."""
+    red, green, blue = image.split()[:3]
     return np.asarray(ImageChops.subtract(green, ImageChops.lighter(red, blue)))
