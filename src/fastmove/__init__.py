@@ -1,5 +1,14 @@
 """The movement engine for 2D games and simulations."""
 
+from fastmove.characters.buttons import Buttons
+from fastmove.characters.clock import FixedStep
+from fastmove.characters.footprint import Footprint
+from fastmove.characters.gait import Gait, Perspective, Pose
+from fastmove.characters.platformer import Platformer
+from fastmove.characters.topdown import TopDown
+from fastmove.characters.tuning import PlatformerTuning
+from fastmove.characters.walker import Walker, WalkEvent
+from fastmove.characters.zones import Zone
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.fixtures import Platform, Static
@@ -26,13 +35,21 @@ __all__ = [
     "Block",
     "Bodies",
     "Body",
+    "Buttons",
     "Contact",
+    "FixedStep",
     "FlowField",
+    "Footprint",
+    "Gait",
     "Grid",
     "Ladder",
     "LevelError",
     "Path",
+    "Perspective",
     "Platform",
+    "Platformer",
+    "PlatformerTuning",
+    "Pose",
     "RayHit",
     "Route",
     "Slope",
@@ -40,7 +57,11 @@ __all__ = [
     "Status",
     "Tile",
     "TileLayer",
+    "TopDown",
+    "WalkEvent",
+    "Walker",
     "World",
+    "Zone",
     "draw",
     "flip_y",
     "load_mask",

@@ -155,7 +155,7 @@ def test_a_platform_leaves_a_body_clear_or_says_otherwise(random, seed):
     for _ in range(10):
         level = Level.random(random)
         world = level.world()
-        body = level.clear_body(random, world)
+        body = level.clear_body(random, world, floating=random.random() < 0.5)
         platform = world.add_platform((*level.random_point(random), 4 * level.tile, level.tile))
         for _ in range(60):
             was_clear, toward = not body.embedded, np.subtract(body.position, platform.rect[:2])

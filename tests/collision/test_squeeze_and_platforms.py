@@ -126,3 +126,31 @@ def test_a_platform_ignores_bodies_that_do_not_meet_it():
     platform, ghost = world.add_platform((0, 0, 5, 50)), stand(world, 20, 30, collision_mask=2)
     platform.move((50, 0))
     assert (ghost.x, platform.interpolated(0.5)) == (20, (25, 0, 5, 50))
+
+
+@pytest.mark.parametrize("dy", [-1, 0, 1, 3])
+def test_dropping_through_a_lift(dy):
+    world = fm.World()
+    lift, rider = world.add_platform((0, 0, 32, 4), one_way=True), stand(world, 16, 0)
+    run(rider, 1)
+    assert rider.drop_through()
+    for _ in steps(rider, 40):
+        lift.move((0, dy))
+        assert not rider.on_floor
+
+
+def test_a_platform_pushes_a_floating_body_out_along_a_slope():
+    world = fm.World()
+    world.add_static((0, 32, 48, 16), fm.Slope(0, 1))
+    press, body = world.add_platform((0, 24, 48, 4)), world.add_body((24, 32), 8, floating=True)
+    press.move((0, 6))
+    assert (body.position, body.embedded) == ((14, 38), False)
+
+
+def test_a_body_is_crushed_for_as_long_as_a_press_moves_through_it():
+    world = world_of("####")
+    press, body = world.add_platform((0, -20, 64, 4)), stand(world, 32, 0)
+    for _ in range(2):
+        press.move((0, 1))
+        run(body, 1)
+        assert body.crushed

@@ -220,21 +220,29 @@ def test_a_ladder_blocks_nothing_and_its_top_is_a_floor():
     assert top.on_ladder
 
 
-def test_a_floating_body_slides_along_a_slope_on_either_axis():
-    world = world_of(".../ ../# ./##")
-    falling = world.add_body((44, 8), 8, floating=True)
-    falling.vy = 12
-    falling.move_and_slide(1)
-    assert (falling.position, falling.vy) == ((36, 20), 12)
+@pytest.mark.parametrize("velocity", [(60, 0), (0, 60), (60, 60), (60, -60), (120, -60), (5, 90)])
+@pytest.mark.parametrize("width", [16, 128, 4])
+def test_a_floating_body_keeps_the_part_of_its_move_along_a_slope(velocity, width):
+    tiles = np.add.outer(np.arange(120), np.arange(120)).clip(118, 120)
+    world = fm.World(fm.TileLayer(tiles, (width, 16), {119: fm.Slope(0, 1), 120: fm.SOLID}))
+    body = world.add_body((60 * width - 1, 60 * 16 - 1), 2, floating=True)
+    along = np.array([width, -16]) / math.hypot(width, 16)
+    normal = np.array([-16, -width]) / math.hypot(width, 16)
+    start, pressing = body.position, np.dot(velocity, normal) < -1e-9
+    for _ in range(60):
+        body.velocity = velocity
+        body.move_and_slide(DT)
+    expected = along * np.dot(velocity, along) if pressing else velocity
+    assert np.subtract(body.position, start) == pytest.approx(expected, abs=2)
+    assert (body.velocity, body.on_wall) == (velocity, pressing)
+    assert not pressing or body.contacts[0].normal == pytest.approx(normal)
 
 
-def test_a_floating_body_is_not_flung_along_a_shallow_slope():
-    world = fm.World()
-    world.add_static((0, 0, 800, 100), fm.Slope(0, 1))
-    body = world.add_body((396, 46), 8, floating=True)
-    body.vy = 4
-    body.move_and_slide(1)
-    assert body.position == pytest.approx((395.5, 46.0625), abs=1e-5)
+def test_dropping_off_a_flat_ledge_lands_on_the_ramp_below():
+    body = stand(world_of("- . u"), 2, 0)
+    assert body.drop_through()
+    run(body, 30)
+    assert body.feet == (2, 40)
 
 
 def test_bounded_edges():

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastmove as fm
+from tests.collision.oracle import snapped
 from tests.collision.scenes import DT, layer_of, run, stand, world_of
 
 
@@ -199,7 +200,10 @@ def test_overlapping_pairs(rects, others):
             [i, j]
             for i, a in enumerate(firsts)
             for j, b in enumerate(seconds)
-            if all(max(a[k], b[k]) < min(a[k] + a[k + 2], b[k] + b[k + 2]) for k in (0, 1))
+            if all(
+                snapped(max(a[k], b[k])) < snapped(min(a[k] + a[k + 2], b[k] + b[k + 2]))
+                for k in (0, 1)
+            )
         ]
 
     assert fm.overlapping_pairs(rects).tolist() == [[i, j] for i, j in pairs(rects, rects) if i < j]
@@ -210,6 +214,12 @@ def test_overlapping_pairs(rects, others):
 def test_a_bad_rect_is_named_by_row(bad):
     with pytest.raises(ValueError, match=r"others.*row 1"):
         fm.overlapping_pairs([], [(0, 0, 1, 1), bad])
+
+
+def test_rects_that_abut_on_paper_do_not_overlap():
+    assert len(fm.overlapping_pairs([(x * 0.1, 0, 0.1, 0.1) for x in range(300)])) == 0
+    dx, _ = fm.push_out((0.1, 0, 0.7, 9), (0.2, 0, 1.1, 9))
+    assert fm.push_out((0.1 + dx, 0, 0.7, 9), (0.2, 0, 1.1, 9)) is None
 
 
 def test_push_out():

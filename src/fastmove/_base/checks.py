@@ -4,13 +4,15 @@ import math
 import operator
 import reprlib
 from collections.abc import Collection, Mapping, Set
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import FloatArray, Point, Rect
+
+Kind = TypeVar("Kind")
 
 show = reprlib.repr  # keeps a huge argument from becoming a huge message
 
@@ -60,6 +62,12 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def instance(name: str, value: Any, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__}, not {show(value)}")
+    return value
+
+
 def choice(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         listed = ", ".join(map(repr, options))
@@ -95,6 +103,15 @@ def extent(name: str, value: Any) -> Point:
         return (positive(name, value),) * 2
     width, height = items(name, value, 2, "a number or a (width, height) pair")
     return positive(f"{name}'s width", width), positive(f"{name}'s height", height)
+
+
+def box(name: str, value: Any) -> Point:
+    """A width and a height, either of which may be zero."""
+    width, height = items(name, value, 2, "a (width, height) pair")
+    return (
+        number(f"{name}'s width", width, 0, MAX_COORDINATE),
+        number(f"{name}'s height", height, 0, MAX_COORDINATE),
+    )
 
 
 def rect(name: str, value: Any) -> Rect:

@@ -1,5 +1,6 @@
 """Saved state. Pickles are save games: a dict of plain data under a format version."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,3 +34,25 @@ def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:
 def unpacked(saved: tuple[str, tuple[int, ...], bytes]) -> NDArray[Any]:
     kind, shape, data = saved
     return np.frombuffer(data, kind).reshape(shape).copy()
+
+
+class Saved:
+    """Saves an object as its attributes, which must be plain data or other saved objects.
+
+    Their names are part of the format, so renaming one needs a new format and a migration.
+    """
+
+    def __getstate__(self) -> State:
+        return stamped(attributes=dict(vars(self)))
+
+    def __setstate__(self, saved: State) -> None:
+        vars(self).update(opened(type(self).__name__, saved)["attributes"])
+
+
+class Settings(Saved):
+    """The base of frozen dataclasses."""
+
+    def _check(self, check: Callable[..., Any], names: str, *limits: float) -> None:
+        """Replace each of some fields by its checked value."""
+        for name in names.split():
+            object.__setattr__(self, name, check(name, getattr(self, name), *limits))

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport isfinite
+from libc.stdint cimport int64_t
 
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.naming cimport publish
@@ -9,8 +10,9 @@ from fastmove.collision._contacts cimport record_row, touches_of
 from fastmove.collision._lattice cimport Spot, half_of, swept, to_lattice, to_units, within_limits
 from fastmove.collision._motion cimport center_for, is_embedded, look_around, move, place
 from fastmove.collision._scene cimport NOTHING, Found, Mover, obstacles
+from fastmove.collision._squeeze cimport way_round
 from fastmove.collision._store cimport State, Store, load, put
-from fastmove.collision._surface cimport LADDER, Shape, room_before
+from fastmove.collision._surface cimport LADDER, Shape, can_recede, room_before
 from fastmove.collision._sweep cimport Stops, sweep
 
 import copyreg
@@ -74,6 +76,10 @@ cdef class Body:
     def position(self):
         """The centre."""
         return self.center().x, self.center().y
+
+    @position.setter
+    def position(self, value):
+        raise AttributeError("position is read-only: use body.teleport, or set a velocity")
 
     @property
     def feet(self):
@@ -220,9 +226,25 @@ cdef class Body:
         cdef Mover mover = self.mover()
         return (
             <bint>self.current_state().embedded
-            or self.glide(&mover, first)
-            or self.glide(&mover, second)
+            or is_blocked(self.glide(&mover, first))
+            or is_blocked(self.glide(&mover, second))
         )
+
+    def way_round(self, offset, reach):
+        """The shortest shift, of less than `reach`, that lets a blocked move along one axis get
+        past a corner. None if the move is not blocked, or no such shift frees it."""
+        cdef Point step = read_point("offset", offset)
+        cdef int64_t most = to_lattice(checks.number("reach", reach, 0))
+        cdef Mover mover = self.mover()
+        if step.x and step.y:
+            raise ValueError(f"offset must lie along one axis, not {checks.show(offset)}")
+        if not self.would_collide(offset):
+            return None
+        cdef Spot push = way_round(
+            self.store.scene, &mover, Spot(to_lattice(step.x), to_lattice(step.y)), most
+        )
+        aside = to_units(push.x), to_units(push.y)
+        return None if self.would_collide(offset, after=aside) else aside
 
     def shift(self, offset):
         """Sweep by `offset` at once, leaving velocity and contacts. True if it went all the way."""
@@ -230,16 +252,16 @@ cdef class Body:
         cdef Mover mover = self.mover()
         if self.current_state().embedded:
             return False
-        cdef bint stopped = self.glide(&mover, distance)
+        cdef Stops stops = self.glide(&mover, distance)
         put(self.store, self.row, mover.at)
         self.state().version = 0
-        return not stopped
+        return not (is_blocked(stops) or stops.x.glanced or stops.y.glanced)
 
-    cdef bint glide(self, Mover* mover, Point distance) except -1:
+    cdef Stops glide(self, Mover* mover, Point distance) except *:
         cdef Spot offset = Spot(to_lattice(distance.x), to_lattice(distance.y))
         cdef Stops stops
         sweep(self.store.scene, mover, within_limits(mover.at, offset), False, &stops)
-        return stops.x.direction or stops.y.direction
+        return stops
 
     def teleport(self, position, *, anchor="center"):
         """Jump to a place, keeping velocity. A body that lands in a solid is embedded."""
@@ -250,15 +272,19 @@ cdef class Body:
     def drop_through(self):
         """Fall through the one-way floor underfoot. False if there is none, or a solid one too."""
         cdef Mover mover = self.mover()
-        cdef Stops stops
-        mover.floating = False
-        sweep(self.store.scene, &mover, Spot(0, 1), False, &stops)
-        mover.at.y += 1
-        if not stops.y.direction or is_embedded(self.store.scene, &mover):
+        cdef Found found = obstacles(self.store.scene, &mover, swept(mover.at, 0, 1))
+        cdef const Shape* shape
+        cdef bint supported = False, recedes = False
+        for shape in found.shapes[:found.count]:
+            if room_before(shape, mover.at, 1) == 0:
+                supported = True
+                recedes |= can_recede(shape)
+        mover.at.y += 1  # one step of the lattice is enough for a floor that stays put
+        if not supported or is_embedded(self.store.scene, &mover):
             return False
         cdef State* state = self.before_change()
         put(self.store, self.row, mover.at)
-        state.dropping, state.on_floor, state.carrier = True, False, NOTHING
+        state.dropping, state.on_floor, state.carrier = recedes, False, NOTHING
         return True
 
     def fits(self, size):
@@ -272,6 +298,7 @@ cdef class Body:
         self.current_state()
         cdef State* state = self.before_change()
         state.half = new.half
+        self.store.widest = max(self.store.widest, new.half.x)
         state.core = Spot(min(state.core.x, new.half.x), min(state.core.y, new.half.y))
         state.previous.y += to_units(new.at.y - old.at.y)
         state.rested.y += to_units(new.at.y - old.at.y)
@@ -323,6 +350,10 @@ def checked_size(size):
     size = checks.extent("size", size)
     checks.number("size", min(size), MIN_SIZE)
     return size
+
+
+cdef inline bint is_blocked(Stops stops) noexcept:
+    return stops.x.direction != 0 or stops.y.direction != 0
 
 
 cdef Mover resized(Mover mover, size) except *:

@@ -11,7 +11,7 @@ from fastmove.collision._lattice cimport Box, Spot, grown, swept
 from fastmove.collision._scene cimport Found, Mover, obstacles
 from fastmove.collision._store cimport State, load
 from fastmove.collision._surface cimport (
-    NO_CELL, RUNGS, SOLID, Shape, cut_normal, into_cut, room_before, transpose
+    NO_CELL, RUNGS, SOLID, Shape, contains, cut_normal, into_cut, room_before, transpose
 )
 from fastmove.collision._sweep cimport Stop
 from fastmove.collision._tiles cimport Tiles
@@ -103,36 +103,46 @@ cdef int look_up(Store store, Py_ssize_t row, Stop stop, bint sideways, Vector* 
     """Add the shapes that the body would have entered with one more step of the lattice."""
     cdef Mover mover
     load(&mover, store, row)
-    cdef Spot at = Spot(stop.at.y, stop.at.x) if sideways else stop.at
     cdef Shape* shape
-    cdef Shape turned
     cdef Point normal
-    if stop.direction == 0:
+    cdef Touch touch
+    if not (stop.direction or stop.glanced):
         return 0
-    cdef Box centers = swept(stop.at, stop.direction * sideways, stop.direction * (not sideways))
-    cdef Found found = obstacles(store.scene, &mover, centers)
+    cdef Found found = obstacles(store.scene, &mover, grown(swept(stop.at, 0, 0), 1, 1))
     for shape in found.shapes[:found.count]:
-        turned = shape[0]
-        if sideways:
-            transpose(&turned)
-            if shape.kind != SOLID:  # only a one-way slope's face can wedge a body
-                turned.kind = SOLID if is_on_cut(&turned, at, stop.direction) else RUNGS
-        if room_before(&turned, at, stop.direction) != 0:
-            continue
-        normal = Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
-        if is_on_cut(&turned, at, stop.direction):
-            normal = cut_normal(shape)
-        tile = tile_of(store.scene, shape.source, shape.cell)
-        add_touch(touches, ranked(
-            Touch(shape.source, shape.cell, tile, normal, 0, 0),
-            grown(shape.box, -mover.half.x, -mover.half.y),
-            mover.at,
-        ))
+        if stop.glanced:
+            normal = glancing_normal(shape, stop.at)
+        else:
+            normal = normal_at(shape, stop, sideways)
+        if normal.x or normal.y:
+            touch = Touch(shape.source, shape.cell, 0, normal, 0, 0)
+            touch.tile = tile_of(store.scene, shape.source, shape.cell)
+            shape.box = grown(shape.box, -mover.half.x, -mover.half.y)
+            add_touch(touches, ranked(touch, shape.box, mover.at))
     return 0
 
 
-cdef inline bint is_on_cut(const Shape* shape, Spot at, int down) noexcept:
-    return shape.cut_top == (down > 0) and into_cut(shape, at.x) > 0
+cdef Point normal_at(const Shape* shape, Stop stop, bint sideways) noexcept:
+    """(0, 0) if the shape had no part in the stop."""
+    cdef Spot at = Spot(stop.at.y, stop.at.x) if sideways else stop.at
+    cdef Shape turned = shape[0]
+    if sideways:
+        transpose(&turned)
+    cdef bint on_cut = turned.cut_top == (stop.direction > 0) and into_cut(&turned, at.x) > 0
+    if sideways and shape.kind != SOLID:  # only a one-way slope's face can wedge a body
+        turned.kind = SOLID if on_cut else RUNGS
+    if room_before(&turned, at, stop.direction) != 0:
+        return Point(0, 0)
+    if on_cut:
+        return cut_normal(shape)
+    return Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
+
+
+cdef Point glancing_normal(const Shape* shape, Spot at) noexcept:
+    cdef Spot inwards = Spot(at.x + 2 * shape.cut_left - 1, at.y + 2 * shape.cut_top - 1)
+    if shape.run and contains(shape, inwards) and not contains(shape, at):
+        return cut_normal(shape)
+    return Point(0, 0)
 
 
 cdef inline Touch ranked(Touch touch, Box box, Spot center) noexcept:

@@ -17,7 +17,7 @@ cdef enum:  # a shape's role in a stretch
 cdef enum Glided:
     ARRIVED
     BLOCKED
-    SLOWED   # by a steep slope: the move ends short, but the way is not shut
+    SLOWED   # by a slope: the move ends short, but the way is not shut
     STRAYED  # the next stretch leaves the band in which shapes were looked for
 
 
@@ -27,8 +27,10 @@ cdef struct Glide:
     int64_t band_y     # shapes were looked for within `band` of this
     int64_t band
     bint follows       # whether to keep to a floor that slopes away
-    bint gentle        # whether steep slopes slow the move, rather than fling it sideways
+    bint projects      # whether a slope takes the part of the move that presses into it
     bint grounded      # whether this stretch starts on a floor
+    bint glanced       # whether a slope has taken some of the move
+    int64_t lost       # how much of the move the latest `level_at` spent on slopes
 
 
 cdef inline Glided glide(Glide* move, Found found) noexcept nogil:
@@ -44,6 +46,9 @@ cdef inline Glided glide(Glide* move, Found found) noexcept nogil:
             move.band = 2 * magnitude(y - move.band_y)
             return STRAYED
         move.at = Spot(end, y)
+        if result == ARRIVED and move.lost:
+            move.target += -move.lost if move.target > end else move.lost
+            move.glanced = True
     return result
 
 
@@ -77,10 +82,10 @@ cdef inline int64_t cut_at(int64_t length, int64_t distance) noexcept nogil:
     return distance if 0 < distance < length else length
 
 
-cdef inline Glided level_at(const Glide* move, Found found, int64_t x, int64_t* y) noexcept nogil:
+cdef inline Glided level_at(Glide* move, Found found, int64_t x, int64_t* y) noexcept nogil:
     """The y at which the point reaches `x` in this stretch, if it can."""
     cdef int64_t floor = INT64_MAX, ceiling = INT64_MIN, surface, push
-    cdef Glided result = ARRIVED
+    cdef double lost = 0
     cdef const Shape* shape
     for shape in found.shapes[:found.count]:
         if shape.role == FLOOR:
@@ -91,19 +96,19 @@ cdef inline Glided level_at(const Glide* move, Found found, int64_t x, int64_t* 
             ceiling, push = max(ceiling, surface), surface - move.at.y
         else:
             continue
-        # Past 45 degrees, the push falls off as the slope gets steeper: much as in a projection.
-        if move.gentle and shape.rise > shape.run > 0 and (
-            <double>push * shape.rise > <double>magnitude(move.target - move.at.x) * shape.run
-        ):
-            result = SLOWED
+        if move.projects and push > 0 and shape.run:
+            lost = max(lost, <double>push * shape.rise / shape.run)
     if ceiling > floor:
         return BLOCKED
     y[0] = floor if move.follows and move.grounded else min(max(move.at.y, ceiling), floor)
-    return result
+    if lost > magnitude(move.target - x):
+        return SLOWED
+    move.lost = <int64_t>lost
+    return ARRIVED
 
 
 cdef inline Glided last_passable(
-    const Glide* move, Found found, int64_t* end, int64_t* y
+    Glide* move, Found found, int64_t* end, int64_t* y
 ) noexcept nogil:
     """Bisect a stretch whose end cannot be reached, and say what lies just beyond the new end."""
     cdef int64_t good = move.at.x, bad = end[0], level

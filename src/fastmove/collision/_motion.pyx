@@ -13,7 +13,7 @@ from fastmove.collision._scene cimport NOTHING, Found, focus_on, obstacles, tile
 from fastmove.collision._squeeze cimport way_out
 from fastmove.collision._store cimport State, center_of, is_awake, load, put
 from fastmove.collision._surface cimport (
-    LADDER, ONE_WAY, SOLID, Shape, contains, room_before, top_at
+    LADDER, SOLID, Shape, can_recede, contains, room_before, top_at
 )
 from fastmove.collision._sweep cimport Stop, sweep
 from fastmove.collision._tiles cimport OTHER_TILE
@@ -53,7 +53,8 @@ cdef int move_rows(Store store, Py_ssize_t first, Py_ssize_t end, double dt, dou
                 slide(store, row, dt)
         keep_if(&velocity.x, state.stops.x.direction == 0)
         keep_if(&velocity.y, state.stops.y.direction == 0)
-        state.on_wall, state.on_ceiling = state.stops.x.direction != 0, state.stops.y.direction < 0
+        state.on_wall = state.stops.x.direction | state.stops.x.glanced | state.stops.y.glanced != 0
+        state.on_ceiling = state.stops.y.direction < 0
         state.crushed |= state.pinched
         state.pinched, state.unrecorded = False, True
         state.previous, state.rested = state.rested, store.positions[row]
@@ -123,7 +124,7 @@ cdef int squeeze(Store store, Py_ssize_t row, double dt) except -1:
     mover.at.x += min(max(push.x, -most), most)
     mover.at.y += min(max(push.y, -most), most)
     put(store, row, mover.at)
-    state.stops.x.direction = state.stops.y.direction = 0
+    state.stops.x = state.stops.y = Stop(0, False, mover.at)
     store.velocities[row].y = 0  # or gravity would pile up until the body is free
     return land(store, row, falling)
 
@@ -137,7 +138,7 @@ cdef int land(Store store, Py_ssize_t row, bint stopped) except -1:
     state.on_floor = stopped and floor != NOTHING
     state.carrier = floor if state.on_floor else NOTHING
     if state.on_floor:
-        state.stops.y = Stop(1, mover.at)
+        state.stops.y = Stop(1, False, mover.at)
     return 0
 
 
@@ -158,7 +159,7 @@ cdef int64_t survey(Store store, Py_ssize_t row) except? -9:
     cdef State* state = &store.states[row]
     cdef Mover mover
     load(&mover, store, row)
-    cdef int64_t floor = NOTHING, source
+    cdef int64_t floor = NOTHING, source, depth
     cdef const Shape* shape
     cdef Spot push
     mover.dropping = False
@@ -168,8 +169,10 @@ cdef int64_t survey(Store store, Py_ssize_t row) except? -9:
         if contains(shape, mover.at):
             state.embedded |= shape.kind == SOLID
             state.on_ladder |= shape.kind >= LADDER
-            if shape.kind == ONE_WAY and shape.run and mover.at.y > top_at(shape, mover.at.x) + 1:
-                state.dropping = False  # it is through
+            # A lift may still be sinking faster than a body that has only just passed its top.
+            depth = mover.half.y if shape.moving else 1
+            if can_recede(shape) and mover.at.y > top_at(shape, mover.at.x) + depth:
+                state.dropping = False
         elif room_before(shape, mover.at, 1) == 0:
             source = shape.source if shape.moving else -1
             floor = source if floor == NOTHING else min(floor, source)
@@ -246,6 +249,7 @@ def set_up(Store store not None, const double[:, :] sizes, mask, bint floating, 
     for row in range(store.count):
         state = &store.states[row]
         state.half = Spot(half_of(sizes[row, 0]), half_of(sizes[row, 1]))
+        store.widest = max(store.widest, state.half.x)
         state.mask, state.floating = mask, floating
         load(&mover, store, row)
         state.squeeze_speed = squeeze_speed or SQUEEZE_TILES_PER_SECOND * to_units(

@@ -6,12 +6,13 @@ is in. Bands are hashed into a fixed number of buckets, so empty space between r
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport floor
+from libc.math cimport INFINITY, floor, nextafterf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, release, reserve
+from fastmove.collision._lattice cimport PER_UNIT, nearest, to_units
 
 import numpy as np
 
@@ -28,7 +29,7 @@ cdef struct Entry:
     double right
     double top
     double bottom
-    float key  # `left`, rounded: what entries are sorted by
+    float key  # `left`, rounded down: what entries are sorted by
     int32_t row
 
 
@@ -42,9 +43,9 @@ cdef inline int64_t band_at(Bands bands, double y) noexcept:
 
 
 cdef inline int64_t bands_crossed(Bands bands, const double* rect) noexcept:
-    if rect[2] == 0 or rect[3] == 0:
+    if rect[0] == rect[2] or rect[1] == rect[3]:
         return 0
-    return min(band_at(bands, rect[1] + rect[3]) - band_at(bands, rect[1]), bands.mask) + 1
+    return min(band_at(bands, rect[3]) - band_at(bands, rect[1]), bands.mask) + 1
 
 
 @cython.final
@@ -79,9 +80,31 @@ cdef class Buckets:
             first = band_at(bands, rect[1])
             for band in range(first, first + bands_crossed(bands, rect)):
                 self.entries[self.starts[(band & mask) + 1]] = Entry(
-                    rect[0], rect[0] + rect[2], rect[1], rect[1] + rect[3], rect[0], row
+                    rect[0], rect[2], rect[1], rect[3], key_of(rect[0]), row
                 )
                 self.starts[(band & mask) + 1] += 1
+
+
+cdef object edges_of(rects):
+    """(left, top, right, bottom) on the lattice, where rects that abut on paper really do."""
+    edges = np.empty_like(rects)
+    cdef const double* rect = <double*>address(rects)
+    cdef double* edge = <double*>address(edges)
+    cdef Py_ssize_t place
+    for place in range(0, edges.size, 4):
+        edge[place], edge[place + 1] = snapped(rect[place]), snapped(rect[place + 1])
+        edge[place + 2] = snapped(rect[place] + rect[place + 2])
+        edge[place + 3] = snapped(rect[place + 1] + rect[place + 3])
+    return edges
+
+
+cdef inline double snapped(double value) noexcept:
+    return to_units(nearest(value * PER_UNIT))
+
+
+cdef inline float key_of(double left) noexcept:
+    cdef float key = left
+    return key if key <= left else nextafterf(key, -INFINITY)
 
 
 cdef object by_left_edge(const double* rects, int64_t count):
@@ -95,7 +118,7 @@ cdef object by_left_edge(const double* rects, int64_t count):
     cdef float key
     memset(places, 0, sizeof(places))
     for row in range(count):
-        key = rects[4 * row]
+        key = key_of(rects[4 * row])
         memcpy(&bits, &key, sizeof(key))
         bits ^= <uint32_t>(<int32_t>bits >> 31) | 0x80000000U  # now ordered as the floats are
         source[row] = <uint64_t>bits << 32 | row
@@ -115,6 +138,7 @@ cdef object by_left_edge(const double* rects, int64_t count):
 
 def find_pairs(rects, others):
     """Both are checked, contiguous (n, 4) arrays; `others` may be None."""
+    rects, others = edges_of(rects), None if others is None else edges_of(others)
     cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
     cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
     cdef Vector found = Vector(NULL, 0, 0)
@@ -137,7 +161,8 @@ def find_pairs(rects, others):
 cdef Bands choose_bands(rects) except *:
     cdef const double* values = <double*>address(rects)
     cdef int64_t row, entries, count = len(rects)
-    heights = sorted(rects[::count // SAMPLE + 1, 3].tolist()) or [1]
+    sample = rects[::count // SAMPLE + 1]
+    heights = sorted((sample[:, 3] - sample[:, 1]).tolist()) or [1]
     cdef Bands bands = Bands(
         1 / max(2 * heights[len(heights) // 2], 2.0 ** -24),
         (1 << int(count // RECTS_PER_BUCKET).bit_length()) - 1,
@@ -182,7 +207,7 @@ cdef int sweep(
                 PyErr_CheckSignals()
                 reserve(found, end - first)
             follower = first
-            while follower < end and follower.key <= <float>leader.right:
+            while follower < end and follower.key < leader.right:
                 low, high = leader.row, follower.row
                 if order == BACKWARD or (order == SAME and high < low):
                     low, high = high, low

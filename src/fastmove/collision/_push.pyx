@@ -1,8 +1,11 @@
 """Moving platforms. One never stops: it carries its riders, and pushes or crushes the rest."""
 
+from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
-from fastmove.collision._lattice cimport Box, Spot, grown, meets, rect_of, swept, to_lattice
+from fastmove.collision._lattice cimport (
+    Box, Spot, grown, meets, rect_of, swept, to_lattice, to_units
+)
 from fastmove.collision._motion cimport look_around
 from fastmove.collision._scene cimport Mover, Scene
 from fastmove.collision._store cimport State, Store, is_awake, load, put
@@ -24,6 +27,7 @@ cdef int shove(stores, Shape* platform, Spot offset) except -1:
     cdef Store store
     cdef Py_ssize_t row
     cdef Mover mover
+    cdef double middle, span
     if offset.x == 0 and offset.y == 0:
         return 0
     platform.box = Box(
@@ -36,7 +40,11 @@ cdef int shove(stores, Shape* platform, Spot offset) except -1:
         max(old.bottom, platform.box.bottom),
     )
     for store in stores:
+        middle = to_units(reach.left + reach.right) / 2
+        span = to_units(reach.right - reach.left) / 2 + to_units(store.widest + 1)
         for row in range(store.count):
+            if fabs(store.positions[row].x - middle) > span:  # most bodies end here
+                continue
             load(&mover, store, row)
             if not mover.mask & platform.layers or store.states[row].removed:
                 continue
@@ -73,8 +81,9 @@ cdef int affect(Store store, Py_ssize_t row, const Shape* platform, Box old, Spo
         mover.ignored = platform.source  # which already covers the body
     sweep(store.scene, &mover, Spot(push.x + carry.x, push.y + carry.y), False, &stops)
     put(store, row, mover.at)
-    if solid and (push.x or push.y) and (stops.x.direction or stops.y.direction):
-        state.pinched = True
+    if solid and meets(platform.box, grown(swept(mover.at, 0, 0), mover.half.x, mover.half.y)):
+        # Either the push failed, or the platform is going on through a body that it has crushed.
+        state.pinched |= push.x != 0 or push.y != 0 or state.crushed
     return 0
 
 

@@ -28,12 +28,12 @@ cdef inline bint quick_sweep(
         if sheet.layers & mask:
             kinds |= clip_x(sheet, at, half, &dx)
     at.x += dx
-    stops.x = Stop((offset.x > dx) - (offset.x < dx), at)
+    stops.x = Stop((offset.x > dx) - (offset.x < dx), False, at)
     for sheet in scene.sheets[:scene.sheet_count]:
         if sheet.layers & mask:
             kinds |= clip_y(sheet, at, half, &dy)
     at.y += dy
-    stops.y = Stop((offset.y > dy) - (offset.y < dy), at)
+    stops.y = Stop((offset.y > dy) - (offset.y < dy), False, at)
     # A body that cannot rise at all is left to the general sweep, which looks under its feet.
     if kinds & OTHER_TILE or (dy == 0) & (offset.y < 0):
         return False

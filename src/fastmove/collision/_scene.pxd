@@ -17,7 +17,7 @@ cdef struct Mover:  # a box on the move, and what it can meet
     Spot half         # half of its size
     uint32_t mask
     bint floating
-    bint dropping     # whether it is falling through one-way slopes
+    bint dropping     # whether it is falling through a one-way slope or platform
     int64_t ignored   # a source: the platform that is pushing it, or NOTHING
 
 

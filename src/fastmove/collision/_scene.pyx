@@ -7,7 +7,7 @@ from fastmove._base.vector cimport release, reserve
 from fastmove.collision._lattice cimport box_of, farthest, meets, rect_of, to_units
 from fastmove.collision._shelf cimport new_shape, shape_items
 from fastmove.collision._surface cimport (
-    EDGE, LADDER, ONE_WAY, RUNGS, SOLID, Outline, crest_of, fit, make_plain
+    EDGE, LADDER, ONE_WAY, RUNGS, SOLID, Outline, can_recede, crest_of, fit, make_plain
 )
 from fastmove.collision._tiles cimport ONE_WAY_TILE, OTHER_TILE, Tiles, cells_under, frame_of
 
@@ -94,9 +94,7 @@ cdef class Scene:
         cdef bint joinable = False
         while number < found.count:
             shape = &found.shapes[number]
-            if shape.source == mover.ignored or (
-                mover.dropping and shape.kind == ONE_WAY and shape.run
-            ):
+            if shape.source == mover.ignored or (mover.dropping and can_recede(shape)):
                 found.count -= 1
                 shape[0] = found.shapes[found.count]
                 continue

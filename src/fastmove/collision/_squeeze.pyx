@@ -1,6 +1,4 @@
-"""The way out for a body that is inside a solid."""
-
-from libc.stdint cimport int64_t
+"""Shortest straight pushes: out of a solid, or round the corner of one."""
 
 from fastmove.collision._lattice cimport magnitude, swept
 from fastmove.collision._scene cimport Found, obstacles, tile_for
@@ -37,6 +35,27 @@ cdef Spot way_out(Scene scene, const Mover* mover, Spot core, bint leftwards) ex
             along(scene, &inner, sideways, push), place(&inner, sideways), push
         ):
             shortest = magnitude(push)
+            best = Spot(push, 0) if sideways else Spot(0, push)
+    return best
+
+
+cdef Spot way_round(Scene scene, const Mover* mover, Spot offset, int64_t reach) except *:
+    """The shortest push, of less than `reach`, across a move along one axis that makes the move
+    end clear; or (0, 0). Ties go right or down."""
+    cdef Mover moved = mover[0]
+    cdef bint sideways = offset.x == 0
+    cdef int64_t push
+    cdef int ahead
+    cdef Spot best = Spot(0, 0)
+    moved.at = Spot(mover.at.x + offset.x, mover.at.y + offset.y)
+    for ahead in range(1, -2, -2):
+        push = first_clear(
+            along(scene, &moved, sideways, reach * ahead), place(&moved, sideways), ahead
+        )
+        if magnitude(push) < reach and push == free_fall(
+            along(scene, mover, sideways, push), place(mover, sideways), push
+        ):
+            reach = magnitude(push)
             best = Spot(push, 0) if sideways else Spot(0, push)
     return best
 

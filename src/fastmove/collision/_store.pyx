@@ -7,7 +7,7 @@ from fastmove._base.vector cimport release
 
 import numpy as np
 
-_STOP = np.dtype([("direction", "i4"), ("at", "i8", 2)], align=True)
+_STOP = np.dtype([("direction", "i4"), ("glanced", "i4"), ("at", "i8", 2)], align=True)
 _FLAGS = (
     "on_floor", "on_wall", "on_ceiling", "on_ladder", "embedded", "crushed", "pinched",
     "floating", "dropping", "plain", "unrecorded", "removed",

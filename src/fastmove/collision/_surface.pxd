@@ -115,6 +115,11 @@ cdef inline bint overlaps(const Shape* shape, Box box) noexcept nogil:
     return meets(shape.box, box) and top_at(shape, x) < box.bottom and box.top < bottom_at(shape, x)
 
 
+cdef inline bint can_recede(const Shape* shape) noexcept nogil:
+    """Whether this is a one-way floor that can get back under a body which is dropping through."""
+    return shape.kind == ONE_WAY and (shape.run != 0 or shape.moving)
+
+
 cdef inline int64_t room_before(const Shape* shape, Spot spot, int down) noexcept nogil:
     """How far a point can go down (1) or up (-1) until the shape stops it; negative if never."""
     if not spans(shape, spot.x) or shape.kind == RUNGS:

@@ -6,6 +6,7 @@ from fastmove.collision._scene cimport Found, Mover, Scene
 
 cdef struct Stop:  # how the move along one axis ended
     int direction  # 1 or -1 if it was blocked going that way, else 0
+    bint glanced   # whether a slope slowed it, if the box is floating
     Spot at        # the centre at that moment
 
 
@@ -15,6 +16,4 @@ cdef struct Stops:
 
 
 cdef int sweep(Scene scene, Mover* mover, Spot offset, bint follows, Stops* stops) except -1
-cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1
-cdef bint step_y(Scene scene, Mover* mover, int64_t dy) except -1
 cdef int64_t free_fall(Found found, Spot at, int64_t dy) noexcept

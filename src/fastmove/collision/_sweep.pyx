@@ -2,9 +2,9 @@
 
 from libc.math cimport ceil
 
-from fastmove.collision._glide cimport BLOCKED, STRAYED, Glide, Glided, glide
+from fastmove.collision._glide cimport ARRIVED, BLOCKED, SLOWED, STRAYED, Glide, Glided, glide
 from fastmove.collision._lattice cimport Box, grown, magnitude, nearest, swept
-from fastmove.collision._scene cimport tile_for, obstacles
+from fastmove.collision._scene cimport NOTHING, tile_for, obstacles
 from fastmove.collision._surface cimport RUNGS, SOLID, Shape, room_before, top_at, transpose
 
 cdef enum:
@@ -28,7 +28,7 @@ cdef int sweep(Scene scene, Mover* mover, Spot offset, bint follows, Stops* stop
         ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y), 1.0
     )
     cdef Journey journey = Journey(offset, pieces, 0, follows, stops)
-    stops.x.direction = stops.y.direction = 0
+    stops.x.direction = stops.y.direction = stops.x.glanced = stops.y.glanced = 0
     return travel(scene, mover, &journey, 0, <int64_t>pieces)
 
 
@@ -46,11 +46,18 @@ cdef int travel(Scene scene, Mover* mover, Journey* journey, int64_t first, int6
             travel(scene, mover, journey, first, (first + end) // 2)
             return travel(scene, mover, journey, (first + end) // 2, end)
     journey.taken += 1
-    if dx and step_x(scene, mover, dx, journey.follows):
-        stops.x = Stop(1 if dx > 0 else -1, mover.at)
-    if dy and step_y(scene, mover, dy):
-        stops.y = Stop(1 if dy > 0 else -1, mover.at)
+    if dx:
+        note(&stops.x, step_x(scene, mover, dx, journey.follows), dx, mover.at)
+    if dy:
+        note(&stops.y, (float_y if mover.floating else step_y)(scene, mover, dy), dy, mover.at)
     return 0
+
+
+cdef inline void note(Stop* stop, Glided result, int64_t distance, Spot at) noexcept:
+    if result == BLOCKED:
+        stop[0] = Stop(1 if distance > 0 else -1, False, at)
+    elif result == SLOWED:
+        stop[0] = Stop(0, True, at)
 
 
 cdef inline int64_t share(const Journey* journey, int64_t total, double first, double end) noexcept:
@@ -59,9 +66,9 @@ cdef inline int64_t share(const Journey* journey, int64_t total, double first, d
     return nearest(total * (end / journey.pieces)) - nearest(total * (first / journey.pieces))
 
 
-cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1:
-    """Move sideways, up and down any slopes. True if a wall, or too narrow a gap, ends it."""
-    cdef Glide move = Glide(mover.at, mover.at.x + dx, 0, 0, follows, mover.floating, False)
+cdef Glided step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except STRAYED:
+    """Move sideways, up and down any slopes, until a wall or too narrow a gap."""
+    cdef Glide move = new_glide(mover, mover.at, dx, follows)
     cdef Glided result = STRAYED
     cdef Box centers
     move.band = min(magnitude(dx), tile_for(scene, mover).y) + 1  # enough for 45 degrees
@@ -70,17 +77,19 @@ cdef bint step_x(Scene scene, Mover* mover, int64_t dx, bint follows) except -1:
         centers = grown(swept(move.at, move.target - move.at.x, 0), 0, move.band + 1)
         result = glide(&move, obstacles(scene, mover, centers))
     mover.at = move.at
-    return result == BLOCKED
+    return SLOWED if result == ARRIVED and move.glanced else result
 
 
-cdef bint step_y(Scene scene, Mover* mover, int64_t dy) except -1:
-    """Move up or down. True if something stops it."""
-    cdef int64_t moved
-    if mover.floating:
-        return float_y(scene, mover, dy)
-    moved = free_fall(obstacles(scene, mover, swept(mover.at, 0, dy)), mover.at, dy)
+cdef inline Glide new_glide(const Mover* mover, Spot at, int64_t distance, bint follows) noexcept:
+    # A platform's push is never lost on a slope: the body must get out of its way.
+    cdef bint projects = mover.floating and mover.ignored == NOTHING
+    return Glide(at, at.x + distance, 0, 0, follows, projects, False, False, 0)
+
+
+cdef Glided step_y(Scene scene, Mover* mover, int64_t dy) except STRAYED:
+    cdef int64_t moved = free_fall(obstacles(scene, mover, swept(mover.at, 0, dy)), mover.at, dy)
     mover.at.y += moved
-    return moved != dy
+    return ARRIVED if moved == dy else BLOCKED
 
 
 cdef int64_t free_fall(Found found, Spot at, int64_t dy) noexcept:
@@ -95,9 +104,9 @@ cdef int64_t free_fall(Found found, Spot at, int64_t dy) noexcept:
     return free * down
 
 
-cdef bint float_y(Scene scene, Mover* mover, int64_t dy) except -1:
+cdef Glided float_y(Scene scene, Mover* mover, int64_t dy) except STRAYED:
     """A top-down body slides along slopes on this axis too: `step_x`, with the axes swapped."""
-    cdef Glide move = Glide(Spot(mover.at.y, mover.at.x), mover.at.y + dy, 0, 0, False, True, False)
+    cdef Glide move = new_glide(mover, Spot(mover.at.y, mover.at.x), dy, False)
     cdef Glided result = STRAYED
     cdef Found found
     cdef Shape* shape
@@ -113,4 +122,4 @@ cdef bint float_y(Scene scene, Mover* mover, int64_t dy) except -1:
             transpose(shape)
         result = glide(&move, found)
         mover.at = Spot(move.at.y, move.at.x)
-    return result == BLOCKED
+    return SLOWED if result == ARRIVED and move.glanced else result

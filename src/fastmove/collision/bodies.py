@@ -95,8 +95,9 @@ class Bodies:
         return read_only(self._store.state_array[flag])
 
     def rects(self) -> FloatArray:
-        """A new (n, 4) array, ready for `overlapping_pairs`."""
-        half = self._store.state_array["half"] * _UNITS_PER_STEP
+        """A new (n, 4) array, ready for `overlapping_pairs`. A removed row has no size."""
+        states = self._store.state_array
+        half = states["half"] * (_UNITS_PER_STEP * ~states["removed"][:, None])
         return np.hstack([self.positions - half, 2 * half])
 
     def interpolated(self, alpha: float) -> FloatArray:

@@ -9,6 +9,8 @@ from fastmove._base import checks
 from fastmove._base.types import FloatArray, Indexable, IntArray, Point, RectLike
 from fastmove.collision._pairs import find_pairs
 
+_LATTICE_STEP = 2.0**-24  # a thinner overlap is only rounding
+
 
 def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntArray:
     """The sorted (n, 2) indices of the rects that overlap by more than touching.
@@ -30,7 +32,7 @@ def push_out(rect: RectLike, other: RectLike) -> Point | None:
     upwards, downwards = y + height - top, top + other_height - y
     if (
         min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height)
-        <= 0
+        < _LATTICE_STEP
     ):
         return None
     pushes = (rightwards, 0.0), (-leftwards, 0.0), (0.0, -upwards), (0.0, downwards)

@@ -41,6 +41,7 @@ def load_store(scene: Scene, saved: state.State) -> Store:
     halves = np.hstack([store.state_array["half"], store.state_array["core"]])
     if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
         raise ValueError("the saved World is damaged: it has a body of no possible size")
+    store.widest = int(halves.max(initial=0))
     _motion.look_around_all(store)
     store.state_array["crushed"] = state.unpacked(saved["crushed"])
     load_contacts(store, saved["contacts"])

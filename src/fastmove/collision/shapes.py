@@ -1,9 +1,10 @@
 """What a tile or a static is, in fractions of its own rect."""
 
-from dataclasses import KW_ONLY, asdict, dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from fastmove._base import checks, state
+from fastmove._base import checks
+from fastmove._base.state import Settings
 
 ALL = 2**32 - 1  # the collision mask that meets every layer
 
@@ -23,22 +24,8 @@ class Outline(NamedTuple):
     kind: int
 
 
-class _Saved:
-    def __getstate__(self) -> state.State:
-        return state.stamped(**asdict(self))  # type: ignore[call-overload]
-
-    def __setstate__(self, saved: state.State) -> None:
-        type(self).__init__(self, **state.opened(type(self).__name__, saved))
-
-    def _check(self, fractions: tuple[str, ...], flags: tuple[str, ...]) -> None:
-        for name in fractions:
-            object.__setattr__(self, name, checks.number(name, getattr(self, name), 0, 1))
-        for name in flags:
-            object.__setattr__(self, name, checks.flag(name, getattr(self, name)))
-
-
 @dataclass(frozen=True)
-class Block(_Saved):
+class Block(Settings):
     """A rectangular part of a tile. One that is `one_way` is only ever a floor."""
 
     __module__ = "fastmove"
@@ -51,7 +38,8 @@ class Block(_Saved):
     one_way: bool = False
 
     def __post_init__(self) -> None:
-        self._check(("x", "y", "width", "height"), ("one_way",))
+        self._check(checks.number, "x y width height", 0, 1)
+        self._check(checks.flag, "one_way")
         if max(self.x + self.width, self.y + self.height) > 1 + 1e-9:
             raise ValueError(f"{self} reaches outside its tile, which runs from 0 to 1")
 
@@ -62,7 +50,7 @@ class Block(_Saved):
 
 
 @dataclass(frozen=True)
-class Slope(_Saved):
+class Slope(Settings):
     """A ramp, `left` and `right` high at the tile's sides. A `ceiling` hangs from the top."""
 
     __module__ = "fastmove"
@@ -74,7 +62,8 @@ class Slope(_Saved):
     ceiling: bool = False
 
     def __post_init__(self) -> None:
-        self._check(("left", "right"), ("one_way", "ceiling"))
+        self._check(checks.number, "left right", 0, 1)
+        self._check(checks.flag, "one_way ceiling")
         if self.one_way and self.ceiling:
             raise ValueError("a Slope cannot be both one_way, which is a floor, and a ceiling")
 
@@ -87,7 +76,7 @@ class Slope(_Saved):
 
 
 @dataclass(frozen=True)
-class Ladder(_Saved):
+class Ladder(Settings):
     """Blocks nothing, but its top is a one-way floor. Use the constant `LADDER`."""
 
     __module__ = "fastmove"

@@ -42,6 +42,8 @@ class World:
         listed = tuple(layers) if isinstance(layers, Iterable) else (layers,)
         if not all(isinstance(layer, TileLayer) for layer in listed):
             raise TypeError(f"layers must be TileLayers, not {checks.show(layers)}")
+        if len(set(listed)) < len(listed):
+            raise ValueError(f"layers holds the same layer twice: {checks.show(layers)}")
         if isinstance(bounded, Iterable):
             names = [bounded] if isinstance(bounded, str) else bounded
             sides = tuple(checks.choice("a side in bounded", side, SIDES) for side in names)
@@ -153,7 +155,7 @@ class World:
         anchor = checks.choice("anchor", anchor, _motion.ANCHORS)
         mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
         if squeeze_speed is not None:
-            squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, math.inf)
+            squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, 10**12)
         store = Store(self._stage.scene, self._stage.new_serial(), len(positions))
         _motion.set_up(store, sizes, mask, floating, squeeze_speed)
         _motion.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)

@@ -21,7 +21,7 @@ from fastmove.paths._space cimport (
 from fastmove.paths._straighten cimport Straightener
 from fastmove.paths._trail cimport cells_of
 
-from fastmove._base import checks, limits
+from fastmove._base import checks
 from fastmove.paths.route import Route
 from fastmove.paths.status import Status
 
@@ -169,10 +169,7 @@ cdef class Router:
 
 
 cdef Point read_box(object box) except *:
-    if box is NO_BOX:
-        return Point(0, 0)
-    width, height = checks.items("box", box, 2, "a (width, height) pair")
-    return Point(
-        checks.number("box's width", width, 0, limits.MAX_COORDINATE),
-        checks.number("box's height", height, 0, limits.MAX_COORDINATE),
-    )
+    cdef Point size = Point(0, 0)
+    if box is not NO_BOX:
+        size.x, size.y = checks.box("box", box)
+    return size

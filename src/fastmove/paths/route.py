@@ -25,6 +25,12 @@ class Route:
         self._length = length if data else math.inf
         self._box = box
 
+    @classmethod
+    def straight(cls, start: Point, goal: Point, box: Point) -> "Route":
+        """The route where there are no walls."""
+        data = np.array([start, goal], dtype="<f8").tobytes()
+        return cls(Status.FOUND, data, math.dist(start, goal), box)
+
     @property
     def status(self) -> Status:
         return self._status

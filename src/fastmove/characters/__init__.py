@@ -1,0 +1,1 @@
+"""Controllers for characters, in plain Python over the kernels."""

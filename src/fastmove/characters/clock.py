@@ -1,0 +1,67 @@
+"""Physics at a fixed rate, under frames that come at any."""
+
+from collections.abc import Iterator
+
+from fastmove._base import checks
+from fastmove._base.state import Saved
+from fastmove.characters.buttons import Buttons
+
+_ROUNDING = 1e-9  # of a step: six frames of 1/360 s come to a little less than 1/60
+
+
+class FixedStep(Saved):
+    """Turns the time of each frame into steps of 1 / `hz` seconds.
+
+    A frame gets at most `max_steps`, and time beyond that is dropped: after a stall the game
+    carries on, rather than stalling again to catch up. While `paused` there are no steps.
+    """
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self, hz: float = 60, *, max_steps: int = 5, buttons: Buttons | None = None
+    ) -> None:
+        self._hz = checks.positive("hz", hz)
+        self._max_steps = checks.integer("max_steps", max_steps, 1)
+        self._buttons = (
+            Buttons() if buttons is None else checks.instance("buttons", buttons, Buttons)
+        )
+        self._owed = 0.0  # the part of a step that has passed and not been simulated
+        self._count = 0
+        self.paused = False
+
+    @property
+    def dt(self) -> float:
+        return 1 / self._hz
+
+    @property
+    def alpha(self) -> float:
+        """How far the frame lies between the last two steps, from 0 to 1: where to draw."""
+        return max(self._owed, 0.0)
+
+    @property
+    def time(self) -> float:
+        """The seconds simulated so far."""
+        return self._count / self._hz
+
+    def steps(self, frame_seconds: float) -> Iterator[float]:
+        """Yield `dt` once for each step that this frame has made due."""
+        seconds = checks.number("frame_seconds", frame_seconds, 0)
+        if self.paused:
+            self._buttons._forget()  # or taps in a pause menu would be replayed afterwards
+            return iter(())
+        owed = min(self._owed + seconds * self._hz, 2.0**52)
+        due = int(owed + _ROUNDING)
+        self._owed = owed - due
+        return self._run(min(due, self._max_steps))
+
+    def _run(self, count: int) -> Iterator[float]:
+        try:
+            for _ in range(count):
+                if self.paused:
+                    return
+                self._buttons.step()
+                self._count += 1
+                yield self.dt
+        finally:
+            self._buttons._end_step()

@@ -1,0 +1,95 @@
+"""Named places, and where a line goes in and out of them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
+
+from fastmove._base import checks
+from fastmove._base.state import Settings
+from fastmove._base.types import Point, PointLike, RectLike
+from fastmove.characters.vectors import between, length, part_way
+
+
+@dataclass(frozen=True)
+class Zone(Settings):
+    """A circle (`center` and `radius`), a `rect` or a `polygon`."""
+
+    __module__ = "fastmove"
+
+    name: str
+    _: KW_ONLY
+    center: PointLike | None = None
+    radius: float | None = None
+    rect: RectLike | None = None
+    polygon: Sequence[PointLike] | None = None
+
+    def __post_init__(self) -> None:
+        given = [key for key, value in vars(self).items() if key != "name" and value is not None]
+        if given == ["center", "radius"]:
+            self._check(checks.point, "center")
+            self._check(checks.positive, "radius")
+        elif given == ["rect"]:
+            self._check(checks.rect, "rect")
+        elif given == ["polygon"]:
+            self._check(_corners, "polygon")
+        else:
+            raise ValueError(
+                f"zone {self.name!r} takes center and radius, or rect, or polygon; it was given "
+                + (" and ".join(given) or "none")
+            )
+
+    def contains(self, point: PointLike) -> bool:
+        """A circle includes its edge. A rect includes its left and top edges only."""
+        return self._holds(checks.point("point", point))
+
+    def _holds(self, point: Point) -> bool:
+        x, y = point
+        if self.center is not None and self.radius is not None:
+            return length((x - self.center[0], y - self.center[1])) <= self.radius
+        inside = False
+        for (first_x, first_y), (last_x, last_y) in self._edges():
+            if (first_y > y) != (last_y > y):
+                inside ^= x < first_x + (y - first_y) / (last_y - first_y) * (last_x - first_x)
+        return inside
+
+    def _edges(self) -> Iterator[tuple[Point, Point]]:
+        corners = [(corner[0], corner[1]) for corner in self.polygon or ()]
+        if self.rect is not None:
+            left, top = self.rect[0], self.rect[1]
+            right, bottom = left + self.rect[2], top + self.rect[3]
+            corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+        return pairwise(corners + corners[:1])
+
+    def _crossings(self, start: Point, end: Point) -> Iterator[tuple[bool, Point]]:
+        """Each time that a segment goes in (True) or out, and where."""
+        inside = self._holds(start)
+        shares = sorted(share for share in self._meetings(start, end) if 0 < share < 1)
+        for early, late in pairwise([0.0, *shares, 1.0]):
+            if early < late and self._holds(part_way(start, end, (early + late) / 2)) != inside:
+                inside = not inside
+                yield inside, part_way(start, end, early)
+        if self._holds(end) != inside:
+            yield not inside, end
+
+    def _meetings(self, start: Point, end: Point) -> Iterator[float]:
+        """The shares of a segment at which its line may meet the boundary."""
+        dx, dy = between(start, end)
+        for first, last in self._edges():
+            (edge_x, edge_y), (to_x, to_y) = between(first, last), between(start, first)
+            if turn := dx * edge_y - dy * edge_x:
+                yield (to_x * edge_y - to_y * edge_x) / turn
+        if self.center is not None and self.radius is not None and (squared := dx * dx + dy * dy):
+            to_x, to_y = self.center[0] - start[0], self.center[1] - start[1]
+            closest, miss = (to_x * dx + to_y * dy) / squared, to_x * dy - to_y * dx
+            half_chord = self.radius * self.radius * squared - miss * miss
+            if half_chord > 0:
+                yield closest - math.sqrt(half_chord) / squared
+                yield closest + math.sqrt(half_chord) / squared
+
+
+def _corners(name: str, polygon: Sequence[PointLike]) -> tuple[Point, ...]:
+    corners = checks.rows(name, polygon, 2, "(x, y)").tolist()
+    if len(corners) < 3:
+        raise ValueError(f"{name} needs at least 3 corners, not {len(corners)}")
+    return tuple((x, y) for x, y in corners)
