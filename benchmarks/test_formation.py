@@ -1,17 +1,11 @@
 """A long `Formation.advance`, against the plain model and against numpy a pass at a time."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import fastmove as fm
 from benchmarks.report import Table, Target, duration, ratio
-
-# Loaded by path, because a peer installs a top-level `tests` package that hides ours.
-_MODEL = runpy.run_path(str(Path(__file__).parents[1] / "tests/groups/march_model.py"))
-MarchModel, summary = _MODEL["MarchModel"], _MODEL["summary"]
+from tests.groups.march_model import MarchModel, summary
 
 # The arcade's field, widened: it turns as often, and the floor is out of reach.
 LARGE = {"columns": 400, "rows": 250, "right": 452 + (400 - 8) * 48, "floor": 20_000}

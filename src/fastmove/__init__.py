@@ -18,6 +18,8 @@ from fastmove.collision.reports import Contact, RayHit, Tile
 from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, SOLID, Block, Ladder, Slope
 from fastmove.collision.world import World
 from fastmove.draw import draw
+from fastmove.groups.crowd import Crowd
+from fastmove.groups.formation import Formation, Hit
 from fastmove.levels import LevelError, load_mask, load_movingai, parse_tiles
 from fastmove.paths._path import Path
 from fastmove.paths.area import Area
@@ -37,11 +39,14 @@ __all__ = [
     "Body",
     "Buttons",
     "Contact",
+    "Crowd",
     "FixedStep",
     "FlowField",
     "Footprint",
+    "Formation",
     "Gait",
     "Grid",
+    "Hit",
     "Ladder",
     "LevelError",
     "Path",

@@ -176,3 +176,32 @@ def test_random_play_stays_clear_and_replays(random, seed):
             hero.update(dt, **controls), twin.update(dt, **controls)
             assert (hero.body.rect, hero.state) == (twin.body.rect, twin.state)
             assert level.overlaps(hero.body.rect) == hero.body.embedded <= was_embedded
+
+
+def test_a_launch_or_a_teleport_ends_coyote_time():
+    launched, moved = hero_on(), hero_on()
+    launched.body.vy = -900
+    moved.body.teleport((48, -500))
+    for hero in launched, moved:
+        hero.update(DT, jump_held=True)
+        assert not hero.jumped
+
+
+@pytest.mark.parametrize("hz", [60, 144])
+def test_a_ladder_through_a_hatch_is_climbed_off_centre(hz):
+    hero = hero_on("##H## ..H.. ..H.. ..H.. #####", x=72, feet=128)
+    assert {state for _, state in play(hero, 1.5, hz, climb=-1)} == {"climb", "idle"}
+    assert hero.body.feet == (75, 0)
+    hero.body.shift((12, 0))
+    play(hero, 1.5, hz, climb=1)
+    assert hero.body.feet == (85, 128)
+
+
+@pytest.mark.parametrize("knocked", [False, True])
+def test_letting_go_of_a_ladder(knocked):
+    hero = hero_on(".H. .H. .H. .H. ###", feet=70)
+    assert play(hero, 0.1, climb=-0.1)[-1][1] == "fall"
+    assert play(hero, 0.1, climb=-1)[-1][1] == "climb"
+    if knocked:
+        hero.body.vx = 100
+    assert play(hero, 0.1, climb=0 if knocked else 1, jump_held=not knocked)[-1][1] == "fall"

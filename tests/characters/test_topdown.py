@@ -115,3 +115,21 @@ def test_footprints(kind, size, topleft):
     assert (footprint.size, footprint.sprite_topleft((0, 0))) == (size, topleft)
     with pytest.raises(ValueError, match="leaves nothing"):
         fm.Footprint(32, kind, inset=(16, 0, 16, 0))
+
+
+def test_corner_assist_works_with_a_stick_that_leans_the_other_way():
+    assert push(hero_in(world_of("... #.# ...", 32), (53, 10), 32), (0.02, 1))[1] > 200
+
+
+def test_a_walk_from_a_slope_tile_does_not_lead_through_the_slope():
+    hero = hero_in(world_of("... #v# ...", 32), (38, 47), (12, 6))
+    assert not hero.walk_to((16, 16)).found
+    assert push(hero, None) == pytest.approx((16, 67), abs=0.01)
+
+
+def test_a_walk_that_a_platform_bars_is_given_up():
+    world = world_of(".....")
+    world.add_platform((32, 0, 8, 16))
+    hero = hero_in(world, (8, 8), 16)
+    hero.walk_to((72, 8))
+    assert (push(hero, None, 70), hero.stuck, hero.waypoints) == ((24, 8), True, [])

@@ -68,6 +68,10 @@ def instance(name: str, value: Any, kind: type[Kind]) -> Kind:
     return value
 
 
+def optional(name: str, value: Any, kind: type[Kind]) -> Kind | None:
+    return None if value is None else instance(name, value, kind)
+
+
 def choice(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         listed = ", ".join(map(repr, options))
@@ -158,6 +162,18 @@ def rows(name: str, value: Any, columns: int, form: str) -> FloatArray:
             f"{result[row].tolist()}"
         )
     return result
+
+
+def numbers_for(
+    name: str, value: Any, count: int, low: float, high: float = math.inf
+) -> FloatArray:
+    """`count` numbers from `low` to `high`, from one for all or one each."""
+    result = numbers(name, value).astype(np.float64)
+    if result.shape not in ((), (count,)):
+        raise ValueError(f"{name} must be one number, or {count}, not shape {result.shape}")
+    for extreme in (result.min(), result.max()) if result.size else ():
+        number(name, extreme, low, high)
+    return np.full(count, result)
 
 
 def points_for(name: str, value: Any, count: int) -> FloatArray:

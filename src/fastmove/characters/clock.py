@@ -21,14 +21,24 @@ class FixedStep(Saved):
     def __init__(
         self, hz: float = 60, *, max_steps: int = 5, buttons: Buttons | None = None
     ) -> None:
-        self._hz = checks.positive("hz", hz)
+        self._hz = checks.number("hz", hz, 1, 10**6)
         self._max_steps = checks.integer("max_steps", max_steps, 1)
         self._buttons = (
             Buttons() if buttons is None else checks.instance("buttons", buttons, Buttons)
         )
         self._owed = 0.0  # the part of a step that has passed and not been simulated
         self._count = 0
-        self.paused = False
+        self._paused = False
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        if self._paused and not value:
+            self._buttons._forget()  # or taps in a pause menu would be replayed now
+        self._paused = bool(value)
 
     @property
     def dt(self) -> float:
@@ -48,7 +58,6 @@ class FixedStep(Saved):
         """Yield `dt` once for each step that this frame has made due."""
         seconds = checks.number("frame_seconds", frame_seconds, 0)
         if self.paused:
-            self._buttons._forget()  # or taps in a pause menu would be replayed afterwards
             return iter(())
         owed = min(self._owed + seconds * self._hz, 2.0**52)
         due = int(owed + _ROUNDING)

@@ -20,6 +20,7 @@ PlatformerState: TypeAlias = Literal[
 _LONGEST_STEP = 1 / 29  # seconds; a longer one is cut up, since a sweep is straight and a jump not
 _MOST_STEPS = 1000  # in one update
 _ROUNDING = 1e-9  # seconds: six steps of 1/60 are within 0.1
+_DEAD_ZONE = 0.3  # of `climb`: a stick that is pushed sideways is never quite level
 _DEFAULT_TUNING = PlatformerTuning()
 
 
@@ -37,6 +38,7 @@ class Platformer(Saved):
         self.jumped = self.landed = False  # in the last update
         self._crouching = self._climbing = self._bouncing = self._jump_was_held = False
         self._since_floor = self._since_press = math.inf  # seconds; infinite once used for a jump
+        self._left_as = body.on_floor, body.velocity
         body.floating = False
 
     @property
@@ -82,9 +84,16 @@ class Platformer(Saved):
         drops through a one-way floor."""
         dt = checks.number("dt", dt, 0, 1e12)
         move, climb = checks.number("move", move, -1, 1), checks.number("climb", climb, -1, 1)
+        for name, value in ("jump_held", jump_held), ("run", run), ("crouch", crouch):
+            if value not in (False, True):
+                checks.flag(name, value)
         was_grounded = self._body.on_floor
         if dt == 0:
             return
+        if (was_grounded, self._body.velocity) != self._left_as:
+            self._notice_outside_forces()
+        if abs(climb) < _DEAD_ZONE:
+            climb = 0
         if jump_held and not self._jump_was_held:
             self._since_press = 0.0
         self._jump_was_held = bool(jump_held)
@@ -98,6 +107,13 @@ class Platformer(Saved):
             self.landed |= self._body.on_floor and not was_grounded
             was_grounded = self._body.on_floor
         self.state = self._state(move)
+        self._left_as = was_grounded, self._body.velocity
+
+    def _notice_outside_forces(self) -> None:
+        """The game has launched, knocked back or teleported the body since the last update."""
+        self._climbing = False
+        if self._body.vy < 0 or (self._left_as[0] and not self._body.on_floor):
+            self._since_floor = math.inf
 
     def _step(self, dt: float, move: float, run: bool, crouch: bool, climb: float) -> None:
         body = self._body
@@ -110,8 +126,7 @@ class Platformer(Saved):
         if self._since_press <= self._tuning.jump_buffer + _ROUNDING:
             self._jump(down=crouch or climb > 0)
         if self._climbing:
-            body.velocity = move * self._tuning.climb_speed, climb * self._tuning.climb_speed
-            body.move_and_slide(dt)
+            self._climb(dt, move * self._tuning.climb_speed, climb * self._tuning.climb_speed)
         else:
             self._fly(dt, *self._run(dt, move, run, crouch), *self._fall(dt))
         self._since_floor += dt
@@ -132,23 +147,44 @@ class Platformer(Saved):
     def _hold_ladder(self, climb: float) -> None:
         body = self._body
         if climb > 0 and body.on_floor and (body.above_ladder or self._climbing):
+            self._line_up(body.size[1] / 2)
             body.drop_through()
         if not body.on_ladder or (climb > 0 and body.on_floor):
             if self._climbing:
                 body.vy = 0
             self._climbing = False
-        elif climb and body.vy >= -self._tuning.climb_speed:  # not in the middle of jumping off
+        elif (
+            climb
+            and body.vy >= -self._tuning.climb_speed
+            and not (climb > 0 and self._jump_was_held)
+        ):
+            # It is not in the middle of jumping off, or of letting go.
             self._climbing = True
+
+    def _climb(self, dt: float, vx: float, vy: float) -> None:
+        body = self._body
+        if vy:
+            self._line_up(vy * dt)
+        body.velocity = vx, vy
+        body.move_and_slide(dt)
+        if vy < 0 and not body.on_ladder:  # over the top: stand on it
+            body.shift((0, -vy * dt))
+
+    def _line_up(self, dy: float) -> None:
+        """Slip into a hatch that the body is mostly over."""
+        if aside := self._body.way_round((0, dy), self._body.size[0] / 2):
+            self._body.shift(aside)
 
     def _jump(self, down: bool) -> None:
         body = self._body
         if self._since_floor > self._tuning.coyote_time + _ROUNDING or body.embedded:
             return
         self._since_floor = self._since_press = math.inf
-        self._climbing = self._bouncing = False
-        if not (down and body.drop_through()):
-            body.vy = -self._tuning.jump_speed
-            self.jumped = True
+        on_ladder, self._climbing, self._bouncing = self._climbing, False, False
+        if down and (on_ladder or body.drop_through()):
+            body.vy = 0
+        else:
+            body.vy, self.jumped = -self._tuning.jump_speed, True
 
     def _run(self, dt: float, move: float, run: bool, crouch: bool) -> tuple[float, float]:
         """The distance across in `dt`, and the final vx."""

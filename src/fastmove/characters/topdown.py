@@ -1,5 +1,7 @@
 """Movement seen from above: by direction, or along a route."""
 
+from itertools import product
+
 from fastmove._base import checks
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
@@ -9,6 +11,8 @@ from fastmove.paths.grid import Grid
 from fastmove.paths.route import Route
 
 _THERE = 2**-22  # world units: a few steps of the collision lattice
+_PATIENCE = 1.0  # seconds without headway, after which a walk is given up
+_AROUND = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # in cells
 _HEAD_ON = 0.25  # the most that a push may lean off an axis and still be eased round a corner
 
 
@@ -38,6 +42,7 @@ class TopDown(Saved):
         self._target: Point | None = None
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
         self._planned_for: object = None
+        self._stalled, self._last_headway = 0.0, body.position
         body.floating = True
 
     @property
@@ -63,13 +68,34 @@ class TopDown(Saved):
         """The points of the route that are still ahead; none once it has arrived or stopped."""
         return self._ahead[::-1]
 
+    @property
+    def stuck(self) -> bool:
+        """Whether the last walk was given up, barred by something that is not on the grid."""
+        return self._stalled > _PATIENCE
+
     def walk_to(self, point: PointLike) -> Route:
         """Follow a route that the body fits, to a point or to the closest one in reach."""
-        target = checks.point("point", point)
+        route = self._plan(checks.point("point", point))
+        self._stalled, self._last_headway = 0.0, self._body.position
+        return route
+
+    def _plan(self, target: Point) -> Route:
         body = self._body
         route = self._grid().find_route(body.position, target, box=body.size, nearest=True)
+        if route and route[0] != body.position:
+            route = self._route_from_nearby(target) or route
         self._target, self._ahead, self._planned_for = target, route[::-1], self._situation()
         return route
+
+    def _route_from_nearby(self, target: Point) -> Route | None:
+        """The body is in a partly solid cell, and the closest open one may be behind its wall."""
+        body, grid = self._body, self._grid()
+        for dx, dy in _AROUND:
+            start = body.x + dx * grid.cell_size[0], body.y + dy * grid.cell_size[1]
+            route = grid.find_route(start, target, box=body.size, nearest=True)
+            if not body.world.raycast(body.position, route[0], collision_mask=body.collision_mask):
+                return route
+        return None
 
     def stop(self) -> None:
         self._target, self._ahead = None, []
@@ -99,7 +125,7 @@ class TopDown(Saved):
             # Only the corner is in the way, so a long step need not be clear to its end.
             ahead = min(max((dx, dy)[axis], -self._tile[axis] / 2), self._tile[axis] / 2)
             aside = body.way_round((0, ahead) if axis else (ahead, 0), reach)
-            if aside and aside[1 - axis] * heading[1 - axis] >= 0:
+            if aside:
                 eased = min(length(aside), speed * dt)
                 body.shift(times(aside, eased / length(aside)))
                 onward = speed * dt - eased
@@ -109,8 +135,9 @@ class TopDown(Saved):
 
     def _follow(self, target: Point, dt: float) -> None:
         if self._planned_for != self._situation():
-            self.walk_to(target)
+            self._plan(target)
         body, budget, last_step = self._body, self._speed * dt, (0.0, 0.0)
+        barred = False
         while self._ahead:
             leg = between(body.position, self._ahead[-1])
             distance = length(leg)
@@ -120,13 +147,17 @@ class TopDown(Saved):
                     last_step = self._round_corner(times(self._facing, budget))
                     break
                 budget -= distance
-                if not body.shift(self._round_corner(leg)):
+                if barred := not body.shift(self._round_corner(leg)):
                     break
             self._ahead.pop()
         self._move(last_step, dt)
-        if not self._ahead:
+        barred |= bool(body.contacts)
+        self._stalled += dt * barred
+        if length(between(self._last_headway, body.position)) > self._speed * _PATIENCE / 4:
+            self._stalled, self._last_headway = 0.0, body.position
+        if not self._ahead or self.stuck:
             self.stop()
-        if not body.contacts:  # else it has been turned aside, and plans again
+        if not barred:  # else it has been turned aside, and plans again
             self._planned_for = self._situation()
 
     def _round_corner(self, step: Point) -> Point:

@@ -38,6 +38,9 @@ class Walker(Saved):
 
     __module__ = "fastmove"
 
+    _position: Point
+    _previous: Point
+
     def __init__(
         self,
         grid: Grid | None,
@@ -50,7 +53,7 @@ class Walker(Saved):
         zones: Iterable[Zone] = (),
     ) -> None:
         self.speed = speed
-        self.perspective = perspective and checks.instance("perspective", perspective, Perspective)
+        self.perspective = checks.optional("perspective", perspective, Perspective)
         self.gait = checks.instance("gait", gait, Gait)
         self._box = checks.box("box", box)
         self._direction: Point = (0.0, 1.0)
@@ -126,9 +129,9 @@ class Walker(Saved):
     ) -> None:
         """Stop, and jump to a point, perhaps in another room. That enters and exits no zone."""
         position = checks.point("point", point)
-        new_grid = self._grid if grid is ... else grid and checks.instance("grid", grid, Grid)
+        new_grid = self._grid if grid is ... else checks.optional("grid", grid, Grid)
         new_zones = self._zones if zones is ... else _checked_zones(zones)
-        self._position: Point = position
+        self._position = position
         self._previous = position
         self._grid: Grid | None = new_grid
         self._zones: tuple[Zone, ...] = new_zones

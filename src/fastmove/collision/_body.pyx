@@ -231,8 +231,8 @@ cdef class Body:
         )
 
     def way_round(self, offset, reach):
-        """The shortest shift, of less than `reach`, that lets a blocked move along one axis get
-        past a corner. None if the move is not blocked, or no such shift frees it."""
+        """The shortest shift, of less than `reach`, that lets a blocked move along one axis end
+        clear of solids. None if the move is not blocked, or no such shift frees it."""
         cdef Point step = read_point("offset", offset)
         cdef int64_t most = to_lattice(checks.number("reach", reach, 0))
         cdef Mover mover = self.mover()
@@ -243,8 +243,7 @@ cdef class Body:
         cdef Spot push = way_round(
             self.store.scene, &mover, Spot(to_lattice(step.x), to_lattice(step.y)), most
         )
-        aside = to_units(push.x), to_units(push.y)
-        return None if self.would_collide(offset, after=aside) else aside
+        return (to_units(push.x), to_units(push.y)) if push.x or push.y else None
 
     def shift(self, offset):
         """Sweep by `offset` at once, leaving velocity and contacts. True if it went all the way."""

@@ -1,17 +1,13 @@
 """Questions about a map that need no search."""
 
-from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport abs
-
 from fastmove._base.vector cimport Vector, release
 from fastmove.paths._atlas cimport Atlas
-from fastmove.paths._cells cimport (
-    Cell, CellList, Cells, read_cell, read_cells, same_cell, sign, steps_between
-)
+from fastmove.paths._cells cimport Cell, CellList, Cells, read_cell, read_cells, steps_between
 from fastmove.paths._chart cimport Chart
 from fastmove.paths._closest cimport closest_cells
 from fastmove.paths._queries cimport read_agent_size
 from fastmove.paths._regions cimport NO_REGION, Regions
+from fastmove.paths._sight cimport sees
 from fastmove.paths._terrain cimport Board, Terrain, can_step, is_open
 from fastmove.paths._trail cimport cells_of, heading
 
@@ -46,30 +42,6 @@ def line_of_sight(Atlas atlas not None, a, b):
     visible = sees(&atlas.ground.terrain.board, first, last)
     atlas.lock.release()
     return visible
-
-
-cdef bint sees(const Board* board, Cell cell, Cell last) noexcept:
-    """Walk the cells that the segment between two centres enters, in exact integers."""
-    cdef Cell step = Cell(sign(last.x - cell.x), sign(last.y - cell.y))
-    cdef int32_t dx = abs(last.x - cell.x), dy = abs(last.y - cell.y)
-    cdef int64_t lead = dx - dy  # positive while the next edge met is a vertical one
-    while is_open(board, cell):
-        if same_cell(cell, last):
-            return True
-        if lead > 0:
-            cell.x += step.x
-            lead -= 2 * dy
-        elif lead < 0:
-            cell.y += step.y
-            lead += 2 * dx
-        elif is_open(board, Cell(cell.x + step.x, cell.y)) or is_open(
-            board, Cell(cell.x, cell.y + step.y)
-        ):
-            cell = Cell(cell.x + step.x, cell.y + step.y)
-            lead += 2 * (dx - dy)
-        else:
-            return False
-    return False
 
 
 def is_valid(Atlas atlas not None, path, agent_size):

@@ -1,0 +1,52 @@
+"""A crowd's agents and fields as plain data, and back. The caller holds the grid's lock."""
+
+from fastmove._base import state
+from fastmove.groups._guide import Guide
+from fastmove.groups._herd import Herd
+from fastmove.groups._traffic import Traffic
+
+
+def save(herd: Herd, traffic: Traffic) -> state.State:
+    # A field's distances follow from the map, and are found again. Its directions also depend on
+    # past crowding, so they are saved; and so is how far the flood for the next ones has got.
+    rebuilding, density = traffic.rebuilding, traffic.density
+    current = rebuilding is not None and rebuilding.version == herd.atlas.version
+    return {
+        "end": herd.end,
+        "agents": {name: state.packed(array[: herd.end]) for name, array in herd.arrays.items()},
+        "guides": [guide and _save_guide(guide, herd) for guide in traffic.guides],
+        "density": None if density is None else state.packed(density),
+        "rebuilding": (traffic.guides.index(rebuilding), traffic.progress) if current else None,
+    }
+
+
+def load(herd: Herd, traffic: Traffic, saved: state.State) -> None:
+    for name, array in herd.arrays.items():
+        array[: saved["end"]] = state.unpacked(saved["agents"][name])
+    herd.end = saved["end"]
+    traffic.guides.extend(guide and _load_guide(guide, herd) for guide in saved["guides"])
+    if saved["density"] is not None:
+        traffic.density = state.unpacked(saved["density"])
+    if saved["rebuilding"] is not None:
+        number, progress = saved["rebuilding"]
+        traffic.resume(traffic.guides[number], progress)
+
+
+def _save_guide(guide: Guide, herd: Herd) -> state.State:
+    arrivals = guide.arrival_array if guide.version == herd.atlas.version else None
+    return {
+        "goals": state.packed(guide.goals),
+        "size": guide.size,
+        "group": guide.group,
+        "age": guide.age,
+        "idle": guide.idle,
+        "arrivals": None if arrivals is None else state.packed(arrivals),
+    }
+
+
+def _load_guide(saved: state.State, herd: Herd) -> Guide:
+    guide = Guide(state.unpacked(saved["goals"]), saved["size"])
+    if saved["arrivals"] is not None:
+        guide.restore(herd, state.unpacked(saved["arrivals"]))
+    guide.group, guide.age, guide.idle = saved["group"], saved["age"], saved["idle"]
+    return guide

@@ -1,0 +1,116 @@
+"""Crowd scenes, and what happens in them. Cells are 1, radii 0.4 and speeds 4."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+import fastmove as fm
+
+DT, RADIUS, SPEED = 1 / 60, 0.4, 4
+
+
+def block(x, y, width, height):
+    """The centre of each cell of a rect."""
+    return np.argwhere(np.ones((width, height))) + np.array([x + 0.5, y + 0.5])
+
+
+def room(width, height, *walls):
+    grid = fm.Grid(np.ones((height, width), dtype=bool))
+    for wall in walls:
+        grid.set_walkable(grid.cells_in(wall), False)
+    return grid
+
+
+def worst_overlaps(crowd):
+    """For each agent, its deepest overlap with another, over the sum of their radii."""
+    points, radii = crowd.positions[crowd.active], crowd.radii[crowd.active]
+    first, second = cKDTree(points).query_pairs(2 * radii.max(), output_type="ndarray").T
+    gaps = np.linalg.norm(points[first] - points[second], axis=1)
+    worst = np.zeros(len(points))
+    for side in first, second:
+        np.maximum.at(worst, side, 1 - gaps / (radii[first] + radii[second]))
+    return worst
+
+
+def in_walls(crowd):
+    """Which agents overlap a wall or the edge."""
+    points, radii = crowd.positions[crowd.active], crowd.radii[crowd.active]
+    reach = int(radii.max()) + 1
+    walls = np.pad(~crowd.grid.to_array(), reach + 1, constant_values=True)
+    cells = points.astype(int)[:, None] + np.argwhere(np.ones((2 * reach + 1,) * 2)) - reach
+    gaps = np.linalg.norm(np.clip(points[:, None], cells, cells + 1) - points[:, None], axis=2)
+    solid = walls[cells[..., 1] + reach + 1, cells[..., 0] + reach + 1]
+    return (solid & (gaps < radii[:, None] - 1e-6)).any(axis=1)
+
+
+@dataclass
+class Scene:
+    grid: fm.Grid
+    parties: list  # of (positions, goal)
+    time: float = 0  # limits: times the longest free walk,
+    overlap: float = 1  # and a share of the diameter
+    options: dict = field(default_factory=dict)
+    new_wall: tuple | None = None  # built at step 120
+
+    def crowd(self):
+        crowd = fm.Crowd(self.grid, sum(len(positions) for positions, _ in self.parties))
+        for positions, goal in self.parties:
+            crowd.send(crowd.add(positions, radius=RADIUS, speed=SPEED), goal, **self.options)
+        return crowd
+
+    def free_walk(self):
+        """Seconds."""
+        fields = [self.grid.flow_field(self.grid.cell_at(goal)) for _, goal in self.parties]
+        return max(
+            field.distance[tuple(np.array(positions, dtype=int).T[::-1])].max() / SPEED
+            for field, (positions, _) in zip(fields, self.parties, strict=True)
+        )
+
+    def steps(self, crowd, seconds):
+        """Yields the number of each step, until all have arrived."""
+        for step in range(1, int(seconds / DT) + 1):
+            if step == 120 and self.new_wall:
+                self.grid.set_walkable(self.grid.cells_in(self.new_wall), False)
+            crowd.update(DT)
+            yield step
+            if crowd.arrived.all():
+                return
+
+
+SCENES = {
+    "door": lambda: Scene(
+        room(60, 30, (30, 0, 1, 14), (30, 16, 1, 14)),
+        [(block(10, 5, 10, 20), (48.5, 15.5))],
+        3.6,
+        0.15,
+    ),
+    "head-on": lambda: Scene(
+        room(30, 11), [([(4.5, 5.5)], (25.5, 5.5)), ([(25.5, 5.5)], (4.5, 5.5))], 1.1, 0.05
+    ),
+    "corridor": lambda: Scene(
+        room(90, 30, (30, 0, 30, 12), (30, 18, 30, 12)),
+        [(block(10, 10, 10, 10), (75.5, 15.5)), (block(70, 10, 10, 10), (14.5, 15.5))],
+        3.6,
+        0.35,
+    ),
+    "one point": lambda: Scene(room(96, 64), [(block(4, 20, 20, 25), (64.5, 32.5))], 2, 0.15),
+    "built over": lambda: Scene(
+        room(60, 30), [(block(10, 10, 10, 10), (50.5, 15.5))], 1.7, 0.15, new_wall=(22, 8, 3, 14)
+    ),
+    "box": lambda: Scene(
+        room(60, 30, (38, 17, 15, 3), (46, 13, 2, 2)),
+        [(block(5, 5, 5, 5), (45.5, 15.5))],
+        1.25,
+        0.10,
+        {"layout": "box", "spacing": 1.2},
+    ),
+}
+
+
+def city(grid, count=10_000):
+    """The cells of least x + y that have a way to the far corner, all sent there."""
+    goal = grid.nearest_walkable((grid.width - 11, grid.height - 11))
+    cells = np.argwhere(np.isfinite(grid.flow_field(goal).distance.T))
+    starts = cells[np.argsort(cells.sum(axis=1), kind="stable")[:count]] + 0.5
+    return Scene(grid, [(starts, grid.center_of(goal))], 4, 0.25)
