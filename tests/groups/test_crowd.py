@@ -259,3 +259,38 @@ def test_a_bad_speed_moves_nobody():
     with pytest.raises(ValueError, match="id 1"):
         crowd.update(DT)
     assert crowd.positions[0].tolist() == [2, 2]
+
+
+def test_a_clear_way_is_walked_straight():
+    crowd = sent(room(60, 40), [(3, 3)], (53, 23))
+    play(crowd, 6)
+    assert crowd.positions[0, 1] - 3 == pytest.approx(0.4 * (crowd.positions[0, 0] - 3))
+
+
+def test_an_agent_with_no_speed_holds_its_ground():
+    crowd = sent(room(60, 20), block(2, 5, 8, 10), (52, 10))
+    [turret] = crowd.add((25, 10), radius=1.2, speed=0)
+    play(crowd, 25)
+    assert crowd.arrived[:80].all()
+    assert crowd.positions[turret].tolist() == [25, 10]
+
+
+def test_a_gathering_closes_up():
+    crowd = sent(room(30, 30), block(2, 5, 10, 10), (20, 15))
+    play(crowd, 15)
+    crowd.remove(crowd.near((20, 15), 3))
+    play(crowd, 3)
+    assert len(crowd.near((20, 15), 1)) > 0
+    assert crowd.arrived[crowd.active].all()
+
+
+@pytest.mark.parametrize("layout", ["line", "column", "box", "wedge", "ring"])
+@pytest.mark.parametrize(
+    "radius", [0.3, 0.75, [0.75] + [0.3] * 29], ids=["small", "large", "mixed"]
+)
+def test_a_squad_that_is_too_large_for_a_room_settles(layout, radius):
+    grid = room(60, 40, (39, 14, 12, 12))
+    grid.set_walkable([*grid.cells_in((40, 15, 10, 10)), (39, 19), (39, 20)], True)
+    crowd = sent(grid, block(2, 9, 6, 5) * 1.7, (45, 20), radius, layout=layout)
+    play(crowd, 70)
+    assert crowd.arrived[:30].all()

@@ -19,11 +19,12 @@ from fastmove.paths._terrain cimport is_open
 import numpy as np
 
 cdef double STRAIGHT_CELLS = 1.5  # from this close, an agent heads for the goal itself
-cdef double LOOK_CELLS = 16       # and it looks for its slot from this far outside its squad
+cdef double LOOK_SECONDS = 0.25   # between looks for a straight way there
 cdef double AT_SLOT = 0.01        # radii from its slot, within which it arrives and rests
 cdef double DISPLACED = 4         # radii that an arrived agent can be shoved and still be there
 cdef double DRIFT = 0.25          # of its speed: slow enough for passers-by to shoulder through
 cdef double WARY_SECONDS = 0.5    # in which wariness fades from 1
+cdef double FEW = 50              # walkers; more would funnel into one line if they went straight
 cdef double BURIED_RADII = 10     # a second: the least speed at which it leaves a wall
 
 
@@ -47,12 +48,14 @@ cdef int aim_all(Huddle huddle, Herd herd, list guides, double dt) except -1:
         if herd.agents[id].buried:
             dig_out(herd, mind, disc, dt)
         elif guide is None:
-            continue
+            pass
         elif not herd.arrived[id]:
             if guide.version >= 0:  # else it has only just been displaced, and waits for a field
                 follow(herd, guide, mind, disc, dt)
         else:
             hold_place(herd, guide, mind, disc, dt)
+        if herd.speeds[id] == 0:
+            disc.rank = -1
     return 0
 
 
@@ -110,7 +113,8 @@ cdef inline int follow(Herd herd, Guide guide, Mind* mind, Disc* disc, double dt
         herd.remaining[id] = INFINITY
         return 0
 
-    if agent.squad and heads_for_slot(herd, guide, agent, disc.at, remaining):
+    look(herd, guide, id, remaining, dt)
+    if agent.squad and agent.sees_target:
         remaining = head_for(mind, disc.at, agent.slot, herd.speeds[id], dt)
         # Neighbours may keep it from the very spot, while it covers that all the same.
         wedged = length_of(mind.velocity.x, mind.velocity.y) < 0.01 * mind.speed
@@ -128,6 +132,8 @@ cdef inline int follow(Herd herd, Guide guide, Mind* mind, Disc* disc, double dt
         target = middle_of(&herd.ground, guide.footprint, window)
         remaining = guide.distances[index_of(herd.atlas.size, window)]
         remaining += head_for(mind, disc.at, target, herd.speeds[id], dt)
+        if agent.sees_target and agent.waited < 1:  # the field knows better how to pass a queue
+            head_for(mind, disc.at, guide.seed_points[0], herd.speeds[id], dt)
     herd.remaining[id] = disc.rank = remaining
     if herd.arrived[id]:
         mind.heading, mind.speed, disc.rank = Point(0, 0), 0, INFINITY
@@ -151,15 +157,24 @@ cdef Cell best_neighbour(Guide guide, Cell window) noexcept:
     return best
 
 
-cdef bint heads_for_slot(Herd herd, Guide guide, Agent* agent, Point at, double remaining) noexcept:
-    """Every slot can be seen from the goal, so an agent follows the field until it sees its own."""
-    cdef double radius = sqrt(squared_gap(agent.slot, guide.seed_points[0]))
-    # Having seen it, an agent keeps going while it makes progress: a corner may hide it for a step.
-    if not agent.sees_slot or agent.waited > 1:
-        agent.sees_slot = remaining <= radius + LOOK_CELLS * herd.ground.least and (
-            remaining == 0 or can_see(herd, guide, at, agent.slot)
+cdef inline void look(Herd herd, Guide guide, Py_ssize_t id, double remaining, double dt) noexcept:
+    """Now and then, see whether the way is straight. Every slot can be seen from the goal."""
+    cdef Agent* agent = &herd.agents[id]
+    cdef Point goal = guide.seed_points[0], target = agent.slot if agent.squad else goal
+    cdef bint at_goal = agent.squad != 0 and remaining == 0
+    agent.next_look -= dt
+    if agent.next_look > 0 and not at_goal:
+        return
+    agent.next_look = LOOK_SECONDS * (1 + (id & 15) / 16.0)  # not all in the same step
+    if herd.atlas.costs.array is not None:  # then only the field knows the way, until the end
+        agent.sees_target = agent.squad != 0 and remaining <= (
+            sqrt(squared_gap(target, goal)) + STRAIGHT_CELLS * herd.ground.least
         )
-    return agent.sees_slot
+    else:
+        agent.sees_target = agent.squad != 0 or (guide.walkers <= FEW and len(guide.goals) == 1)
+    agent.sees_target = at_goal or (
+        agent.sees_target and can_see(herd, guide, herd.positions[id], target)
+    )
 
 
 cdef double squared_way(Herd herd, Guide guide, Point start, Point slot) noexcept:
@@ -179,7 +194,9 @@ cdef inline bint can_see(Herd herd, Guide guide, Point start, Point end) noexcep
     )
 
 
-def usable_slots(Herd herd not None, goal, const double[:, :] slots not None, double radius):
+def usable_slots(
+    Herd herd not None, goal, const double[:, :] slots not None, double radius, double margin=0
+):
     """The goal, moved off any wall; and which slots a disc fits and can see it from."""
     cdef Size footprint = footprint_of(&herd.ground, radius)
     cdef Chart chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
@@ -191,7 +208,7 @@ def usable_slots(Herd herd not None, goal, const double[:, :] slots not None, do
     cdef unsigned char[:] flags = usable.view(np.uint8)
     for number in range(len(slots)):
         slot = Point(slots[number, 0], slots[number, 1])
-        flags[number] = is_clear(&herd.ground, slot, radius) and sees(
+        flags[number] = is_clear(&herd.ground, slot, max(radius, margin)) and sees(
             &chart.terrain.board, window, window_at(&herd.ground, footprint, slot)
         )
     return (center.x, center.y), usable

@@ -15,9 +15,10 @@ cdef struct Agent:  # what users do not see of one; _herd.pyx describes the same
     Point anchor       # where it last made headway, or was found to be still at its goal
     double waited      # seconds since then
     double wary        # above 0 if it is in a jam with oncoming agents; 1 at the front of it
+    double next_look   # seconds until it looks again for a straight line to its slot or goal
     int64_t squad      # a serial number; 0 if it has no slot
     int32_t guide      # its place in the crowd's list of guides, or NO_GUIDE
-    uint8_t sees_slot
+    uint8_t sees_target
     uint8_t buried     # whether it overlaps a wall
 
 

@@ -16,9 +16,10 @@ cdef object AGENT = np.dtype(
         ("anchor", "f8", 2),
         ("waited", "f8"),
         ("wary", "f8"),
+        ("next_look", "f8"),
         ("squad", "i8"),
         ("guide", "i4"),
-        ("sees_slot", "?"),
+        ("sees_target", "?"),
         ("buried", "?"),
     ],
     align=True,
@@ -66,4 +67,4 @@ cdef class Herd:
         cdef int64_t id
         for id in ids:
             self.agents[id].buried = not is_clear(&self.ground, self.positions[id], self.radii[id])
-            self.agents[id].sees_slot = False
+            self.agents[id].sees_target = self.agents[id].next_look = 0

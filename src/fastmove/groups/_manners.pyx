@@ -9,6 +9,8 @@ from fastmove.groups._herd cimport Agent
 from fastmove.groups._huddle cimport Disc, Mind, Pair
 
 cdef double TOUCHING = 1.05  # times the sum of two radii
+cdef double SLOT_PATIENCE = 3  # seconds without headway
+cdef double SHOVE_AFTER = 2    # and then it pushes a standing agent, rather than go round
 cdef double HALF_ROOT = 0.7071067811865476
 
 # How hard an agent leans on a neighbour that it touches, as a share of its speed. Leaning fills
@@ -33,7 +35,7 @@ cdef int meet(Huddle huddle, Herd herd, list guides) except -1:
                 continue
             if herd.agents[first.id].squad or herd.agents[second.id].squad:
                 trade_slots(herd, guides, first.id, second.id)
-            if first.speed and second.speed:
+            if huddle.discs[pair.first].rank + huddle.discs[pair.second].rank < INFINITY:
                 first.wary = max(first.wary, second.wary - WARY_FADE)
                 second.wary = max(second.wary, first.wary - WARY_FADE)
                 continue
@@ -46,8 +48,8 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
     cdef Mind* mind = &huddle.minds[place]
     cdef const Mind* neighbour = &huddle.minds[other]
     cdef Disc* disc = &huddle.discs[place]
-    cdef const Agent* agent = &herd.agents[mind.id]
-    if mind.speed == 0 or agent.buried:
+    cdef Agent* agent = &herd.agents[mind.id]
+    if not 0 <= disc.rank < INFINITY:  # it is not walking
         return 0
     cdef const Disc* near = &huddle.discs[other]
     cdef Point to = Point(near.at.x - disc.at.x, near.at.y - disc.at.y)
@@ -55,6 +57,8 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
     cdef double touch = disc.radius + near.radius
     if neighbour.group == mind.group and herd.arrived[neighbour.id]:
         if agent.squad:
+            if agent.waited > SLOT_PATIENCE:  # its own squad bars the way: it will just join them
+                agent.squad = 0
             return 0
         if disc.rank <= (<Guide>guides[agent.guide]).arrival_distance + 2 * disc.radius:
             if squared < TOUCHING * TOUCHING * touch * touch:
@@ -63,7 +67,8 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
             return 0
     # Keep right of anyone within 60 degrees of ahead who is standing or coming this way.
     if ahead > 0 and 4 * ahead * ahead > squared and disc.rank > touch and (
-        dot(mind.heading, neighbour.heading) < -0.5 or neighbour.speed == 0
+        dot(mind.heading, neighbour.heading) < -0.5
+        or (neighbour.speed == 0 and (near.rank < 0 or agent.waited < SHOVE_AFTER))
     ):
         mind.veers = True
         if neighbour.speed and neighbour.group != mind.group and (
@@ -81,7 +86,7 @@ cdef int trade_slots(Herd herd, list guides, int first, int second) except -1:
     cdef Guide own = guides[one.guide], theirs = guides[other.guide]
     if not (one.squad and other.squad) or own is not theirs or own.version < 0:
         return 0
-    if not (one.sees_slot or other.sees_slot):  # they are still on their way
+    if not (one.sees_target or other.sees_target):  # they are still on their way
         return 0
     cdef double gain = (
         squared_way(herd, own, here, one.slot) + squared_way(herd, own, there, other.slot)
@@ -90,7 +95,7 @@ cdef int trade_slots(Herd herd, list guides, int first, int second) except -1:
     if gain > 0.01 * herd.radii[first] * herd.radii[second]:
         one.slot, other.slot = other.slot, one.slot
         one.squad, other.squad = other.squad, one.squad
-        one.sees_slot = other.sees_slot = herd.arrived[first] = herd.arrived[second] = False
+        one.next_look = other.next_look = herd.arrived[first] = herd.arrived[second] = 0
     return 0
 
 
@@ -115,7 +120,7 @@ cdef void give_way(Huddle huddle, double dt) noexcept:
         if huddle.discs[pair.second].rank >= 0:
             hold_back(huddle, pair.first, pair.second, LEAN_AHEAD, dt)
             hold_back(huddle, pair.second, pair.first, LEAN_BACK, dt)
-        elif huddle.discs[pair.first].rank >= 0:  # the second is leaving a wall
+        elif huddle.discs[pair.first].rank >= 0:  # the second is leaving a wall, or cannot move
             hold_back(huddle, pair.first, pair.second, 0, dt)
 
 

@@ -125,7 +125,7 @@ cdef bint push_apart(Huddle huddle) noexcept:
 
 
 cdef inline double share_of_push(double own_rank, double other_rank) noexcept:
-    """Half, except that an agent who is leaving a wall takes none.
+    """Half, except that an agent who is leaving a wall, or has no speed, takes none.
 
     It is tempting to push the one with further to go harder. But then every push moves the pair's
     centre away from the goal, and a jam pumps agents into any nook behind it until they stack.
@@ -187,5 +187,5 @@ cdef void settle(Huddle huddle, Herd herd, double dt) noexcept:
             agent.anchor, agent.waited = disc.at, 0
         # A slow agent needs longer to go that far.
         herd.stuck[id] = herd.remaining[id] == INFINITY or (
-            agent.waited > PATIENCE and agent.waited * herd.speeds[id] > 16 * disc.radius
+            agent.waited > PATIENCE and not 0 < agent.waited * herd.speeds[id] < 16 * disc.radius
         )

@@ -55,6 +55,7 @@ cdef class Traffic:
         cdef Herd herd = self.herd
         cdef Py_ssize_t id, number, count = len(self.guides)
         cdef Guide guide
+        cdef double side
         tallies = np.zeros((3, count + 1))
         cdef double* walkers = <double*>address(tallies)
         cdef double* areas = walkers + count + 1
@@ -62,7 +63,8 @@ cdef class Traffic:
         for id in range(herd.end):
             number = count if herd.agents[id].guide == NO_GUIDE else herd.agents[id].guide
             walkers[number] += not herd.arrived[id]
-            areas[number] += 4 * herd.radii[id] * herd.radii[id] * herd.arrived[id]
+            side = herd.radii[id] * (3 if herd.agents[id].squad else 2)  # slots are spaced out
+            areas[number] += side * side * herd.arrived[id]
         for number, guide in enumerate(self.guides):
             if guide is not None:
                 guide.walkers = <Py_ssize_t>walkers[number]

@@ -125,6 +125,7 @@ class Crowd:
 
     def remove(self, ids: ArrayLike) -> None:
         living = self._living(ids)
+        self._orders.close_ranks(living)
         self._orders.cancel(living)
         self._arrays["active"][living] = self._arrays["velocities"][living] = 0
         self._herd.end = int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1

@@ -37,6 +37,7 @@ class Formation:
     """
 
     __module__ = "fastmove"
+    __slots__ = ("__weakref__", "_march", "_owed", "_settings")  # so that setting an option raises
 
     def __init__(
         self,
@@ -159,7 +160,11 @@ class Formation:
         restored._march.position_array[dead] = state.unpacked(fields["dead_positions"])
         restored._march.resume(fields["progress"])
         restored._owed = checks.number("owed", fields["owed"], -1, 1)
-        vars(self).update(vars(restored))
+        self._march, self._settings, self._owed = (
+            restored._march,
+            restored._settings,
+            restored._owed,
+        )
 
 
 def _lined_up(settings: dict[str, Any]) -> March:

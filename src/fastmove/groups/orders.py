@@ -30,6 +30,18 @@ class Orders:
         self._reset(ids)
         self._free_unused()
 
+    def close_ranks(self, leaving: Ids) -> None:
+        """If the innermost of a gathering is about to go, the others have no longer arrived."""
+        arrays = self._arrays
+        leaving = leaving[arrays["arrived"][leaving] & (arrays["squad"][leaving] == 0)]
+        for number in np.unique(arrays["guide"][leaving]):
+            guide = self._traffic.guides[number]
+            assert guide is not None
+            ids = np.flatnonzero(arrays["arrived"] & (arrays["guide"] == number))
+            x, y = (arrays["positions"][ids] - guide.goals[0]).T
+            if len(guide.goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
+                arrays["arrived"][ids[arrays["squad"][ids] == 0]] = False
+
     def gather(self, ids: Ids, goals: FloatArray) -> None:
         """Send agents to the nearest of some goals, with no slots."""
         self._reset(ids)
@@ -87,7 +99,16 @@ class Orders:
         return slots.fitted(self._herd, goal, places, self._arrays["radii"][ids].max(), held)
 
     def _reset(self, ids: Ids) -> None:
-        for name in "squad", "waited", "wary", "remaining", "arrived", "stuck", "sees_slot":
+        for name in (
+            "squad",
+            "waited",
+            "wary",
+            "next_look",
+            "remaining",
+            "arrived",
+            "stuck",
+            "sees_target",
+        ):
             self._arrays[name][ids] = 0
         self._arrays["guide"][ids] = NO_GUIDE
         self._arrays["anchor"][ids] = self._arrays["positions"][ids]

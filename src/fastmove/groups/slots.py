@@ -44,18 +44,14 @@ def fitted(
 def _free_points(
     herd: Herd, goal: Point, taken: FloatArray, needed: int, radius: float
 ) -> FloatArray:
-    """Points of a square lattice round the goal, which grows until it has enough or is walled in."""
-    pitch = 2.2 * radius
-    reach, found = math.isqrt(len(taken) + needed) + 3, -1
-    while True:
-        steps = pitch * np.arange(-reach, reach + 1)
-        points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + goal
-        points = points[usable_slots(herd, goal, points, radius)[1]]
-        crowded = _clashes(_discs(points, 1.1 * radius), taken)[:, 0]
-        free: FloatArray = np.delete(points, crowded, axis=0)
-        if len(free) >= needed or len(points) == found or reach > 1000:
-            return free
-        reach, found = 2 * reach, len(points)
+    """Points of a lattice, near enough to the goal to be with the squad, that block no doorway."""
+    reach = math.isqrt(len(taken) + needed) + 2
+    steps = 2.2 * radius * np.arange(-reach, reach + 1)
+    points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + goal
+    points = points[usable_slots(herd, goal, points, radius, 2 * radius)[1]]
+    crowded = _clashes(_discs(points, 1.1 * radius), taken)[:, 0]
+    free: FloatArray = np.delete(points, crowded, axis=0)
+    return free
 
 
 def dealt(positions: FloatArray, slots: FloatArray) -> NDArray[np.intp]:
