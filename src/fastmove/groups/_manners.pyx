@@ -56,9 +56,9 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
     cdef double squared = dot(to, to), ahead = dot(mind.heading, to)
     cdef double touch = disc.radius + near.radius
     if neighbour.group == mind.group and herd.arrived[neighbour.id]:
+        if agent.waited > SLOT_PATIENCE:  # its own squad bars the way, so both just gather
+            agent.squad = herd.agents[neighbour.id].squad = 0
         if agent.squad:
-            if agent.waited > SLOT_PATIENCE:  # its own squad bars the way: it will just join them
-                agent.squad = 0
             return 0
         if disc.rank <= (<Guide>guides[agent.guide]).arrival_distance + 2 * disc.radius:
             if squared < TOUCHING * TOUCHING * touch * touch:
