@@ -1,0 +1,133 @@
+"""One tileset: which tiles it has, and what it says of them. Its art is never opened."""
+
+from dataclasses import replace
+from typing import NoReturn
+
+from fastmove._base.types import Point
+from fastmove.levels.model import LevelObject, TileInfo
+from fastmove.levels.tiled import fields
+from fastmove.levels.tiled.cells import ID_MASK
+from fastmove.levels.tiled.documents import Documents
+from fastmove.levels.tiled.fields import Record, Within
+from fastmove.levels.tiled.objects import ObjectReader, Style, Tile
+from fastmove.levels.tiled.properties import read_properties
+
+_ANCHORS = {
+    "topleft": (0.0, 0.0),
+    "top": (0.5, 0.0),
+    "topright": (1.0, 0.0),
+    "left": (0.0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1.0, 0.5),
+    "bottomleft": (0.0, 1.0),
+    "bottom": (0.5, 1.0),
+    "bottomright": (1.0, 1.0),
+    "unspecified": (0.0, 1.0),
+}
+_PLAIN = TileInfo()
+
+
+class Tileset:
+    """Its ids are local, counting from 0."""
+
+    def __init__(self, record: Record, path: str, documents: Documents, cell_size: Point) -> None:
+        self._size = (
+            fields.number(record, "tilewidth", None, 0),
+            fields.number(record, "tileheight", None, 0),
+        )
+        offset = fields.child(record, "tileoffset")
+        fill = fields.choice(record, "fillmode", ("stretch", "preserve-aspect-fit"), "stretch")
+        self._style = Style(
+            anchor=_ANCHORS[fields.choice(record, "objectalignment", _ANCHORS, "unspecified")],
+            offset=(fields.number(offset, "x", 0), fields.number(offset, "y", 0)),
+            keeps_aspect=fill != "stretch",
+        )
+        fills_cell = fields.choice(record, "tilerendersize", ("tile", "grid"), "tile") == "grid"
+        self._cell_size = cell_size if fills_cell else None
+        self._shapes = ObjectReader(documents, path, _refuse_tile)
+
+        self.infos: dict[int, TileInfo] = {}
+        self._listed: dict[int, Point] = {}  # the size of each tile with a record of its own
+        for tile in _tile_records(record):
+            with Within("tile", tile.get("id")):
+                self._read_tile(tile)
+        self._count = _sheet_count(record, self._size)
+        self.span = max(self._count, max(self._listed, default=-1) + 1)
+        self.runs = [range(self._count)]  # of the ids that exist; a collection's may have gaps
+        self.runs += [range(id, id + 1) for id in sorted(self._listed) if id >= self._count]
+
+    def tile(self, first: int, id: int) -> Tile | None:
+        """The tile with a level-wide `id`, where this tileset starts at `first`."""
+        local = id - first
+        if not 0 <= local < self._count and local not in self._listed:
+            return None
+        size = self._listed.get(local, self._size)
+        return Tile(id, self.infos.get(local, _PLAIN), size, self._style)
+
+    def _read_tile(self, tile: Record) -> None:
+        id = fields.whole(tile, "id", None, 0, ID_MASK)
+        # In a collection, each tile has its own image, or a part of one.
+        self._listed[id] = size = (
+            fields.number(tile, "width", 0, 0)
+            or fields.number(tile, "imagewidth", self._size[0], 0),
+            fields.number(tile, "height", 0, 0)
+            or fields.number(tile, "imageheight", self._size[1], 0),
+        )
+        class_name, properties = fields.class_of(tile), read_properties(tile)
+        shapes: tuple[LevelObject, ...] = ()
+        if group := fields.child(tile, "objectgroup"):
+            origin = fields.number(group, "offsetx", 0), fields.number(group, "offsety", 0)
+            shapes = self._shapes.read_all(group, "", origin)
+        if not (class_name or properties or shapes):
+            return
+
+        box = self._cell_size or size
+        x, y, width, height = self._style.fit(size, box)
+        if box != size and all(size):
+            shapes = tuple(_scaled(shape, width / size[0], height / size[1]) for shape in shapes)
+        self.infos[id] = TileInfo(
+            type=class_name,
+            properties=properties,
+            size=(width, height),
+            offset=(x, y + (height - box[1])),
+            shapes=shapes,
+        )
+
+
+def _tile_records(tileset: Record) -> list[Record]:
+    if not isinstance(tileset.get("tiles"), dict) and "tileproperties" not in tileset:
+        return fields.children(tileset, "tiles")
+    # Before Tiled 1.2, JSON kept three tables by id.
+    tiles, properties, types = (
+        fields.child(tileset, key) for key in ("tiles", "tileproperties", "tilepropertytypes")
+    )
+    return [
+        {"properties": fields.child(properties, id), "propertytypes": fields.child(types, id)}
+        | fields.child(tiles, id)
+        | {"id": id}
+        for id in tiles | properties
+    ]
+
+
+def _sheet_count(tileset: Record, size: Point) -> int:
+    """How many tiles are cut from one image: any number, if only the image could tell."""
+    if "image" not in tileset and tileset.get("tiles"):
+        return 0
+    declared = fields.whole(tileset, "tilecount", 0, 0, ID_MASK)
+    margin, spacing = fields.whole(tileset, "margin", 0), fields.whole(tileset, "spacing", 0)
+    columns, rows = (
+        max(fields.whole(tileset, key, 0) - margin + spacing, 0) // max(int(side) + spacing, 1)
+        for key, side in zip(("imagewidth", "imageheight"), size, strict=True)
+    )
+    return min(max(declared, columns * rows), ID_MASK) or ID_MASK
+
+
+def _scaled(shape: LevelObject, across: float, down: float) -> LevelObject:
+    x, y, width, height = shape.rect
+    rect = x * across, y * down, width * across, height * down
+    fields.check_reach(rect)
+    return replace(shape, rect=rect, points=tuple((x * across, y * down) for x, y in shape.points))
+
+
+def _refuse_tile(id: int, template: object) -> NoReturn:
+    raise ValueError("a collision shape cannot be a tile, which may be a cycle")
