@@ -20,7 +20,18 @@ from fastmove.collision.world import World
 from fastmove.draw import draw
 from fastmove.groups.crowd import Crowd
 from fastmove.groups.formation import Formation, Hit
-from fastmove.levels import LevelError, load_mask, load_movingai, parse_tiles
+from fastmove.levels import (
+    Level,
+    LevelError,
+    LevelLayer,
+    LevelObject,
+    Select,
+    load_csv,
+    load_level,
+    load_mask,
+    load_movingai,
+    parse_tiles,
+)
 from fastmove.paths._path import Path
 from fastmove.paths.area import Area
 from fastmove.paths.field import FlowField
@@ -48,7 +59,10 @@ __all__ = [
     "Grid",
     "Hit",
     "Ladder",
+    "Level",
     "LevelError",
+    "LevelLayer",
+    "LevelObject",
     "Path",
     "Perspective",
     "Platform",
@@ -57,6 +71,7 @@ __all__ = [
     "Pose",
     "RayHit",
     "Route",
+    "Select",
     "Slope",
     "Static",
     "Status",
@@ -69,6 +84,8 @@ __all__ = [
     "Zone",
     "draw",
     "flip_y",
+    "load_csv",
+    "load_level",
     "load_mask",
     "load_movingai",
     "overlapping_pairs",

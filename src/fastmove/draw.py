@@ -1,7 +1,7 @@
 """Pictures for debugging and docs: a grid, and one overlay for each thing found on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -9,6 +9,9 @@ from PIL import Image, ImageDraw
 
 from fastmove._base.checks import show
 from fastmove._base.types import IntArray, Point
+from fastmove.collision.bodies import Bodies
+from fastmove.collision.world import World
+from fastmove.levels import outlines
 from fastmove.levels.pixels import Color
 from fastmove.paths import picture
 from fastmove.paths._path import Path
@@ -18,19 +21,23 @@ from fastmove.paths.grid import Grid
 from fastmove.paths.route import Route
 
 _INKS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
+_SHAPE_INKS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
+_PLATFORM_INK = (150, 82, 204)
 _OVERSAMPLING = 2  # Pillow's lines are jagged, so they are drawn larger and scaled down
 _ARROW_SPACING = 20  # pixels, at least
 
 
-def draw(grid: Grid, *things: Path | Route | Area | FlowField) -> Image.Image:
+def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.Image:
     """An RGB picture of `grid`, with each thing in its own colour.
 
     Walls are dark, and dearer ground is browner. A path or route runs from a ring to a dot. A range
     or a field is a tint that fades with cost, and a field has arrows. No side is longer than 2,048
-    pixels.
+    pixels. Given a World, it shows the shapes and bodies there, and any routes.
     """
+    if isinstance(grid, World):
+        return _draw_world(grid, things)
     if not isinstance(grid, Grid):
-        raise TypeError(f"grid must be a Grid, not {show(grid)}")
+        raise TypeError(f"grid must be a Grid or a World, not {show(grid)}")
     inked = list(zip(things, cycle(_INKS)))
     cells = picture.ground(grid.to_array(), grid.cost_array())
     for thing, ink in inked:
@@ -66,6 +73,10 @@ class _Canvas:
         pixels = [(x * self._scale, y * self._scale) for x, y in points]
         self._pen.line(pixels, ink, _OVERSAMPLING + 1 if thin else self._stroke, joint="curve")
 
+    def polygon(self, points: Sequence[Point], ink: Color) -> None:
+        pixels = [(x * self._scale, y * self._scale) for x, y in points]
+        self._pen.polygon(pixels, ink)
+
     def journey(self, points: Sequence[Point], ink: Color) -> None:
         self.line([points[0], *points], ink)
         radius = 2.25 * self._stroke
@@ -73,6 +84,36 @@ class _Canvas:
             x, y = point[0] * self._scale, point[1] * self._scale
             box = x - radius, y - radius, x + radius, y + radius
             self._pen.ellipse(box, fill, ink, self._stroke)
+
+
+def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
+    left, top, width, height = extent = world.rect
+    longest = max(width, height) or 1
+    unit = max(min(world.tile_size or [longest / 32]), longest / 2048)  # stands for a cell
+    size = max(math.ceil(width / unit), 1), max(math.ceil(height / unit), 1)
+    canvas = _Canvas(Image.new("RGB", size, picture.GROUND))
+
+    def placed(points: Iterable[Point]) -> list[Point]:
+        return [((x - left) / unit, (y - top) / unit) for x, y in points]
+
+    for corners, kind, moving in world._stage.scene.outlines_in(*extent):
+        points, ink = placed(corners), _PLATFORM_INK if moving else _SHAPE_INKS[kind]
+        if kind == 1:  # only its floor is there
+            canvas.line(points[:2], ink)
+        else:
+            canvas.polygon(points, ink)
+        if len(set(points)) < 3:
+            canvas.line(points, ink, thin=True)
+    for store in world._stage.stores.values():
+        for body in Bodies(world, store):
+            outline = placed(outlines.corners(body.rect))
+            canvas.line([*outline, outline[0]], _INKS[0], thin=True)
+    for route, ink in zip(routes, cycle(_INKS)):
+        if not isinstance(route, Route):
+            raise TypeError(f"a World is drawn with routes only, not {show(route)}")
+        if route:
+            canvas.journey(placed(route), ink)
+    return canvas.image.reduce(_OVERSAMPLING)
 
 
 def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:

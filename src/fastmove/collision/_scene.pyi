@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from typing import final
 
-from fastmove._base.types import Rect
+from fastmove._base.types import Point, Rect
 from fastmove.collision._tiles import Tiles
 from fastmove.collision.shapes import Outline
 
@@ -13,6 +13,6 @@ class Scene:
     def __new__(cls, layers: list[Tiles], sides: Collection[str]) -> Scene: ...
     def add(self, serial: int, rect: Rect, outline: Outline, layers: int, moving: bool) -> None: ...
     def remove(self, serial: int, moving: bool) -> None: ...
-    def shapes_in(
+    def outlines_in(
         self, x: float, y: float, width: float, height: float
-    ) -> list[tuple[Rect, float, float, bool, bool, int]]: ...
+    ) -> list[tuple[list[Point], int, bool]]: ...

@@ -4,10 +4,11 @@ cimport cython
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport release, reserve
-from fastmove.collision._lattice cimport box_of, farthest, meets, rect_of, to_units
+from fastmove.collision._lattice cimport box_of, farthest, meets, to_units
 from fastmove.collision._shelf cimport new_shape, shape_items
 from fastmove.collision._surface cimport (
-    EDGE, LADDER, ONE_WAY, RUNGS, SOLID, Outline, can_recede, crest_of, fit, make_plain
+    EDGE, LADDER, ONE_WAY, RUNGS, SOLID, Outline, bottom_at, can_recede, crest_of, fit, make_plain,
+    top_at
 )
 from fastmove.collision._tiles cimport ONE_WAY_TILE, OTHER_TILE, Tiles, cells_under, frame_of
 
@@ -65,12 +66,12 @@ cdef class Scene:
     def remove(self, int64_t serial, bint moving):
         (self.platforms if moving else self.statics).remove(serial)
 
-    def shapes_in(self, double x, double y, double width, double height):
-        """For pictures: (rect, cut width, cut height, cut left, cut top, kind) of each shape."""
+    def outlines_in(self, double x, double y, double width, double height):
+        """For pictures: (corners clockwise from the top left, kind, moving) of each shape."""
+        cdef Shape shape
         cdef Found found = shapes_near(self, grown(box_of(x, y, width, height), 1, 1), 0xFFFFFFFF)
         return [
-            (rect_of(shape.box), *rect_of(Box(0, 0, shape.run, shape.rise))[2:],
-             bool(shape.cut_left), bool(shape.cut_top), shape.kind)
+            (corners_of(&shape), shape.kind, bool(shape.moving))
             for shape in found.shapes[:found.count] if shape.source != EDGE
         ]
 
@@ -138,6 +139,17 @@ cdef class Scene:
         if region.bottom > inner.bottom:
             add_edge(&self.found, Box(-beyond, inner.bottom, beyond, beyond))
         return 0
+
+
+cdef list corners_of(const Shape* shape):
+    cdef int64_t left = shape.box.left, right = shape.box.right
+    corners = (
+        (left, top_at(shape, left)),
+        (right, top_at(shape, right)),
+        (right, bottom_at(shape, right)),
+        (left, bottom_at(shape, left)),
+    )
+    return [(to_units(x), to_units(y)) for x, y in corners]
 
 
 cdef Box interior_of(list layers, sides) except *:

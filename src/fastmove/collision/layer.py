@@ -27,6 +27,7 @@ class TileLayer:
 
     `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
     id 0 is not special. A body meets the layer if its mask shares a bit with `collision_layer`.
+    `flips` numbers each cell's orientation from 0 to 7, and an (id, flip) in `shapes` is for those.
     """
 
     __module__ = "fastmove"
@@ -40,18 +41,24 @@ class TileLayer:
         name: str | None = None,
         origin: PointLike = (0, 0),
         collision_layer: int = 1,
+        flips: ArrayLike | None = None,
     ) -> None:
-        ids = _id_array(tiles)
+        ids = _id_array("tiles", tiles)
+        self._flips = None if flips is None else _id_array("flips", flips).astype(np.uint8)
+        if self._flips is not None and self._flips.shape != ids.shape:
+            raise ValueError(f"flips has shape {self._flips.shape}, and tiles has {ids.shape}")
         self.name = name
         self._tile_size = checked_tile_size("tile_size", tile_size)
         self._origin = checks.point("origin", origin)
         self._collision_layer = checked_bits("collision_layer", collision_layer)
         self._legend = Legend(shapes)
+        if self._legend.flipped and flips is None:
+            raise ValueError("a tuple in shapes is an (id, flip); several ids take a range")
         self._height, self._width = ids.shape
         checks.bounded_rect("the layer", self.rect)
         self._tiles = Tiles(
             ids,
-            self._legend.numbers_of(ids),
+            self._legend.numbers_of(ids, self._flips),
             self._legend.forms,
             self._tile_size,
             self._origin,
@@ -110,6 +117,8 @@ class TileLayer:
         id = checks.integer("id", id, -MAX_ID, MAX_ID)
         for watcher in self._watchers:
             watcher.before_edit()
+        if self._flips is not None:
+            self._flips[y, x] = 0
         if self._tiles.set(x, y, id, self._legend.number_of(id)):
             for watcher in self._watchers:
                 watcher.after_edit(self.rect_of((x, y)))
@@ -123,6 +132,8 @@ class TileLayer:
             tiles=state.packed(self._tiles.ids),
             tile_size=self._tile_size,
             shapes=self._legend.spans,
+            flipped_shapes=self._legend.flipped,
+            flips=None if self._flips is None else state.packed(self._flips),
             name=self.name,
             origin=self._origin,
             collision_layer=self._collision_layer,
@@ -132,6 +143,8 @@ class TileLayer:
         fields = state.opened("TileLayer", saved)
         fields["tiles"] = state.unpacked(fields["tiles"])
         fields["shapes"] = {range(first, end): form for first, end, form in fields["shapes"]}
+        fields["shapes"] |= fields.pop("flipped_shapes")
+        fields["flips"] = fields["flips"] and state.unpacked(fields["flips"])
         TileLayer.__init__(self, **fields)
 
 
@@ -141,13 +154,13 @@ def checked_tile_size(name: str, value: Any) -> Point:
     return size
 
 
-def _id_array(tiles: Any) -> NDArray[Any]:
-    ids = checks.array("tiles", tiles)
+def _id_array(name: str, tiles: Any) -> NDArray[Any]:
+    ids = checks.array(name, tiles)
     if ids.ndim != 2:
-        raise ValueError(f"tiles must be rows of ids, indexed [y, x], not {checks.show(tiles)}")
-    check_size("tiles", ids.shape[1], ids.shape[0])
+        raise ValueError(f"{name} must be rows of ids, indexed [y, x], not {checks.show(tiles)}")
+    check_size(name, ids.shape[1], ids.shape[0])
     if ids.dtype.kind not in "biu":
-        raise TypeError(f"tiles must hold whole numbers, not {ids.dtype}")
+        raise TypeError(f"{name} must hold whole numbers, not {ids.dtype}")
     for extreme in ids.min(), ids.max():
-        checks.integer("an id in tiles", int(extreme), -MAX_ID, MAX_ID)
+        checks.integer(f"an id in {name}", int(extreme), -MAX_ID, MAX_ID)
     return ids.astype(np.int64, copy=False)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastmove._base import checks
 from fastmove.collision.shapes import Shape, checked_shape
 
-ShapeMap: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, or by range of ids
+ShapeMap: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or (id, flip)
 Form: TypeAlias = tuple[Shape, ...]
 
 MAX_ID = 2**62
@@ -26,7 +26,9 @@ class Legend:
             raise TypeError(
                 f"shapes must be a dict such as {{1: fm.SOLID}}, not {checks.show(shapes)}"
             )
-        self.spans = [(*_span(key), _form(key, value)) for key, value in shapes.items()]
+        forms = {key: _form(key, value) for key, value in shapes.items()}
+        self.flipped = {_flip_key(key): forms.pop(key) for key in shapes if isinstance(key, tuple)}
+        self.spans = [(*_span(key), form) for key, form in forms.items()]
         numbers: dict[Form, int] = {(): 0}
         # Between each start and the next lies a span's form, or the empty one.
         self._starts: list[int] = []
@@ -34,6 +36,9 @@ class Legend:
         for first, end, form in _disjoint(self.spans):
             self._starts += first, end
             self._numbers += numbers.setdefault(form, len(numbers)), 0
+        self._flipped_numbers = {
+            key: numbers.setdefault(form, len(numbers)) for key, form in self.flipped.items()
+        }
         if len(numbers) > _MAX_FORMS:
             raise ValueError(f"shapes holds {len(numbers):,} shapes; the limit is {_MAX_FORMS:,}")
         self.forms = list(numbers)
@@ -42,9 +47,24 @@ class Legend:
         """A tile's place in `forms`."""
         return self._numbers[bisect_right(self._starts, tile)]
 
-    def numbers_of(self, tiles: NDArray[Any]) -> NDArray[np.uint16]:
+    def numbers_of(self, tiles: NDArray[Any], flips: NDArray[Any] | None) -> NDArray[np.uint16]:
         places = np.searchsorted(np.array(self._starts, np.int64), tiles, side="right")
-        return np.array(self._numbers, np.uint16)[places]
+        numbers = np.array(self._numbers, np.uint16)[places]
+        if flips is not None and self.flipped:
+            cells = np.nonzero(flips)
+            keys = zip(tiles[cells].tolist(), flips[cells].tolist(), strict=True)
+            numbers[cells] = [
+                self._flipped_numbers.get(key, plain)
+                for key, plain in zip(keys, numbers[cells], strict=True)
+            ]
+        return numbers
+
+
+def _flip_key(key: Any) -> tuple[int, int]:
+    tile, flip = checks.items(
+        "a tuple in shapes", key, 2, "(id, flip); use a range for several ids"
+    )
+    return checks.integer("an id in shapes", tile), checks.integer("a flip in shapes", flip, 1, 7)
 
 
 def _span(key: Any) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Where each agent would go if it were alone."""
 
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from fastmove.groups._ground cimport (
     footprint_of, is_clear, length_of, middle_of, squared_gap, window_at, within_window
@@ -25,6 +25,7 @@ cdef double DISPLACED = 4         # radii that an arrived agent can be shoved an
 cdef double DRIFT = 0.25          # of its speed: slow enough for passers-by to shoulder through
 cdef double WARY_SECONDS = 0.5    # in which wariness fades from 1
 cdef double FEW = 50              # walkers; more would funnel into one line if they went straight
+cdef double JAMMED_SECONDS = 4    # without headway; then it eases off for one second in three
 cdef double BURIED_RADII = 10     # a second: the least speed at which it leaves a wall
 
 
@@ -134,6 +135,8 @@ cdef inline int follow(Herd herd, Guide guide, Mind* mind, Disc* disc, double dt
         remaining += head_for(mind, disc.at, target, herd.speeds[id], dt)
         if agent.sees_target and agent.waited < 1:  # the field knows better how to pass a queue
             head_for(mind, disc.at, guide.seed_points[0], herd.speeds[id], dt)
+    if agent.waited > JAMMED_SECONDS and (<int64_t>agent.waited + id) % 3 == 0:
+        mind.speed = 0  # an arch across a doorway stands only while all of it pushes
     herd.remaining[id] = disc.rank = remaining
     if herd.arrived[id]:
         mind.heading, mind.speed, disc.rank = Point(0, 0), 0, INFINITY

@@ -1,8 +1,25 @@
 """Maps from files, images and text."""
 
 from fastmove.levels.errors import LevelError
+from fastmove.levels.level import Level, load_level
 from fastmove.levels.mask import load_mask
+from fastmove.levels.model import LevelLayer, LevelObject
 from fastmove.levels.movingai import Scenario, load_movingai, load_scenarios
+from fastmove.levels.selection import Select
+from fastmove.levels.tables import load_csv
 from fastmove.levels.text import parse_tiles
 
-__all__ = ["LevelError", "Scenario", "load_mask", "load_movingai", "load_scenarios", "parse_tiles"]
+__all__ = [
+    "Level",
+    "LevelError",
+    "LevelLayer",
+    "LevelObject",
+    "Scenario",
+    "Select",
+    "load_csv",
+    "load_level",
+    "load_mask",
+    "load_movingai",
+    "load_scenarios",
+    "parse_tiles",
+]

@@ -1,0 +1,101 @@
+"""The arguments of the `fastmove` command."""
+
+import argparse
+import pathlib
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from PIL import Image
+
+from fastmove._base.checks import show
+from fastmove._base.types import Cell
+from fastmove.cli import info, path
+
+_BAD_INPUT = 2  # the exit code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit code."""
+    words = sys.argv[1:] if argv is None else argv
+    # Without the space, argparse takes the cell -1,0 for an option and reports a missing value.
+    words = [f" {word}" if re.match(r"-\d+,", word) else word for word in words]
+    try:
+        with warnings.catch_warnings():
+            # Pillow warns of an image that is about to be refused, which would be a second message.
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            arguments = _parser().parse_args(words)
+            return int(arguments.run(arguments))
+    except ValueError as error:
+        print("fastmove:", *map(str.strip, str(error).splitlines()), file=sys.stderr)
+        return _BAD_INPUT
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(prog="fastmove", description="Movement for 2D games and simulations.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    about = commands.add_parser("info", help="say what a map holds, and what its walls would be")
+    about.set_defaults(run=info.run)
+    _add_map_arguments(about)
+
+    search = commands.add_parser(
+        "path",
+        help="find the shortest path across a map",
+        description="Find the shortest path across a map. Cell 0,0 is at the top left.",
+        epilog="Exits with 0 if there is a path, 1 if there is none, and 2 for bad input.",
+    )
+    search.set_defaults(run=path.run)
+    _add_map_arguments(search)
+    add = search.add_argument
+    add("--from", dest="start", metavar="X,Y", type=_cell, required=True, help="the start cell")
+    add("--to", dest="goal", metavar="X,Y", type=_cell, required=True, help="the goal cell")
+    add("--nearest", action="store_true", help="if the goal is out of reach, get close to it")
+    add("--smooth", action="store_true", help="pull the path taut, into straight segments")
+    add("--draw", metavar="OUT.png", type=pathlib.Path, help="save a picture of the result")
+    add("--json", action="store_true", help="print the result as JSON, with every cell or point")
+    return parser
+
+
+def _add_map_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "map",
+        metavar="MAP",
+        type=pathlib.Path,
+        help="a walk mask image, or a .map, .tmx, .tmj, .json, .ldtk, .csv or .txt file",
+    )
+    add(
+        "--walkable",
+        metavar="RULE",
+        type=_rule,
+        default="auto",
+        help="a mask's open pixels: auto (the default), alpha, transparent, green, light, dark, "
+        "or a colour as a name, '#rrggbb' or R,G,B",
+    )
+    add("--threshold", metavar="LEVEL", type=float, help="the rule's cut-off, from 0 to 1")
+    add(
+        "--solid",
+        metavar="WALLS",
+        action="append",
+        help="a level's walls: LAYER, LAYER:IDS or IDS, with ids such as 1,4-9; for a .csv, IDS; "
+        "for a .txt, its wall characters. May be repeated",
+    )
+    add("--level", metavar="NAME", help="which level of an .ldtk project")
+
+
+def _cell(text: str) -> Cell:
+    match = re.fullmatch(r"[\s(\[]*(-?\d+)\s*[,\s]\s*(-?\d+)[\s)\]]*", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"expected whole numbers such as 12,40, not {show(text)}")
+    return int(match[1]), int(match[2])
+
+
+def _rule(text: str) -> str:
+    return f"rgb({text.strip()})" if re.fullmatch(r"\s*\d+(\s*,\s*\d+){2}\s*", text) else text

@@ -1,0 +1,51 @@
+"""`fastmove info`."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+import numpy as np
+
+from fastmove.cli import maps
+from fastmove.levels import LevelError, load_csv, load_level
+from fastmove.levels.ldtk import level_names
+from fastmove.levels.signals import describe
+from fastmove.paths.grid import Grid
+
+
+def run(arguments: Namespace) -> int:
+    kind = maps.kind_of(arguments)
+    if kind == "level":
+        lines = list(_about_level(arguments))
+    elif kind == "table" and not arguments.solid:
+        tiles = load_csv(arguments.map)
+        counts = zip(*np.unique(tiles, return_counts=True), strict=True)
+        lines = [
+            f"Size: {tiles.shape[1]}x{tiles.shape[0]} cells",
+            "Tiles: " + ", ".join(f"id {id} x{count:,}" for id, count in counts),
+            "Walls: a table does not say; choose them with --solid IDS",
+        ]
+    else:
+        grid = maps.load_grid(arguments)
+        lines = [f"Size: {grid.width}x{grid.height} cells", f"Walls: {_closed(grid)}"]
+    print(*lines, sep="\n")
+    return 0
+
+
+def _about_level(arguments: Namespace) -> Iterator[str]:
+    level = load_level(arguments.map, name=arguments.level)
+    if arguments.map.suffix.lower() == ".ldtk":
+        yield f"Level: {level.name!r}, of {', '.join(map(repr, level_names(str(arguments.map))))}"
+    yield "Size: {}x{} tiles of {:g}x{:g}".format(*level.size, *level.tile_size)
+    for layer in level.layers.values():
+        yield f"Layer {layer.name!r}{'' if layer.visible else ' (hidden)'}: {describe(layer)}"
+    if arguments.solid:
+        yield f"Walls: {_closed(maps.level_grid(level, arguments.solid))}"
+        return
+    try:
+        yield f"Walls: fm.{level.wall_rule()}"
+    except LevelError as error:
+        yield f"Walls: not plain. {str(error).splitlines()[-1]}, or with --solid"
+
+
+def _closed(grid: Grid) -> str:
+    return f"{np.count_nonzero(~grid.to_array()):,} of {grid.width * grid.height:,} cells"

@@ -1,0 +1,95 @@
+"""Reads a map of any format, as the command line describes it."""
+
+import re
+from argparse import Namespace
+
+import numpy as np
+
+from fastmove.levels import (
+    Level,
+    LevelError,
+    Select,
+    load_csv,
+    load_level,
+    load_mask,
+    load_movingai,
+    parse_tiles,
+)
+from fastmove.levels.files import open_lines
+from fastmove.paths.grid import Grid
+
+_KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk"), "level") | {
+    ".map": ".map file",
+    ".csv": "table",
+    ".tsv": "table",
+    ".txt": "text",
+}
+_IDS = re.compile(r"(-?\d+)(?:-(\d+))?")
+
+
+def kind_of(arguments: Namespace) -> str:
+    """The kind of map, once its options are found to suit it."""
+    file = arguments.map
+    kind = _KINDS.get(file.suffix.lower(), "image")
+    if kind != "image" and (arguments.walkable != "auto" or arguments.threshold is not None):
+        raise ValueError(f"--walkable and --threshold are for images, and {file} is a {kind}")
+    if arguments.solid and kind in ("image", ".map file"):
+        raise ValueError(f"--solid is for levels, tables and text, which {file} is not")
+    if arguments.level is not None and file.suffix.lower() != ".ldtk":
+        raise ValueError(f"--level is for .ldtk projects, which {file} is not")
+    return kind
+
+
+def load_grid(arguments: Namespace) -> Grid:
+    file, solid = arguments.map, arguments.solid
+    match kind_of(arguments):
+        case "image":
+            return load_mask(file, walkable=arguments.walkable, threshold=arguments.threshold)
+        case ".map file":
+            return load_movingai(file)
+        case "level":
+            return level_grid(load_level(file, name=arguments.level), solid)
+        case "text":
+            with open_lines(str(file)) as lines:
+                text = "\n".join(line for _, line in lines)
+            walls = "".join(solid or "#")
+            return Grid(parse_tiles(text, {mark: mark not in walls for mark in set(text) - {"\n"}}))
+    tiles = load_csv(file)
+    spans = _spans(",".join(solid or ""))
+    if not spans:
+        found = np.unique(tiles).tolist()
+        raise ValueError(
+            f"say which ids of {file} are walls, as in --solid 1,4-9; it has {found[:40]}"
+        )
+    walls = np.any([(span.start <= tiles) & (tiles < span.stop) for span in spans], axis=0)
+    if not walls.any():
+        raise ValueError(f"--solid {','.join(solid)} matches nothing in {file}")
+    return Grid(~walls)
+
+
+def level_grid(level: Level, solid: list[str] | None) -> Grid:
+    """In units of cells, like every other map here."""
+    try:
+        selector = [select for text in solid or () for select in _selects(level, text)] or None
+        return Grid(level.grid(solid=selector).to_array())
+    except LevelError as error:
+        raise LevelError(for_command_line(error)) from None
+
+
+def for_command_line(error: LevelError) -> str:
+    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", str(error))
+
+
+def _selects(level: Level, text: str) -> list[Select]:
+    layer, _, ids = text.rpartition(":")
+    spans = _spans(ids)
+    if text in level.layers or not spans:
+        return [Select(layer=text)]
+    return [Select(layer=layer or None, ids=span) for span in spans]
+
+
+def _spans(text: str) -> list[range]:
+    """Ids such as 1,4-9; none if the text is anything else."""
+    matches = [_IDS.fullmatch(part.strip()) for part in text.split(",")]
+    spans = [range(int(each[1]), int(each[2] or each[1]) + 1) for each in matches if each]
+    return spans if len(spans) == len(matches) else []

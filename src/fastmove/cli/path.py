@@ -1,0 +1,97 @@
+"""`fastmove path`."""
+
+import argparse
+import json
+import os.path
+import pathlib
+
+from PIL import Image
+
+from fastmove._base.types import Cell, Point
+from fastmove.cli.maps import load_grid
+from fastmove.draw import draw
+from fastmove.paths._path import Path
+from fastmove.paths.grid import Grid
+from fastmove.paths.route import Route
+
+
+def run(arguments: argparse.Namespace) -> int:
+    start, goal = arguments.start, arguments.goal
+    if arguments.draw:
+        _check_output(arguments.draw, arguments.map)
+    grid = load_grid(arguments)
+    for option, (x, y) in ("--from", start), ("--to", goal):
+        if (x, y) not in grid:
+            raise ValueError(
+                f"{option} {x},{y} is outside {arguments.map}, whose cells run from 0,0 to "
+                f"{grid.width - 1},{grid.height - 1}"
+            )
+
+    path: Path | Route
+    if arguments.smooth:
+        # As without --smooth, a start on a wall has no path.
+        nearest = arguments.nearest and grid.is_walkable(start)
+        path = grid.find_route(grid.center_of(start), grid.center_of(goal), nearest=nearest)
+    else:
+        path = grid.find_path(start, goal, nearest=arguments.nearest)
+    reason = None if path.found else _why_not(grid, start, goal)
+    if arguments.draw:
+        _save(draw(grid, path), arguments.draw)
+    print(_as_json(path, reason) if arguments.json else _as_text(path, reason))
+    return 0 if path else 1
+
+
+def _check_output(output: pathlib.Path, source: pathlib.Path) -> None:
+    if output.suffix.lower() != ".png":
+        raise ValueError(f"--draw {output} must end in .png")
+    if not os.path.exists(output):
+        return
+    if not output.is_file():
+        raise ValueError(f"--draw {output} is not a regular file")
+    if os.path.exists(source) and output.samefile(source):
+        raise ValueError(f"--draw {output} would overwrite the map; choose another name")
+
+
+def _save(picture: Image.Image, output: pathlib.Path) -> None:
+    try:
+        picture.save(output, "PNG")
+    except OSError as error:
+        raise ValueError(f"--draw {output} cannot be written: {error.strerror or error}") from None
+
+
+def _why_not(grid: Grid, start: Cell, goal: Cell) -> str:
+    if not grid.is_walkable(start):
+        return f"the start {_spelled(start)} is on a wall"
+    if not grid.is_walkable(goal):
+        return f"the goal {_spelled(goal)} is on a wall"
+    return f"walls cut the goal {_spelled(goal)} off from the start {_spelled(start)}"
+
+
+def _as_text(path: Path | Route, reason: str | None) -> str:
+    if not path:
+        return f"No path: {reason}"
+    count, points = len(path) - 1, list(path)
+    if isinstance(path, Route):
+        noun, part, total = "route", "segment", f"length {path.length:.2f}"
+    else:
+        noun, part, total = "path", "step", f"cost {path.cost:.2f}"
+    summary = (
+        f"{noun} from {_spelled(points[0])} to {_spelled(points[-1])}: "
+        f"{count} {part}{'' if count == 1 else 's'}, {total}"
+    )
+    return f"Nearest {summary} ({reason})" if reason else summary.capitalize()
+
+
+def _as_json(path: Path | Route, reason: str | None) -> str:
+    # JSON has no infinity, so no path has a null cost or length.
+    result: dict[str, object] = {"status": path.status.value, "reason": reason}
+    if isinstance(path, Route):
+        result |= {"length": path.length if path else None, "points": list(path)}
+    else:
+        cost = path.cost if path else None
+        result |= {"cost": cost, "expanded": path.expanded, "cells": list(path)}
+    return json.dumps(result)
+
+
+def _spelled(point: Point) -> str:
+    return f"{round(point[0], 2):.7g},{round(point[1], 2):.7g}"

@@ -1,0 +1,102 @@
+"""Which tiles and objects of a level the user means."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias
+
+from fastmove._base import checks
+from fastmove._base.state import Settings
+from fastmove.levels.model import LevelLayer, LevelObject, Properties, TileInfo
+
+_NO_INFO = TileInfo()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Select(Settings):
+    """The tiles and objects that match every field given.
+
+    `ids` and `exclude_ids` are tile ids; along with a `layer`, other objects go by their own ids.
+    `property` is the name of one that must be true, or a dict of the values that some must have.
+    """
+
+    __module__ = "fastmove"
+
+    layer: str | None = None
+    ids: int | str | Iterable[int | str] | None = None
+    type: str | None = None
+    name: str | None = None
+    property: str | Mapping[str, Any] | None = None
+    exclude_ids: int | str | Iterable[int | str] = ()
+
+    def __post_init__(self) -> None:
+        for name in "layer", "type", "name":
+            checks.optional(name, getattr(self, name), str)
+        self._check(_id_collection, "exclude_ids" if self.ids is None else "ids exclude_ids")
+        if not isinstance(self.property, str | Mapping | None):
+            raise TypeError(f"property must be a name or a dict, not {checks.show(self.property)}")
+
+    def __hash__(self) -> int:
+        return hash((self.layer, self.ids, self.type, self.name))
+
+    def __repr__(self) -> str:
+        given = ((each.name, getattr(self, each.name)) for each in fields(self))
+        shown = (
+            f"{name}={(list(value) if isinstance(value, tuple) else value)!r}"
+            for name, value in given
+            if value not in (None, ())
+        )
+        return f"Select({', '.join(shown)})"
+
+    def _takes_tile(self, layer: LevelLayer, tile: int) -> bool:
+        info = layer.tiles.get(tile, _NO_INFO)
+        name = info.type if layer.kind == "intgrid" else None
+        return self._takes(layer, tile, info.type, name, info.properties)
+
+    def _takes_object(self, layer: LevelLayer, thing: LevelObject) -> bool:
+        id = thing.tile or (thing.id if self.layer else "")  # else tile 1 would bring object 1
+        return self._takes(layer, id, thing.type, thing.name, thing.properties)
+
+    def _takes(
+        self, layer: LevelLayer, id: int | str, type: str, name: str | None, own: Properties
+    ) -> bool:
+        ids, excluded = vars(self)["ids"], vars(self)["exclude_ids"]  # collections by now
+        properties = layer.properties | own
+        if isinstance(self.property, str):
+            has_property = properties.get(self.property) not in (None, False, "", "false")
+        else:
+            has_property = all(
+                properties.get(key) == value for key, value in (self.property or {}).items()
+            )
+        return (
+            has_property
+            and self.layer in (None, layer.name, layer.own_name)
+            and (self.type is None or self.type == (type or layer.type))
+            and self.name in (None, name)
+            and (ids is None or _holds(ids, id))
+            and not _holds(excluded, id)
+        )
+
+
+Selector: TypeAlias = str | Select | Iterable[str | Select]
+
+
+def selects(name: str, selector: Selector) -> list[Select]:
+    """A layer's name, a Select, or a list of them, as a list."""
+    listed: Any = selector if isinstance(selector, list | tuple | set) else [selector]
+    if not all(isinstance(each, str | Select) for each in listed):
+        raise TypeError(
+            f"{name} must be a layer's name, a Select or a list of them, not "
+            f"{checks.show(selector)}; tiles are chosen by fm.Select(ids=...)"
+        )
+    return [Select(layer=each) if isinstance(each, str) else each for each in listed]
+
+
+def _holds(ids: range | tuple[int | str, ...], id: int | str) -> bool:
+    return not (isinstance(ids, range) and isinstance(id, str)) and id in ids
+
+
+def _id_collection(name: str, ids: Any) -> range | tuple[int | str, ...]:
+    if isinstance(ids, range):
+        return ids
+    listed = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    return tuple(each if isinstance(each, str) else checks.integer(name, each) for each in listed)

@@ -1,0 +1,88 @@
+"""Finds a level's walls where it says plainly what they are, and lists the candidates where not."""
+
+from collections import Counter
+
+import numpy as np
+
+from fastmove.levels.errors import LevelError
+from fastmove.levels.model import LevelData, LevelLayer, TileInfo
+from fastmove.levels.selection import Select
+
+_WALL_NAMES = ("walls", "solid")
+_COLLISION_NAMES = ("collision", "collisions")
+_PROPERTIES = ("collides", "solid")
+_MOST_LISTED = 12
+
+
+def tile_counts(layer: LevelLayer) -> dict[int, int]:
+    """How often each id occurs, leaving out the empty one."""
+    ids, counts = np.unique(layer.ids, return_counts=True)
+    return {id: count for id, count in zip(ids.tolist(), counts.tolist(), strict=True) if id}
+
+
+def wall_rule(level: LevelData) -> Select:
+    signals: list[Select] = []
+    doubts: list[Select] = []
+    for layer in level.layers:
+        name, used = layer.own_name.casefold(), tile_counts(layer)
+        if name in _WALL_NAMES + _COLLISION_NAMES and (used or layer.objects):
+            (signals if len(_kinds(layer, used)) == 1 else doubts).append(Select(layer=layer.name))
+        elif layer.kind == "intgrid" and used:
+            (signals if len(layer.tiles) == 1 else doubts).append(Select(layer=layer.name))
+        signals += [
+            Select(property=key)
+            for key in _PROPERTIES
+            if any(layer.tiles[id].properties.get(key) is True for id in used.keys() & layer.tiles)
+        ]
+    signals = list(dict.fromkeys(signals))
+    if len(signals) == 1 and not doubts:
+        return signals[0]
+    raise LevelError(_question(level, signals + doubts))
+
+
+def _kinds(layer: LevelLayer, used: dict[int, int]) -> set[object]:
+    """A layer of walls may use many pictures, but in a collision layer each id means something."""
+    if layer.kind == "objects":
+        return {(thing.type, thing.outline in ("point", "text")) for thing in layer.objects}
+    if layer.kind == "tiles" and layer.own_name.casefold() in _WALL_NAMES:
+        return {layer.tiles.get(id, TileInfo()).type for id in used}
+    return set(used)
+
+
+def describe(layer: LevelLayer) -> str:
+    """What a layer holds, on one line."""
+    if layer.kind == "objects":
+        noun = "objects"
+        counts = Counter(repr(thing.type) if thing.type else "untyped" for thing in layer.objects)
+    else:
+        noun, counts = "cells" if layer.kind == "intgrid" else "tiles", Counter()
+        for id, count in tile_counts(layer).items():
+            type = layer.tiles.get(id, TileInfo()).type
+            counts[f"id {id} {type!r}" if type else f"id {id}"] = count
+    parts = [f"{label} x{count:,}" for label, count in counts.most_common(_MOST_LISTED)]
+    if len(counts) > _MOST_LISTED:
+        parts.append(f"{len(counts) - _MOST_LISTED} more")
+    return f"{counts.total():,} {noun}" + (f": {', '.join(parts)}" if parts else "")
+
+
+def _question(level: LevelData, candidates: list[Select]) -> str:
+    filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
+    if not filled:
+        return f"{level.source} has no tiles or objects; solid=[] gives a level with no walls"
+    example = candidates[0] if candidates else Select(layer=filled[0].name)
+    for layer in filled:
+        if layer.name == example.layer and layer.kind == "intgrid" and len(layer.tiles) > 1:
+            example = Select(layer=layer.name, ids=min(tile_counts(layer)))
+    call = repr(example.layer) if example == Select(layer=example.layer) else f"fm.{example}"
+    return "\n".join(
+        [
+            f"{level.source} does not say plainly which of these are its walls:",
+            *(f"  layer {layer.name!r}, {describe(layer)}" for layer in filled),
+            *(
+                f"  tiles with the property {each.property!r}"
+                for each in candidates
+                if each.property
+            ),
+            f"Choose them, for example with level.world(solid={call})",
+        ]
+    )
