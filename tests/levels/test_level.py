@@ -136,6 +136,13 @@ def test_a_tile_shape_that_cannot_be_expressed_is_an_error(level, shape):
     assert walls(level.grid()) == [0]
 
 
+def test_a_given_shape_keeps_its_role_and_an_id_beats_a_range(level):
+    shapes = {range(1, 4): None, 2: fm.Block(0, 0.5, 1, 0.5)}
+    world = level(Walls=[1, 2, 3, 4]).world(one_way=fm.Select(ids=2), shapes=shapes)
+    assert [floor_at(world, x) for x in (8, 24, 40, 56)] == [None, 8, None, 0]
+    assert walls(world.grid()) == [3]
+
+
 def test_a_tile_shape_drawn_by_hand_in_several_parts(level):
     step = polygon((-0.2, 8), (8, 8), (8, 0.3), (16.4, 0.3), (16.4, 16), (-0.2, 16))
     world = level({1: shaped(step)}, Walls=[1, 0, 0, 0]).world()
@@ -186,7 +193,8 @@ def test_the_command_line_takes_levels_tables_and_text(level, capsys):
     assert capsys.readouterr().out.splitlines() == [
         "Size: 4x1 tiles of 16x16",
         "Layer 'Ground': 4 tiles: id 1 x3, id 2 x1",
-        "Walls: not plain. Choose them, for example with level.world(solid='Ground'), "
+        "Walls: not plain. Choose them, leaving out any ladders, ledges or water, "
+        "for example with level.world(solid='Ground'), "
         "or with --solid",
     ]
 

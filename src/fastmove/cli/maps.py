@@ -18,7 +18,7 @@ from fastmove.levels import (
 from fastmove.levels.files import open_lines
 from fastmove.paths.grid import Grid
 
-_KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk"), "level") | {
+_KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
     ".map": ".map file",
     ".csv": "table",
     ".tsv": "table",
@@ -77,7 +77,10 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
 
 
 def for_command_line(error: LevelError) -> str:
-    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", str(error))
+    text = re.sub(
+        r"Say what they are.*", "narrow --solid to LAYER:IDS to leave them out", str(error)
+    )
+    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", text)
 
 
 def _selects(level: Level, text: str) -> list[Select]:

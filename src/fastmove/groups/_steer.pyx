@@ -115,7 +115,7 @@ cdef bint push_apart(Huddle huddle) noexcept:
             apart = parting_way(huddle.minds[pair.first].id, huddle.minds[pair.second].id)
             distance = length_of(apart.x, apart.y)
         push /= distance
-        share = share_of_push(first.rank, second.rank)
+        share = share_of_push(first, second)
         first.at.x -= apart.x * push * share
         first.at.y -= apart.y * push * share
         second.at.x += apart.x * push * (1 - share)
@@ -124,14 +124,16 @@ cdef bint push_apart(Huddle huddle) noexcept:
     return any_pushed
 
 
-cdef inline double share_of_push(double own_rank, double other_rank) noexcept:
-    """Half, except that an agent who is leaving a wall, or has no speed, takes none.
+cdef inline double share_of_push(const Disc* own, const Disc* other) noexcept:
+    """The lighter takes more; one that is leaving a wall, or has no speed, takes none.
 
     It is tempting to push the one with further to go harder. But then every push moves the pair's
-    centre away from the goal, and a jam pumps agents into any nook behind it until they stack.
-    Right of way is left to `give_way`, which only ever takes speed away.
+    centre of mass away from the goal, and a jam pumps agents into any nook behind it until they
+    stack. Right of way is left to `give_way`, which only ever takes speed away.
     """
-    return 0.5 + 0.5 * ((other_rank < 0) - (own_rank < 0))
+    if (own.rank < 0) != (other.rank < 0):
+        return other.rank < 0
+    return 0.5 if own.radius == other.radius else other.radius / (own.radius + other.radius)
 
 
 cdef inline Point parting_way(uint32_t first, uint32_t second) noexcept:

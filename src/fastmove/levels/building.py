@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -135,7 +135,9 @@ class Builder:
             ]
         except InexpressibleError as what:
             if used:
-                self._problems[None, f"{'flipped ' * bool(flip)}tile {{}} has {what}"].append(tile)
+                self._problems[
+                    None, f"tile {{}} has {what}{', once it is flipped' * bool(flip)}"
+                ].append(tile)
             return []
 
     def _statics(self, layer: LevelLayer, thing: LevelObject) -> list[tuple[Rect, Shape]]:
@@ -162,11 +164,12 @@ class Builder:
     def _choose(self, matches: Any) -> tuple[Role | None, list[Shape] | None]:
         """The role of something, and the shapes that the user gave it."""
         role = next((role for role, group in self.roles.items() if any(map(matches, group))), None)
-        key = next(filter(matches, self.overrides), None) if role else None
-        if key is None:
+        keys = list(filter(matches, self.overrides))
+        if role is None or not keys:
             return role, None
-        self._used_overrides.add(key)
-        return role, self.overrides[key]
+        self._used_overrides.update(keys)
+        narrowest = min(keys, key=lambda key: len(vars(key)["ids"] or range(_ANY_OTHER)))
+        return role, [_in_role(shape, role) for shape in self.overrides[narrowest]]
 
     def _check_all_expressed(self) -> None:
         source = self.level.source
@@ -174,7 +177,7 @@ class Builder:
             raise LevelError(f"shapes has {key}, which matches nothing that is chosen in {source}")
         lines, keys = [], defaultdict[str | None, dict[int | str, None]](dict)
         for (layer, text), ids in self._problems.items():
-            lines.append(text.format(", ".join(map(str, dict.fromkeys(ids)))))
+            lines.append(text.format(" or ".join(map(str, dict.fromkeys(ids)))) + ";")
             keys[layer] |= dict.fromkeys(ids)
         if lines:
             entries = ", ".join(
@@ -184,6 +187,15 @@ class Builder:
                 "\n  ".join([f"{source} has shapes that no Slope or Block can express:", *lines])
                 + f"\nSay what they are, as in shapes={{{entries}}}, or None for nothing"
             )
+
+
+def _in_role(shape: Shape, role: Role) -> Shape:
+    """A shape from the user says what form something has, and its role still holds."""
+    if role == "solid" or isinstance(shape, Ladder):
+        return shape
+    if role == "ladders":
+        return LADDER
+    return ONE_WAY if getattr(shape, "ceiling", False) else replace(shape, one_way=True)
 
 
 def _key_text(layer: str | None, ids: list[int | str]) -> str:

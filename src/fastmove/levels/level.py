@@ -87,7 +87,7 @@ class Level:
         *,
         solid: Selector | None = None,
         one_way: Selector | None = None,
-        ladders: Selector = (),
+        ladders: Selector | None = (),
         shapes: Overrides | None = None,
         bounded: bool | str | Iterable[str] = False,
     ) -> World:
@@ -98,7 +98,7 @@ class Level:
         """
         builder = self._builder(solid, shapes)
         others: dict[Role, list[Select]] = {
-            "ladders": selects("ladders", ladders),
+            "ladders": selects("ladders", () if ladders is None else ladders),
             "one_way": selects("one_way", () if one_way is None else one_way),
         }
         return replace(builder, roles=others | builder.roles).world(bounded)
@@ -109,7 +109,9 @@ class Level:
         """A Grid over the level, closed wherever a solid tile or object is. `options` go to it."""
         world = replace(self._builder(solid, shapes), whole_tiles=True).world(False)
         frames = {(layer.rect, layer.tile_size) for layer in world.layers if layer.has_shapes}
-        extent, size = frames.pop() if len(frames) == 1 else (self.rect, self.tile_size)
+        extent, size = (
+            frames.pop() if len(frames) == 1 and not world.statics else (self.rect, self.tile_size)
+        )
         size = checked_tile_size("cell_size", options.pop("cell_size", size))
         width, height = (math.ceil(extent[2 + axis] / size[axis] - SNAP) for axis in (0, 1))
         check_size("the level's grid", width, height)
@@ -141,7 +143,7 @@ class Level:
 def load_level(path: FilePath, *, name: str | None = None) -> Level:
     """A Tiled map, or a level of a project whose file ends in .ldtk: the first, or that `name`."""
     source = file_name(path)
-    if source.lower().endswith(".ldtk"):
+    if source.lower().endswith((".ldtk", ".ldtkl")):
         return Level(read_ldtk(source, checks.optional("name", name, str)))
     if name is not None:
         raise ValueError(f"name picks a level of an .ldtk project, and {source} is not one")

@@ -32,6 +32,8 @@ class Select(Settings):
         for name in "layer", "type", "name":
             checks.optional(name, getattr(self, name), str)
         self._check(_id_collection, "exclude_ids" if self.ids is None else "ids exclude_ids")
+        if self.layer is None and isinstance(self.ids, tuple) and str in map(type, self.ids):
+            raise TypeError(f"ids are whole numbers, or entities' ids along with a layer: {self}")
         if not isinstance(self.property, str | Mapping | None):
             raise TypeError(f"property must be a name or a dict, not {checks.show(self.property)}")
 
@@ -43,7 +45,7 @@ class Select(Settings):
         shown = (
             f"{name}={(list(value) if isinstance(value, tuple) else value)!r}"
             for name, value in given
-            if value not in (None, ())
+            if value is not None and (value != () or name == "ids")
         )
         return f"Select({', '.join(shown)})"
 

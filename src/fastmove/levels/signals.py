@@ -1,5 +1,6 @@
 """Finds a level's walls where it says plainly what they are, and lists the candidates where not."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -11,6 +12,7 @@ from fastmove.levels.selection import Select
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
+_LIKELY = r"(?<!back)(?<!fore)ground|platform|terrain|wall|colli"  # only ever for an example
 _MOST_LISTED = 12
 
 
@@ -69,10 +71,11 @@ def _question(level: LevelData, candidates: list[Select]) -> str:
     filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
     if not filled:
         return f"{level.source} has no tiles or objects; solid=[] gives a level with no walls"
-    example = candidates[0] if candidates else Select(layer=filled[0].name)
+    likely = [layer for layer in filled if re.search(_LIKELY, layer.name, re.I)] or filled
+    example = candidates[0] if candidates else Select(layer=likely[0].name)
     for layer in filled:
         if layer.name == example.layer and layer.kind == "intgrid" and len(layer.tiles) > 1:
-            example = Select(layer=layer.name, ids=min(tile_counts(layer)))
+            example = Select(layer=layer.name, ids=list(tile_counts(layer)))
     call = repr(example.layer) if example == Select(layer=example.layer) else f"fm.{example}"
     return "\n".join(
         [
@@ -83,6 +86,6 @@ def _question(level: LevelData, candidates: list[Select]) -> str:
                 for each in candidates
                 if each.property
             ),
-            f"Choose them, for example with level.world(solid={call})",
+            f"Choose them, leaving out any ladders, ledges or water, for example with level.world(solid={call})",
         ]
     )

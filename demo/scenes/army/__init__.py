@@ -1,0 +1,1 @@
+"""Box-select among thousands of units, order them about, and paint walls."""

@@ -1,0 +1,1 @@
+"""What every scene shares: the window, input, drawing and the fixed step."""

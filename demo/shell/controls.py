@@ -1,0 +1,36 @@
+"""The player's input, as a game sees it."""
+
+from collections.abc import Iterator
+
+import fastmove as fm
+
+WIDTH, HEIGHT = 640, 360  # of every scene, in its own pixels, whatever the window's size
+
+
+class Controls(fm.Buttons):
+    """Arrows and WASD are "left", "right", "up" and "down"; the mouse has "click" and
+    "right_click"; other keys go by their names, such as "space", "shift", "x" and "1"."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pointer = WIDTH / 2, HEIGHT / 2
+        self.pressed_at = self.pointer  # where a mouse button last went down
+
+    # The rest is for scripts that play a scene.
+
+    def hold(self, *names: str) -> None:
+        """Have just these buttons down."""
+        for name in ("left", "right", "up", "down", "space", "shift", "x", *names):
+            (self.press if name in names else self.release)(name)
+
+    def tap(self, name: str, at: tuple[float, float] | None = None) -> None:
+        if at is not None:
+            self.pointer = self.pressed_at = at
+        self.press(name)
+        self.release(name)
+
+
+def wait(seconds: float) -> Iterator[None]:
+    """For a script to `yield from`."""
+    for _ in range(round(seconds * 60)):
+        yield
