@@ -1,0 +1,1 @@
+"""Hold off a rippling formation, from behind bunkers that wear away."""
