@@ -1,0 +1,1 @@
+"""Fetch a key across an island, and open the vault before the crab catches you."""
