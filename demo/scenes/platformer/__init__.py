@@ -1,0 +1,1 @@
+"""Run, jump, stomp and squeeze through a Tiled level."""
