@@ -85,7 +85,7 @@ cdef class Shelf:
         # Sort into columns by x, and each column by y, so that neighbours in the list are close.
         boxes = rows[:, :4]
         per_column = FAN_OUT * max(1, math.isqrt(count // FAN_OUT))
-        columns = np.argsort(np.argsort(boxes[:, 0] + boxes[:, 2])) // per_column
+        columns = np.argsort(np.argsort(boxes[:, 0] + boxes[:, 2], kind="stable")) // per_column
         rows = np.ascontiguousarray(rows[np.lexsort((boxes[:, 1] + boxes[:, 3], columns))])
         levels, boxes = [], rows[:, :4]
         while count and (not levels or len(boxes) > FAN_OUT):

@@ -1,6 +1,5 @@
 """The public face of a level that bodies move through."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
+from fastmove._base.distance import distance_between
 from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
 from fastmove.collision import _motion, _rays, navgrid, saving
 from fastmove.collision._body import Body, checked_size, handle
@@ -172,7 +172,7 @@ class World:
         if hit is None:
             return None
         point, normal, *numbers = hit
-        distance, length = math.dist(start, point), math.dist(start, end)
+        distance, length = distance_between(start, point), distance_between(start, end)
         fraction = min(distance / length, 1.0) if length else 0.0
         return RayHit(*self._stage.describe(*numbers), normal, point, distance, fraction)
 

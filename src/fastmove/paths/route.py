@@ -7,6 +7,7 @@ from typing import overload
 import numpy as np
 
 from fastmove._base import state
+from fastmove._base.distance import distance_between
 from fastmove._base.types import FloatArray, Point
 from fastmove.paths.status import Status
 
@@ -29,7 +30,7 @@ class Route:
     def straight(cls, start: Point, goal: Point, box: Point) -> "Route":
         """The route where there are no walls."""
         data = np.array([start, goal], dtype="<f8").tobytes()
-        return cls(Status.FOUND, data, math.dist(start, goal), box)
+        return cls(Status.FOUND, data, distance_between(start, goal), box)
 
     @property
     def status(self) -> Status:
