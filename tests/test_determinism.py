@@ -1,0 +1,229 @@
+"""The same calls give the same bits: on every platform, and in every process.
+
+Inputs come from `Random.random` and plain arithmetic, which no release of Python or numpy changes.
+Poses are left out, since they use the platform's `sin` and `exp`.
+"""
+
+import hashlib
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from random import Random
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+
+GOLDEN = {
+    "paths": "64a9b77afedf9d89",
+    "routes": "fed446c2d7572de8",
+    "fields": "3b93c702bb5b1a62",
+    "bodies": "ce6f996ac3d21a3d",
+    "walker": "5d08d31061f96525",
+    "top_down": "393c446ae2be62eb",
+    "platformer": "d43a1f83fe136a71",
+    "formation": "45d0a7adaaca0665",
+    "crowd": "a7d0e5ca7d2af9f3",
+}
+DT = 1 / 60
+SIDE = 48  # cells
+
+
+class Dice(Random):
+    def between(self, low, high):
+        return low + (high - low) * self.random()
+
+    def below(self, count):
+        return int(count * self.random())
+
+    def table(self, rows, columns, low=0, high=1):
+        return np.array([[self.between(low, high) for _ in range(columns)] for _ in range(rows)])
+
+    def open_cell(self, grid):
+        while not grid.is_walkable(cell := (self.below(SIDE), self.below(SIDE))):
+            pass
+        return cell
+
+
+def rubble(dice, *, weighted=False, walls=0.2, **options):
+    cost = dice.table(SIDE, SIDE, 1, 4) if weighted else None
+    return fm.Grid(dice.table(SIDE, SIDE) > walls, cost=cost, cell_size=(7.3, 6.1), **options)
+
+
+def hills():
+    art = """
+        ....................
+        ...............H....
+        ......---......H###.
+        ..v.........b..H....
+        ......../#L....H....
+        ...sS../###L...H..#.
+        ####################
+    """
+    shapes = {
+        "#": fm.SOLID,
+        "-": fm.ONE_WAY,
+        "H": fm.LADDER,
+        "/": fm.Slope(0, 1),
+        "L": fm.Slope(1, 0),
+        "s": fm.Slope(0, 0.3),
+        "S": fm.Slope(0.3, 0),
+        "v": fm.Slope(0.2, 0.9, ceiling=True),
+        "b": fm.Block(0.1, 0.2, 0.7, 0.5),
+    }
+    tiles = fm.parse_tiles(art, {mark: ord(mark) for mark in [".", *shapes]})
+    layer = fm.TileLayer(tiles, 31.7, {ord(mark): shape for mark, shape in shapes.items()})
+    return fm.World(layer, bounded=True)
+
+
+def paths(dice):
+    for diagonals in ("clear", "graze", "always", "never"):
+        for weighted in (False, True):
+            grid = rubble(dice, weighted=weighted, diagonals=diagonals)
+            for turn in range(16):
+                if turn == 8:
+                    grid.prepare()
+                start, goal = dice.open_cell(grid), dice.open_cell(grid)
+                path = grid.find_path(start, goal, nearest=True, agent_size=1 + (turn % 4 == 3))
+                yield path.cells
+                yield path.cost if path else -1
+                grid.set_walkable(dice.open_cell(grid), False)
+
+
+def routes(dice):
+    for weighted in (False, True):
+        grid = rubble(dice, weighted=weighted, walls=0.1)
+        for box in [(0, 0), (5.5, 3.3), (9.1, 7.7)] * 6:
+            route = grid.find_route(*dice.table(2, 2, 0, 290), box=box, nearest=True)
+            yield from (route.points, route.length)
+
+
+def fields(dice):
+    for weighted in (False, True):
+        grid = rubble(dice, weighted=weighted)
+        field = grid.flow_field([dice.open_cell(grid) for _ in range(3)])
+        area = grid.reachable(dice.open_cell(grid), 17.5)
+        yield from (field.distance, field.direction, area.cells, area.costs)
+
+
+def bodies(dice):
+    world = hills()
+    lift = world.add_platform((400.3, 150.1, 50, 7))
+    falling = world.add_bodies(dice.table(100, 2) * (600, 180) + 9, dice.table(100, 2, 2, 17))
+    floating = world.add_bodies(dice.table(50, 2) * (600, 180) + 9, 9.9, floating=True)
+    for step in range(180):
+        if step % 30 == 0:
+            falling.velocities[:] = dice.table(100, 2, -400, 400)
+            floating.velocities[:] = dice.table(50, 2, -400, 400)
+        lift.move((-0.7, 0.3 if step < 90 else -0.3))
+        falling.move_and_slide(DT, gravity=981)
+        floating.move_and_slide(DT)
+        yield from (falling.positions, falling.velocities, falling.on_floor, floating.positions)
+        if hit := world.raycast(*dice.table(2, 2) * (600, 220)):
+            yield *hit.point, *hit.normal, hit.distance
+    yield fm.overlapping_pairs(falling.rects())
+
+
+def walker(dice):
+    view = fm.Perspective(10, 280, 0.45, 1, scale_speed=True)
+    zones = [fm.Zone("pond", center=(170.3, 140.9), radius=77.7)]
+    grid = rubble(dice, walls=0.1)
+    hero = fm.Walker(grid, (20, 20), speed=213, box=(4, 2), perspective=view, zones=zones)
+    for step in range(600):
+        if step % 75 == 0:
+            hero.walk_to(dice.table(1, 2, 0, 290)[0])
+        yield [event.position for event in hero.update(DT)]
+        yield hero.position
+
+
+def top_down(dice):
+    layer = fm.TileLayer((dice.table(16, 16) < 0.15).astype(int), 20.3, {1: fm.SOLID})
+    layer.set_tile((0, 0), 0)
+    hero = fm.TopDown(fm.World(layer, bounded=True).add_body((10, 10), 13.1), speed=177)
+    for _ in range(8):
+        hero.walk_to(dice.table(1, 2, 0, 320)[0])
+        for direction in [(0, 0)] * 45 + [dice.table(1, 2, -1, 1)[0]] * 20 + [(1, 0)] * 10:
+            hero.update(DT, direction)
+            yield hero.body.position, hero.facing
+
+
+def platformer(dice):
+    hero = fm.Platformer(hills().add_body((20, 150), (21.3, 29.9)))
+    clock = fm.FixedStep(120)
+    for turn in range(60):
+        keys = {name: dice.random() < 0.3 for name in ("jump_held", "run", "crouch")}
+        move, climb = dice.between(-0.3, 1) * (1 if turn < 40 else -1), dice.below(3) - 1
+        for _ in range(20):
+            for dt in clock.steps(dice.between(0.005, 0.03)):
+                hero.update(dt, move=move, climb=climb, **keys)
+            yield hero.body.interpolated(clock.alpha), hero.body.velocity
+
+
+def formation(dice):
+    wave = fm.Formation(11, 5, pitch=(30.1, 27.3), step=dice.between(3, 4), interval=0.003)
+    for _ in range(200):
+        wave.update(dice.between(0, 0.1))
+        if hit := wave.hit((dice.between(40, 460), dice.between(200, 620), 4, 12)):
+            wave.kill(hit)
+        yield from (wave.positions, wave.alive, wave.shooters())
+    yield from (wave.advance(10**6), wave.positions)
+
+
+def crowd(dice):
+    grid = rubble(dice, weighted=True, walls=0.05)
+    army = fm.Crowd(grid, 200)
+    for layout in (None, "line", "column", "box", "wedge", "ring"):
+        radii = dice.table(1, 30, 1.5, 3.5)[0]
+        squad = army.add(dice.table(30, 2, 10, 280), radius=radii, speed=dice.between(40, 70))
+        facing = dice.between(-3, 3) if layout in ("box", "ring") else None
+        army.send(squad, dice.table(1, 2, 50, 240)[0], layout=layout, facing=facing)
+    for step in range(360):
+        if step == 100:
+            grid.set_walkable(grid.cells_in((150, 60, 7, 120)), False)
+        army.update(DT)
+        yield from (army.positions[army.active], army.arrived)
+
+
+SCRIPTS = {
+    script.__name__: script
+    for script in (paths, routes, fields, bodies, walker, top_down, platformer, formation, crowd)
+}
+
+
+def fingerprint(name, seed=1):
+    digest = hashlib.sha256()
+    for value in SCRIPTS[name](Dice(seed)):
+        digest.update(np.asarray(value, "<f8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_golden_hash(name):
+    found = fingerprint(name)
+    assert found == GOLDEN[name], f'if the change is meant, GOLDEN needs "{name}": "{found}",'
+
+
+def march(army):
+    for _ in range(120):
+        army.update(DT)
+    return army
+
+
+def test_a_process_pool_gets_the_serial_results():
+    names, seeds = [*SCRIPTS] * 2, [2] * len(SCRIPTS) + [3] * len(SCRIPTS)
+    dice = Dice(4)
+    armies = [fm.Crowd(rubble(dice, walls=0.05), 40) for _ in range(3)]
+    for army in armies:
+        army.send(army.add(dice.table(40, 2, 10, 280), radius=2, speed=30), (150, 150))
+        march(army)
+
+    # A spawned worker shares nothing with this process, and every platform has that method.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        hashes = list(pool.map(fingerprint, names, seeds))
+        returned = list(pool.map(march, armies))
+
+    assert hashes == list(map(fingerprint, names, seeds))
+    assert len(set(hashes)) == len(hashes)
+    for army, copy in zip(armies, returned, strict=True):
+        assert not np.array_equal(army.positions, copy.positions)
+        assert np.array_equal(march(army).positions, copy.positions)
