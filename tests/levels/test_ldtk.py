@@ -37,8 +37,7 @@ def level(name, *layers):
     return {"identifier": name, "layerInstances": list(layers), **place}
 
 
-@pytest.fixture
-def project():
+def sample_project():
     guard = {
         "__identifier": "Guard",
         "iid": "first-guard",
@@ -70,6 +69,11 @@ def project():
         },
         "levels": [cave | {"fieldInstances": fields(music="drips")}, level("Empty")],
     }
+
+
+@pytest.fixture
+def project():
+    return sample_project()
 
 
 @pytest.fixture

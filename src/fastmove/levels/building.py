@@ -13,7 +13,7 @@ from fastmove.collision.layer import TileLayer
 from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Ladder, Shape, checked_shape
 from fastmove.collision.world import World
 from fastmove.levels import outlines
-from fastmove.levels.errors import LevelError
+from fastmove.levels.errors import LevelError, naming
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
 from fastmove.levels.outlines import InexpressibleError
 from fastmove.levels.selection import Select
@@ -69,8 +69,9 @@ class Builder:
             empty = np.zeros(level.size[::-1], np.int8)
             layers = [TileLayer(empty, level.tile_size, {}, origin=level.origin)]
         world = World(layers, bounded=bounded)
-        for rect, shape in statics:
-            world.add_static(rect, shape)
+        with naming(level.source):
+            for rect, shape in statics:
+                world.add_static(rect, shape)
         return world
 
     def _check_matches(self, role: str, select: Select) -> None:
@@ -109,14 +110,15 @@ class Builder:
                 if own := self._tile_shapes(layer, tile, flip, used=True):
                     shapes[tile, flip] = own
         shapes.pop(0, None)
-        return TileLayer(
-            layer.ids,
-            layer.tile_size,
-            shapes,
-            name=layer.name,
-            origin=layer.origin,
-            flips=layer.flips,
-        )
+        with naming(f"{self.level.source}: layer {layer.name!r}"):
+            return TileLayer(
+                layer.ids,
+                layer.tile_size,
+                shapes,
+                name=layer.name,
+                origin=layer.origin,
+                flips=layer.flips,
+            )
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, *, used: bool) -> list[Shape]:
         role, override = self._choose(lambda select: select._takes_tile(layer, tile))

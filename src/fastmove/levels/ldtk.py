@@ -16,7 +16,7 @@ from fastmove._base import checks
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE, MAX_LEVEL_BYTES
 from fastmove._base.types import Point
-from fastmove.levels.errors import LevelError, check_level_size
+from fastmove.levels.errors import LevelError, check_level_size, check_reach
 from fastmove.levels.files import open_bytes
 from fastmove.levels.model import (
     FLIP_X,
@@ -57,6 +57,7 @@ def read_ldtk(path: str, name: str | None) -> LevelData:
     grid = min(grids)[1] if grids else float(project["defaultGridSize"].integer(1))
     width, height = (math.ceil(level[side].integer(1) / grid) for side in ("pxWid", "pxHei"))
     check_level_size(str(level), width, height)
+    check_reach(str(level), (0, 0, width * grid, height * grid))
     return LevelData(
         source=path,
         name=entry.name,
@@ -252,6 +253,9 @@ def _layer(instance: _Node, definitions: _Definitions) -> LevelLayer:
         origin=(instance["__pxTotalOffsetX"].number(), instance["__pxTotalOffsetY"].number()),
         tile_size=(grid, grid),
     )
+    if instance["__type"].value != "Entities":
+        height, width = _shape(instance)
+        check_reach(str(instance), (*layer.origin, width * grid, height * grid))
     match instance["__type"].value:
         case "Entities":
             entities = enumerate(instance["entityInstances"].items())
@@ -309,8 +313,7 @@ def _entity(entity: _Node, index: int, layer: LevelLayer, definitions: _Definiti
     width, height = float(sized["width"].integer(0)), float(sized["height"].integer(0))
     x, y = entity["px"].point()
     left, top = layer.origin[0] + x - pivot[0] * width, layer.origin[1] + y - pivot[1] * height
-    if max(-left, -top, left + width, top + height) > MAX_COORDINATE:
-        raise LevelError(f"{entity} reaches past the limit of {MAX_COORDINATE:,} on coordinates")
+    check_reach(str(entity), (left, top, width, height))
     identifier = entity["__identifier"].text()
     return LevelObject(
         id=entity.get("iid", f"{layer.name}/{index}").text(),

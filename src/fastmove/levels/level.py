@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from fastmove._base import checks, state
-from fastmove._base.limits import check_size
 from fastmove._base.types import Point, Rect
 from fastmove.collision._cover import open_cells
 from fastmove.collision.layer import checked_tile_size
 from fastmove.collision.world import World
 from fastmove.levels import saving, signals
 from fastmove.levels.building import Builder, Overrides, Role, checked_overrides
-from fastmove.levels.errors import LevelError
+from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import read_ldtk
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject, Properties, TileInfo
@@ -114,7 +113,7 @@ class Level:
         )
         size = checked_tile_size("cell_size", options.pop("cell_size", size))
         width, height = (math.ceil(extent[2 + axis] / size[axis] - SNAP) for axis in (0, 1))
-        check_size("the level's grid", width, height)
+        check_level_size(f"the grid of {self._data.source}", width, height)
         walkable = open_cells(world._stage.scene, 1, extent[:2], size, range(width), range(height))
         options.setdefault("origin", extent[:2])
         return Grid(walkable, cell_size=size, **options)

@@ -17,8 +17,10 @@ from fastmove.paths.grid import Grid
 # Ground (. G) and swamp (S) are open; out of bounds (@ O), trees (T) and water (W) are not.
 _WALKABLE = dict.fromkeys(".GSgs", True) | dict.fromkeys("@OTWotw", False)
 
+_NO_GAPS = str.maketrans("", "", " \t")
 _HEADER_LINE = re.compile(r"type\s+octile|(?P<side>height|width)\s+(?P<cells>[0-9]{1,18})")
 _VERSION_LINE = re.compile(r"version\s+1(\.0)?[;,]*")
+_MOST_FIELDS = 100  # that are counted, so that an endless line is not cut up
 
 
 class Scenario(NamedTuple):
@@ -37,7 +39,7 @@ def load_movingai(path: FilePath, **options: Any) -> Grid:
     name = file_name(path)
     with open_lines(name) as lines:
         width, height = _read_header(name, lines)
-        rows = [(number, "".join(line.split())) for number, line in islice(lines, height)]
+        rows = [(number, line.translate(_NO_GAPS)) for number, line in islice(lines, height)]
         surplus = next(lines, None)
     walkable = decode_rows(name, rows, width, _WALKABLE)
     if len(rows) < height:
@@ -89,7 +91,7 @@ def _read_header(name: str, lines: Iterator[Line]) -> tuple[int, int]:
 def _parse_scenario(line: str) -> Scenario:
     # Spaces come last, so that a map's name may hold some when anything else parts the fields.
     separator = next((mark for mark in "\t;," if line.count(mark) == 8), None)
-    fields = [field.strip() for field in line.split(separator)]
+    fields = [field.strip() for field in line.split(separator, _MOST_FIELDS)]
     if len(fields) != 9:
         raise ValueError(
             "expected 9 fields with tabs or spaces between them (bucket, map, width, height, "

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, Rect
 from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Shape, Slope
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, TileInfo
@@ -101,6 +102,9 @@ def pieces(figure: Figure, one_way: bool) -> Iterator[Piece]:
     """Blocks and slopes that together are exactly the figure; if one-way, exactly its floors."""
     if len(figure.points) > _MOST_CORNERS:
         raise InexpressibleError(f"an outline of more than {_MOST_CORNERS:,} points")
+    # A tile's shapes are stretched with the object that shows it, which can take them anywhere.
+    if not all(abs(place) <= MAX_COORDINATE for point in figure.points for place in point):
+        raise InexpressibleError(f"a shape past the limit of {MAX_COORDINATE:,} on coordinates")
     if not figure.closed or len({x for x, _ in figure.points}) == 1:
         for first, last in dict.fromkeys(tuple(sorted(pair)) for pair in pairwise(figure.points)):
             if not one_way and first[0] != last[0] and first[1] != last[1]:

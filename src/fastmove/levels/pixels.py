@@ -5,13 +5,15 @@ copy in colour would cost four bytes a pixel.
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias, TypeVar
+from contextlib import contextmanager
+from io import BufferedReader
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageChops, ImageOps, UnidentifiedImageError
 
-from fastmove._base.limits import MAX_CELLS
+from fastmove._base.limits import MAX_CELLS, MAX_LEVEL_BYTES
 from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import open_bytes
 
@@ -25,17 +27,32 @@ _BAND_PIXELS = 2**20
 _Level = TypeVar("_Level", bound=np.generic)
 
 
+class _BoundedReader(BufferedReader):
+    """Python reserves all that a read asks for, and a damaged length can ask for gigabytes."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(size and min(size, MAX_LEVEL_BYTES))
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnidentifiedImageError:
+        raise LevelError(f"{name} is not an image in any of {', '.join(_FORMATS)}") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        size = str(error).partition(" exceeds")[0]
+        raise LevelError(f"{name}: {size} is over the limit of {MAX_CELLS:,}") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow lets any kind out of a damaged file
+        raise LevelError(f"{name} cannot be decoded: {error}") from error
+
+
 def read_image(name: str) -> Image.Image:
-    with open_bytes(name) as file:
-        try:
-            image = Image.open(file, formats=_FORMATS)  # reads the header alone
-        except UnidentifiedImageError:
-            raise LevelError(f"{name} is not an image in any of {', '.join(_FORMATS)}") from None
-        except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-            size = str(error).partition(" exceeds")[0]
-            raise LevelError(f"{name}: {size} is over the limit of {MAX_CELLS:,}") from None
-        except ValueError as error:
-            raise LevelError(f"{name} cannot be decoded: {error}") from error
+    with open_bytes(name) as file, _BoundedReader(cast(Any, file)) as reader:
+        with _decoding(name):
+            image = Image.open(reader, formats=_FORMATS)  # reads the header alone
         return decode(name, image)
 
 
@@ -43,14 +60,12 @@ def decode(name: str, image: Image.Image) -> Image.Image:
     """The image upright and fit for `bands`. It is copied only if it has to change."""
     check_level_size(name, *image.size)
     packing = next((tile[3] for tile in getattr(image, "tile", ())), None)  # gone once decoded
-    try:
+    with _decoding(name):
         image.load()
         if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             image = ImageOps.exif_transpose(image) or image
         image = _with_scaled_color_key(image, packing)
         _to_rgba(image.crop((0, 0, 1, 1)))  # not every mode converts
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # decoders raise them all
-        raise LevelError(f"{name} cannot be decoded: {error}") from error
     if image.mode in ("I", "F"):
         _check_white(name, image)
     return image

@@ -1,0 +1,135 @@
+"""Sound files of every format, which between them use each field that the readers know.
+
+A sample is a dict of files by name, the first being the one to load. JSON is left as Python data.
+"""
+
+from io import BytesIO
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+from tests.levels import test_ldtk as ldtk
+from tests.levels import test_tiled as tiled
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+RAMP = [{"x": 0, "y": 16}, {"x": 16, "y": 0}, {"x": 16, "y": 16}]
+PROPERTIES = [
+    {"name": "solid", "type": "bool", "value": True},
+    {"name": "life", "type": "int", "value": 3},
+    {"name": "loot", "type": "class", "value": {"weight": 0.5, "name": "key"}},
+    {"name": "route", "type": "list", "value": [{"type": "float", "value": 1.5}]},
+]
+TILESET_XML = """<tileset tilewidth="16" tileheight="16" tilecount="8" margin="0" spacing="0"
+ objectalignment="center" tilerendersize="grid" fillmode="preserve-aspect-fit">
+<tileoffset x="0" y="0"/><image source="absent.png" width="64" height="32"/>
+<tile id="0" type="ramp"><properties><property name="solid" type="bool" value="true"/>
+<property name="loot" type="class"><properties><property name="note">key</property></properties>
+</property></properties><objectgroup offsetx="0" offsety="0">
+<object id="1" x="0" y="0"><polygon points="0,16 16,0 16,16"/></object></objectgroup></tile>
+</tileset>"""
+TEMPLATE_XML = """<template><tileset firstgid="1" source="set.tsx"/>
+<object name="crate" gid="1" width="16" height="16" rotation="0"/></template>"""
+LAYERS_XML = """<group name="Cave" offsetx="4" offsety="2" visible="1">
+<layer name="Walls"><data encoding="csv"><chunk x="-2" y="0" width="2" height="1">1,2147483649
+</chunk><chunk x="0" y="1" width="2" height="1">0,1</chunk></data></layer></group>
+<objectgroup name="Things"><object id="1" template="crate.tx" x="8" y="8"/>
+<object id="2" x="1" y="2" width="8" height="4" rotation="90"/>
+<object id="3" x="0" y="0"><polyline points="0,0 9,0 9,7"/></object></objectgroup>"""
+
+
+def tiled_maps():
+    for level in tiled.every_encoding():
+        yield {"level.tmx": level}
+    yield {"level.tmx": (DOCS / "examples/cave.tmx").read_text("utf-8")}
+    yield {
+        "level.tmx": tiled.xml_map(
+            LAYERS_XML, '<tileset firstgid="1" source="set.tsx"/>', infinite=1
+        ),
+        "set.tsx": TILESET_XML,
+        "crate.tx": TEMPLATE_XML,
+    }
+
+
+def tiled_objects():
+    def shaped(id, **outline):
+        shapes = tiled.things({"id": 1, "x": 0, "y": 0} | outline)
+        return {"id": id, "imagewidth": 16, "imageheight": 16, "objectgroup": shapes}
+
+    sheet = tiled.SHEET | {"tileoffset": {"x": 0, "y": 0}, "tilerendersize": "grid"}
+    sheet["tiles"] = [
+        shaped(0, polygon=RAMP) | {"properties": PROPERTIES},
+        shaped(6, width=16, height=8),
+    ]
+    objects = tiled.things(
+        {"id": 1, "x": 4, "y": 4, "width": 8, "height": 2, "rotation": 0, "type": "ledge"},
+        {"id": 2, "x": 0, "y": 0, "polygon": RAMP, "rotation": 90, "properties": PROPERTIES},
+        {"id": 3, "x": 16, "y": 32, "gid": 0x80000001, "width": 32, "height": 16},
+        {"id": 4, "x": 2, "y": 9, "template": "rail.tj", "visible": False},
+        offsetx=1,
+        offsety=2,
+    )
+    rail = {"type": "template", "object": {"name": "rail", "polyline": RAMP[1:]}}
+    for ground in tiled.tiles(name="Walls", x=0, offsety=0), tiled.chunked((-2, -1), (0, 0)):
+        level = tiled.json_map(tiled.group("Cave", ground, offsetx=0), objects, tilesets=[sheet])
+        yield {"level.tmj": level, "rail.tj": rail}
+    old_sheet = tiled.SHEET | {"tiles": {"0": {}}, "tileproperties": {"0": {"solid": True}}}
+    yield {"level.tmj": tiled.json_map(objects, tilesets=[old_sheet]), "rail.tj": rail}
+
+
+def ldtk_projects():
+    project = ldtk.sample_project()
+    yield {"game.ldtk": project}
+    cave = project["levels"][0]
+    stub = cave | {"layerInstances": None, "externalRelPath": "cave.ldtkl"}
+    world = {"identifier": "World", "worldLayout": "LinearVertical", "levels": [stub]}
+    yield {"game.ldtk": project | {"worlds": [world]}, "cave.ldtkl": cave}
+    guard = {"__identifier": "Guard", "defUid": 3, "px": [8, 8]}
+    old = ldtk.level(
+        "Old",
+        ldtk.layer("Actors", "Entities", entityInstances=[guard]),
+        ldtk.layer("Walls", "IntGrid", layerDefUid=1, intGrid=[{"coordId": 4, "v": 0}]),
+    )
+    yield {"game.ldtk": project | {"levels": [old]}}
+
+
+def masks():
+    picture = Image.new("RGBA", (24, 16))
+    picture.paste("white", (4, 4, 20, 12))
+    turned = Image.Exif()
+    turned[ExifTags.Base.Orientation] = 6
+    turned[ExifTags.Base.Software] = "a paint program"
+    turned[ExifTags.Base.XResolution] = 72.0
+    for format, modes, options in [
+        ("PNG", ["1", "L", "P", "LA", "RGBA", "I;16"], {}),
+        ("PNG", ["L", "P"], {"transparency": 0, "exif": turned}),
+        ("JPEG", ["L", "RGB", "CMYK"], {"exif": turned}),
+        ("GIF", ["P"], {"transparency": 0}),
+        ("BMP", ["1", "P", "RGB"], {}),
+        ("TIFF", ["1", "P", "RGBA", "I;16"], {}),
+        ("TIFF", ["L"], {"compression": "tiff_lzw"}),
+        ("WEBP", ["RGB", "RGBA"], {"exif": turned}),
+        ("PPM", ["1", "L", "RGB"], {}),
+        ("PCX", ["P", "RGB"], {}),
+        ("TGA", ["P", "RGBA"], {"compression": "tga_rle"}),
+    ]:
+        for mode in modes:
+            image = picture.convert("L") if mode == "I;16" else picture
+            image.convert(mode).save(file := BytesIO(), format, **options)
+            yield {f"mask.{format.lower()}": file.getvalue()}
+
+
+def texts(name, *contents):
+    return [{name: content} for content in contents]
+
+
+SAMPLES = {
+    "tiled": [*tiled_maps()],
+    "tiled objects": [*tiled_objects()],
+    "ldtk": [*ldtk_projects()],
+    "mask": [*masks()],
+    "csv": texts("tiles.csv", "1,-1,3\n0,-2147483641,2,\n", 'sep=;\r\n"1";2.0\r\n3;4\r\n;\r\n'),
+    "map": texts("yard.map", "type octile\nheight 2\nwidth 3\nmap\n.T.\nG@S\n"),
+    "scen": texts("yard.scen", "version 1\n1 yard.map 3 2 0 0 2 0 4\n0,a b,3,2,0,1,1,1,1.5\n"),
+    "art": texts("art.txt", "\n    .~~.\n    .##.\n    ....\n", "#..#\r\n~..~\r\n"),
+}
