@@ -131,3 +131,39 @@ def test_smooth(run):
     assert (code, result["status"]) == (0, "nearest")
     assert result["points"][-1] == pytest.approx([3, 0.5], abs=1e-3)
     assert run("yard.png --from 1,1 --to 0,0 --smooth --nearest")[0] == 1
+
+
+def run_on_text(tmp_path, text, *options):
+    file = tmp_path / "art.txt"
+    file.write_text(text)
+    return main(["path", str(file), "--from", "0,0", "--to", "3,2", *options])
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("  ##\n    \n##  \n", []),
+        ("  ..##  \n\n  ....\n  ##..\n", []),
+        ("S...\n....\n...G\n", ["--solid", ""]),
+    ],
+)
+def test_spaces_in_a_text_are_floor_or_margin(tmp_path, capsys, text, options):
+    assert run_on_text(tmp_path, text, *options) == 0
+    assert "3 steps" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "art.txt is 0x0"),
+        (". . # #\n. . . .\n# # . .\n", "' ' between its cells"),
+        (".,.,#,#\n.,.,.,.\n#,#,.,.\n", "',' between its cells"),
+        ("..\t#\n....\n##..\n", "line 1: unknown character"),
+        ("..XX\n....\nXX..\n", "has no '#', only '.X'"),
+        ("\n\n..##\n...\n##..\n", "art.txt, line 4"),
+        ("  ##\n##\n", "line 2: the row is 2 wide"),
+    ],
+)
+def test_a_text_that_could_be_misread_is_refused(tmp_path, capsys, text, cause):
+    assert run_on_text(tmp_path, text) == 2
+    assert cause in capsys.readouterr().err

@@ -13,9 +13,9 @@ from fastmove.levels import (
     load_level,
     load_mask,
     load_movingai,
-    parse_tiles,
 )
-from fastmove.levels.files import open_lines
+from fastmove.levels.files import open_text
+from fastmove.levels.text import decode_lines, split_lines
 from fastmove.paths.grid import Grid
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
@@ -50,10 +50,7 @@ def load_grid(arguments: Namespace) -> Grid:
         case "level":
             return level_grid(load_level(file, name=arguments.level), solid)
         case "text":
-            with open_lines(str(file)) as lines:
-                text = "\n".join(line for _, line in lines)
-            walls = "".join(solid or "#")
-            return Grid(parse_tiles(text, {mark: mark not in walls for mark in set(text) - {"\n"}}))
+            return _text_grid(str(file), solid)
     tiles = load_csv(file)
     spans = _spans(",".join(solid or ""))
     if not spans:
@@ -65,6 +62,30 @@ def load_grid(arguments: Namespace) -> Grid:
     if not walls.any():
         raise ValueError(f"--solid {','.join(solid)} matches nothing in {file}")
     return Grid(~walls)
+
+
+def _text_grid(name: str, solid: list[str] | None) -> Grid:
+    with open_text(name) as file:
+        lines = split_lines(name, file.read())
+    filled = [line for _, line in lines if line.strip()]
+    rows = [line.strip() for line in filled]
+    between = set().union(*(row[1::2] for row in rows))
+    if len(between) == 1 and between <= set(" \t,;"):
+        raise LevelError(
+            f"{name} has {between.pop()!r} between its cells; write one character to a cell "
+            "with nothing between, or save a table of numbers as .csv"
+        )
+    marks = {mark for mark in set().union(*rows) if mark.isprintable()}
+    if len({len(line) - len(line.lstrip()) for line in filled}) > 1:
+        marks.add(" ")  # an uneven margin is floor, and removing it would shift the rows
+    walls = "".join(solid or "#")
+    walkable = decode_lines(name, lines, {mark: mark not in walls for mark in sorted(marks)})
+    if walls and walkable.all() and (solid or len(marks) > 1):
+        raise ValueError(
+            f"{name} has no {walls!r}, only {''.join(sorted(marks))[:40]!r}; say which are walls "
+            "with --solid, or --solid '' for none"
+        )
+    return Grid(walkable)
 
 
 def level_grid(level: Level, solid: list[str] | None) -> Grid:

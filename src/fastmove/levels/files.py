@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TextIO, TypeAlias
 
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_LEVEL_BYTES
@@ -38,10 +38,16 @@ def open_bytes(name: str) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_lines(name: str) -> Iterator[Iterator[Line]]:
-    """The lines that are not blank, stripped, and read only as they are asked for."""
+def open_text(name: str) -> Iterator[TextIO]:
     with open_bytes(name) as file, TextIOWrapper(file, encoding="utf-8-sig") as text:
         try:
-            yield ((number, line) for number, line in enumerate(map(str.strip, text), 1) if line)
+            yield text
         except UnicodeDecodeError:
             raise LevelError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+
+
+@contextmanager
+def open_lines(name: str) -> Iterator[Iterator[Line]]:
+    """The lines that are not blank, stripped, and read only as they are asked for."""
+    with open_text(name) as text:
+        yield ((number, line) for number, line in enumerate(map(str.strip, text), 1) if line)

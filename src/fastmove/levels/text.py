@@ -1,5 +1,6 @@
 """Maps written as text, one character to a tile."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.checks import show
-from fastmove._base.limits import MAX_LEVEL_BYTES
+from fastmove._base.limits import MAX_LEVEL_BYTES, MAX_SIDE
 from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import Line
+
+_LINE_BREAK = re.compile("[\n\v\f\x1c-\x1e\x85\u2028\u2029]|\r\n?")  # those of `splitlines`
+_MOST_LINES = 4 * MAX_SIDE  # blank ones too; each costs 100 bytes or more to hold
 
 
 def parse_tiles(text: str, legend: Mapping[str, bool | int | float]) -> NDArray[Any]:
@@ -22,17 +26,27 @@ def parse_tiles(text: str, legend: Mapping[str, bool | int | float]) -> NDArray[
     if not isinstance(text, str):
         raise TypeError(f"text must be a str, not {show(text)}")
     _check_legend(legend)
-    if len(text) > MAX_LEVEL_BYTES:
-        raise LevelError(f"the text has {len(text):,} characters; the limit is {MAX_LEVEL_BYTES:,}")
+    return decode_lines("the text", split_lines("the text", text), legend)
 
-    lines = list(enumerate(text.removeprefix("\ufeff").splitlines(), 1))
+
+def split_lines(name: str, text: str) -> list[Line]:
+    if len(text) > MAX_LEVEL_BYTES:
+        raise LevelError(f"{name} has {len(text):,} characters; the limit is {MAX_LEVEL_BYTES:,}")
+    lines = _LINE_BREAK.split(text.removeprefix("\ufeff"), maxsplit=_MOST_LINES)
+    if len(lines) > _MOST_LINES:
+        raise LevelError(f"{name} has over {_MOST_LINES:,} lines; the limit is {MAX_SIDE:,} rows")
+    return list(enumerate(lines, 1))
+
+
+def decode_lines(name: str, lines: list[Line], legend: Mapping[str, Any]) -> NDArray[Any]:
+    """The tiles in some lines, once their margins are removed."""
     if " " in legend:
         rows = _rows_with_spaces(lines)
     else:
         rows = [(number, line.strip()) for number, line in lines if line.strip()]
     width = len(rows[0][1]) if rows else 0
-    check_level_size("the text", width, len(rows))
-    return decode_rows("the text", rows, width, legend)
+    check_level_size(name, width, len(rows))
+    return decode_rows(name, rows, width, legend)
 
 
 def decode_rows(
@@ -53,7 +67,7 @@ def decode_rows(
             )
         if len(row) != width:
             raise LevelError(f"{name}, line {number}: the row is {len(row)} wide, not {width}")
-        tiles[y] = values[codes.searchsorted(np.frombuffer(row.encode("utf-32-le"), "<u4"))]
+        tiles[y] = values[codes.searchsorted(np.array([row]).view(np.uint32))]
     return tiles
 
 
