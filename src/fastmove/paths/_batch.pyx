@@ -150,6 +150,13 @@ cdef Batch new_batch(CellList starts, CellList goals):
     return batch
 
 
+cdef object start(object pool, Worker worker):
+    try:
+        return pool.submit(worker.run)
+    except RuntimeError as error:  # how Python reports that a thread's stack does not fit
+        raise MemoryError(f"{error}; workers=1 needs no thread") from error
+
+
 cdef int run_together(list team) except -1:
     """The first worker runs here, where Ctrl-C can reach it."""
     cdef Worker worker
@@ -158,7 +165,7 @@ cdef int run_together(list team) except -1:
         return 0
     with ThreadPoolExecutor(len(team) - 1, "fastmove") as pool:
         try:
-            others = [pool.submit(worker.run) for worker in team[1:]]
+            others = [start(pool, worker) for worker in team[1:]]
             team[0].run()
             for other in others:
                 other.result()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastmove._base import checks
-from fastmove._base.limits import check_size
+from fastmove._base.limits import check_listed_size, check_size
 from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.paths._costs import MAX_COST, MIN_COST
 
@@ -13,6 +13,7 @@ _COST_RANGE = f"from 1/256 to {MAX_COST}"
 
 
 def walkable_array(walkable: Any) -> BoolArray:
+    check_listed_size("walkable", walkable)
     array = checks.array("walkable", walkable)
     if array.ndim != 2:
         raise ValueError(
@@ -30,6 +31,7 @@ def walkable_array(walkable: Any) -> BoolArray:
 
 def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     """A copy of `cost`. Walls are often given 0, -1 or infinity, which become 1."""
+    check_listed_size("cost", cost)
     array = checks.numbers("cost", cost)
     if array.shape != walkable.shape:
         raise ValueError(f"cost has shape {array.shape}, and walkable has {walkable.shape}")

@@ -1,0 +1,274 @@
+"""Trials that run in a process of their own under a memory cap, and print their results as JSON."""
+
+import base64
+import json
+import pickle
+import resource
+import struct
+import sys
+import zlib
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import fastmove as fm
+from fastmove.levels import load_scenarios
+
+CAP = 2 * 2**30
+MEGABYTE = 2**20
+FAR = 2**24 + 1
+SIDE = 384  # cells; the smallest whose arrays dwarf the interpreter's own allocations
+CORNER = SIDE - 1, SIDE - 1
+
+
+def status(field):
+    """In bytes."""
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+
+def cap(size):
+    resource.setrlimit(resource.RLIMIT_AS, (size, CAP))
+
+
+@contextmanager
+def headroom(size):
+    cap(status("VmSize") + size)
+    try:
+        yield
+    finally:
+        cap(CAP)
+
+
+def written(name, content):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def hollow(name):
+    """A file just past the limit, which takes no room on disk."""
+    with open(name, "wb") as file:
+        file.truncate(256 * MEGABYTE + 1)
+    return name
+
+
+def png(width, height, ending=None):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
+    return written("mask.png", b"\x89PNG\r\n\x1a\n" + chunk(header) + (ending or chunk(b"IDAT")))
+
+
+def tiled(side, body):
+    sizes = f'width="{side}" height="{side}" tilewidth="1" tileheight="1"'
+    return written("level.tmx", f'<map orientation="orthogonal" {sizes}>{body}</map>')
+
+
+def layer(side, megabytes=0):
+    """A Tiled layer whose data swells to that many megabytes."""
+    packer = zlib.compressobj()
+    start, block = (
+        packer.compress(bytes(MEGABYTE)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2)
+    )
+    data = base64.b64encode(start + block * megabytes).decode()
+    return (
+        f'<layer width="{side}" height="{side}">'
+        f'<data encoding="base64" compression="zlib">{data}</data></layer>'
+    )
+
+
+def ldtk(side, count):
+    shape = {"__type": "Tiles", "__cWid": side, "__cHei": side}
+    layers = [shape | {"__identifier": str(number)} for number in range(count)]
+    level = {"identifier": "Cave", "worldX": 0, "worldY": 0, "layerInstances": layers}
+    return written("game.ldtk", json.dumps({"defs": {}, "levels": [level]}))
+
+
+def excesses():
+    """For each limit, a call that passes it and a part of the message that should come back."""
+    grid = fm.Grid(np.ones((8, 8), bool))
+    world = fm.World(fm.TileLayer(np.ones((8, 8), int), 4096, {1: fm.SOLID}))
+    crowd = fm.Crowd(grid, 1)
+    crowd.send(crowd.add((1, 1), radius=0.25, speed=1), (7, 7))
+    vast, nested = np.broadcast_to(True, (8193, 8192)), [[True] * 30_000] * 30_000
+    endless = b"\xff\xff\xff\x00IDAT" + zlib.compress(bytes(5))  # one pixel, said to take 4 GB
+    cells, side, size, reach = "67,108,864", "32,767", "268,435,456", "16,777,216"
+    return {
+        "grid side": (lambda: fm.Grid(np.ones((1, 32_768), bool)), side),
+        "grid cells": (lambda: fm.Grid(vast), cells),
+        "grid of lists": (lambda: fm.Grid(nested), cells),
+        "cost of lists": (lambda: fm.Grid([[True]], cost=nested), cells),
+        "layer cells": (lambda: fm.TileLayer(vast, 1, {}), cells),
+        "layer of lists": (lambda: fm.TileLayer(nested, 1, {}), cells),
+        "layer reach": (lambda: fm.TileLayer(vast[1:], 4096, {}), reach),
+        "tile size": (lambda: fm.TileLayer(vast[1:], 2**-11, {}), "tile_size"),
+        "world's grid": (lambda: world.grid(cell_size=2), cells),
+        "body reach": (lambda: world.add_body((FAR, 0), 1), reach),
+        "body size": (lambda: world.add_body((0, 0), 2**-17), "size"),
+        "static reach": (lambda: world.add_static((0, 0, FAR, 1)), reach),
+        "ray reach": (lambda: world.raycast((0, 0), (FAR, 0)), reach),
+        "pairs reach": (lambda: fm.overlapping_pairs([(FAR, 0, 1, 1)]), reach),
+        "crowd capacity": (lambda: fm.Crowd(grid, 2**22 + 1), "4,194,304"),
+        "crowd radius": (lambda: crowd.add((1, 1), radius=65, speed=1), "64"),
+        "crowd steps": (lambda: crowd.update(1e6), "100,000"),
+        "formation": (lambda: fm.Formation(4097, 4096), reach),
+        "mask side": (lambda: fm.load_mask(png(32_768, 1)), side),
+        "mask cells": (lambda: fm.load_mask(png(8193, 8192)), cells),
+        "mask bomb": (lambda: fm.load_mask(png(2**20, 2**20)), cells),
+        "mask chunk": (lambda: fm.load_mask(png(1, 1, endless)), "LevelError"),
+        "mask file": (lambda: fm.load_mask(hollow("mask.png")), size),
+        "map cells": (lambda: fm.load_movingai(written("a", "height 8193\nwidth 8192")), cells),
+        "map file": (lambda: fm.load_movingai(hollow("yard.map")), size),
+        "scenario file": (lambda: load_scenarios(hollow("yard.scen")), size),
+        "art rows": (lambda: fm.parse_tiles(".\n" * 4_000_000, {".": 0}), side),
+        "art columns": (lambda: fm.parse_tiles("." * 4_000_000, {".": 0}), side),
+        "csv rows": (lambda: fm.load_csv(written("tiles.csv", "1\n" * 4_000_000)), side),
+        "csv columns": (lambda: fm.load_csv(written("tiles.csv", "1," * 2_000_000)), side),
+        "csv file": (lambda: fm.load_csv(hollow("tiles.csv")), size),
+        "tiled cells": (lambda: fm.load_level(tiled(8193, layer(8193))), cells),
+        "tiled layers": (lambda: fm.load_level(tiled(4096, layer(4096) * 5)), cells),
+        "tiled bomb": (lambda: fm.load_level(tiled(8, layer(8, 3000))), "runs past"),
+        "tiled nesting": (
+            lambda: fm.load_level(tiled(8, "<group>" * 65 + "</group>" * 65)),
+            "deep",
+        ),
+        "tiled file": (lambda: fm.load_level(hollow("level.tmx")), size),
+        "level's grid": (
+            lambda: fm.load_level(tiled(99, "")).grid(solid=[], cell_size=0.01),
+            cells,
+        ),
+        "ldtk cells": (lambda: fm.load_level(ldtk(8193, 1)), cells),
+        "ldtk layers": (lambda: fm.load_level(ldtk(4096, 5)), cells),
+        "ldtk file": (lambda: fm.load_level(hollow("game.ldtk")), size),
+    }
+
+
+def refuse(call, expected):
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before, error = status("VmRSS"), None
+    try:
+        call()
+    except (ValueError, MemoryError) as caught:
+        error = repr(caught)
+    return {"error": error, "expected": expected, "growth": status("VmHWM") - before}
+
+
+def pillars():
+    walkable = np.ones((SIDE, SIDE), bool)
+    walkable[2:-2:3, 2:-2:3] = walkable[SIDE // 2, 4:] = False
+    return walkable
+
+
+def new_grid():
+    return fm.Grid(pillars())
+
+
+def new_world():
+    return fm.World(fm.TileLayer(~pillars(), 1, {1: fm.SOLID}))
+
+
+def scatter(count):
+    return np.random.default_rng(0).uniform(1, SIDE // 2 - 1, (count, 2))
+
+
+def new_crowd():
+    crowd = fm.Crowd(new_grid(), 2000)
+    crowd.add(scatter(2000), radius=0.25, speed=1)
+    return crowd
+
+
+def march(crowd):
+    crowd.send(np.arange(2000), CORNER)
+    crowd.update(0.1)
+    return np.isfinite(crowd.remaining).sum(), len(crowd)
+
+
+def reprice(grid):
+    grid.set_cost((1, 1), 9)
+    return grid.find_path((0, 0), (2, 1)).cost
+
+
+def prepare(grid):
+    grid.prepare()
+    return grid.find_path((0, 0), CORNER).cost
+
+
+def new_mask():
+    Image.fromarray(pillars()).convert("RGB").save("pillars.png")
+    return "pillars.png"
+
+
+def new_level():
+    data = base64.b64encode(zlib.compress((~pillars()).astype("<u4").tobytes())).decode()
+    return tiled(
+        SIDE,
+        '<tileset firstgid="1" tilewidth="1" tileheight="1"/>'
+        f'<layer name="Walls" width="{SIDE}" height="{SIDE}">'
+        f'<data encoding="base64" compression="zlib">{data}</data></layer>',
+    )
+
+
+# What to make, and a use of it that gives the same answer when repeated.
+USES = {
+    "Grid": (pillars, lambda walkable: fm.Grid(walkable).to_array()),
+    "jump search": (new_grid, lambda grid: grid.find_path((0, 0), CORNER).cells),
+    "A*": (new_grid, lambda grid: grid.find_path((0, 0), CORNER, method="astar").cells),
+    "large agent": (new_grid, lambda grid: grid.find_path((0, 0), (99, 99), agent_size=2).cells),
+    "blocked": (
+        new_grid,
+        lambda grid: grid.find_path((0, 0), CORNER, blocked=[(9, 9)], nearest=True).cells,
+    ),
+    "batch": (
+        new_grid,
+        lambda grid: [path.cost for path in grid.find_paths([(0, 0)] * 2, CORNER, workers=2)],
+    ),
+    "route": (new_grid, lambda grid: grid.find_route((1, 1), CORNER, box=(1.5, 1.5)).points),
+    "range": (new_grid, lambda grid: grid.reachable((0, 0), 200).cells),
+    "field": (new_grid, lambda grid: grid.flow_field(CORNER).distance),
+    "connected": (new_grid, lambda grid: grid.connected((0, 0), CORNER)),
+    "disconnect": (new_grid, lambda grid: grid.would_disconnect([(1, 1)], (0, 0), CORNER)),
+    "set_cost": (new_grid, reprice),
+    "prepare": (new_grid, prepare),
+    "pickle": (new_grid, lambda grid: pickle.loads(pickle.dumps(grid)).to_array()),
+    "draw": (new_grid, lambda grid: np.asarray(fm.draw(grid))),
+    "world's grid": (new_world, lambda world: world.grid().to_array()),
+    "add_bodies": (new_world, lambda world: world.add_bodies(scatter(20_000), 0.5).positions),
+    "pairs": (lambda: np.tile([0.0, 0, 1, 1], (500, 1)), fm.overlapping_pairs),
+    "formation": (
+        lambda: fm.Formation(300, 300),
+        lambda wave: pickle.loads(pickle.dumps(wave)).positions,
+    ),
+    "crowd": (new_crowd, march),
+    "mask": (new_mask, lambda path: fm.load_mask(path).to_array()),
+    "level": (new_level, lambda path: fm.load_level(path).grid().to_array()),
+}
+
+
+def starve(make, use):
+    """Give a call more and more room, so that it fails at one allocation after another."""
+    expected, room, failures, faults = use(make()), 0, 0, []
+    while True:
+        subject = make()
+        try:
+            with headroom(room):
+                answer = use(subject)
+            break
+        except MemoryError:
+            failures += 1
+        except Exception as error:
+            faults.append(f"{error!r} with {room} bytes")
+        if not np.array_equal(use(subject), expected):
+            faults.append(f"a wrong answer after failing with {room} bytes")
+        room = room * 3 // 2 + MEGABYTE // 8
+    if not np.array_equal(answer, expected):
+        faults.append(f"a wrong answer with {room} bytes")
+    return {"failures": failures, "faults": faults}
+
+
+if __name__ == "__main__":
+    cap(CAP)
+    trial, cases = (refuse, excesses()) if sys.argv[1] == "excesses" else (starve, USES)
+    for name, case in cases.items():
+        print(json.dumps({"name": name} | trial(*case)), flush=True)
