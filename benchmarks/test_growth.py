@@ -1,0 +1,257 @@
+"""Time and memory at a usual size, and at ten times that size."""
+
+import json
+import math
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import fastmove as fm
+from benchmarks.report import Table, Target, duration, number, ratio
+
+FACTOR = 10
+CELLS = 512 * 512
+CASES = {}
+
+
+def case(subject, usual, unit):
+    """Register a function of a size and a folder, which returns some work and a check on it."""
+
+    def register(make):
+        CASES[subject] = make, usual, unit
+        return make
+
+    return register
+
+
+def serpentine(cells):
+    """A corridor that fills a square, its last cell, and the number of steps to there."""
+    side = math.isqrt(cells) // 4 * 4 + 1
+    walkable = np.ones((side, side), bool)
+    walkable[1::4, :-1] = walkable[3::4, 1:] = False
+    return walkable, (side - 1, side - 1), int(walkable.sum()) - 1
+
+
+def lattice(count, pitch):
+    columns = math.isqrt(count) + 1
+    return (np.column_stack(np.divmod(np.arange(count), columns)) + 0.5) * pitch
+
+
+def on_a_new_grid(subject, steps_by):
+    @case(subject, CELLS, "cells")
+    def make(cells, folder):
+        walkable, end, steps = serpentine(cells)
+        return lambda: steps_by(fm.Grid(walkable), end), lambda found: found == steps
+
+
+def prepared_cost(grid, end):
+    grid.prepare()
+    return grid.find_path((0, 0), end).cost
+
+
+on_a_new_grid("Jump search", lambda grid, end: grid.find_path((0, 0), end).cost)
+on_a_new_grid("A*", lambda grid, end: grid.find_path((0, 0), end, method="astar").cost)
+on_a_new_grid("`prepare`", prepared_cost)
+on_a_new_grid("`flow_field`", lambda grid, end: grid.flow_field(end).distance_at((0, 0)))
+on_a_new_grid("`reachable`", lambda grid, end: grid.reachable((0, 0), 10**7).cost_to(end))
+
+
+@case("`find_route`", CELLS, "cells")
+def route(cells, folder):
+    walkable, end, steps = serpentine(cells)
+    return (
+        lambda: fm.Grid(walkable).find_route((0.5, 0.5), np.add(end, 0.5)),
+        lambda found: 0.99 * steps < found.length <= steps,
+    )
+
+
+@case("`World` and its grid", CELLS, "cells")
+def world_grid(cells, folder):
+    walkable, _, _ = serpentine(cells)
+    return (
+        lambda: fm.World(fm.TileLayer(walkable, 16, {0: fm.SOLID})).grid(),
+        lambda grid: np.array_equal(grid.to_array(), walkable),
+    )
+
+
+@case("Bodies land on statics", 1000, "of each")
+def bodies(count, folder):
+    places = lattice(count, 64)
+
+    def work():
+        world = fm.World()
+        for x, y in places.tolist():
+            world.add_static((x - 8, y + 20, 16, 4))
+        batch = world.add_bodies(places, 8)
+        for _ in range(30):
+            batch.move_and_slide(1 / 60, gravity=900)
+        return batch.positions
+
+    return work, lambda positions: np.array_equal(positions, np.add(places, (0, 16)))
+
+
+@case("`overlapping_pairs`", 10_000, "boxes")
+def pairs(count, folder):
+    corners = lattice(count // 2, 32)
+    rects = np.column_stack([np.vstack([corners, corners + 4]), np.full((count, 2), 8)])
+    expected = np.arange(count).reshape(2, -1).T
+    return lambda: fm.overlapping_pairs(rects), lambda found: np.array_equal(found, expected)
+
+
+@case("Platformers land", 100, "heroes")
+def platformers(count, folder):
+    def work():
+        world = fm.World(fm.TileLayer(np.repeat([[0], [0], [1]], count, 1), 32, {1: fm.SOLID}))
+        heroes = [fm.Platformer(world.add_body((32 * x + 16, 16), 16)) for x in range(count)]
+        for _ in range(30):
+            for hero in heroes:
+                hero.update(1 / 60)
+        return {hero.body.feet[1] for hero in heroes}
+
+    return work, lambda feet: feet == {64}
+
+
+@case("A walker's journey", 64 * 64, "cells")
+def walker(cells, folder):
+    walkable, end, steps = serpentine(cells)
+    goal = end[0] + 0.5, end[1] + 0.5
+
+    def work():
+        hero = fm.Walker(fm.Grid(walkable), (0.5, 0.5), speed=8)
+        hero.walk_to(goal)
+        for _ in range(steps // 8 + 1):
+            hero.update(1)
+        return hero.position
+
+    return work, lambda position: position == goal
+
+
+@case("A formation's pass", 100_000, "members")
+def formation(count, folder):
+    def work():
+        wave = fm.Formation(1000, count // 1000, left=-(10**6), right=10**6, floor=10**6)
+        before = wave.positions.copy()
+        wave.advance(count)
+        return wave.positions - before
+
+    return work, lambda moves: (moves == (-4, 0)).all()
+
+
+@case("A crowd sets off", 1000, "agents")
+def crowd(count, folder):
+    places = lattice(count, 2)
+    side = int(places.max()) + 2
+    goal = 2 * side - 1, side / 2
+
+    def work():
+        agents = fm.Crowd(fm.Grid(np.ones((side, 2 * side), bool)), count)
+        agents.send(agents.add(places, radius=0.4, speed=3), goal)
+        for _ in range(60):
+            agents.update(1 / 60)
+        return agents.positions - places
+
+    return work, lambda moves: moves[:, 0].mean() > 2
+
+
+@case("Pickling a grid", CELLS, "cells")
+def pickling(cells, folder):
+    grid = fm.Grid(serpentine(cells)[0])
+    return (
+        lambda: pickle.loads(pickle.dumps(grid)),
+        lambda copy: np.array_equal(copy.to_array(), grid.to_array()),
+    )
+
+
+def tiled_map(side, layer):
+    header = {"orientation": "orthogonal", "tilewidth": 16, "tileheight": 16}
+    tileset = {"firstgid": 1, "tilewidth": 16, "tileheight": 16}
+    size = {"width": side, "height": side}
+    layers = [layer | size | {"name": "Walls"}]
+    return json.dumps(header | size | {"type": "map", "tilesets": [tileset], "layers": layers})
+
+
+def from_a_file(subject, name, write, read):
+    @case(subject, CELLS // 4, "cells")
+    def make(cells, folder):
+        walkable, _, _ = serpentine(cells)
+        write(folder / name, walkable)
+        return lambda: read(folder / name), lambda found: np.array_equal(found, walkable)
+
+
+def write_tiled(path, walkable):
+    layer = {"type": "tilelayer", "data": (1 - walkable).ravel().tolist()}
+    path.write_text(tiled_map(len(walkable), layer))
+
+
+from_a_file(
+    "Tiled tiles", "level.tmj", write_tiled, lambda path: fm.load_level(path).grid().to_array()
+)
+from_a_file(
+    "`load_mask`",
+    "mask.png",
+    lambda path, walkable: Image.fromarray(walkable).convert("RGB").save(path),
+    lambda path: fm.load_mask(path).to_array(),
+)
+from_a_file(
+    "`load_csv`",
+    "tiles.csv",
+    lambda path, walkable: np.savetxt(path, walkable, "%d", ","),
+    fm.load_csv,
+)
+
+
+@case("Tiled objects", 500, "objects")
+def tiled_objects(count, folder):
+    corners = lattice(count, 32).tolist()
+    objects = [{"x": x, "y": y, "width": 16, "height": 16} for x, y in corners]
+    path = folder / "level.tmj"
+    path.write_text(
+        tiled_map(2 * math.isqrt(count) + 4, {"type": "objectgroup", "objects": objects})
+    )
+    return lambda: fm.load_level(path).grid(), lambda grid: (~grid.to_array()).sum() == count
+
+
+def peak_memory(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("factor", [1, FACTOR])
+@pytest.mark.parametrize("subject", CASES)
+def test_growth(measure, figures, tmp_path, subject, factor):
+    make, usual, _ = CASES[subject]
+    work, is_right = make(usual * factor, tmp_path)
+    assert is_right(measure(subject, f"time at {factor}x", work))
+    figures[subject, f"memory at {factor}x"] = peak_memory(work)
+
+
+def report(figures):
+    subjects = figures.subjects("time at 1x")
+
+    def growth(subject, name):
+        return figures[subject, f"{name} at {FACTOR}x"] / figures[subject, f"{name} at 1x"]
+
+    def row(subject):
+        _, usual, unit = CASES[subject]
+        time = duration(figures[subject, "time at 1x"]), ratio(growth(subject, "time"))
+        memory = number(figures[subject, "memory at 1x"] / 2**20, " MB")
+        return [subject, f"{usual:,} {unit}", *time, memory, ratio(growth(subject, "memory"))]
+
+    yield Table(
+        f"Growth at {FACTOR} times the size",
+        ["Work", "Usual size", "Time", "Grows", "Peak memory", "Grows"],
+        [*map(row, subjects)],
+        "Searches include making the grid, a corridor that fills the map. Memory is what "
+        "`tracemalloc` sees, which leaves out Pillow's images.",
+    )
+    # Time has more slack, since the larger data outgrows the processor's caches.
+    for name, limit in ("time", 2 * FACTOR), ("memory", 1.25 * FACTOR):
+        values = [growth(subject, name) for subject in subjects]
+        yield Target(f"Growth in {name} at {FACTOR} times the size", values, at_most=limit)
