@@ -3,8 +3,8 @@
 import math
 import operator
 import reprlib
-from collections.abc import Collection, Mapping, Set
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Mapping, Set
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,21 +15,25 @@ from fastmove._base.types import FloatArray, Point, Rect
 Kind = TypeVar("Kind")
 
 show = reprlib.repr  # keeps a huge argument from becoming a huge message
+_PLAIN = float, int
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number from `low` to `high`."""
     try:
+        if type(value) not in _PLAIN and isinstance(value, np.complexfloating):
+            raise TypeError  # numpy would only warn, and drop the imaginary part
         finite = math.isfinite(value)
-    except TypeError:
+    except (TypeError, ValueError):
         raise TypeError(f"{name} must be a number, not {show(value)}") from None
     except OverflowError:
         raise ValueError(f"{name} is too large to be a float") from None
     if not finite:
         raise ValueError(f"{name} must be finite, not {value}")
-    if not low <= value <= high:
+    result = float(value)  # before comparing, since a limit may not fit a narrower type
+    if not low <= result <= high:
         raise ValueError(f"{name} must be {_span(low, high)}, not {value}")
-    return float(value)
+    return result
 
 
 def is_infinite(value: Any) -> bool:
@@ -197,6 +201,23 @@ def indices(name: str, value: Any, count: int) -> NDArray[np.int64]:
     if outside.size:
         raise IndexError(f"{name} must be at least 0 and below {count}, not {outside[0]}")
     return result.astype(np.int64).reshape(-1)
+
+
+class Checked(Generic[Kind]):
+    """An attribute that is checked when set. It is read, and saved, as a plain one."""
+
+    def __init__(self, check: Callable[..., Any], *limits: Any) -> None:
+        self._check, self._limits = check, limits
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, holder: object, value: Kind) -> None:
+        vars(holder)[self._name] = self._check(self._name, value, *self._limits)
+
+    if TYPE_CHECKING:
+
+        def __get__(self, holder: object, owner: type) -> Kind: ...
 
 
 def _span(low: float, high: float) -> str:

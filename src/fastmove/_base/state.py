@@ -1,7 +1,8 @@
 """Saved state. Pickles are save games: a dict of plain data under a format version."""
 
+import copy
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,45 @@ def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:
 def unpacked(saved: tuple[str, tuple[int, ...], bytes]) -> NDArray[Any]:
     kind, shape, data = saved
     return np.frombuffer(data, kind).reshape(shape).copy()
+
+
+def copied_part(part: Any, memo: dict[int, Any]) -> Any:
+    """A deep copy of a handle that is saved as a call on its owner.
+
+    Left to itself, `deepcopy` would make that call on the original owner.
+    """
+    find, key = part.__reduce__()
+    return copy.deepcopy(find, memo)(*key)
+
+
+class Extensible:
+    """Saves its own state by hand, and beside it any attributes that a game has added."""
+
+    _OWN: ClassVar[frozenset[str]]  # the attributes that `_load` sets
+
+    def _load(self, fields: State) -> None:
+        raise NotImplementedError
+
+    def __setstate__(self, saved: State) -> None:
+        fields = opened(type(self).__name__, saved)
+        if "added" in fields:
+            vars(self).update(fields["added"])
+        else:
+            self._load(fields)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        added = {name: value for name, value in vars(self).items() if name not in self._OWN}
+        if not added or type(self).__setstate__ is not Extensible.__setstate__:
+            return super().__reduce_ex__(protocol)
+        # In two stages, since what was added may need the object whole: a world's hero does.
+        return self._restored, (self.__getstate__(),), stamped(added=added)
+
+    @classmethod
+    def _restored(cls, saved: State) -> Self:
+        """This method's name is part of the saved format."""
+        restored = cls.__new__(cls)
+        restored.__setstate__(saved)
+        return restored
 
 
 class Saved:

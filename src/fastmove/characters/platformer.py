@@ -5,13 +5,15 @@ given the average velocity that covers it. That makes jumps and run-ups the same
 """
 
 import math
+from numbers import Real
 from typing import Literal, TypeAlias
 
 from fastmove._base import checks
+from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.tuning import PlatformerTuning
-from fastmove.collision._body import Body, checked_size
+from fastmove.collision._body import MIN_SIZE, Body, checked_size
 
 PlatformerState: TypeAlias = Literal[
     "idle", "walk", "run", "skid", "jump", "fall", "crouch", "climb"
@@ -21,6 +23,7 @@ _LONGEST_STEP = 1 / 29  # seconds; a longer one is cut up, since a sweep is stra
 _MOST_STEPS = 1000  # in one update
 _ROUNDING = 1e-9  # seconds: six steps of 1/60 are within 0.1
 _DEAD_ZONE = 0.3  # of `climb`: a stick that is pushed sideways is never quite level
+_FASTEST = 1e100  # far below the speed at which the sums of a step overflow
 _DEFAULT_TUNING = PlatformerTuning()
 
 
@@ -32,7 +35,7 @@ class Platformer(Saved):
     def __init__(self, body: Body, tuning: PlatformerTuning = _DEFAULT_TUNING) -> None:
         self._body = checks.instance("body", body, Body)
         self.tuning = tuning
-        self._standing_size = body.size
+        self._standing_size = _possible(*body.size)
         self.state: PlatformerState = "idle"
         self.facing = 1  # -1 is left
         self.jumped = self.landed = False  # in the last update
@@ -85,12 +88,14 @@ class Platformer(Saved):
         dt = checks.number("dt", dt, 0, 1e12)
         move, climb = checks.number("move", move, -1, 1), checks.number("climb", climb, -1, 1)
         for name, value in ("jump_held", jump_held), ("run", run), ("crouch", crouch):
-            if value not in (False, True):
+            if type(value) is not bool and not (isinstance(value, Real) and value in (0, 1)):
                 checks.flag(name, value)
-        was_grounded = self._body.on_floor
+        was_grounded, velocity = self._body.on_floor, self._body.velocity
+        if not abs(velocity[0]) + abs(velocity[1]) <= _FASTEST:
+            raise ValueError(f"the body's velocity must be below {_FASTEST}, not {velocity}")
         if dt == 0:
             return
-        if (was_grounded, self._body.velocity) != self._left_as:
+        if (was_grounded, velocity) != self._left_as:
             self._notice_outside_forces()
         if abs(climb) < _DEAD_ZONE:
             climb = 0
@@ -142,7 +147,7 @@ class Platformer(Saved):
             self._crouching = False
 
     def _crouched(self, size: Point) -> Point:
-        return size[0], size[1] * self._tuning.crouch_height
+        return _possible(size[0], size[1] * self._tuning.crouch_height)
 
     def _hold_ladder(self, climb: float) -> None:
         body = self._body
@@ -162,13 +167,13 @@ class Platformer(Saved):
             self._climbing = True
 
     def _climb(self, dt: float, vx: float, vy: float) -> None:
-        body = self._body
+        body, dy = self._body, math.copysign(min(abs(vy * dt), MAX_COORDINATE), vy)
         if vy:
-            self._line_up(vy * dt)
+            self._line_up(dy)
         body.velocity = vx, vy
         body.move_and_slide(dt)
         if vy < 0 and not body.on_ladder:  # over the top: stand on it
-            body.shift((0, -vy * dt))
+            body.shift((0, -dy))
 
     def _line_up(self, dy: float) -> None:
         """Slip into a hatch that the body is mostly over."""
@@ -243,6 +248,11 @@ class Platformer(Saved):
         if abs(body.vx) > self._tuning.walk_speed:
             return "run"
         return "walk" if body.vx else "idle"
+
+
+def _possible(width: float, height: float) -> Point:
+    """Rounding or crouching can take a size below the least that a body may be given."""
+    return max(width, MIN_SIZE), max(height, MIN_SIZE)
 
 
 def _approach(speed: float, target: float, rate: float, seconds: float) -> tuple[float, float]:

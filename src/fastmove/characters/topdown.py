@@ -35,7 +35,8 @@ class TopDown(Saved):
     ) -> None:
         self._body = checks.instance("body", body, Body)
         self.speed = speed
-        self._tile = body.world.tile_size or body.size
+        size = body.size  # raises for a removed body, which may have no world
+        self._tile = body.world.tile_size or size
         self._corner_assist = checks.number("corner_assist", corner_assist, 0, 1)
         self._cell_size = None if cell_size is None else checks.extent("cell_size", cell_size)
         self._facing: Point = (0.0, 1.0)

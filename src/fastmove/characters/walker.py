@@ -38,6 +38,9 @@ class Walker(Saved):
 
     __module__ = "fastmove"
 
+    perspective = checks.Checked[Perspective | None](checks.optional, Perspective)
+    gait = checks.Checked[Gait](checks.instance, Gait)
+
     _position: Point
     _previous: Point
 
@@ -53,8 +56,8 @@ class Walker(Saved):
         zones: Iterable[Zone] = (),
     ) -> None:
         self.speed = speed
-        self.perspective = checks.optional("perspective", perspective, Perspective)
-        self.gait = checks.instance("gait", gait, Gait)
+        self.perspective = perspective
+        self.gait = gait
         self._box = checks.box("box", box)
         self._direction: Point = (0.0, 1.0)
         self._flip = False
@@ -63,7 +66,9 @@ class Walker(Saved):
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
         self._reaches_target = False
         self._planned_version = 0
-        self.teleport(position, grid=grid, zones=zones)
+        self._grid = checks.optional("grid", grid, Grid)
+        self._zones = _checked_zones(zones)
+        self.teleport(checks.point("position", position))
 
     @property
     def speed(self) -> float:
@@ -133,13 +138,14 @@ class Walker(Saved):
         new_zones = self._zones if zones is ... else _checked_zones(zones)
         self._position = position
         self._previous = position
-        self._grid: Grid | None = new_grid
-        self._zones: tuple[Zone, ...] = new_zones
+        self._grid = new_grid
+        self._zones = new_zones
         self.stop()
 
     def update(self, dt: float) -> list[WalkEvent]:
         """Walk on. Returns the zones crossed, in the order that they were given, then any stop."""
-        if checks.number("dt", dt, 0) == 0:
+        dt = checks.number("dt", dt, 0)
+        if dt == 0:
             return []
         if self._target and self._grid and self._grid.version != self._planned_version:
             self.walk_to(self._target)
@@ -148,7 +154,7 @@ class Walker(Saved):
         if not self.moving:
             return []
 
-        trail = self._walk(float(dt))
+        trail = self._walk(dt)
         events = [
             WalkEvent("entered" if inside else "exited", zone, position)
             for zone in self._zones

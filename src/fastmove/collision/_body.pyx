@@ -19,6 +19,7 @@ import copyreg
 import operator
 
 from fastmove._base import checks
+from fastmove._base.state import copied_part
 from fastmove.collision import _motion
 from fastmove.collision.reports import Contact
 from fastmove.collision.shapes import checked_bits
@@ -334,6 +335,9 @@ cdef class Body:
         if self.removed:
             return copyreg.__newobj__, (Body,)
         return self.world._saved_part, ("Body", self.store.serial, self.row)
+
+    def __deepcopy__(self, memo):
+        return copied_part(self, memo)
 
 
 publish(Body, "fastmove.Body")

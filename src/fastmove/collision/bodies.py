@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastmove._base import checks
+from fastmove._base import checks, state
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision import _motion
@@ -64,7 +64,10 @@ class Bodies:
 
     @active.setter
     def active(self, value: ArrayLike) -> None:
-        self._store.active_array[:] = value
+        flags = checks.array("active", value)
+        if flags.dtype.kind not in "biu":
+            raise TypeError(f"active must hold booleans, not {checks.show(value)}")
+        self._store.active_array[:] = flags
 
     @property
     def on_floor(self) -> BoolArray:
@@ -142,6 +145,8 @@ class Bodies:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._world._saved_part, ("Bodies", self._own_store.serial)
+
+    __deepcopy__ = state.copied_part
 
 
 def checked_sizes(size: Any, count: int) -> FloatArray:

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Protocol
 
 from fastmove._base import checks
-from fastmove._base.state import State
+from fastmove._base.state import State, copied_part
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision._push import move_platform
 from fastmove.collision.shapes import ONE_WAY, Shape
@@ -85,6 +85,8 @@ class _Fixture:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._world._saved_part, (type(self).__name__, self._serial)
+
+    __deepcopy__ = copied_part
 
 
 class Static(_Fixture):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
-from fastmove._base.limits import MAX_COORDINATE, check_size
+from fastmove._base.limits import MAX_COORDINATE, check_listed_size, check_size
 from fastmove._base.types import CellLike, Point, PointLike, Rect
 from fastmove.collision._tiles import Tiles
 from fastmove.collision.legend import MAX_ID, Legend, ShapeMap
@@ -22,7 +22,7 @@ class Watcher(Protocol):
     def after_edit(self, rect: Rect) -> None: ...
 
 
-class TileLayer:
+class TileLayer(state.Extensible):
     """Tile ids, indexed [y, x] and copied, and the shapes that some of those ids have.
 
     `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
@@ -31,6 +31,10 @@ class TileLayer:
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset(
+        {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_legend"}
+        | {"_width", "_height", "_tiles", "_watchers"}
+    )
 
     def __init__(
         self,
@@ -44,7 +48,7 @@ class TileLayer:
         flips: ArrayLike | None = None,
     ) -> None:
         ids = _id_array("tiles", tiles)
-        self._flips = None if flips is None else _id_array("flips", flips).astype(np.uint8)
+        self._flips = None if flips is None else _id_array("flips", flips, 0, 7).astype(np.uint8)
         if self._flips is not None and self._flips.shape != ids.shape:
             raise ValueError(f"flips has shape {self._flips.shape}, and tiles has {ids.shape}")
         self.name = name
@@ -56,6 +60,7 @@ class TileLayer:
             raise ValueError("a tuple in shapes is an (id, flip); several ids take a range")
         self._height, self._width = ids.shape
         checks.bounded_rect("the layer", self.rect)
+        ids = ids.astype(np.int64, copy=False)  # only now, since it may take 512 MB
         self._tiles = Tiles(
             ids,
             self._legend.numbers_of(ids, self._flips),
@@ -139,8 +144,7 @@ class TileLayer:
             collision_layer=self._collision_layer,
         )
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("TileLayer", saved)
+    def _load(self, fields: state.State) -> None:
         fields["tiles"] = state.unpacked(fields["tiles"])
         fields["shapes"] = {range(first, end): form for first, end, form in fields["shapes"]}
         fields["shapes"] |= fields.pop("flipped_shapes")
@@ -154,7 +158,8 @@ def checked_tile_size(name: str, value: Any) -> Point:
     return size
 
 
-def _id_array(name: str, tiles: Any) -> NDArray[Any]:
+def _id_array(name: str, tiles: Any, low: int = -MAX_ID, high: int = MAX_ID) -> NDArray[Any]:
+    check_listed_size(name, tiles)
     ids = checks.array(name, tiles)
     if ids.ndim != 2:
         raise ValueError(f"{name} must be rows of ids, indexed [y, x], not {checks.show(tiles)}")
@@ -162,5 +167,5 @@ def _id_array(name: str, tiles: Any) -> NDArray[Any]:
     if ids.dtype.kind not in "biu":
         raise TypeError(f"{name} must hold whole numbers, not {ids.dtype}")
     for extreme in ids.min(), ids.max():
-        checks.integer(f"an id in {name}", int(extreme), -MAX_ID, MAX_ID)
-    return ids.astype(np.int64, copy=False)
+        checks.integer(f"an id in {name}", int(extreme), low, high)
+    return ids

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 
+from fastmove._base import state
 from fastmove._base.limits import check_size
 from fastmove._base.types import CellsLike, Point, Rect
 from fastmove.collision._cover import open_cells
@@ -26,6 +27,11 @@ class WorldGrid(Grid):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._saved_as
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return self._saved_as
+
+    __deepcopy__ = state.copied_part
 
 
 @dataclass

@@ -24,7 +24,7 @@ from fastmove.paths.grid import Grid
 _Kind = TypeVar("_Kind", Static, Platform)
 
 
-class World:
+class World(state.Extensible):
     """Tile layers, statics, platforms, and the bodies that move among them.
 
     Beyond the layers is open space. `bounded` puts walls round their extent instead: True for all
@@ -32,6 +32,7 @@ class World:
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_stage"})
 
     def __init__(
         self,
@@ -238,8 +239,7 @@ class World:
             grids=[(each.mask, each.grid.__getstate__()) for each in stage.followers],
         )
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("World", saved)
+    def _load(self, fields: state.State) -> None:
         World.__init__(self, fields["layers"], bounded=fields["bounded"])
         stage = self._stage
         for fixture in fields["fixtures"]:

@@ -22,7 +22,7 @@ MAX_CAPACITY = 2**22
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
 
 
-class Crowd:
+class Crowd(state.Extensible):
     """Up to `capacity` round agents that walk over a grid, round its walls and each other.
 
     An agent's id is its row in the views, which never move; only `speeds` is writable. An id is
@@ -30,6 +30,10 @@ class Crowd:
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset(
+        {"_grid", "_capacity", "_separation", "_version"}
+        | {"_herd", "_traffic", "_orders", "_steering", "_arrays"}
+    )
 
     def __init__(self, grid: Grid, capacity: int, *, separation: bool = True) -> None:
         self._grid = checks.instance("grid", grid, Grid)
@@ -211,8 +215,7 @@ class Crowd:
                 **saving.save(self._herd, self._traffic),
             )
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("Crowd", saved)
+    def _load(self, fields: state.State) -> None:
         Crowd.__init__(self, fields["grid"], fields["capacity"], separation=fields["separation"])
         self._version = fields["version"]
         with self._herd.atlas.lock:

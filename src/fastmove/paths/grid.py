@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
+from fastmove._base.limits import MIN_CELL_SIZE
 from fastmove._base.types import (
     BoolArray,
     Cell,
@@ -35,7 +36,7 @@ Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]
 
 
-class Grid:
+class Grid(state.Extensible):
     """A map of open and closed cells. Any thread may search or edit it.
 
     `walkable` holds booleans and `cost` the price of entering each cell, both indexed [y, x] and
@@ -45,6 +46,7 @@ class Grid:
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_atlas", "_frame", "_router"})
 
     def __init__(
         self,
@@ -66,6 +68,7 @@ class Grid:
 
     def _assemble(self, atlas: Atlas, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
+        checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
         self._router = Router(atlas, origin, cell_size)
         self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)
 
@@ -252,7 +255,7 @@ class Grid:
         if box is None:
             cells = path.cells if isinstance(path, Path) else path
             return _probes.is_valid(self._atlas, cells, agent_size)
-        if agent_size != 1:
+        if checks.integer("agent_size", agent_size) != 1:
             raise ValueError("agent_size is for cells; a route or a list of points takes a box")
         return self._router.is_clear(checks.rows("path", path, 2, "(x, y)"), box)
 
@@ -272,6 +275,5 @@ class Grid:
             **saving.save_atlas(self._atlas), cell_size=self.cell_size, origin=self.origin
         )
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("Grid", saved)
+    def _load(self, fields: state.State) -> None:
         self._assemble(saving.load_atlas(fields), fields["cell_size"], fields["origin"])

@@ -6,7 +6,7 @@ from typing import overload
 
 import numpy as np
 
-from fastmove._base import state
+from fastmove._base import checks, state
 from fastmove._base.distance import distance_between
 from fastmove._base.types import FloatArray, Point
 from fastmove.paths.status import Status
@@ -64,8 +64,12 @@ class Route:
     @overload
     def __getitem__(self, index: slice) -> list[Point]: ...
     def __getitem__(self, index: int | slice) -> Point | list[Point]:
-        picked = self.points[index].tolist()
-        return [(x, y) for x, y in picked] if isinstance(index, slice) else tuple(picked)
+        if isinstance(index, slice):
+            return [(x, y) for x, y in self.points[index].tolist()]
+        points, index = self.points, checks.integer("a route's index", index)
+        if not -len(points) <= index < len(points):
+            raise IndexError(f"index {index} is outside a route of {len(points)} points")
+        return tuple(points[index].tolist())
 
     def __iter__(self) -> Iterator[Point]:
         return ((x, y) for x, y in self.points.tolist())

@@ -1,0 +1,303 @@
+"""Makes random calls on a changing stock of live objects.
+
+The calls are read from the classes themselves, so a new member is driven as soon as it exists.
+"""
+
+import copy
+import inspect
+import io
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+import fastmove as fm
+from tests.hardening import promises
+from tests.hardening.arguments import EXTREMES, good_values, spoiled
+
+DOCUMENTED = (TypeError, ValueError, IndexError)
+PUBLIC = {name: getattr(fm, name) for name in fm.__all__}
+CLASSES = {name: each for name, each in PUBLIC.items() if isinstance(each, type)}
+CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
+# Games get these from other calls, and do not construct them.
+RESULTS = {
+    *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
+    *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
+    "WalkEvent",
+}
+_PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
+_WRITABLE = {
+    "Body": ("vx", "vy", "velocity", "collision_mask", "floating"),
+    "Walker": ("gait", "perspective"),
+}
+_VIEWS = {"Bodies": ("velocities", "active"), "Crowd": ("speeds",)}
+_STOCK = 3  # live objects of each class
+
+
+@dataclass(frozen=True)
+class Call:
+    owner: str
+    action: str  # "make", "call", "get", "set", "write" or "copy"
+    member: str = ""
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+
+
+def _with_parameters(owner, action, member, function):
+    listed = inspect.signature(function).parameters.values()
+    named = [each for each in listed if each.name != "self" and each.kind != each.VAR_KEYWORD]
+    required = tuple(each.name for each in named if each.default is each.empty)
+    optional = tuple(each.name for each in named if each.default is not each.empty)
+    return Call(owner, action, member, required, optional)
+
+
+def _calls_on(name, kind):
+    yield Call(name, "copy")
+    yield Call(name, "call", "__repr__")
+    members = {key: value for base in kind.__mro__[::-1] if "fastmove" in base.__module__
+               for key, value in vars(base).items()}  # fmt: skip
+    for member, value in members.items():
+        if member in _PROTOCOLS:
+            yield Call(name, "call", member, (_PROTOCOLS[member],))
+        elif member in ("__len__", "__iter__", "__reversed__"):
+            yield Call(name, "call", member)
+        elif member.startswith("_") or isinstance(value, classmethod | fm.Status):
+            continue
+        elif callable(value):
+            yield _with_parameters(name, "call", member, value)
+        else:
+            yield Call(name, "get", member)
+            if getattr(value, "fset", None):
+                yield Call(name, "set", member, (member,))
+    yield from (Call(name, "set", member, (member,)) for member in _WRITABLE.get(name, ()))
+    yield from (Call(name, "write", member, (member,)) for member in _VIEWS.get(name, ()))
+
+
+CALLS = [
+    *(
+        _with_parameters(name, "make", "", each)
+        for name, each in PUBLIC.items()
+        if name not in RESULTS | CONSTANTS
+    ),
+    *(call for name, kind in CLASSES.items() for call in _calls_on(name, kind)),
+]
+
+
+def _weight(call):
+    """Calls with arguments have the most ways to go wrong, and only time makes things happen."""
+    if call.member in promises.MOVES:
+        return 30
+    return 8 if call.member != "__setstate__" and (call.required or call.optional) else 1
+
+
+_DECK = [call for call in CALLS for _ in range(_weight(call))]
+_USES = {
+    name: [call for call in _DECK if call.owner in owners.split() and call.action != "make"]
+    + [call for call in _DECK if call.owner in owners.split()[1:] and call.action == "make"]
+    for owners in (
+        *("Grid Crowd Walker", "TileLayer World", "World", "Body TopDown Platformer", "Bodies"),
+        *("Platform", "Crowd", "Formation", "Walker", "TopDown", "Platformer", "FixedStep"),
+        *("Perspective Walker", "Gait Walker", "PlatformerTuning Platformer", "Footprint"),
+    )
+    for name in owners.split()[:1]
+}
+
+
+def snapshot(things):
+    """Saved state, as bytes that do not depend on which equal values are the same object."""
+    file = io.BytesIO()
+    pickler = pickle.Pickler(file)
+    pickler.fast = True
+    pickler.dump(things)
+    return file.getvalue()
+
+
+def perform(call, subject, arguments):
+    values = list(arguments.values())
+    if call.action == "copy":
+        return pickle.loads(pickle.dumps(subject)), copy.deepcopy(subject)
+    if call.action == "get":
+        return getattr(subject, call.member)
+    if call.action == "set":
+        return setattr(subject, call.member, *values)
+    if call.action == "write":
+        return _write(getattr(subject, call.member), *values)
+    function = PUBLIC[call.owner] if call.action == "make" else getattr(subject, call.member)
+    positional = call.member in _PROTOCOLS or call.owner == "draw"
+    result = function(*values) if positional else function(**arguments)
+    return list(result) if isinstance(result, Iterator) else result
+
+
+def _write(view, value):
+    """Nothing checks a write to a view, so the next move must."""
+    if isinstance(value, float):
+        view[:1] = value
+
+
+class Player:
+    def __init__(self, seed, folder, *, checked=True):
+        self.random, self.checked = Random(seed), checked
+        self.stock = {name: [] for name in CLASSES}
+        self.returned, self.refused = set(), set()
+        self._good = good_values(self.random, self.pick, folder)
+        self._agenda = []
+        self._open(folder)
+
+    def _open(self, folder):
+        """Stock what later calls need, including the results that chance seldom brings."""
+        self.keep([fm.Zone("door", rect=(9, 9, 60, 60)), fm.Zone("pool", center=(9, 9), radius=50)])
+        self.keep([fm.Zone("yard", polygon=[(0, 0), (99, 9), (9, 99)]), *fm.Status])
+        self.keep([fm.Hit(0, 0, 0), fm.WalkEvent("arrived", None, (0, 0))])
+        self.keep([fm.LevelError("bad"), fm.load_level(folder / "level.tmj")])
+        self.keep([*self.pick("Level").layers.values(), *self.pick("Level").find()])
+        room = fm.World(fm.TileLayer([[0]], 16, {}), bounded=True)
+        faller = room.add_body((8, 8), 2)
+        faller.vy = 99
+        faller.move_and_slide(1)
+        self.keep([faller.contacts, room.raycast((8, 8), (8, 99))])
+        steps = (
+            "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
+            "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
+            "World.add_body World.add_body World.add_bodies World.add_static World.add_platform "
+            "TopDown Platformer Grid.find_path Grid.find_route Grid.reachable Grid.flow_field"
+        )
+        for step in steps.split():
+            call = _OPENERS[step]
+            subject = self.pick(call.owner) if call.member else None
+            arguments = self.arguments(call, options=0)
+            if step in ("Grid", "Crowd"):
+                arguments |= {"cell_size": 16} if step == "Grid" else {"capacity": 12}
+            self.keep(perform(call, subject, arguments))
+
+    def pick(self, name):
+        return self.random.choice(self.stock[name])
+
+    def keep(self, result):
+        name = "Grid" if isinstance(result, fm.Grid) else type(result).__name__
+        if name in self.stock:
+            kept = self.stock[name]
+            if len(kept) == _STOCK:
+                del kept[self.random.randrange(_STOCK)]
+            kept.append(result)
+        elif isinstance(result, list | tuple):
+            for each in result:
+                self.keep(each)
+
+    def arguments(self, call, options=0.3):
+        names = [*call.required, *(n for n in call.optional if self.random.random() < options)]
+        return {name: self._maker(call, name)() for name in names}
+
+    def _maker(self, call, name):
+        for key in f"{call.owner}.{call.member}.{name}", f"{call.owner}.{name}":
+            if key in self._good:
+                return self._good[key]
+        return self._good[name]
+
+    def play(self):
+        """Make one call."""
+        call = self._agenda.pop() if self._agenda else self.random.choice(_DECK)
+        while call.action != "make" and not self.stock[call.owner]:
+            call = self.random.choice(_DECK)
+        subject = None if call.action == "make" else self.pick(call.owner)
+        arguments = self.arguments(call)
+        unusual = bool(arguments) and self.random.random() < (0.2 if self._agenda else 0.6)
+        if unusual:
+            name = self.random.choice(list(arguments))
+            if self.random.random() < 0.05:
+                arguments[name] = self.pick(self.random.choice(["Grid", "Body", "Path", "Route"]))
+            else:
+                arguments[name] = spoiled(self.random, arguments[name])
+        error, result = self._run(call, subject, arguments)
+        if unusual and not error and not self._agenda and self.random.random() < 0.5:
+            self._dwell_on(result, subject, 12)
+
+    def extreme_calls(self):
+        """Each extreme for each parameter that takes a number or a few."""
+        for call in (each for each in CALLS if each.action == "make" or self.stock[each.owner]):
+            for name, good in self.arguments(call, options=1).items():
+                if isinstance(good, tuple) and good:
+                    for value in EXTREMES:
+                        yield call, name, (value,) * len(good)
+                        yield call, name, (*good[:-1], value)
+                elif type(good) in (int, float):
+                    yield from ((call, name, value) for value in EXTREMES)
+
+    def try_out(self, call, name, value):
+        subject = None if call.action == "make" else self.pick(call.owner)
+        error, result = self._run(call, subject, self.arguments(call) | {name: value})
+        if not error:
+            self._dwell_on(result, subject, 25)
+        while self._agenda:
+            self.play()
+
+    def _run(self, call, subject, arguments):
+        if call.member in ("update", "advance") and _marches_for_ever(subject):
+            return None, None
+        attempt = self._attempt_checked if self.checked else self._attempt
+        try:
+            return attempt(call, subject, arguments)
+        except Exception as error:
+            error.add_note(f"in {call} with {_shown(arguments)}")
+            raise
+
+    def _dwell_on(self, result, subject, calls):
+        """An odd value that has been accepted does its harm later, in other calls."""
+        thing = result if type(result).__name__ in _USES else subject
+        if (name := type(thing).__name__) in _USES:
+            self.stock[name] = [thing]
+            self._agenda = self.random.choices(_USES[name], k=calls)
+
+    def _attempt(self, call, subject, arguments):
+        try:
+            result = perform(call, subject, arguments)
+        except DOCUMENTED as error:
+            self.refused.add(call)
+            return error.with_traceback(None), None
+        self.returned.add(call)
+        self.keep(result)
+        return None, result
+
+    def _attempt_checked(self, call, subject, arguments):
+        public = tuple(CLASSES.values())
+        involved = [subject, *(each for each in arguments.values() if isinstance(each, public))]
+        before = snapshot(involved)
+        was_clear = promises.clear_movers(subject) if call.member in promises.MOVES else None
+        error, result = self._attempt(call, subject, arguments)
+        if error or call.action in ("get", "copy"):
+            assert snapshot(involved) == before, f"the state changed, with error {error!r}"
+        if error:
+            assert call.action != "copy", f"copying raised {error!r}"
+        elif call.action == "copy":
+            assert [snapshot([each]) for each in result] == [before] * 2, "a copy differs"
+            if not getattr(subject, "removed", False):
+                for owner in "world", "_world", "grid", "body":
+                    original = getattr(subject, owner, None)
+                    if isinstance(original, public):
+                        assert all(getattr(each, owner) is not original for each in result)
+        else:
+            promises.check(subject, call.member, arguments, result)
+            if was_clear is not None:
+                assert promises.clear_movers(subject)[was_clear].all(), "it moved into a wall"
+        return error, result
+
+
+_OPENERS = {
+    f"{call.owner}.{call.member}".rstrip("."): call
+    for call in CALLS
+    if call.action in ("make", "call")
+}
+
+
+def _marches_for_ever(subject):
+    """With no floor in reach, 2^62 ticks are a fair request that only Ctrl-C ends."""
+    if not isinstance(subject, fm.Formation):
+        return False
+    settings = subject.__getstate__()["settings"]
+    return settings["floor"] - settings["origin"][1] > 10_000 * settings["drop"]
+
+
+def _shown(arguments):
+    try:
+        return repr(arguments)
+    except ValueError:  # an int with too many digits
+        return repr(list(arguments))

@@ -1,0 +1,50 @@
+"""What must hold after a call that returns. These stand for right results."""
+
+import math
+
+import numpy as np
+
+import fastmove as fm
+
+MOVES = {"move_and_slide", "shift", "update", "drop_through"}
+
+
+def clear_movers(subject):
+    """For each body or agent that `subject` moves, whether it is outside every wall."""
+    if isinstance(subject, fm.Crowd):
+        return _clear_agents(subject)
+    body = subject.body if isinstance(subject, fm.TopDown | fm.Platformer) else subject
+    if isinstance(body, fm.Body | fm.Bodies) and not body.removed:
+        return ~np.array(body.embedded, ndmin=1)
+    return np.zeros(0, dtype=bool)
+
+
+def _clear_agents(crowd):
+    size = np.array(crowd.grid.cell_size)
+    walls = np.argwhere(np.pad(~crowd.grid.to_array(), 1, constant_values=True).T) - 1
+    corners, points = crowd.grid.origin + walls * size, crowd.positions[:, None]
+    gaps = np.linalg.norm(np.clip(points, corners, corners + size) - points, axis=2)
+    return crowd.active & (gaps.min(axis=1) >= crowd.radii - 1e-6)
+
+
+def check(subject, member, arguments, result):
+    if isinstance(subject, fm.Grid):
+        for each in result if isinstance(result, list) else [result]:
+            if isinstance(each, fm.Path) and each:
+                assert subject.to_array()[each.cells[:, 1], each.cells[:, 0]].all()
+                assert (abs(np.diff(each.cells, axis=0)).max(axis=1) == 1).all()
+                assert subject.is_valid(each, agent_size=arguments.get("agent_size", 1))
+            elif isinstance(each, fm.Route) and each:
+                assert subject.is_valid(each)
+    if member == "find_path" and result.found:
+        assert (result[0], result[-1]) == (tuple(arguments["start"]), tuple(arguments["goal"]))
+    if isinstance(result, fm.Path | fm.Route):
+        measure = result.cost if isinstance(result, fm.Path) else result.length
+        assert math.isfinite(measure) == bool(result)
+    if isinstance(subject, fm.Formation):
+        assert subject.count == subject.alive.sum()
+    if isinstance(subject, fm.TopDown | fm.Platformer):
+        subject = subject.body
+    if not isinstance(subject, fm.Zone) and not getattr(subject, "removed", False):
+        for name in "position", "positions", "rect", "pose", "alpha":
+            assert np.isfinite(getattr(subject, name, 0)).all(), name

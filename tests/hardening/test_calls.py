@@ -1,0 +1,211 @@
+"""Any call gives a right result, or a documented error that changes nothing; and none leaks.
+
+FASTMOVE_GAMES sets how many games of 500 checked calls to play, and FASTMOVE_LEAK_CALLS how many
+calls to make in search of leaks. FASTMOVE_SEED gives other games.
+"""
+
+import contextlib
+import copy
+import gc
+import os
+import pickle
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.hardening.arguments import write_files
+from tests.hardening.player import CALLS, CLASSES, CONSTANTS, DOCUMENTED, RESULTS, Player, perform
+
+GAMES = int(os.environ.get("FASTMOVE_GAMES", "30"))
+LEAK_CALLS = int(os.environ.get("FASTMOVE_LEAK_CALLS", "12000"))
+SEED = int(os.environ.get("FASTMOVE_SEED", "0"))
+UNFINISHED = (AttributeError, KeyError, *DOCUMENTED)  # from an object with no attributes
+DUPLICATES = [copy.deepcopy, lambda things: pickle.loads(pickle.dumps(things))]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    write_files(tmp_path)
+    monkeypatch.chdir(tmp_path)  # where a spoiled file name leads
+    return tmp_path
+
+
+def played(seed, folder, calls=500, *, checked=True):
+    player = Player(seed, folder, checked=checked)
+    for _ in range(calls):
+        player.play()
+    return player
+
+
+def memory_in_use():
+    """In bytes, counting what numpy and the kernels allocate."""
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+    gc.collect()
+    return tracemalloc.get_traced_memory()[0]
+
+
+def test_every_call_is_right_or_is_refused_cleanly(folder):
+    returned, refused = set(), set()
+    for seed in range(SEED, SEED + GAMES):
+        try:
+            player = played(seed, folder)
+        except Exception as error:
+            error.add_note(f"FASTMOVE_SEED={seed} FASTMOVE_GAMES=1 repeats this")
+            raise
+        returned |= player.returned
+        refused |= player.refused
+    if GAMES >= 30:
+        assert {call.owner for call in returned} | CONSTANTS == set(fm.__all__)
+        assert {call.owner for call in refused} >= set(fm.__all__) - CONSTANTS - RESULTS
+
+
+def test_an_extreme_number_is_refused_or_does_no_harm_later(folder):
+    player, tried = played(SEED, folder, 0), 0
+    for call, name, value in player.extreme_calls():
+        if player.random.random() < GAMES / 150:
+            player = played(SEED + tried, folder, 0) if tried % 10 == 0 else player
+            player.try_out(call, name, value)
+            tried += 1
+    assert tried > GAMES
+
+
+def test_objects_that_skipped_their_constructor_only_raise(folder):
+    player, raised = played(SEED, folder, 0), set()
+    for call in CALLS:
+        kind, arguments = CLASSES.get(call.owner), player.arguments(call, options=0)
+        if call.action != "make" and not issubclass(kind, tuple | fm.Status):
+            try:
+                perform(call, kind.__new__(kind), arguments)
+            except UNFINISHED:
+                raised.add(call.owner)
+        if call.action == "make" or player.stock[call.owner]:
+            subject = None if call.action == "make" else player.pick(call.owner)
+            for name, value in player.arguments(call, options=1).items():
+                if type(value) in CLASSES.values():
+                    bare = {name: type(value).__new__(type(value))}
+                    with contextlib.suppress(*UNFINISHED):
+                        perform(call, subject, arguments | bare)
+    assert raised >= {"Body", "Bodies", "Crowd", "Formation", "Grid", "Path", "World"}
+
+
+def test_memory_stays_level_over_many_calls(folder):
+    """The same game again must cost nothing, once the first has filled every cache."""
+
+    def memory_after(rounds):
+        for _ in range(rounds):
+            played(SEED, folder, 3000, checked=False)
+        return memory_in_use()
+
+    tracemalloc.start()
+    try:
+        before = memory_after(2)
+        growth = memory_after(LEAK_CALLS // 3000 - 2) - before
+    finally:
+        tracemalloc.stop()
+    assert growth < 20_000
+
+
+def test_a_long_game_keeps_nothing_of_what_it_has_removed():
+    layer = fm.TileLayer(np.eye(8, dtype=int), 16, {1: fm.SOLID})
+    world = fm.World(layer, bounded=True)
+    grid = world.grid()
+    crowd, stayer = fm.Crowd(grid, 4), world.add_body((8, 100), 4)
+
+    def memory_after(turns):
+        for turn in turns:
+            place = 40 + turn / 100, 8
+            things = world.add_body(place, 4), world.add_bodies([place] * 3, 4)
+            fixtures = world.add_static((*place, 4, 4)), world.add_platform((*place, 4, 4))
+            layer.set_tile((1, 5), turn % 2)
+            for each in *things, stayer:
+                each.move_and_slide(0.1)
+            ids = crowd.add(place, radius=3, speed=9)
+            crowd.send(ids, (place[0], 9), layout="box")
+            crowd.update(1 / 60)
+            crowd.remove(ids)
+            for each in *things, *fixtures:
+                each.remove()
+        return memory_in_use()
+
+    tracemalloc.start()
+    try:
+        before = memory_after(range(100))
+        growth = memory_after(range(100, 300)) - before
+    finally:
+        tracemalloc.stop()
+    assert growth < 10_000
+
+
+@pytest.mark.parametrize("duplicate", DUPLICATES)
+def test_copied_handles_belong_to_the_copied_world(duplicate):
+    world = fm.World(fm.TileLayer([[0, 0]], 16, {1: fm.SOLID}))
+    body, bodies = world.add_body((4, 4), 2), world.add_bodies([(4, 4)], 2)
+    parts = world, body, bodies, world.add_platform((0, 30, 4, 4)), world.grid()
+    twin, body, bodies, platform, grid = duplicate(parts)
+    assert twin is not world
+    assert (body.world, bodies[0].world, twin.platforms) == (twin, twin, [platform])
+    assert grid is twin.grid()
+
+
+class Maze(fm.Grid):
+    pass
+
+
+class Ground(fm.TileLayer):
+    pass
+
+
+class Army(fm.Crowd):
+    pass
+
+
+class Game(fm.World):
+    def __init__(self):
+        super().__init__(Ground([[0, 1]], 16, {1: fm.SOLID}))
+        self.layers[0].theme = "ice"
+        self.hero = fm.Platformer(self.add_body((4, 4), 2))
+        self.maze = Maze([[True, True]])
+        self.maze.army = Army(self.maze, 2)
+        self.maze.army.banner = "red"
+
+
+@pytest.mark.parametrize("duplicate", DUPLICATES)
+def test_attributes_that_a_subclass_adds_are_saved(duplicate):
+    game = duplicate(Game())
+    assert game.hero.body.world is game
+    assert game.maze.army.grid is game.maze
+    assert (game.layers[0].theme, game.maze.army.banner) == ("ice", "red")
+    assert (game.layers[0].tile((1, 0)), game.maze.army.capacity) == (1, 2)
+
+
+def test_plain_objects_save_none_of_their_own_attributes(folder):
+    stock = played(SEED, folder, 0).stock
+    for name in "Grid", "World", "TileLayer", "Crowd":
+        assert set(vars(stock[name][0])) == CLASSES[name]._OWN
+
+
+def test_a_cell_too_small_to_count_in_is_refused():
+    with pytest.raises(ValueError, match="cell_size must be at least"):
+        fm.Grid([[True]], cell_size=(1, 5e-324))
+
+
+def test_a_platformer_refuses_a_velocity_that_would_overflow():
+    hero = fm.Platformer(fm.World().add_body((0, 0), 8))
+    hero.body.vy = -1.7e308
+    with pytest.raises(ValueError, match="velocity"):
+        hero.update(0.25, move=-1)
+    assert (hero.facing, hero.body.position) == (1, (0, 0))
+
+
+def test_a_platformer_takes_the_longest_step_and_the_least_size():
+    world = fm.World(fm.TileLayer([[2], [2], [1]], 16, {1: fm.SOLID, 2: fm.LADDER}))
+    climber = fm.Platformer(world.add_body((8, 24), 8))
+    climber.update(1e12, climb=-1)
+    assert climber.body.feet == (8, 0)
+    speck = fm.Platformer(world.add_body((8, 32), 1.0001 * 2**-16, anchor="feet"))
+    for crouch, state in (True, "crouch"), (False, "idle"):
+        speck.update(0.1, crouch=crouch)
+        assert speck.state == state
