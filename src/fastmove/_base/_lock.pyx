@@ -1,4 +1,7 @@
-"""A lock that costs a few nanoseconds when free, and answers Ctrl-C while it waits."""
+"""A lock that costs a few nanoseconds when free, and answers Ctrl-C while it waits.
+
+The GIL guards its fields, so the system's lock is needed only when a thread has to wait.
+"""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -26,19 +29,34 @@ cdef class Lock:
 
     cdef int acquire(self) except -1:
         cdef unsigned long thread = PyThread_get_thread_ident()
-        cdef bint held = PyThread_acquire_lock_timed(self.handle, 0, False)
-        while not held:
-            if self.owner == thread:
-                raise RuntimeError("a signal handler cannot use the grid whose work it interrupted")
-            PyErr_CheckSignals()
-            with nogil:
-                held = PyThread_acquire_lock_timed(self.handle, WAIT_MICROSECONDS, False)
+        if self.owner == thread:
+            raise RuntimeError("a signal handler cannot use the grid whose work it interrupted")
+        if self.owner or self.waiting:
+            self.wait()
         self.owner = thread
+        return 0
+
+    cdef int wait(self) except -1:
+        cdef bint acquired = False
+        if self.owner and not self.is_handle_held:  # take it on the owner's behalf
+            self.is_handle_held = PyThread_acquire_lock_timed(self.handle, 0, False)
+        self.waiting += 1
+        try:
+            while not acquired:
+                with nogil:
+                    acquired = PyThread_acquire_lock_timed(self.handle, WAIT_MICROSECONDS, False)
+                if not acquired:
+                    PyErr_CheckSignals()
+        finally:
+            self.waiting -= 1
+        self.is_handle_held = True
         return 0
 
     cdef void release(self) noexcept:
         self.owner = 0
-        PyThread_release_lock(self.handle)
+        if self.is_handle_held:
+            self.is_handle_held = False
+            PyThread_release_lock(self.handle)
 
     def __enter__(self):
         self.acquire()

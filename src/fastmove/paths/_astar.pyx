@@ -4,9 +4,9 @@ from libc.stdint cimport int32_t
 
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport append
-from fastmove.paths._cells cimport Cell, cell_of, index_of
+from fastmove.paths._cells cimport Cell, Size, cell_of, index_of
 from fastmove.paths._costs cimport cost_at, step_units
-from fastmove.paths._moves cimport step_x, step_y
+from fastmove.paths._moves cimport EAST, SOUTH_EAST, step_x, step_y
 from fastmove.paths._search cimport ARRIVED, EXHAUSTED, PAUSED, arrival_at, link_to, offer, settle
 from fastmove.paths._terrain cimport block_at
 
@@ -41,7 +41,7 @@ cdef inline int expand(Search* search, int32_t index) except -1 nogil:
     cdef int moves, direction
     cdef int32_t paid
     cdef int64_t cost = search.nodes[index].cost, step
-    if search.tariff.cells == NULL:
+    if search.tariff.cells == NULL or is_even_ground(search, cell, index):
         moves = search.board.moves.canonical[arrival][block]
     else:
         moves = search.board.moves.onward[arrival][block]
@@ -53,3 +53,22 @@ cdef inline int expand(Search* search, int32_t index) except -1 nogil:
         step = step_units(&search.tariff, cost_at(&search.tariff, paid), direction)
         offer(search, neighbour, cost + step, link_to(index, direction))
     return 0
+
+
+cdef inline bint is_even_ground(const Search* search, Cell cell, int32_t index) noexcept nogil:
+    """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
+    cdef Size size = search.board.size
+    cdef const double* here = search.tariff.cells + index
+    if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
+        return False
+    cdef double cost = here[0]
+    cdef int64_t straight = step_units(&search.tariff, cost, EAST)
+    return (
+        row_costs(here - size.width - 1, cost) & row_costs(here - 1, cost)
+        & row_costs(here + size.width - 1, cost)
+        & (straight < step_units(&search.tariff, cost, SOUTH_EAST) < 2 * straight)
+    )
+
+
+cdef inline bint row_costs(const double* row, double cost) noexcept nogil:
+    return (row[0] == cost) & (row[1] == cost) & (row[2] == cost)

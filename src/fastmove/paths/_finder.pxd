@@ -46,7 +46,7 @@ cdef class Finder:
         self, Cell start, Cells goals, const Options* options, Regions regions
     ) except RAISED nogil
     cdef Outcome explore(
-        self, Cell start, Cells goals, const Options* options, Regions regions
+        self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil
     cdef void begin(self, Cell target, bint backward) noexcept nogil
     cdef int seed(self, Cell cell) except -1 nogil

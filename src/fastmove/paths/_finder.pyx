@@ -22,7 +22,7 @@ from fastmove.paths._moves cimport EAST, NEVER, NOWHERE, SOUTH_EAST
 from fastmove.paths._path cimport FOUND, GAVE_UP, NEAREST, UNREACHABLE
 from fastmove.paths._search cimport ARRIVED, EXHAUSTED, PAUSED, Node, link_to, offer
 from fastmove.paths._terrain cimport Board, is_open
-from fastmove.paths._trail cimport cells_of, go_direct, price, reverse, trace
+from fastmove.paths._trail cimport DIRECT, cells_of, go_direct, price, reverse, trace
 
 import numpy as np
 
@@ -97,23 +97,24 @@ cdef class Finder:
         cdef int64_t expanded
         if goals.count == 0 or not is_open(board, start):
             return UNREACHABLE
-        outcome = self.explore(start, goals, options, regions)
+        outcome = self.explore(start, goals, options, regions, True)
         if not options.nearest or outcome == FOUND:
             return outcome
         if outcome == UNREACHABLE:
             regions.refresh(board)
             closest_cells(board, goals, regions, regions.region_at(start), &self.closest)
             goals = cells_of(&self.closest)
-            outcome = self.explore(start, goals, options, regions)
+            outcome = self.explore(start, goals, options, regions, True)
         if outcome == GAVE_UP and self.search.backward:
             # What a search from the goals has found does not begin at the start.
             expanded = self.search.expanded
-            self.explore(start, Cells(closest_goal(board, start, goals), 1), options, regions)
+            goals = Cells(closest_goal(board, start, goals), 1)
+            self.explore(start, goals, options, regions, False)
             self.search.expanded = expanded
         return NEAREST if outcome == FOUND else outcome
 
     cdef Outcome explore(
-        self, Cell start, Cells goals, const Options* options, Regions regions
+        self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil:
         """One search, which leaves its path, or its most promising start of one, in the trail."""
         cdef Search* search = &self.search
@@ -121,25 +122,30 @@ cdef class Finder:
         cdef bint limited = options.max_expanded != INT64_MAX
         cdef Kernel kernel = jump_search if jump else astar
         cdef int64_t patience = search.board.size.width * search.board.size.height
+        cdef bint backward = goals.count > 1
+        cdef int32_t outward, inward
         cdef Py_ssize_t goal
         cdef Progress progress
-        if goals.count == 1:
-            if not is_open(&search.board, goals.items[0]):
-                return UNREACHABLE
-            if jump and go_direct(&self.trail, &search.board, start, goals.items[0]):
-                search.expanded = 0
+        if goals.count == 1 and not is_open(&search.board, goals.items[0]):
+            return UNREACHABLE
+        if goals.count == 1 and jump:
+            search.expanded = 0
+            outward = go_direct(&self.trail, &search.board, start, goals.items[0])
+            if outward == DIRECT:
                 return FOUND
+            inward = go_direct(&self.trail, &search.board, goals.items[0], start)
+            if inward == DIRECT:
+                reverse(&self.trail)
+                return FOUND
+            # A search floods the ground between its seed and an obstacle, so begin near one.
+            backward = either_way and inward < outward
         if not limited and self.chart.regions.fresh and not self.chart.regions.joins(start, goals):
             return UNREACHABLE
 
         # Many goals are many seeds, with the start as the one target to estimate for.
-        if goals.count == 1:
-            self.begin(goals.items[0], False)
-            self.seed(start)
-        else:
-            self.begin(start, True)
-            for goal in range(goals.count):
-                self.seed(goals.items[goal])
+        self.begin(start if backward else goals.items[0], backward)
+        for goal in range(goals.count):
+            self.seed(goals.items[goal] if backward else start)
 
         patience //= CELLS_PER_EXPANSION
         progress = self.drive(kernel, options.max_expanded if limited else patience)

@@ -14,6 +14,10 @@ from fastmove.paths._search cimport Search
 from fastmove.paths._terrain cimport Board, can_step, open_run
 
 
+cdef enum:
+    DIRECT = -1
+
+
 cdef inline Cells cells_of(const Vector* trail) noexcept nogil:
     return Cells(<Cell*>trail.items, trail.count)
 
@@ -64,33 +68,37 @@ cdef inline int trace(Vector* trail, const Search* search, int32_t index) except
     return 0
 
 
-cdef inline bint is_clear(const Board* board, Cell cell, Cell last) noexcept nogil:
-    """Whether every step is legal along one of the eight directions from `cell` to `last`."""
+cdef inline int32_t clear_steps(const Board* board, Cell cell, Cell last) noexcept nogil:
+    """How many steps are legal along one of the eight directions, from `cell` up to `last`."""
     cdef int direction = heading(cell, last)
     cdef int32_t dx = sign(last.x - cell.x), dy = sign(last.y - cell.y)
-    cdef int32_t steps = steps_between(cell, last)
+    cdef int32_t steps = 0, most = steps_between(cell, last)
     if direction < 4:
-        return open_run(board, direction, cell, steps) == steps
-    while steps and can_step(board, cell, direction):
+        return open_run(board, direction, cell, most)
+    while steps < most and can_step(board, cell, direction):
         cell = Cell(cell.x + dx, cell.y + dy)
-        steps -= 1
-    return steps == 0
+        steps += 1
+    return steps
 
 
-cdef inline bint go_direct(
+cdef inline int32_t go_direct(
     Vector* trail, const Board* board, Cell start, Cell goal
-) except -1 nogil:
-    """Try the two paths with one bend: with uniform costs, nothing is shorter."""
+) except -2 nogil:
+    """Try the canonical path with one bend: with uniform costs, nothing is shorter.
+
+    Returns DIRECT with that in the trail, or else how many of its steps are legal.
+    """
     cdef Cell bend = elbow(board.rule, start, goal)
-    if not (is_clear(board, start, bend) and is_clear(board, bend, goal)):
-        bend = elbow(board.rule, goal, start)
-        if not (is_clear(board, start, bend) and is_clear(board, bend, goal)):
-            return False
+    cdef int32_t steps = clear_steps(board, start, bend)
+    if steps == steps_between(start, bend):
+        steps += clear_steps(board, bend, goal)
+    if steps < steps_between(start, bend) + steps_between(bend, goal):
+        return steps
     trail.count = 0
     extend(trail, start)
     extend(trail, bend)
     extend(trail, goal)
-    return True
+    return DIRECT
 
 
 cdef inline double price(
