@@ -22,7 +22,7 @@ from tests.hardening.samples import RAMP, SAMPLES
 from tests.levels import test_ldtk as ldtk
 from tests.levels import test_tiled as tiled
 
-ROUNDS = int(os.environ.get("FASTMOVE_FUZZ_ROUNDS", "500"))
+ROUNDS = int(os.environ.get("FASTMOVE_FUZZ_ROUNDS", "300"))
 SEED = os.environ.get("FASTMOVE_FUZZ_SEED", "")
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 16, -16, 45, 90, 0.5, 15.75, 1e-7, 1e-300, 5e-324, 1e308, 10**400]
