@@ -9,6 +9,7 @@ import io
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 import fastmove as fm
@@ -125,7 +126,7 @@ def perform(call, subject, arguments):
     function = PUBLIC[call.owner] if call.action == "make" else getattr(subject, call.member)
     positional = call.member in _PROTOCOLS or call.owner == "draw"
     result = function(*values) if positional else function(**arguments)
-    return list(result) if isinstance(result, Iterator) else result
+    return list(islice(result, 100)) if isinstance(result, Iterator) else result
 
 
 def _write(view, value):
@@ -137,18 +138,18 @@ def _write(view, value):
 class Player:
     def __init__(self, seed, folder, *, checked=True):
         self.random, self.checked = Random(seed), checked
-        self.stock = {name: [] for name in CLASSES}
         self.returned, self.refused = set(), set()
         self._good = good_values(self.random, self.pick, folder)
-        self._agenda = []
-        self._open(folder)
+        self._folder = folder
+        self._open()
 
-    def _open(self, folder):
+    def _open(self):
         """Stock what later calls need, including the results that chance seldom brings."""
+        self.stock, self._agenda = {name: [] for name in CLASSES}, []
         self.keep([fm.Zone("door", rect=(9, 9, 60, 60)), fm.Zone("pool", center=(9, 9), radius=50)])
         self.keep([fm.Zone("yard", polygon=[(0, 0), (99, 9), (9, 99)]), *fm.Status])
         self.keep([fm.Hit(0, 0, 0), fm.WalkEvent("arrived", None, (0, 0))])
-        self.keep([fm.LevelError("bad"), fm.load_level(folder / "level.tmj")])
+        self.keep([fm.LevelError("bad"), fm.load_level(self._folder / "level.tmj")])
         self.keep([*self.pick("Level").layers.values(), *self.pick("Level").find()])
         room = fm.World(fm.TileLayer([[0]], 16, {}), bounded=True)
         faller = room.add_body((8, 8), 2)
@@ -235,10 +236,14 @@ class Player:
             return None, None
         attempt = self._attempt_checked if self.checked else self._attempt
         try:
-            return attempt(call, subject, arguments)
+            outcome = attempt(call, subject, arguments)
         except Exception as error:
             error.add_note(f"in {call} with {_shown(arguments)}")
             raise
+        if call.member in ("grid", "walk_to") and _has_a_huge_grid(subject):
+            self._open()  # or every later copy of that world would take seconds
+            return None, None
+        return outcome
 
     def _dwell_on(self, result, subject, calls):
         """An odd value that has been accepted does its harm later, in other calls."""
@@ -294,6 +299,12 @@ def _marches_for_ever(subject):
         return False
     settings = subject.__getstate__()["settings"]
     return settings["floor"] - settings["origin"][1] > 10_000 * settings["drop"]
+
+
+def _has_a_huge_grid(subject):
+    world = subject.body.world if isinstance(subject, fm.TopDown) else subject
+    followers = world._stage.followers if isinstance(world, fm.World) else ()
+    return any(each.grid.width * each.grid.height > 10_000 for each in followers)
 
 
 def _shown(arguments):

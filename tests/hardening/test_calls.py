@@ -192,6 +192,11 @@ def test_a_cell_too_small_to_count_in_is_refused():
         fm.Grid([[True]], cell_size=(1, 5e-324))
 
 
+def test_a_grid_whose_routes_could_leave_the_limits_is_refused():
+    with pytest.raises(ValueError, match="far corner of the grid"):
+        fm.Grid([[True]], origin=(0, 2**24))
+
+
 def test_a_platformer_refuses_a_velocity_that_would_overflow():
     hero = fm.Platformer(fm.World().add_body((0, 0), 8))
     hero.body.vy = -1.7e308

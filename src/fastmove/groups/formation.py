@@ -113,7 +113,7 @@ class Formation:
     def update(self, dt: float) -> int:
         """Run the ticks that `dt` seconds make due, and return how many ran."""
         elapsed: float = checks.number("dt", dt, 0) / self._settings["interval"]
-        owed = min(self._owed + elapsed, MAX_TICKS)
+        owed = min(self._owed + elapsed, float(MAX_TICKS))
         due = int(owed + _ROUNDING)
         ran = self._march.advance(due)
         self._owed = owed - due

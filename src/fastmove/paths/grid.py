@@ -69,6 +69,8 @@ class Grid(state.Extensible):
     def _assemble(self, atlas: Atlas, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
+        size = atlas.width * cell_size[0], atlas.height * cell_size[1]
+        checks.point("the far corner of the grid", (origin[0] + size[0], origin[1] + size[1]))
         self._router = Router(atlas, origin, cell_size)
         self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)
 
