@@ -15,11 +15,11 @@ import pytest
 import fastmove as fm
 
 GOLDEN = {
-    "paths": "64a9b77afedf9d89",
-    "routes": "fed446c2d7572de8",
+    "paths": "4c37410084c1a8d0",
+    "routes": "ba71d3725a41a245",
     "fields": "3b93c702bb5b1a62",
     "bodies": "ce6f996ac3d21a3d",
-    "walker": "5d08d31061f96525",
+    "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",
     "platformer": "d43a1f83fe136a71",
     "formation": "45d0a7adaaca0665",

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -63,3 +64,8 @@ def test_the_pygame_game_can_be_played(run, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", EXAMPLE.sub("", text_of(page)))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_is_current():
+    builder = runpy.run_path(str(ROOT / "docs" / "build_api.py"))
+    assert builder["page"]() == text_of(builder["PAGE"]), "run docs/build_api.py"

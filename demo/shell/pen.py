@@ -1,4 +1,4 @@
-"""Drawing, in a scene's own pixels with y pointing down. It only lists quads; `screen` shows them."""
+"""Drawing, in a scene's own pixels with y down. It only lists quads, which `screen` shows."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -59,7 +59,7 @@ class Pen:
         tints: ArrayLike | None = None,
         **options: Any,
     ) -> None:
-        """One image at each row of an array, with no loop in Python. `tints` has an RGB row each."""
+        """One image at each row of an array, with no loop in Python; `tints` has RGB rows."""
         self.image(image, (0, 0), **options)
         offsets = np.reshape(points, (-1, 2))
         block = np.tile(np.array(self._rows.pop(), np.float32), (len(offsets), 1))

@@ -17,11 +17,12 @@ RAMPARTS = (264, 0, 8, 64), (264, 104, 8, 96), (264, 240, 8, 64), (424, 72, 40, 
 
 def lake_cells() -> np.ndarray:
     y, x = (np.mgrid[: HEIGHT // CELL, : WIDTH // CELL] + 0.5) * CELL
-    return np.any([np.hypot((x - a) / w, (y - b) / h) < 1 for a, b, w, h in LAKES], axis=0)
+    lakes = [np.hypot((x - left) / wide, (y - top) / high) < 1 for left, top, wide, high in LAKES]
+    return np.asarray(np.any(lakes, axis=0))
 
 
 def ranks(left: float, top: float, columns: int, rows: int, pitch: float) -> np.ndarray:
-    return np.argwhere(np.ones((columns, rows))) * pitch + (left, top)
+    return np.asarray(np.argwhere(np.ones((columns, rows))) * pitch + (left, top))
 
 
 class Game:
@@ -33,7 +34,7 @@ class Game:
 
         blocks = [(0, ranks(130, 30 + 110 * row, 20, 20, 4.6)) for row in range(3)]
         blocks += [(1, ranks(22, 30 + 110 * row, 19, 20, 4.6)) for row in range(3)]
-        blocks += [(2, ranks(232, 72, 3, 20, 10))]
+        blocks += [(2, ranks(232, 110, 3, 9, 10)), (2, ranks(232, 250, 3, 11, 10))]
         self.kinds = np.concatenate([np.full(len(places), kind) for kind, places in blocks])
         radius, speed = np.array(KINDS)[self.kinds].T
         self.crowd = fm.Crowd(self.grid, len(self.kinds))
@@ -63,7 +64,7 @@ class Game:
                 self._select(controls)
             if controls.just_pressed("right_click") and len(self.selected):
                 self.flag, self.squad = controls.pressed_at, self.selected
-                self.crowd.send(self.squad, self.flag, layout=self.layout)  # type: ignore[arg-type]
+                self.crowd.send(self.squad, self.flag, layout=self.layout)
             self.crowd.update(dt)
 
     def _select(self, controls: Controls) -> None:

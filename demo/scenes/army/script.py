@@ -21,9 +21,9 @@ def drag(controls: Controls, start: tuple[int, int], end: tuple[int, int]) -> It
 
 def play(game: Game, controls: Controls) -> Iterator[None]:
     for corners, layout, goal in (
-        (((226, 185), (262, 280)), "3", (572, 296)),
-        (((124, 24), (222, 124)), "1", (556, 132)),
-        (((124, 244), (222, 344)), "2", (440, 226)),
+        (((226, 244), (262, 358)), "3", (572, 296)),
+        (((124, 24), (222, 124)), "1", (560, 134)),
+        (((124, 244), (222, 344)), "2", (420, 226)),
     ):
         yield from drag(controls, *corners)
         controls.tap(layout)

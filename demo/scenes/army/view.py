@@ -83,7 +83,8 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
         pen.frame(game.drag, palette.GOLD)
     arrived = np.count_nonzero(game.crowd.arrived[game.squad])
     status = f"{len(game.selected):,} of {len(game.crowd):,} selected   {game.layout or 'gather'}"
-    pen.text(status + (f"   {arrived:,} in place" if len(game.squad) else ""), (6, 6))
+    pen.rect((0, 0, WIDTH, 16), palette.faded(palette.INK, 0.6))
+    pen.text(status + (f"   {arrived:,} in place" if len(game.squad) else ""), (6, 4))
 
 
 def overlay(pen: Pen, game: Game) -> None:

@@ -34,7 +34,7 @@ static __forceinline int fastmove_highest_bit(uint64_t word) {
 
 #endif
 
-/* The greatest of (a - b) & ahead and (b - a) & behind over eight pairs, and zero. Left alone,
+/* The greatest of (a - b) & ahead and (b - a) & behind over twelve pairs, and zero. Left alone,
    GCC unrolls the loop first and then fails to vectorize it. */
 static inline int32_t fastmove_widest_gap(
     const int32_t *a, const int32_t *b, int32_t ahead, int32_t behind
@@ -43,7 +43,7 @@ static inline int32_t fastmove_widest_gap(
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC unroll 1
 #endif
-    for (int pair = 0; pair < 8; pair++) {
+    for (int pair = 0; pair < 12; pair++) {
         int32_t over = (a[pair] - b[pair]) & ahead, under = (b[pair] - a[pair]) & behind;
         int32_t gap = over > under ? over : under;
         widest = gap > widest ? gap : widest;

@@ -13,7 +13,7 @@ from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.characters.vectors import between, length, part_way
 from fastmove.characters.zones import Zone
 from fastmove.paths.grid import Grid
-from fastmove.paths.route import Route
+from fastmove.paths.route import Route, straight_route
 
 _FLIP_AT = 0.1  # the x of the direction; a walk that is nearly vertical does not flicker
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived
@@ -113,7 +113,7 @@ class Walker(Saved):
         """Head for a point or, if it is out of reach, for the closest one in reach."""
         target = checks.point("point", point)
         if self._grid is None:
-            route = Route.straight(self._position, target, self._box)
+            route = straight_route(self._position, target, self._box)
         else:
             self._planned_version = self._grid.version
             route = self._grid.find_route(self._position, target, box=self._box, nearest=True)

@@ -86,6 +86,7 @@ def _question(level: LevelData, candidates: list[Select]) -> str:
                 for each in candidates
                 if each.property
             ),
-            f"Choose them, leaving out any ladders, ledges or water, for example with level.world(solid={call})",
+            "Choose them, leaving out any ladders, ledges or water, "
+            f"for example with level.world(solid={call})",
         ]
     )

@@ -15,7 +15,7 @@ cdef extern from "portable.h" nogil:
 
 
 cdef enum:
-    LANDMARKS = 8  # as many as widest_gap compares
+    LANDMARKS = 12  # as many as widest_gap compares
 
 
 cdef struct Estimate:

@@ -19,7 +19,7 @@ from fastmove.paths._terrain cimport Board, bit_of, bits_in, block_at
 cdef enum:
     # A sweep that leads away from the target queues itself after this many steps, and most are
     # never resumed. Without that, a short search would scan all of a large open map.
-    SWEEP_STEPS = 24
+    SWEEP_STEPS = 16
     CORRIDOR_BENDS = 64  # the most that one expansion follows
 
 

@@ -26,12 +26,6 @@ class Route:
         self._length = length if data else math.inf
         self._box = box
 
-    @classmethod
-    def straight(cls, start: Point, goal: Point, box: Point) -> "Route":
-        """The route where there are no walls."""
-        data = np.array([start, goal], dtype="<f8").tobytes()
-        return cls(Status.FOUND, data, distance_between(start, goal), box)
-
     @property
     def status(self) -> Status:
         return self._status
@@ -92,3 +86,9 @@ class Route:
         fields = state.opened("Route", saved)
         data = np.array(fields["points"], dtype="<f8").tobytes()
         Route.__init__(self, Status(fields["status"]), data, fields["length"], fields["box"])
+
+
+def straight_route(start: Point, goal: Point, box: Point) -> Route:
+    """The route where there are no walls."""
+    data = np.array([start, goal], dtype="<f8").tobytes()
+    return Route(Status.FOUND, data, math.dist(start, goal), box)
