@@ -1,5 +1,6 @@
 """Queries, batches, handles and bad arguments."""
 
+import copy
 import math
 import pickle
 import pickletools
@@ -233,3 +234,33 @@ def test_flip_y():
     assert fm.flip_y((1, 2), 10) == (1, 8)
     assert fm.flip_y([1, 2, 3, 4], 10) == (1, 4, 3, 4)
     assert fm.flip_y(np.array([[1, 2], [3, 4]]), 10).tolist() == [[1, 8], [3, 6]]
+
+
+@pytest.mark.parametrize("first", ["world", "layer", "door", "grid"])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_what_a_game_keeps_on_a_layer_or_a_grid_is_saved(duplicate, first):
+    world = fm.World([fm.TileLayer([[0, 0, 0]], 16, {1: fm.SOLID}) for _ in range(2)])
+    layer, grid = world.layers[0], world.grid()
+    layer.door, world.layers[1].cat = world.add_static((0, 0, 4, 4)), world.add_body((24, 8), 4)
+    grid.lair = layer.door
+    parts = {"world": world, "layer": layer, "door": layer.door, "grid": grid}
+    _, world = duplicate((parts[first], world))
+    layer, cat = world.layers[0], world.layers[1].cat
+    assert world.statics == [layer.door] == [world.grid().lair] != [parts["door"]]
+    assert cat.world is world
+    layer.set_tile((2, 0), 1)
+    assert [world.grid().is_walkable((x, 0)) for x in range(3)] == [False, True, False]
+
+
+def test_a_grid_of_the_tile_size_lies_on_the_tiles():
+    walls = fm.TileLayer([[1, 0]], 16, {1: fm.SOLID})
+    world = fm.World([walls, fm.TileLayer([[0]], 16, {}, origin=(-5, -5))])
+    assert world.grid(cell_size=16).origin == (-16, -16)
+
+
+def test_a_batch_of_one_outlives_its_body():
+    bodies = pickle.loads(pickle.dumps(fm.World().add_bodies([(0, 0)], 4)))
+    bodies[0].remove()
+    bodies.move_and_slide(1)
+    assert not bodies.removed
+    assert list(bodies) == []

@@ -253,6 +253,31 @@ def test_bad_arguments_change_nothing(call, message):
     assert pickle.dumps(crowd) == before
 
 
+def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
+    crowd = sent(room(30, 20), block(2, 5, 8, 10), (20, 10))
+    for row in range(17):
+        play(crowd, 0.5)
+        crowd.grid.set_walkable((29, row), False)
+        twin = pickle.loads(pickle.dumps(crowd))
+        play(crowd, 0.1), play(twin, 0.1)
+        assert (crowd.positions == twin.positions).all()
+
+
+def test_a_damaged_save_is_refused():
+    saved = sent(room(10, 10), [(2, 2)], (8, 8)).__getstate__()
+    stray = saved["guides"][0] | {"group": 7}
+    density = "<f4", (1, 1), bytes(4)
+    for damage in {"guides": []}, {"guides": [stray]}, {"density": density}:
+        with pytest.raises(ValueError, match="damaged"):
+            fm.Crowd.__new__(fm.Crowd).__setstate__(saved | damage)
+
+
+def test_the_shortest_step_keeps_velocities_finite():
+    crowd = sent(room(10, 10), [(2, 2), (2.1, 2)], (8, 8))
+    crowd.update(5e-324)
+    assert np.isfinite(crowd.velocities).all()
+
+
 def test_a_bad_speed_moves_nobody():
     crowd = sent(room(10, 10), [(2, 2), (4, 4)], (8, 8))
     crowd.speeds[1] = -1

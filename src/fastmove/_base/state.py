@@ -51,22 +51,42 @@ class Extensible:
 
     _OWN: ClassVar[frozenset[str]]  # the attributes that `_load` sets
 
+    def __getstate__(self) -> State:
+        raise NotImplementedError
+
     def _load(self, fields: State) -> None:
         raise NotImplementedError
+
+    def _additions(self) -> State:
+        added = {name: value for name, value in vars(self).items() if name not in self._OWN}
+        return {"added": added}
+
+    def _load_additions(self, fields: State) -> None:
+        vars(self).update(fields["added"])
 
     def __setstate__(self, saved: State) -> None:
         fields = opened(type(self).__name__, saved)
         if "added" in fields:
-            vars(self).update(fields["added"])
+            self._load_additions(fields)
         else:
             self._load(fields)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        added = {name: value for name, value in vars(self).items() if name not in self._OWN}
-        if not added or type(self).__setstate__ is not Extensible.__setstate__:
+        if type(self).__setstate__ is not Extensible.__setstate__:
             return super().__reduce_ex__(protocol)
         # In two stages, since what was added may need the object whole: a world's hero does.
-        return self._restored, (self.__getstate__(),), stamped(added=added)
+        return self._restored, (self.__getstate__(),), stamped(**self._additions())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        if type(self).__setstate__ is not Extensible.__setstate__:
+            twin = memo[id(self)] = type(self).__new__(type(self))
+            twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+            return twin
+        saved = copy.deepcopy(self.__getstate__(), memo)
+        if id(self) not in memo:  # or else a part led back here: a layer that keeps a door does
+            twin = memo[id(self)] = self._restored(saved)
+            twin._load_additions(copy.deepcopy(self._additions(), memo))
+        return memo[id(self)]
 
     @classmethod
     def _restored(cls, saved: State) -> Self:

@@ -317,7 +317,7 @@ cdef class Body:
         cdef State* state = self.state()
         state.removed, state.unrecorded, state.touch_count = True, False, 0
         self.store.active[self.row] = False
-        if self.store.count == 1:
+        if self.store.lone:
             del self.world._stage.stores[self.store.serial]
 
     def __eq__(self, other):

@@ -42,6 +42,7 @@ cdef class Store:
     cdef Point* velocities
     cdef uint8_t* active
     cdef State* states
+    cdef public bint lone  # of `add_body`: it leaves the world with its body
     cdef public int64_t widest  # no half width is greater
     cdef Vector touches    # of _contacts.Touch
     cdef Py_ssize_t kept   # its length when it was last compacted

@@ -7,6 +7,7 @@ from fastmove.collision._scene import Scene
 
 @final
 class Store:
+    lone: bool
     widest: int
     def __new__(cls, scene: Scene, serial: int, count: int) -> Store: ...
     @property

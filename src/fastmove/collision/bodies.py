@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
+from fastmove._base.limits import LATTICE_STEP
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision import _motion
@@ -15,8 +16,6 @@ from fastmove.collision._store import Store
 from fastmove.collision.fixtures import Owner
 
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]
-
-_UNITS_PER_STEP = 2.0**-24  # of the lattice
 
 
 class Bodies:
@@ -100,7 +99,7 @@ class Bodies:
     def rects(self) -> FloatArray:
         """A new (n, 4) array, ready for `overlapping_pairs`. A removed row has no size."""
         states = self._store.state_array
-        half = states["half"] * (_UNITS_PER_STEP * ~states["removed"][:, None])
+        half = states["half"] * (LATTICE_STEP * ~states["removed"][:, None])
         return np.hstack([self.positions - half, 2 * half])
 
     def interpolated(self, alpha: float) -> FloatArray:

@@ -20,6 +20,7 @@ from fastmove.paths.grid import Grid
 class WorldGrid(Grid):
     """A Grid whose walls belong to a world, and which is saved with that world."""
 
+    _OWN = Grid._OWN | {"_saved_as"}
     _saved_as: tuple[Callable[..., Any], tuple[Any, ...]]
 
     def set_walkable(self, cells: CellsLike, value: bool) -> NoReturn:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks
+from fastmove._base.limits import LATTICE_STEP
 from fastmove._base.types import FloatArray, Indexable, IntArray, Point, RectLike
 from fastmove.collision._pairs import find_pairs
-
-_LATTICE_STEP = 2.0**-24  # a thinner overlap is only rounding
 
 
 def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntArray:
@@ -32,7 +31,7 @@ def push_out(rect: RectLike, other: RectLike) -> Point | None:
     upwards, downwards = y + height - top, top + other_height - y
     if (
         min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height)
-        < _LATTICE_STEP
+        < LATTICE_STEP  # a thinner overlap is only rounding
     ):
         return None
     pushes = (rightwards, 0.0), (-leftwards, 0.0), (0.0, -upwards), (0.0, downwards)

@@ -24,15 +24,15 @@ def save_store(store: Store) -> state.State:
         "active": store.active_array,
     }
     packed = {name: state.packed(array) for name, array in arrays.items()}
-    return {"serial": store.serial, "contacts": saved_contacts(store), **packed}
+    return {"serial": store.serial, "lone": store.lone, "contacts": saved_contacts(store), **packed}
 
 
 def load_store(scene: Scene, saved: state.State) -> Store:
     positions = state.unpacked(saved["positions"])
-    checks.rows(
-        "the saved positions", positions / 2, 2, "(x, y)"
-    )  # a slope may lift past the limit
+    halved = positions / 2  # a slope may lift a body past the limit
+    checks.rows("the saved positions", halved, 2, "(x, y)")
     store = Store(scene, saved["serial"], len(positions))
+    store.lone = saved["lone"]
     store.position_array[:] = positions
     store.velocity_array[:] = state.unpacked(saved["velocities"])
     store.active_array[:] = state.unpacked(saved["active"])

@@ -126,6 +126,7 @@ class World(state.Extensible):
         positions = np.array([checks.point("position", position)])
         sizes = np.array([checked_size(size)])
         store = self._add_store(positions, sizes, anchor, collision_mask, floating, squeeze_speed)
+        store.lone = True
         return handle(self, store, 0)
 
     def add_bodies(
@@ -199,12 +200,14 @@ class World(state.Extensible):
         The same arguments give the same grid.
         """
         stage, mask = self._stage, checked_bits("collision_mask", collision_mask)
-        layers = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
+        solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
+        layers, extent = solid or self.layers, self.rect
         if cell_size is None:
-            size = navgrid.shared_tile_size(layers or self.layers)
-            extent = navgrid.aligned(self.rect, (layers or self.layers)[0].origin, size)
+            size = navgrid.shared_tile_size(layers)
         else:
-            size, extent = checked_tile_size("cell_size", cell_size), self.rect
+            size = checked_tile_size("cell_size", cell_size)
+        if layers and size == layers[0].tile_size:
+            extent = navgrid.aligned(extent, layers[0].origin, size)
         for follower in stage.followers:
             if (follower.mask, follower.grid.cell_size) == (mask, size):
                 return follower.grid
@@ -251,6 +254,15 @@ class World(state.Extensible):
             grid.__setstate__(grid_state)
             self._follow(mask, grid)
         stage.next_serial = fields["next_serial"]
+
+    def _additions(self) -> state.State:
+        grids = [each.grid._additions() for each in self._stage.followers]
+        return super()._additions() | {"grids": grids}
+
+    def _load_additions(self, fields: state.State) -> None:
+        super()._load_additions(fields)
+        for follower, additions in zip(self._stage.followers, fields["grids"], strict=False):
+            follower.grid._load_additions(additions)
 
 
 _FIXTURES: dict[str, type[Static] | type[Platform]] = {"Static": Static, "Platform": Platform}

@@ -8,6 +8,11 @@ from fastmove.paths._costs cimport Tariff
 from fastmove.paths._flood cimport Flood
 
 
+cdef enum:  # of a step, in the ratio of the square root of 2
+    STRAIGHT_LENGTH = 2378
+    DIAGONAL_LENGTH = 3363
+
+
 cdef class Guide:
     cdef readonly object goals      # (n, 2) points, as they were asked for
     cdef Size footprint

@@ -17,8 +17,7 @@ from fastmove.paths._terrain cimport is_open
 
 import numpy as np
 
-# The lengths of a straight and a diagonal step, which are in the ratio of the square root of 2.
-cdef Tariff PLAIN = Tariff(NULL, 1, [2378, 3363])
+cdef Tariff PLAIN = Tariff(NULL, 1, [STRAIGHT_LENGTH, DIAGONAL_LENGTH])
 
 
 @cython.final

@@ -56,7 +56,7 @@ cdef class Steering:
                 f"dt of {dt} needs {dt * rate:.3g} steps, of half the fastest agent's radius each; "
                 f"the limit is {MOST_STEPS:,}"
             )
-        return <int64_t>ceil(dt * rate)
+        return <int64_t>ceil(dt * rate) if dt > 1e-100 else 0  # dividing by less could overflow
 
     def update(self, double dt, int64_t steps):
         """The caller holds the grid's lock."""

@@ -10,6 +10,7 @@ from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
 from fastmove.groups._ground cimport cell_under
+from fastmove.groups._guide cimport DIAGONAL_LENGTH, STRAIGHT_LENGTH
 from fastmove.groups._herd cimport NO_GUIDE, is_walking
 from fastmove.paths._cells cimport Cell, Size, index_of
 from fastmove.paths._costs cimport Tariff, cost_at
@@ -36,6 +37,7 @@ cdef class Traffic:
     cdef int keep_up(self, double dt) except -1:
         """Before a step: every guide with a walker then has fields for the map as it is."""
         cdef Guide guide
+        cdef bint built = False
         self.take_census()
         for guide in self.guides:
             if guide is None:
@@ -48,6 +50,9 @@ cdef class Traffic:
                 guide.drop()
                 if guide.walkers:
                     guide.build(self.herd)
+                    built = True
+        if built:
+            self.take_census()  # arrival distances are measured on the new fields
         return 0
 
     cdef int take_census(self) except -1:
@@ -137,7 +142,9 @@ cdef class Traffic:
         cdef double* costs = <double*>address(self.costs)
         for index in range(size.width * size.height):
             costs[index] = cost_at(terrain, index) * (1 + CROWDING_COST * min(crowding[index], 8))
-        guide.start_flood(self.flood, Tariff(costs, terrain.least, [2378 << 8, 3363 << 8]))
+        guide.start_flood(
+            self.flood, Tariff(costs, terrain.least, [STRAIGHT_LENGTH << 8, DIAGONAL_LENGTH << 8])
+        )
         self.flood.advance(progress)
         self.rebuilding, self.progress = guide, progress
 

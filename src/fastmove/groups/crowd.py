@@ -219,7 +219,7 @@ class Crowd(state.Extensible):
         Crowd.__init__(self, fields["grid"], fields["capacity"], separation=fields["separation"])
         self._version = fields["version"]
         with self._herd.atlas.lock:
-            saving.load(self._herd, self._traffic, fields)
+            saving.load(self._herd, self._traffic, (self._grid.height, self._grid.width), fields)
 
 
 def _points(name: str, value: ArrayLike) -> FloatArray:

@@ -21,7 +21,7 @@ _DEFAULT_SPACING = 1.5  # diameters
 
 
 class Orders:
-    """The caller holds the grid's lock."""
+    """Whoever calls `form_up` or `refit_slots` holds the grid's lock."""
 
     def __init__(self, herd: Herd, traffic: Traffic) -> None:
         self._herd, self._traffic, self._arrays = herd, traffic, herd.arrays

@@ -20,16 +20,29 @@ def save(herd: Herd, traffic: Traffic) -> state.State:
     }
 
 
-def load(herd: Herd, traffic: Traffic, saved: state.State) -> None:
+def load(herd: Herd, traffic: Traffic, shape: tuple[int, int], saved: state.State) -> None:
     for name, array in herd.arrays.items():
         array[: saved["end"]] = state.unpacked(saved["agents"][name])
     herd.end = saved["end"]
     traffic.guides.extend(guide and _load_guide(guide, herd) for guide in saved["guides"])
     if saved["density"] is not None:
         traffic.density = state.unpacked(saved["density"])
+    _check_references(herd, traffic, shape)
     if saved["rebuilding"] is not None:
         number, progress = saved["rebuilding"]
         traffic.resume(traffic.guides[number], progress)
+
+
+def _check_references(herd: Herd, traffic: Traffic, shape: tuple[int, int]) -> None:
+    """The kernels index by these numbers unchecked."""
+    guides, density = traffic.guides, traffic.density
+    live = {number: guide for number, guide in enumerate(guides) if guide}
+    if not set(herd.arrays["guide"][: herd.end].tolist()) <= {-1, *live}:
+        raise ValueError("the saved Crowd is damaged: an agent follows a missing field")
+    if not all(0 <= guide.group < len(guides) for guide in live.values()):
+        raise ValueError("the saved Crowd is damaged: a field belongs to a missing group")
+    if density is not None and (density.dtype.str, density.shape) != ("<f4", shape):
+        raise ValueError("the saved Crowd is damaged: its crowding does not match its grid")
 
 
 def _save_guide(guide: Guide, herd: Herd) -> state.State:

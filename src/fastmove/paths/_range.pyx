@@ -34,7 +34,7 @@ def reachable(Atlas atlas not None, start, max_cost, agent_size, blocked):
         finder = atlas.finder(atlas.square_chart(side))
         search = &finder.search
         budget *= ALLOWANCE * search.tariff.lengths[0]
-        search.budget = <int64_t>budget if budget < INT64_MAX else INT64_MAX
+        search.budget = <int64_t>budget if budget < <double>INT64_MAX else INT64_MAX
         search.visited.count = 0
         try:
             finder.block(closed.cells, first, Cells(NULL, 0))

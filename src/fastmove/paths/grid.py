@@ -151,7 +151,7 @@ class Grid(state.Extensible):
         """Measure the map, to make later searches faster.
 
         Closing cells, raising costs and undoing either keep the gain. Any other opening or
-        cheapening discards it, and searches stay optimal.
+        cheapening discards it, as does making every cost 1, and searches stay optimal.
         """
         self._atlas.prepare()
 

@@ -91,4 +91,4 @@ class Route:
 def straight_route(start: Point, goal: Point, box: Point) -> Route:
     """The route where there are no walls."""
     data = np.array([start, goal], dtype="<f8").tobytes()
-    return Route(Status.FOUND, data, math.dist(start, goal), box)
+    return Route(Status.FOUND, data, distance_between(start, goal), box)
