@@ -1,6 +1,7 @@
 """Writes api.md from the public signatures and docstrings."""
 
 import ast
+import dataclasses
 import inspect
 import re
 from pathlib import Path
@@ -26,15 +27,21 @@ written by `build_api.py`.
 """
 
 
-def definitions():
-    """(topic, name, syntax tree) of each public name."""
-    wanted = dict.fromkeys(fm.__all__)
+def declarations():
+    """(topic, syntax tree) of every top-level statement."""
     for file in sorted([*SOURCE.rglob("*.py"), *SOURCE.rglob("*.pyi")]):
         topic = file.relative_to(SOURCE).with_suffix("").parts[0]
         for node in ast.parse(file.read_text(encoding="utf-8")).body:
-            name = node.targets[0].id if is_constant(node) else getattr(node, "name", None)
-            if name in wanted and topic in TOPICS:
-                wanted[name] = topic, name, node
+            yield topic, node
+
+
+def definitions():
+    """(topic, name, syntax tree) of each public name."""
+    wanted = dict.fromkeys(fm.__all__)
+    for topic, node in declarations():
+        name = node.targets[0].id if is_constant(node) else getattr(node, "name", None)
+        if name in wanted and topic in TOPICS:
+            wanted[name] = topic, name, node
     return wanted.values()
 
 
@@ -57,22 +64,51 @@ def summary(thing):
     return " ".join((inspect.getdoc(thing) or "").split("\n\n")[0].split())
 
 
-def members(node, runtime):
+def class_bodies(runtime):
+    """The statements of a class and of its bases in fastmove."""
+    classes = {node.name: node for _, node in declarations() if isinstance(node, ast.ClassDef)}
+    bases = [base for base in runtime.__mro__ if base.__module__.startswith("fastmove")]
+    return [statement for base in bases for statement in classes[base.__name__].body]
+
+
+def members(runtime):
     """The names that are read, and (call, summary) for the methods."""
     attributes, methods = [], {}
-    for member in node.body:
-        if isinstance(member, ast.AnnAssign) or is_constant(member):
-            attributes.append(
-                member.target.id if hasattr(member, "target") else member.targets[0].id
-            )
-        elif isinstance(member, ast.FunctionDef) and not member.name.startswith("_"):
-            if member.decorator_list:
+    for member in class_bodies(runtime):
+        if isinstance(member, ast.AnnAssign):
+            attributes.append(member.target.id)
+        elif is_constant(member):
+            attributes.append(member.targets[0].id)
+        elif isinstance(member, ast.FunctionDef):
+            if member.name == "__init__":
+                attributes += assigned_to_self(member)
+            elif member.decorator_list:
                 attributes.append(member.name)
-            else:
-                methods[f"{member.name}({parameters(member)})"] = summary(
-                    getattr(runtime, member.name)
-                )
-    return [name for name in dict.fromkeys(attributes) if not name.startswith("_")], methods
+            elif not member.name.startswith("_"):
+                call = f"{member.name}({parameters(member)})"
+                methods.setdefault(member.name, (call, summary(getattr(runtime, member.name))))
+    public = [name for name in dict.fromkeys(attributes) if not name.startswith("_")]
+    return public, methods.values()
+
+
+def assigned_to_self(function):
+    return [
+        node.attr
+        for node in ast.walk(function)
+        if isinstance(node, ast.Attribute)
+        and isinstance(node.ctx, ast.Store)
+        and ast.unparse(node.value) == "self"
+    ]
+
+
+def constructor(name, node, runtime):
+    if name in MADE_BY_THE_LIBRARY:
+        return ""
+    if dataclasses.is_dataclass(runtime):
+        fields = inspect.signature(runtime).parameters.values()
+        return str(inspect.Signature([each.replace(annotation=each.empty) for each in fields]))
+    makers = [each for each in node.body if getattr(each, "name", "") == "__init__"]
+    return f"({parameters(makers[0])})" if makers else ""
 
 
 def describe(name, node):
@@ -81,14 +117,14 @@ def describe(name, node):
         return f"`{name}` is `{runtime!r}`.\n"
     if isinstance(node, ast.FunctionDef):
         return f"### `{name}({parameters(node)})`\n\n{summary(runtime)}\n"
-    makers = [each for each in node.body if getattr(each, "name", "") == "__init__"]
-    call = f"({parameters(makers[0])})" if makers and name not in MADE_BY_THE_LIBRARY else ""
-    attributes, methods = members(node, runtime)
-    lines = [f"### `{name}{call}`\n", f"{summary(runtime)}\n" * bool(ast.get_docstring(node))]
+    attributes, methods = members(runtime)
+    lines = [f"### `{name}{constructor(name, node, runtime)}`\n"]
+    if ast.get_docstring(node):
+        lines.append(f"{summary(runtime)}\n")
     if attributes:
         lines.append(f"Attributes: {', '.join(f'`{each}`' for each in attributes)}.\n")
-    lines += [f"- `{call}`{f': {text}' if text else ''}" for call, text in methods.items()]
-    return "\n".join(filter(None, lines)).rstrip() + "\n"
+    lines += [f"- `{call}`{f': {text}' if text else ''}" for call, text in methods]
+    return "\n".join(lines).rstrip() + "\n"
 
 
 def page():
