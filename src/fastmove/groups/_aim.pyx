@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove.groups._ground cimport (
     footprint_of, is_clear, length_of, middle_of, squared_gap, window_at, within_window
 )
-from fastmove.groups._guide cimport closest_window, open_point
+from fastmove.groups._guide cimport closest_window
 from fastmove.groups._herd cimport NO_GUIDE, Agent
 from fastmove.groups._huddle cimport Disc, Mind
 from fastmove.paths._cells cimport Cell, Size, index_of, inside
@@ -15,8 +15,6 @@ from fastmove.paths._flood cimport DONE
 from fastmove.paths._moves cimport CLEAR, step_x, step_y
 from fastmove.paths._sight cimport sees
 from fastmove.paths._terrain cimport is_open
-
-import numpy as np
 
 cdef double STRAIGHT_CELLS = 1.5  # from this close, an agent heads for the goal itself
 cdef double LOOK_SECONDS = 0.25   # between looks for a straight way there
@@ -195,23 +193,3 @@ cdef inline bint can_see(Herd herd, Guide guide, Point start, Point end) noexcep
         window_at(&herd.ground, guide.footprint, start),
         window_at(&herd.ground, guide.footprint, end),
     )
-
-
-def usable_slots(
-    Herd herd not None, goal, const double[:, :] slots not None, double radius, double margin=0
-):
-    """The goal, moved off any wall; and which slots a disc fits and can see it from."""
-    cdef Size footprint = footprint_of(&herd.ground, radius)
-    cdef Chart chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
-    cdef Point center = open_point(herd, Point(goal[0], goal[1])), slot
-    cdef Cell window = window_at(&herd.ground, footprint, center)
-    cdef Py_ssize_t number
-    closest_window(chart, &window)
-    usable = np.zeros(len(slots), dtype=np.bool_)
-    cdef unsigned char[:] flags = usable.view(np.uint8)
-    for number in range(len(slots)):
-        slot = Point(slots[number, 0], slots[number, 1])
-        flags[number] = is_clear(&herd.ground, slot, max(radius, margin)) and sees(
-            &chart.terrain.board, window, window_at(&herd.ground, footprint, slot)
-        )
-    return (center.x, center.y), usable

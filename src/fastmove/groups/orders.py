@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from fastmove._base import checks
 from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.groups import layouts, slots
-from fastmove.groups._aim import usable_slots
 from fastmove.groups._guide import Guide
 from fastmove.groups._herd import Herd
+from fastmove.groups._slots import usable_slots
 from fastmove.groups._traffic import Traffic
 
 Ids: TypeAlias = NDArray[np.int64]

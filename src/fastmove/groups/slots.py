@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import BoolArray, FloatArray, IntArray, Point
 from fastmove.collision.rects import overlapping_pairs
-from fastmove.groups._aim import usable_slots
 from fastmove.groups._herd import Herd
+from fastmove.groups._slots import usable_slots
 
 _MOST_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
 
