@@ -6,7 +6,7 @@ from benchmarks.report import Figures, markdown
 from benchmarks.timing import median_time
 
 FIGURES = pytest.StashKey[Figures]()
-REPORTS = pytest.StashKey[list]()
+REPORTS = pytest.StashKey[dict]()  # the figures of each file, by its report function
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def measure(benchmark, figures):
 
 def pytest_configure(config):
     config.stash[FIGURES] = Figures()
-    config.stash[REPORTS] = []
+    config.stash[REPORTS] = {}
     # pytest-benchmark's own tables would bury the ratios, so they wait for -v.
     config.option.benchmark_quiet |= config.option.verbose <= 0
 
@@ -39,15 +39,16 @@ def pytest_configure(config):
 def pytest_runtest_call(item):
     yield  # raises when the test fails or skips
     if FIGURES in item.stash:
-        item.config.stash[FIGURES].update(item.stash[FIGURES])
-        if item.module.report not in item.config.stash[REPORTS]:
-            item.config.stash[REPORTS].append(item.module.report)
+        run = item.config.stash[FIGURES]
+        own = item.config.stash[REPORTS].setdefault(item.module.report, Figures(run))
+        run.update(item.stash[FIGURES])
+        own.update(item.stash[FIGURES])
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_terminal_summary(terminalreporter, config):
     yield  # every other summary comes first
-    entries = [entry for report in config.stash[REPORTS] for entry in report(config.stash[FIGURES])]
+    entries = [entry for report, own in config.stash[REPORTS].items() for entry in report(own)]
     if entries:
         terminalreporter.section("results")
         terminalreporter.write_line(f"\n{markdown(entries)}\n")

@@ -11,10 +11,16 @@ from dataclasses import dataclass
 
 
 class Figures(dict):
-    """Numbers by (subject, name), such as ("arena", "nano-astar"). Times are in seconds."""
+    """Numbers by (subject, name), such as ("arena", "nano-astar"). Times are in seconds.
+
+    Each file has its own. One that it lacks is looked up among those of the whole `run`.
+    """
+
+    def __init__(self, run=None):
+        self.run = {} if run is None else run
 
     def __missing__(self, key):
-        return math.nan
+        return self.run.get(key, math.nan)
 
     def subjects(self, *names):
         """The subjects that have any of these figures, in the order measured."""

@@ -37,7 +37,7 @@ def report(figures):
         "Search",
         ["Map", *columns, *(f"{method.name} ratio" for method in METHODS)],
         [
-            *(row(name) for name in figures.subjects(*columns) if name in MAP_NAMES),
+            *map(row, figures.subjects(*columns)),
             ["Geometric mean", *[""] * len(columns), *means],
         ],
         f"Mean time of {QUERY_COUNT} queries. A ratio is the faster peer's time over fastmove's.",
