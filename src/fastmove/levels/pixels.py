@@ -46,6 +46,8 @@ def _decoding(name: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # Pillow lets any kind out of a damaged file
+        if str(error).startswith("out of memory"):  # its decoders raise this as an OSError
+            raise MemoryError(f"{name}: {error}") from None
         raise LevelError(f"{name} cannot be decoded: {error}") from error
 
 

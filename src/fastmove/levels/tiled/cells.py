@@ -139,6 +139,8 @@ def _decompress(packed: bytes, compression: str, size: int) -> bytes:
     try:
         unpacked: bytes = stream.decompress(packed, size + 1)  # one byte too many tells a bomb
     except (zlib.error, zstd.ZstdError) as error:
+        if str(error).startswith("Error -4 ") or "not enough memory" in str(error):
+            raise MemoryError(str(error)) from None  # neither library has a class for it
         raise ValueError(f"its {compression} data is corrupt: {error}") from None
     if len(unpacked) > size or stream.unused_data:
         raise ValueError(f"its {compression} data runs past the {size:,} bytes of its tiles")

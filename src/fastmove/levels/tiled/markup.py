@@ -18,6 +18,8 @@ def parse_xml(content: bytes) -> Record:
     try:
         parser.Parse(content, True)
     except (expat.ExpatError, LookupError) as error:
+        if str(error).startswith(expat.errors.XML_ERROR_NO_MEMORY):
+            raise MemoryError(str(error)) from None
         raise ValueError(f"it is not valid XML: {error}") from None
     root = builder.close()
     return _record(root) | {"type": root.tag}
