@@ -61,6 +61,13 @@ def test_the_city(public_data):
     check_at_rest(crowd, within=5)
 
 
+def test_a_gathering_ends_though_the_floor_past_a_door_stays_empty():
+    crowd = sent(room(100, 10, (60, 1, 1, 9)), block(1, 0, 30, 10), (58, 5))
+    play(crowd, 45)
+    assert len(crowd.near((58, 5), 20)) == crowd.arrived.sum() == 300
+    check_at_rest(crowd)
+
+
 def test_agents_on_one_spot_spread_out():
     crowd = fm.Crowd(room(32, 32), 50)
     crowd.add([(16.5, 16.5)] * 50, radius=0.4, speed=4)

@@ -22,6 +22,7 @@ cdef class Guide:
     cdef public double idle         # seconds with no walker
     cdef Py_ssize_t walkers
     cdef double arrival_distance    # within this, touching an arrived groupmate is arriving
+    cdef double overflow_distance   # and within this, for one that cannot get any closer
 
     cdef Chart chart
     cdef CellList seeds             # the open windows over the goals, in the order of their indices

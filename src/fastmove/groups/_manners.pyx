@@ -11,6 +11,7 @@ from fastmove.groups._huddle cimport Disc, Mind, Pair
 cdef double TOUCHING = 1.05  # times the sum of two radii
 cdef double SLOT_PATIENCE = 3  # seconds without headway
 cdef double SHOVE_AFTER = 2    # and then it pushes a standing agent, rather than go round
+cdef double OVERFLOW_AFTER = 5, OVERFLOW_SECONDS = 20  # without headway: the start, and the ramp
 cdef double HALF_ROOT = 0.7071067811865476
 
 # How hard an agent leans on a neighbour that it touches, as a share of its speed. Leaning fills
@@ -60,7 +61,7 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
             agent.squad = herd.agents[neighbour.id].squad = 0
         if agent.squad:
             return 0
-        if disc.rank <= (<Guide>guides[agent.guide]).arrival_distance + 2 * disc.radius:
+        if disc.rank <= gathering_reach(guides[agent.guide], agent.waited) + 2 * disc.radius:
             if squared < TOUCHING * TOUCHING * touch * touch:
                 herd.arrived[mind.id] = True
                 mind.heading, mind.speed, disc.rank = Point(0, 0), 0, INFINITY
@@ -76,6 +77,16 @@ cdef inline int notice(Huddle huddle, Herd herd, list guides, int place, int oth
         ):
             mind.wary = 1
     return 0
+
+
+cdef inline double gathering_reach(Guide guide, double waited) noexcept:
+    """How far from the goal a walker may join the arrivals.
+
+    A gathering with several edges fills unevenly, and those at a full edge cannot get through it
+    to the room at another. So the reach widens while they are held up, though only so far.
+    """
+    cdef double share = min(max((waited - OVERFLOW_AFTER) / OVERFLOW_SECONDS, 0.0), 1.0)
+    return guide.arrival_distance + share * (guide.overflow_distance - guide.arrival_distance)
 
 
 cdef int trade_slots(Herd herd, list guides, int first, int second) except -1:

@@ -21,6 +21,7 @@ cdef double REROUTE_SECONDS = 1
 cdef double IDLE_SECONDS = 5       # a field that nobody has used for this long is dropped
 cdef double CROWDING_COST = 2      # what a full cell adds to a cost of 1
 cdef double MEMORY = 0.5           # the share of the density that is carried over each time
+cdef double OVERFLOW = 2           # times the floor that the arrivals cover
 cdef double CELLS_PER_SECOND = 1e5  # flooded at least, and this many more for each walker:
 cdef double CELLS_PER_WALKER = 200
 
@@ -60,7 +61,7 @@ cdef class Traffic:
         cdef Herd herd = self.herd
         cdef Py_ssize_t id, number, count = len(self.guides)
         cdef Guide guide
-        cdef double side
+        cdef double side, area
         tallies = np.zeros((3, count + 1))
         cdef double* walkers = <double*>address(tallies)
         cdef double* areas = walkers + count + 1
@@ -77,9 +78,9 @@ cdef class Traffic:
         for guide in self.guides:
             if guide is not None and guide.version >= 0:
                 # All may have come to one of several goals, while the floor is counted round each.
-                guide.arrival_distance = guide.distance_enclosing(
-                    herd, group_areas[guide.group] * len(guide.goals)
-                )
+                area = group_areas[guide.group] * len(guide.goals)
+                guide.arrival_distance = guide.distance_enclosing(herd, area)
+                guide.overflow_distance = guide.distance_enclosing(herd, OVERFLOW * area)
         return 0
 
     cdef int reroute(self, double dt) except -1:
