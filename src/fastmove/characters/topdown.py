@@ -5,7 +5,7 @@ from itertools import product
 from fastmove._base import checks
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
-from fastmove.characters.vectors import between, length, times
+from fastmove._base.vectors import between, distance_between, length, times
 from fastmove.collision._body import Body
 from fastmove.paths.grid import Grid
 from fastmove.paths.route import Route
@@ -154,7 +154,7 @@ class TopDown(Saved):
         self._move(last_step, dt)
         barred |= bool(body.contacts)
         self._stalled += dt * barred
-        if length(between(self._last_headway, body.position)) > self._speed * _PATIENCE / 4:
+        if distance_between(self._last_headway, body.position) > self._speed * _PATIENCE / 4:
             self._stalled, self._last_headway = 0.0, body.position
         if not self._ahead or self.stuck:
             self.stop()

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from fastmove._base import checks
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
+from fastmove._base.vectors import between, length, part_way
 from fastmove.characters.gait import Gait, Perspective, Pose
-from fastmove.characters.vectors import between, length, part_way
 from fastmove.characters.zones import Zone
 from fastmove.paths.grid import Grid
 from fastmove.paths.route import Route, straight_route

@@ -8,7 +8,7 @@ from itertools import pairwise
 from fastmove._base import checks
 from fastmove._base.state import Settings
 from fastmove._base.types import Point, PointLike, RectLike
-from fastmove.characters.vectors import between, length, part_way
+from fastmove._base.vectors import between, length, part_way
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
-from fastmove._base.distance import distance_between
 from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
+from fastmove._base.vectors import distance_between
 from fastmove.collision import _motion, _rays, navgrid, saving
 from fastmove.collision._body import Body, checked_size, handle
 from fastmove.collision._scene import SIDES
@@ -201,16 +201,17 @@ class World(state.Extensible):
         """
         stage, mask = self._stage, checked_bits("collision_mask", collision_mask)
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
-        layers, extent = solid or self.layers, self.rect
+        layers = solid or self.layers
         if cell_size is None:
             size = navgrid.shared_tile_size(layers)
         else:
             size = checked_tile_size("cell_size", cell_size)
-        if layers and size == layers[0].tile_size:
-            extent = navgrid.aligned(extent, layers[0].origin, size)
         for follower in stage.followers:
             if (follower.mask, follower.grid.cell_size) == (mask, size):
                 return follower.grid
+        extent = self.rect
+        if layers and size == layers[0].tile_size:
+            extent = navgrid.aligned(extent, layers[0].origin, size)
         return self._follow(mask, navgrid.new_grid(stage.scene, mask, extent, size))
 
     def _follow(self, mask: int, grid: navgrid.WorldGrid) -> Grid:

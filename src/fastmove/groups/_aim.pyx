@@ -6,11 +6,11 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove.groups._ground cimport (
     footprint_of, is_clear, length_of, middle_of, squared_gap, window_at, within_window
 )
-from fastmove.groups._guide cimport closest_window
 from fastmove.groups._herd cimport NO_GUIDE, Agent
 from fastmove.groups._huddle cimport Disc, Mind
 from fastmove.paths._cells cimport Cell, Size, index_of, inside
 from fastmove.paths._chart cimport Chart
+from fastmove.paths._closest cimport move_to_open
 from fastmove.paths._flood cimport DONE
 from fastmove.paths._moves cimport CLEAR, step_x, step_y
 from fastmove.paths._sight cimport sees
@@ -89,7 +89,7 @@ cdef int dig_out(Herd herd, Mind* mind, Disc* disc, double dt) except -1:
     cdef Cell window = window_at(&herd.ground, footprint, disc.at)
     cdef Chart chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
     cdef Point free
-    if closest_window(chart, &window):
+    if move_to_open(&chart.terrain.board, &window):
         free = within_window(&herd.ground, footprint, window, disc.at, 1.01 * disc.radius)
         head_for(mind, disc.at, free, max(herd.speeds[mind.id], BURIED_RADII * disc.radius), dt)
         disc.rank = -1

@@ -42,4 +42,3 @@ cdef class Guide:
 
 
 cdef Point open_point(Herd herd, Point point) except *
-cdef bint closest_window(Chart chart, Cell* window) except -1

@@ -6,13 +6,11 @@ from libc.stdint cimport INT64_MAX
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport Vector, release
 from fastmove.groups._ground cimport cell_under, within_window
-from fastmove.paths._cells cimport Cells, index_of
-from fastmove.paths._closest cimport closest_cells
+from fastmove.paths._cells cimport index_of
+from fastmove.paths._closest cimport move_to_open
 from fastmove.paths._flood cimport DONE
 from fastmove.paths._moves cimport CLEAR, NOWHERE, step_x, step_y
-from fastmove.paths._regions cimport NO_REGION
 from fastmove.paths._terrain cimport is_open
 
 import numpy as np
@@ -127,19 +125,5 @@ cdef dict seeds_of(Guide guide, Herd herd):
 cdef Point open_point(Herd herd, Point point) except *:
     """A point on a wall or off the map moves into the closest open cell."""
     cdef Cell cell = cell_under(&herd.ground, point)
-    closest_window(herd.atlas.ground, &cell)
+    move_to_open(herd.ground.board, &cell)
     return within_window(&herd.ground, Size(1, 1), cell, point, 1e-6 * herd.ground.least)
-
-
-cdef bint closest_window(Chart chart, Cell* window) except -1:
-    """Move to the closest open window, if there is any."""
-    cdef Vector found = Vector(NULL, 0, 0)
-    if is_open(&chart.terrain.board, window[0]):
-        return True
-    try:
-        closest_cells(&chart.terrain.board, Cells(window, 1), None, NO_REGION, &found)
-        if found.count:
-            window[0] = (<Cell*>found.items)[0]
-        return found.count > 0
-    finally:
-        release(&found)

@@ -2,10 +2,11 @@
 
 from fastmove._base._points cimport Point
 from fastmove.groups._ground cimport footprint_of, is_clear, window_at
-from fastmove.groups._guide cimport closest_window, open_point
+from fastmove.groups._guide cimport open_point
 from fastmove.groups._herd cimport Herd
 from fastmove.paths._cells cimport Cell, Size
 from fastmove.paths._chart cimport Chart
+from fastmove.paths._closest cimport move_to_open
 from fastmove.paths._moves cimport CLEAR
 from fastmove.paths._sight cimport sees
 
@@ -21,7 +22,7 @@ def usable_slots(
     cdef Point center = open_point(herd, Point(goal[0], goal[1])), slot
     cdef Cell window = window_at(&herd.ground, footprint, center)
     cdef Py_ssize_t number
-    closest_window(chart, &window)
+    move_to_open(&chart.terrain.board, &window)
     usable = np.zeros(len(slots), dtype=np.bool_)
     cdef unsigned char[:] flags = usable.view(np.uint8)
     for number in range(len(slots)):

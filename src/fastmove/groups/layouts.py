@@ -7,6 +7,7 @@ import numpy as np
 
 from fastmove._base import checks
 from fastmove._base.types import FloatArray, Point
+from fastmove._base.vectors import length
 
 NAMES = ("line", "column", "box", "wedge", "ring")
 
@@ -45,8 +46,8 @@ def checked_facing(facing: Any) -> Point:
 
 
 def normalized(x: float, y: float) -> Point:
-    length = math.sqrt(x * x + y * y)
-    return (x / length, y / length) if length else (1.0, 0.0)
+    size = length((x, y))
+    return (x / size, y / size) if size else (1.0, 0.0)
 
 
 def unit_vector(angle: float) -> Point:

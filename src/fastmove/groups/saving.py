@@ -4,6 +4,7 @@ from fastmove._base import state
 from fastmove.groups._guide import Guide
 from fastmove.groups._herd import Herd
 from fastmove.groups._traffic import Traffic
+from fastmove.groups.orders import NO_GUIDE
 
 
 def save(herd: Herd, traffic: Traffic) -> state.State:
@@ -37,7 +38,7 @@ def _check_references(herd: Herd, traffic: Traffic, shape: tuple[int, int]) -> N
     """The kernels index by these numbers unchecked."""
     guides, density = traffic.guides, traffic.density
     live = {number: guide for number, guide in enumerate(guides) if guide}
-    if not set(herd.arrays["guide"][: herd.end].tolist()) <= {-1, *live}:
+    if not set(herd.arrays["guide"][: herd.end].tolist()) <= {NO_GUIDE, *live}:
         raise ValueError("the saved Crowd is damaged: an agent follows a missing field")
     if not all(0 <= guide.group < len(guides) for guide in live.values()):
         raise ValueError("the saved Crowd is damaged: a field belongs to a missing group")

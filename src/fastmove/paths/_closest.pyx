@@ -9,7 +9,7 @@ from fastmove._base.bits cimport run_from
 from fastmove._base.vector cimport release, reserve
 from fastmove.paths._moves cimport EAST, WEST, step_x
 from fastmove.paths._regions cimport NO_REGION
-from fastmove.paths._terrain cimport bit_of
+from fastmove.paths._terrain cimport bit_of, is_open
 
 cdef enum:
     FEW_TARGETS = 4
@@ -39,6 +39,20 @@ cdef int closest_cells(
         return hunt_among(&hunt, regions, <Cell*>copy.items, targets.count)
     finally:
         release(&copy)
+
+
+cdef bint move_to_open(const Board* board, Cell* cell) except -1:
+    """Move to the closest open cell, and say whether there is any."""
+    cdef Vector found = Vector(NULL, 0, 0)
+    if is_open(board, cell[0]):
+        return True
+    try:
+        closest_cells(board, Cells(cell, 1), None, NO_REGION, &found)
+        if found.count:
+            cell[0] = (<Cell*>found.items)[0]
+        return found.count > 0
+    finally:
+        release(&found)
 
 
 cdef int hunt_among(Hunt* hunt, Regions regions, Cell* targets, Py_ssize_t count) except -1 nogil:

@@ -1,15 +1,14 @@
 """Questions about a map that need no search."""
 
-from fastmove._base.vector cimport Vector, release
 from fastmove.paths._atlas cimport Atlas
 from fastmove.paths._cells cimport Cell, CellList, Cells, read_cell, read_cells, steps_between
 from fastmove.paths._chart cimport Chart
-from fastmove.paths._closest cimport closest_cells
+from fastmove.paths._closest cimport move_to_open
 from fastmove.paths._queries cimport read_agent_size
 from fastmove.paths._regions cimport NO_REGION, Regions
 from fastmove.paths._sight cimport sees
 from fastmove.paths._terrain cimport Board, Terrain, can_step, is_open
-from fastmove.paths._trail cimport cells_of, heading
+from fastmove.paths._trail cimport heading
 
 
 def connected(Atlas atlas not None, a, b, agent_size):
@@ -24,16 +23,8 @@ def connected(Atlas atlas not None, a, b, agent_size):
 
 def nearest_walkable(Atlas atlas not None, cell):
     cdef Cell target = read_cell("cell", cell, atlas.size)
-    cdef Vector found = Vector(NULL, 0, 0)
-    try:
-        with atlas.lock:
-            closest_cells(&atlas.ground.terrain.board, Cells(&target, 1), None, NO_REGION, &found)
-        if found.count == 0:
-            return None
-        target = cells_of(&found).items[0]
-        return target.x, target.y
-    finally:
-        release(&found)
+    with atlas.lock:
+        return (target.x, target.y) if move_to_open(&atlas.ground.terrain.board, &target) else None
 
 
 def line_of_sight(Atlas atlas not None, a, b):

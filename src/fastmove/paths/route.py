@@ -7,8 +7,8 @@ from typing import overload
 import numpy as np
 
 from fastmove._base import checks, state
-from fastmove._base.distance import distance_between
 from fastmove._base.types import FloatArray, Point
+from fastmove._base.vectors import distance_between
 from fastmove.paths.status import Status
 
 _POINT = np.dtype(("<f8", 2))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from fastmove._base.types import Point, Rect
+from fastmove.levels import outlines
 from fastmove.levels.model import FLIP_X, FLIP_Y, LevelObject, Outline, Properties, TileInfo
 from fastmove.levels.tiled import fields
 from fastmove.levels.tiled.cells import FLIP_SHIFT, ID_MASK, MAX_GID
@@ -98,7 +99,7 @@ class ObjectReader:
         x, y = origin[0] + fields.number(record, "x", 0), origin[1] + fields.number(record, "y", 0)
         degrees = fields.number(record, "rotation", 0)
         if degrees % 360 and not points and outline != "point":
-            points = _corners(box)
+            points = outlines.corners(box)
         if points:
             points = _placed(points, x, y, degrees)
         rect = _bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
@@ -166,11 +167,6 @@ def _picture_box(tile: Tile, width: float, height: float) -> Rect:
     x += min(width, 0) - tile.style.anchor[0] * width
     y += min(height, 0) - tile.style.anchor[1] * height
     return x, y, size[0], size[1]
-
-
-def _corners(box: Rect) -> list[Point]:
-    x, y, width, height = box
-    return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
 
 
 def _placed(points: list[Point], x: float, y: float, degrees: float) -> list[Point]:

@@ -13,6 +13,10 @@ def between(start: Point, end: Point) -> Point:
     return end[0] - start[0], end[1] - start[1]
 
 
+def distance_between(start: Point, end: Point) -> float:
+    return length(between(start, end))
+
+
 def times(vector: Point, factor: float) -> Point:
     return vector[0] * factor, vector[1] * factor
 
