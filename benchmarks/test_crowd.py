@@ -10,7 +10,7 @@ import fastmove as fm
 from benchmarks.maps import MOVING_AI, load_map
 from benchmarks.peers import require
 from benchmarks.report import Table, Target, duration, number, ratio
-from tests.groups import scenes
+from tests.crowd import scenes
 
 CITY = "Berlin_0_256" if MOVING_AI else "city_1024"
 STEPS = 3000  # 50 seconds, by which time the crowd is queueing at its first bottlenecks

@@ -5,7 +5,7 @@ import pytest
 
 import fastmove as fm
 from benchmarks.report import Table, Target, duration, ratio
-from tests.groups.march_model import MarchModel, summary
+from tests.formation.march_model import MarchModel, summary
 
 # The arcade's field, widened: it turns as often, and the floor is out of reach.
 LARGE = {"columns": 400, "rows": 250, "right": 452 + (400 - 8) * 48, "floor": 20_000}

@@ -10,9 +10,10 @@ LAYERS = {
     "paths": 1,
     "collision": 2,
     "characters": 3,
-    "groups": 3,
+    "crowd": 3,
+    "formation": 3,
     "levels": 3,
-    "draw": 4,
+    "drawing": 4,
     "cli": 5,
     "__init__": 6,
     "__main__": 6,
@@ -58,4 +59,4 @@ def test_a_package_imports_only_from_lower_layers():
 
 def test_no_module_imports_itself_through_others():
     order = list(TopologicalSorter(import_graph()).static_order())
-    assert order.index("paths._terrain") < order.index("paths.grid")
+    assert order.index("paths.map._bitgrid") < order.index("paths.grid")

@@ -11,15 +11,15 @@ from fastmove.characters.walker import Walker, WalkEvent
 from fastmove.characters.zones import Zone
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
-from fastmove.collision.fixtures import Platform, Static
-from fastmove.collision.layer import TileLayer
+from fastmove.collision.colliders import Platform, Static
 from fastmove.collision.rects import flip_y, overlapping_pairs, push_out
-from fastmove.collision.reports import Contact, RayHit, Tile
+from fastmove.collision.results import Contact, RayHit, Tile
 from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, SOLID, Block, Ladder, Slope
+from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
-from fastmove.draw import draw
-from fastmove.groups.crowd import Crowd
-from fastmove.groups.formation import Formation, Hit
+from fastmove.crowd.crowd import Crowd
+from fastmove.drawing import draw
+from fastmove.formation.formation import Formation, Hit
 from fastmove.levels import (
     Level,
     LevelError,
@@ -33,10 +33,8 @@ from fastmove.levels import (
     parse_tiles,
 )
 from fastmove.paths._path import Path
-from fastmove.paths.area import Area
-from fastmove.paths.field import FlowField
 from fastmove.paths.grid import Grid
-from fastmove.paths.route import Route
+from fastmove.paths.results import Area, FlowField, Route
 from fastmove.paths.status import Status
 
 __all__ = [

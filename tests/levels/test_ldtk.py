@@ -7,9 +7,9 @@ import pytest
 
 from fastmove._base.checks import show
 from fastmove.levels import LevelError
+from fastmove.levels.csv_map import load_csv
 from fastmove.levels.ldtk import level_names, read_ldtk
 from fastmove.levels.model import FLIP_X, FLIP_Y
-from fastmove.levels.tables import load_csv
 
 
 def layer(name, kind, grid=16, offset=(0, 0), **contents):

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageColor, ImageDraw, ImageFilter
 
-from fastmove.levels import LevelError, load_mask, pixels
+from fastmove.levels import LevelError, load_mask
+from fastmove.levels.mask import images
 
 BLACK, WHITE, GREY = (0, 0, 0), (255, 255, 255), (205, 205, 205)
 GREEN, BLUE, RED = (0, 255, 0), (0, 0, 168), (255, 0, 0)
@@ -179,7 +180,7 @@ def test_walls_painted_on_a_transparent_layer():
 def test_bands_leave_no_seams(monkeypatch, ground, wall):
     image = resaved(paint(floor_plan(), ground, wall), "WEBP")
     whole = cells(image)
-    monkeypatch.setattr(pixels, "_BAND_PIXELS", 7 * image.width)
+    monkeypatch.setattr(images, "_BAND_PIXELS", 7 * image.width)
     assert np.array_equal(cells(image), whole)
 
 

@@ -3,12 +3,12 @@
 from itertools import product
 
 from fastmove._base import checks
+from fastmove._base.geometry import between, distance_between, length, times
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
-from fastmove._base.vectors import between, distance_between, length, times
 from fastmove.collision._body import Body
 from fastmove.paths.grid import Grid
-from fastmove.paths.route import Route
+from fastmove.paths.results import Route
 
 _THERE = 2**-22  # world units: a few steps of the collision lattice
 _PATIENCE = 1.0  # seconds without headway, after which a walk is given up

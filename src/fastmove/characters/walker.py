@@ -7,13 +7,13 @@ from types import EllipsisType
 from typing import Literal, NamedTuple
 
 from fastmove._base import checks
+from fastmove._base.geometry import between, length, part_way
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike
-from fastmove._base.vectors import between, length, part_way
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.characters.zones import Zone
 from fastmove.paths.grid import Grid
-from fastmove.paths.route import Route, straight_route
+from fastmove.paths.results import Route, straight_route
 
 _FLIP_AT = 0.1  # the x of the direction; a walk that is nearly vertical does not flicker
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived

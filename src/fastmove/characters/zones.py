@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 
 from fastmove._base import checks
+from fastmove._base.geometry import between, length, part_way
 from fastmove._base.state import Settings
 from fastmove._base.types import Point, PointLike, RectLike
-from fastmove._base.vectors import between, length, part_way
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from fastmove.cli import maps
 from fastmove.levels import LevelError, load_csv, load_level
+from fastmove.levels.default_walls import describe
 from fastmove.levels.ldtk import level_names
-from fastmove.levels.signals import describe
 from fastmove.paths.grid import Grid
 
 

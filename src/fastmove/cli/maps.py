@@ -14,8 +14,8 @@ from fastmove.levels import (
     load_mask,
     load_movingai,
 )
+from fastmove.levels.ascii_map import decode_lines, split_lines
 from fastmove.levels.files import open_text
-from fastmove.levels.text import decode_lines, split_lines
 from fastmove.paths.grid import Grid
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {

@@ -9,10 +9,10 @@ from PIL import Image
 
 from fastmove._base.types import Cell, Point
 from fastmove.cli.maps import load_grid
-from fastmove.draw import draw
+from fastmove.drawing import draw
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
-from fastmove.paths.route import Route
+from fastmove.paths.results import Route
 
 
 def run(arguments: argparse.Namespace) -> int:

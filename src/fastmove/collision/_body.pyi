@@ -1,8 +1,8 @@
 from typing import Any, Literal, final
 
 from fastmove._base.types import Point, PointLike, Rect
-from fastmove.collision._store import Store
-from fastmove.collision.reports import Contact
+from fastmove.collision.motion._body_store import BodyStore
+from fastmove.collision.results import Contact
 
 MIN_SIZE: float
 
@@ -69,5 +69,5 @@ class Body:
     def remove(self) -> None: ...
     def __deepcopy__(self, memo: dict[int, Any]) -> Body: ...
 
-def handle(world: Any, store: Store, row: int) -> Body: ...
+def handle(world: Any, store: BodyStore, row: int) -> Body: ...
 def checked_size(size: float | PointLike) -> Point: ...

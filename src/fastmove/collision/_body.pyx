@@ -6,22 +6,24 @@ from libc.stdint cimport int64_t
 
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.naming cimport publish
-from fastmove.collision._contacts cimport record_row, touches_of
-from fastmove.collision._lattice cimport Spot, half_of, swept, to_lattice, to_units, within_limits
-from fastmove.collision._motion cimport center_for, is_embedded, look_around, move, place
-from fastmove.collision._scene cimport NOTHING, Found, Mover, obstacles
-from fastmove.collision._squeeze cimport way_round
-from fastmove.collision._store cimport State, Store, load, put
-from fastmove.collision._surface cimport LADDER, Shape, can_recede, room_before
-from fastmove.collision._sweep cimport Stops, sweep
+from fastmove.collision.motion._body_store cimport (
+    BodyStore, State, load, put, record_row, touches_of
+)
+from fastmove.collision.motion._step cimport center_for, is_embedded, look_around, move, place
+from fastmove.collision.motion._sweep cimport Stops, sweep, way_round
+from fastmove.collision.scene._fixed_point cimport (
+    FixedVec, half_of, swept, to_lattice, to_units, within_limits
+)
+from fastmove.collision.scene._scene cimport NOTHING, Found, Mover, obstacles
+from fastmove.collision.scene._shape cimport LADDER, Shape, can_recede, room_before
 
 import copyreg
 import operator
 
 from fastmove._base import checks
 from fastmove._base.state import copied_part
-from fastmove.collision import _motion
-from fastmove.collision.reports import Contact
+from fastmove.collision.motion import _step
+from fastmove.collision.results import Contact
 from fastmove.collision.shapes import checked_bits
 
 MIN_SIZE = 2.0 ** -16  # world units
@@ -33,7 +35,7 @@ cdef class Body:
     """A box that sweeps through a world, from `World.add_body` or `bodies[row]`."""
 
     cdef readonly object world
-    cdef Store store  # None after a bare __new__
+    cdef BodyStore store  # None after a bare __new__
     cdef Py_ssize_t row
     cdef object __weakref__
 
@@ -241,8 +243,8 @@ cdef class Body:
             raise ValueError(f"offset must lie along one axis, not {checks.show(offset)}")
         if not self.would_collide(offset):
             return None
-        cdef Spot push = way_round(
-            self.store.scene, &mover, Spot(to_lattice(step.x), to_lattice(step.y)), most
+        cdef FixedVec push = way_round(
+            self.store.scene, &mover, FixedVec(to_lattice(step.x), to_lattice(step.y)), most
         )
         return (to_units(push.x), to_units(push.y)) if push.x or push.y else None
 
@@ -258,7 +260,7 @@ cdef class Body:
         return not (is_blocked(stops) or stops.x.glanced or stops.y.glanced)
 
     cdef Stops glide(self, Mover* mover, Point distance) except *:
-        cdef Spot offset = Spot(to_lattice(distance.x), to_lattice(distance.y))
+        cdef FixedVec offset = FixedVec(to_lattice(distance.x), to_lattice(distance.y))
         cdef Stops stops
         sweep(self.store.scene, mover, within_limits(mover.at, offset), False, &stops)
         return stops
@@ -266,7 +268,7 @@ cdef class Body:
     def teleport(self, position, *, anchor="center"):
         """Jump to a place, keeping velocity. A body that lands in a solid is embedded."""
         cdef Point point = read_point("position", position)
-        anchor = str(checks.choice("anchor", anchor, _motion.ANCHORS))
+        anchor = str(checks.choice("anchor", anchor, _step.ANCHORS))
         place(self.store, self.row, center_for(anchor, point.x, point.y, self.state().half))
 
     def drop_through(self):
@@ -299,7 +301,7 @@ cdef class Body:
         cdef State* state = self.before_change()
         state.half = new.half
         self.store.widest = max(self.store.widest, new.half.x)
-        state.core = Spot(min(state.core.x, new.half.x), min(state.core.y, new.half.y))
+        state.core = FixedVec(min(state.core.x, new.half.x), min(state.core.y, new.half.y))
         state.previous.y += to_units(new.at.y - old.at.y)
         state.rested.y += to_units(new.at.y - old.at.y)
         put(self.store, self.row, new.at)
@@ -343,7 +345,7 @@ cdef class Body:
 publish(Body, "fastmove.Body")
 
 
-def handle(world, Store store not None, Py_ssize_t row):
+def handle(world, BodyStore store not None, Py_ssize_t row):
     cdef Body body = Body.__new__(Body)
     body.world, body.store, body.row = world, store, range(store.count)[row]
     return body
@@ -363,7 +365,7 @@ cdef Mover resized(Mover mover, size) except *:
     cdef double width, height
     width, height = checked_size(size)
     mover.at.y += mover.half.y - half_of(height)
-    mover.half = Spot(half_of(width), half_of(height))
+    mover.half = FixedVec(half_of(width), half_of(height))
     return mover
 
 

@@ -12,9 +12,10 @@ from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, release, reserve
-from fastmove.collision._lattice cimport PER_UNIT, nearest, to_units
+from fastmove.collision.scene._fixed_point cimport PER_UNIT, nearest, to_units
 
 import numpy as np
+
 
 cdef enum:
     RECTS_PER_BUCKET = 16

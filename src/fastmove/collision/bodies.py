@@ -10,10 +10,10 @@ from fastmove._base import checks, state
 from fastmove._base.limits import LATTICE_STEP
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
-from fastmove.collision import _motion
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
-from fastmove.collision._store import Store
-from fastmove.collision.fixtures import Owner
+from fastmove.collision.colliders import Owner
+from fastmove.collision.motion import _step
+from fastmove.collision.motion._body_store import BodyStore
 
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 
@@ -26,11 +26,11 @@ class Bodies:
 
     __module__ = "fastmove"
 
-    def __init__(self, world: Owner, store: Store) -> None:
+    def __init__(self, world: Owner, store: BodyStore) -> None:
         self._world, self._own_store = world, store
 
     @property
-    def _store(self) -> Store:
+    def _store(self) -> BodyStore:
         if self.removed:
             raise ValueError("these Bodies have been removed from their world")
         return self._own_store
@@ -93,7 +93,7 @@ class Bodies:
         return self._current("crushed")
 
     def _current(self, flag: str) -> BoolArray:
-        _motion.look_around_all(self._store)
+        _step.look_around_all(self._store)
         return read_only(self._store.state_array[flag])
 
     def rects(self) -> FloatArray:
@@ -109,18 +109,18 @@ class Bodies:
 
     def move_and_slide(self, dt: float, *, gravity: float = 0.0) -> None:
         """Add `gravity * dt` to the vy of each active body, and move it as a `Body` would."""
-        _motion.move_all(self._store, checks.number("dt", dt, 0), checks.number("gravity", gravity))
+        _step.move_all(self._store, checks.number("dt", dt, 0), checks.number("gravity", gravity))
 
     def teleport(self, rows: ArrayLike, positions: ArrayLike, *, anchor: Anchor = "center") -> None:
         """Put some rows (indices, or a boolean for each) at one position, or at one each."""
         store = self._store
         chosen = checks.indices("rows", rows, store.count)
         places = checks.points_for("positions", positions, len(chosen))
-        anchor_name = checks.choice("anchor", anchor, _motion.ANCHORS)
+        anchor_name = checks.choice("anchor", anchor, _step.ANCHORS)
         gone = chosen[store.state_array["removed"][chosen]]
         if gone.size:
             raise ValueError(f"the body in row {gone[0]} has been removed from its world")
-        _motion.place_all(store, chosen, places, anchor_name)
+        _step.place_all(store, chosen, places, anchor_name)
 
     def remove(self) -> None:
         """Take all of the bodies out of their world."""

@@ -4,10 +4,9 @@ import numpy as np
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
-from fastmove.collision import _motion
-from fastmove.collision._contacts import load_contacts, saved_contacts
-from fastmove.collision._scene import Scene
-from fastmove.collision._store import Store
+from fastmove.collision.motion import _step
+from fastmove.collision.motion._body_store import BodyStore, load_contacts, saved_contacts
+from fastmove.collision.scene._scene import Scene
 
 # Each has a row per body. Half sizes count 2^-24 world units, and a carrier is a serial number.
 _FIELDS = (
@@ -16,8 +15,8 @@ _FIELDS = (
 )
 
 
-def save_store(store: Store) -> state.State:
-    _motion.look_around_all(store)
+def save_store(store: BodyStore) -> state.State:
+    _step.look_around_all(store)
     arrays = {name: store.state_array[name] for name in (*_FIELDS, "crushed")} | {
         "positions": store.position_array,
         "velocities": store.velocity_array,
@@ -27,11 +26,11 @@ def save_store(store: Store) -> state.State:
     return {"serial": store.serial, "lone": store.lone, "contacts": saved_contacts(store), **packed}
 
 
-def load_store(scene: Scene, saved: state.State) -> Store:
+def load_store(scene: Scene, saved: state.State) -> BodyStore:
     positions = state.unpacked(saved["positions"])
     halved = positions / 2  # a slope may lift a body past the limit
     checks.rows("the saved positions", halved, 2, "(x, y)")
-    store = Store(scene, saved["serial"], len(positions))
+    store = BodyStore(scene, saved["serial"], len(positions))
     store.lone = saved["lone"]
     store.position_array[:] = positions
     store.velocity_array[:] = state.unpacked(saved["velocities"])
@@ -42,7 +41,7 @@ def load_store(scene: Scene, saved: state.State) -> Store:
     if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
         raise ValueError("the saved World is damaged: it has a body of no possible size")
     store.widest = int(halves.max(initial=0))
-    _motion.look_around_all(store)
+    _step.look_around_all(store)
     store.state_array["crushed"] = state.unpacked(saved["crushed"])
     load_contacts(store, saved["contacts"])
     return store

@@ -7,18 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
+from fastmove._base.geometry import distance_between
 from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
-from fastmove._base.vectors import distance_between
-from fastmove.collision import _motion, _rays, navgrid, saving
+from fastmove.collision import saving, world_grid
 from fastmove.collision._body import Body, checked_size, handle
-from fastmove.collision._scene import SIDES
-from fastmove.collision._store import Store
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
-from fastmove.collision.fixtures import Platform, Static
-from fastmove.collision.layer import TileLayer, checked_tile_size
-from fastmove.collision.reports import RayHit, Tile
+from fastmove.collision.colliders import Platform, Static
+from fastmove.collision.motion import _step
+from fastmove.collision.motion._body_store import BodyStore
+from fastmove.collision.registry import Registry
+from fastmove.collision.results import RayHit, Tile
+from fastmove.collision.scene import _queries
+from fastmove.collision.scene._scene import SIDES
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
-from fastmove.collision.stage import Stage
+from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.paths.grid import Grid
 
 _Kind = TypeVar("_Kind", Static, Platform)
@@ -52,7 +54,7 @@ class World(state.Extensible):
             sides = SIDES if checks.flag("bounded", bounded) else ()
         if sides and not listed:
             raise ValueError("a bounded world needs a layer, to say where its edges are")
-        self._stage = Stage(listed, sides)
+        self._stage = Registry(listed, sides)
 
     @property
     def layers(self) -> tuple[TileLayer, ...]:
@@ -70,7 +72,7 @@ class World(state.Extensible):
     def rect(self) -> Rect:
         """The extent of the layers or, with none, of the statics."""
         rects = [layer.rect for layer in self.layers] or [each.rect for each in self.statics]
-        return navgrid.union(rects or [(0.0, 0.0, 0.0, 0.0)])
+        return world_grid.union(rects or [(0.0, 0.0, 0.0, 0.0)])
 
     @property
     def tile_size(self) -> Point | None:
@@ -153,14 +155,14 @@ class World(state.Extensible):
         mask: int,
         floating: bool,
         squeeze_speed: float | None,
-    ) -> Store:
-        anchor = checks.choice("anchor", anchor, _motion.ANCHORS)
+    ) -> BodyStore:
+        anchor = checks.choice("anchor", anchor, _step.ANCHORS)
         mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
         if squeeze_speed is not None:
             squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, 10**12)
-        store = Store(self._stage.scene, self._stage.new_serial(), len(positions))
-        _motion.set_up(store, sizes, mask, floating, squeeze_speed)
-        _motion.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)
+        store = BodyStore(self._stage.scene, self._stage.new_serial(), len(positions))
+        _step.set_up(store, sizes, mask, floating, squeeze_speed)
+        _step.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)
         self._stage.stores[store.serial] = store
         return store
 
@@ -170,7 +172,7 @@ class World(state.Extensible):
         """The first shape on a segment. One-way shapes count only from above, and ladders never."""
         start, end = checks.point("start", start), checks.point("end", end)
         mask = checked_bits("collision_mask", collision_mask)
-        hit = _rays.cast(self._stage.scene, start, end, mask)
+        hit = _queries.cast(self._stage.scene, start, end, mask)
         if hit is None:
             return None
         point, normal, *numbers = hit
@@ -203,7 +205,7 @@ class World(state.Extensible):
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
         layers = solid or self.layers
         if cell_size is None:
-            size = navgrid.shared_tile_size(layers)
+            size = world_grid.shared_tile_size(layers)
         else:
             size = checked_tile_size("cell_size", cell_size)
         for follower in stage.followers:
@@ -211,12 +213,12 @@ class World(state.Extensible):
                 return follower.grid
         extent = self.rect
         if layers and size == layers[0].tile_size:
-            extent = navgrid.aligned(extent, layers[0].origin, size)
-        return self._follow(mask, navgrid.new_grid(stage.scene, mask, extent, size))
+            extent = world_grid.aligned(extent, layers[0].origin, size)
+        return self._follow(mask, world_grid.new_grid(stage.scene, mask, extent, size))
 
-    def _follow(self, mask: int, grid: navgrid.WorldGrid) -> Grid:
+    def _follow(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
         grid._saved_as = self._saved_part, ("Grid", len(self._stage.followers))
-        self._stage.followers.append(navgrid.Follower(self._stage.scene, mask, grid))
+        self._stage.followers.append(world_grid.Follower(self._stage.scene, mask, grid))
         return grid
 
     def __repr__(self) -> str:
@@ -229,7 +231,7 @@ class World(state.Extensible):
             return stage.followers[serial].grid
         if kind in _FIXTURES:  # a removed one comes back as removed
             return stage.fixtures.get(serial) or _FIXTURES[kind](self, serial, _NO_RECT, SOLID, 0)
-        store = stage.stores.get(serial) or Store(stage.scene, serial, 0)
+        store = stage.stores.get(serial) or BodyStore(stage.scene, serial, 0)
         return Bodies(self, store) if kind == "Bodies" else handle(self, store, key[1])
 
     def __getstate__(self) -> state.State:
@@ -251,7 +253,7 @@ class World(state.Extensible):
         for store in fields["stores"]:
             stage.stores[store["serial"]] = saving.load_store(stage.scene, store)
         for mask, grid_state in fields["grids"]:
-            grid = navgrid.WorldGrid.__new__(navgrid.WorldGrid)
+            grid = world_grid.WorldGrid.__new__(world_grid.WorldGrid)
             grid.__setstate__(grid_state)
             self._follow(mask, grid)
         stage.next_serial = fields["next_serial"]

@@ -1,13 +1,13 @@
 """Maps from files, images and text."""
 
+from fastmove.levels.ascii_map import parse_tiles
+from fastmove.levels.csv_map import load_csv
 from fastmove.levels.errors import LevelError
 from fastmove.levels.level import Level, load_level
-from fastmove.levels.mask import load_mask
+from fastmove.levels.mask.loader import load_mask
 from fastmove.levels.model import LevelLayer, LevelObject
 from fastmove.levels.movingai import Scenario, load_movingai, load_scenarios
 from fastmove.levels.selection import Select
-from fastmove.levels.tables import load_csv
-from fastmove.levels.text import parse_tiles
 
 __all__ = [
     "Level",

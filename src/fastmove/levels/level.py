@@ -7,11 +7,11 @@ from typing import Any
 
 from fastmove._base import checks, state
 from fastmove._base.types import Point, Rect
-from fastmove.collision._cover import open_cells
-from fastmove.collision.layer import checked_tile_size
+from fastmove.collision.scene._queries import open_cells
+from fastmove.collision.tile_layer import checked_tile_size
 from fastmove.collision.world import World
-from fastmove.levels import saving, signals
-from fastmove.levels.building import Builder, Overrides, Role, checked_overrides
+from fastmove.levels import default_walls, saving
+from fastmove.levels.build_world import Builder, Overrides, Role, checked_overrides
 from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import read_ldtk
@@ -79,7 +79,7 @@ class Level:
 
     def wall_rule(self) -> Select:
         """What `solid` defaults to. Raises, listing the candidates, unless that is plain."""
-        return signals.wall_rule(self._data)
+        return default_walls.wall_rule(self._data)
 
     def world(
         self,

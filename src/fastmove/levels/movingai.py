@@ -9,9 +9,9 @@ from fastmove._base import checks
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_SIDE
 from fastmove._base.types import Cell
+from fastmove.levels.ascii_map import decode_rows
 from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import FilePath, Line, file_name, open_lines
-from fastmove.levels.text import decode_rows
 from fastmove.paths.grid import Grid
 
 # Ground (. G) and swamp (S) are open; out of bounds (@ O), trees (T) and water (W) are not.

@@ -1,7 +1,7 @@
 from typing import final
 
 from fastmove._base.types import CellsLike
-from fastmove.paths._atlas import Atlas
+from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 
 @final
@@ -12,7 +12,7 @@ class Worker:
     def run(self) -> None: ...
 
 def find_paths(
-    atlas: Atlas,
+    atlas: NavMap,
     starts: CellsLike,
     goals: CellsLike,
     workers: int | None,

@@ -10,12 +10,12 @@ from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, release, reserve
-from fastmove.paths._atlas cimport Atlas
-from fastmove.paths._cells cimport Cell, CellList, Cells, read_cells
-from fastmove.paths._chart cimport Chart
-from fastmove.paths._finder cimport Answer, Finder, Options
+from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_options
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._cells cimport Cell, CellList, Cells, read_cells
+from fastmove.paths.search._searcher cimport Answer, Options, Searcher
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +23,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from fastmove._base import checks
+
 
 cdef enum:
     SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
@@ -50,10 +51,10 @@ cdef class Batch:
 @cython.final
 cdef class Worker:
     cdef Batch batch
-    cdef Finder finder
+    cdef Searcher finder
     cdef Vector store  # for each query done: its number, then its corners
 
-    def __cinit__(self, Batch batch not None, Finder finder not None):
+    def __cinit__(self, Batch batch not None, Searcher finder not None):
         self.batch, self.finder = batch, finder
 
     def __dealloc__(self):
@@ -106,7 +107,7 @@ cdef class Worker:
 
 
 def find_paths(
-    Atlas atlas not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+    NavMap atlas not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
 ):
     cdef Batch batch = new_batch(
         read_cells("starts", starts, atlas.size), read_cells("goals", goals, atlas.size)
@@ -120,7 +121,7 @@ def find_paths(
         wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
     cdef int extra = max(0, min(wanted, affordable, batch.count) - 1)
 
-    cdef Chart chart
+    cdef AgentMap chart
     cdef Worker worker
     with atlas.lock:
         chart = atlas.square_chart(side)

@@ -1,11 +1,7 @@
 from libc.stdint cimport int64_t
 
-from fastmove.paths._cells cimport Cells
-
-
-cdef enum Outcome:
-    RAISED = -1  # an exception is set
-    UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
+from fastmove.paths.map._cells cimport Cells
+from fastmove.paths.search._state cimport Outcome
 
 
 cdef class Path:

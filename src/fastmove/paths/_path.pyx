@@ -3,12 +3,15 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int8_t
 
 from fastmove._base.naming cimport publish
 from fastmove._base.vector cimport Vector, release
-from fastmove.paths._cells cimport Cell, CellList, Size, read_cells, sign, steps_between
-from fastmove.paths._trail cimport cells_of, extend
+from fastmove.paths.map._cells cimport (
+    Cell, CellList, Size, inside, read_cell, read_cells, sign, steps_between
+)
+from fastmove.paths.search._corners cimport cells_of, extend
+from fastmove.paths.search._state cimport FOUND
 
 from collections.abc import Sequence
 
@@ -169,3 +172,21 @@ cdef void fill_in(Cells corners, Cell* cells) noexcept nogil:
         for step in range(1, steps):
             cells[step] = Cell(first.x + step * dx, first.y + step * dy)
         cells += steps
+
+
+def follow(const int8_t[:, :, ::1] direction not None, start):
+    """The cells from `start` to where the directions end."""
+    cdef Size size = Size(direction.shape[1], direction.shape[0])
+    cdef Cell cell = read_cell("cell", start, size), step
+    cells = []
+    while (
+        direction.shape[2] == 2
+        and inside(size, cell.x, cell.y)
+        and len(cells) < 2 * size.width * size.height
+    ):
+        cells += (cell.x, cell.y)
+        step = Cell(direction[cell.y, cell.x, 0], direction[cell.y, cell.x, 1])
+        if step.x == step.y == 0:
+            return CellList(cells).array
+        cell = Cell(cell.x + step.x, cell.y + step.y)
+    raise ValueError("this flow field is damaged: its directions lead to no goal")

@@ -1,9 +1,13 @@
-from fastmove._base.types import CellLike, CellsLike
-from fastmove.paths._atlas import Atlas
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.types import Cell, CellLike, CellsLike, FloatArray, IntArray
+from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
+from fastmove.paths.results import Area
 
 def find_path(
-    atlas: Atlas,
+    atlas: NavMap,
     start: CellLike,
     goal: CellLike,
     agent_size: int,
@@ -13,7 +17,7 @@ def find_path(
     method: str,
 ) -> Path: ...
 def find_path_to_any(
-    atlas: Atlas,
+    atlas: NavMap,
     start: CellLike,
     goals: CellsLike,
     agent_size: int,
@@ -22,3 +26,17 @@ def find_path_to_any(
     max_expanded: int | None,
     method: str,
 ) -> Path: ...
+def connected(atlas: NavMap, a: CellLike, b: CellLike, agent_size: int) -> bool: ...
+def nearest_walkable(atlas: NavMap, cell: CellLike) -> Cell | None: ...
+def line_of_sight(atlas: NavMap, a: CellLike, b: CellLike) -> bool: ...
+def is_valid(atlas: NavMap, path: CellsLike, agent_size: int) -> bool: ...
+def would_disconnect(
+    atlas: NavMap, cells: CellsLike, starts: CellsLike, goals: CellsLike
+) -> bool: ...
+def reachable(
+    atlas: NavMap, start: CellLike, max_cost: float, agent_size: int, blocked: CellsLike
+) -> Area: ...
+def flow_from(
+    atlas: NavMap, goals: CellsLike, agent_size: int
+) -> tuple[int, FloatArray, NDArray[np.int8]]: ...
+def follow(direction: NDArray[np.int8], start: Cell) -> IntArray: ...

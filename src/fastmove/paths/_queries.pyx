@@ -1,13 +1,29 @@
 """Single searches: check the arguments, take the lock, and ask the finder."""
 
-from libc.stdint cimport INT64_MAX
+from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MAX, int64_t, int8_t
 
-from fastmove.paths._atlas cimport Atlas
-from fastmove.paths._cells cimport Cell, Cells, read_cell, read_cells
-from fastmove.paths._finder cimport Answer
+from fastmove._base.arrays cimport address
+from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport Path, new_path
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, can_step, is_open, sees
+from fastmove.paths.map._cells cimport Cell, Cells, cell_of, read_cell, read_cells, steps_between
+from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove.paths.map._nearest cimport move_to_open
+from fastmove.paths.map._regions cimport NO_REGION, Regions
+from fastmove.paths.search._astar cimport spread
+from fastmove.paths.search._corners cimport heading
+from fastmove.paths.search._dijkstra cimport DONE, Dijkstra
+from fastmove.paths.search._open_list cimport INDEX_MASK
+from fastmove.paths.search._searcher cimport Answer, Searcher
+from fastmove.paths.search._state cimport Search
+
+import numpy as np
 
 from fastmove._base import checks, limits
+from fastmove.paths.results import Area
 
 
 cdef int read_agent_size(object agent_size) except -1:
@@ -27,7 +43,7 @@ cdef Options read_options(CellList blocked, nearest, max_expanded, method) excep
     return options
 
 
-cdef Path find(Atlas atlas, Cell start, Cells goals, int agent_size, Options options):
+cdef Path find(NavMap atlas, Cell start, Cells goals, int agent_size, Options options):
     cdef Answer answer
     atlas.lock.acquire()
     try:
@@ -38,7 +54,7 @@ cdef Path find(Atlas atlas, Cell start, Cells goals, int agent_size, Options opt
 
 
 def find_path(
-    Atlas atlas not None, start, goal, agent_size, blocked, nearest, max_expanded, method
+    NavMap atlas not None, start, goal, agent_size, blocked, nearest, max_expanded, method
 ):
     cdef Cell first = read_cell("start", start, atlas.size)
     cdef Cell last = read_cell("goal", goal, atlas.size)
@@ -48,10 +64,168 @@ def find_path(
 
 
 def find_path_to_any(
-    Atlas atlas not None, start, goals, agent_size, blocked, nearest, max_expanded, method
+    NavMap atlas not None, start, goals, agent_size, blocked, nearest, max_expanded, method
 ):
     cdef Cell first = read_cell("start", start, atlas.size)
     cdef CellList ends = read_cells("goals", goals, atlas.size)
     cdef CellList closed = read_cells("blocked", blocked, atlas.size)
     cdef Options options = read_options(closed, nearest, max_expanded, method)
     return find(atlas, first, ends.cells, read_agent_size(agent_size), options)
+
+
+# Questions about a map that need no search.
+
+
+def connected(NavMap atlas not None, a, b, agent_size):
+    cdef Cell first = read_cell("a", a, atlas.size), second = read_cell("b", b, atlas.size)
+    cdef int side = read_agent_size(agent_size)
+    cdef AgentMap chart
+    with atlas.lock:
+        chart = atlas.square_chart(side)
+        chart.regions.refresh(&chart.terrain.board)
+        return chart.regions.joins(first, Cells(&second, 1))
+
+
+def nearest_walkable(NavMap atlas not None, cell):
+    cdef Cell target = read_cell("cell", cell, atlas.size)
+    with atlas.lock:
+        return (target.x, target.y) if move_to_open(&atlas.ground.terrain.board, &target) else None
+
+
+def line_of_sight(NavMap atlas not None, a, b):
+    cdef Cell first = read_cell("a", a, atlas.size), last = read_cell("b", b, atlas.size)
+    atlas.lock.acquire()
+    visible = sees(&atlas.ground.terrain.board, first, last)
+    atlas.lock.release()
+    return visible
+
+
+def is_valid(NavMap atlas not None, path, agent_size):
+    cdef CellList listed = read_cells("path", path, atlas.size)
+    cdef const Cell* cells = listed.cells.items
+    cdef int side = read_agent_size(agent_size)
+    cdef const BitPlanes* board
+    cdef Py_ssize_t number
+    with atlas.lock:
+        board = &atlas.square_chart(side).terrain.board
+        for number in range(1, listed.cells.count):
+            if steps_between(cells[number - 1], cells[number]) != 1 or not can_step(
+                board, cells[number - 1], heading(cells[number - 1], cells[number])
+            ):
+                return False
+        return listed.cells.count > 0 and is_open(board, cells[0])
+
+
+def would_disconnect(NavMap atlas not None, cells, starts, goals):
+    cdef CellList walls = read_cells("cells", cells, atlas.size)
+    cdef CellList sources = read_cells("starts", starts, atlas.size)
+    cdef CellList ends = read_cells("goals", goals, atlas.size)
+    cdef Regions regions = Regions()
+    cdef BitGrid probed
+    cdef Py_ssize_t number
+    with atlas.lock:
+        atlas.ground.regions.refresh(&atlas.ground.terrain.board)
+        before = count_served(atlas.ground.regions, sources.cells, ends.cells)
+        probed = atlas.ground.terrain.copy()
+    for number in range(walls.cells.count):
+        probed.set_open(walls.cells.items[number], False)
+    regions.refresh(&probed.board)
+    return count_served(regions, sources.cells, ends.cells) < before
+
+
+cdef Py_ssize_t count_served(Regions regions, Cells starts, Cells goals) except -1:
+    """How many starts share a region with some goal."""
+    cdef Py_ssize_t number, count = 0
+    served = {regions.region_at(goals.items[number]) for number in range(goals.count)}
+    served.discard(NO_REGION)
+    for number in range(starts.count):
+        count += regions.region_at(starts.items[number]) in served
+    return count
+
+
+# Movement ranges: Dijkstra's algorithm up to a budget, touching only the cells that it visits.
+
+
+# A cell at exactly the budget is in, although three steps of 0.1 come to more than 0.3.
+cdef double ALLOWANCE = 1 + 1e-6
+
+
+def reachable(NavMap atlas not None, start, max_cost, agent_size, blocked):
+    cdef Cell first = read_cell("start", start, atlas.size)
+    cdef double budget = max_cost if checks.is_infinite(max_cost) else checks.number(
+        "max_cost", max_cost, 0
+    )
+    cdef CellList closed = read_cells("blocked", blocked, atlas.size)
+    cdef int side = read_agent_size(agent_size)
+    cdef Searcher finder
+    cdef Search* search
+    with atlas.lock:
+        finder = atlas.finder(atlas.square_chart(side))
+        search = &finder.search
+        budget *= ALLOWANCE * search.tariff.lengths[0]
+        search.budget = <int64_t>budget if budget < <double>INT64_MAX else INT64_MAX
+        search.visited.count = 0
+        try:
+            finder.block(closed.cells, first, Cells(NULL, 0))
+            finder.begin(first, False)
+            search.estimate.straight = search.estimate.saving = 0
+            search.estimate.distances = NULL
+            finder.seed(first)
+            finder.drive(spread, INT64_MAX)
+        finally:
+            finder.unblock()
+        return visited_area(search, atlas.costs)
+
+
+cdef object visited_area(const Search* search, Costs tariff):
+    cdef Py_ssize_t row, count = search.visited.count
+    cdef int64_t index
+    cells, parents = np.empty((count, 2), dtype=np.int32), np.empty((count, 2), dtype=np.int32)
+    costs = np.empty(count)
+    cdef Cell* cell_data = <Cell*>address(cells)
+    cdef Cell* parent_data = <Cell*>address(parents)
+    cdef double* cost_data = <double*>address(costs)
+    for row in range(count):
+        index = search.visited.items[row]
+        cell_data[row] = cell_of(search.board.size, index)
+        parent_data[row] = cell_of(search.board.size, search.nodes[index].link & INDEX_MASK)
+        cost_data[row] = tariff.from_units(search.nodes[index].cost)
+    return Area((search.board.size.width, search.board.size.height), cells, costs, parents)
+
+
+# Flow fields: a flood from the goals, turned into the arrays that users read.
+
+
+def flow_from(NavMap atlas not None, goals, agent_size):
+    """The map's version, and the distance and direction arrays."""
+    cdef CellList ends = read_cells("goals", goals, atlas.size)
+    cdef int side = read_agent_size(agent_size)
+    cdef Dijkstra flood = Dijkstra(atlas.size.width, atlas.size.height)
+    cdef AgentMap chart
+    with atlas.lock:
+        chart = atlas.square_chart(side)
+        flood.start(&chart.terrain.board, atlas.costs.tariff, ends.cells)
+        flood.finish()
+        return atlas.version, distances(flood, atlas.costs), directions(flood)
+
+
+cdef object distances(Dijkstra flood, Costs costs):
+    distance = np.empty(flood.units.shape)
+    cdef double* values = <double*>address(distance)
+    cdef Py_ssize_t index
+    for index in range(distance.size):
+        values[index] = (
+            INFINITY if flood.unit_data[index] == INT64_MAX
+            else costs.from_units(flood.unit_data[index])
+        )
+    return distance
+
+
+cdef object directions(Dijkstra flood):
+    direction = np.empty((*flood.units.shape, 2), dtype=np.int8)
+    cdef int8_t* steps = <int8_t*>address(direction)
+    cdef Py_ssize_t index
+    for index in range(flood.units.size):
+        steps[2 * index] = -step_x(flood.arrival_data[index] & ~DONE)
+        steps[2 * index + 1] = -step_y(flood.arrival_data[index] & ~DONE)
+    return direction

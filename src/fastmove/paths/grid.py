@@ -19,18 +19,16 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _flow, _probes, _queries, _range, inputs, picture, saving
-from fastmove.paths._atlas import Atlas
-from fastmove.paths._cells import checked_cell, checked_cells, whole_pair
-from fastmove.paths._costs import MAX_COST, Costs
-from fastmove.paths._moves import RULES
+from fastmove.paths import _batch, _queries, inputs, picture, saving
+from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
-from fastmove.paths._router import NO_BOX, Router
-from fastmove.paths._terrain import Terrain
-from fastmove.paths.area import Area
-from fastmove.paths.field import FlowField
 from fastmove.paths.frame import Frame
-from fastmove.paths.route import Route
+from fastmove.paths.map._bitgrid import BitGrid
+from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
+from fastmove.paths.map._costs import MAX_COST, Costs
+from fastmove.paths.map._moves import RULES
+from fastmove.paths.results import Area, FlowField, Route
+from fastmove.paths.routes._router import NO_BOX, Router
 
 Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]
@@ -63,10 +61,10 @@ class Grid(state.Extensible):
         diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
         prices = None if cost is None else inputs.cost_array(cost, walkable)
         least = 1 if prices is None else prices.min(where=walkable, initial=MAX_COST)
-        atlas = Atlas(Terrain(walkable, diagonals), Costs(prices, least, diagonal_cost))
+        atlas = NavMap(BitGrid(walkable, diagonals), Costs(prices, least, diagonal_cost))
         self._assemble(atlas, cell_size, origin)
 
-    def _assemble(self, atlas: Atlas, cell_size: float | PointLike, origin: PointLike) -> None:
+    def _assemble(self, atlas: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
         size = atlas.width * cell_size[0], atlas.height * cell_size[1]
@@ -227,23 +225,23 @@ class Grid(state.Extensible):
         self, start: CellLike, max_cost: float, *, agent_size: int = 1, blocked: CellsLike = ()
     ) -> Area:
         """The cells that cost at most `max_cost` to reach. The rest of the map is not touched."""
-        return _range.reachable(self._atlas, start, max_cost, agent_size, blocked)
+        return _queries.reachable(self._atlas, start, max_cost, agent_size, blocked)
 
     def flow_field(self, goals: CellsLike, *, agent_size: int = 1) -> FlowField:
         """The way from every cell to the cheapest of one or more goals."""
-        return FlowField(self, *_flow.flow_from(self._atlas, goals, agent_size))
+        return FlowField(self, *_queries.flow_from(self._atlas, goals, agent_size))
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Whether any path joins two cells."""
-        return _probes.connected(self._atlas, a, b, agent_size)
+        return _queries.connected(self._atlas, a, b, agent_size)
 
     def nearest_walkable(self, cell: CellLike) -> Cell | None:
         """The closest open cell as the crow flies, or None if the grid has none."""
-        return _probes.nearest_walkable(self._atlas, cell)
+        return _queries.nearest_walkable(self._atlas, cell)
 
     def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
         """Whether the line between two cells' centres enters no wall, nor passes between two."""
-        return _probes.line_of_sight(self._atlas, a, b)
+        return _queries.line_of_sight(self._atlas, a, b)
 
     def is_valid(
         self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None
@@ -256,14 +254,14 @@ class Grid(state.Extensible):
             box = path.box
         if box is None:
             cells = path.cells if isinstance(path, Path) else path
-            return _probes.is_valid(self._atlas, cells, agent_size)
+            return _queries.is_valid(self._atlas, cells, agent_size)
         if checks.integer("agent_size", agent_size) != 1:
             raise ValueError("agent_size is for cells; a route or a list of points takes a box")
         return self._router.is_clear(checks.rows("path", path, 2, "(x, y)"), box)
 
     def would_disconnect(self, cells: CellsLike, starts: CellsLike, goals: CellsLike) -> bool:
         """Whether closing `cells` would leave a start that can reach a goal with none."""
-        return _probes.would_disconnect(self._atlas, cells, starts, goals)
+        return _queries.would_disconnect(self._atlas, cells, starts, goals)
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""

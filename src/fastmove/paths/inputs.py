@@ -7,7 +7,7 @@ import numpy as np
 from fastmove._base import checks
 from fastmove._base.limits import check_listed_size, check_size
 from fastmove._base.types import BoolArray, FloatArray, IntArray
-from fastmove.paths._costs import MAX_COST, MIN_COST
+from fastmove.paths.map._costs import MAX_COST, MIN_COST
 
 _COST_RANGE = f"from 1/256 to {MAX_COST}"
 

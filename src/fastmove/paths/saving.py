@@ -7,13 +7,13 @@ from fastmove._base.limits import check_size
 from fastmove._base.state import State
 from fastmove._base.types import FloatArray
 from fastmove.paths import inputs
-from fastmove.paths._atlas import Atlas
-from fastmove.paths._costs import MAX_COST, MIN_COST, Costs
-from fastmove.paths._landmarks import Landmarks
-from fastmove.paths._terrain import Terrain
+from fastmove.paths._navmap import NavMap
+from fastmove.paths.map._bitgrid import BitGrid
+from fastmove.paths.map._costs import MAX_COST, MIN_COST, Costs
+from fastmove.paths.search._landmarks import Landmarks
 
 
-def save_atlas(atlas: Atlas) -> State:
+def save_atlas(atlas: NavMap) -> State:
     # The least cost and the landmarks decide which of two equal paths wins, so both are kept.
     # Landmarks are kept as the map that they were measured on, and measured again on loading.
     with atlas.lock:
@@ -30,15 +30,15 @@ def save_atlas(atlas: Atlas) -> State:
         }
 
 
-def load_atlas(state: State) -> Atlas:
-    atlas = Atlas(*_load_map(state, state["map"]))
+def load_atlas(state: State) -> NavMap:
+    atlas = NavMap(*_load_map(state, state["map"]))
     atlas.version = state["version"]
     if state["prepared_map"] is not None:
         atlas.landmarks = Landmarks(*_load_map(state, state["prepared_map"]))
     return atlas
 
 
-def _save_map(terrain: Terrain, costs: FloatArray | None) -> State:
+def _save_map(terrain: BitGrid, costs: FloatArray | None) -> State:
     """Cells row by row: a bit each, first cell highest, and a little-endian double each."""
     return {
         "walkable": np.packbits(terrain.to_array()).tobytes(),
@@ -46,7 +46,7 @@ def _save_map(terrain: Terrain, costs: FloatArray | None) -> State:
     }
 
 
-def _load_map(state: State, saved: State) -> tuple[Terrain, Costs]:
+def _load_map(state: State, saved: State) -> tuple[BitGrid, Costs]:
     width, height = state["width"], state["height"]
     check_size("the saved grid", width, height)
     bits = np.unpackbits(np.frombuffer(saved["walkable"], dtype=np.uint8))
@@ -58,4 +58,4 @@ def _load_map(state: State, saved: State) -> tuple[Terrain, Costs]:
     if costs is not None:
         least = float(costs.min(where=walkable, initial=least))
     diagonal_cost = checks.number("diagonal_cost", state["diagonal_cost"], 1, 2)
-    return Terrain(walkable, state["diagonals"]), Costs(costs, least, diagonal_cost)
+    return BitGrid(walkable, state["diagonals"]), Costs(costs, least, diagonal_cost)

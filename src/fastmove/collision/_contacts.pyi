@@ -1,9 +1,0 @@
-from collections.abc import Iterable
-from typing import Any
-
-from fastmove.collision._scene import Scene
-from fastmove.collision._store import Store
-
-def record_contacts(scene: Scene, stores: Iterable[Store]) -> None: ...
-def saved_contacts(store: Store) -> dict[int, Any]: ...
-def load_contacts(store: Store, saved: dict[int, Any]) -> None: ...

@@ -1,0 +1,18 @@
+from collections.abc import Collection
+from typing import final
+
+from fastmove._base.types import Point, Rect
+from fastmove.collision.scene._tiles import Tiles
+from fastmove.collision.shapes import Outline
+
+SIDES: tuple[str, ...]
+
+@final
+class Scene:
+    version: int
+    def __new__(cls, layers: list[Tiles], sides: Collection[str]) -> Scene: ...
+    def add(self, serial: int, rect: Rect, outline: Outline, layers: int, moving: bool) -> None: ...
+    def remove(self, serial: int, moving: bool) -> None: ...
+    def outlines_in(
+        self, x: float, y: float, width: float, height: float
+    ) -> list[tuple[list[Point], int, bool]]: ...

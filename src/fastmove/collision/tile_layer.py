@@ -1,0 +1,261 @@
+"""Which shapes each tile id has."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Protocol, TypeAlias
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastmove._base import checks, state
+from fastmove._base.limits import MAX_COORDINATE, check_listed_size, check_size
+from fastmove._base.types import CellLike, Point, PointLike, Rect
+from fastmove.collision.scene._tiles import Tiles
+from fastmove.collision.shapes import Shape, checked_bits, checked_shape
+from fastmove.paths.map._cells import checked_cell
+
+ShapeMap: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or (id, flip)
+Form: TypeAlias = tuple[Shape, ...]
+
+MAX_ID = 2**62
+_MAX_FORMS = 2**16
+
+
+class Legend:
+    """Ids in sorted spans, so that a range of any length costs the same as one id."""
+
+    def __init__(self, shapes: ShapeMap) -> None:
+        if not isinstance(shapes, Mapping):
+            raise TypeError(
+                f"shapes must be a dict such as {{1: fm.SOLID}}, not {checks.show(shapes)}"
+            )
+        forms = {key: _form(key, value) for key, value in shapes.items()}
+        self.flipped = {_flip_key(key): forms.pop(key) for key in shapes if isinstance(key, tuple)}
+        self.spans = [(*_span(key), form) for key, form in forms.items()]
+        numbers: dict[Form, int] = {(): 0}
+        # Between each start and the next lies a span's form, or the empty one.
+        self._starts: list[int] = []
+        self._numbers = [0]
+        for first, end, form in _disjoint(self.spans):
+            self._starts += first, end
+            self._numbers += numbers.setdefault(form, len(numbers)), 0
+        self._flipped_numbers = {
+            key: numbers.setdefault(form, len(numbers)) for key, form in self.flipped.items()
+        }
+        if len(numbers) > _MAX_FORMS:
+            raise ValueError(f"shapes holds {len(numbers):,} shapes; the limit is {_MAX_FORMS:,}")
+        self.forms = list(numbers)
+
+    def number_of(self, tile: int) -> int:
+        """A tile's place in `forms`."""
+        return self._numbers[bisect_right(self._starts, tile)]
+
+    def numbers_of(self, tiles: NDArray[Any], flips: NDArray[Any] | None) -> NDArray[np.uint16]:
+        places = np.searchsorted(np.array(self._starts, np.int64), tiles, side="right")
+        numbers = np.array(self._numbers, np.uint16)[places]
+        if flips is not None and self.flipped:
+            cells = np.nonzero(flips)
+            keys = zip(tiles[cells].tolist(), flips[cells].tolist(), strict=True)
+            numbers[cells] = [
+                self._flipped_numbers.get(key, plain)
+                for key, plain in zip(keys, numbers[cells], strict=True)
+            ]
+        return numbers
+
+
+def _flip_key(key: Any) -> tuple[int, int]:
+    tile, flip = checks.items(
+        "a tuple in shapes", key, 2, "(id, flip); use a range for several ids"
+    )
+    return checks.integer("an id in shapes", tile), checks.integer("a flip in shapes", flip, 1, 7)
+
+
+def _span(key: Any) -> tuple[int, int]:
+    if isinstance(key, range):
+        if key.step != 1:
+            raise ValueError(f"a range of ids in shapes must have a step of 1, not {key}")
+        return max(key.start, -MAX_ID), min(key.stop, MAX_ID + 1)
+    first = checks.integer("an id in shapes", key, -MAX_ID, MAX_ID)
+    return first, first + 1
+
+
+def _form(key: Any, value: Any) -> Form:
+    shapes = () if value is None else value if isinstance(value, list | tuple) else (value,)
+    return tuple(checked_shape(f"the shape for id {key}", shape) for shape in shapes)
+
+
+def _disjoint(spans: list[tuple[int, int, Form]]) -> list[tuple[int, int, Form]]:
+    """Single ids are exceptions to any range around them; longer ranges may not overlap."""
+    singles = {first: form for first, end, form in spans if end == first + 1}
+    ranges = sorted((span for span in spans if span[1] > span[0] + 1), key=lambda span: span[0])
+    for earlier, later in pairwise(ranges):
+        if later[0] < earlier[1]:
+            raise ValueError(f"shapes has two ranges that both hold id {later[0]}")
+    ids, pieces = sorted(singles), [(id_, id_ + 1, form) for id_, form in singles.items()]
+    for first, end, form in ranges:
+        holes = ids[bisect_right(ids, first - 1) : bisect_right(ids, end - 1)]
+        edges = pairwise([first - 1, *holes, end])
+        pieces += [(before + 1, after, form) for before, after in edges if after > before + 1]
+    return sorted(pieces, key=lambda piece: piece[0])
+
+
+# A grid of tiles, some of which have shapes.
+
+
+MIN_TILE_SIZE = 2**-10  # world units
+
+
+class Watcher(Protocol):
+    def before_edit(self) -> None: ...
+    def after_edit(self, rect: Rect) -> None: ...
+
+
+class TileLayer(state.Extensible):
+    """Tile ids, indexed [y, x] and copied, and the shapes that some of those ids have.
+
+    `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
+    id 0 is not special. A body meets the layer if its mask shares a bit with `collision_layer`.
+    `flips` numbers each cell's orientation from 0 to 7, and an (id, flip) in `shapes` is for those.
+    """
+
+    __module__ = "fastmove"
+    _OWN = frozenset(
+        {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_legend"}
+        | {"_width", "_height", "_tiles", "_watchers"}
+    )
+
+    def __init__(
+        self,
+        tiles: ArrayLike,
+        tile_size: float | PointLike,
+        shapes: ShapeMap,
+        *,
+        name: str | None = None,
+        origin: PointLike = (0, 0),
+        collision_layer: int = 1,
+        flips: ArrayLike | None = None,
+    ) -> None:
+        ids = _id_array("tiles", tiles)
+        self._flips = None if flips is None else _id_array("flips", flips, 0, 7).astype(np.uint8)
+        if self._flips is not None and self._flips.shape != ids.shape:
+            raise ValueError(f"flips has shape {self._flips.shape}, and tiles has {ids.shape}")
+        self.name = name
+        self._tile_size = checked_tile_size("tile_size", tile_size)
+        self._origin = checks.point("origin", origin)
+        self._collision_layer = checked_bits("collision_layer", collision_layer)
+        self._legend = Legend(shapes)
+        if self._legend.flipped and flips is None:
+            raise ValueError("a tuple in shapes is an (id, flip); several ids take a range")
+        self._height, self._width = ids.shape
+        checks.bounded_rect("the layer", self.rect)
+        ids = ids.astype(np.int64, copy=False)  # only now, since it may take 512 MB
+        self._tiles = Tiles(
+            ids,
+            self._legend.numbers_of(ids, self._flips),
+            self._legend.forms,
+            self._tile_size,
+            self._origin,
+            self._collision_layer,
+        )
+        self._watchers: WeakSet[Watcher] = WeakSet()
+
+    @property
+    def width(self) -> int:
+        """In cells."""
+        return int(self._width)
+
+    @property
+    def height(self) -> int:
+        return int(self._height)
+
+    @property
+    def tile_size(self) -> Point:
+        return self._tile_size
+
+    @property
+    def origin(self) -> Point:
+        return self._origin
+
+    @property
+    def rect(self) -> Rect:
+        """What the layer covers, in world units."""
+        return *self._origin, self.width * self._tile_size[0], self.height * self._tile_size[1]
+
+    @property
+    def collision_layer(self) -> int:
+        return self._collision_layer
+
+    @property
+    def has_shapes(self) -> bool:
+        """Whether any id has a shape. A layer with none costs a moving body nothing."""
+        return len(self._legend.forms) > 1
+
+    def to_array(self) -> NDArray[np.int64]:
+        """A copy of the ids, indexed [y, x]."""
+        return self._tiles.ids.copy()
+
+    def tile(self, cell: CellLike) -> int:
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        return int(self._tiles.ids[y, x])
+
+    def rect_of(self, cell: CellLike) -> Rect:
+        """What a cell covers, in world units."""
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        (left, top), (width, height) = self._origin, self._tile_size
+        return left + x * width, top + y * height, width, height
+
+    def set_tile(self, cell: CellLike, id: int) -> None:
+        """Change a tile. A body that it covers becomes embedded, and squeezes out."""
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        id = checks.integer("id", id, -MAX_ID, MAX_ID)
+        for watcher in self._watchers:
+            watcher.before_edit()
+        if self._flips is not None:
+            self._flips[y, x] = 0
+        if self._tiles.set(x, y, id, self._legend.number_of(id)):
+            for watcher in self._watchers:
+                watcher.after_edit(self.rect_of((x, y)))
+
+    def __repr__(self) -> str:
+        name = "" if self.name is None else f" {self.name!r}"
+        return f"<TileLayer{name} {self.width}x{self.height}>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            tiles=state.packed(self._tiles.ids),
+            tile_size=self._tile_size,
+            shapes=self._legend.spans,
+            flipped_shapes=self._legend.flipped,
+            flips=None if self._flips is None else state.packed(self._flips),
+            name=self.name,
+            origin=self._origin,
+            collision_layer=self._collision_layer,
+        )
+
+    def _load(self, fields: state.State) -> None:
+        fields["tiles"] = state.unpacked(fields["tiles"])
+        fields["shapes"] = {range(first, end): form for first, end, form in fields["shapes"]}
+        fields["shapes"] |= fields.pop("flipped_shapes")
+        fields["flips"] = fields["flips"] and state.unpacked(fields["flips"])
+        TileLayer.__init__(self, **fields)
+
+
+def checked_tile_size(name: str, value: Any) -> Point:
+    size = checks.extent(name, value)
+    checks.number(name, min(size), MIN_TILE_SIZE, MAX_COORDINATE)
+    return size
+
+
+def _id_array(name: str, tiles: Any, low: int = -MAX_ID, high: int = MAX_ID) -> NDArray[Any]:
+    check_listed_size(name, tiles)
+    ids = checks.array(name, tiles)
+    if ids.ndim != 2:
+        raise ValueError(f"{name} must be rows of ids, indexed [y, x], not {checks.show(tiles)}")
+    check_size(name, ids.shape[1], ids.shape[0])
+    if ids.dtype.kind not in "biu":
+        raise TypeError(f"{name} must hold whole numbers, not {ids.dtype}")
+    for extreme in ids.min(), ids.max():
+        checks.integer(f"an id in {name}", int(extreme), low, high)
+    return ids

@@ -1,0 +1,90 @@
+"""The Grid of a world, which follows its tiles and statics."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, SupportsIndex
+
+import numpy as np
+
+from fastmove._base import state
+from fastmove._base.limits import check_size
+from fastmove._base.types import CellsLike, Point, Rect
+from fastmove.collision.scene._queries import open_cells
+from fastmove.collision.scene._scene import Scene
+from fastmove.collision.tile_layer import TileLayer
+from fastmove.paths.frame import SNAP
+from fastmove.paths.grid import Grid
+
+
+class WorldGrid(Grid):
+    """A Grid whose walls belong to a world, and which is saved with that world."""
+
+    _OWN = Grid._OWN | {"_saved_as"}
+    _saved_as: tuple[Callable[..., Any], tuple[Any, ...]]
+
+    def set_walkable(self, cells: CellsLike, value: bool) -> NoReturn:
+        raise TypeError("a world's grid follows its walls: change them with layer.set_tile")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._saved_as
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return self._saved_as
+
+    __deepcopy__ = state.copied_part
+
+
+@dataclass
+class Follower:
+    scene: Scene
+    mask: int
+    grid: WorldGrid
+
+    def follow(self, rect: Rect) -> None:
+        grid = self.grid
+        left, top = grid._frame.cell_at(rect[:2])
+        right, bottom = grid._frame.cell_at((rect[0] + rect[2], rect[1] + rect[3]))
+        columns = range(max(left - 1, 0), max(min(right + 2, grid.width), 0))
+        rows = range(max(top - 1, 0), max(min(bottom + 2, grid.height), 0))
+        if columns and rows:
+            walkable = open_cells(self.scene, self.mask, grid.origin, grid.cell_size, columns, rows)
+            for value in False, True:
+                cells = np.argwhere(value == walkable.T) + np.array([columns.start, rows.start])
+                Grid.set_walkable(grid, cells, value)
+
+
+def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
+    """The tile size of layers that lie on one grid."""
+    if not layers:
+        raise ValueError("a world with no layers needs a cell_size for its grid")
+    first = layers[0]
+    for layer in layers:
+        shifts = (np.subtract(layer.origin, first.origin) / first.tile_size).tolist()
+        if layer.tile_size != first.tile_size or any(
+            abs(shift - round(shift)) > SNAP for shift in shifts
+        ):
+            raise ValueError(f"{first} and {layer} lie on different grids, so give a cell_size")
+    return first.tile_size
+
+
+def aligned(extent: Rect, origin: Point, cell_size: Point) -> Rect:
+    """`extent`, widened so that its corner lies on the grid of cells that has one at `origin`."""
+    left, top = (
+        origin[i] - cell_size[i] * math.ceil((origin[i] - extent[i]) / cell_size[i] - SNAP)
+        for i in (0, 1)
+    )
+    return left, top, extent[0] + extent[2] - left, extent[1] + extent[3] - top
+
+
+def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
+    width, height = (max(1, math.ceil(extent[2 + i] / cell_size[i] - SNAP)) for i in (0, 1))
+    check_size("the world's grid", width, height)
+    walkable = open_cells(scene, mask, extent[:2], cell_size, range(width), range(height))
+    return WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
+
+
+def union(rects: Sequence[Rect]) -> Rect:
+    left, top = min(rect[0] for rect in rects), min(rect[1] for rect in rects)
+    right, bottom = max(x + w for x, _, w, _ in rects), max(y + h for _, y, _, h in rects)
+    return left, top, right - left, bottom - top

@@ -1,0 +1,24 @@
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.types import BoolArray, FloatArray, Point
+from fastmove.paths._navmap import NavMap
+
+@final
+class AgentStore:
+    end: int
+    def __new__(
+        cls, atlas: NavMap, origin: Point, cell_size: Point, capacity: int
+    ) -> AgentStore: ...
+    @property
+    def atlas(self) -> NavMap: ...
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]: ...
+    def footprint(self, radius: float) -> tuple[int, int]: ...
+    def find_buried(self, ids: NDArray[np.int64]) -> None: ...
+
+def usable_slots(
+    herd: AgentStore, goal: Point, slots: FloatArray, radius: float, margin: float = 0.0
+) -> tuple[Point, BoolArray]: ...

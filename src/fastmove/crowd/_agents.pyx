@@ -1,0 +1,105 @@
+"""The storage of a crowd's agents: a row of each array for each id."""
+
+cimport cython
+
+from fastmove._base._points cimport read_point
+from fastmove._base.arrays cimport address
+from fastmove.crowd._walls cimport cell_under, footprint_of, is_clear, window_at, within_window
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._bitgrid cimport sees
+from fastmove.paths.map._cells cimport Cell, Size
+from fastmove.paths.map._moves cimport CLEAR
+from fastmove.paths.map._nearest cimport move_to_open
+
+import numpy as np
+
+
+cdef object AGENT = np.dtype(
+    [
+        ("previous", "f8", 2),
+        ("slot", "f8", 2),
+        ("anchor", "f8", 2),
+        ("waited", "f8"),
+        ("wary", "f8"),
+        ("next_look", "f8"),
+        ("squad", "i8"),
+        ("guide", "i4"),
+        ("sees_target", "?"),
+        ("buried", "?"),
+    ],
+    align=True,
+)
+assert AGENT.itemsize == sizeof(Agent)
+
+
+@cython.final
+cdef class AgentStore:
+    def __cinit__(self, NavMap atlas not None, origin, cell_size, Py_ssize_t capacity):
+        cdef Point size = read_point("cell_size", cell_size)
+        self.atlas = atlas
+        self.ground = Walls(
+            &atlas.ground.terrain.board,
+            read_point("origin", origin),
+            size,
+            Point(1 / size.x, 1 / size.y),
+            min(size.x, size.y),
+        )
+        agents = np.zeros(capacity, dtype=AGENT)
+        agents["guide"] = NO_GUIDE
+        arrays = self.arrays = {
+            **{name: np.zeros((capacity, 2)) for name in ("positions", "velocities")},
+            **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
+            **{name: np.zeros(capacity, dtype=np.bool_) for name in ("active", "arrived", "stuck")},
+            **{name: agents[name] for name in AGENT.names},
+        }
+        self.positions = <Point*>address(arrays["positions"])
+        self.velocities = <Point*>address(arrays["velocities"])
+        self.radii = <double*>address(arrays["radii"])
+        self.speeds = <double*>address(arrays["speeds"])
+        self.remaining = <double*>address(arrays["remaining"])
+        self.active = <uint8_t*>address(arrays["active"])
+        self.arrived = <uint8_t*>address(arrays["arrived"])
+        self.stuck = <uint8_t*>address(arrays["stuck"])
+        self.agents = <Agent*>address(agents.view(np.uint8))
+
+    def footprint(self, double radius):
+        """The size of the window that a disc needs."""
+        cdef Size size = footprint_of(&self.ground, radius)
+        return size.width, size.height
+
+    def find_buried(self, const int64_t[:] ids not None):
+        """For newcomers, and after the walls have changed. The caller holds the grid's lock."""
+        cdef int64_t id
+        for id in ids:
+            self.agents[id].buried = not is_clear(&self.ground, self.positions[id], self.radii[id])
+            self.agents[id].sees_target = self.agents[id].next_look = 0
+
+
+cdef Point open_point(AgentStore herd, Point point) except *:
+    """A point on a wall or off the map moves into the closest open cell."""
+    cdef Cell cell = cell_under(&herd.ground, point)
+    move_to_open(herd.ground.board, &cell)
+    return within_window(&herd.ground, Size(1, 1), cell, point, 1e-6 * herd.ground.least)
+
+
+# Which places of a layout an agent can stand in.
+
+
+def usable_slots(
+    AgentStore herd not None, goal, const double[:, :] slots not None, double radius, double margin=0
+):
+    """The goal, moved off any wall; and which slots a disc fits and can see it from."""
+    cdef Size footprint = footprint_of(&herd.ground, radius)
+    cdef AgentMap chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
+    cdef Point center = open_point(herd, Point(goal[0], goal[1])), slot
+    cdef Cell window = window_at(&herd.ground, footprint, center)
+    cdef Py_ssize_t number
+    move_to_open(&chart.terrain.board, &window)
+    usable = np.zeros(len(slots), dtype=np.bool_)
+    cdef unsigned char[:] flags = usable.view(np.uint8)
+    for number in range(len(slots)):
+        slot = Point(slots[number, 0], slots[number, 1])
+        flags[number] = is_clear(&herd.ground, slot, max(radius, margin)) and sees(
+            &chart.terrain.board, window, window_at(&herd.ground, footprint, slot)
+        )
+    return (center.x, center.y), usable

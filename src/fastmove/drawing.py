@@ -1,0 +1,151 @@
+"""Pictures for debugging and docs: a grid, and one overlay for each thing found on it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from fastmove._base.checks import show
+from fastmove._base.types import IntArray, Point
+from fastmove.collision.bodies import Bodies
+from fastmove.collision.world import World
+from fastmove.levels import outlines
+from fastmove.levels.mask.images import Color
+from fastmove.paths import picture
+from fastmove.paths._path import Path
+from fastmove.paths.grid import Grid
+from fastmove.paths.results import Area, FlowField, Route
+
+_INKS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
+_SHAPE_INKS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
+_PLATFORM_INK = (150, 82, 204)
+_OVERSAMPLING = 2  # Pillow's lines are jagged, so they are drawn larger and scaled down
+_ARROW_SPACING = 20  # pixels, at least
+
+
+def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.Image:
+    """An RGB picture of `grid`, with each thing in its own colour.
+
+    Walls are dark, and dearer ground is browner. A path or route runs from a ring to a dot. A range
+    or a field is a tint that fades with cost, and a field has arrows. No side is longer than 2,048
+    pixels. Given a World, it shows the shapes and bodies there, and any routes.
+    """
+    if isinstance(grid, World):
+        return _draw_world(grid, things)
+    if not isinstance(grid, Grid):
+        raise TypeError(f"grid must be a Grid or a World, not {show(grid)}")
+    inked = list(zip(things, cycle(_INKS)))
+    cells = picture.ground(grid.to_array(), grid.cost_array())
+    for thing, ink in inked:
+        if isinstance(thing, Area | FlowField):
+            cells.paste(ink, mask=_tint(grid, thing))
+        elif not isinstance(thing, Path | Route):
+            raise TypeError(
+                f"draw takes a grid and then paths, routes, ranges or fields, not {show(thing)}"
+            )
+    canvas = _Canvas(cells)
+    for thing, ink in inked:
+        if isinstance(thing, FlowField):
+            _draw_arrows(canvas, thing, ink)
+        elif isinstance(thing, Path) and thing:
+            _check_inside(grid, "path", thing.corners)
+            canvas.journey([(x + 0.5, y + 0.5) for x, y in thing.corners.tolist()], ink)
+        elif isinstance(thing, Route) and thing:
+            canvas.journey(((thing.points - grid.origin) / grid.cell_size).tolist(), ink)
+    return canvas.image.reduce(_OVERSAMPLING)
+
+
+class _Canvas:
+    """A picture to draw on in cell units: cell (0, 0) spans (0, 0) to (1, 1)."""
+
+    def __init__(self, cells: Image.Image) -> None:
+        self.zoom = picture.pixels_per_cell(cells.size)
+        self.image = picture.enlarged(cells, _OVERSAMPLING)
+        self._pen = ImageDraw.Draw(self.image)
+        self._scale = self.zoom * _OVERSAMPLING
+        self._stroke = max(int(self.zoom) // 5, 3) * _OVERSAMPLING  # pixels
+
+    def line(self, points: Sequence[Point], ink: Color, *, thin: bool = False) -> None:
+        pixels = [(x * self._scale, y * self._scale) for x, y in points]
+        self._pen.line(pixels, ink, _OVERSAMPLING + 1 if thin else self._stroke, joint="curve")
+
+    def polygon(self, points: Sequence[Point], ink: Color) -> None:
+        pixels = [(x * self._scale, y * self._scale) for x, y in points]
+        self._pen.polygon(pixels, ink)
+
+    def journey(self, points: Sequence[Point], ink: Color) -> None:
+        self.line([points[0], *points], ink)
+        radius = 2.25 * self._stroke
+        for point, fill in (points[0], picture.GROUND), (points[-1], ink):
+            x, y = point[0] * self._scale, point[1] * self._scale
+            box = x - radius, y - radius, x + radius, y + radius
+            self._pen.ellipse(box, fill, ink, self._stroke)
+
+
+def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
+    left, top, width, height = extent = world.rect
+    longest = max(width, height) or 1
+    unit = max(min(world.tile_size or [longest / 32]), longest / 2048)  # stands for a cell
+    size = max(math.ceil(width / unit), 1), max(math.ceil(height / unit), 1)
+    canvas = _Canvas(Image.new("RGB", size, picture.GROUND))
+
+    def placed(points: Iterable[Point]) -> list[Point]:
+        return [((x - left) / unit, (y - top) / unit) for x, y in points]
+
+    for corners, kind, moving in world._stage.scene.outlines_in(*extent):
+        points, ink = placed(corners), _PLATFORM_INK if moving else _SHAPE_INKS[kind]
+        if kind == 1:  # only its floor is there
+            canvas.line(points[:2], ink)
+        else:
+            canvas.polygon(points, ink)
+        if len(set(points)) < 3:
+            canvas.line(points, ink, thin=True)
+    for store in world._stage.stores.values():
+        for body in Bodies(world, store):
+            outline = placed(outlines.corners(body.rect))
+            canvas.line([*outline, outline[0]], _INKS[0], thin=True)
+    for route, ink in zip(routes, cycle(_INKS)):
+        if not isinstance(route, Route):
+            raise TypeError(f"a World is drawn with routes only, not {show(route)}")
+        if route:
+            canvas.journey(placed(route), ink)
+    return canvas.image.reduce(_OVERSAMPLING)
+
+
+def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:
+    far_x, far_y = cells.max(axis=0, initial=0)
+    if far_x >= grid.width or far_y >= grid.height:
+        raise ValueError(
+            f"a {kind} reaches x {far_x} and y {far_y}, outside the {grid.width}x{grid.height} grid"
+        )
+
+
+def _tint(grid: Grid, thing: Area | FlowField) -> Image.Image:
+    """How strongly to colour each cell: most where it is cheapest, and not at all out of reach."""
+    if isinstance(thing, Area):
+        _check_inside(grid, "range", thing.cells)
+        costs = np.full((grid.height, grid.width), np.inf)
+        costs[thing.cells[:, 1], thing.cells[:, 0]] = thing.costs
+    else:
+        costs = thing.distance
+        if costs.shape != (grid.height, grid.width):
+            raise ValueError(f"{thing} does not match the {grid.width}x{grid.height} grid")
+    reached = np.isfinite(costs)
+    opacity = np.zeros(costs.shape, dtype=np.uint8)
+    opacity[reached] = 150 - 115 * costs[reached] / (costs[reached].max(initial=0) or 1)
+    return Image.fromarray(opacity)
+
+
+def _draw_arrows(canvas: _Canvas, field: FlowField, ink: Color) -> None:
+    stride = math.ceil(_ARROW_SPACING / canvas.zoom)  # in cells
+    middle = stride // 2
+    shown = field.direction[middle::stride, middle::stride]
+    for row, column in np.argwhere(shown.any(axis=2)).tolist():
+        dx, dy = (0.3 * stride * shown[row, column] / math.hypot(*shown[row, column])).tolist()
+        x, y = column * stride + middle + 0.5, row * stride + middle + 0.5
+        tip = x + dx, y + dy
+        barbs = [(x + 0.2 * dx + side * dy, y + 0.2 * dy - side * dx) for side in (-0.5, 0.5)]
+        canvas.line([(x - dx, y - dy), tip], ink, thin=True)
+        canvas.line([barbs[0], tip, barbs[1]], ink, thin=True)

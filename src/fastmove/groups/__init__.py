@@ -1,1 +1,0 @@
-"""Many members at once: formations that march, and crowds that find their way."""

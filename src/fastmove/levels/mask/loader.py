@@ -1,0 +1,169 @@
+"""Walk masks: images in which each pixel is a cell, and its colour says whether it is open."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, NoReturn
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from fastmove._base import checks
+from fastmove._base.types import BoolArray, PointLike
+from fastmove.levels.errors import LevelError
+from fastmove.levels.files import FilePath, file_name
+from fastmove.levels.mask import auto_rule
+from fastmove.levels.mask.images import (
+    Color,
+    decode,
+    distance,
+    greenness,
+    measure,
+    opacity,
+    read_image,
+)
+from fastmove.paths.grid import Grid
+
+# Each rule's default threshold, as a fraction of full scale.
+_THRESHOLDS = {"alpha": 0.1, "transparent": 0.1, "green": 0.25, "light": 0.5, "dark": 0.5}
+_COLOR_THRESHOLD = 0.1
+
+_BLACK = 48  # the brightest channel of a tone that passes for black
+_LISTED_TONES = 6
+
+
+def load_mask(
+    path_or_image: FilePath | Image.Image,
+    *,
+    walkable: str | Sequence[int] = "auto",
+    threshold: float | None = None,
+    world_size: PointLike | None = None,
+    **options: Any,
+) -> Grid:
+    """A grid with a cell for each pixel of an image.
+
+    `walkable` says which pixels are open: `"alpha"`, `"transparent"`, `"green"`, `"light"`,
+    `"dark"`, or a colour as a name, `"#rrggbb"` or `(r, g, b)`. `threshold`, from 0 to 1, moves
+    that rule's cut-off. `"auto"` reads one colour on transparency, which it opens, or two tones of
+    which one is green or black, and refuses anything else. `world_size` stretches the mask to a
+    width and height in world units. `options` go to `Grid`.
+    """
+    rule = _check_rule(walkable)
+    if threshold is not None:
+        threshold = checks.number("threshold", threshold, 0, 1)
+        if rule == "auto":
+            raise ValueError("threshold needs a walkable rule other than 'auto', such as 'light'")
+    if world_size is not None:
+        world_size = checks.extent("world_size", world_size)
+        if "cell_size" in options:
+            raise ValueError("give world_size or cell_size, not both: each sets the other")
+
+    cells = _read_cells(path_or_image, rule, threshold)  # frees the image before the grid is built
+    if world_size is not None:
+        options["cell_size"] = world_size[0] / cells.shape[1], world_size[1] / cells.shape[0]
+    return Grid(cells, **options)
+
+
+def _read_cells(source: object, rule: str | Color, threshold: float | None) -> BoolArray:
+    if isinstance(source, Image.Image):
+        name = str(getattr(source, "filename", "") or "the image")
+        image = decode(name, source)
+    elif isinstance(source, str | PathLike):
+        name = file_name(source)
+        image = read_image(name)
+    else:
+        raise TypeError(
+            "path must be a str, a pathlib.Path or a Pillow image, not "
+            f"{type(source).__name__}; open a file object with PIL.Image.open, wrap raw pixels "
+            "with PIL.Image.frombytes, or give an array of booleans to Grid"
+        )
+    if rule == "auto":
+        return _infer(name, image)
+    return measure(image, lambda band: _apply(rule, threshold, band))
+
+
+def _check_rule(walkable: Any) -> str | Color:
+    expected = "'auto', 'alpha', 'transparent', 'green', 'light', 'dark' or a colour"
+    if isinstance(walkable, str):
+        rule = walkable.strip().lower()
+        if rule == "auto" or rule in _THRESHOLDS:
+            return rule
+        try:
+            walkable = ImageColor.getrgb(rule)[:3]
+        except ValueError:
+            raise ValueError(
+                f"walkable must be {expected} such as '#00a8ff', not {checks.show(walkable)}"
+            ) from None
+    channels = checks.items("walkable", walkable, 3, f"{expected} (r, g, b)")
+    red, green, blue = (checks.integer("a channel of walkable", c, 0, 255) for c in channels)
+    return red, green, blue
+
+
+def _apply(rule: str | Color, threshold: float | None, image: Image.Image) -> BoolArray:
+    if threshold is None:
+        threshold = _THRESHOLDS[rule] if isinstance(rule, str) else _COLOR_THRESHOLD
+    level = 255 * threshold
+    alpha = opacity(image)
+    if rule == "alpha":
+        return alpha > level
+    if rule == "transparent":
+        return alpha <= level
+
+    if isinstance(rule, tuple):
+        chosen = distance(image, rule) <= level
+    elif rule == "green":
+        chosen = greenness(image) > level
+    else:
+        brightness = np.asarray(image.convert("L"))
+        chosen = brightness > level if rule == "light" else brightness <= level
+    return chosen & (alpha > auto_rule.INVISIBLE)  # editors leave any colour under transparency
+
+
+def _infer(name: str, image: Image.Image) -> BoolArray:
+    if measure(image, opacity).min() >= 255 - auto_rule.NOISE:
+        return _infer_opaque(name, image)
+
+    found = auto_rule.visible_tones(image, _LISTED_TONES + 1)
+    visible = measure(image, lambda band: opacity(band) > auto_rule.INVISIBLE)
+    if len(found) != 1 or visible.all():
+        _refuse(name, found, transparent=True)
+    return visible
+
+
+def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
+    first, second = auto_rule.main_pair(image)
+    if first == second:
+        if _is_black(first):
+            _refuse(name, [first])
+        return np.ones((image.height, image.width), bool)
+
+    preference = _appeal(first) - _appeal(second)
+    if not preference and not auto_rule.is_crisp(image) and auto_rule.is_thin(image, second):
+        # A thin wall takes on the hue of the ground, and may look neither black nor less green.
+        preference = _appeal(first) - min(map(_appeal, auto_rule.before_bleeding(second, first)))
+    ground, wall = (first, second) if preference > 0 else (second, first)
+    is_ground, strays = auto_rule.separate(image, ground, wall)
+    if strays.any() or not preference:
+        _refuse(name, [first, second, *auto_rule.find_tones(image, strays, _LISTED_TONES - 1)])
+    return is_ground
+
+
+def _appeal(tone: Color) -> int:
+    """Green is ground beside any other tone, and black is wall."""
+    red, green, blue = tone
+    if green - max(red, blue) > auto_rule.NOISE:
+        return 1
+    return -1 if _is_black(tone) else 0
+
+
+def _is_black(tone: Color) -> bool:
+    return max(tone) <= _BLACK
+
+
+def _refuse(name: str, found: list[Color], *, transparent: bool = False) -> NoReturn:
+    listed = ["transparency"] * transparent + [f"#{bytes(tone).hex()}" for tone in found]
+    if len(listed) > _LISTED_TONES:
+        listed[_LISTED_TONES:] = ["and more"]
+    raise LevelError(
+        f"{name}: cannot tell what is walkable from its colours ({', '.join(listed)}); "
+        "set walkable to 'alpha', 'transparent', 'green', 'light', 'dark' or one of the colours"
+    )

@@ -1,7 +1,0 @@
-from libc.stdint cimport int64_t
-
-from fastmove.paths._search cimport FAILED, Progress, Search
-
-
-cdef Progress astar(Search* search, int64_t until) except FAILED nogil
-cdef Progress spread(Search* search, int64_t until) except FAILED nogil

@@ -1,6 +1,0 @@
-from libc.stdint cimport int64_t
-
-from fastmove.paths._search cimport FAILED, Progress, Search
-
-
-cdef Progress jump_search(Search* search, int64_t until) except FAILED nogil

@@ -1,0 +1,12 @@
+from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes
+from fastmove.paths.map._cells cimport Cell, Size
+from fastmove.paths.map._regions cimport Regions
+
+
+cdef class AgentMap:
+    cdef readonly BitGrid terrain
+    cdef Regions regions
+    cdef Size footprint  # of the agent, in cells
+
+    cdef AgentMap copy(self)
+    cdef void follow(self, const BitPlanes* ground, Cell cell) noexcept

@@ -1,0 +1,52 @@
+"""The map as one size of agent sees it: a cell is open if its top left corner fits there."""
+
+cimport cython
+from libc.stdint cimport int32_t
+
+from fastmove.paths.map._bitgrid cimport open_run
+from fastmove.paths.map._moves cimport EAST
+
+import numpy as np
+
+
+@cython.final
+cdef class AgentMap:
+    def __cinit__(self, BitGrid terrain not None, int width, int height):
+        """`terrain` is already eroded by the agent's `width` and `height`."""
+        self.terrain = terrain
+        self.regions = Regions()
+        self.footprint = Size(width, height)
+
+    cdef AgentMap copy(self):
+        return AgentMap(self.terrain.copy(), self.footprint.width, self.footprint.height)
+
+    cdef void follow(self, const BitPlanes* ground, Cell cell) noexcept:
+        """Catch up with a change to one cell of the plain map."""
+        cdef int32_t x, y, rows
+        cdef int32_t top = max(0, cell.y - self.footprint.height + 1)
+        cdef int32_t bottom = min(ground.size.height, cell.y + self.footprint.height)
+        cdef bint wide_enough
+        for x in range(max(0, cell.x - self.footprint.width + 1), cell.x + 1):
+            rows = 0  # how many rows from y downwards have room for the agent
+            for y in range(bottom - 1, top - 1, -1):
+                wide_enough = (
+                    open_run(ground, EAST, Cell(x - 1, y), self.footprint.width)
+                    == self.footprint.width
+                )
+                rows = rows + 1 if wide_enough else 0
+                if y <= cell.y:
+                    self.terrain.set_open(Cell(x, y), rows >= self.footprint.height)
+
+
+def erode(walkable, int width, int height):
+    """Where a `width` x `height` agent fits. Each pass doubles the span that a cell vouches for."""
+    cdef int span, shift
+    fits = np.array(walkable)
+    for lines, wanted in ((fits, height), (fits.T, width)):
+        span = 1
+        while span < wanted:
+            shift = min(span, wanted - span, len(lines))
+            lines[:len(lines) - shift] &= lines[shift:]
+            lines[len(lines) - shift:] = False
+            span += min(span, wanted - span)
+    return fits

@@ -1,0 +1,101 @@
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport abs
+
+from fastmove._base.bits cimport get_bit, run_from, window_at
+from fastmove.paths.map._cells cimport Cell, Size, same_cell, sign
+from fastmove.paths.map._moves cimport EAST, NOWHERE, Moves, Rule
+
+
+# Which cells are open, as bit planes.
+#
+# The map is stored four times, as one *lane* per straight direction, each mirrored or transposed
+# so that its direction is "the next bit". Every scan then runs forwards, 56 cells a load, with no
+# branch on direction. Rows are padded to whole words with closed cells, and two closed rows lie on
+# either side of a lane, so no scan needs a bounds check.
+#
+# A *bit* is a padded position in a lane; an *index* is the unpadded y * width + x.
+
+
+cdef struct Lane:
+    int64_t origin  # the bit of cell (0, 0)
+    int64_t per_x   # bits from one cell to the next along x
+    int64_t per_y
+    int64_t pitch   # bits from one row of the lane to the next
+
+
+cdef struct BitPlanes:
+    Size size
+    Rule rule
+    const Moves* moves
+    uint64_t* open   # a set bit is a walkable cell
+    uint64_t* stops  # laid out as `open`: walls, and cells where a canonical run may turn
+    Lane lanes[4]
+
+
+cdef class BitGrid:
+    cdef BitPlanes board
+    cdef object words  # owns both planes
+
+    cdef BitGrid copy(self)
+    cdef bint set_open(self, Cell cell, bint value) noexcept nogil
+    cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
+
+
+cdef inline int64_t bits_in(const BitPlanes* board, int direction, Cell offset) noexcept nogil:
+    """How far an offset in cells moves a bit of one lane."""
+    return offset.x * board.lanes[direction].per_x + offset.y * board.lanes[direction].per_y
+
+
+cdef inline int64_t bit_of(const BitPlanes* board, int direction, Cell cell) noexcept nogil:
+    return board.lanes[direction].origin + bits_in(board, direction, cell)
+
+
+cdef inline bint is_open(const BitPlanes* board, Cell cell) noexcept nogil:
+    """`cell` may lie one step outside the map."""
+    return get_bit(board.open, bit_of(board, EAST, cell))
+
+
+cdef inline int32_t open_run(
+    const BitPlanes* board, int direction, Cell cell, int32_t limit
+) noexcept nogil:
+    """How many open cells follow `cell` in a straight direction, up to `limit`."""
+    return <int32_t>run_from(board.open, bit_of(board, direction, cell) + 1, True, limit)
+
+
+cdef inline int block_at(const BitPlanes* board, Cell cell) noexcept nogil:
+    """The 3 x 3 cells round `cell`, as the move tables want them."""
+    cdef int64_t pitch = board.lanes[EAST].pitch
+    cdef int64_t bit = board.lanes[EAST].origin + cell.y * pitch + cell.x - 1
+    return <int>(
+        window_at(board.open, bit - pitch) & 7
+        | (window_at(board.open, bit) & 7) << 3
+        | (window_at(board.open, bit + pitch) & 7) << 6
+    )
+
+
+cdef inline bint can_step(const BitPlanes* board, Cell cell, int direction) noexcept nogil:
+    return board.moves.onward[NOWHERE][block_at(board, cell)] >> direction & 1
+
+
+cdef inline bint sees(const BitPlanes* board, Cell cell, Cell last) noexcept nogil:
+    """Walk the cells that the segment between two centres enters, in exact integers."""
+    cdef Cell step = Cell(sign(last.x - cell.x), sign(last.y - cell.y))
+    cdef int32_t dx = abs(last.x - cell.x), dy = abs(last.y - cell.y)
+    cdef int64_t lead = dx - dy  # positive while the next edge met is a vertical one
+    while is_open(board, cell):
+        if same_cell(cell, last):
+            return True
+        if lead > 0:
+            cell.x += step.x
+            lead -= 2 * dy
+        elif lead < 0:
+            cell.y += step.y
+            lead += 2 * dx
+        elif is_open(board, Cell(cell.x + step.x, cell.y)) or is_open(
+            board, Cell(cell.x, cell.y + step.y)
+        ):
+            cell = Cell(cell.x + step.x, cell.y + step.y)
+            lead += 2 * (dx - dy)
+        else:
+            return False
+    return False

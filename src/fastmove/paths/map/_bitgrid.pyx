@@ -1,0 +1,110 @@
+"""Builds and edits the bit planes that _terrain.pxd describes."""
+
+cimport cython
+
+from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport flip_bit
+from fastmove.paths.map._moves cimport ALWAYS, GRAZE, SOUTH, WEST, moves_for
+
+import numpy as np
+
+from fastmove.paths.map import _moves
+
+
+cdef enum:
+    MARGIN_ROWS = 2  # an edit re-marks the rows beside it, which read the rows beside them
+
+
+@cython.final
+cdef class BitGrid:
+    def __cinit__(self, walkable, str diagonals):
+        """`walkable` is a boolean [y, x] array within the size limits."""
+        cdef BitPlanes* board = &self.board
+        cdef int32_t height = walkable.shape[0], width = walkable.shape[1]
+        cdef int64_t word, row_words, end = 2
+        cdef int direction
+        board.size = Size(width, height)
+        board.rule = _moves.RULES.index(diagonals)
+        board.moves = moves_for(board.rule)
+
+        columns = np.ascontiguousarray(walkable.T)
+        lanes = [pack(rows) for rows in (walkable, columns, walkable[:, ::-1], columns[:, ::-1])]
+        self.words = np.zeros((2, sum([lane.size for lane in lanes]) + 4), dtype=np.uint64)
+        # Two spare words at each end take the reads that run off the outer margins.
+        np.concatenate([lane.ravel() for lane in lanes], out=self.words[0, 2:-2])
+        board.open = <uint64_t*>address(self.words[0])
+        board.stops = <uint64_t*>address(self.words[1])
+        for direction in range(4):
+            row_words = lanes[direction].shape[1]
+            word = end + MARGIN_ROWS * row_words
+            end += lanes[direction].size
+            board.lanes[direction] = lay_out(direction, board.size, 64 * word, 64 * row_words)
+            while word < end - MARGIN_ROWS * row_words:
+                self.mark_stops(word, row_words)
+                word += 1
+
+    cdef BitGrid copy(self):
+        cdef BitGrid twin = BitGrid(np.zeros((1, 1), dtype=np.bool_), "clear")
+        twin.words, twin.board = self.words.copy(), self.board
+        twin.board.open = <uint64_t*>address(twin.words[0])
+        twin.board.stops = <uint64_t*>address(twin.words[1])
+        return twin
+
+    cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil:
+        cdef const uint64_t* here = self.board.open + word
+        cdef const uint64_t* left = here - row_words
+        cdef const uint64_t* right = here + row_words
+        cdef uint64_t turns
+        if self.board.rule == GRAZE or self.board.rule == ALWAYS:
+            turns = last_of_wall(left) | last_of_wall(right)
+        else:
+            turns = first_past_wall(left) | first_past_wall(right)
+        self.board.stops[word] = ~here[0] | turns
+
+    cdef bint set_open(self, Cell cell, bint value) noexcept nogil:
+        """Open or close a cell, and say whether that changed it."""
+        cdef int direction, row
+        cdef int64_t bit, pitch, word
+        if is_open(&self.board, cell) == value:
+            return False
+        for direction in range(4):
+            bit = bit_of(&self.board, direction, cell)
+            pitch = self.board.lanes[direction].pitch
+            flip_bit(self.board.open, bit)
+            for row in range(-1, 2):
+                for word in range((bit + row * pitch - 1) >> 6, ((bit + row * pitch + 1) >> 6) + 1):
+                    self.mark_stops(word, pitch >> 6)
+        return True
+
+    def to_array(self):
+        cdef Lane lane = self.board.lanes[EAST]
+        cdef Size size = self.board.size
+        words = self.words[0, lane.origin // 64:(lane.origin + size.height * lane.pitch) // 64]
+        rows = words.view(np.uint8).reshape(size.height, -1)
+        return np.unpackbits(rows, axis=1, count=size.width, bitorder="little").view(np.bool_)
+
+
+cdef object pack(object rows):
+    """Boolean rows as rows of words, with at least one closed cell after each, and the margins."""
+    words = np.zeros((len(rows) + 2 * MARGIN_ROWS, rows.shape[1] // 64 + 1), dtype=np.uint64)
+    packed = np.packbits(np.ascontiguousarray(rows), axis=1, bitorder="little")
+    words.view(np.uint8)[MARGIN_ROWS:MARGIN_ROWS + len(rows), :packed.shape[1]] = packed
+    return words
+
+
+cdef Lane lay_out(int direction, Size size, int64_t first_bit, int64_t pitch) noexcept:
+    if direction == EAST:
+        return Lane(first_bit, 1, pitch, pitch)
+    if direction == SOUTH:
+        return Lane(first_bit, pitch, 1, pitch)
+    if direction == WEST:
+        return Lane(first_bit + size.width - 1, -1, pitch, pitch)
+    return Lane(first_bit + size.height - 1, pitch, -1, pitch)
+
+
+cdef inline uint64_t first_past_wall(const uint64_t* word) noexcept nogil:
+    return word[0] & ~(word[0] << 1 | (word - 1)[0] >> 63)
+
+
+cdef inline uint64_t last_of_wall(const uint64_t* word) noexcept nogil:
+    return ~word[0] & (word[0] >> 1 | word[1] << 63)

@@ -1,0 +1,243 @@
+"""The result of `Grid.find_route`."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Protocol, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base import checks, state
+from fastmove._base.geometry import distance_between
+from fastmove._base.types import Cell, CellLike, FloatArray, IntArray, Point
+from fastmove.paths._path import Path, follow, path_through
+from fastmove.paths.map._cells import checked_cell, whole_pair
+from fastmove.paths.status import Status
+
+_POINT = np.dtype(("<f8", 2))
+
+
+class Route:
+    """Straight segments in world units, which a box can slide along. Falsy when there are none."""
+
+    __module__ = "fastmove"
+    __slots__ = ("_box", "_data", "_length", "_status")
+
+    def __init__(self, status: Status, data: bytes, length: float, box: Point) -> None:
+        self._status = status
+        self._data = data
+        self._length = length if data else math.inf
+        self._box = box
+
+    @property
+    def status(self) -> Status:
+        return self._status
+
+    @property
+    def found(self) -> bool:
+        """Whether the route ends at the goal."""
+        return self._status is Status.FOUND
+
+    @property
+    def points(self) -> FloatArray:
+        """The start, each bend and the end: (n, 2) float64, read-only."""
+        return np.frombuffer(self._data, _POINT)
+
+    @property
+    def length(self) -> float:
+        """In world units; infinite when there is no route."""
+        return self._length
+
+    @property
+    def box(self) -> Point:
+        """The size of the box that it was found for."""
+        return self._box
+
+    def __len__(self) -> int:
+        return len(self._data) // _POINT.itemsize
+
+    @overload
+    def __getitem__(self, index: int) -> Point: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Point]: ...
+    def __getitem__(self, index: int | slice) -> Point | list[Point]:
+        if isinstance(index, slice):
+            return [(x, y) for x, y in self.points[index].tolist()]
+        points, index = self.points, checks.integer("a route's index", index)
+        if not -len(points) <= index < len(points):
+            raise IndexError(f"index {index} is outside a route of {len(points)} points")
+        return tuple(points[index].tolist())
+
+    def __iter__(self) -> Iterator[Point]:
+        return ((x, y) for x, y in self.points.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Route) and self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+    def __repr__(self) -> str:
+        return f"<Route {self._status.name}: {len(self)} points, length {self._length:g}>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            status=self._status.value, points=list(self), length=self._length, box=self._box
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("Route", saved)
+        data = np.array(fields["points"], dtype="<f8").tobytes()
+        Route.__init__(self, Status(fields["status"]), data, fields["length"], fields["box"])
+
+
+def straight_route(start: Point, goal: Point, box: Point) -> Route:
+    """The route where there are no walls."""
+    data = np.array([start, goal], dtype="<f8").tobytes()
+    return Route(Status.FOUND, data, distance_between(start, goal), box)
+
+
+# The result of `Grid.reachable`.
+
+
+class Area:
+    """The cells within a budget of a start, cheapest first, as the grid was when asked."""
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self, size: tuple[int, int], cells: IntArray, costs: FloatArray, parents: IntArray
+    ) -> None:
+        """`parents` holds the cell before each; the start's is itself."""
+        self._size = size
+        self._cells, self._costs, self._parents = cells, costs, parents
+        cells.flags.writeable = costs.flags.writeable = False
+
+    @property
+    def cells(self) -> IntArray:
+        """(n, 2) int32, read-only. The start comes first."""
+        return self._cells
+
+    @property
+    def costs(self) -> FloatArray:
+        """The cost of reaching each of `cells`."""
+        return self._costs
+
+    @cached_property
+    def _rows(self) -> dict[Cell, int]:
+        return {cell: row for row, cell in enumerate(self)}
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __iter__(self) -> Iterator[Cell]:
+        return ((x, y) for x, y in self._cells.tolist())
+
+    def __contains__(self, cell: CellLike) -> bool:
+        return whole_pair("cell", cell) in self._rows
+
+    def cost_to(self, cell: CellLike) -> float:
+        """Infinite for a cell outside the area."""
+        row = self._rows.get(checked_cell("cell", cell, *self._size))
+        return math.inf if row is None else float(self._costs[row])
+
+    def path_to(self, cell: CellLike) -> Path:
+        """The cheapest path from the start; empty for a cell outside the area."""
+        row = self._rows.get(checked_cell("cell", cell, *self._size))
+        if row is None:
+            return Path()
+        rows = [row]
+        while rows[-1]:
+            x, y = self._parents[rows[-1]].tolist()
+            rows.append(self._rows[x, y])
+        return path_through(self._cells[rows[::-1]], self._costs[row])
+
+    def __repr__(self) -> str:
+        return f"<Area of {len(self)} cells>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            size=self._size,
+            cells=state.packed(self._cells),
+            costs=state.packed(self._costs),
+            parents=state.packed(self._parents),
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("Area", saved)
+        arrays = [state.unpacked(fields[name]) for name in ("cells", "costs", "parents")]
+        Area.__init__(self, fields["size"], *arrays)
+
+
+# The result of `Grid.flow_field`.
+
+
+class Versioned(Protocol):
+    @property
+    def version(self) -> int: ...
+
+
+class FlowField:
+    """The way from every cell to the cheapest of some goals, as the grid was when asked."""
+
+    __module__ = "fastmove"
+
+    def __init__(
+        self, grid: Versioned, version: int, distance: FloatArray, direction: NDArray[np.int8]
+    ) -> None:
+        self._grid, self._version = grid, version
+        self._distance, self._direction = distance, direction
+        distance.flags.writeable = direction.flags.writeable = False
+
+    @property
+    def distance(self) -> FloatArray:
+        """The cost to a goal, indexed [y, x]; infinite on walls and where cut off. Read-only."""
+        return self._distance
+
+    @property
+    def direction(self) -> NDArray[np.int8]:
+        """The (dx, dy) to step by, indexed [y, x]; (0, 0) at a goal or with no way. Read-only."""
+        return self._direction
+
+    @property
+    def stale(self) -> bool:
+        """Whether the grid has been edited since."""
+        return self._grid.version != self._version
+
+    def distance_at(self, cell: CellLike) -> float:
+        x, y = self._checked(cell)
+        return float(self._distance[y, x])
+
+    def next_cell(self, cell: CellLike) -> Cell | None:
+        """The cell to step to; None at a goal, and where there is no way to one."""
+        x, y = self._checked(cell)
+        dx, dy = self._direction[y, x].tolist()
+        return (x + dx, y + dy) if dx or dy else None
+
+    def path_from(self, cell: CellLike) -> Path:
+        cost = self.distance_at(cell)
+        if cost == math.inf:
+            return Path()
+        return path_through(follow(self._direction, self._checked(cell)), cost)
+
+    def _checked(self, cell: CellLike) -> Cell:
+        height, width = self._distance.shape
+        return checked_cell("cell", cell, width, height)
+
+    def __repr__(self) -> str:
+        height, width = self._distance.shape
+        return f"<FlowField {width}x{height}{', stale' if self.stale else ''}>"
+
+    def __getstate__(self) -> state.State:
+        return state.stamped(
+            grid=self._grid,
+            version=self._version,
+            distance=state.packed(self._distance),
+            direction=state.packed(self._direction),
+        )
+
+    def __setstate__(self, saved: state.State) -> None:
+        fields = state.opened("FlowField", saved)
+        arrays = state.unpacked(fields["distance"]), state.unpacked(fields["direction"])
+        FlowField.__init__(self, fields["grid"], fields["version"], *arrays)

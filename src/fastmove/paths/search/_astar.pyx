@@ -1,0 +1,76 @@
+"""A*, for every kind of grid: Hart, Nilsson and Raphael, 1968."""
+
+from libc.stdint cimport int32_t
+
+from fastmove._base.bits cimport lowest_bit
+from fastmove._base.vector cimport append
+from fastmove.paths.map._bitgrid cimport block_at
+from fastmove.paths.map._cells cimport Cell, Size, cell_of, index_of
+from fastmove.paths.map._costs cimport cost_at, step_units
+from fastmove.paths.map._moves cimport EAST, SOUTH_EAST, step_x, step_y
+from fastmove.paths.search._state cimport (
+    ARRIVED, EXHAUSTED, PAUSED, arrival_at, link_to, offer, settle
+)
+
+
+cdef Progress astar(Search* search, int64_t until) except FAILED nogil:
+    cdef int32_t index
+    while search.expanded < until:
+        index = settle(search)
+        if index < 0:
+            return EXHAUSTED
+        if index == search.target:
+            return ARRIVED
+        expand(search, index)
+    return PAUSED
+
+
+cdef Progress spread(Search* search, int64_t until) except FAILED nogil:
+    """With no target and a zero estimate: visit every cell within the budget."""
+    cdef int32_t index
+    while search.expanded < until:
+        index = settle(search)
+        if index < 0 or search.nodes[index].cost > search.budget:
+            return EXHAUSTED
+        append(&search.visited, index)
+        expand(search, index)
+    return PAUSED
+
+
+cdef inline int expand(Search* search, int32_t index) except -1 nogil:
+    cdef Cell cell = cell_of(search.board.size, index), neighbour
+    cdef int arrival = arrival_at(&search.nodes[index]), block = block_at(&search.board, cell)
+    cdef int moves, direction
+    cdef int32_t paid
+    cdef int64_t cost = search.nodes[index].cost, step
+    if search.tariff.cells == NULL or is_even_ground(search, cell, index):
+        moves = search.board.moves.canonical[arrival][block]
+    else:
+        moves = search.board.moves.onward[arrival][block]
+    while moves:
+        direction = lowest_bit(moves)
+        moves &= moves - 1
+        neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+        paid = index if search.backward else index_of(search.board.size, neighbour)
+        step = step_units(&search.tariff, cost_at(&search.tariff, paid), direction)
+        offer(search, neighbour, cost + step, link_to(index, direction))
+    return 0
+
+
+cdef inline bint is_even_ground(const Search* search, Cell cell, int32_t index) noexcept nogil:
+    """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
+    cdef Size size = search.board.size
+    cdef const double* here = search.tariff.cells + index
+    if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
+        return False
+    cdef double cost = here[0]
+    cdef int64_t straight = step_units(&search.tariff, cost, EAST)
+    return (
+        row_costs(here - size.width - 1, cost) & row_costs(here - 1, cost)
+        & row_costs(here + size.width - 1, cost)
+        & (straight < step_units(&search.tariff, cost, SOUTH_EAST) < 2 * straight)
+    )
+
+
+cdef inline bint row_costs(const double* row, double cost) noexcept nogil:
+    return (row[0] == cost) & (row[1] == cost) & (row[2] == cost)

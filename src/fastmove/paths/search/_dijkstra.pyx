@@ -1,0 +1,128 @@
+"""The cost from every cell to the nearest goal: Dijkstra's algorithm on Dial's buckets.
+
+A bucket spans no more than the cheapest step, so its cells cannot improve one another and need
+no sorting. A window of buckets is kept at a time; steps that leave it wait in a heap, so that a
+wide spread of costs never means scanning thousands of empty buckets.
+"""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT64_MAX
+
+from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport highest_bit, lowest_bit
+from fastmove._base.vector cimport append, pop_last, release
+from fastmove.paths.map._bitgrid cimport block_at, is_open
+from fastmove.paths.map._cells cimport cell_of, index_of
+from fastmove.paths.map._costs cimport cost_at, step_units
+from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
+from fastmove.paths.search._open_list cimport INDEX_BITS, INDEX_MASK, heap_pop, heap_push
+
+import numpy as np
+
+
+cdef enum:
+    CELLS_WITH_GIL = 1 << 17     # a millisecond or two
+    CELLS_PER_SIGNAL = 1 << 21   # some tens of milliseconds
+
+
+@cython.final
+cdef class Dijkstra:
+    def __cinit__(self, int width, int height):
+        self.units = np.empty((height, width), dtype=np.int64)
+        self.arrivals = np.empty((height, width), dtype=np.uint8)
+        self.unit_data = <int64_t*>address(self.units)
+        self.arrival_data = <uint8_t*>address(self.arrivals)
+
+    def __dealloc__(self):
+        cdef int bucket
+        for bucket in range(BUCKETS):
+            release(&self.buckets[bucket])
+        release(&self.later)
+
+    cdef int start(self, const BitPlanes* board, StepCosts tariff, Cells goals) except -1:
+        """Begin afresh. The board and the tariff's cells must not change until the end."""
+        cdef Py_ssize_t number
+        cdef int32_t index
+        self.board, self.tariff = board[0], tariff
+        self.shift = highest_bit(step_units(&tariff, tariff.least, EAST) | 1)
+        self.units.fill(INT64_MAX)
+        self.arrivals.fill(NOWHERE)
+        self.bucket = self.later.count = 0
+        for number in range(BUCKETS):
+            self.buckets[number].count = 0
+        for number in range(goals.count):
+            if is_open(board, goals.items[number]):
+                index = index_of(board.size, goals.items[number])
+                self.unit_data[index] = 0
+                self.file(index, 0)
+        return 0
+
+    cdef bint advance(self, int64_t quota) except -1 nogil:
+        """Take up to `quota` cells, and say whether the flood is complete."""
+        cdef Vector* bucket
+        while True:
+            bucket = &self.buckets[self.bucket & (BUCKETS - 1)]
+            while bucket.count:
+                if quota == 0:
+                    return False
+                quota -= 1
+                self.expand(<int32_t>pop_last(bucket))
+            if not self.next_bucket():
+                return True
+
+    cdef int finish(self) except -1:
+        cdef bint complete = self.advance(CELLS_WITH_GIL)
+        while not complete:
+            PyErr_CheckSignals()
+            with nogil:
+                complete = self.advance(CELLS_PER_SIGNAL)
+        return 0
+
+    cdef inline int expand(self, int32_t index) except -1 nogil:
+        cdef int arrival = self.arrival_data[index], block, moves, direction
+        cdef int32_t neighbour
+        cdef int64_t straight, diagonal, units
+        if arrival & DONE:
+            return 0
+        self.arrival_data[index] = arrival | DONE
+        # Walkers come the other way, so every step out of this cell pays for entering it.
+        straight = step_units(&self.tariff, cost_at(&self.tariff, index), EAST)
+        diagonal = step_units(&self.tariff, cost_at(&self.tariff, index), SOUTH_EAST)
+        block = block_at(&self.board, cell_of(self.board.size, index))
+        if self.tariff.cells == NULL and straight < diagonal < 2 * straight:
+            moves = self.board.moves.canonical[arrival][block]
+        else:
+            moves = self.board.moves.onward[arrival][block]
+        while moves:
+            direction = lowest_bit(moves)
+            moves &= moves - 1
+            neighbour = index + step_y(direction) * self.board.size.width + step_x(direction)
+            units = self.unit_data[index] + (diagonal if direction >= SOUTH_EAST else straight)
+            if units < self.unit_data[neighbour]:
+                self.unit_data[neighbour] = units
+                self.arrival_data[neighbour] = direction
+                self.file(neighbour, units)
+        return 0
+
+    cdef inline int file(self, int32_t index, int64_t units) except -1 nogil:
+        cdef int64_t bucket = units >> self.shift
+        if bucket >> BUCKET_BITS == self.bucket >> BUCKET_BITS:
+            return append(&self.buckets[bucket & (BUCKETS - 1)], index)
+        return heap_push(&self.later, bucket >> BUCKET_BITS, index)
+
+    cdef bint next_bucket(self) except -1 nogil:
+        cdef int64_t window
+        cdef int32_t index
+        if (self.bucket + 1) & (BUCKETS - 1):
+            self.bucket += 1
+            return True
+        if self.later.count == 0:
+            return False
+        window = self.later.items[0] >> INDEX_BITS
+        self.bucket = window << BUCKET_BITS
+        while self.later.count and self.later.items[0] >> INDEX_BITS == window:
+            index = heap_pop(&self.later) & INDEX_MASK
+            if not self.arrival_data[index] & DONE:
+                self.file(index, self.unit_data[index])
+        return True

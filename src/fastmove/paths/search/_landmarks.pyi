@@ -1,0 +1,13 @@
+from typing import final
+
+from fastmove._base.types import FloatArray
+from fastmove.paths.map._bitgrid import BitGrid
+from fastmove.paths.map._costs import Costs
+
+@final
+class Landmarks:
+    def __new__(cls, terrain: BitGrid, costs: Costs) -> Landmarks: ...
+    @property
+    def terrain(self) -> BitGrid: ...
+    @property
+    def costs(self) -> FloatArray | None: ...

@@ -1,0 +1,95 @@
+"""Exact distances to a few far-flung cells, which sharpen the estimate (see _estimate.pxd).
+
+They stay lower bounds for as long as no cell is more open or cheaper than when they were measured.
+Every region gets its own set, by farthest-point selection, and one flood serves them all.
+"""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, INT64_MAX, int64_t
+
+from fastmove._base.arrays cimport address
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
+from fastmove.paths.map._cells cimport CellList, Size, index_of
+from fastmove.paths.map._costs cimport Costs, cost_at
+from fastmove.paths.map._moves cimport NEVER
+from fastmove.paths.map._regions cimport Regions, Run
+from fastmove.paths.search._dijkstra cimport Dijkstra
+from fastmove.paths.search._state cimport LANDMARKS, Heuristic
+
+import numpy as np
+
+
+@cython.final
+cdef class Landmarks:
+    def __cinit__(self, BitGrid terrain not None, Costs costs not None):
+        """`terrain` and `costs` are copies that nothing edits afterwards."""
+        cdef const BitPlanes* board = &terrain.board
+        cdef Dijkstra flood = Dijkstra(board.size.width, board.size.height)
+        cdef Regions regions = Regions()
+        cdef int landmark
+        self.terrain, self.costs, self.tariff = terrain, costs.array, costs.tariff
+        self.table = np.zeros((flood.units.size, LANDMARKS), dtype=np.int32)
+        self.distances = <int32_t*>address(self.table)
+        regions.refresh(board)
+
+        # A first flood, from anywhere, finds an outermost cell and the size of the distances.
+        flood.units.fill(0)
+        measure(flood, board, self.tariff, farthest_cells(regions, board.size, flood.units))
+        diameter = 2 * int(flood.units.max(where=flood.units != INT64_MAX, initial=0))
+        for _ in range(max(0, diameter.bit_length() - 31)):
+            self.tariff.lengths[0] /= 2
+            self.tariff.lengths[1] /= 2
+
+        spread = flood.units.copy()  # each cell's distance to the nearest landmark so far
+        for landmark in range(LANDMARKS):
+            measure(flood, board, self.tariff, farthest_cells(regions, board.size, spread))
+            # Capping a lower bound leaves it one.
+            self.table[:, landmark] = np.minimum(flood.units, INT32_MAX).ravel()
+            np.minimum(spread if landmark else flood.units, flood.units, out=spread)
+
+    cdef bint allow(self, Cell cell, double cost) noexcept:
+        """Whether the distances still hold with `cell` open at `cost`."""
+        cdef const BitPlanes* board = &self.terrain.board
+        return is_open(board, cell) and cost >= cost_at(&self.tariff, index_of(board.size, cell))
+
+    cdef void guide(self, Search* search) noexcept nogil:
+        """Add the landmarks to the estimate of a search on this map or a more closed one."""
+        cdef Heuristic* estimate = &search.estimate
+        cdef bint symmetric = self.tariff.cells == NULL
+        cdef int landmark
+        if self.terrain.board.rule == NEVER and search.board.rule != NEVER:
+            return
+        estimate.distances = self.distances
+        for landmark in range(LANDMARKS):
+            estimate.at_target[landmark] = self.distances[
+                <int64_t>search.target * LANDMARKS + landmark
+            ]
+        estimate.scale = <int64_t>min(
+            search.tariff.lengths[0] / self.tariff.lengths[0],
+            search.tariff.lengths[1] / self.tariff.lengths[1],
+        )
+        estimate.farther = -1 if symmetric or not search.backward else 0
+        estimate.nearer = -1 if symmetric or search.backward else 0
+
+
+cdef int measure(Dijkstra flood, const BitPlanes* board, StepCosts tariff, CellList goals) except -1:
+    flood.start(board, tariff, goals.cells)
+    return flood.finish()
+
+
+cdef CellList farthest_cells(Regions regions, Size size, const int64_t[:, ::1] distance):
+    """The cell of each region with the greatest `distance`."""
+    cells = np.zeros((regions.count, 2), dtype=np.int32)
+    cdef Cell* farthest = <Cell*>address(cells)
+    cdef int64_t[::1] greatest = np.full(regions.count, -1, dtype=np.int64)
+    cdef int32_t x, y
+    cdef int64_t number
+    cdef Run run
+    for y in range(size.height):
+        for number in range(regions.rows.items[y], regions.rows.items[y + 1]):
+            run = (<Run*>regions.runs.items)[number]
+            for x in range(run.first, run.end):
+                if distance[y, x] > greatest[run.region]:
+                    greatest[run.region] = distance[y, x]
+                    farthest[run.region] = Cell(x, y)
+    return CellList(cells)

@@ -1,0 +1,253 @@
+"""One thread's scratch memory, and the strategy that turns a question into kernel runs.
+
+An answer depends on the map and the question alone, never on which caches happen to be warm.
+"""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MAX, int32_t
+from libc.string cimport memset
+
+from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport release, reserve
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
+from fastmove.paths.map._cells cimport Size, index_of
+from fastmove.paths.map._costs cimport step_units
+from fastmove.paths.map._moves cimport EAST, NEVER, NOWHERE, SOUTH_EAST
+from fastmove.paths.map._nearest cimport closest_cells
+from fastmove.paths.search._astar cimport astar
+from fastmove.paths.search._corners cimport DIRECT, cells_of, go_direct, price, reverse, trace
+from fastmove.paths.search._jps cimport jump_search
+from fastmove.paths.search._open_list cimport clear_frontier, release_frontier
+from fastmove.paths.search._state cimport (
+    ARRIVED, EXHAUSTED, FOUND, GAVE_UP, NEAREST, PAUSED, UNREACHABLE, Heuristic, Node, link_to,
+    offer
+)
+
+import numpy as np
+
+
+cdef enum:
+    # Beside a busy thread, getting the GIL back takes 5 ms, so short searches keep it.
+    EXPANSIONS_WITH_GIL = 1 << 15
+    EXPANSIONS_PER_SIGNAL = 1 << 19
+    # Labelling this many cells costs about one expansion.
+    CELLS_PER_EXPANSION = 32
+
+
+@cython.final
+cdef class Searcher:
+    def __cinit__(self, int width, int height):
+        self.node_array = np.zeros((height * width, sizeof(Node)), dtype=np.uint8)
+        self.search.nodes = <Node*>address(self.node_array)
+        self.own_regions = Regions()
+
+    def __dealloc__(self):
+        release_frontier(&self.search.frontier)
+        release(&self.search.visited)
+        release(&self.closed)
+        release(&self.closest)
+        release(&self.trail)
+
+    cdef void bind(self, AgentMap chart, Costs costs, Landmarks landmarks) noexcept:
+        """Choose the map for the next searches."""
+        self.chart, self.landmarks, self.diagonal_cost = chart, landmarks, costs.diagonal_cost
+        self.cost_array = costs.array
+        self.search.board, self.search.tariff = chart.terrain.board, costs.tariff
+        self.search.lengths[0] = step_units(&costs.tariff, 1, EAST)
+        self.search.lengths[1] = step_units(&costs.tariff, 1, SOUTH_EAST)
+
+    cdef void pay_at(self, Cell offset) noexcept:
+        """Until the next `bind`, charge for another cell of the footprint than its top left."""
+        if self.search.tariff.cells != NULL and (offset.x or offset.y):
+            self.search.tariff.cells += index_of(self.search.board.size, offset)
+            self.landmarks = None  # they measured the costs where they were
+
+    cdef int solve(
+        self, Cell start, Cells goals, const Options* options, Answer* answer
+    ) except -1 nogil:
+        """The cheapest path from `start` to any of `goals`."""
+        cdef Outcome outcome
+        if options.blocked.count == 0:
+            outcome = self.reach(start, goals, options, self.chart.regions)
+        else:
+            try:
+                self.block(options.blocked, start, goals)
+                outcome = self.reach(start, goals, options, self.own_regions)
+            finally:
+                self.unblock()
+        if outcome == UNREACHABLE and options.max_expanded == INT64_MAX:
+            self.chart.regions.refresh(&self.search.board)  # the same question is then free
+        answer[0] = Answer(outcome, INFINITY, 0, Cells(NULL, 0))
+        if outcome == UNREACHABLE:
+            return 0
+        answer.expanded = self.search.expanded
+        if outcome != GAVE_UP or options.nearest:
+            answer.corners = cells_of(&self.trail)
+            answer.cost = price(
+                answer.corners, self.search.board.size, &self.search.tariff, self.diagonal_cost
+            )
+        return 0
+
+    cdef Outcome reach(
+        self, Cell start, Cells goals, const Options* options, Regions regions
+    ) except RAISED nogil:
+        """Search for the goals, and failing that for the cells closest to them."""
+        cdef const BitPlanes* board = &self.search.board
+        cdef Outcome outcome
+        cdef int64_t expanded
+        if goals.count == 0 or not is_open(board, start):
+            return UNREACHABLE
+        outcome = self.explore(start, goals, options, regions, True)
+        if not options.nearest or outcome == FOUND:
+            return outcome
+        if outcome == UNREACHABLE:
+            regions.refresh(board)
+            closest_cells(board, goals, regions, regions.region_at(start), &self.closest)
+            goals = cells_of(&self.closest)
+            outcome = self.explore(start, goals, options, regions, True)
+        if outcome == GAVE_UP and self.search.backward:
+            # What a search from the goals has found does not begin at the start.
+            expanded = self.search.expanded
+            goals = Cells(closest_goal(board, start, goals), 1)
+            self.explore(start, goals, options, regions, False)
+            self.search.expanded = expanded
+        return NEAREST if outcome == FOUND else outcome
+
+    cdef Outcome explore(
+        self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
+    ) except RAISED nogil:
+        """One search, which leaves its path, or its most promising start of one, in the trail."""
+        cdef Search* search = &self.search
+        cdef bint jump = options.jump and search.tariff.cells == NULL
+        cdef bint limited = options.max_expanded != INT64_MAX
+        cdef Kernel kernel = jump_search if jump else astar
+        cdef int64_t patience = search.board.size.width * search.board.size.height
+        cdef bint backward = goals.count > 1
+        cdef int32_t outward, inward
+        cdef Py_ssize_t goal
+        cdef Progress progress
+        if goals.count == 1 and not is_open(&search.board, goals.items[0]):
+            return UNREACHABLE
+        if goals.count == 1 and jump:
+            search.expanded = 0
+            outward = go_direct(&self.trail, &search.board, start, goals.items[0])
+            if outward == DIRECT:
+                return FOUND
+            inward = go_direct(&self.trail, &search.board, goals.items[0], start)
+            if inward == DIRECT:
+                reverse(&self.trail)
+                return FOUND
+            # A search floods the ground between its seed and an obstacle, so begin near one.
+            backward = either_way and inward < outward
+        if not limited and self.chart.regions.fresh and not self.chart.regions.joins(start, goals):
+            return UNREACHABLE
+
+        # Many goals are many seeds, with the start as the one target to estimate for.
+        self.begin(start if backward else goals.items[0], backward)
+        for goal in range(goals.count):
+            self.seed(goals.items[goal] if backward else start)
+
+        patience //= CELLS_PER_EXPANSION
+        progress = self.drive(kernel, options.max_expanded if limited else patience)
+        if progress == EXHAUSTED and search.backward:
+            return UNREACHABLE  # perhaps with no seed to trace from
+        if progress == PAUSED and not limited:
+            # This has cost as much as labelling would, so make sure that it can succeed.
+            regions.refresh(&search.board)
+            if not regions.joins(start, goals):
+                return UNREACHABLE
+            progress = self.drive(kernel, INT64_MAX)
+        trace(&self.trail, search, search.target if progress == ARRIVED else search.closest)
+        if not search.backward:
+            reverse(&self.trail)
+        return FOUND if progress == ARRIVED else GAVE_UP if progress == PAUSED else UNREACHABLE
+
+    cdef void begin(self, Cell target, bint backward) noexcept nogil:
+        cdef Search* search = &self.search
+        cdef Heuristic* estimate = &search.estimate
+        cdef int64_t diagonal = step_units(&search.tariff, search.tariff.least, SOUTH_EAST)
+        self.next_stamp()
+        clear_frontier(&search.frontier)
+        search.backward, search.expanded, search.closest_estimate = backward, 0, INT64_MAX
+        search.target = index_of(search.board.size, target)
+        estimate.target, estimate.distances = target, NULL
+        estimate.straight = step_units(&search.tariff, search.tariff.least, EAST)
+        estimate.saving = max(0, 2 * estimate.straight - diagonal)
+        if search.board.rule == NEVER:
+            estimate.saving = 0
+        if self.landmarks is not None:
+            self.landmarks.guide(search)
+
+    cdef int seed(self, Cell cell) except -1 nogil:
+        cdef int32_t index = index_of(self.search.board.size, cell)
+        if is_open(&self.search.board, cell):
+            self.search.closest = index
+            offer(&self.search, cell, 0, link_to(index, NOWHERE))
+        return 0
+
+    cdef Progress drive(self, Kernel kernel, int64_t until) except FAILED nogil:
+        """Run a kernel. Once it has proved long, let other threads and Ctrl-C in."""
+        cdef Search* search = &self.search
+        cdef Progress progress = kernel(search, min(until, EXPANSIONS_WITH_GIL))
+        while progress == PAUSED and search.expanded < until and not self.cancelled:
+            with gil:  # which the caller may or may not hold
+                PyErr_CheckSignals()
+                with nogil:
+                    progress = kernel(search, min(until, search.expanded + EXPANSIONS_PER_SIGNAL))
+        return progress
+
+    cdef int block(self, Cells blocked, Cell start, Cells goals) except -1 nogil:
+        """Close the places where the agent would cover a blocked cell, until `unblock`."""
+        cdef Size footprint = self.chart.footprint
+        cdef Py_ssize_t number
+        cdef int32_t x, y
+        cdef Cell cell
+        self.own_regions.fresh = False
+        self.next_stamp()
+        self.stamp_footprint(start)
+        for number in range(goals.count):
+            self.stamp_footprint(goals.items[number])
+        for number in range(blocked.count):
+            cell = blocked.items[number]
+            if self.search.nodes[index_of(self.search.board.size, cell)].stamp == self.search.stamp:
+                continue
+            for y in range(max(0, cell.y - footprint.height + 1), cell.y + 1):
+                reserve(&self.closed, footprint.width)
+                for x in range(max(0, cell.x - footprint.width + 1), cell.x + 1):
+                    if self.chart.terrain.set_open(Cell(x, y), False):
+                        (<Cell*>self.closed.items)[self.closed.count] = Cell(x, y)
+                        self.closed.count += 1
+        return 0
+
+    cdef void unblock(self) noexcept nogil:
+        while self.closed.count:
+            self.closed.count -= 1
+            self.chart.terrain.set_open((<Cell*>self.closed.items)[self.closed.count], True)
+
+    cdef void stamp_footprint(self, Cell corner) noexcept nogil:
+        cdef Size size = self.search.board.size
+        cdef int32_t x, y
+        for y in range(corner.y, min(size.height, corner.y + self.chart.footprint.height)):
+            for x in range(corner.x, min(size.width, corner.x + self.chart.footprint.width)):
+                self.search.nodes[index_of(size, Cell(x, y))].stamp = self.search.stamp
+
+    cdef void next_stamp(self) noexcept nogil:
+        cdef Size size = self.search.board.size
+        self.search.stamp += 1
+        if self.search.stamp == 0:  # once in 65,535 searches
+            memset(self.search.nodes, 0, sizeof(Node) * size.width * size.height)
+            self.search.stamp = 1
+
+
+cdef const Cell* closest_goal(const BitPlanes* board, Cell start, Cells goals) noexcept nogil:
+    """The open goal closest to `start` as the crow flies. There must be one."""
+    cdef const Cell* closest = NULL
+    cdef int64_t dx, dy, best = INT64_MAX
+    cdef Py_ssize_t goal
+    for goal in range(goals.count):
+        dx, dy = goals.items[goal].x - start.x, goals.items[goal].y - start.y
+        if dx * dx + dy * dy < best and is_open(board, goals.items[goal]):
+            closest, best = &goals.items[goal], dx * dx + dy * dy
+    return closest

@@ -1,0 +1,143 @@
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
+from libc.stdlib cimport abs
+
+from fastmove._base.vector cimport Vector
+from fastmove.paths.map._bitgrid cimport BitPlanes
+from fastmove.paths.map._cells cimport Cell, index_of
+from fastmove.paths.map._costs cimport StepCosts
+from fastmove.paths.search._open_list cimport INDEX_BITS, OpenList, queue, take
+
+
+# Lower bounds on the cost to a target. Both are consistent, so no cell is expanded twice.
+#
+# One is the cost with no walls and every cell at the least cost. The other is the triangle
+# inequality over exact distances to a few landmarks: Goldberg and Harrelson, "Computing the
+# Shortest Path: A* Search Meets Graph Theory".
+
+
+cdef extern from "portable.h" nogil:
+    int32_t widest_gap "fastmove_widest_gap"(const int32_t*, const int32_t*, int32_t, int32_t)
+
+
+cdef enum:
+    LANDMARKS = 12  # as many as widest_gap compares
+
+
+cdef struct Heuristic:
+    Cell target
+    int64_t straight              # units in the cheapest straight step
+    int64_t saving                # what a diagonal step saves over two of those
+    const int32_t* distances      # [index][landmark]; NULL without landmarks
+    int32_t at_target[LANDMARKS]
+    int64_t scale                 # units in one unit of `distances`
+    # All ones or zero: whether being farther from a landmark than the target is, or nearer,
+    # proves a cost. With weights a way and its reverse differ in cost, so only one does.
+    int32_t farther
+    int32_t nearer
+
+
+cdef inline int64_t open_estimate(const Heuristic* estimate, Cell cell) noexcept nogil:
+    cdef int32_t dx = abs(cell.x - estimate.target.x), dy = abs(cell.y - estimate.target.y)
+    return estimate.straight * (dx + dy) - estimate.saving * min(dx, dy)
+
+
+cdef inline int64_t estimate_from(
+    const Heuristic* estimate, Cell cell, int32_t index
+) noexcept nogil:
+    cdef int32_t gap
+    if estimate.distances == NULL:
+        return open_estimate(estimate, cell)
+    gap = widest_gap(
+        estimate.distances + <int64_t>index * LANDMARKS,
+        estimate.at_target,
+        estimate.farther,
+        estimate.nearer,
+    )
+    return max(open_estimate(estimate, cell), gap * estimate.scale)
+
+
+# The state of a best-first search, and the two steps that every kernel shares.
+
+
+cdef enum:
+    SETTLED = 1 << (INDEX_BITS + 4)
+
+
+cdef packed struct Node:
+    int64_t cost    # units from the nearest seed
+    uint32_t link   # the parent's index, then the direction of arrival (4 bits), then SETTLED
+    uint16_t stamp  # the search that wrote this; older nodes count as unseen, so none is cleared
+
+
+cdef enum Progress:
+    FAILED = -1  # an exception is set
+    PAUSED, ARRIVED, EXHAUSTED
+
+
+cdef struct Search:
+    BitPlanes board
+    StepCosts tariff
+    int64_t lengths[2]  # the tariff's, as whole units: all that uniform costs need
+    Heuristic estimate
+    OpenList frontier
+    Node* nodes        # by index
+    uint16_t stamp
+    bint backward      # the seeds are the goals, so a step pays for the cell that it leaves
+    int32_t target     # an index
+    int32_t closest    # the expanded cell with the least estimate
+    int64_t closest_estimate
+    int64_t expanded
+    int64_t budget     # for `spread` alone: the most units to spend
+    Vector visited     # and the indices that it settled, in order
+
+
+# Expands cells until `search.expanded` reaches the second argument, and can then be called again.
+ctypedef Progress (*Kernel)(Search*, int64_t) except FAILED nogil
+
+
+cdef inline uint32_t link_to(int32_t parent, int arrival) noexcept nogil:
+    return parent | arrival << INDEX_BITS
+
+
+cdef inline int arrival_at(const Node* node) noexcept nogil:
+    return node.link >> INDEX_BITS & 15
+
+
+cdef inline bint improve(Search* search, int32_t index, int64_t cost, uint32_t link) noexcept nogil:
+    """Record a way to a cell, unless it has been reached as cheaply."""
+    cdef Node* node = &search.nodes[index]
+    if node.stamp == search.stamp and node.cost <= cost:
+        return False
+    node[0] = Node(cost, link, search.stamp)
+    return True
+
+
+cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
+    """Queue `cell`, if this is the best way to it so far."""
+    cdef int32_t index = index_of(search.board.size, cell)
+    if improve(search, index, cost, link):
+        queue(&search.frontier, cost + estimate_from(&search.estimate, cell, index), index)
+    return 0
+
+
+cdef inline int32_t settle(Search* search) except -2 nogil:
+    """The index of the next cell to expand, or -1."""
+    cdef int32_t index
+    cdef int64_t remaining
+    while True:
+        index = take(&search.frontier)
+        if index < 0:
+            return -1
+        if not search.nodes[index].link & SETTLED:  # else a cheaper offer overtook this one
+            break
+    search.nodes[index].link |= SETTLED
+    search.expanded += 1
+    remaining = search.frontier.current - search.nodes[index].cost
+    search.closest = index if remaining < search.closest_estimate else search.closest
+    search.closest_estimate = min(remaining, search.closest_estimate)
+    return index
+
+
+cdef enum Outcome:
+    RAISED = -1  # an exception is set
+    UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
