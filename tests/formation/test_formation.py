@@ -270,8 +270,8 @@ def test_a_damaged_save_is_refused(damage):
 
 def test_a_later_format_is_refused():
     wave = fm.Formation()
-    with pytest.raises(ValueError, match="format 2"):
-        wave.__setstate__(wave.__getstate__() | {"format": 2})
+    with pytest.raises(ValueError, match="format 99"):
+        wave.__setstate__(wave.__getstate__() | {"format": 99})
 
 
 def random_settings(random):

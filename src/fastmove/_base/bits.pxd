@@ -23,7 +23,7 @@ cdef inline void flip_bit(uint64_t* words, int64_t bit) noexcept nogil:
     words[bit >> 6] ^= <uint64_t>1 << (bit & 63)
 
 
-cdef inline uint64_t window_at(const uint64_t* words, int64_t bit) noexcept nogil:
+cdef inline uint64_t bits_from(const uint64_t* words, int64_t bit) noexcept nogil:
     """At least WINDOW_BITS bits from `bit` on, then zeros, by one unaligned load."""
     cdef uint64_t window
     memcpy(&window, <const char*>words + (bit >> 3), 8)
@@ -38,7 +38,7 @@ cdef inline int64_t run_from(
     cdef uint64_t window
     cdef int64_t skipped = 0
     while skipped < limit:
-        window = (window_at(words, bit + skipped) ^ invert) << (64 - WINDOW_BITS)
+        window = (bits_from(words, bit + skipped) ^ invert) << (64 - WINDOW_BITS)
         if window:
             return min(limit, skipped + lowest_bit(window) - (64 - WINDOW_BITS))
         skipped += WINDOW_BITS

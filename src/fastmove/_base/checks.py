@@ -203,6 +203,12 @@ def indices(name: str, value: Any, count: int) -> NDArray[np.int64]:
     return result.astype(np.int64).reshape(-1)
 
 
+def fields(settings: object, check: Callable[..., Any], names: str, *limits: float) -> None:
+    """Replace each of some fields of a frozen dataclass by its checked value."""
+    for name in names.split():
+        object.__setattr__(settings, name, check(name, getattr(settings, name), *limits))
+
+
 class Checked(Generic[Kind]):
     """An attribute that is checked when set. It is read, and saved, as a plain one."""
 

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from fastmove._base import checks
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 from fastmove._base.types import Indexable, Point, PointLike, Rect
 
 # Each kind as (x, y, width, height), in fractions of the inset sprite.
@@ -16,7 +16,7 @@ _PARTS = {
 
 
 @dataclass(frozen=True)
-class Footprint(Settings):
+class Footprint(Saved):
     """The sprite less its `inset` (left, top, right, bottom): all of that "box", its bottom
     quarter ("feet"), or an eighth of each side at its "center"."""
 
@@ -28,8 +28,8 @@ class Footprint(Settings):
     inset: Indexable = (0, 0, 0, 0)
 
     def __post_init__(self) -> None:
-        self._check(checks.extent, "sprite_size")
-        self._check(_margins, "inset")
+        checks.fields(self, checks.extent, "sprite_size")
+        checks.fields(self, _margins, "inset")
         checks.choice("kind", self.kind, _PARTS)
         if min(self.size) <= 0:
             raise ValueError(f"inset {self.inset} leaves nothing of a sprite of {self.sprite_size}")

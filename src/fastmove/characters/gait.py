@@ -5,13 +5,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from fastmove._base import checks
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 
 _STILL = 1e-3  # a fading stride this weak has ended
 
 
 @dataclass(frozen=True)
-class Perspective(Settings):
+class Perspective(Saved):
     """A figure's scale, from `far_scale` at `far_y` to `near_scale` at `near_y`, and flat beyond.
 
     With `scale_speed`, a walker has its full speed at `near_y`, and slows as it shrinks.
@@ -27,9 +27,9 @@ class Perspective(Settings):
     scale_speed: bool = False
 
     def __post_init__(self) -> None:
-        self._check(checks.coordinate, "far_y near_y")
-        self._check(checks.positive, "far_scale near_scale")
-        self._check(checks.flag, "scale_speed")
+        checks.fields(self, checks.coordinate, "far_y near_y")
+        checks.fields(self, checks.positive, "far_scale near_scale")
+        checks.fields(self, checks.flag, "scale_speed")
         if self.far_y == self.near_y:
             raise ValueError(f"far_y and near_y must differ, and both are {self.far_y}")
 
@@ -53,7 +53,7 @@ Pose.__module__ = "fastmove"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gait(Settings):
+class Gait(Saved):
     """A walk cycle: how fast it runs, how far each part swings, and how fast it fades."""
 
     __module__ = "fastmove"
@@ -67,9 +67,9 @@ class Gait(Settings):
     ease_out: float = 5
 
     def __post_init__(self) -> None:
-        self._check(checks.number, "rate bob sway leg_swing", 0, 1e6)
-        self._check(checks.positive, "ease_in ease_out")
-        self._check(checks.positive, "squash", 1)
+        checks.fields(self, checks.number, "rate bob sway leg_swing", 0, 1e6)
+        checks.fields(self, checks.positive, "ease_in ease_out")
+        checks.fields(self, checks.positive, "squash", 1)
 
     def _advance(self, phase: float, weight: float, moving: bool, dt: float) -> tuple[float, float]:
         """The phase and the strength of the stride, `dt` later."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fastmove._base import checks
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 
 _MOST = 1e9
 # In world units, or those a second, or a second squared: what `scaled` scales.
@@ -15,7 +15,7 @@ _OTHER_LENGTHS = "jump_speed crawl_speed climb_speed corner_nudge"
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlatformerTuning(Settings):
+class PlatformerTuning(Saved):
     """World units and seconds. The defaults suit tiles of 32; `scaled` adapts them to others."""
 
     __module__ = "fastmove"
@@ -40,9 +40,9 @@ class PlatformerTuning(Settings):
     animation_speed: float = 100  # the speed that adds 1 to `animation_rate`
 
     def __post_init__(self) -> None:
-        self._check(checks.positive, _POSITIVE_LENGTHS, _MOST)
-        self._check(checks.number, f"{_OTHER_LENGTHS} coyote_time jump_buffer", 0, _MOST)
-        self._check(checks.positive, "crouch_height", 1)
+        checks.fields(self, checks.positive, _POSITIVE_LENGTHS, _MOST)
+        checks.fields(self, checks.number, f"{_OTHER_LENGTHS} coyote_time jump_buffer", 0, _MOST)
+        checks.fields(self, checks.positive, "crouch_height", 1)
         if self.run_speed < self.walk_speed:
             raise ValueError(
                 f"run_speed must be at least walk_speed, {self.walk_speed}, not {self.run_speed}"

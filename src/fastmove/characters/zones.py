@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike, RectLike
 
 
 @dataclass(frozen=True)
-class Zone(Settings):
+class Zone(Saved):
     """A circle (`center` and `radius`), a `rect` or a `polygon`."""
 
     __module__ = "fastmove"
@@ -27,12 +27,12 @@ class Zone(Settings):
     def __post_init__(self) -> None:
         given = [key for key, value in vars(self).items() if key != "name" and value is not None]
         if given == ["center", "radius"]:
-            self._check(checks.point, "center")
-            self._check(checks.positive, "radius")
+            checks.fields(self, checks.point, "center")
+            checks.fields(self, checks.positive, "radius")
         elif given == ["rect"]:
-            self._check(checks.rect, "rect")
+            checks.fields(self, checks.rect, "rect")
         elif given == ["polygon"]:
-            self._check(_corners, "polygon")
+            checks.fields(self, _corners, "polygon")
         else:
             raise ValueError(
                 f"zone {self.name!r} takes center and radius, or rect, or polygon; it was given "

@@ -21,7 +21,7 @@ import copyreg
 import operator
 
 from fastmove._base import checks
-from fastmove._base.state import copied_part
+from fastmove._base.state import deep_copy
 from fastmove.collision.motion import _step
 from fastmove.collision.results import Contact
 from fastmove.collision.shapes import checked_bits
@@ -339,7 +339,7 @@ cdef class Body:
         return self.world._saved_part, ("Body", self.store.serial, self.row)
 
     def __deepcopy__(self, memo):
-        return copied_part(self, memo)
+        return deep_copy(self, memo)
 
 
 publish(Body, "fastmove.Body")

@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport Vector, release, reserve
+from fastmove._base.vector cimport IntVector, free_items, reserve_ints
 from fastmove.collision.scene._fixed_point cimport PER_UNIT, nearest, to_units
 
 import numpy as np
@@ -142,7 +142,7 @@ def find_pairs(rects, others):
     rects, others = edges_of(rects), None if others is None else edges_of(others)
     cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
     cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
-    cdef Vector found = Vector(NULL, 0, 0)
+    cdef IntVector found = IntVector(NULL, 0, 0)
     try:
         if others is None:
             sweep(bands, first, first, SAME, &found)
@@ -154,7 +154,7 @@ def find_pairs(rects, others):
         if found.count:
             memcpy(address(keys), found.items, found.count * sizeof(int64_t))
     finally:
-        release(&found)
+        free_items(found.items)
     keys.sort()
     return np.ascontiguousarray(keys.view(np.int32).reshape(-1, 2)[:, ::-1])
 
@@ -184,7 +184,7 @@ cdef enum Order:
 
 
 cdef int sweep(
-    Bands bands, Buckets leaders, Buckets followers, Order order, Vector* found
+    Bands bands, Buckets leaders, Buckets followers, Order order, IntVector* found
 ) except -1:
     """Pair each leader with the followers whose left edge lies within its width."""
     cdef int64_t bucket, number, low, high
@@ -206,7 +206,7 @@ cdef int sweep(
                     first += 1
             if found.count + (end - first) > found.capacity:
                 PyErr_CheckSignals()
-                reserve(found, end - first)
+                reserve_ints(found, end - first)
             follower = first
             while follower < end and follower.key < leader.right:
                 low, high = leader.row, follower.row

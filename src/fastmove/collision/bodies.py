@@ -18,13 +18,14 @@ from fastmove.collision.motion._body_store import BodyStore
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 
 
-class Bodies:
+class Bodies(state.Saved):
     """Bodies that move in one call, from `World.add_bodies`. They do not meet each other.
 
     The views have a row per body, and never move. Only `velocities` and `active` are writable.
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_world", "_own_store"})
 
     def __init__(self, world: Owner, store: BodyStore) -> None:
         self._world, self._own_store = world, store
@@ -142,10 +143,8 @@ class Bodies:
     def __repr__(self) -> str:
         return f"<Bodies {'removed' if self.removed else len(self)}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _constructor(self, fields: state.State) -> state.Call:
         return self._world._saved_part, ("Bodies", self._own_store.serial)
-
-    __deepcopy__ = state.copied_part
 
 
 def checked_sizes(size: Any, count: int) -> FloatArray:

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Protocol
 
 from fastmove._base import checks
-from fastmove._base.state import State, copied_part
+from fastmove._base.state import Call, Saved, State
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision.motion._step import move_platform
 from fastmove.collision.registry import Registry
@@ -18,7 +18,8 @@ class Owner(Protocol):
     def _saved_part(self, kind: str, *key: Any) -> Any: ...
 
 
-class _Fixture:
+class _Fixture(Saved):
+    _OWN = frozenset({"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer"})
     _MOVING: ClassVar[bool]
 
     def __init__(
@@ -69,7 +70,7 @@ class _Fixture:
         }
 
     @classmethod
-    def _load(cls, world: Owner, saved: State) -> None:
+    def _enter_saved(cls, world: Owner, saved: State) -> None:
         rect = checks.bounded_rect("a saved rect", saved["rect"])
         fixture = cls(world, saved["serial"], rect, saved["shape"], saved["collision_layer"])
         fixture._previous_rect = saved["previous_rect"]
@@ -83,10 +84,8 @@ class _Fixture:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'removed' if self.removed else self._rect}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _constructor(self, fields: State) -> Call:
         return self._world._saved_part, (type(self).__name__, self._serial)
-
-    __deepcopy__ = copied_part
 
 
 class Static(_Fixture):

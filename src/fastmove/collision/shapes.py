@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from fastmove._base import checks
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 
 ALL = 2**32 - 1  # the collision mask that meets every layer
 
@@ -25,7 +25,7 @@ class Outline(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Block(Settings):
+class Block(Saved):
     """A rectangular part of a tile. One that is `one_way` is only ever a floor."""
 
     __module__ = "fastmove"
@@ -38,8 +38,8 @@ class Block(Settings):
     one_way: bool = False
 
     def __post_init__(self) -> None:
-        self._check(checks.number, "x y width height", 0, 1)
-        self._check(checks.flag, "one_way")
+        checks.fields(self, checks.number, "x y width height", 0, 1)
+        checks.fields(self, checks.flag, "one_way")
         if max(self.x + self.width, self.y + self.height) > 1 + 1e-9:
             raise ValueError(f"{self} reaches outside its tile, which runs from 0 to 1")
 
@@ -50,7 +50,7 @@ class Block(Settings):
 
 
 @dataclass(frozen=True)
-class Slope(Settings):
+class Slope(Saved):
     """A ramp, `left` and `right` high at the tile's sides. A `ceiling` hangs from the top."""
 
     __module__ = "fastmove"
@@ -62,8 +62,8 @@ class Slope(Settings):
     ceiling: bool = False
 
     def __post_init__(self) -> None:
-        self._check(checks.number, "left right", 0, 1)
-        self._check(checks.flag, "one_way ceiling")
+        checks.fields(self, checks.number, "left right", 0, 1)
+        checks.fields(self, checks.flag, "one_way ceiling")
         if self.one_way and self.ceiling:
             raise ValueError("a Slope cannot be both one_way, which is a floor, and a ceiling")
 
@@ -76,7 +76,7 @@ class Slope(Settings):
 
 
 @dataclass(frozen=True)
-class Ladder(Settings):
+class Ladder(Saved):
     """Blocks nothing, but its top is a one-way floor. Use the constant `LADDER`."""
 
     __module__ = "fastmove"

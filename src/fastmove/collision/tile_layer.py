@@ -112,7 +112,7 @@ class Watcher(Protocol):
     def after_edit(self, rect: Rect) -> None: ...
 
 
-class TileLayer(state.Extensible):
+class TileLayer(state.Saved):
     """Tile ids, indexed [y, x] and copied, and the shapes that some of those ids have.
 
     `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
@@ -222,17 +222,17 @@ class TileLayer(state.Extensible):
         name = "" if self.name is None else f" {self.name!r}"
         return f"<TileLayer{name} {self.width}x{self.height}>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(
-            tiles=state.packed(self._tiles.ids),
-            tile_size=self._tile_size,
-            shapes=self._legend.spans,
-            flipped_shapes=self._legend.flipped,
-            flips=None if self._flips is None else state.packed(self._flips),
-            name=self.name,
-            origin=self._origin,
-            collision_layer=self._collision_layer,
-        )
+    def _fields(self) -> state.State:
+        return {
+            "tiles": state.packed(self._tiles.ids),
+            "tile_size": self._tile_size,
+            "shapes": self._legend.spans,
+            "flipped_shapes": self._legend.flipped,
+            "flips": None if self._flips is None else state.packed(self._flips),
+            "name": self.name,
+            "origin": self._origin,
+            "collision_layer": self._collision_layer,
+        }
 
     def _load(self, fields: state.State) -> None:
         fields["tiles"] = state.unpacked(fields["tiles"])

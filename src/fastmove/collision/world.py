@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
 from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
-from fastmove.collision import saving, world_grid
+from fastmove.collision import migrations, saving, world_grid
 from fastmove.collision._body import Body, checked_size, handle
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
 from fastmove.collision.colliders import Platform, Static
@@ -26,7 +26,7 @@ from fastmove.paths.grid import Grid
 _Kind = TypeVar("_Kind", Static, Platform)
 
 
-class World(state.Extensible):
+class World(state.Saved):
     """Tile layers, statics, platforms, and the bodies that move among them.
 
     Beyond the layers is open space. `bounded` puts walls round their extent instead: True for all
@@ -35,6 +35,7 @@ class World(state.Extensible):
 
     __module__ = "fastmove"
     _OWN = frozenset({"_stage"})
+    _MIGRATIONS = (migrations.world_from_1,)
 
     def __init__(
         self,
@@ -234,22 +235,24 @@ class World(state.Extensible):
         store = stage.stores.get(serial) or BodyStore(stage.scene, serial, 0)
         return Bodies(self, store) if kind == "Bodies" else handle(self, store, key[1])
 
-    def __getstate__(self) -> state.State:
+    def _fields(self) -> state.State:
         stage = self._stage
-        return state.stamped(
-            layers=stage.layers,
-            bounded=stage.sides,
-            next_serial=stage.next_serial,
-            fixtures=[each._saved() for each in stage.fixtures.values()],
-            stores=[saving.save_store(store) for store in stage.stores.values()],
-            grids=[(each.mask, each.grid.__getstate__()) for each in stage.followers],
-        )
+        return {
+            "layers": stage.layers,
+            "bounded": stage.sides,
+            "next_serial": stage.next_serial,
+            "fixtures": [each._saved() for each in stage.fixtures.values()],
+            "stores": [saving.save_store(store) for store in stage.stores.values()],
+            "grids": [
+                (each.mask, state.stamped(**each.grid._fields())) for each in stage.followers
+            ],
+        }
 
     def _load(self, fields: state.State) -> None:
         World.__init__(self, fields["layers"], bounded=fields["bounded"])
         stage = self._stage
         for fixture in fields["fixtures"]:
-            _FIXTURES[fixture["kind"]]._load(self, fixture)
+            _FIXTURES[fixture["kind"]]._enter_saved(self, fixture)
         for store in fields["stores"]:
             stage.stores[store["serial"]] = saving.load_store(stage.scene, store)
         for mask, grid_state in fields["grids"]:
@@ -258,14 +261,8 @@ class World(state.Extensible):
             self._follow(mask, grid)
         stage.next_serial = fields["next_serial"]
 
-    def _additions(self) -> state.State:
-        grids = [each.grid._additions() for each in self._stage.followers]
-        return super()._additions() | {"grids": grids}
-
-    def _load_additions(self, fields: state.State) -> None:
-        super()._load_additions(fields)
-        for follower, additions in zip(self._stage.followers, fields["grids"], strict=False):
-            follower.grid._load_additions(additions)
+    def _parts(self) -> list[Any]:
+        return [*self._stage.fixtures.values(), *(each.grid for each in self._stage.followers)]
 
 
 _FIXTURES: dict[str, type[Static] | type[Platform]] = {"Static": Static, "Platform": Platform}

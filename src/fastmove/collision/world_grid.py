@@ -1,9 +1,9 @@
 """The Grid of a world, which follows its tiles and statics."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn, SupportsIndex
+from typing import NoReturn
 
 import numpy as np
 
@@ -21,18 +21,13 @@ class WorldGrid(Grid):
     """A Grid whose walls belong to a world, and which is saved with that world."""
 
     _OWN = Grid._OWN | {"_saved_as"}
-    _saved_as: tuple[Callable[..., Any], tuple[Any, ...]]
+    _saved_as: state.Call
 
     def set_walkable(self, cells: CellsLike, value: bool) -> NoReturn:
         raise TypeError("a world's grid follows its walls: change them with layer.set_tile")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _constructor(self, fields: state.State) -> state.Call:
         return self._saved_as
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
-        return self._saved_as
-
-    __deepcopy__ = state.copied_part
 
 
 @dataclass

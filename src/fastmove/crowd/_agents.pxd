@@ -23,7 +23,7 @@ cdef struct Agent:  # what users do not see of one; _herd.pyx describes the same
 
 
 cdef class AgentStore:
-    cdef readonly NavMap atlas
+    cdef readonly NavMap nav_map
     cdef Walls ground
     cdef readonly dict arrays  # what the pointers below point into, by name
     cdef public Py_ssize_t end  # no agent has an id this high

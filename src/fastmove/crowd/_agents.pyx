@@ -34,11 +34,11 @@ assert AGENT.itemsize == sizeof(Agent)
 
 @cython.final
 cdef class AgentStore:
-    def __cinit__(self, NavMap atlas not None, origin, cell_size, Py_ssize_t capacity):
+    def __cinit__(self, NavMap nav_map not None, origin, cell_size, Py_ssize_t capacity):
         cdef Point size = read_point("cell_size", cell_size)
-        self.atlas = atlas
+        self.nav_map = nav_map
         self.ground = Walls(
-            &atlas.ground.terrain.board,
+            &nav_map.base_map.bit_grid.planes,
             read_point("origin", origin),
             size,
             Point(1 / size.x, 1 / size.y),
@@ -78,7 +78,7 @@ cdef class AgentStore:
 cdef Point open_point(AgentStore herd, Point point) except *:
     """A point on a wall or off the map moves into the closest open cell."""
     cdef Cell cell = cell_under(&herd.ground, point)
-    move_to_open(herd.ground.board, &cell)
+    move_to_open(herd.ground.planes, &cell)
     return within_window(&herd.ground, Size(1, 1), cell, point, 1e-6 * herd.ground.least)
 
 
@@ -90,16 +90,16 @@ def usable_slots(
 ):
     """The goal, moved off any wall; and which slots a disc fits and can see it from."""
     cdef Size footprint = footprint_of(&herd.ground, radius)
-    cdef AgentMap chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
+    cdef AgentMap agent_map = herd.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
     cdef Point center = open_point(herd, Point(goal[0], goal[1])), slot
     cdef Cell window = window_at(&herd.ground, footprint, center)
     cdef Py_ssize_t number
-    move_to_open(&chart.terrain.board, &window)
+    move_to_open(&agent_map.bit_grid.planes, &window)
     usable = np.zeros(len(slots), dtype=np.bool_)
     cdef unsigned char[:] flags = usable.view(np.uint8)
     for number in range(len(slots)):
         slot = Point(slots[number, 0], slots[number, 1])
         flags[number] = is_clear(&herd.ground, slot, max(radius, margin)) and sees(
-            &chart.terrain.board, window, window_at(&herd.ground, footprint, slot)
+            &agent_map.bit_grid.planes, window, window_at(&herd.ground, footprint, slot)
         )
     return (center.x, center.y), usable

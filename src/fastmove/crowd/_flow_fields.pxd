@@ -24,7 +24,7 @@ cdef class GroupField:
     cdef double arrival_distance    # within this, touching an arrived groupmate is arriving
     cdef double overflow_distance   # and within this, for one that cannot get any closer
 
-    cdef AgentMap chart
+    cdef AgentMap agent_map
     cdef CellList seeds             # the open windows over the goals, in the order of their indices
     cdef object seed_point_array
     cdef const Point* seed_points   # the goal under each
@@ -35,7 +35,7 @@ cdef class GroupField:
     cdef const int64_t[::1] enclosed  # how many windows are within 1, 2, 3... cells of a goal
 
     cdef int build(self, AgentStore herd) except -1
-    cdef int start_flood(self, Dijkstra flood, StepCosts tariff) except -1
+    cdef int start_flood(self, Dijkstra flood, StepCosts step_costs) except -1
     cdef void drop(self) noexcept
     cdef Point goal_from(self, Cell* window) noexcept
     cdef double distance_enclosing(self, AgentStore herd, double area) noexcept

@@ -32,11 +32,11 @@ cdef class GroupField:
 
     cdef int build(self, AgentStore herd) except -1:
         """Find the distances and directions on the map as it is, with no thought for crowding."""
-        cdef Size size = herd.atlas.size
+        cdef Size size = herd.nav_map.size
         cdef Dijkstra flood = Dijkstra(size.width, size.height)
         cdef Py_ssize_t index
         self.drop()
-        self.chart = herd.atlas.chart(self.footprint.width, self.footprint.height, CLEAR)
+        self.agent_map = herd.nav_map.agent_map(self.footprint.width, self.footprint.height, CLEAR)
         seeds = sorted(seeds_of(self, herd).items())
         self.seeds = CellList([(x, y) for (y, x), _ in seeds])
         self.seed_point_array = np.array([point for _, point in seeds], dtype=np.float64)
@@ -55,24 +55,24 @@ cdef class GroupField:
         cells = flood.units[flood.units != INT64_MAX] // <int64_t>PLAIN.lengths[0]
         self.enclosed = np.bincount(cells, minlength=1).cumsum(dtype=np.int64)
 
-        if herd.atlas.costs.array is not None:
-            self.start_flood(flood, herd.atlas.costs.tariff)
+        if herd.nav_map.costs.array is not None:
+            self.start_flood(flood, herd.nav_map.costs.step_costs)
             flood.finish()
         self.arrival_array, self.arrivals = flood.arrivals, flood.arrival_data
-        self.version, self.age = herd.atlas.version, 0
+        self.version, self.age = herd.nav_map.version, 0
         return 0
 
-    cdef int start_flood(self, Dijkstra flood, StepCosts tariff) except -1:
-        cdef Size size = self.chart.terrain.board.size
-        if tariff.cells != NULL and self.seeds.cells.count:  # pay for the cell in a window's middle
-            tariff.cells += index_of(
+    cdef int start_flood(self, Dijkstra flood, StepCosts step_costs) except -1:
+        cdef Size size = self.agent_map.bit_grid.planes.size
+        if step_costs.cells != NULL and self.seeds.cells.count:  # pay for the cell in a window's middle
+            step_costs.cells += index_of(
                 size, Cell((self.footprint.width - 1) // 2, (self.footprint.height - 1) // 2)
             )
-        return flood.start(&self.chart.terrain.board, tariff, self.seeds.cells)
+        return flood.start(&self.agent_map.bit_grid.planes, step_costs, self.seeds.cells)
 
     cdef void drop(self) noexcept:
         self.version = -1
-        self.chart = self.distance_array = self.arrival_array = self.enclosed = None
+        self.agent_map = self.distance_array = self.arrival_array = self.enclosed = None
 
     def restore(self, AgentStore herd not None, const uint8_t[:, ::1] arrivals not None):
         """Build again after loading, with the directions that were saved."""
@@ -83,7 +83,7 @@ cdef class GroupField:
 
     cdef Point goal_from(self, Cell* window) noexcept:
         """Follow the directions from a window with a way to a goal, and return that goal."""
-        cdef Size size = self.chart.terrain.board.size
+        cdef Size size = self.agent_map.bit_grid.planes.size
         cdef int arrival = self.arrivals[index_of(size, window[0])] & ~DONE
         cdef Py_ssize_t low = 0, high = self.seeds.cells.count - 1, middle
         while arrival != NOWHERE:
@@ -118,7 +118,7 @@ cdef dict seeds_of(GroupField guide, AgentStore herd):
         cell = cell_under(&herd.ground, goal)
         for y in range(max(0, cell.y - guide.footprint.height + 1), cell.y + 1):
             for x in range(max(0, cell.x - guide.footprint.width + 1), cell.x + 1):
-                if is_open(&guide.chart.terrain.board, Cell(x, y)):
+                if is_open(&guide.agent_map.bit_grid.planes, Cell(x, y)):
                     seeds.setdefault((y, x), (goal.x, goal.y))
     return seeds
 
@@ -157,7 +157,7 @@ cdef class FieldCache:
                 continue
             guide.age += dt
             guide.idle = 0 if guide.walkers else guide.idle + dt
-            if guide.version != self.herd.atlas.version or guide.idle > IDLE_SECONDS:
+            if guide.version != self.herd.nav_map.version or guide.idle > IDLE_SECONDS:
                 if guide is self.rebuilding:
                     self.rebuilding = None
                 guide.drop()
@@ -222,7 +222,7 @@ cdef class FieldCache:
     cdef int measure_density(self) except -1:
         """Each walker adds its share of a cell, spread over the nine cells round it."""
         cdef AgentStore herd = self.herd
-        cdef Size size = herd.atlas.size
+        cdef Size size = herd.nav_map.size
         cdef Py_ssize_t id
         cdef int32_t x, y
         cdef Cell cell
@@ -244,8 +244,8 @@ cdef class FieldCache:
 
     def resume(self, GroupField guide not None, int64_t progress):
         """Begin a flood over the present density, and give it `progress` cells at once."""
-        cdef Size size = self.herd.atlas.size
-        cdef const StepCosts* terrain = &self.herd.atlas.costs.tariff
+        cdef Size size = self.herd.nav_map.size
+        cdef const StepCosts* bit_grid = &self.herd.nav_map.costs.step_costs
         cdef const float[:, ::1] density = self.density
         cdef const float* crowding = &density[0, 0]
         cdef int32_t index
@@ -254,9 +254,9 @@ cdef class FieldCache:
             self.flood = Dijkstra(size.width, size.height)
         cdef double* costs = <double*>address(self.costs)
         for index in range(size.width * size.height):
-            costs[index] = cost_at(terrain, index) * (1 + CROWDING_COST * min(crowding[index], 8))
+            costs[index] = cost_at(bit_grid, index) * (1 + CROWDING_COST * min(crowding[index], 8))
         guide.start_flood(
-            self.flood, StepCosts(costs, terrain.least, [STRAIGHT_LENGTH << 8, DIAGONAL_LENGTH << 8])
+            self.flood, StepCosts(costs, bit_grid.least, [STRAIGHT_LENGTH << 8, DIAGONAL_LENGTH << 8])
         )
         self.flood.advance(progress)
         self.rebuilding, self.progress = guide, progress

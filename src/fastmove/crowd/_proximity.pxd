@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport IntVector
 from fastmove.crowd._agents cimport AgentStore
 
 
@@ -24,7 +24,7 @@ cdef struct Intent:  # and the rest of what a step needs
     uint8_t moved   # since `checked`
 
 
-cdef struct Pair:  # of places in the huddle; the size of a Vector's item
+cdef struct Pair:  # of places in the huddle; the size of a IntVector's item
     int32_t first
     int32_t second
 
@@ -33,7 +33,7 @@ cdef class ProximityGrid:
     cdef Py_ssize_t count
     cdef Disc* discs  # the living agents, sorted so that neighbours are close in memory
     cdef Intent* minds
-    cdef Vector pairs
+    cdef IntVector pairs
     cdef object storage, start_array
     cdef int32_t* buckets  # by id
     cdef int32_t* starts   # bucket n holds the places from starts[n] to starts[n + 1]

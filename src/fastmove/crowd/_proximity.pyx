@@ -5,7 +5,7 @@ from libc.math cimport floor, sqrt
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.crowd._walls cimport squared_gap
 
 import numpy as np
@@ -32,7 +32,7 @@ cdef class ProximityGrid:
         self.starts = <int32_t*>address(self.start_array)
 
     def __dealloc__(self):
-        release(&self.pairs)
+        free_items(self.pairs.items)
 
     cdef int gather(self, AgentStore herd) except -1:
         """Sort the living agents by square. Their ids and discs are filled in."""
@@ -106,7 +106,7 @@ cdef class ProximityGrid:
         first, end = max(self.starts[bucket], after), self.starts[bucket + count]
         if not large:
             end = min(end, first + MOST_SEEN)
-        reserve(&self.pairs, max(end - first, 0))
+        reserve_ints(&self.pairs, max(end - first, 0))
         for other in range(first, end):
             radius = self.discs[other].radius
             reach = NEAR * (disc.radius + radius)

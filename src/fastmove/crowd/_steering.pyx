@@ -69,7 +69,7 @@ cdef inline void hold_place(AgentStore herd, GroupField guide, Intent* mind, Dis
     elif squared_gap(disc.at, agent.anchor) > limit * limit:
         agent.anchor, window = disc.at, window_at(&herd.ground, guide.footprint, disc.at)
         herd.arrived[mind.id] = guide.version >= 0 and (
-            guide.distances[index_of(herd.atlas.size, best_neighbour(guide, window))]
+            guide.distances[index_of(herd.nav_map.size, best_neighbour(guide, window))]
             <= guide.arrival_distance + limit
         )
 
@@ -86,9 +86,9 @@ cdef inline double head_for(Intent* mind, Point start, Point end, double speed, 
 cdef int dig_out(AgentStore herd, Intent* mind, Disc* disc, double dt) except -1:
     cdef Size footprint = footprint_of(&herd.ground, disc.radius)
     cdef Cell window = window_at(&herd.ground, footprint, disc.at)
-    cdef AgentMap chart = herd.atlas.chart(footprint.width, footprint.height, CLEAR)
+    cdef AgentMap agent_map = herd.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
     cdef Point free
-    if move_to_open(&chart.terrain.board, &window):
+    if move_to_open(&agent_map.bit_grid.planes, &window):
         free = within_window(&herd.ground, footprint, window, disc.at, 1.01 * disc.radius)
         head_for(mind, disc.at, free, max(herd.speeds[mind.id], BURIED_RADII * disc.radius), dt)
         disc.rank = -1
@@ -99,13 +99,13 @@ cdef inline int follow(AgentStore herd, GroupField guide, Intent* mind, Disc* di
     cdef int32_t id = mind.id, index
     cdef Agent* agent = &herd.agents[id]
     cdef Cell window = window_at(&herd.ground, guide.footprint, disc.at)
-    cdef bint on_course = is_open(&guide.chart.terrain.board, window)
+    cdef bint on_course = is_open(&guide.agent_map.bit_grid.planes, window)
     cdef double remaining
     cdef bint wedged
     cdef Point target
     if not on_course:  # a disc fits round a corner more tightly than its window does
         window = best_neighbour(guide, window)
-    index = index_of(herd.atlas.size, window)
+    index = index_of(herd.nav_map.size, window)
     remaining = guide.distances[index]
     if remaining == INFINITY:
         herd.remaining[id] = INFINITY
@@ -128,7 +128,7 @@ cdef inline int follow(AgentStore herd, GroupField guide, Intent* mind, Disc* di
             window.x -= step_x(guide.arrivals[index] & ~DONE)
             window.y -= step_y(guide.arrivals[index] & ~DONE)
         target = middle_of(&herd.ground, guide.footprint, window)
-        remaining = guide.distances[index_of(herd.atlas.size, window)]
+        remaining = guide.distances[index_of(herd.nav_map.size, window)]
         remaining += head_for(mind, disc.at, target, herd.speeds[id], dt)
         if agent.sees_target and agent.waited < 1:  # the field knows better how to pass a queue
             head_for(mind, disc.at, guide.seed_points[0], herd.speeds[id], dt)
@@ -142,14 +142,14 @@ cdef inline int follow(AgentStore herd, GroupField guide, Intent* mind, Disc* di
 
 cdef Cell best_neighbour(GroupField guide, Cell window) noexcept:
     """The closest open window nearby, and of those the nearest to a goal."""
-    cdef Size size = guide.chart.terrain.board.size
+    cdef Size size = guide.agent_map.bit_grid.planes.size
     cdef int32_t reach = 1 + max(guide.footprint.width, guide.footprint.height) // 4, dx, dy
     cdef int32_t least = 2 * reach * reach + 1
     cdef Cell best = window, cell
     for dy in range(-reach, reach + 1):
         for dx in range(-reach, reach + 1):
             cell = Cell(window.x + dx, window.y + dy)
-            if inside(size, cell.x, cell.y) and is_open(&guide.chart.terrain.board, cell) and (
+            if inside(size, cell.x, cell.y) and is_open(&guide.agent_map.bit_grid.planes, cell) and (
                 dx * dx + dy * dy < least or dx * dx + dy * dy == least
                 and guide.distances[index_of(size, cell)] < guide.distances[index_of(size, best)]
             ):
@@ -166,7 +166,7 @@ cdef inline void look(AgentStore herd, GroupField guide, Py_ssize_t id, double r
     if agent.next_look > 0 and not at_goal:
         return
     agent.next_look = LOOK_SECONDS * (1 + (id & 15) / 16.0)  # not all in the same step
-    if herd.atlas.costs.array is not None:  # then only the field knows the way, until the end
+    if herd.nav_map.costs.array is not None:  # then only the field knows the way, until the end
         agent.sees_target = agent.squad != 0 and remaining <= (
             sqrt(squared_gap(target, goal)) + STRAIGHT_CELLS * herd.ground.least
         )
@@ -188,7 +188,7 @@ cdef double squared_way(AgentStore herd, GroupField guide, Point start, Point sl
 
 cdef inline bint can_see(AgentStore herd, GroupField guide, Point start, Point end) noexcept:
     return sees(
-        &guide.chart.terrain.board,
+        &guide.agent_map.bit_grid.planes,
         window_at(&herd.ground, guide.footprint, start),
         window_at(&herd.ground, guide.footprint, end),
     )

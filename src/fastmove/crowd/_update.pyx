@@ -154,7 +154,7 @@ cdef void keep_off_walls(ProximityGrid huddle, AgentStore herd) noexcept:
             continue
         move = Point(disc.at.x - mind.checked.x, disc.at.y - mind.checked.y)
         if herd.agents[mind.id].buried:
-            disc.at = within_window(ground, ground.board.size, Cell(0, 0), disc.at, 0)
+            disc.at = within_window(ground, ground.planes.size, Cell(0, 0), disc.at, 0)
             herd.agents[mind.id].buried = not is_clear(ground, disc.at, disc.radius)
         elif not is_roomy(ground, mind.checked, disc.radius + abs(move.x) + abs(move.y)):
             disc.at = mind.checked

@@ -7,12 +7,12 @@ from libc.math cimport ceil, floor, sqrt
 from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
-from fastmove.paths.map._bitgrid cimport BitPlanes, block_at, is_open
+from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at, is_open
 from fastmove.paths.map._cells cimport Cell, Size
 
 
 cdef struct Walls:
-    const BitPlanes* board
+    const BitPlanes* planes
     Point origin
     Point cell_size
     Point inverse  # 1 / cell_size
@@ -33,8 +33,8 @@ cdef inline int32_t clamped(double place, int32_t low, int32_t high) noexcept no
 
 cdef inline Size footprint_of(const Walls* ground, double radius) noexcept nogil:
     return Size(
-        clamped(ceil(2 * radius * ground.inverse.x - 1e-9), 1, ground.board.size.width + 1),
-        clamped(ceil(2 * radius * ground.inverse.y - 1e-9), 1, ground.board.size.height + 1),
+        clamped(ceil(2 * radius * ground.inverse.x - 1e-9), 1, ground.planes.size.width + 1),
+        clamped(ceil(2 * radius * ground.inverse.y - 1e-9), 1, ground.planes.size.height + 1),
     )
 
 
@@ -43,7 +43,7 @@ cdef inline Cell window_at(const Walls* ground, Size footprint, Point at) noexce
     cdef double x = (at.x - ground.origin.x) * ground.inverse.x - 0.5 * (footprint.width - 1)
     cdef double y = (at.y - ground.origin.y) * ground.inverse.y - 0.5 * (footprint.height - 1)
     return Cell(
-        clamped(x, 0, ground.board.size.width - 1), clamped(y, 0, ground.board.size.height - 1)
+        clamped(x, 0, ground.planes.size.width - 1), clamped(y, 0, ground.planes.size.height - 1)
     )
 
 
@@ -73,7 +73,7 @@ cdef inline Point within_window(
 
 cdef inline bint is_roomy(const Walls* ground, Point at, double reach) noexcept nogil:
     """A quick test that no wall is within `reach`. It may say no when none is."""
-    return reach <= ground.least and block_at(ground.board, cell_under(ground, at)) == 0x1FF
+    return reach <= ground.least and neighbourhood_at(ground.planes, cell_under(ground, at)) == 0x1FF
 
 
 cdef inline double past(double place, int32_t cell, double size) noexcept nogil:
@@ -85,7 +85,7 @@ cdef inline double closest_wall(
     const Walls* ground, Point at, double radius, Point* away
 ) noexcept nogil:
     """The distance to the closest wall, up to `radius`, and the offset from there to `at`."""
-    cdef Size size = ground.board.size
+    cdef Size size = ground.planes.size
     cdef Point local = Point(at.x - ground.origin.x, at.y - ground.origin.y)
     cdef int32_t left = clamped((local.x - radius) * ground.inverse.x, -1, size.width)
     cdef int32_t right = clamped((local.x + radius) * ground.inverse.x, -1, size.width), x, y
@@ -96,7 +96,7 @@ cdef inline double closest_wall(
     ):
         dy = past(local.y, y, ground.cell_size.y)
         for x in range(left, right + 1):
-            if not is_open(ground.board, Cell(x, y)):
+            if not is_open(ground.planes, Cell(x, y)):
                 dx = past(local.x, x, ground.cell_size.x)
                 if dx * dx + dy * dy < best:
                     best, away[0] = dx * dx + dy * dy, Point(dx, dy)
@@ -106,8 +106,8 @@ cdef inline double closest_wall(
 cdef inline bint is_clear(const Walls* ground, Point at, double radius) noexcept nogil:
     cdef Point away, local = Point(at.x - ground.origin.x, at.y - ground.origin.y)
     return (
-        0 < local.x * ground.inverse.x < ground.board.size.width
-        and 0 < local.y * ground.inverse.y < ground.board.size.height
+        0 < local.x * ground.inverse.x < ground.planes.size.width
+        and 0 < local.y * ground.inverse.y < ground.planes.size.height
         and closest_wall(ground, at, radius, &away) >= radius * (1 - 1e-9)
     )
 

@@ -22,7 +22,7 @@ MAX_CAPACITY = 2**22
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
 
 
-class Crowd(state.Extensible):
+class Crowd(state.Saved):
     """Up to `capacity` round agents that walk over a grid, round its walls and each other.
 
     An agent's id is its row in the views, which never move; only `speeds` is writable. An id is
@@ -39,7 +39,7 @@ class Crowd(state.Extensible):
         self._grid = checks.instance("grid", grid, Grid)
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
-        self._herd = AgentStore(grid._atlas, grid.origin, grid.cell_size, self._capacity)
+        self._herd = AgentStore(grid._nav_map, grid.origin, grid.cell_size, self._capacity)
         self._traffic = FieldCache(self._herd)
         self._orders = Orders(self._herd, self._traffic)
         self._steering = Updater(self._traffic, self._separation)
@@ -123,7 +123,7 @@ class Crowd(state.Extensible):
             self._arrays[name][ids] = value
         self._arrays["active"][ids] = True
         self._herd.end = max(self._herd.end, int(ids.max(initial=-1)) + 1)
-        with self._herd.atlas.lock:
+        with self._herd.nav_map.lock:
             self._herd.find_buried(ids)
         return ids
 
@@ -155,7 +155,7 @@ class Crowd(state.Extensible):
         living, point = self._living(ids), checks.point("goal", goal)
         if layout is None and (spacing is not None or facing is not None):
             raise ValueError("spacing and facing need a layout")
-        with self._herd.atlas.lock:
+        with self._herd.nav_map.lock:
             if layout is None:
                 self._orders.gather(living, np.array([point]))
             elif living.size:
@@ -166,14 +166,14 @@ class Crowd(state.Extensible):
         living, points = self._living(ids), _points("goals", goals).copy()
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
-        with self._herd.atlas.lock:
+        with self._herd.nav_map.lock:
             self._orders.gather(living, points)
 
     def update(self, dt: float) -> None:
         """Move every agent, in steps of at most half its radius."""
         seconds = checks.number("dt", dt, 0)
         if steps := self._steering.count_steps(seconds):
-            with self._herd.atlas.lock:
+            with self._herd.nav_map.lock:
                 if self._version != self._grid.version:
                     self._herd.find_buried(np.flatnonzero(self._arrays["active"]).astype(np.int64))
                     self._orders.refit_slots()
@@ -205,9 +205,9 @@ class Crowd(state.Extensible):
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"
 
-    def __getstate__(self) -> state.State:
-        with self._herd.atlas.lock:
-            return state.stamped(
+    def _fields(self) -> state.State:
+        with self._herd.nav_map.lock:
+            return dict(
                 grid=self._grid,
                 capacity=self._capacity,
                 separation=self._separation,
@@ -218,7 +218,7 @@ class Crowd(state.Extensible):
     def _load(self, fields: state.State) -> None:
         Crowd.__init__(self, fields["grid"], fields["capacity"], separation=fields["separation"])
         self._version = fields["version"]
-        with self._herd.atlas.lock:
+        with self._herd.nav_map.lock:
             saving.load(self._herd, self._traffic, (self._grid.height, self._grid.width), fields)
 
 

@@ -10,7 +10,7 @@ def save(herd: AgentStore, traffic: FieldCache) -> state.State:
     # A field's distances follow from the map, and are found again. Its directions also depend on
     # past crowding, so they are saved; and so is how far the flood for the next ones has got.
     rebuilding, density = traffic.rebuilding, traffic.density
-    current = rebuilding is not None and rebuilding.version == herd.atlas.version
+    current = rebuilding is not None and rebuilding.version == herd.nav_map.version
     return {
         "end": herd.end,
         "agents": {name: state.packed(array[: herd.end]) for name, array in herd.arrays.items()},
@@ -46,7 +46,7 @@ def _check_references(herd: AgentStore, traffic: FieldCache, shape: tuple[int, i
 
 
 def _save_guide(guide: GroupField, herd: AgentStore) -> state.State:
-    arrivals = guide.arrival_array if guide.version == herd.atlas.version else None
+    arrivals = guide.arrival_array if guide.version == herd.nav_map.version else None
     return {
         "goals": state.packed(guide.goals),
         "size": guide.size,

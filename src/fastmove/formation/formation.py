@@ -25,7 +25,7 @@ class Hit(NamedTuple):
 Hit.__module__ = "fastmove"
 
 
-class Formation:
+class Formation(state.Saved):
     """`columns` x `rows` members, numbered `column + row * columns` from the bottom left.
 
     With `ripple` a tick moves one living member, so the march speeds up as they die; without, it
@@ -37,6 +37,7 @@ class Formation:
     """
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_march", "_settings", "_owed"})
     __slots__ = ("__weakref__", "_march", "_owed", "_settings")  # so that setting an option raises
 
     def __init__(
@@ -142,18 +143,17 @@ class Formation:
         size = f"{self._settings['columns']}x{self._settings['rows']}"
         return f"<Formation {size}, {self.count} alive{', invaded' if self.invaded else ''}>"
 
-    def __getstate__(self) -> state.State:
+    def _fields(self) -> state.State:
         dead = np.flatnonzero(~self.alive).astype(np.int32)
-        return state.stamped(
-            settings=dict(self._settings),
-            progress=self._march.progress(),
-            dead=state.packed(dead),
-            dead_positions=state.packed(self.positions[dead]),
-            owed=self._owed,
-        )
+        return {
+            "settings": dict(self._settings),
+            "progress": self._march.progress(),
+            "dead": state.packed(dead),
+            "dead_positions": state.packed(self.positions[dead]),
+            "owed": self._owed,
+        }
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("Formation", saved)
+    def _load(self, fields: state.State) -> None:
         dead = state.unpacked(fields["dead"])
         restored = Formation(**fields["settings"])
         restored.kill(dead)

@@ -27,10 +27,11 @@ class _Layers(dict[str, LevelLayer]):
         raise KeyError(f"no layer is named {name!r}; the names are {list(self)}")
 
 
-class Level:
+class Level(state.Saved):
     """A map from Tiled or LDtk, in the editor's pixels with y pointing down."""
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_data"})
 
     def __init__(self, data: LevelData) -> None:
         self._data = checks.instance("data", data, LevelData)
@@ -132,11 +133,11 @@ class Level:
     def __repr__(self) -> str:
         return f"<Level {self.name!r}, {self.size[0]}x{self.size[1]} tiles>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(**saving.save(self._data))
+    def _fields(self) -> state.State:
+        return saving.save(self._data)
 
-    def __setstate__(self, saved: state.State) -> None:
-        self._data = saving.load(state.opened("Level", saved))
+    def _load(self, fields: state.State) -> None:
+        self._data = saving.load(fields)
 
 
 def load_level(path: FilePath, *, name: str | None = None) -> Level:

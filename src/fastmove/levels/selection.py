@@ -5,14 +5,14 @@ from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
 from fastmove._base import checks
-from fastmove._base.state import Settings
+from fastmove._base.state import Saved
 from fastmove.levels.model import LevelLayer, LevelObject, Properties, TileInfo
 
 _NO_INFO = TileInfo()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Select(Settings):
+class Select(Saved):
     """The tiles and objects that match every field given.
 
     `ids` and `exclude_ids` are tile ids; along with a `layer`, other objects go by their own ids.
@@ -31,7 +31,9 @@ class Select(Settings):
     def __post_init__(self) -> None:
         for name in "layer", "type", "name":
             checks.optional(name, getattr(self, name), str)
-        self._check(_id_collection, "exclude_ids" if self.ids is None else "ids exclude_ids")
+        checks.fields(
+            self, _id_collection, "exclude_ids" if self.ids is None else "ids exclude_ids"
+        )
         if self.layer is None and isinstance(self.ids, tuple) and str in map(type, self.ids):
             raise TypeError(f"ids are whole numbers, or entities' ids along with a layer: {self}")
         if not isinstance(self.property, str | Mapping | None):

@@ -12,7 +12,7 @@ class Worker:
     def run(self) -> None: ...
 
 def find_paths(
-    atlas: NavMap,
+    nav_map: NavMap,
     starts: CellsLike,
     goals: CellsLike,
     workers: int | None,

@@ -1,6 +1,6 @@
 """Many searches at once, on threads that run without the GIL.
 
-A search marks its target and its blocked cells on the chart, so each extra worker has a copy.
+A search marks its target and its blocked cells on the agent_map, so each extra worker has a copy.
 """
 
 cimport cython
@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport Vector, release, reserve
+from fastmove._base.vector cimport IntVector, free_items, reserve_ints
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_options
@@ -27,7 +27,7 @@ from fastmove._base import checks
 
 cdef enum:
     SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
-    SCRATCH_PER_CELL = 16       # bytes, with the copy of the chart
+    SCRATCH_PER_CELL = 16       # bytes, with the copy of the agent_map
     WORK_PER_SIGNAL = 1 << 18   # expansions
     WORK_PER_QUERY = 8          # what a query that expands nothing counts as
     QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
@@ -51,14 +51,14 @@ cdef class Batch:
 @cython.final
 cdef class Worker:
     cdef Batch batch
-    cdef Searcher finder
-    cdef Vector store  # for each query done: its number, then its corners
+    cdef Searcher searcher
+    cdef IntVector store  # for each query done: its number, then its corners
 
-    def __cinit__(self, Batch batch not None, Searcher finder not None):
-        self.batch, self.finder = batch, finder
+    def __cinit__(self, Batch batch not None, Searcher searcher not None):
+        self.batch, self.searcher = batch, searcher
 
     def __dealloc__(self):
-        release(&self.store)
+        free_items(self.store.items)
 
     def run(self):
         cdef bint finished = False
@@ -73,16 +73,16 @@ cdef class Worker:
         cdef Answer* answer
         while work < WORK_PER_SIGNAL:
             query = self.batch.take()
-            if query >= self.batch.count or self.finder.cancelled:
+            if query >= self.batch.count or self.searcher.cancelled:
                 return True
             answer = &self.batch.answers[query]
-            self.finder.solve(
+            self.searcher.solve(
                 self.batch.starts.cells.items[query],
                 Cells(self.batch.goals.cells.items + query, 1),
                 &self.batch.options,
                 answer,
             )
-            reserve(&self.store, 1 + answer.corners.count)
+            reserve_ints(&self.store, 1 + answer.corners.count)
             self.store.items[self.store.count] = query
             if answer.corners.count:
                 memcpy(
@@ -91,7 +91,7 @@ cdef class Worker:
                     answer.corners.count * sizeof(Cell),
                 )
             self.store.count += 1 + answer.corners.count
-            work += WORK_PER_QUERY + self.finder.search.expanded
+            work += WORK_PER_QUERY + self.searcher.search.expanded
         return False
 
     cdef int deliver(self, list paths) except -1:
@@ -107,28 +107,28 @@ cdef class Worker:
 
 
 def find_paths(
-    NavMap atlas not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+    NavMap nav_map not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
 ):
     cdef Batch batch = new_batch(
-        read_cells("starts", starts, atlas.size), read_cells("goals", goals, atlas.size)
+        read_cells("starts", starts, nav_map.size), read_cells("goals", goals, nav_map.size)
     )
-    batch.blocked = read_cells("blocked", blocked, atlas.size)
+    batch.blocked = read_cells("blocked", blocked, nav_map.size)
     batch.options = read_options(batch.blocked, nearest, max_expanded, method)
     cdef int side = read_agent_size(agent_size)
     wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
-    affordable = SCRATCH_BUDGET // SCRATCH_PER_CELL // (atlas.size.width * atlas.size.height)
+    affordable = SCRATCH_BUDGET // SCRATCH_PER_CELL // (nav_map.size.width * nav_map.size.height)
     if workers is None:
         wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
     cdef int extra = max(0, min(wanted, affordable, batch.count) - 1)
 
-    cdef AgentMap chart
+    cdef AgentMap agent_map
     cdef Worker worker
-    with atlas.lock:
-        chart = atlas.square_chart(side)
-        team = [Worker(batch, atlas.finder(chart))]
-        team += [Worker(batch, atlas.spare_finder(chart.copy())) for _ in range(extra)]
+    with nav_map.lock:
+        agent_map = nav_map.square_agent_map(side)
+        team = [Worker(batch, nav_map.searcher(agent_map))]
+        team += [Worker(batch, nav_map.spare_searcher(agent_map.copy())) for _ in range(extra)]
         run_together(team)
-        atlas.spare_finders += [worker.finder for worker in team[1:]]
+        nav_map.spare_searchers += [worker.searcher for worker in team[1:]]
     paths = [None] * batch.count
     for worker in team:
         worker.deliver(paths)
@@ -172,6 +172,6 @@ cdef int run_together(list team) except -1:
                 other.result()
         except BaseException:
             for worker in team[1:]:
-                worker.finder.cancelled = True
+                worker.searcher.cancelled = True
             raise
     return 0

@@ -15,18 +15,18 @@ from fastmove.paths.map._agent_map import erode
 
 
 cdef enum:
-    MAX_CHARTS = 16  # each takes a byte a cell
+    MAX_AGENT_MAPS = 16  # each takes a byte a cell
 
 
 @cython.final
 cdef class NavMap:
-    def __cinit__(self, BitGrid terrain not None, Costs costs not None):
+    def __cinit__(self, BitGrid bit_grid not None, Costs costs not None):
         self.lock = Lock()
-        self.size = terrain.board.size
-        self.ground = AgentMap(terrain, 1, 1)
+        self.size = bit_grid.planes.size
+        self.base_map = AgentMap(bit_grid, 1, 1)
         self.costs = costs
-        self.charts = {}
-        self.spare_finders = []
+        self.agent_maps = {}
+        self.spare_searchers = []
 
     @property
     def width(self):
@@ -38,44 +38,44 @@ cdef class NavMap:
 
     @property
     def diagonals(self):
-        return _moves.RULES[self.ground.terrain.board.rule]
+        return _moves.RULES[self.base_map.bit_grid.planes.rule]
 
-    cdef AgentMap chart(self, int width, int height, Rule rule):
+    cdef AgentMap agent_map(self, int width, int height, Rule rule):
         """The map for an agent of `width` x `height` cells that moves by `rule`."""
-        if width == height == 1 and rule == self.ground.terrain.board.rule:
-            return self.ground
+        if width == height == 1 and rule == self.base_map.bit_grid.planes.rule:
+            return self.base_map
         key = width, height, rule
-        chart = self.charts.pop(key, None)
-        if chart is None:
-            fits = erode(self.ground.terrain.to_array(), width, height)
-            chart = AgentMap(BitGrid(fits, _moves.RULES[rule]), width, height)
-        self.charts[key] = chart
-        if len(self.charts) > MAX_CHARTS:
-            del self.charts[next(iter(self.charts))]
-        return chart
+        agent_map = self.agent_maps.pop(key, None)
+        if agent_map is None:
+            fits = erode(self.base_map.bit_grid.to_array(), width, height)
+            agent_map = AgentMap(BitGrid(fits, _moves.RULES[rule]), width, height)
+        self.agent_maps[key] = agent_map
+        if len(self.agent_maps) > MAX_AGENT_MAPS:
+            del self.agent_maps[next(iter(self.agent_maps))]
+        return agent_map
 
-    cdef AgentMap square_chart(self, int side):
-        return self.chart(side, side, self.ground.terrain.board.rule)
+    cdef AgentMap square_agent_map(self, int side):
+        return self.agent_map(side, side, self.base_map.bit_grid.planes.rule)
 
-    cdef Searcher finder(self, AgentMap chart):
-        if self.idle_finder is None:
-            self.idle_finder = Searcher(self.size.width, self.size.height)
-        self.idle_finder.bind(chart, self.costs, self.landmarks)
-        return self.idle_finder
+    cdef Searcher searcher(self, AgentMap agent_map):
+        if self.idle_searcher is None:
+            self.idle_searcher = Searcher(self.size.width, self.size.height)
+        self.idle_searcher.bind(agent_map, self.costs, self.landmarks)
+        return self.idle_searcher
 
-    cdef Searcher spare_finder(self, AgentMap chart):
-        """Another thread's scratch, which it may hand back to `spare_finders`."""
-        cdef Searcher finder = (
-            self.spare_finders.pop() if self.spare_finders
+    cdef Searcher spare_searcher(self, AgentMap agent_map):
+        """Another thread's scratch, which it may hand back to `spare_searchers`."""
+        cdef Searcher searcher = (
+            self.spare_searchers.pop() if self.spare_searchers
             else Searcher(self.size.width, self.size.height)
         )
-        finder.bind(chart, self.costs, self.landmarks)
-        return finder
+        searcher.bind(agent_map, self.costs, self.landmarks)
+        return searcher
 
     def is_walkable(self, cell):
         cdef Cell checked = read_cell("cell", cell, self.size)
         self.lock.acquire()
-        walkable = is_open(&self.ground.terrain.board, checked)
+        walkable = is_open(&self.base_map.bit_grid.planes, checked)
         self.lock.release()
         return walkable
 
@@ -91,29 +91,29 @@ cdef class NavMap:
             self.edit_walls(listed.cells, walkable)
 
     cdef int edit_walls(self, Cells cells, bint walkable) except -1:
-        cdef BitGrid terrain = self.ground.terrain
+        cdef BitGrid bit_grid = self.base_map.bit_grid
         cdef bint changed = False
         cdef Py_ssize_t number
-        cdef AgentMap chart
+        cdef AgentMap agent_map
         self.lock.acquire()
         try:
             # Past some size of edit, eroding afresh on demand is cheaper than following it.
-            if self.charts:
-                self.charts = {
-                    key: chart for key, chart in self.charts.items()
-                    if 16.0 * cells.count * chart.footprint.width * chart.footprint.height
+            if self.agent_maps:
+                self.agent_maps = {
+                    key: agent_map for key, agent_map in self.agent_maps.items()
+                    if 16.0 * cells.count * agent_map.footprint.width * agent_map.footprint.height
                     < self.size.width * self.size.height + 16_384
                 }
             for number in range(cells.count):
-                if terrain.set_open(cells.items[number], walkable):
+                if bit_grid.set_open(cells.items[number], walkable):
                     changed = True
                     if walkable:
                         self.note_open(cells.items[number])
-                    for chart in self.charts.values():
-                        chart.follow(&terrain.board, cells.items[number])
-                        chart.regions.fresh = False
+                    for agent_map in self.agent_maps.values():
+                        agent_map.follow(&bit_grid.planes, cells.items[number])
+                        agent_map.regions.fresh = False
             if changed:
-                self.ground.regions.fresh = False
+                self.base_map.regions.fresh = False
                 self.version += 1
         finally:
             self.lock.release()
@@ -130,7 +130,7 @@ cdef class NavMap:
             for number in range(listed.cells.count):
                 cell = listed.cells.items[number]
                 changed |= self.costs.set_cost(index_of(self.size, cell), costs[number])
-                if is_open(&self.ground.terrain.board, cell):
+                if is_open(&self.base_map.bit_grid.planes, cell):
                     self.note_open(cell)
             self.version += changed
             if self.costs.unusual == 0:  # uniform again, and so fit for jump point search
@@ -143,13 +143,13 @@ cdef class NavMap:
         cdef int32_t index = index_of(self.size, cell)
         self.costs.admit(index)
         if self.landmarks is not None:
-            if not self.landmarks.allow(cell, cost_at(&self.costs.tariff, index)):
+            if not self.landmarks.allow(cell, cost_at(&self.costs.step_costs, index)):
                 self.landmarks = None
 
     def prepare(self):
         with self.lock:
             costs = None if self.costs.array is None else self.costs.array.copy()
             self.landmarks = Landmarks(
-                BitGrid(self.ground.terrain.to_array(), self.diagonals),
+                BitGrid(self.base_map.bit_grid.to_array(), self.diagonals),
                 Costs(costs, self.costs.least, self.costs.diagonal_cost),
             )

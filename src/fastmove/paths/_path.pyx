@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int8_t
 
 from fastmove._base.naming cimport publish
-from fastmove._base.vector cimport Vector, release
+from fastmove._base.vector cimport IntVector, free_items
 from fastmove.paths.map._cells cimport (
     Cell, CellList, Size, inside, read_cell, read_cells, sign, steps_between
 )
@@ -121,7 +121,7 @@ cdef class Path:
         )
 
     def __setstate__(self, saved):
-        fields = state.opened("Path", saved)
+        fields = state.upgraded(self, saved)
         cdef Size largest = Size(limits.MAX_SIDE, limits.MAX_SIDE)
         cdef CellList corners = read_cells("corners", fields["corners"], largest)
         outcome = <Outcome><int>STATUSES.index(Status(fields["status"]))
@@ -135,14 +135,14 @@ publish(Path, "fastmove.Path")
 def path_through(cells, double cost):
     """The found path over some cells, each a step from the last."""
     cdef CellList listed = CellList(cells)
-    cdef Vector trail = Vector(NULL, 0, 0)
+    cdef IntVector trail = IntVector(NULL, 0, 0)
     cdef Py_ssize_t number
     try:
         for number in range(listed.cells.count):
             extend(&trail, listed.cells.items[number])
         return new_path(FOUND, cost, 0, cells_of(&trail))
     finally:
-        release(&trail)
+        free_items(trail.items)
 
 
 cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners):

@@ -1,4 +1,4 @@
-"""Single searches: check the arguments, take the lock, and ask the finder."""
+"""Single searches: check the arguments, take the lock, and ask the searcher."""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int64_t, int8_t
@@ -43,93 +43,93 @@ cdef Options read_options(CellList blocked, nearest, max_expanded, method) excep
     return options
 
 
-cdef Path find(NavMap atlas, Cell start, Cells goals, int agent_size, Options options):
+cdef Path find(NavMap nav_map, Cell start, Cells goals, int agent_size, Options options):
     cdef Answer answer
-    atlas.lock.acquire()
+    nav_map.lock.acquire()
     try:
-        atlas.finder(atlas.square_chart(agent_size)).solve(start, goals, &options, &answer)
+        nav_map.searcher(nav_map.square_agent_map(agent_size)).solve(start, goals, &options, &answer)
         return new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
     finally:
-        atlas.lock.release()
+        nav_map.lock.release()
 
 
 def find_path(
-    NavMap atlas not None, start, goal, agent_size, blocked, nearest, max_expanded, method
+    NavMap nav_map not None, start, goal, agent_size, blocked, nearest, max_expanded, method
 ):
-    cdef Cell first = read_cell("start", start, atlas.size)
-    cdef Cell last = read_cell("goal", goal, atlas.size)
-    cdef CellList closed = read_cells("blocked", blocked, atlas.size)
+    cdef Cell first = read_cell("start", start, nav_map.size)
+    cdef Cell last = read_cell("goal", goal, nav_map.size)
+    cdef CellList closed = read_cells("blocked", blocked, nav_map.size)
     cdef Options options = read_options(closed, nearest, max_expanded, method)
-    return find(atlas, first, Cells(&last, 1), read_agent_size(agent_size), options)
+    return find(nav_map, first, Cells(&last, 1), read_agent_size(agent_size), options)
 
 
 def find_path_to_any(
-    NavMap atlas not None, start, goals, agent_size, blocked, nearest, max_expanded, method
+    NavMap nav_map not None, start, goals, agent_size, blocked, nearest, max_expanded, method
 ):
-    cdef Cell first = read_cell("start", start, atlas.size)
-    cdef CellList ends = read_cells("goals", goals, atlas.size)
-    cdef CellList closed = read_cells("blocked", blocked, atlas.size)
+    cdef Cell first = read_cell("start", start, nav_map.size)
+    cdef CellList ends = read_cells("goals", goals, nav_map.size)
+    cdef CellList closed = read_cells("blocked", blocked, nav_map.size)
     cdef Options options = read_options(closed, nearest, max_expanded, method)
-    return find(atlas, first, ends.cells, read_agent_size(agent_size), options)
+    return find(nav_map, first, ends.cells, read_agent_size(agent_size), options)
 
 
 # Questions about a map that need no search.
 
 
-def connected(NavMap atlas not None, a, b, agent_size):
-    cdef Cell first = read_cell("a", a, atlas.size), second = read_cell("b", b, atlas.size)
+def connected(NavMap nav_map not None, a, b, agent_size):
+    cdef Cell first = read_cell("a", a, nav_map.size), second = read_cell("b", b, nav_map.size)
     cdef int side = read_agent_size(agent_size)
-    cdef AgentMap chart
-    with atlas.lock:
-        chart = atlas.square_chart(side)
-        chart.regions.refresh(&chart.terrain.board)
-        return chart.regions.joins(first, Cells(&second, 1))
+    cdef AgentMap agent_map
+    with nav_map.lock:
+        agent_map = nav_map.square_agent_map(side)
+        agent_map.regions.refresh(&agent_map.bit_grid.planes)
+        return agent_map.regions.joins(first, Cells(&second, 1))
 
 
-def nearest_walkable(NavMap atlas not None, cell):
-    cdef Cell target = read_cell("cell", cell, atlas.size)
-    with atlas.lock:
-        return (target.x, target.y) if move_to_open(&atlas.ground.terrain.board, &target) else None
+def nearest_walkable(NavMap nav_map not None, cell):
+    cdef Cell target = read_cell("cell", cell, nav_map.size)
+    with nav_map.lock:
+        return (target.x, target.y) if move_to_open(&nav_map.base_map.bit_grid.planes, &target) else None
 
 
-def line_of_sight(NavMap atlas not None, a, b):
-    cdef Cell first = read_cell("a", a, atlas.size), last = read_cell("b", b, atlas.size)
-    atlas.lock.acquire()
-    visible = sees(&atlas.ground.terrain.board, first, last)
-    atlas.lock.release()
+def line_of_sight(NavMap nav_map not None, a, b):
+    cdef Cell first = read_cell("a", a, nav_map.size), last = read_cell("b", b, nav_map.size)
+    nav_map.lock.acquire()
+    visible = sees(&nav_map.base_map.bit_grid.planes, first, last)
+    nav_map.lock.release()
     return visible
 
 
-def is_valid(NavMap atlas not None, path, agent_size):
-    cdef CellList listed = read_cells("path", path, atlas.size)
+def is_valid(NavMap nav_map not None, path, agent_size):
+    cdef CellList listed = read_cells("path", path, nav_map.size)
     cdef const Cell* cells = listed.cells.items
     cdef int side = read_agent_size(agent_size)
-    cdef const BitPlanes* board
+    cdef const BitPlanes* planes
     cdef Py_ssize_t number
-    with atlas.lock:
-        board = &atlas.square_chart(side).terrain.board
+    with nav_map.lock:
+        planes = &nav_map.square_agent_map(side).bit_grid.planes
         for number in range(1, listed.cells.count):
             if steps_between(cells[number - 1], cells[number]) != 1 or not can_step(
-                board, cells[number - 1], heading(cells[number - 1], cells[number])
+                planes, cells[number - 1], heading(cells[number - 1], cells[number])
             ):
                 return False
-        return listed.cells.count > 0 and is_open(board, cells[0])
+        return listed.cells.count > 0 and is_open(planes, cells[0])
 
 
-def would_disconnect(NavMap atlas not None, cells, starts, goals):
-    cdef CellList walls = read_cells("cells", cells, atlas.size)
-    cdef CellList sources = read_cells("starts", starts, atlas.size)
-    cdef CellList ends = read_cells("goals", goals, atlas.size)
+def would_disconnect(NavMap nav_map not None, cells, starts, goals):
+    cdef CellList walls = read_cells("cells", cells, nav_map.size)
+    cdef CellList sources = read_cells("starts", starts, nav_map.size)
+    cdef CellList ends = read_cells("goals", goals, nav_map.size)
     cdef Regions regions = Regions()
     cdef BitGrid probed
     cdef Py_ssize_t number
-    with atlas.lock:
-        atlas.ground.regions.refresh(&atlas.ground.terrain.board)
-        before = count_served(atlas.ground.regions, sources.cells, ends.cells)
-        probed = atlas.ground.terrain.copy()
+    with nav_map.lock:
+        nav_map.base_map.regions.refresh(&nav_map.base_map.bit_grid.planes)
+        before = count_served(nav_map.base_map.regions, sources.cells, ends.cells)
+        probed = nav_map.base_map.bit_grid.copy()
     for number in range(walls.cells.count):
         probed.set_open(walls.cells.items[number], False)
-    regions.refresh(&probed.board)
+    regions.refresh(&probed.planes)
     return count_served(regions, sources.cells, ends.cells) < before
 
 
@@ -150,34 +150,34 @@ cdef Py_ssize_t count_served(Regions regions, Cells starts, Cells goals) except 
 cdef double ALLOWANCE = 1 + 1e-6
 
 
-def reachable(NavMap atlas not None, start, max_cost, agent_size, blocked):
-    cdef Cell first = read_cell("start", start, atlas.size)
+def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
+    cdef Cell first = read_cell("start", start, nav_map.size)
     cdef double budget = max_cost if checks.is_infinite(max_cost) else checks.number(
         "max_cost", max_cost, 0
     )
-    cdef CellList closed = read_cells("blocked", blocked, atlas.size)
+    cdef CellList closed = read_cells("blocked", blocked, nav_map.size)
     cdef int side = read_agent_size(agent_size)
-    cdef Searcher finder
+    cdef Searcher searcher
     cdef Search* search
-    with atlas.lock:
-        finder = atlas.finder(atlas.square_chart(side))
-        search = &finder.search
-        budget *= ALLOWANCE * search.tariff.lengths[0]
+    with nav_map.lock:
+        searcher = nav_map.searcher(nav_map.square_agent_map(side))
+        search = &searcher.search
+        budget *= ALLOWANCE * search.step_costs.lengths[0]
         search.budget = <int64_t>budget if budget < <double>INT64_MAX else INT64_MAX
         search.visited.count = 0
         try:
-            finder.block(closed.cells, first, Cells(NULL, 0))
-            finder.begin(first, False)
+            searcher.block(closed.cells, first, Cells(NULL, 0))
+            searcher.begin(first, False)
             search.estimate.straight = search.estimate.saving = 0
             search.estimate.distances = NULL
-            finder.seed(first)
-            finder.drive(spread, INT64_MAX)
+            searcher.seed(first)
+            searcher.drive(spread, INT64_MAX)
         finally:
-            finder.unblock()
-        return visited_area(search, atlas.costs)
+            searcher.unblock()
+        return visited_area(search, nav_map.costs)
 
 
-cdef object visited_area(const Search* search, Costs tariff):
+cdef object visited_area(const Search* search, Costs step_costs):
     cdef Py_ssize_t row, count = search.visited.count
     cdef int64_t index
     cells, parents = np.empty((count, 2), dtype=np.int32), np.empty((count, 2), dtype=np.int32)
@@ -187,26 +187,26 @@ cdef object visited_area(const Search* search, Costs tariff):
     cdef double* cost_data = <double*>address(costs)
     for row in range(count):
         index = search.visited.items[row]
-        cell_data[row] = cell_of(search.board.size, index)
-        parent_data[row] = cell_of(search.board.size, search.nodes[index].link & INDEX_MASK)
-        cost_data[row] = tariff.from_units(search.nodes[index].cost)
-    return Area((search.board.size.width, search.board.size.height), cells, costs, parents)
+        cell_data[row] = cell_of(search.planes.size, index)
+        parent_data[row] = cell_of(search.planes.size, search.nodes[index].link & INDEX_MASK)
+        cost_data[row] = step_costs.from_units(search.nodes[index].cost)
+    return Area((search.planes.size.width, search.planes.size.height), cells, costs, parents)
 
 
 # Flow fields: a flood from the goals, turned into the arrays that users read.
 
 
-def flow_from(NavMap atlas not None, goals, agent_size):
+def flow_from(NavMap nav_map not None, goals, agent_size):
     """The map's version, and the distance and direction arrays."""
-    cdef CellList ends = read_cells("goals", goals, atlas.size)
+    cdef CellList ends = read_cells("goals", goals, nav_map.size)
     cdef int side = read_agent_size(agent_size)
-    cdef Dijkstra flood = Dijkstra(atlas.size.width, atlas.size.height)
-    cdef AgentMap chart
-    with atlas.lock:
-        chart = atlas.square_chart(side)
-        flood.start(&chart.terrain.board, atlas.costs.tariff, ends.cells)
+    cdef Dijkstra flood = Dijkstra(nav_map.size.width, nav_map.size.height)
+    cdef AgentMap agent_map
+    with nav_map.lock:
+        agent_map = nav_map.square_agent_map(side)
+        flood.start(&agent_map.bit_grid.planes, nav_map.costs.step_costs, ends.cells)
         flood.finish()
-        return atlas.version, distances(flood, atlas.costs), directions(flood)
+        return nav_map.version, distances(flood, nav_map.costs), directions(flood)
 
 
 cdef object distances(Dijkstra flood, Costs costs):

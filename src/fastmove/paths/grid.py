@@ -34,7 +34,7 @@ Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]
 
 
-class Grid(state.Extensible):
+class Grid(state.Saved):
     """A map of open and closed cells. Any thread may search or edit it.
 
     `walkable` holds booleans and `cost` the price of entering each cell, both indexed [y, x] and
@@ -44,7 +44,7 @@ class Grid(state.Extensible):
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_atlas", "_frame", "_router"})
+    _OWN = frozenset({"_nav_map", "_frame", "_router"})
 
     def __init__(
         self,
@@ -61,16 +61,19 @@ class Grid(state.Extensible):
         diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
         prices = None if cost is None else inputs.cost_array(cost, walkable)
         least = 1 if prices is None else prices.min(where=walkable, initial=MAX_COST)
-        atlas = NavMap(BitGrid(walkable, diagonals), Costs(prices, least, diagonal_cost))
-        self._assemble(atlas, cell_size, origin)
+        nav_map = NavMap(BitGrid(walkable, diagonals), Costs(prices, least, diagonal_cost))
+        self._assemble(nav_map, cell_size, origin)
 
-    def _assemble(self, atlas: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
+    def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
-        size = atlas.width * cell_size[0], atlas.height * cell_size[1]
+        size = nav_map.width * cell_size[0], nav_map.height * cell_size[1]
         checks.point("the far corner of the grid", (origin[0] + size[0], origin[1] + size[1]))
-        self._router = Router(atlas, origin, cell_size)
-        self._atlas, self._frame = atlas, Frame(atlas.width, atlas.height, cell_size, origin)
+        self._router = Router(nav_map, origin, cell_size)
+        self._nav_map, self._frame = (
+            nav_map,
+            Frame(nav_map.width, nav_map.height, cell_size, origin),
+        )
 
     @property
     def width(self) -> int:
@@ -90,31 +93,31 @@ class Grid(state.Extensible):
 
     @property
     def diagonals(self) -> str:
-        return self._atlas.diagonals
+        return self._nav_map.diagonals
 
     @property
     def diagonal_cost(self) -> float:
-        return self._atlas.costs.diagonal_cost
+        return self._nav_map.costs.diagonal_cost
 
     @property
     def version(self) -> int:
         """Goes up with every edit that changes something."""
-        return self._atlas.version
+        return self._nav_map.version
 
     @property
     def prepared(self) -> bool:
         """Whether `prepare` has run, and no edit has undone its work."""
-        return self._atlas.landmarks is not None
+        return self._nav_map.landmarks is not None
 
     def to_array(self) -> BoolArray:
         """A copy of the walkable cells, indexed [y, x]."""
-        with self._atlas.lock:
-            return self._atlas.ground.terrain.to_array()
+        with self._nav_map.lock:
+            return self._nav_map.base_map.bit_grid.to_array()
 
     def cost_array(self) -> FloatArray:
         """A copy of the costs, indexed [y, x]."""
-        with self._atlas.lock:
-            prices = self._atlas.costs.array
+        with self._nav_map.lock:
+            prices = self._nav_map.costs.array
             return np.ones((self.height, self.width)) if prices is None else prices.copy()
 
     def __contains__(self, cell: CellLike) -> bool:
@@ -123,16 +126,16 @@ class Grid(state.Extensible):
         return 0 <= x < self.width and 0 <= y < self.height
 
     def is_walkable(self, cell: CellLike) -> bool:
-        return self._atlas.is_walkable(cell)
+        return self._nav_map.is_walkable(cell)
 
     def set_walkable(self, cells: CellsLike, value: bool) -> None:
         """Open or close one cell, or many."""
-        self._atlas.set_walkable(cells, value)
+        self._nav_map.set_walkable(cells, value)
 
     def set_cost(self, cells: CellsLike, cost: ArrayLike) -> None:
         """Set the price of entering one cell or many: one for all, or one each."""
         listed = checked_cells("cells", cells, self.width, self.height)
-        self._atlas.set_cost(listed, inputs.costs_for(listed.array, cost))
+        self._nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
 
     def cell_at(self, point: PointLike) -> Cell:
         """The cell under a point. It may lie outside the grid: test with `cell in grid`."""
@@ -151,7 +154,7 @@ class Grid(state.Extensible):
         Closing cells, raising costs and undoing either keep the gain. Any other opening or
         cheapening discards it, as does making every cost 1, and searches stay optimal.
         """
-        self._atlas.prepare()
+        self._nav_map.prepare()
 
     def find_path(
         self,
@@ -172,7 +175,7 @@ class Grid(state.Extensible):
         `max_expanded` cells. `method="astar"` turns jump point search off.
         """
         return _queries.find_path(
-            self._atlas, start, goal, agent_size, blocked, nearest, max_expanded, method
+            self._nav_map, start, goal, agent_size, blocked, nearest, max_expanded, method
         )
 
     def find_path_to_any(
@@ -188,7 +191,7 @@ class Grid(state.Extensible):
     ) -> Path:
         """The path to whichever goal is cheapest, in one search. Options are `find_path`'s."""
         return _queries.find_path_to_any(
-            self._atlas, start, goals, agent_size, blocked, nearest, max_expanded, method
+            self._nav_map, start, goals, agent_size, blocked, nearest, max_expanded, method
         )
 
     def find_paths(
@@ -208,7 +211,15 @@ class Grid(state.Extensible):
         A single start or goal serves for all. The paths do not depend on the number of workers.
         """
         return _batch.find_paths(
-            self._atlas, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+            self._nav_map,
+            starts,
+            goals,
+            workers,
+            agent_size,
+            blocked,
+            nearest,
+            max_expanded,
+            method,
         )
 
     def find_route(
@@ -225,23 +236,23 @@ class Grid(state.Extensible):
         self, start: CellLike, max_cost: float, *, agent_size: int = 1, blocked: CellsLike = ()
     ) -> Area:
         """The cells that cost at most `max_cost` to reach. The rest of the map is not touched."""
-        return _queries.reachable(self._atlas, start, max_cost, agent_size, blocked)
+        return _queries.reachable(self._nav_map, start, max_cost, agent_size, blocked)
 
     def flow_field(self, goals: CellsLike, *, agent_size: int = 1) -> FlowField:
         """The way from every cell to the cheapest of one or more goals."""
-        return FlowField(self, *_queries.flow_from(self._atlas, goals, agent_size))
+        return FlowField(self, *_queries.flow_from(self._nav_map, goals, agent_size))
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Whether any path joins two cells."""
-        return _queries.connected(self._atlas, a, b, agent_size)
+        return _queries.connected(self._nav_map, a, b, agent_size)
 
     def nearest_walkable(self, cell: CellLike) -> Cell | None:
         """The closest open cell as the crow flies, or None if the grid has none."""
-        return _queries.nearest_walkable(self._atlas, cell)
+        return _queries.nearest_walkable(self._nav_map, cell)
 
     def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
         """Whether the line between two cells' centres enters no wall, nor passes between two."""
-        return _queries.line_of_sight(self._atlas, a, b)
+        return _queries.line_of_sight(self._nav_map, a, b)
 
     def is_valid(
         self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None
@@ -254,14 +265,14 @@ class Grid(state.Extensible):
             box = path.box
         if box is None:
             cells = path.cells if isinstance(path, Path) else path
-            return _queries.is_valid(self._atlas, cells, agent_size)
+            return _queries.is_valid(self._nav_map, cells, agent_size)
         if checks.integer("agent_size", agent_size) != 1:
             raise ValueError("agent_size is for cells; a route or a list of points takes a box")
         return self._router.is_clear(checks.rows("path", path, 2, "(x, y)"), box)
 
     def would_disconnect(self, cells: CellsLike, starts: CellsLike, goals: CellsLike) -> bool:
         """Whether closing `cells` would leave a start that can reach a goal with none."""
-        return _queries.would_disconnect(self._atlas, cells, starts, goals)
+        return _queries.would_disconnect(self._nav_map, cells, starts, goals)
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
@@ -270,10 +281,10 @@ class Grid(state.Extensible):
     def __repr__(self) -> str:
         return f"<Grid {self.width}x{self.height}, diagonals={self.diagonals!r}>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(
-            **saving.save_atlas(self._atlas), cell_size=self.cell_size, origin=self.origin
+    def _fields(self) -> state.State:
+        return dict(
+            **saving.save_nav_map(self._nav_map), cell_size=self.cell_size, origin=self.origin
         )
 
     def _load(self, fields: state.State) -> None:
-        self._assemble(saving.load_atlas(fields), fields["cell_size"], fields["origin"])
+        self._assemble(saving.load_nav_map(fields), fields["cell_size"], fields["origin"])

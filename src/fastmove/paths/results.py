@@ -18,11 +18,12 @@ from fastmove.paths.status import Status
 _POINT = np.dtype(("<f8", 2))
 
 
-class Route:
+class Route(state.Saved):
     """Straight segments in world units, which a box can slide along. Falsy when there are none."""
 
     __module__ = "fastmove"
     __slots__ = ("_box", "_data", "_length", "_status")
+    _OWN = frozenset(__slots__)
 
     def __init__(self, status: Status, data: bytes, length: float, box: Point) -> None:
         self._status = status
@@ -73,7 +74,7 @@ class Route:
         return ((x, y) for x, y in self.points.tolist())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Route) and self.__getstate__() == other.__getstate__()
+        return isinstance(other, Route) and self._fields() == other._fields()
 
     def __hash__(self) -> int:
         return hash(self._data)
@@ -81,13 +82,15 @@ class Route:
     def __repr__(self) -> str:
         return f"<Route {self._status.name}: {len(self)} points, length {self._length:g}>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(
-            status=self._status.value, points=list(self), length=self._length, box=self._box
-        )
+    def _fields(self) -> state.State:
+        return {
+            "status": self._status.value,
+            "points": list(self),
+            "length": self._length,
+            "box": self._box,
+        }
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("Route", saved)
+    def _load(self, fields: state.State) -> None:
         data = np.array(fields["points"], dtype="<f8").tobytes()
         Route.__init__(self, Status(fields["status"]), data, fields["length"], fields["box"])
 
@@ -101,10 +104,11 @@ def straight_route(start: Point, goal: Point, box: Point) -> Route:
 # The result of `Grid.reachable`.
 
 
-class Area:
+class Area(state.Saved):
     """The cells within a budget of a start, cheapest first, as the grid was when asked."""
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_size", "_cells", "_costs", "_parents", "_rows"})
 
     def __init__(
         self, size: tuple[int, int], cells: IntArray, costs: FloatArray, parents: IntArray
@@ -156,16 +160,15 @@ class Area:
     def __repr__(self) -> str:
         return f"<Area of {len(self)} cells>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(
-            size=self._size,
-            cells=state.packed(self._cells),
-            costs=state.packed(self._costs),
-            parents=state.packed(self._parents),
-        )
+    def _fields(self) -> state.State:
+        return {
+            "size": self._size,
+            "cells": state.packed(self._cells),
+            "costs": state.packed(self._costs),
+            "parents": state.packed(self._parents),
+        }
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("Area", saved)
+    def _load(self, fields: state.State) -> None:
         arrays = [state.unpacked(fields[name]) for name in ("cells", "costs", "parents")]
         Area.__init__(self, fields["size"], *arrays)
 
@@ -178,10 +181,11 @@ class Versioned(Protocol):
     def version(self) -> int: ...
 
 
-class FlowField:
+class FlowField(state.Saved):
     """The way from every cell to the cheapest of some goals, as the grid was when asked."""
 
     __module__ = "fastmove"
+    _OWN = frozenset({"_grid", "_version", "_distance", "_direction"})
 
     def __init__(
         self, grid: Versioned, version: int, distance: FloatArray, direction: NDArray[np.int8]
@@ -229,15 +233,14 @@ class FlowField:
         height, width = self._distance.shape
         return f"<FlowField {width}x{height}{', stale' if self.stale else ''}>"
 
-    def __getstate__(self) -> state.State:
-        return state.stamped(
-            grid=self._grid,
-            version=self._version,
-            distance=state.packed(self._distance),
-            direction=state.packed(self._direction),
-        )
+    def _fields(self) -> state.State:
+        return {
+            "grid": self._grid,
+            "version": self._version,
+            "distance": state.packed(self._distance),
+            "direction": state.packed(self._direction),
+        }
 
-    def __setstate__(self, saved: state.State) -> None:
-        fields = state.opened("FlowField", saved)
+    def _load(self, fields: state.State) -> None:
         arrays = state.unpacked(fields["distance"]), state.unpacked(fields["direction"])
         FlowField.__init__(self, fields["grid"], fields["version"], *arrays)

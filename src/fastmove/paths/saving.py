@@ -13,35 +13,35 @@ from fastmove.paths.map._costs import MAX_COST, MIN_COST, Costs
 from fastmove.paths.search._landmarks import Landmarks
 
 
-def save_atlas(atlas: NavMap) -> State:
+def save_nav_map(nav_map: NavMap) -> State:
     # The least cost and the landmarks decide which of two equal paths wins, so both are kept.
     # Landmarks are kept as the map that they were measured on, and measured again on loading.
-    with atlas.lock:
-        marks = atlas.landmarks
+    with nav_map.lock:
+        marks = nav_map.landmarks
         return {
-            "width": atlas.width,
-            "height": atlas.height,
-            "diagonals": atlas.diagonals,
-            "diagonal_cost": atlas.costs.diagonal_cost,
-            "version": atlas.version,
-            "least_cost": atlas.costs.least,
-            "map": _save_map(atlas.ground.terrain, atlas.costs.array),
-            "prepared_map": None if marks is None else _save_map(marks.terrain, marks.costs),
+            "width": nav_map.width,
+            "height": nav_map.height,
+            "diagonals": nav_map.diagonals,
+            "diagonal_cost": nav_map.costs.diagonal_cost,
+            "version": nav_map.version,
+            "least_cost": nav_map.costs.least,
+            "map": _save_map(nav_map.base_map.bit_grid, nav_map.costs.array),
+            "prepared_map": None if marks is None else _save_map(marks.bit_grid, marks.costs),
         }
 
 
-def load_atlas(state: State) -> NavMap:
-    atlas = NavMap(*_load_map(state, state["map"]))
-    atlas.version = state["version"]
+def load_nav_map(state: State) -> NavMap:
+    nav_map = NavMap(*_load_map(state, state["map"]))
+    nav_map.version = state["version"]
     if state["prepared_map"] is not None:
-        atlas.landmarks = Landmarks(*_load_map(state, state["prepared_map"]))
-    return atlas
+        nav_map.landmarks = Landmarks(*_load_map(state, state["prepared_map"]))
+    return nav_map
 
 
-def _save_map(terrain: BitGrid, costs: FloatArray | None) -> State:
+def _save_map(bit_grid: BitGrid, costs: FloatArray | None) -> State:
     """Cells row by row: a bit each, first cell highest, and a little-endian double each."""
     return {
-        "walkable": np.packbits(terrain.to_array()).tobytes(),
+        "walkable": np.packbits(bit_grid.to_array()).tobytes(),
         "costs": None if costs is None else costs.astype("<f8").tobytes(),
     }
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport IntVector
 from fastmove.collision.motion._sweep cimport Stops
 from fastmove.collision.scene._fixed_point cimport PER_UNIT, FixedVec, to_units
 from fastmove.collision.scene._scene cimport NOTHING, Mover, Scene
@@ -44,9 +44,9 @@ cdef class BodyStore:
     cdef State* states
     cdef public bint lone  # of `add_body`: it leaves the world with its body
     cdef public int64_t widest  # no half width is greater
-    cdef Vector touches    # of _contacts.Touch
+    cdef IntVector touches    # of _contacts.Touch
     cdef Py_ssize_t kept   # its length when it was last compacted
-    cdef Vector spare
+    cdef IntVector spare
 
 
 cdef inline FixedVec center_of(BodyStore store, Py_ssize_t row) noexcept:

@@ -4,7 +4,7 @@ cimport cython
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.collision.motion._sweep cimport Stop
 from fastmove.collision.scene._fixed_point cimport Box, grown, swept
 from fastmove.collision.scene._scene cimport Found, obstacles, tile_of
@@ -55,8 +55,8 @@ cdef class BodyStore:
         self.states = <State*>address(self.state_array.view(np.uint8))
 
     def __dealloc__(self):
-        release(&self.touches)
-        release(&self.spare)
+        free_items(self.touches.items)
+        free_items(self.spare.items)
 
 
 # What stopped a body.
@@ -109,7 +109,7 @@ cdef int compact(BodyStore store) except -1:
     """Drop the touches that later moves have outdated."""
     cdef Py_ssize_t row, first
     store.spare.count = 0
-    reserve(&store.spare, store.touches.count)  # so that nothing below can fail
+    reserve_ints(&store.spare, store.touches.count)  # so that nothing below can fail
     for row in range(store.count):
         if not store.states[row].unrecorded:
             first = store.spare.count // TOUCH_ITEMS
@@ -136,7 +136,7 @@ def load_contacts(BodyStore store not None, dict saved):
         state.touch_count = store.touches.count // TOUCH_ITEMS - state.first_touch
 
 
-cdef int collect(BodyStore store, Py_ssize_t row, Vector* touches) except -1:
+cdef int collect(BodyStore store, Py_ssize_t row, IntVector* touches) except -1:
     cdef const State* state = &store.states[row]
     cdef Py_ssize_t number
     if state.unrecorded:
@@ -148,7 +148,7 @@ cdef int collect(BodyStore store, Py_ssize_t row, Vector* touches) except -1:
     return 0
 
 
-cdef int look_up(BodyStore store, Py_ssize_t row, Stop stop, bint sideways, Vector* touches) except -1:
+cdef int look_up(BodyStore store, Py_ssize_t row, Stop stop, bint sideways, IntVector* touches) except -1:
     """Add the shapes that the body would have entered with one more step of the lattice."""
     cdef Mover mover
     load(&mover, store, row)
@@ -203,8 +203,8 @@ cdef inline Touch ranked(Touch touch, Box box, FixedVec center) noexcept:
     return touch
 
 
-cdef inline int add_touch(Vector* touches, Touch touch) except -1:
-    reserve(touches, TOUCH_ITEMS)
+cdef inline int add_touch(IntVector* touches, Touch touch) except -1:
+    reserve_ints(touches, TOUCH_ITEMS)
     memcpy(touches.items + touches.count, &touch, sizeof(Touch))
     touches.count += TOUCH_ITEMS
     return 0

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint32_t
 
-from fastmove._base.vector cimport Vector, reserve
+from fastmove._base.vector cimport IntVector, reserve_ints
 from fastmove.collision.scene._fixed_point cimport Box
 from fastmove.collision.scene._shape cimport Shape
 
@@ -10,7 +10,7 @@ cdef enum:
 
 
 cdef class RTree:
-    cdef Vector shapes       # of Shape: those in the tree, then those added since
+    cdef IntVector shapes       # of Shape: those in the tree, then those added since
     cdef Py_ssize_t indexed  # how many are in the tree
     cdef Py_ssize_t removed  # how many of those are dead, and meet no mask
     cdef bint moving         # whether shapes move, and so are never put in the tree
@@ -22,16 +22,16 @@ cdef class RTree:
     cdef int add(self, Shape shape) except -1
     cdef Shape* find(self, int64_t source) except NULL
     cdef int remove(self, int64_t source) except -1
-    cdef int collect(self, Box region, uint32_t mask, Vector* found) except -1
+    cdef int collect(self, Box region, uint32_t mask, IntVector* found) except -1
     cdef int descend(
-        self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
+        self, int level, Py_ssize_t first, Box region, uint32_t mask, IntVector* found
     ) except -1
     cdef int rebuild(self) except -1
 
 
-# A Vector of Shapes.
+# A IntVector of Shapes.
 
-cdef inline Shape* shapes_of(const Vector* shapes) noexcept nogil:
+cdef inline Shape* shapes_of(const IntVector* shapes) noexcept nogil:
     return <Shape*>shapes.items
 
 
@@ -39,12 +39,12 @@ cdef inline Py_ssize_t shape_items() noexcept nogil:
     return sizeof(Shape) // sizeof(int64_t)
 
 
-cdef inline Py_ssize_t shape_count(const Vector* shapes) noexcept nogil:
+cdef inline Py_ssize_t shape_count(const IntVector* shapes) noexcept nogil:
     return shapes.count // shape_items()
 
 
-cdef inline Shape* new_shape(Vector* shapes) except NULL nogil:
+cdef inline Shape* new_shape(IntVector* shapes) except NULL nogil:
     if shapes.count + shape_items() > shapes.capacity:
-        reserve(shapes, shape_items())
+        reserve_ints(shapes, shape_items())
     shapes.count += shape_items()
     return <Shape*>(shapes.items + shapes.count) - 1

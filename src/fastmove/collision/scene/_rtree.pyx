@@ -7,7 +7,7 @@ cimport cython
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport release
+from fastmove._base.vector cimport free_items
 from fastmove.collision.scene._fixed_point cimport meets
 
 import math
@@ -27,7 +27,7 @@ cdef class RTree:
         self.moving = moving
 
     def __dealloc__(self):
-        release(&self.shapes)
+        free_items(self.shapes.items)
 
     cdef int add(self, Shape shape) except -1:
         new_shape(&self.shapes)[0] = shape
@@ -50,7 +50,7 @@ cdef class RTree:
             shape[0] = shapes_of(&self.shapes)[shape_count(&self.shapes)]
         return 0
 
-    cdef int collect(self, Box region, uint32_t mask, Vector* found) except -1:
+    cdef int collect(self, Box region, uint32_t mask, IntVector* found) except -1:
         """Append the shapes that meet a region and a mask, in no particular order."""
         cdef Py_ssize_t count = shape_count(&self.shapes)
         if not self.moving and (
@@ -62,7 +62,7 @@ cdef class RTree:
         return pick(&self.shapes, self.indexed, shape_count(&self.shapes), region, mask, found)
 
     cdef int descend(
-        self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
+        self, int level, Py_ssize_t first, Box region, uint32_t mask, IntVector* found
     ) except -1:
         cdef Py_ssize_t node, child, end
         for node in range(first, min(first + FAN_OUT, self.level_sizes[level])):
@@ -106,7 +106,7 @@ cdef class RTree:
 
 
 cdef inline int pick(
-    const Vector* shapes, Py_ssize_t first, Py_ssize_t end, Box region, uint32_t mask, Vector* found
+    const IntVector* shapes, Py_ssize_t first, Py_ssize_t end, Box region, uint32_t mask, IntVector* found
 ) except -1:
     cdef const Shape* shape
     cdef Py_ssize_t number

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport IntVector
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, magnitude, swept
 from fastmove.collision.scene._rtree cimport RTree, shape_count, shapes_of
 from fastmove.collision.scene._shape cimport Shape
@@ -41,7 +41,7 @@ cdef class Scene:
     cdef RTree platforms
     cdef public uint64_t version  # counts changes of shape, after which bodies look around again
     cdef bint stirred         # whether any body has moved since its contacts were last recorded
-    cdef Vector found
+    cdef IntVector found
     cdef int kinds            # of the tiles in `found`, ORed
     cdef bint focused         # whether `found` still holds the obstacles within `focus`
     cdef Box focus

@@ -3,7 +3,7 @@
 cimport cython
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.collision.scene._fixed_point cimport box_of, farthest, meets, to_units
 from fastmove.collision.scene._rtree cimport new_shape, shape_items
 from fastmove.collision.scene._shape cimport (
@@ -49,10 +49,10 @@ cdef class Scene:
         self.is_large = self.sheet_count and (
             self.sheets.columns.count * self.sheets.rows.count > CACHED_CELLS
         )
-        reserve(&self.found, USUAL_SHAPES * shape_items())
+        reserve_ints(&self.found, USUAL_SHAPES * shape_items())
 
     def __dealloc__(self):
-        release(&self.found)
+        free_items(self.found.items)
 
     def add(self, int64_t serial, rect, outline, uint32_t layers, bint moving):
         """Add a static or a platform."""
@@ -165,12 +165,12 @@ cdef Box interior_of(list layers, sides) except *:
     return Box(edges[0], edges[1], edges[2], edges[3])
 
 
-cdef int add_edge(Vector* found, Box box) except -1:
+cdef int add_edge(IntVector* found, Box box) except -1:
     make_plain(new_shape(found), box, SOLID)
     return 0
 
 
-cdef inline int collect_tiles(const TileGrid* sheet, const Box* region, Vector* found) except -1:
+cdef inline int collect_tiles(const TileGrid* sheet, const Box* region, IntVector* found) except -1:
     """Append the shapes of the tiles under a region, and return their kinds ORed."""
     cdef Box cells = cells_under(sheet, region[0]), frame
     cdef int64_t column, row, index

@@ -4,7 +4,7 @@ from fastmove.paths.map._regions cimport Regions
 
 
 cdef class AgentMap:
-    cdef readonly BitGrid terrain
+    cdef readonly BitGrid bit_grid
     cdef Regions regions
     cdef Size footprint  # of the agent, in cells
 

@@ -11,14 +11,14 @@ import numpy as np
 
 @cython.final
 cdef class AgentMap:
-    def __cinit__(self, BitGrid terrain not None, int width, int height):
-        """`terrain` is already eroded by the agent's `width` and `height`."""
-        self.terrain = terrain
+    def __cinit__(self, BitGrid bit_grid not None, int width, int height):
+        """`bit_grid` is already eroded by the agent's `width` and `height`."""
+        self.bit_grid = bit_grid
         self.regions = Regions()
         self.footprint = Size(width, height)
 
     cdef AgentMap copy(self):
-        return AgentMap(self.terrain.copy(), self.footprint.width, self.footprint.height)
+        return AgentMap(self.bit_grid.copy(), self.footprint.width, self.footprint.height)
 
     cdef void follow(self, const BitPlanes* ground, Cell cell) noexcept:
         """Catch up with a change to one cell of the plain map."""
@@ -35,7 +35,7 @@ cdef class AgentMap:
                 )
                 rows = rows + 1 if wide_enough else 0
                 if y <= cell.y:
-                    self.terrain.set_open(Cell(x, y), rows >= self.footprint.height)
+                    self.bit_grid.set_open(Cell(x, y), rows >= self.footprint.height)
 
 
 def erode(walkable, int width, int height):

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
 
-from fastmove._base.bits cimport get_bit, run_from, window_at
+from fastmove._base.bits cimport get_bit, run_from, bits_from
 from fastmove.paths.map._cells cimport Cell, Size, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, NOWHERE, Moves, Rule
 
@@ -33,7 +33,7 @@ cdef struct BitPlanes:
 
 
 cdef class BitGrid:
-    cdef BitPlanes board
+    cdef BitPlanes planes
     cdef object words  # owns both planes
 
     cdef BitGrid copy(self)
@@ -41,48 +41,48 @@ cdef class BitGrid:
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
 
 
-cdef inline int64_t bits_in(const BitPlanes* board, int direction, Cell offset) noexcept nogil:
+cdef inline int64_t bits_in(const BitPlanes* planes, int direction, Cell offset) noexcept nogil:
     """How far an offset in cells moves a bit of one lane."""
-    return offset.x * board.lanes[direction].per_x + offset.y * board.lanes[direction].per_y
+    return offset.x * planes.lanes[direction].per_x + offset.y * planes.lanes[direction].per_y
 
 
-cdef inline int64_t bit_of(const BitPlanes* board, int direction, Cell cell) noexcept nogil:
-    return board.lanes[direction].origin + bits_in(board, direction, cell)
+cdef inline int64_t bit_of(const BitPlanes* planes, int direction, Cell cell) noexcept nogil:
+    return planes.lanes[direction].origin + bits_in(planes, direction, cell)
 
 
-cdef inline bint is_open(const BitPlanes* board, Cell cell) noexcept nogil:
+cdef inline bint is_open(const BitPlanes* planes, Cell cell) noexcept nogil:
     """`cell` may lie one step outside the map."""
-    return get_bit(board.open, bit_of(board, EAST, cell))
+    return get_bit(planes.open, bit_of(planes, EAST, cell))
 
 
 cdef inline int32_t open_run(
-    const BitPlanes* board, int direction, Cell cell, int32_t limit
+    const BitPlanes* planes, int direction, Cell cell, int32_t limit
 ) noexcept nogil:
     """How many open cells follow `cell` in a straight direction, up to `limit`."""
-    return <int32_t>run_from(board.open, bit_of(board, direction, cell) + 1, True, limit)
+    return <int32_t>run_from(planes.open, bit_of(planes, direction, cell) + 1, True, limit)
 
 
-cdef inline int block_at(const BitPlanes* board, Cell cell) noexcept nogil:
+cdef inline int neighbourhood_at(const BitPlanes* planes, Cell cell) noexcept nogil:
     """The 3 x 3 cells round `cell`, as the move tables want them."""
-    cdef int64_t pitch = board.lanes[EAST].pitch
-    cdef int64_t bit = board.lanes[EAST].origin + cell.y * pitch + cell.x - 1
+    cdef int64_t pitch = planes.lanes[EAST].pitch
+    cdef int64_t bit = planes.lanes[EAST].origin + cell.y * pitch + cell.x - 1
     return <int>(
-        window_at(board.open, bit - pitch) & 7
-        | (window_at(board.open, bit) & 7) << 3
-        | (window_at(board.open, bit + pitch) & 7) << 6
+        bits_from(planes.open, bit - pitch) & 7
+        | (bits_from(planes.open, bit) & 7) << 3
+        | (bits_from(planes.open, bit + pitch) & 7) << 6
     )
 
 
-cdef inline bint can_step(const BitPlanes* board, Cell cell, int direction) noexcept nogil:
-    return board.moves.onward[NOWHERE][block_at(board, cell)] >> direction & 1
+cdef inline bint can_step(const BitPlanes* planes, Cell cell, int direction) noexcept nogil:
+    return planes.moves.onward[NOWHERE][neighbourhood_at(planes, cell)] >> direction & 1
 
 
-cdef inline bint sees(const BitPlanes* board, Cell cell, Cell last) noexcept nogil:
+cdef inline bint sees(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
     """Walk the cells that the segment between two centres enters, in exact integers."""
     cdef Cell step = Cell(sign(last.x - cell.x), sign(last.y - cell.y))
     cdef int32_t dx = abs(last.x - cell.x), dy = abs(last.y - cell.y)
     cdef int64_t lead = dx - dy  # positive while the next edge met is a vertical one
-    while is_open(board, cell):
+    while is_open(planes, cell):
         if same_cell(cell, last):
             return True
         if lead > 0:
@@ -91,8 +91,8 @@ cdef inline bint sees(const BitPlanes* board, Cell cell, Cell last) noexcept nog
         elif lead < 0:
             cell.y += step.y
             lead += 2 * dx
-        elif is_open(board, Cell(cell.x + step.x, cell.y)) or is_open(
-            board, Cell(cell.x, cell.y + step.y)
+        elif is_open(planes, Cell(cell.x + step.x, cell.y)) or is_open(
+            planes, Cell(cell.x, cell.y + step.y)
         ):
             cell = Cell(cell.x + step.x, cell.y + step.y)
             lead += 2 * (dx - dy)

@@ -1,4 +1,4 @@
-"""Builds and edits the bit planes that _terrain.pxd describes."""
+"""Builds and edits the bit planes that _bit_grid.pxd describes."""
 
 cimport cython
 
@@ -19,66 +19,66 @@ cdef enum:
 cdef class BitGrid:
     def __cinit__(self, walkable, str diagonals):
         """`walkable` is a boolean [y, x] array within the size limits."""
-        cdef BitPlanes* board = &self.board
+        cdef BitPlanes* planes = &self.planes
         cdef int32_t height = walkable.shape[0], width = walkable.shape[1]
         cdef int64_t word, row_words, end = 2
         cdef int direction
-        board.size = Size(width, height)
-        board.rule = _moves.RULES.index(diagonals)
-        board.moves = moves_for(board.rule)
+        planes.size = Size(width, height)
+        planes.rule = _moves.RULES.index(diagonals)
+        planes.moves = moves_for(planes.rule)
 
         columns = np.ascontiguousarray(walkable.T)
         lanes = [pack(rows) for rows in (walkable, columns, walkable[:, ::-1], columns[:, ::-1])]
         self.words = np.zeros((2, sum([lane.size for lane in lanes]) + 4), dtype=np.uint64)
         # Two spare words at each end take the reads that run off the outer margins.
         np.concatenate([lane.ravel() for lane in lanes], out=self.words[0, 2:-2])
-        board.open = <uint64_t*>address(self.words[0])
-        board.stops = <uint64_t*>address(self.words[1])
+        planes.open = <uint64_t*>address(self.words[0])
+        planes.stops = <uint64_t*>address(self.words[1])
         for direction in range(4):
             row_words = lanes[direction].shape[1]
             word = end + MARGIN_ROWS * row_words
             end += lanes[direction].size
-            board.lanes[direction] = lay_out(direction, board.size, 64 * word, 64 * row_words)
+            planes.lanes[direction] = lay_out(direction, planes.size, 64 * word, 64 * row_words)
             while word < end - MARGIN_ROWS * row_words:
                 self.mark_stops(word, row_words)
                 word += 1
 
     cdef BitGrid copy(self):
         cdef BitGrid twin = BitGrid(np.zeros((1, 1), dtype=np.bool_), "clear")
-        twin.words, twin.board = self.words.copy(), self.board
-        twin.board.open = <uint64_t*>address(twin.words[0])
-        twin.board.stops = <uint64_t*>address(twin.words[1])
+        twin.words, twin.planes = self.words.copy(), self.planes
+        twin.planes.open = <uint64_t*>address(twin.words[0])
+        twin.planes.stops = <uint64_t*>address(twin.words[1])
         return twin
 
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil:
-        cdef const uint64_t* here = self.board.open + word
+        cdef const uint64_t* here = self.planes.open + word
         cdef const uint64_t* left = here - row_words
         cdef const uint64_t* right = here + row_words
         cdef uint64_t turns
-        if self.board.rule == GRAZE or self.board.rule == ALWAYS:
+        if self.planes.rule == GRAZE or self.planes.rule == ALWAYS:
             turns = last_of_wall(left) | last_of_wall(right)
         else:
             turns = first_past_wall(left) | first_past_wall(right)
-        self.board.stops[word] = ~here[0] | turns
+        self.planes.stops[word] = ~here[0] | turns
 
     cdef bint set_open(self, Cell cell, bint value) noexcept nogil:
         """Open or close a cell, and say whether that changed it."""
         cdef int direction, row
         cdef int64_t bit, pitch, word
-        if is_open(&self.board, cell) == value:
+        if is_open(&self.planes, cell) == value:
             return False
         for direction in range(4):
-            bit = bit_of(&self.board, direction, cell)
-            pitch = self.board.lanes[direction].pitch
-            flip_bit(self.board.open, bit)
+            bit = bit_of(&self.planes, direction, cell)
+            pitch = self.planes.lanes[direction].pitch
+            flip_bit(self.planes.open, bit)
             for row in range(-1, 2):
                 for word in range((bit + row * pitch - 1) >> 6, ((bit + row * pitch + 1) >> 6) + 1):
                     self.mark_stops(word, pitch >> 6)
         return True
 
     def to_array(self):
-        cdef Lane lane = self.board.lanes[EAST]
-        cdef Size size = self.board.size
+        cdef Lane lane = self.planes.lanes[EAST]
+        cdef Size size = self.planes.size
         words = self.words[0, lane.origin // 64:(lane.origin + size.height * lane.pitch) // 64]
         rows = words.view(np.uint8).reshape(size.height, -1)
         return np.unpackbits(rows, axis=1, count=size.width, bitorder="little").view(np.bool_)

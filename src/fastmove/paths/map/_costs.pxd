@@ -10,7 +10,7 @@ cdef struct StepCosts:
 
 
 cdef class Costs:
-    cdef StepCosts tariff
+    cdef StepCosts step_costs
     cdef readonly object array  # [y, x], or None
     cdef readonly double diagonal_cost
     cdef Py_ssize_t unusual     # how many cells do not cost 1
@@ -21,9 +21,9 @@ cdef class Costs:
     cdef void admit(self, int32_t index) noexcept
 
 
-cdef inline double cost_at(const StepCosts* tariff, int32_t index) noexcept nogil:
-    return 1.0 if tariff.cells == NULL else tariff.cells[index]
+cdef inline double cost_at(const StepCosts* step_costs, int32_t index) noexcept nogil:
+    return 1.0 if step_costs.cells == NULL else step_costs.cells[index]
 
 
-cdef inline int64_t step_units(const StepCosts* tariff, double cost, int direction) noexcept nogil:
-    return <int64_t>(cost * tariff.lengths[direction >> 2])
+cdef inline int64_t step_units(const StepCosts* step_costs, double cost, int direction) noexcept nogil:
+    return <int64_t>(cost * step_costs.lengths[direction >> 2])

@@ -38,37 +38,37 @@ cdef class Costs:
     def __cinit__(self, array, double least, double diagonal_cost):
         """`array` is None, or checked float64 costs that this object now owns."""
         self.diagonal_cost = diagonal_cost
-        self.tariff.least = least
+        self.step_costs.least = least
         self.unusual = 0 if array is None else np.count_nonzero(array != 1)
         self.adopt(array if self.unusual else None)
 
     cdef int adopt(self, object array) except -1:
         if array is None:
-            self.tariff.lengths = uniform_lengths(self.diagonal_cost)
-            self.tariff.cells, self.tariff.least = NULL, 1
+            self.step_costs.lengths = uniform_lengths(self.diagonal_cost)
+            self.step_costs.cells, self.step_costs.least = NULL, 1
         else:
-            self.tariff.cells = <double*>address(array)
-            self.tariff.lengths = WEIGHTED_UNIT, WEIGHTED_UNIT * self.diagonal_cost
+            self.step_costs.cells = <double*>address(array)
+            self.step_costs.lengths = WEIGHTED_UNIT, WEIGHTED_UNIT * self.diagonal_cost
         self.array = array
         return 0
 
     cdef bint set_cost(self, int32_t index, double cost) noexcept:
         """Write into the adopted array, and say whether that changed it."""
-        cdef double previous = self.tariff.cells[index]
-        (<double*>self.tariff.cells)[index] = cost
+        cdef double previous = self.step_costs.cells[index]
+        (<double*>self.step_costs.cells)[index] = cost
         self.unusual += (cost != 1) - (previous != 1)
         return cost != previous
 
     cdef void admit(self, int32_t index) noexcept:
         """Take account of an open cell's cost."""
-        self.tariff.least = min(self.tariff.least, cost_at(&self.tariff, index))
+        self.step_costs.least = min(self.step_costs.least, cost_at(&self.step_costs, index))
 
     @property
     def least(self):
-        return self.tariff.least
+        return self.step_costs.least
 
     cdef double from_units(self, int64_t units) noexcept:
-        cdef double cost = units / self.tariff.lengths[0]
-        if self.tariff.cells == NULL and (self.diagonal_cost == 1 or self.diagonal_cost == 2):
+        cdef double cost = units / self.step_costs.lengths[0]
+        if self.step_costs.cells == NULL and (self.diagonal_cost == 1 or self.diagonal_cost == 2):
             return rint(cost)  # undo the nudge in uniform_lengths
         return cost

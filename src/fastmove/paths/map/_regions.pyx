@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from fastmove._base.bits cimport run_from
-from fastmove._base.vector cimport append, release, reserve
+from fastmove._base.vector cimport append_int, free_items, reserve_ints
 from fastmove.paths.map._bitgrid cimport bit_of
 from fastmove.paths.map._moves cimport ALWAYS, EAST
 
@@ -15,22 +15,22 @@ from fastmove.paths.map._moves cimport ALWAYS, EAST
 @cython.final
 cdef class Regions:
     def __dealloc__(self):
-        release(&self.runs)
-        release(&self.rows)
+        free_items(self.runs.items)
+        free_items(self.rows.items)
 
-    cdef int refresh(self, const BitPlanes* board) except -1 nogil:
+    cdef int refresh(self, const BitPlanes* planes) except -1 nogil:
         cdef int32_t y, number
         cdef Run* runs
         if self.fresh:
             return 0
         self.runs.count = self.rows.count = self.count = 0
-        append(&self.rows, 0)
-        for y in range(board.size.height):
-            collect_runs(board, y, &self.runs)
-            append(&self.rows, self.runs.count)
+        append_int(&self.rows, 0)
+        for y in range(planes.size.height):
+            collect_runs(planes, y, &self.runs)
+            append_int(&self.rows, self.runs.count)
             if y:
                 # Any other legal diagonal step can be made as two straight ones.
-                join_rows(<Run*>self.runs.items, self.rows.items + y - 1, board.rule == ALWAYS)
+                join_rows(<Run*>self.runs.items, self.rows.items + y - 1, planes.rule == ALWAYS)
         # A run's parent precedes it, so one pass turns parents into region numbers.
         runs = <Run*>self.runs.items
         for number in range(self.runs.count):
@@ -65,16 +65,16 @@ cdef class Regions:
         return False
 
 
-cdef int collect_runs(const BitPlanes* board, int32_t y, Vector* runs) except -1 nogil:
+cdef int collect_runs(const BitPlanes* planes, int32_t y, IntVector* runs) except -1 nogil:
     """Append a row's runs, each as its own parent."""
-    cdef int64_t row = bit_of(board, EAST, Cell(0, y))
-    cdef int64_t first, end = 0, width = board.size.width
-    reserve(runs, width // 2 + 1)
+    cdef int64_t row = bit_of(planes, EAST, Cell(0, y))
+    cdef int64_t first, end = 0, width = planes.size.width
+    reserve_ints(runs, width // 2 + 1)
     while True:
-        first = end + run_from(board.open, row + end, False, width - end)
+        first = end + run_from(planes.open, row + end, False, width - end)
         if first == width:
             return 0
-        end = first + run_from(board.open, row + first, True, width - first)
+        end = first + run_from(planes.open, row + first, True, width - first)
         (<Run*>runs.items)[runs.count] = Run(first, end, runs.count)
         runs.count += 1
 

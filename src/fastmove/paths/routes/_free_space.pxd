@@ -2,26 +2,26 @@ from libc.math cimport ceil, fabs, floor, sqrt
 from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport Vector, reserve
+from fastmove._base.vector cimport IntVector, reserve_ints
 from fastmove.paths.map._bitgrid cimport BitPlanes, open_run
 from fastmove.paths.map._cells cimport Cell, inside
 from fastmove.paths.map._moves cimport EAST
 
 
-# A polyline under construction: a Vector of Points, each two items long.
+# A polyline under construction: a IntVector of Points, each two items long.
 
 
-cdef inline Point* points_of(const Vector* line) noexcept nogil:
+cdef inline Point* points_of(const IntVector* line) noexcept nogil:
     return <Point*>line.items
 
 
-cdef inline Py_ssize_t point_count(const Vector* line) noexcept nogil:
+cdef inline Py_ssize_t point_count(const IntVector* line) noexcept nogil:
     return line.count >> 1
 
 
-cdef inline int add_point(Vector* line, Point point) except -1 nogil:
+cdef inline int add_point(IntVector* line, Point point) except -1 nogil:
     if line.count + 2 > line.capacity:
-        reserve(line, 2)
+        reserve_ints(line, 2)
     points_of(line)[point_count(line)] = point
     line.count += 2
     return 0
@@ -36,7 +36,7 @@ cdef inline double distance(Point first, Point last) noexcept nogil:
     return sqrt((last.x - first.x) * (last.x - first.x) + (last.y - first.y) * (last.y - first.y))
 
 
-cdef inline int add_bend(Vector* line, Point point) except -1 nogil:
+cdef inline int add_bend(IntVector* line, Point point) except -1 nogil:
     """Add a point, in place of the last one if the line would go straight on through that."""
     cdef const Point* points = points_of(line)
     cdef Py_ssize_t last = point_count(line) - 1
@@ -68,7 +68,7 @@ cdef struct Axis:
 
 
 cdef struct Space:
-    const BitPlanes* board  # the box's chart
+    const BitPlanes* planes  # the box's agent_map
     Axis x
     Axis y
 
@@ -139,19 +139,19 @@ cdef inline Point inside_skin(const Space* space, Point position) noexcept nogil
     )
 
 
-cdef inline bint row_is_open(const BitPlanes* board, int32_t y, Span columns) noexcept nogil:
+cdef inline bint row_is_open(const BitPlanes* planes, int32_t y, Span columns) noexcept nogil:
     cdef int32_t count = columns.last - columns.first + 1
     return (
-        inside(board.size, columns.first, y)
-        and open_run(board, EAST, Cell(columns.first - 1, y), count) == count
+        inside(planes.size, columns.first, y)
+        and open_run(planes, EAST, Cell(columns.first - 1, y), count) == count
     )
 
 
 cdef inline bint fits(const Space* space, Point position) noexcept nogil:
     cdef Span columns = rooms_under(&space.x, position.x, position.x)
     cdef Span rows = rooms_under(&space.y, position.y, position.y)
-    return row_is_open(space.board, rows.first, columns) and row_is_open(
-        space.board, rows.last, columns
+    return row_is_open(space.planes, rows.first, columns) and row_is_open(
+        space.planes, rows.last, columns
     )
 
 
@@ -172,7 +172,7 @@ cdef inline bint slides(const Space* space, Point first, Point last, double marg
             enters = first.x + slope * (min(max(top, first.y), last.y) - first.y)
             leaves = first.x + slope * (min(max(bottom, first.y), last.y) - first.y)
         if not row_is_open(
-            space.board,
+            space.planes,
             y,
             rooms_under(&space.x, min(enters, leaves) - pad_x, max(enters, leaves) + pad_x),
         ):

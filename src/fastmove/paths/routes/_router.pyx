@@ -6,7 +6,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport INT64_MAX
 
 from fastmove._base._points cimport read_point
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport is_open
@@ -32,15 +32,15 @@ cdef struct Landing:
     const Space* space
     Point target
     double best  # a squared distance
-    Vector* found
+    IntVector* found
 
 
 cdef int closest_positions(
-    const Space* space, Point target, Regions regions, int32_t region, Vector* found
+    const Space* space, Point target, Regions regions, int32_t region, IntVector* found
 ) except -1 nogil:
     """Fill `found` with the Points that tie for closest. `region` is as for closest_cells."""
     cdef Landing landing = Landing(space, target, INFINITY, found)
-    cdef int32_t height = space.board.size.height, y
+    cdef int32_t height = space.planes.size.height, y
     cdef Span rows = rooms_under(&space.y, target.y, target.y)
     cdef int32_t above = min(max(rows.first, -1), height - 1), below = above + 1
     found.count = 0
@@ -58,7 +58,7 @@ cdef int closest_positions(
 cdef bint scan_band(Landing* landing, Span rows, Regions regions, int32_t region) except -1 nogil:
     """Try the closest free column on each side. False if the whole band is too far to matter."""
     cdef const Space* space = landing.space
-    cdef int32_t width = space.board.size.width
+    cdef int32_t width = space.planes.size.width
     cdef double y = clamp_into(&space.y, rows, landing.target.y)
     cdef double dy = (y - landing.target.y) * space.y.cell_size
     if dy * dy > landing.best * (1 + 1e-9):
@@ -87,14 +87,14 @@ cdef int32_t free_column(
 ) noexcept nogil:
     """The first column from this one that is open in both rows, or -1."""
     cdef int32_t step = 1 if direction == EAST else -1, steps
-    while reach >= 0 and 0 <= column < space.board.size.width:
+    while reach >= 0 and 0 <= column < space.planes.size.width:
         steps = steps_to_open(
-            space.board, Cell(column, rows.first), direction, reach, regions, region
+            space.planes, Cell(column, rows.first), direction, reach, regions, region
         )
         if steps < 0:
             break
         column += steps * step
-        if is_open(space.board, Cell(column, rows.last)):
+        if is_open(space.planes, Cell(column, rows.last)):
             return column
         column += step
         reach -= steps + 1
@@ -113,7 +113,7 @@ cdef int consider(Landing* landing, Point position) except -1 nogil:
     return 0
 
 
-# Routes: the optimal cell path on a box's own chart, pulled taut.
+# Routes: the optimal cell path on a box's own agent_map, pulled taut.
 
 
 NO_BOX = (0, 0)
@@ -123,26 +123,26 @@ cdef tuple STATUSES = tuple(Status)
 
 @cython.final
 cdef class Router:
-    """Finds the routes of one grid. All of its scratch is used under the atlas's lock."""
+    """Finds the routes of one grid. All of its scratch is used under the nav_map's lock."""
 
-    cdef NavMap atlas
+    cdef NavMap nav_map
     cdef Point origin, cell_size
     cdef Space space
     cdef Smoother straightener
-    cdef Vector landings  # of Point: where the route may end
-    cdef Vector rooms     # of Cell: one per landing
-    cdef Vector line      # of Point: the result
+    cdef IntVector landings  # of Point: where the route may end
+    cdef IntVector rooms     # of Cell: one per landing
+    cdef IntVector line      # of Point: the result
 
-    def __cinit__(self, NavMap atlas not None, origin, cell_size):
-        self.atlas = atlas
+    def __cinit__(self, NavMap nav_map not None, origin, cell_size):
+        self.nav_map = nav_map
         self.straightener = Smoother()
         self.origin = read_point("origin", origin)
         self.cell_size = read_point("cell_size", cell_size)
 
     def __dealloc__(self):
-        release(&self.landings)
-        release(&self.rooms)
-        release(&self.line)
+        free_items(self.landings.items)
+        free_items(self.rooms.items)
+        free_items(self.line.items)
 
     def find(self, start_point, goal_point, box, nearest):
         cdef Point start = read_point("start", start_point), goal = read_point("goal", goal_point)
@@ -151,7 +151,7 @@ cdef class Router:
         cdef Py_ssize_t number
         cdef double length = 0
         cdef Point* points
-        self.atlas.lock.acquire()
+        self.nav_map.lock.acquire()
         try:
             outcome = self.plan(self.prepare_for(size), start, goal, rescue)
             points = points_of(&self.line)
@@ -159,7 +159,7 @@ cdef class Router:
                 length += distance(points[number - 1], points[number])
             data = PyBytes_FromStringAndSize(<char*>points, self.line.count * sizeof(double))
         finally:
-            self.atlas.lock.release()
+            self.nav_map.lock.release()
         return Route(STATUSES[<int>outcome], data, length, (size.x, size.y))
 
     def is_clear(self, const double[:, ::1] points not None, box):
@@ -167,7 +167,7 @@ cdef class Router:
         cdef Point position, previous = Point(0, 0)
         cdef Py_ssize_t number
         cdef Point size = read_box(box)
-        with self.atlas.lock:
+        with self.nav_map.lock:
             self.prepare_for(size)
             for number in range(len(points)):
                 position = to_position(&self.space, Point(points[number, 0], points[number, 1]))
@@ -182,11 +182,11 @@ cdef class Router:
         self.space.x = new_axis(self.origin.x, self.cell_size.x, box.x)
         self.space.y = new_axis(self.origin.y, self.cell_size.y, box.y)
         # No box passes between two walls that touch, whatever the grid's own rule.
-        cdef AgentMap chart = self.atlas.chart(self.space.x.cells, self.space.y.cells, CLEAR)
-        self.space.board = &chart.terrain.board
-        return chart
+        cdef AgentMap agent_map = self.nav_map.agent_map(self.space.x.cells, self.space.y.cells, CLEAR)
+        self.space.planes = &agent_map.bit_grid.planes
+        return agent_map
 
-    cdef Outcome plan(self, AgentMap chart, Point start, Point goal, bint nearest) except RAISED:
+    cdef Outcome plan(self, AgentMap agent_map, Point start, Point goal, bint nearest) except RAISED:
         """Leave the route in `line`, in world units."""
         cdef Space* space = &self.space
         cdef Point first = to_position(space, start), last = to_position(space, goal)
@@ -197,7 +197,7 @@ cdef class Router:
         if not fits(space, first):
             if not nearest:
                 return UNREACHABLE
-            closest_positions(space, first, chart.regions, NO_REGION, &self.landings)
+            closest_positions(space, first, agent_map.regions, NO_REGION, &self.landings)
             if self.landings.count == 0:
                 return UNREACHABLE
             first = points_of(&self.landings)[0]
@@ -207,13 +207,13 @@ cdef class Router:
         self.landings.count = 0
         if fits(space, last):
             add_point(&self.landings, inside_skin(space, last))
-        if not self.connect(chart, first):
+        if not self.connect(agent_map, first):
             if not nearest:
                 return UNREACHABLE
-            chart.regions.refresh(space.board)
-            region = chart.regions.region_at(room_of(space, first))
-            closest_positions(space, last, chart.regions, region, &self.landings)
-            self.connect(chart, first)
+            agent_map.regions.refresh(space.planes)
+            region = agent_map.regions.region_at(room_of(space, first))
+            closest_positions(space, last, agent_map.regions, region, &self.landings)
+            self.connect(agent_map, first)
             outcome = NEAREST
 
         if point_count(&self.line) == 1 and outcome == FOUND and distance(start, goal) > 0:
@@ -226,7 +226,7 @@ cdef class Router:
             points[point_count(&self.line) - 1] = goal
         return outcome
 
-    cdef bint connect(self, AgentMap chart, Point first) except -1:
+    cdef bint connect(self, AgentMap agent_map, Point first) except -1:
         """Find the line of positions from `first` to the cheapest of the landings, if any."""
         cdef Space* space = &self.space
         cdef const Point* landings = points_of(&self.landings)
@@ -234,19 +234,19 @@ cdef class Router:
         cdef Options options = Options(Cells(NULL, 0), False, True, INT64_MAX)
         cdef Answer answer
         cdef Cell end
-        if count == 1 and self.atlas.costs.array is None and slides(space, first, landings[0], 1):
+        if count == 1 and self.nav_map.costs.array is None and slides(space, first, landings[0], 1):
             add_bend(&self.line, first)
             add_bend(&self.line, landings[0])
             return True
 
         self.rooms.count = 0
-        reserve(&self.rooms, count)
+        reserve_ints(&self.rooms, count)
         for number in range(count):
             (<Cell*>self.rooms.items)[number] = room_of(space, landings[number])
         self.rooms.count = count
-        cdef Searcher finder = self.atlas.finder(chart)
-        finder.pay_at(Cell((space.x.cells - 1) // 2, (space.y.cells - 1) // 2))
-        finder.solve(room_of(space, first), cells_of(&self.rooms), &options, &answer)
+        cdef Searcher searcher = self.nav_map.searcher(agent_map)
+        searcher.pay_at(Cell((space.x.cells - 1) // 2, (space.y.cells - 1) // 2))
+        searcher.solve(room_of(space, first), cells_of(&self.rooms), &options, &answer)
         if answer.outcome != FOUND:
             return False
 
@@ -254,7 +254,7 @@ cdef class Router:
         while not same_cell(room_of(space, landings[number]), end):
             number += 1
         self.straightener.straighten(
-            space, finder.search.tariff.cells, answer.corners, first, landings[number], &self.line
+            space, searcher.search.step_costs.cells, answer.corners, first, landings[number], &self.line
         )
         return True
 

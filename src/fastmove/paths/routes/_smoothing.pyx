@@ -8,7 +8,7 @@ overlap. A line that goes from one band to the next passes through such an overl
 cimport cython
 from libc.math cimport INFINITY, fabs
 
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, WEST
@@ -19,7 +19,7 @@ from fastmove.paths.routes._free_space cimport (
 
 
 cdef int find_gates(
-    const Space* space, Limit limit, const Point* points, Py_ssize_t count, Vector* gates
+    const Space* space, Limit limit, const Point* points, Py_ssize_t count, IntVector* gates
 ) except -1 nogil:
     """The gates along a line that keeps out of the skin, less any that it only dips into."""
     cdef int32_t band = band_of(space, points[0]), last_band, down, line, column
@@ -40,7 +40,7 @@ cdef int find_gates(
             continue
         down = 1 if last_band > band else -1
         slope = (last.x - first.x) / (last.y - first.y)
-        reserve(gates, (last_band - band) * down)
+        reserve_ints(gates, (last_band - band) * down)
         while band != last_band:
             line = band + (down > 0)
             if not band & 1:  # into a gap: find the run beyond it
@@ -59,7 +59,7 @@ cdef inline int32_t band_of(const Space* space, Point position) noexcept nogil:
     return rows.first + rows.last
 
 
-cdef inline void pass_through(Vector* gates, Portal gate) noexcept nogil:
+cdef inline void pass_through(IntVector* gates, Portal gate) noexcept nogil:
     """Going straight back through a gate undoes having passed it."""
     cdef Portal* passed = <Portal*>gates.items
     cdef Py_ssize_t last = gates.count - 1
@@ -71,14 +71,14 @@ cdef inline void pass_through(Vector* gates, Portal gate) noexcept nogil:
 
 
 cdef inline Span run_through(const Space* space, Limit limit, Cell cell) noexcept nogil:
-    cdef int32_t width = space.board.size.width
+    cdef int32_t width = space.planes.size.width
     cdef Span run = Span(
-        cell.x - open_run(space.board, WEST, cell, width),
-        cell.x + open_run(space.board, EAST, cell, width),
+        cell.x - open_run(space.planes, WEST, cell, width),
+        cell.x + open_run(space.planes, EAST, cell, width),
     )
     if limit.costs == NULL:
         return run
-    cdef const double* row = limit.costs + index_of(space.board.size, Cell(0, cell.y))
+    cdef const double* row = limit.costs + index_of(space.planes.size, Cell(0, cell.y))
     cdef Span cheap = Span(cell.x, cell.x)
     run = Span(max(run.first, limit.columns.first), min(run.last, limit.columns.last))
     while cheap.first > run.first and row[cheap.first - 1] <= limit.ceiling:
@@ -105,7 +105,7 @@ cdef struct Opening:
 
 
 cdef int pull_taut(
-    Funnel* funnel, const Space* space, const Vector* gates, Point start, Point goal, Vector* line
+    Funnel* funnel, const Space* space, const IntVector* gates, Point start, Point goal, IntVector* line
 ) except -1 nogil:
     """Add the points from `start` to `goal` to `line`."""
     cdef Opening opening = Opening(start.y, start.x, start.x), ahead
@@ -190,7 +190,7 @@ cdef enum:
     MOST_SKIPPED = 6
 
 
-cdef bint cut_corners(const Space* space, const double* costs, Vector* line) noexcept nogil:
+cdef bint cut_corners(const Space* space, const double* costs, IntVector* line) noexcept nogil:
     """One pass of straight short cuts that are clear and no dearer. Say whether it took any."""
     cdef Point* points = points_of(line)
     cdef Py_ssize_t count = point_count(line), kept = 0, first = 0, last
@@ -227,12 +227,12 @@ cdef double cost_along(
     cdef double dx = last.x - first.x, dy = last.y - first.y
     cdef Cell cell = Cell(<int32_t>start.x, <int32_t>start.y)
     cdef double total = 0, done = 0, next_x, next_y, reached  # fractions of the segment
-    while done < 1 and inside(space.board.size, cell.x, cell.y):
+    while done < 1 and inside(space.planes.size, cell.x, cell.y):
         next_x = fabs((cell.x + (dx > 0) - start.x) / dx) if dx else INFINITY
         next_y = fabs((cell.y + (dy > 0) - start.y) / dy) if dy else INFINITY
         reached = min(next_x, next_y, 1.0)
         if reached > done:
-            total += (reached - done) * costs[index_of(space.board.size, cell)]
+            total += (reached - done) * costs[index_of(space.planes.size, cell)]
             done = reached
         if next_x <= next_y:
             cell.x += 1 if dx > 0 else -1
@@ -253,14 +253,14 @@ cdef Limit NO_LIMIT = Limit(NULL, 0, Span(0, 0))
 @cython.final
 cdef class Smoother:
     def __dealloc__(self):
-        release(&self.slack)
-        release(&self.gates)
-        release(&self.funnel.chains[0].points)
-        release(&self.funnel.chains[1].points)
+        free_items(self.slack.items)
+        free_items(self.gates.items)
+        free_items(self.funnel.chains[0].points.items)
+        free_items(self.funnel.chains[1].points.items)
 
     cdef int straighten(
         self, const Space* space, const double* costs, Cells corners, Point first, Point last,
-        Vector* line,
+        IntVector* line,
     ) except -1:
         cdef Py_ssize_t number
         self.space, self.costs, self.line = space, costs, line
@@ -333,7 +333,7 @@ cdef class Smoother:
         )
 
     cdef inline double cost_of(self, Cell room) noexcept:
-        return self.costs[index_of(self.space.board.size, room)]
+        return self.costs[index_of(self.space.planes.size, room)]
 
 
 cdef inline Point point_in(const Space* space, Cell room, Point position) noexcept:

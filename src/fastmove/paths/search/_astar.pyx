@@ -3,8 +3,8 @@
 from libc.stdint cimport int32_t
 
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.vector cimport append
-from fastmove.paths.map._bitgrid cimport block_at
+from fastmove._base.vector cimport append_int
+from fastmove.paths.map._bitgrid cimport neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, Size, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, SOUTH_EAST, step_x, step_y
@@ -32,43 +32,43 @@ cdef Progress spread(Search* search, int64_t until) except FAILED nogil:
         index = settle(search)
         if index < 0 or search.nodes[index].cost > search.budget:
             return EXHAUSTED
-        append(&search.visited, index)
+        append_int(&search.visited, index)
         expand(search, index)
     return PAUSED
 
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:
-    cdef Cell cell = cell_of(search.board.size, index), neighbour
-    cdef int arrival = arrival_at(&search.nodes[index]), block = block_at(&search.board, cell)
+    cdef Cell cell = cell_of(search.planes.size, index), neighbour
+    cdef int arrival = arrival_at(&search.nodes[index]), block = neighbourhood_at(&search.planes, cell)
     cdef int moves, direction
     cdef int32_t paid
     cdef int64_t cost = search.nodes[index].cost, step
-    if search.tariff.cells == NULL or is_even_ground(search, cell, index):
-        moves = search.board.moves.canonical[arrival][block]
+    if search.step_costs.cells == NULL or is_even_ground(search, cell, index):
+        moves = search.planes.moves.canonical[arrival][block]
     else:
-        moves = search.board.moves.onward[arrival][block]
+        moves = search.planes.moves.onward[arrival][block]
     while moves:
         direction = lowest_bit(moves)
         moves &= moves - 1
         neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        paid = index if search.backward else index_of(search.board.size, neighbour)
-        step = step_units(&search.tariff, cost_at(&search.tariff, paid), direction)
+        paid = index if search.backward else index_of(search.planes.size, neighbour)
+        step = step_units(&search.step_costs, cost_at(&search.step_costs, paid), direction)
         offer(search, neighbour, cost + step, link_to(index, direction))
     return 0
 
 
 cdef inline bint is_even_ground(const Search* search, Cell cell, int32_t index) noexcept nogil:
     """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
-    cdef Size size = search.board.size
-    cdef const double* here = search.tariff.cells + index
+    cdef Size size = search.planes.size
+    cdef const double* here = search.step_costs.cells + index
     if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
         return False
     cdef double cost = here[0]
-    cdef int64_t straight = step_units(&search.tariff, cost, EAST)
+    cdef int64_t straight = step_units(&search.step_costs, cost, EAST)
     return (
         row_costs(here - size.width - 1, cost) & row_costs(here - 1, cost)
         & row_costs(here + size.width - 1, cost)
-        & (straight < step_units(&search.tariff, cost, SOUTH_EAST) < 2 * straight)
+        & (straight < step_units(&search.step_costs, cost, SOUTH_EAST) < 2 * straight)
     )
 
 

@@ -1,9 +1,9 @@
-# A path under construction: a Vector of the Cells where it turns.
+# A path under construction: a IntVector of the Cells where it turns.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
-from fastmove._base.vector cimport Vector, reserve
+from fastmove._base.vector cimport IntVector, reserve_ints
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, open_run
 from fastmove.paths.map._cells cimport (
     Cell, Cells, Size, cell_of, index_of, same_cell, sign, steps_between
@@ -18,7 +18,7 @@ cdef enum:
     DIRECT = -1
 
 
-cdef inline Cells cells_of(const Vector* trail) noexcept nogil:
+cdef inline Cells cells_of(const IntVector* trail) noexcept nogil:
     return Cells(<Cell*>trail.items, trail.count)
 
 
@@ -26,9 +26,9 @@ cdef inline int heading(Cell first, Cell second) noexcept nogil:
     return direction_of(sign(second.x - first.x), sign(second.y - first.y))
 
 
-cdef inline int extend(Vector* trail, Cell cell) except -1 nogil:
+cdef inline int extend(IntVector* trail, Cell cell) except -1 nogil:
     """Go on to `cell`, which lies in one of the eight directions from the trail's end."""
-    reserve(trail, 1)
+    reserve_ints(trail, 1)
     cdef Cell* cells = <Cell*>trail.items
     cdef Py_ssize_t last = trail.count - 1
     if last >= 0 and same_cell(cells[last], cell):
@@ -39,7 +39,7 @@ cdef inline int extend(Vector* trail, Cell cell) except -1 nogil:
     return 0
 
 
-cdef inline void reverse(Vector* trail) noexcept nogil:
+cdef inline void reverse(IntVector* trail) noexcept nogil:
     cdef Cell* cells = <Cell*>trail.items
     cdef Py_ssize_t early, last = trail.count - 1
     for early in range(trail.count // 2):
@@ -54,44 +54,44 @@ cdef inline Cell elbow(Rule rule, Cell first, Cell last) noexcept nogil:
     return Cell(first.x + steps * sign(last.x - first.x), first.y + steps * sign(last.y - first.y))
 
 
-cdef inline int trace(Vector* trail, const Search* search, int32_t index) except -1 nogil:
+cdef inline int trace(IntVector* trail, const Search* search, int32_t index) except -1 nogil:
     """The way from a cell that `search` reached back to its seed."""
-    cdef Cell cell = cell_of(search.board.size, index), parent
+    cdef Cell cell = cell_of(search.planes.size, index), parent
     trail.count = 0
     extend(trail, cell)
     while index != <int32_t>(search.nodes[index].link & INDEX_MASK):
         index = search.nodes[index].link & INDEX_MASK
-        parent = cell_of(search.board.size, index)
-        extend(trail, elbow(search.board.rule, parent, cell))
+        parent = cell_of(search.planes.size, index)
+        extend(trail, elbow(search.planes.rule, parent, cell))
         extend(trail, parent)
         cell = parent
     return 0
 
 
-cdef inline int32_t clear_steps(const BitPlanes* board, Cell cell, Cell last) noexcept nogil:
+cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
     """How many steps are legal along one of the eight directions, from `cell` up to `last`."""
     cdef int direction = heading(cell, last)
     cdef int32_t dx = sign(last.x - cell.x), dy = sign(last.y - cell.y)
     cdef int32_t steps = 0, most = steps_between(cell, last)
     if direction < 4:
-        return open_run(board, direction, cell, most)
-    while steps < most and can_step(board, cell, direction):
+        return open_run(planes, direction, cell, most)
+    while steps < most and can_step(planes, cell, direction):
         cell = Cell(cell.x + dx, cell.y + dy)
         steps += 1
     return steps
 
 
 cdef inline int32_t go_direct(
-    Vector* trail, const BitPlanes* board, Cell start, Cell goal
+    IntVector* trail, const BitPlanes* planes, Cell start, Cell goal
 ) except -2 nogil:
     """Try the canonical path with one bend: with uniform costs, nothing is shorter.
 
     Returns DIRECT with that in the trail, or else how many of its steps are legal.
     """
-    cdef Cell bend = elbow(board.rule, start, goal)
-    cdef int32_t steps = clear_steps(board, start, bend)
+    cdef Cell bend = elbow(planes.rule, start, goal)
+    cdef int32_t steps = clear_steps(planes, start, bend)
     if steps == steps_between(start, bend):
-        steps += clear_steps(board, bend, goal)
+        steps += clear_steps(planes, bend, goal)
     if steps < steps_between(start, bend) + steps_between(bend, goal):
         return steps
     trail.count = 0
@@ -102,7 +102,7 @@ cdef inline int32_t go_direct(
 
 
 cdef inline double price(
-    Cells corners, Size size, const StepCosts* tariff, double diagonal_cost
+    Cells corners, Size size, const StepCosts* step_costs, double diagonal_cost
 ) noexcept nogil:
     """The cost of a trail in floating point, free of the rounding in a search's units."""
     cdef double straight = 0, diagonal = 0, entered
@@ -112,11 +112,11 @@ cdef inline double price(
     for corner in range(1, corners.count):
         first, last = corners.items[corner - 1], corners.items[corner]
         entered = steps_between(first, last)
-        if tariff.cells != NULL:
+        if step_costs.cells != NULL:
             stride = sign(last.y - first.y) * size.width + sign(last.x - first.x)
             entered = 0
             for step in range(1, steps_between(first, last) + 1):
-                entered += tariff.cells[index_of(size, first) + step * stride]
+                entered += step_costs.cells[index_of(size, first) + step * stride]
         if first.x != last.x and first.y != last.y:
             diagonal += entered
         else:

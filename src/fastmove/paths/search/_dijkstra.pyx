@@ -11,8 +11,8 @@ from libc.stdint cimport INT64_MAX
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit, lowest_bit
-from fastmove._base.vector cimport append, pop_last, release
-from fastmove.paths.map._bitgrid cimport block_at, is_open
+from fastmove._base.vector cimport append_int, pop_int, free_items
+from fastmove.paths.map._bitgrid cimport neighbourhood_at, is_open
 from fastmove.paths.map._cells cimport cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
@@ -37,37 +37,37 @@ cdef class Dijkstra:
     def __dealloc__(self):
         cdef int bucket
         for bucket in range(BUCKETS):
-            release(&self.buckets[bucket])
-        release(&self.later)
+            free_items(self.buckets[bucket].items)
+        free_items(self.later.items)
 
-    cdef int start(self, const BitPlanes* board, StepCosts tariff, Cells goals) except -1:
-        """Begin afresh. The board and the tariff's cells must not change until the end."""
+    cdef int start(self, const BitPlanes* planes, StepCosts step_costs, Cells goals) except -1:
+        """Begin afresh. The planes and the step_costs's cells must not change until the end."""
         cdef Py_ssize_t number
         cdef int32_t index
-        self.board, self.tariff = board[0], tariff
-        self.shift = highest_bit(step_units(&tariff, tariff.least, EAST) | 1)
+        self.planes, self.step_costs = planes[0], step_costs
+        self.shift = highest_bit(step_units(&step_costs, step_costs.least, EAST) | 1)
         self.units.fill(INT64_MAX)
         self.arrivals.fill(NOWHERE)
         self.bucket = self.later.count = 0
         for number in range(BUCKETS):
             self.buckets[number].count = 0
         for number in range(goals.count):
-            if is_open(board, goals.items[number]):
-                index = index_of(board.size, goals.items[number])
+            if is_open(planes, goals.items[number]):
+                index = index_of(planes.size, goals.items[number])
                 self.unit_data[index] = 0
                 self.file(index, 0)
         return 0
 
     cdef bint advance(self, int64_t quota) except -1 nogil:
         """Take up to `quota` cells, and say whether the flood is complete."""
-        cdef Vector* bucket
+        cdef IntVector* bucket
         while True:
             bucket = &self.buckets[self.bucket & (BUCKETS - 1)]
             while bucket.count:
                 if quota == 0:
                     return False
                 quota -= 1
-                self.expand(<int32_t>pop_last(bucket))
+                self.expand(<int32_t>pop_int(bucket))
             if not self.next_bucket():
                 return True
 
@@ -87,17 +87,17 @@ cdef class Dijkstra:
             return 0
         self.arrival_data[index] = arrival | DONE
         # Walkers come the other way, so every step out of this cell pays for entering it.
-        straight = step_units(&self.tariff, cost_at(&self.tariff, index), EAST)
-        diagonal = step_units(&self.tariff, cost_at(&self.tariff, index), SOUTH_EAST)
-        block = block_at(&self.board, cell_of(self.board.size, index))
-        if self.tariff.cells == NULL and straight < diagonal < 2 * straight:
-            moves = self.board.moves.canonical[arrival][block]
+        straight = step_units(&self.step_costs, cost_at(&self.step_costs, index), EAST)
+        diagonal = step_units(&self.step_costs, cost_at(&self.step_costs, index), SOUTH_EAST)
+        block = neighbourhood_at(&self.planes, cell_of(self.planes.size, index))
+        if self.step_costs.cells == NULL and straight < diagonal < 2 * straight:
+            moves = self.planes.moves.canonical[arrival][block]
         else:
-            moves = self.board.moves.onward[arrival][block]
+            moves = self.planes.moves.onward[arrival][block]
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1
-            neighbour = index + step_y(direction) * self.board.size.width + step_x(direction)
+            neighbour = index + step_y(direction) * self.planes.size.width + step_x(direction)
             units = self.unit_data[index] + (diagonal if direction >= SOUTH_EAST else straight)
             if units < self.unit_data[neighbour]:
                 self.unit_data[neighbour] = units
@@ -108,7 +108,7 @@ cdef class Dijkstra:
     cdef inline int file(self, int32_t index, int64_t units) except -1 nogil:
         cdef int64_t bucket = units >> self.shift
         if bucket >> BUCKET_BITS == self.bucket >> BUCKET_BITS:
-            return append(&self.buckets[bucket & (BUCKETS - 1)], index)
+            return append_int(&self.buckets[bucket & (BUCKETS - 1)], index)
         return heap_push(&self.later, bucket >> BUCKET_BITS, index)
 
     cdef bint next_bucket(self) except -1 nogil:

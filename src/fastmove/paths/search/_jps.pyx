@@ -7,8 +7,8 @@ A sweep sends runs to both sides from each of its cells, and queues their ends a
 
 from libc.stdint cimport int32_t, uint64_t
 
-from fastmove._base.bits cimport WINDOW_BITS, flip_bit, get_bit, lowest_bit, window_at
-from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, bits_in, block_at
+from fastmove._base.bits cimport WINDOW_BITS, flip_bit, get_bit, lowest_bit, bits_from
+from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, bits_in, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._moves cimport CLEAR, EAST, NEVER, NORTH, SOUTH, WEST, step_x, step_y
 from fastmove.paths.search._state cimport (
@@ -41,16 +41,16 @@ cdef Progress jump_search(Search* search, int64_t until) except FAILED nogil:
     cdef bint[4] marked
     cdef int lane
     for lane in range(4):
-        bits[lane] = bit_of(&search.board, lane, search.estimate.target)
-        marked[lane] = not get_bit(search.board.stops, bits[lane])
+        bits[lane] = bit_of(&search.planes, lane, search.estimate.target)
+        marked[lane] = not get_bit(search.planes.stops, bits[lane])
         if marked[lane]:
-            flip_bit(search.board.stops, bits[lane])
+            flip_bit(search.planes.stops, bits[lane])
     try:
         return expand_until(search, until)
     finally:
         for lane in range(4):
             if marked[lane]:
-                flip_bit(search.board.stops, bits[lane])
+                flip_bit(search.planes.stops, bits[lane])
 
 
 cdef Progress expand_until(Search* search, int64_t until) except FAILED nogil:
@@ -62,57 +62,57 @@ cdef Progress expand_until(Search* search, int64_t until) except FAILED nogil:
             return EXHAUSTED
         if origin.index == search.target:
             return ARRIVED
-        origin.cell = cell_of(search.board.size, origin.index)
+        origin.cell = cell_of(search.planes.size, origin.index)
         origin.cost = search.nodes[origin.index].cost
-        moves = moves_from(&search.board, origin.cell, arrival_at(&search.nodes[origin.index]))
+        moves = moves_from(&search.planes, origin.cell, arrival_at(&search.nodes[origin.index]))
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1
-            if sweeps(&search.board) >> direction & 1:
+            if sweeps(&search.planes) >> direction & 1:
                 sweep(search, origin, direction)
             else:
                 run(search, origin, direction)
     return PAUSED
 
 
-cdef inline int sweeps(const BitPlanes* board) noexcept nogil:
+cdef inline int sweeps(const BitPlanes* planes) noexcept nogil:
     """A bit for each direction that sweeps. The others run."""
-    return (1 << SOUTH | 1 << NORTH) if board.rule == NEVER else 0xF0
+    return (1 << SOUTH | 1 << NORTH) if planes.rule == NEVER else 0xF0
 
 
-cdef inline int moves_from(const BitPlanes* board, Cell cell, int arrival) noexcept nogil:
-    return board.moves.canonical[arrival][block_at(board, cell)]
+cdef inline int moves_from(const BitPlanes* planes, Cell cell, int arrival) noexcept nogil:
+    return planes.moves.canonical[arrival][neighbourhood_at(planes, cell)]
 
 
 cdef inline int32_t scan(const uint64_t* open, const uint64_t* stops, int64_t bit) noexcept nogil:
     """Steps along a lane from `bit` to the next stop, or 0 if that is a wall."""
-    cdef uint64_t ahead = window_at(stops, bit) & ~<uint64_t>1
+    cdef uint64_t ahead = bits_from(stops, bit) & ~<uint64_t>1
     cdef int32_t skipped = 0
     if ahead:
-        return lowest_bit(ahead) if window_at(open, bit) & ahead & -ahead else 0
+        return lowest_bit(ahead) if bits_from(open, bit) & ahead & -ahead else 0
     while not ahead:
         skipped += WINDOW_BITS
-        ahead = window_at(stops, bit + skipped)
-    return skipped + lowest_bit(ahead) if window_at(open, bit + skipped) & ahead & -ahead else 0
+        ahead = bits_from(stops, bit + skipped)
+    return skipped + lowest_bit(ahead) if bits_from(open, bit + skipped) & ahead & -ahead else 0
 
 
 cdef inline int run(Search* search, Origin origin, int direction) except -1 nogil:
     """Go straight, and on round every bend that offers no choice: those need not be queued."""
-    cdef const BitPlanes* board = &search.board
+    cdef const BitPlanes* planes = &search.planes
     cdef Cell cell = origin.cell
     cdef int32_t steps, index, parent = origin.index
     cdef int64_t cost = origin.cost
     cdef int moves, bends = 0
     cdef bint is_bend
     while True:
-        steps = scan(board.open, board.stops, bit_of(board, direction, cell))
+        steps = scan(planes.open, planes.stops, bit_of(planes, direction, cell))
         if steps == 0:
             return 0
         cell = Cell(cell.x + steps * step_x(direction), cell.y + steps * step_y(direction))
         cost += steps * search.lengths[0]
-        index = index_of(board.size, cell)
-        moves = moves_from(board, cell, direction)
-        is_bend = moves & (moves - 1) == 0 and moves & ~sweeps(board) != 0
+        index = index_of(planes.size, cell)
+        moves = moves_from(planes, cell, direction)
+        is_bend = moves & (moves - 1) == 0 and moves & ~sweeps(planes) != 0
         if not is_bend or index == search.target or bends == CORRIDOR_BENDS:
             return offer(search, cell, cost, link_to(parent, direction))
         if not improve(search, index, cost, link_to(parent, direction) | SETTLED):
@@ -155,29 +155,29 @@ cdef inline bint scan_leg(
 
     Whether a run finds a turn is unpredictable, so this loop does not branch on it.
     """
-    cdef const BitPlanes* board = &search.board
-    cdef const uint64_t* open = board.open
-    cdef const uint64_t* stops = board.stops
+    cdef const BitPlanes* planes = &search.planes
+    cdef const uint64_t* open = planes.open
+    cdef const uint64_t* stops = planes.stops
     cdef int left = direction & 3 if direction >= 4 else EAST
     cdef int right = (direction + 1) & 3 if direction >= 4 else WEST
     cdef int natural = 1 << direction | 1 << left | 1 << right, moves
     cdef Cell step = Cell(step_x(direction), step_y(direction))
-    cdef int64_t left_bit = bit_of(board, left, cell), left_step = bits_in(board, left, step)
-    cdef int64_t right_bit = bit_of(board, right, cell), right_step = bits_in(board, right, step)
-    cdef int64_t target_bit = bit_of(board, left, search.estimate.target)
+    cdef int64_t left_bit = bit_of(planes, left, cell), left_step = bits_in(planes, left, step)
+    cdef int64_t right_bit = bit_of(planes, right, cell), right_step = bits_in(planes, right, step)
+    cdef int64_t target_bit = bit_of(planes, left, search.estimate.target)
     cdef int32_t swept, ran, count = 0
     cdef bint goes_on = True, turns = False
     for swept in range(1, SWEEP_STEPS + 1):
         left_bit += left_step
         right_bit += right_step
-        if board.rule == CLEAR:  # no turn is ever forced, and the lanes show the next step
+        if planes.rule == CLEAR:  # no turn is ever forced, and the lanes show the next step
             goes_on = (
-                (window_at(open, left_bit) & window_at(open, right_bit)) >> 1
-                & window_at(open, left_bit + left_step) & 1
+                (bits_from(open, left_bit) & bits_from(open, right_bit)) >> 1
+                & bits_from(open, left_bit + left_step) & 1
             )
         else:
             cell = Cell(cell.x + step.x, cell.y + step.y)
-            moves = moves_from(board, cell, direction)
+            moves = moves_from(planes, cell, direction)
             goes_on, turns = moves >> direction & 1, moves & ~natural
         if turns or left_bit == target_bit:
             hits[count] = Hit(swept, 0, direction)
@@ -196,5 +196,5 @@ cdef inline bint scan_leg(
 
 
 cdef inline bint has_strayed(const Search* search, Cell cell, int64_t cost) noexcept nogil:
-    cdef int32_t index = index_of(search.board.size, cell)
-    return cost + estimate_from(&search.estimate, cell, index) > search.frontier.current
+    cdef int32_t index = index_of(search.planes.size, cell)
+    return cost + estimate_from(&search.estimate, cell, index) > search.open_list.current

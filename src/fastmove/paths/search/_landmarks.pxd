@@ -7,9 +7,9 @@ from fastmove.paths.search._state cimport Search
 
 
 cdef class Landmarks:
-    cdef readonly BitGrid terrain  # the map as it was measured
+    cdef readonly BitGrid bit_grid  # the map as it was measured
     cdef readonly object costs     # its costs then, or None
-    cdef StepCosts tariff             # what was measured: over `costs`, in the units of `table`
+    cdef StepCosts step_costs             # what was measured: over `costs`, in the units of `table`
     cdef object table              # [index, landmark] int32: the cost from the cell to there
     cdef int32_t* distances
 

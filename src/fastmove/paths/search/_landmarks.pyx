@@ -21,43 +21,43 @@ import numpy as np
 
 @cython.final
 cdef class Landmarks:
-    def __cinit__(self, BitGrid terrain not None, Costs costs not None):
-        """`terrain` and `costs` are copies that nothing edits afterwards."""
-        cdef const BitPlanes* board = &terrain.board
-        cdef Dijkstra flood = Dijkstra(board.size.width, board.size.height)
+    def __cinit__(self, BitGrid bit_grid not None, Costs costs not None):
+        """`bit_grid` and `costs` are copies that nothing edits afterwards."""
+        cdef const BitPlanes* planes = &bit_grid.planes
+        cdef Dijkstra flood = Dijkstra(planes.size.width, planes.size.height)
         cdef Regions regions = Regions()
         cdef int landmark
-        self.terrain, self.costs, self.tariff = terrain, costs.array, costs.tariff
+        self.bit_grid, self.costs, self.step_costs = bit_grid, costs.array, costs.step_costs
         self.table = np.zeros((flood.units.size, LANDMARKS), dtype=np.int32)
         self.distances = <int32_t*>address(self.table)
-        regions.refresh(board)
+        regions.refresh(planes)
 
         # A first flood, from anywhere, finds an outermost cell and the size of the distances.
         flood.units.fill(0)
-        measure(flood, board, self.tariff, farthest_cells(regions, board.size, flood.units))
+        measure(flood, planes, self.step_costs, farthest_cells(regions, planes.size, flood.units))
         diameter = 2 * int(flood.units.max(where=flood.units != INT64_MAX, initial=0))
         for _ in range(max(0, diameter.bit_length() - 31)):
-            self.tariff.lengths[0] /= 2
-            self.tariff.lengths[1] /= 2
+            self.step_costs.lengths[0] /= 2
+            self.step_costs.lengths[1] /= 2
 
         spread = flood.units.copy()  # each cell's distance to the nearest landmark so far
         for landmark in range(LANDMARKS):
-            measure(flood, board, self.tariff, farthest_cells(regions, board.size, spread))
+            measure(flood, planes, self.step_costs, farthest_cells(regions, planes.size, spread))
             # Capping a lower bound leaves it one.
             self.table[:, landmark] = np.minimum(flood.units, INT32_MAX).ravel()
             np.minimum(spread if landmark else flood.units, flood.units, out=spread)
 
     cdef bint allow(self, Cell cell, double cost) noexcept:
         """Whether the distances still hold with `cell` open at `cost`."""
-        cdef const BitPlanes* board = &self.terrain.board
-        return is_open(board, cell) and cost >= cost_at(&self.tariff, index_of(board.size, cell))
+        cdef const BitPlanes* planes = &self.bit_grid.planes
+        return is_open(planes, cell) and cost >= cost_at(&self.step_costs, index_of(planes.size, cell))
 
     cdef void guide(self, Search* search) noexcept nogil:
         """Add the landmarks to the estimate of a search on this map or a more closed one."""
         cdef Heuristic* estimate = &search.estimate
-        cdef bint symmetric = self.tariff.cells == NULL
+        cdef bint symmetric = self.step_costs.cells == NULL
         cdef int landmark
-        if self.terrain.board.rule == NEVER and search.board.rule != NEVER:
+        if self.bit_grid.planes.rule == NEVER and search.planes.rule != NEVER:
             return
         estimate.distances = self.distances
         for landmark in range(LANDMARKS):
@@ -65,15 +65,15 @@ cdef class Landmarks:
                 <int64_t>search.target * LANDMARKS + landmark
             ]
         estimate.scale = <int64_t>min(
-            search.tariff.lengths[0] / self.tariff.lengths[0],
-            search.tariff.lengths[1] / self.tariff.lengths[1],
+            search.step_costs.lengths[0] / self.step_costs.lengths[0],
+            search.step_costs.lengths[1] / self.step_costs.lengths[1],
         )
         estimate.farther = -1 if symmetric or not search.backward else 0
         estimate.nearer = -1 if symmetric or search.backward else 0
 
 
-cdef int measure(Dijkstra flood, const BitPlanes* board, StepCosts tariff, CellList goals) except -1:
-    flood.start(board, tariff, goals.cells)
+cdef int measure(Dijkstra flood, const BitPlanes* planes, StepCosts step_costs, CellList goals) except -1:
+    flood.start(planes, step_costs, goals.cells)
     return flood.finish()
 
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport IntVector
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells
 from fastmove.paths.map._costs cimport Costs
@@ -20,23 +20,23 @@ cdef struct Answer:
     Outcome outcome
     double cost
     int64_t expanded
-    Cells corners  # in the finder's memory, until its next search
+    Cells corners  # in the searcher's memory, until its next search
 
 
 cdef class Searcher:
     cdef Search search
     cdef object node_array
-    cdef AgentMap chart
+    cdef AgentMap agent_map
     cdef Landmarks landmarks  # or None
-    cdef object cost_array    # keeps the tariff's cells alive
+    cdef object cost_array    # keeps the step_costs's cells alive
     cdef double diagonal_cost
     cdef bint cancelled       # set by another thread to end a long search
-    cdef Regions own_regions  # labels of the chart while cells are blocked
-    cdef Vector closed        # of Cell: what `block` closed
-    cdef Vector closest       # of Cell: the stand-ins for goals that are out of reach
-    cdef Vector trail
+    cdef Regions own_regions  # labels of the agent_map while cells are blocked
+    cdef IntVector closed        # of Cell: what `block` closed
+    cdef IntVector closest       # of Cell: the stand-ins for goals that are out of reach
+    cdef IntVector trail
 
-    cdef void bind(self, AgentMap chart, Costs costs, Landmarks landmarks) noexcept
+    cdef void bind(self, AgentMap agent_map, Costs costs, Landmarks landmarks) noexcept
     cdef void pay_at(self, Cell offset) noexcept
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer

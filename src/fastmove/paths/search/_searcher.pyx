@@ -10,7 +10,7 @@ from libc.stdint cimport INT64_MAX, int32_t
 from libc.string cimport memset
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport release, reserve
+from fastmove._base.vector cimport free_items, reserve_ints
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Size, index_of
 from fastmove.paths.map._costs cimport step_units
@@ -19,7 +19,7 @@ from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.search._astar cimport astar
 from fastmove.paths.search._corners cimport DIRECT, cells_of, go_direct, price, reverse, trace
 from fastmove.paths.search._jps cimport jump_search
-from fastmove.paths.search._open_list cimport clear_frontier, release_frontier
+from fastmove.paths.search._open_list cimport clear_open_list, release_open_list
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, FOUND, GAVE_UP, NEAREST, PAUSED, UNREACHABLE, Heuristic, Node, link_to,
     offer
@@ -44,24 +44,24 @@ cdef class Searcher:
         self.own_regions = Regions()
 
     def __dealloc__(self):
-        release_frontier(&self.search.frontier)
-        release(&self.search.visited)
-        release(&self.closed)
-        release(&self.closest)
-        release(&self.trail)
+        release_open_list(&self.search.open_list)
+        free_items(self.search.visited.items)
+        free_items(self.closed.items)
+        free_items(self.closest.items)
+        free_items(self.trail.items)
 
-    cdef void bind(self, AgentMap chart, Costs costs, Landmarks landmarks) noexcept:
+    cdef void bind(self, AgentMap agent_map, Costs costs, Landmarks landmarks) noexcept:
         """Choose the map for the next searches."""
-        self.chart, self.landmarks, self.diagonal_cost = chart, landmarks, costs.diagonal_cost
+        self.agent_map, self.landmarks, self.diagonal_cost = agent_map, landmarks, costs.diagonal_cost
         self.cost_array = costs.array
-        self.search.board, self.search.tariff = chart.terrain.board, costs.tariff
-        self.search.lengths[0] = step_units(&costs.tariff, 1, EAST)
-        self.search.lengths[1] = step_units(&costs.tariff, 1, SOUTH_EAST)
+        self.search.planes, self.search.step_costs = agent_map.bit_grid.planes, costs.step_costs
+        self.search.lengths[0] = step_units(&costs.step_costs, 1, EAST)
+        self.search.lengths[1] = step_units(&costs.step_costs, 1, SOUTH_EAST)
 
     cdef void pay_at(self, Cell offset) noexcept:
         """Until the next `bind`, charge for another cell of the footprint than its top left."""
-        if self.search.tariff.cells != NULL and (offset.x or offset.y):
-            self.search.tariff.cells += index_of(self.search.board.size, offset)
+        if self.search.step_costs.cells != NULL and (offset.x or offset.y):
+            self.search.step_costs.cells += index_of(self.search.planes.size, offset)
             self.landmarks = None  # they measured the costs where they were
 
     cdef int solve(
@@ -70,7 +70,7 @@ cdef class Searcher:
         """The cheapest path from `start` to any of `goals`."""
         cdef Outcome outcome
         if options.blocked.count == 0:
-            outcome = self.reach(start, goals, options, self.chart.regions)
+            outcome = self.reach(start, goals, options, self.agent_map.regions)
         else:
             try:
                 self.block(options.blocked, start, goals)
@@ -78,7 +78,7 @@ cdef class Searcher:
             finally:
                 self.unblock()
         if outcome == UNREACHABLE and options.max_expanded == INT64_MAX:
-            self.chart.regions.refresh(&self.search.board)  # the same question is then free
+            self.agent_map.regions.refresh(&self.search.planes)  # the same question is then free
         answer[0] = Answer(outcome, INFINITY, 0, Cells(NULL, 0))
         if outcome == UNREACHABLE:
             return 0
@@ -86,7 +86,7 @@ cdef class Searcher:
         if outcome != GAVE_UP or options.nearest:
             answer.corners = cells_of(&self.trail)
             answer.cost = price(
-                answer.corners, self.search.board.size, &self.search.tariff, self.diagonal_cost
+                answer.corners, self.search.planes.size, &self.search.step_costs, self.diagonal_cost
             )
         return 0
 
@@ -94,23 +94,23 @@ cdef class Searcher:
         self, Cell start, Cells goals, const Options* options, Regions regions
     ) except RAISED nogil:
         """Search for the goals, and failing that for the cells closest to them."""
-        cdef const BitPlanes* board = &self.search.board
+        cdef const BitPlanes* planes = &self.search.planes
         cdef Outcome outcome
         cdef int64_t expanded
-        if goals.count == 0 or not is_open(board, start):
+        if goals.count == 0 or not is_open(planes, start):
             return UNREACHABLE
         outcome = self.explore(start, goals, options, regions, True)
         if not options.nearest or outcome == FOUND:
             return outcome
         if outcome == UNREACHABLE:
-            regions.refresh(board)
-            closest_cells(board, goals, regions, regions.region_at(start), &self.closest)
+            regions.refresh(planes)
+            closest_cells(planes, goals, regions, regions.region_at(start), &self.closest)
             goals = cells_of(&self.closest)
             outcome = self.explore(start, goals, options, regions, True)
         if outcome == GAVE_UP and self.search.backward:
             # What a search from the goals has found does not begin at the start.
             expanded = self.search.expanded
-            goals = Cells(closest_goal(board, start, goals), 1)
+            goals = Cells(closest_goal(planes, start, goals), 1)
             self.explore(start, goals, options, regions, False)
             self.search.expanded = expanded
         return NEAREST if outcome == FOUND else outcome
@@ -120,28 +120,28 @@ cdef class Searcher:
     ) except RAISED nogil:
         """One search, which leaves its path, or its most promising start of one, in the trail."""
         cdef Search* search = &self.search
-        cdef bint jump = options.jump and search.tariff.cells == NULL
+        cdef bint jump = options.jump and search.step_costs.cells == NULL
         cdef bint limited = options.max_expanded != INT64_MAX
         cdef Kernel kernel = jump_search if jump else astar
-        cdef int64_t patience = search.board.size.width * search.board.size.height
+        cdef int64_t patience = search.planes.size.width * search.planes.size.height
         cdef bint backward = goals.count > 1
         cdef int32_t outward, inward
         cdef Py_ssize_t goal
         cdef Progress progress
-        if goals.count == 1 and not is_open(&search.board, goals.items[0]):
+        if goals.count == 1 and not is_open(&search.planes, goals.items[0]):
             return UNREACHABLE
         if goals.count == 1 and jump:
             search.expanded = 0
-            outward = go_direct(&self.trail, &search.board, start, goals.items[0])
+            outward = go_direct(&self.trail, &search.planes, start, goals.items[0])
             if outward == DIRECT:
                 return FOUND
-            inward = go_direct(&self.trail, &search.board, goals.items[0], start)
+            inward = go_direct(&self.trail, &search.planes, goals.items[0], start)
             if inward == DIRECT:
                 reverse(&self.trail)
                 return FOUND
             # A search floods the ground between its seed and an obstacle, so begin near one.
             backward = either_way and inward < outward
-        if not limited and self.chart.regions.fresh and not self.chart.regions.joins(start, goals):
+        if not limited and self.agent_map.regions.fresh and not self.agent_map.regions.joins(start, goals):
             return UNREACHABLE
 
         # Many goals are many seeds, with the start as the one target to estimate for.
@@ -155,7 +155,7 @@ cdef class Searcher:
             return UNREACHABLE  # perhaps with no seed to trace from
         if progress == PAUSED and not limited:
             # This has cost as much as labelling would, so make sure that it can succeed.
-            regions.refresh(&search.board)
+            regions.refresh(&search.planes)
             if not regions.joins(start, goals):
                 return UNREACHABLE
             progress = self.drive(kernel, INT64_MAX)
@@ -167,22 +167,22 @@ cdef class Searcher:
     cdef void begin(self, Cell target, bint backward) noexcept nogil:
         cdef Search* search = &self.search
         cdef Heuristic* estimate = &search.estimate
-        cdef int64_t diagonal = step_units(&search.tariff, search.tariff.least, SOUTH_EAST)
+        cdef int64_t diagonal = step_units(&search.step_costs, search.step_costs.least, SOUTH_EAST)
         self.next_stamp()
-        clear_frontier(&search.frontier)
+        clear_open_list(&search.open_list)
         search.backward, search.expanded, search.closest_estimate = backward, 0, INT64_MAX
-        search.target = index_of(search.board.size, target)
+        search.target = index_of(search.planes.size, target)
         estimate.target, estimate.distances = target, NULL
-        estimate.straight = step_units(&search.tariff, search.tariff.least, EAST)
+        estimate.straight = step_units(&search.step_costs, search.step_costs.least, EAST)
         estimate.saving = max(0, 2 * estimate.straight - diagonal)
-        if search.board.rule == NEVER:
+        if search.planes.rule == NEVER:
             estimate.saving = 0
         if self.landmarks is not None:
             self.landmarks.guide(search)
 
     cdef int seed(self, Cell cell) except -1 nogil:
-        cdef int32_t index = index_of(self.search.board.size, cell)
-        if is_open(&self.search.board, cell):
+        cdef int32_t index = index_of(self.search.planes.size, cell)
+        if is_open(&self.search.planes, cell):
             self.search.closest = index
             offer(&self.search, cell, 0, link_to(index, NOWHERE))
         return 0
@@ -200,7 +200,7 @@ cdef class Searcher:
 
     cdef int block(self, Cells blocked, Cell start, Cells goals) except -1 nogil:
         """Close the places where the agent would cover a blocked cell, until `unblock`."""
-        cdef Size footprint = self.chart.footprint
+        cdef Size footprint = self.agent_map.footprint
         cdef Py_ssize_t number
         cdef int32_t x, y
         cdef Cell cell
@@ -211,12 +211,12 @@ cdef class Searcher:
             self.stamp_footprint(goals.items[number])
         for number in range(blocked.count):
             cell = blocked.items[number]
-            if self.search.nodes[index_of(self.search.board.size, cell)].stamp == self.search.stamp:
+            if self.search.nodes[index_of(self.search.planes.size, cell)].stamp == self.search.stamp:
                 continue
             for y in range(max(0, cell.y - footprint.height + 1), cell.y + 1):
-                reserve(&self.closed, footprint.width)
+                reserve_ints(&self.closed, footprint.width)
                 for x in range(max(0, cell.x - footprint.width + 1), cell.x + 1):
-                    if self.chart.terrain.set_open(Cell(x, y), False):
+                    if self.agent_map.bit_grid.set_open(Cell(x, y), False):
                         (<Cell*>self.closed.items)[self.closed.count] = Cell(x, y)
                         self.closed.count += 1
         return 0
@@ -224,30 +224,30 @@ cdef class Searcher:
     cdef void unblock(self) noexcept nogil:
         while self.closed.count:
             self.closed.count -= 1
-            self.chart.terrain.set_open((<Cell*>self.closed.items)[self.closed.count], True)
+            self.agent_map.bit_grid.set_open((<Cell*>self.closed.items)[self.closed.count], True)
 
     cdef void stamp_footprint(self, Cell corner) noexcept nogil:
-        cdef Size size = self.search.board.size
+        cdef Size size = self.search.planes.size
         cdef int32_t x, y
-        for y in range(corner.y, min(size.height, corner.y + self.chart.footprint.height)):
-            for x in range(corner.x, min(size.width, corner.x + self.chart.footprint.width)):
+        for y in range(corner.y, min(size.height, corner.y + self.agent_map.footprint.height)):
+            for x in range(corner.x, min(size.width, corner.x + self.agent_map.footprint.width)):
                 self.search.nodes[index_of(size, Cell(x, y))].stamp = self.search.stamp
 
     cdef void next_stamp(self) noexcept nogil:
-        cdef Size size = self.search.board.size
+        cdef Size size = self.search.planes.size
         self.search.stamp += 1
         if self.search.stamp == 0:  # once in 65,535 searches
             memset(self.search.nodes, 0, sizeof(Node) * size.width * size.height)
             self.search.stamp = 1
 
 
-cdef const Cell* closest_goal(const BitPlanes* board, Cell start, Cells goals) noexcept nogil:
+cdef const Cell* closest_goal(const BitPlanes* planes, Cell start, Cells goals) noexcept nogil:
     """The open goal closest to `start` as the crow flies. There must be one."""
     cdef const Cell* closest = NULL
     cdef int64_t dx, dy, best = INT64_MAX
     cdef Py_ssize_t goal
     for goal in range(goals.count):
         dx, dy = goals.items[goal].x - start.x, goals.items[goal].y - start.y
-        if dx * dx + dy * dy < best and is_open(board, goals.items[goal]):
+        if dx * dx + dy * dy < best and is_open(planes, goals.items[goal]):
             closest, best = &goals.items[goal], dx * dx + dy * dy
     return closest

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 from libc.stdlib cimport abs
 
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport IntVector
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
 from fastmove.paths.map._costs cimport StepCosts
@@ -75,11 +75,11 @@ cdef enum Progress:
 
 
 cdef struct Search:
-    BitPlanes board
-    StepCosts tariff
-    int64_t lengths[2]  # the tariff's, as whole units: all that uniform costs need
+    BitPlanes planes
+    StepCosts step_costs
+    int64_t lengths[2]  # the step_costs's, as whole units: all that uniform costs need
     Heuristic estimate
-    OpenList frontier
+    OpenList open_list
     Node* nodes        # by index
     uint16_t stamp
     bint backward      # the seeds are the goals, so a step pays for the cell that it leaves
@@ -88,7 +88,7 @@ cdef struct Search:
     int64_t closest_estimate
     int64_t expanded
     int64_t budget     # for `spread` alone: the most units to spend
-    Vector visited     # and the indices that it settled, in order
+    IntVector visited     # and the indices that it settled, in order
 
 
 # Expands cells until `search.expanded` reaches the second argument, and can then be called again.
@@ -114,9 +114,9 @@ cdef inline bint improve(Search* search, int32_t index, int64_t cost, uint32_t l
 
 cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
     """Queue `cell`, if this is the best way to it so far."""
-    cdef int32_t index = index_of(search.board.size, cell)
+    cdef int32_t index = index_of(search.planes.size, cell)
     if improve(search, index, cost, link):
-        queue(&search.frontier, cost + estimate_from(&search.estimate, cell, index), index)
+        queue(&search.open_list, cost + estimate_from(&search.estimate, cell, index), index)
     return 0
 
 
@@ -125,14 +125,14 @@ cdef inline int32_t settle(Search* search) except -2 nogil:
     cdef int32_t index
     cdef int64_t remaining
     while True:
-        index = take(&search.frontier)
+        index = take(&search.open_list)
         if index < 0:
             return -1
         if not search.nodes[index].link & SETTLED:  # else a cheaper offer overtook this one
             break
     search.nodes[index].link |= SETTLED
     search.expanded += 1
-    remaining = search.frontier.current - search.nodes[index].cost
+    remaining = search.open_list.current - search.nodes[index].cost
     search.closest = index if remaining < search.closest_estimate else search.closest
     search.closest_estimate = min(remaining, search.closest_estimate)
     return index
