@@ -8,9 +8,12 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, floor, nextafterf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
+from fastmove._base.counting_sort cimport (
+    EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
+)
 from fastmove._base.vector cimport IntVector, free_items, reserve_ints
 from fastmove.collision.scene._fixed_point cimport PER_UNIT, nearest, to_units
 
@@ -20,6 +23,7 @@ import numpy as np
 cdef enum:
     RECTS_PER_BUCKET = 16
     BANDS_PER_RECT = 4  # on average, at most; past that, bands are made taller
+    MAX_RECTS = 500_000_000  # so that their entries can be counted in 31 bits
     RADIX_BITS = 11
     RADIX = 1 << RADIX_BITS
     SAMPLE = 64         # how many rects the typical height is taken from
@@ -55,7 +59,7 @@ cdef class Buckets:
 
     cdef object entry_array, start_array
     cdef Entry* entries
-    cdef int64_t* starts
+    cdef int32_t* starts
 
     def __cinit__(self, rects, double inverse, int64_t mask):
         cdef Bands bands = Bands(inverse, mask)
@@ -64,26 +68,24 @@ cdef class Buckets:
         cdef int64_t number, row, first, band, count = len(rects)
         order = by_left_edge(values, count)
         cdef const uint64_t* rows = <uint64_t*>address(order)
-        # Counted two places on, summed, then filled one place on: that leaves the starts.
-        self.start_array = np.zeros(mask + 3, dtype=np.int64)
-        self.starts = <int64_t*>address(self.start_array)
+        self.start_array = np.empty(mask + 1 + EXTRA_STARTS, dtype=np.int32)
+        self.starts = <int32_t*>address(self.start_array)
+        clear_counts(self.starts, mask + 1)
         for row in range(count):
             first = band_at(bands, values[4 * row + 1])
             for band in range(first, first + bands_crossed(bands, values + 4 * row)):
-                self.starts[(band & mask) + 2] += 1
-        for number in range(1, mask + 3):
-            self.starts[number] += self.starts[number - 1]
-        self.entry_array = np.empty((self.starts[mask + 2], sizeof(Entry)), dtype=np.uint8)
+                count_item(self.starts, band & mask)
+        total = sum_counts(self.starts, mask + 1)
+        self.entry_array = np.empty((total, sizeof(Entry)), dtype=np.uint8)
         self.entries = <Entry*>address(self.entry_array)
         for number in range(count):
             row = <uint32_t>rows[number]
             rect = values + 4 * row
             first = band_at(bands, rect[1])
             for band in range(first, first + bands_crossed(bands, rect)):
-                self.entries[self.starts[(band & mask) + 1]] = Entry(
+                self.entries[claim_slot(self.starts, band & mask)] = Entry(
                     rect[0], rect[2], rect[1], rect[3], key_of(rect[0]), row
                 )
-                self.starts[(band & mask) + 1] += 1
 
 
 cdef object edges_of(rects):
@@ -113,32 +115,33 @@ cdef object by_left_edge(const double* rects, int64_t count):
     words = np.empty((2, count), dtype=np.uint64)
     cdef uint64_t* source = <uint64_t*>address(words)
     cdef uint64_t* target = source + count
-    cdef uint32_t[3][RADIX] places
-    cdef uint32_t bits, total
+    cdef int32_t[3][RADIX + EXTRA_STARTS] starts
+    cdef uint32_t bits
     cdef int64_t row, digit, turn
     cdef float key
-    memset(places, 0, sizeof(places))
+    for turn in range(3):
+        clear_counts(starts[turn], RADIX)
     for row in range(count):
         key = key_of(rects[4 * row])
         memcpy(&bits, &key, sizeof(key))
         bits ^= <uint32_t>(<int32_t>bits >> 31) | 0x80000000U  # now ordered as the floats are
         source[row] = <uint64_t>bits << 32 | row
         for turn in range(3):
-            places[turn][bits >> turn * RADIX_BITS & (RADIX - 1)] += 1
+            count_item(starts[turn], bits >> turn * RADIX_BITS & (RADIX - 1))
     for turn in range(3):
-        total = 0
-        for digit in range(RADIX):
-            places[turn][digit], total = total, total + places[turn][digit]
+        sum_counts(starts[turn], RADIX)
         for row in range(count):
             digit = source[row] >> (32 + turn * RADIX_BITS) & (RADIX - 1)
-            target[places[turn][digit]] = source[row]
-            places[turn][digit] += 1
+            target[claim_slot(starts[turn], digit)] = source[row]
         source, target = target, source
     return words[1]
 
 
 def find_pairs(rects, others):
     """Both are checked, contiguous (n, 4) arrays; `others` may be None."""
+    count = len(rects) + (0 if others is None else len(others))
+    if count > MAX_RECTS:
+        raise ValueError(f"there are {count:,} rects; the limit is {int(MAX_RECTS):,}")
     rects, others = edges_of(rects), None if others is None else edges_of(others)
     cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
     cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
