@@ -94,7 +94,7 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
     def placed(points: Iterable[Point]) -> list[Point]:
         return [((x - left) / unit, (y - top) / unit) for x, y in points]
 
-    for corners, kind, moving in world._stage.scene.outlines_in(*extent):
+    for corners, kind, moving in world._registry.scene.outlines_in(*extent):
         points, ink = placed(corners), _PLATFORM_INK if moving else _SHAPE_INKS[kind]
         if kind == 1:  # only its floor is there
             canvas.line(points[:2], ink)
@@ -102,7 +102,7 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
             canvas.polygon(points, ink)
         if len(set(points)) < 3:
             canvas.line(points, ink, thin=True)
-    for store in world._stage.stores.values():
+    for store in world._registry.stores.values():
         for body in Bodies(world, store):
             outline = placed(outlines.corners(body.rect))
             canvas.line([*outline, outline[0]], _INKS[0], thin=True)

@@ -192,7 +192,7 @@ cdef class Body:
     def contacts(self):
         """What stopped the last move, nearest the body's centre first."""
         self.state()
-        stage = self.world._stage
+        stage = self.world._registry
         return [
             Contact(*stage.describe(source, index, tile), normal)
             for source, index, tile, normal in touches_of(self.store, self.row)
@@ -320,7 +320,7 @@ cdef class Body:
         state.removed, state.unrecorded, state.touch_count = True, False, 0
         self.store.active[self.row] = False
         if self.store.lone:
-            del self.world._stage.stores[self.store.serial]
+            del self.world._registry.stores[self.store.serial]
 
     def __eq__(self, other):
         if not isinstance(other, Body):

@@ -38,7 +38,7 @@ class Bodies(state.Saved):
 
     @property
     def removed(self) -> bool:
-        return self._own_store.serial not in self._world._stage.stores
+        return self._own_store.serial not in self._world._registry.stores
 
     @property
     def positions(self) -> FloatArray:
@@ -126,7 +126,7 @@ class Bodies(state.Saved):
     def remove(self) -> None:
         """Take all of the bodies out of their world."""
         self._store.state_array["removed"] = True
-        del self._world._stage.stores[self._store.serial]
+        del self._world._registry.stores[self._store.serial]
 
     def __len__(self) -> int:
         return self._own_store.count

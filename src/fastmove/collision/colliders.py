@@ -13,7 +13,7 @@ from fastmove.collision.shapes import ONE_WAY, Shape
 class Owner(Protocol):
     """The World, as its handles see it."""
 
-    _stage: Registry
+    _registry: Registry
 
     def _saved_part(self, kind: str, *key: Any) -> Any: ...
 
@@ -31,27 +31,27 @@ class _Fixture(Saved):
 
     @property
     def removed(self) -> bool:
-        return self._serial not in self._world._stage.fixtures
+        return self._serial not in self._world._registry.fixtures
 
     @property
     def rect(self) -> Rect:
-        self._stage()
+        self._registry()
         return self._rect
 
     @property
     def collision_layer(self) -> int:
-        self._stage()
+        self._registry()
         return self._collision_layer
 
     def remove(self) -> None:
-        stage = self._stage()
+        stage = self._registry()
         stage.before_edit()
         stage.scene.remove(self._serial, self._MOVING)
         del stage.fixtures[self._serial]
         stage.after_edit(self._rect)
 
     def _enter(self) -> None:
-        stage = self._world._stage
+        stage = self._world._registry
         stage.before_edit()
         stage.scene.add(
             self._serial, self._rect, self._shape.outline(), self._collision_layer, self._MOVING
@@ -76,10 +76,10 @@ class _Fixture(Saved):
         fixture._previous_rect = saved["previous_rect"]
         fixture._enter()
 
-    def _stage(self) -> Registry:
+    def _registry(self) -> Registry:
         if self.removed:
             raise ValueError(f"this {type(self).__name__} has been removed from its world")
-        return self._world._stage
+        return self._world._registry
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'removed' if self.removed else self._rect}>"
@@ -96,7 +96,7 @@ class Static(_Fixture):
 
     @property
     def shape(self) -> Shape:
-        self._stage()
+        self._registry()
         return self._shape
 
 
@@ -108,12 +108,12 @@ class Platform(_Fixture):
 
     @property
     def one_way(self) -> bool:
-        self._stage()
+        self._registry()
         return self._shape == ONE_WAY
 
     def move(self, offset: PointLike) -> None:
         """Move along x, then y, carrying riders and pushing bodies. Nothing stops a platform."""
-        stage, (x, y, width, height) = self._stage(), self._rect
+        stage, (x, y, width, height) = self._registry(), self._rect
         dx, dy = checks.point("offset", offset)
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
         stage.before_edit()

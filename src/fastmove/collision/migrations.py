@@ -7,5 +7,5 @@ from fastmove._base.state import State
 
 def world_from_1(world: Any, saved: State) -> None:
     if "attributes" in saved:  # the second stage, which also held the attributes of the grids
-        for follower, grid in zip(world._stage.followers, saved.pop("grids"), strict=False):
+        for follower, grid in zip(world._registry.followers, saved.pop("grids"), strict=False):
             vars(follower.grid).update(grid["added"])

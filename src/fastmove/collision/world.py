@@ -34,7 +34,7 @@ class World(state.Saved):
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_stage"})
+    _OWN = frozenset({"_registry"})
     _MIGRATIONS = (migrations.world_from_1,)
 
     def __init__(
@@ -55,19 +55,19 @@ class World(state.Saved):
             sides = SIDES if checks.flag("bounded", bounded) else ()
         if sides and not listed:
             raise ValueError("a bounded world needs a layer, to say where its edges are")
-        self._stage = Registry(listed, sides)
+        self._registry = Registry(listed, sides)
 
     @property
     def layers(self) -> tuple[TileLayer, ...]:
-        return self._stage.layers
+        return self._registry.layers
 
     @property
     def statics(self) -> list[Static]:
-        return [each for each in self._stage.fixtures.values() if isinstance(each, Static)]
+        return [each for each in self._registry.fixtures.values() if isinstance(each, Static)]
 
     @property
     def platforms(self) -> list[Platform]:
-        return [each for each in self._stage.fixtures.values() if isinstance(each, Platform)]
+        return [each for each in self._registry.fixtures.values() if isinstance(each, Platform)]
 
     @property
     def rect(self) -> Rect:
@@ -107,7 +107,7 @@ class World(state.Saved):
             checks.bounded_rect("rect", rect),
             checked_bits("collision_layer", collision_layer),
         )
-        fixture = kind(self, self._stage.new_serial(), rect, shape, bits)
+        fixture = kind(self, self._registry.new_serial(), rect, shape, bits)
         fixture._enter()
         return fixture
 
@@ -161,10 +161,10 @@ class World(state.Saved):
         mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
         if squeeze_speed is not None:
             squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, 10**12)
-        store = BodyStore(self._stage.scene, self._stage.new_serial(), len(positions))
+        store = BodyStore(self._registry.scene, self._registry.new_serial(), len(positions))
         _step.set_up(store, sizes, mask, floating, squeeze_speed)
         _step.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)
-        self._stage.stores[store.serial] = store
+        self._registry.stores[store.serial] = store
         return store
 
     def raycast(
@@ -173,13 +173,13 @@ class World(state.Saved):
         """The first shape on a segment. One-way shapes count only from above, and ladders never."""
         start, end = checks.point("start", start), checks.point("end", end)
         mask = checked_bits("collision_mask", collision_mask)
-        hit = _queries.cast(self._stage.scene, start, end, mask)
+        hit = _queries.cast(self._registry.scene, start, end, mask)
         if hit is None:
             return None
         point, normal, *numbers = hit
         distance, length = distance_between(start, point), distance_between(start, end)
         fraction = min(distance / length, 1.0) if length else 0.0
-        return RayHit(*self._stage.describe(*numbers), normal, point, distance, fraction)
+        return RayHit(*self._registry.describe(*numbers), normal, point, distance, fraction)
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
         """Every tile that a rect overlaps, with a shape or not, layer by layer and row by row."""
@@ -202,7 +202,7 @@ class World(state.Saved):
 
         The same arguments give the same grid.
         """
-        stage, mask = self._stage, checked_bits("collision_mask", collision_mask)
+        stage, mask = self._registry, checked_bits("collision_mask", collision_mask)
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
         layers = solid or self.layers
         if cell_size is None:
@@ -218,16 +218,18 @@ class World(state.Saved):
         return self._follow(mask, world_grid.new_grid(stage.scene, mask, extent, size))
 
     def _follow(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
-        grid._saved_as = self._saved_part, ("Grid", len(self._stage.followers))
-        self._stage.followers.append(world_grid.Follower(self._stage.scene, mask, grid))
+        grid._saved_as = self._saved_part, ("Grid", len(self._registry.followers))
+        self._registry.followers.append(world_grid.Follower(self._registry.scene, mask, grid))
         return grid
 
     def __repr__(self) -> str:
-        return f"<World of {len(self.layers)} layers and {len(self._stage.fixtures)} other shapes>"
+        return (
+            f"<World of {len(self.layers)} layers and {len(self._registry.fixtures)} other shapes>"
+        )
 
     def _saved_part(self, kind: str, *key: Any) -> Any:
         """The handle that a pickle names. This method's name is part of the saved format."""
-        stage, serial = self._stage, key[0]
+        stage, serial = self._registry, key[0]
         if kind == "Grid":
             return stage.followers[serial].grid
         if kind in _FIXTURES:  # a removed one comes back as removed
@@ -236,7 +238,7 @@ class World(state.Saved):
         return Bodies(self, store) if kind == "Bodies" else handle(self, store, key[1])
 
     def _fields(self) -> state.State:
-        stage = self._stage
+        stage = self._registry
         return {
             "layers": stage.layers,
             "bounded": stage.sides,
@@ -250,7 +252,7 @@ class World(state.Saved):
 
     def _load(self, fields: state.State) -> None:
         World.__init__(self, fields["layers"], bounded=fields["bounded"])
-        stage = self._stage
+        stage = self._registry
         for fixture in fields["fixtures"]:
             _FIXTURES[fixture["kind"]]._enter_saved(self, fixture)
         for store in fields["stores"]:
@@ -262,7 +264,10 @@ class World(state.Saved):
         stage.next_serial = fields["next_serial"]
 
     def _parts(self) -> list[Any]:
-        return [*self._stage.fixtures.values(), *(each.grid for each in self._stage.followers)]
+        return [
+            *self._registry.fixtures.values(),
+            *(each.grid for each in self._registry.followers),
+        ]
 
 
 _FIXTURES: dict[str, type[Static] | type[Platform]] = {"Static": Static, "Platform": Platform}

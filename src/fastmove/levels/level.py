@@ -115,7 +115,9 @@ class Level(state.Saved):
         size = checked_tile_size("cell_size", options.pop("cell_size", size))
         width, height = (math.ceil(extent[2 + axis] / size[axis] - SNAP) for axis in (0, 1))
         check_level_size(f"the grid of {self._data.source}", width, height)
-        walkable = open_cells(world._stage.scene, 1, extent[:2], size, range(width), range(height))
+        walkable = open_cells(
+            world._registry.scene, 1, extent[:2], size, range(width), range(height)
+        )
         options.setdefault("origin", extent[:2])
         return Grid(walkable, cell_size=size, **options)
 
