@@ -57,6 +57,28 @@ def test_a_package_imports_only_from_lower_layers():
     ] == []
 
 
+def test_paths_has_layers_of_its_own():
+    layers = ["map", "search", "_navmap", "routes", "grid"]
+    pairs = {
+        (layers.index(source[1]), layers.index(target[1]))
+        for module, targets in import_graph().items()
+        for source in [module.split(".")]
+        for target in (name.split(".") for name in targets)
+        if source[0] == target[0] == "paths" and {source[1], target[1]} <= set(layers)
+    }
+    assert (1, 0) in pairs
+    assert [pair for pair in pairs if pair[0] < pair[1]] == []
+
+
+def test_only_modules_that_python_imports_have_stubs():
+    texts = [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.py")]
+    texts += [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.pyi")]
+    imports = " ".join(" ".join(match) for text in texts for match in IMPORT.findall(text))
+    stubs = [stub.stem for stub in SOURCE.rglob("*.pyi")]
+    assert "_navmap" in stubs
+    assert [stub for stub in stubs if not re.search(rf"\b{stub}\b", imports)] == []
+
+
 def test_no_module_imports_itself_through_others():
     order = list(TopologicalSorter(import_graph()).static_order())
     assert order.index("paths.map._bitgrid") < order.index("paths.grid")

@@ -1,20 +1,19 @@
 """Many searches at once, on threads that run without the GIL.
 
-A search marks its target and its blocked cells on the agent_map, so each extra worker has a copy.
+A search marks its target and its blocked cells on the agent map, so each extra worker has a copy.
 """
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport IntVector, free_items, reserve_ints
+from fastmove._base.vector cimport IntVector, append_int, free_items
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_options
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellList, Cells, read_cells
+from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, append_cell, read_cells
 from fastmove.paths.search._searcher cimport Answer, Options, Searcher
 
 import os
@@ -27,7 +26,7 @@ from fastmove._base import checks
 
 cdef enum:
     SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
-    SCRATCH_PER_CELL = 16       # bytes, with the copy of the agent_map
+    SCRATCH_PER_CELL = 16       # bytes, with the copy of the agent map
     WORK_PER_SIGNAL = 1 << 18   # expansions
     WORK_PER_QUERY = 8          # what a query that expands nothing counts as
     QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
@@ -40,7 +39,7 @@ cdef class Batch:
     cdef Py_ssize_t count, taken
     cdef cython.pymutex taking
     cdef object answer_array
-    cdef Answer* answers  # by query; their corners are in the workers' stores
+    cdef Answer* answers  # by query; their corners are kept by the workers
 
     cdef Py_ssize_t take(self) noexcept nogil:
         with self.taking:
@@ -52,24 +51,26 @@ cdef class Batch:
 cdef class Worker:
     cdef Batch batch
     cdef Searcher searcher
-    cdef IntVector store  # for each query done: its number, then its corners
+    cdef IntVector queries   # the numbers of those that this worker has answered
+    cdef CellVector corners  # of their paths, end to end
 
     def __cinit__(self, Batch batch not None, Searcher searcher not None):
         self.batch, self.searcher = batch, searcher
 
     def __dealloc__(self):
-        free_items(self.store.items)
+        free_items(self.queries.items)
+        free_items(self.corners.items)
 
     def run(self):
         cdef bint finished = False
         while not finished:
             PyErr_CheckSignals()
             with nogil:
-                finished = self.work_a_while()
+                finished = self.answer_some()
 
-    cdef bint work_a_while(self) except -1 nogil:
+    cdef bint answer_some(self) except -1 nogil:
         cdef int64_t work = 0
-        cdef Py_ssize_t query
+        cdef Py_ssize_t query, corner
         cdef Answer* answer
         while work < WORK_PER_SIGNAL:
             query = self.batch.take()
@@ -82,32 +83,27 @@ cdef class Worker:
                 &self.batch.options,
                 answer,
             )
-            reserve_ints(&self.store, 1 + answer.corners.count)
-            self.store.items[self.store.count] = query
-            if answer.corners.count:
-                memcpy(
-                    self.store.items + self.store.count + 1,
-                    answer.corners.items,
-                    answer.corners.count * sizeof(Cell),
-                )
-            self.store.count += 1 + answer.corners.count
+            append_int(&self.queries, query)
+            for corner in range(answer.corners.count):
+                append_cell(&self.corners, answer.corners.items[corner])
             work += WORK_PER_QUERY + self.searcher.search.expanded
         return False
 
-    cdef int deliver(self, list paths) except -1:
-        cdef Py_ssize_t place = 0, query
+    cdef int collect_paths(self, list paths) except -1:
+        cdef const Cell* corners = self.corners.items
+        cdef int64_t query
         cdef Answer answer
-        while place < self.store.count:
-            query = self.store.items[place]
+        for query in self.queries.items[:self.queries.count]:
             answer = self.batch.answers[query]
-            answer.corners.items = <Cell*>self.store.items + place + 1
+            answer.corners.items = corners
             paths[query] = new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
-            place += 1 + answer.corners.count
+            corners += answer.corners.count
         return 0
 
 
 def find_paths(
-    NavMap nav_map not None, starts, goals, workers, agent_size, blocked, nearest, max_expanded, method
+    NavMap nav_map not None, starts, goals, workers,
+    agent_size, blocked, nearest, max_expanded, method,
 ):
     cdef Batch batch = new_batch(
         read_cells("starts", starts, nav_map.size), read_cells("goals", goals, nav_map.size)
@@ -125,13 +121,13 @@ def find_paths(
     cdef Worker worker
     with nav_map.lock:
         agent_map = nav_map.square_agent_map(side)
-        team = [Worker(batch, nav_map.searcher(agent_map))]
-        team += [Worker(batch, nav_map.spare_searcher(agent_map.copy())) for _ in range(extra)]
-        run_together(team)
-        nav_map.spare_searchers += [worker.searcher for worker in team[1:]]
+        threads = [Worker(batch, nav_map.searcher(agent_map))]
+        threads += [Worker(batch, nav_map.spare_searcher(agent_map.copy())) for _ in range(extra)]
+        run_together(threads)
+        nav_map.spare_searchers += [worker.searcher for worker in threads[1:]]
     paths = [None] * batch.count
-    for worker in team:
-        worker.deliver(paths)
+    for worker in threads:
+        worker.collect_paths(paths)
     return paths
 
 
@@ -158,20 +154,20 @@ cdef object start(object pool, Worker worker):
         raise MemoryError(f"{error}; workers=1 needs no thread") from error
 
 
-cdef int run_together(list team) except -1:
+cdef int run_together(list threads) except -1:
     """The first worker runs here, where Ctrl-C can reach it."""
     cdef Worker worker
-    if len(team) == 1:
-        team[0].run()
+    if len(threads) == 1:
+        threads[0].run()
         return 0
-    with ThreadPoolExecutor(len(team) - 1, "fastmove") as pool:
+    with ThreadPoolExecutor(len(threads) - 1, "fastmove") as pool:
         try:
-            others = [start(pool, worker) for worker in team[1:]]
-            team[0].run()
+            others = [start(pool, worker) for worker in threads[1:]]
+            threads[0].run()
             for other in others:
                 other.result()
         except BaseException:
-            for worker in team[1:]:
+            for worker in threads[1:]:
                 worker.searcher.cancelled = True
             raise
     return 0

@@ -12,17 +12,18 @@ from fastmove.paths.search._searcher cimport Searcher
 cdef class NavMap:
     cdef readonly Lock lock          # held to read or write anything below
     cdef Size size
-    cdef readonly AgentMap base_map       # the map itself
+    cdef readonly AgentMap base_map  # the map itself
     cdef readonly Costs costs
     cdef public int64_t version      # counts the edits that changed something
     cdef public Landmarks landmarks  # or None
-    cdef dict agent_maps                 # by (width, height, rule), the least recently used first
-    cdef Searcher idle_searcher          # made by the first search
-    cdef list spare_searchers          # of the extra workers of earlier batches
+    cdef dict agent_maps             # by (width, height, rule), the least recently used first
+    cdef Searcher main_searcher      # made by the first search
+    cdef list spare_searchers        # of the extra workers of earlier batches
 
     cdef AgentMap agent_map(self, int width, int height, Rule rule)
     cdef AgentMap square_agent_map(self, int side)
     cdef Searcher searcher(self, AgentMap agent_map)
     cdef Searcher spare_searcher(self, AgentMap agent_map)
     cdef int edit_walls(self, Cells cells, bint walkable) except -1
-    cdef void note_open(self, Cell cell) noexcept
+    cdef int drop_agent_maps_for(self, Py_ssize_t edits) except -1
+    cdef int on_edit(self, Cell cell, bint opened_or_closed) except -1

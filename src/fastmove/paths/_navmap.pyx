@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from fastmove.paths.map._bitgrid cimport BitGrid, is_open
+from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open
 from fastmove.paths.map._cells cimport CellList, index_of, is_plain_cell, read_cell, read_cells
 from fastmove.paths.map._costs cimport cost_at
 
@@ -58,10 +58,10 @@ cdef class NavMap:
         return self.agent_map(side, side, self.base_map.bit_grid.planes.rule)
 
     cdef Searcher searcher(self, AgentMap agent_map):
-        if self.idle_searcher is None:
-            self.idle_searcher = Searcher(self.size.width, self.size.height)
-        self.idle_searcher.bind(agent_map, self.costs, self.landmarks)
-        return self.idle_searcher
+        if self.main_searcher is None:
+            self.main_searcher = Searcher(self.size.width, self.size.height)
+        self.main_searcher.bind(agent_map, self.costs, self.landmarks)
+        return self.main_searcher
 
     cdef Searcher spare_searcher(self, AgentMap agent_map):
         """Another thread's scratch, which it may hand back to `spare_searchers`."""
@@ -91,30 +91,16 @@ cdef class NavMap:
             self.edit_walls(listed.cells, walkable)
 
     cdef int edit_walls(self, Cells cells, bint walkable) except -1:
-        cdef BitGrid bit_grid = self.base_map.bit_grid
         cdef bint changed = False
         cdef Py_ssize_t number
-        cdef AgentMap agent_map
         self.lock.acquire()
         try:
-            # Past some size of edit, eroding afresh on demand is cheaper than following it.
-            if self.agent_maps:
-                self.agent_maps = {
-                    key: agent_map for key, agent_map in self.agent_maps.items()
-                    if 16.0 * cells.count * agent_map.footprint.width * agent_map.footprint.height
-                    < self.size.width * self.size.height + 16_384
-                }
+            self.drop_agent_maps_for(cells.count)
             for number in range(cells.count):
-                if bit_grid.set_open(cells.items[number], walkable):
+                if self.base_map.bit_grid.set_open(cells.items[number], walkable):
                     changed = True
-                    if walkable:
-                        self.note_open(cells.items[number])
-                    for agent_map in self.agent_maps.values():
-                        agent_map.follow(&bit_grid.planes, cells.items[number])
-                        agent_map.regions.fresh = False
-            if changed:
-                self.base_map.regions.fresh = False
-                self.version += 1
+                    self.on_edit(cells.items[number], True)
+            self.version += changed
         finally:
             self.lock.release()
         return 0
@@ -126,25 +112,44 @@ cdef class NavMap:
         cdef Cell cell
         with self.lock:
             if self.costs.array is None:
-                self.costs.adopt(np.ones((self.size.height, self.size.width)))
+                self.costs.set_array(np.ones((self.size.height, self.size.width)))
             for number in range(listed.cells.count):
                 cell = listed.cells.items[number]
                 changed |= self.costs.set_cost(index_of(self.size, cell), costs[number])
-                if is_open(&self.base_map.bit_grid.planes, cell):
-                    self.note_open(cell)
+                self.on_edit(cell, False)
             self.version += changed
-            if self.costs.unusual == 0:  # uniform again, and so fit for jump point search
-                self.costs.adopt(None)
+            if self.costs.weighted_count == 0:  # uniform again, and so fit for jump point search
+                self.costs.set_array(None)
                 if self.landmarks is not None and self.landmarks.costs is not None:
                     self.landmarks = None
 
-    cdef void note_open(self, Cell cell) noexcept:
-        """Keep the estimates lower bounds, now that `cell` is open at its present cost."""
+    cdef int drop_agent_maps_for(self, Py_ssize_t edits) except -1:
+        """Past some number of edits, eroding afresh on demand is cheaper than applying them."""
+        cdef AgentMap agent_map
+        if self.agent_maps:
+            self.agent_maps = {
+                key: agent_map for key, agent_map in self.agent_maps.items()
+                if 16.0 * edits * agent_map.footprint.width * agent_map.footprint.height
+                < self.size.width * self.size.height + 16_384
+            }
+        return 0
+
+    cdef int on_edit(self, Cell cell, bint opened_or_closed) except -1:
+        """Tell all that is derived from the map of a change to one cell, or to its cost."""
+        cdef const BitPlanes* planes = &self.base_map.bit_grid.planes
         cdef int32_t index = index_of(self.size, cell)
-        self.costs.admit(index)
-        if self.landmarks is not None:
-            if not self.landmarks.allow(cell, cost_at(&self.costs.step_costs, index)):
-                self.landmarks = None
+        cdef AgentMap agent_map
+        if opened_or_closed:
+            self.base_map.regions.fresh = False
+            for agent_map in self.agent_maps.values():
+                agent_map.update_cell(planes, cell)
+                agent_map.regions.fresh = False
+        if is_open(planes, cell):  # the heuristics must stay lower bounds
+            self.costs.update_least(index)
+            if self.landmarks is not None:
+                if not self.landmarks.hold_with(cell, cost_at(&self.costs.step_costs, index)):
+                    self.landmarks = None
+        return 0
 
     def prepare(self):
         with self.lock:

@@ -6,8 +6,8 @@ from fastmove.paths.search._state cimport Outcome
 
 cdef class Path:
     cdef Outcome outcome
-    cdef readonly double cost
-    cdef readonly int64_t expanded
+    cdef double total_cost
+    cdef int64_t expanded_cells
     cdef Py_ssize_t length  # in cells
     cdef bytes corner_data  # of Cell
     cdef object cell_array  # built on first use
@@ -15,4 +15,5 @@ cdef class Path:
     cdef Cells corner_cells(self) noexcept
 
 
+cdef object status_of(Outcome outcome)
 cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners)

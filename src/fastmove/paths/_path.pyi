@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, final, overload
 
+import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastmove._base.state import State
@@ -12,17 +13,23 @@ class Path(Sequence[Cell]):
     """A sequence of (x, y) cells from start to goal; empty, and so falsy, when there is none."""
 
     @property
-    def status(self) -> Status: ...
+    def status(self) -> Status:
+        """How the search ended."""
     @property
-    def found(self) -> bool: ...
+    def found(self) -> bool:
+        """Whether the path ends at the goal."""
     @property
-    def cost(self) -> float: ...
+    def cost(self) -> float:
+        """The sum of the costs of its steps; infinite for an empty path."""
     @property
-    def expanded(self) -> int: ...
+    def expanded(self) -> int:
+        """How many cells the search expanded: a measure of its work."""
     @property
-    def cells(self) -> IntArray: ...
+    def cells(self) -> IntArray:
+        """Every cell, start and goal included: (n, 2) int32, read-only."""
     @property
-    def corners(self) -> IntArray: ...
+    def corners(self) -> IntArray:
+        """The first cell, each cell where the path turns, and the last: (n, 2) int32, read-only."""
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> Cell: ...
@@ -31,11 +38,34 @@ class Path(Sequence[Cell]):
     def __iter__(self) -> Iterator[Cell]: ...
     def __reversed__(self) -> Iterator[Cell]: ...
     def __contains__(self, cell: object, /) -> bool: ...
-    def count(self, cell: Any) -> int: ...
-    def index(self, cell: Any) -> int: ...  # type: ignore[override]
+    def count(self, cell: Any) -> int:
+        """Count a cell's visits.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            How many times the path has it.
+
+        Raises:
+            TypeError: The cell is not a pair.
+        """
+    def index(self, cell: Any) -> int:  # type: ignore[override]
+        """Find a cell in the path.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            Its first position.
+
+        Raises:
+            ValueError: The path does not have it.
+        """
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
     ) -> NDArray[Any]: ...
     def __setstate__(self, saved: State) -> None: ...
 
 def path_through(cells: IntArray, cost: float) -> Path: ...
+def trace_directions(direction: NDArray[np.int8], start: Cell) -> IntArray: ...

@@ -6,11 +6,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int8_t
 
 from fastmove._base.naming cimport publish
-from fastmove._base.vector cimport IntVector, free_items
+from fastmove._base.vector cimport free_items
 from fastmove.paths.map._cells cimport (
-    Cell, CellList, Size, inside, read_cell, read_cells, sign, steps_between
+    Cell, CellList, CellVector, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
 )
-from fastmove.paths.search._corners cimport cells_of, extend
+from fastmove.paths.search._corners cimport add_corner
 from fastmove.paths.search._state cimport FOUND
 
 from collections.abc import Sequence
@@ -29,14 +29,10 @@ cdef object CELL = np.dtype((np.int32, 2))
 @cython.no_gc
 @cython.collection_type("sequence")
 cdef class Path:
-    """A sequence of (x, y) cells from start to goal; empty, and so falsy, when there is none.
-
-    `cost` is infinite for an empty path. `expanded` counts the cells that the search for this path
-    took from its queue.
-    """
+    """A sequence of (x, y) cells from start to goal; empty, and so falsy, when there is none."""
 
     def __cinit__(self):
-        self.cost = INFINITY
+        self.total_cost = INFINITY
         self.corner_data = b""
 
     cdef Cells corner_cells(self) noexcept:
@@ -46,12 +42,23 @@ cdef class Path:
 
     @property
     def status(self):
-        return STATUSES[<int>self.outcome]
+        """How the search ended."""
+        return status_of(self.outcome)
 
     @property
     def found(self):
         """Whether the path ends at the goal."""
         return self.outcome == FOUND
+
+    @property
+    def cost(self):
+        """The sum of the costs of its steps; infinite for an empty path."""
+        return self.total_cost
+
+    @property
+    def expanded(self):
+        """How many cells the search expanded: a measure of its work."""
+        return self.expanded_cells
 
     @property
     def corners(self):
@@ -63,7 +70,7 @@ cdef class Path:
         """Every cell, start and goal included: (n, 2) int32, read-only."""
         if self.cell_array is None:
             data = PyBytes_FromStringAndSize(NULL, self.length * sizeof(Cell))
-            fill_in(self.corner_cells(), <Cell*>PyBytes_AS_STRING(data))
+            list_cells(self.corner_cells(), <Cell*>PyBytes_AS_STRING(data))
             self.cell_array = frombuffer(data, CELL)
         return self.cell_array
 
@@ -87,9 +94,31 @@ cdef class Path:
         return self.count(cell) > 0
 
     def count(self, cell):
+        """Count a cell's visits.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            How many times the path has it.
+
+        Raises:
+            TypeError: The cell is not a pair.
+        """
         return list(self).count(checks.items("cell", cell, 2, "an (x, y) cell"))
 
     def index(self, cell):
+        """Find a cell in the path.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            Its first position.
+
+        Raises:
+            ValueError: The path does not have it.
+        """
         return list(self).index(checks.items("cell", cell, 2, "an (x, y) cell"))
 
     def __array__(self, dtype=None, copy=None):
@@ -99,8 +128,8 @@ cdef class Path:
         if not isinstance(other, Path):
             return NotImplemented
         cdef Path path = other
-        return (self.outcome, self.cost, self.corner_data) == (
-            path.outcome, path.cost, path.corner_data
+        return (self.outcome, self.total_cost, self.corner_data) == (
+            path.outcome, path.total_cost, path.corner_data
         )
 
     def __hash__(self):
@@ -110,13 +139,13 @@ cdef class Path:
         if not self.length:
             return f"<Path {self.status.name}>"
         ends = f"from {self[0]} to {self[self.length - 1]}"
-        return f"<Path {self.status.name}: {self.length} cells {ends}, cost {self.cost:g}>"
+        return f"<Path {self.status.name}: {self.length} cells {ends}, cost {self.total_cost:g}>"
 
     def __reduce__(self):
         return Path, (), state.stamped(
             status=self.status.value,
-            cost=self.cost,
-            expanded=self.expanded,
+            cost=self.total_cost,
+            expanded=self.expanded_cells,
             corners=self.corners.tolist(),
         )
 
@@ -135,14 +164,18 @@ publish(Path, "fastmove.Path")
 def path_through(cells, double cost):
     """The found path over some cells, each a step from the last."""
     cdef CellList listed = CellList(cells)
-    cdef IntVector trail = IntVector(NULL, 0, 0)
+    cdef CellVector corners = CellVector(NULL, 0, 0)
     cdef Py_ssize_t number
     try:
         for number in range(listed.cells.count):
-            extend(&trail, listed.cells.items[number])
-        return new_path(FOUND, cost, 0, cells_of(&trail))
+            add_corner(&corners, listed.cells.items[number])
+        return new_path(FOUND, cost, 0, cells_of(&corners))
     finally:
-        free_items(trail.items)
+        free_items(corners.items)
+
+
+cdef object status_of(Outcome outcome):
+    return STATUSES[<int>outcome]
 
 
 cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners):
@@ -154,14 +187,15 @@ cdef Path new_path(Outcome outcome, double cost, int64_t expanded, Cells corners
 cdef int assign(Path path, Outcome outcome, double cost, int64_t expanded, Cells corners) except -1:
     cdef Py_ssize_t corner
     path.corner_data = PyBytes_FromStringAndSize(<char*>corners.items, corners.count * sizeof(Cell))
-    path.outcome, path.cost, path.expanded, path.cell_array = outcome, cost, expanded, None
+    path.outcome, path.total_cost, path.expanded_cells = outcome, cost, expanded
+    path.cell_array = None
     path.length = corners.count > 0
     for corner in range(1, corners.count):
         path.length += steps_between(corners.items[corner - 1], corners.items[corner])
     return 0
 
 
-cdef void fill_in(Cells corners, Cell* cells) noexcept nogil:
+cdef void list_cells(Cells corners, Cell* cells) noexcept nogil:
     cdef Py_ssize_t corner
     cdef Cell first, last
     cdef int32_t dx, dy, step, steps
@@ -174,7 +208,7 @@ cdef void fill_in(Cells corners, Cell* cells) noexcept nogil:
         cells += steps
 
 
-def follow(const int8_t[:, :, ::1] direction not None, start):
+def trace_directions(const int8_t[:, :, ::1] direction not None, start):
     """The cells from `start` to where the directions end."""
     cdef Size size = Size(direction.shape[1], direction.shape[0])
     cdef Cell cell = read_cell("cell", start, size), step

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.types import Cell, CellLike, CellsLike, FloatArray, IntArray
+from fastmove._base.types import Cell, CellLike, CellsLike, FloatArray
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.results import Area
@@ -39,4 +39,3 @@ def reachable(
 def flow_from(
     nav_map: NavMap, goals: CellsLike, agent_size: int
 ) -> tuple[int, FloatArray, NDArray[np.int8]]: ...
-def follow(direction: NDArray[np.int8], start: Cell) -> IntArray: ...

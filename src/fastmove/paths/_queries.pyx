@@ -1,4 +1,4 @@
-"""Single searches: check the arguments, take the lock, and ask the searcher."""
+"""The queries of a Grid. Each checks its arguments, takes the map's lock, and runs a kernel."""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int64_t, int8_t
@@ -13,8 +13,8 @@ from fastmove.paths.map._costs cimport Costs
 from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport NO_REGION, Regions
-from fastmove.paths.search._astar cimport spread
-from fastmove.paths.search._corners cimport heading
+from fastmove.paths.search._astar cimport visit_within_budget
+from fastmove.paths.search._corners cimport direction_between
 from fastmove.paths.search._dijkstra cimport DONE, Dijkstra
 from fastmove.paths.search._open_list cimport INDEX_MASK
 from fastmove.paths.search._searcher cimport Answer, Searcher
@@ -47,7 +47,8 @@ cdef Path find(NavMap nav_map, Cell start, Cells goals, int agent_size, Options 
     cdef Answer answer
     nav_map.lock.acquire()
     try:
-        nav_map.searcher(nav_map.square_agent_map(agent_size)).solve(start, goals, &options, &answer)
+        searcher = nav_map.searcher(nav_map.square_agent_map(agent_size))
+        searcher.solve(start, goals, &options, &answer)
         return new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
     finally:
         nav_map.lock.release()
@@ -73,9 +74,6 @@ def find_path_to_any(
     return find(nav_map, first, ends.cells, read_agent_size(agent_size), options)
 
 
-# Questions about a map that need no search.
-
-
 def connected(NavMap nav_map not None, a, b, agent_size):
     cdef Cell first = read_cell("a", a, nav_map.size), second = read_cell("b", b, nav_map.size)
     cdef int side = read_agent_size(agent_size)
@@ -88,8 +86,10 @@ def connected(NavMap nav_map not None, a, b, agent_size):
 
 def nearest_walkable(NavMap nav_map not None, cell):
     cdef Cell target = read_cell("cell", cell, nav_map.size)
+    cdef bint found = False
     with nav_map.lock:
-        return (target.x, target.y) if move_to_open(&nav_map.base_map.bit_grid.planes, &target) else None
+        found = move_to_open(&nav_map.base_map.bit_grid.planes, &target)
+    return (target.x, target.y) if found else None
 
 
 def line_of_sight(NavMap nav_map not None, a, b):
@@ -110,7 +110,7 @@ def is_valid(NavMap nav_map not None, path, agent_size):
         planes = &nav_map.square_agent_map(side).bit_grid.planes
         for number in range(1, listed.cells.count):
             if steps_between(cells[number - 1], cells[number]) != 1 or not can_step(
-                planes, cells[number - 1], heading(cells[number - 1], cells[number])
+                planes, cells[number - 1], direction_between(cells[number - 1], cells[number])
             ):
                 return False
         return listed.cells.count > 0 and is_open(planes, cells[0])
@@ -125,15 +125,15 @@ def would_disconnect(NavMap nav_map not None, cells, starts, goals):
     cdef Py_ssize_t number
     with nav_map.lock:
         nav_map.base_map.regions.refresh(&nav_map.base_map.bit_grid.planes)
-        before = count_served(nav_map.base_map.regions, sources.cells, ends.cells)
+        before = count_connected(nav_map.base_map.regions, sources.cells, ends.cells)
         probed = nav_map.base_map.bit_grid.copy()
     for number in range(walls.cells.count):
         probed.set_open(walls.cells.items[number], False)
     regions.refresh(&probed.planes)
-    return count_served(regions, sources.cells, ends.cells) < before
+    return count_connected(regions, sources.cells, ends.cells) < before
 
 
-cdef Py_ssize_t count_served(Regions regions, Cells starts, Cells goals) except -1:
+cdef Py_ssize_t count_connected(Regions regions, Cells starts, Cells goals) except -1:
     """How many starts share a region with some goal."""
     cdef Py_ssize_t number, count = 0
     served = {regions.region_at(goals.items[number]) for number in range(goals.count)}
@@ -141,9 +141,6 @@ cdef Py_ssize_t count_served(Regions regions, Cells starts, Cells goals) except 
     for number in range(starts.count):
         count += regions.region_at(starts.items[number]) in served
     return count
-
-
-# Movement ranges: Dijkstra's algorithm up to a budget, touching only the cells that it visits.
 
 
 # A cell at exactly the budget is in, although three steps of 0.1 come to more than 0.3.
@@ -166,18 +163,18 @@ def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
         search.budget = <int64_t>budget if budget < <double>INT64_MAX else INT64_MAX
         search.visited.count = 0
         try:
-            searcher.block(closed.cells, first, Cells(NULL, 0))
+            searcher.close_blocked(closed.cells, first, Cells(NULL, 0))
             searcher.begin(first, False)
-            search.estimate.straight = search.estimate.saving = 0
-            search.estimate.distances = NULL
+            search.heuristic.straight = search.heuristic.saving = 0
+            search.heuristic.distances = NULL
             searcher.seed(first)
-            searcher.drive(spread, INT64_MAX)
+            searcher.run_kernel(visit_within_budget, INT64_MAX)
         finally:
-            searcher.unblock()
+            searcher.reopen_blocked()
         return visited_area(search, nav_map.costs)
 
 
-cdef object visited_area(const Search* search, Costs step_costs):
+cdef object visited_area(const Search* search, Costs map_costs):
     cdef Py_ssize_t row, count = search.visited.count
     cdef int64_t index
     cells, parents = np.empty((count, 2), dtype=np.int32), np.empty((count, 2), dtype=np.int32)
@@ -189,11 +186,8 @@ cdef object visited_area(const Search* search, Costs step_costs):
         index = search.visited.items[row]
         cell_data[row] = cell_of(search.planes.size, index)
         parent_data[row] = cell_of(search.planes.size, search.nodes[index].link & INDEX_MASK)
-        cost_data[row] = step_costs.from_units(search.nodes[index].cost)
+        cost_data[row] = map_costs.from_units(search.nodes[index].cost)
     return Area((search.planes.size.width, search.planes.size.height), cells, costs, parents)
-
-
-# Flow fields: a flood from the goals, turned into the arrays that users read.
 
 
 def flow_from(NavMap nav_map not None, goals, agent_size):

@@ -37,10 +37,22 @@ Method: TypeAlias = Literal["auto", "astar"]
 class Grid(state.Saved):
     """A map of open and closed cells. Any thread may search or edit it.
 
-    `walkable` holds booleans and `cost` the price of entering each cell, both indexed [y, x] and
-    both copied. A step costs its length, 1 or `diagonal_cost`, times the price of the cell entered.
-    A diagonal step needs both cells beside it open ("clear"), one ("graze") or none ("always"),
-    or is "never" allowed. `cell_size` and `origin` place the cells in the world.
+    A step costs its length, 1 or `diagonal_cost`, times the cost of the cell entered.
+
+    Args:
+        walkable: Booleans indexed [y, x], true where a cell is open. They are copied.
+        cost: The cost of entering each cell, indexed [y, x], from 1/256 to 255. It is copied.
+            None makes every cost 1.
+        diagonals: What a diagonal step needs of the two cells beside it: both open (`"clear"`),
+            one (`"graze"`) or none (`"always"`). `"never"` allows no diagonal steps.
+        diagonal_cost: The length of a diagonal step, from 1 to 2.
+        cell_size: The size of a cell in world units: one number, or (width, height).
+        origin: The world position of the grid's top left corner.
+
+    Raises:
+        TypeError: `walkable` does not hold booleans, or an option is of the wrong type.
+        ValueError: An array has the wrong shape, the grid is too large, or a number is out of
+            range.
     """
 
     __module__ = "fastmove"
@@ -59,9 +71,9 @@ class Grid(state.Saved):
         walkable = inputs.walkable_array(walkable)
         checks.choice("diagonals", diagonals, RULES)
         diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
-        prices = None if cost is None else inputs.cost_array(cost, walkable)
-        least = 1 if prices is None else prices.min(where=walkable, initial=MAX_COST)
-        nav_map = NavMap(BitGrid(walkable, diagonals), Costs(prices, least, diagonal_cost))
+        costs = None if cost is None else inputs.cost_array(cost, walkable)
+        least = 1 if costs is None else costs.min(where=walkable, initial=MAX_COST)
+        nav_map = NavMap(BitGrid(walkable, diagonals), Costs(costs, least, diagonal_cost))
         self._assemble(nav_map, cell_size, origin)
 
     def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
@@ -77,26 +89,32 @@ class Grid(state.Saved):
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._frame.width
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return self._frame.height
 
     @property
     def cell_size(self) -> Point:
+        """A cell's (width, height), in world units."""
         return self._frame.cell_size
 
     @property
     def origin(self) -> Point:
+        """The world position of the top left corner."""
         return self._frame.origin
 
     @property
     def diagonals(self) -> str:
+        """The rule for diagonal steps."""
         return self._nav_map.diagonals
 
     @property
     def diagonal_cost(self) -> float:
+        """The length of a diagonal step."""
         return self._nav_map.costs.diagonal_cost
 
     @property
@@ -110,42 +128,124 @@ class Grid(state.Saved):
         return self._nav_map.landmarks is not None
 
     def to_array(self) -> BoolArray:
-        """A copy of the walkable cells, indexed [y, x]."""
+        """Copy out the walls.
+
+        Returns:
+            Booleans indexed [y, x], true where a cell is open.
+        """
         with self._nav_map.lock:
             return self._nav_map.base_map.bit_grid.to_array()
 
     def cost_array(self) -> FloatArray:
-        """A copy of the costs, indexed [y, x]."""
+        """Copy out the costs.
+
+        Returns:
+            The cost of entering each cell, indexed [y, x].
+        """
         with self._nav_map.lock:
-            prices = self._nav_map.costs.array
-            return np.ones((self.height, self.width)) if prices is None else prices.copy()
+            costs = self._nav_map.costs.array
+            return np.ones((self.height, self.width)) if costs is None else costs.copy()
 
     def __contains__(self, cell: CellLike) -> bool:
-        """Whether `cell` lies inside the grid, open or not."""
+        """Test a cell against the grid's bounds.
+
+        Args:
+            cell: Any (x, y).
+
+        Returns:
+            Whether it lies inside the grid, open or not.
+
+        Raises:
+            TypeError: The cell is not two integers.
+        """
         x, y = whole_pair("cell", cell)
         return 0 <= x < self.width and 0 <= y < self.height
 
     def is_walkable(self, cell: CellLike) -> bool:
+        """Read one cell.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            Whether it is open.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         return self._nav_map.is_walkable(cell)
 
     def set_walkable(self, cells: CellsLike, value: bool) -> None:
-        """Open or close one cell, or many."""
+        """Open or close cells.
+
+        Args:
+            cells: One (x, y), several, or a [y, x] mask.
+            value: True to open them, and False to close them.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, `value` is not a boolean, or the grid is a
+                world's.
+        """
         self._nav_map.set_walkable(cells, value)
 
     def set_cost(self, cells: CellsLike, cost: ArrayLike) -> None:
-        """Set the price of entering one cell or many: one for all, or one each."""
+        """Set the cost of entering cells.
+
+        Args:
+            cells: One (x, y), several, or a [y, x] mask.
+            cost: One number for all, or one each, from 1/256 to 255.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+            ValueError: A cost is out of range, or their number is wrong.
+        """
         listed = checked_cells("cells", cells, self.width, self.height)
         self._nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
 
     def cell_at(self, point: PointLike) -> Cell:
-        """The cell under a point. It may lie outside the grid: test with `cell in grid`."""
+        """Convert a point to a cell.
+
+        Args:
+            point: An (x, y) in world units.
+
+        Returns:
+            The cell under it, which may lie outside the grid: test with `cell in grid`.
+
+        Raises:
+            ValueError: The point is not finite, or is past the limit on coordinates.
+        """
         return self._frame.cell_at(checks.point("point", point))
 
     def center_of(self, cell: CellLike) -> Point:
+        """Convert a cell to a point.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            Its centre, in world units.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         return self._frame.center_of(checked_cell("cell", cell, self.width, self.height))
 
     def cells_in(self, rect: RectLike) -> IntArray:
-        """The cells of the grid that a rect overlaps, row by row, as an (n, 2) array."""
+        """List the cells that a rect overlaps.
+
+        Args:
+            rect: An (x, y, width, height) in world units.
+
+        Returns:
+            Those inside the grid, row by row, as an (n, 2) array.
+
+        Raises:
+            ValueError: The rect is not finite, or has a negative size.
+        """
         return self._frame.cells_in(checks.rect("rect", rect))
 
     def prepare(self) -> None:
@@ -167,12 +267,25 @@ class Grid(state.Saved):
         max_expanded: int | None = None,
         method: Method = "auto",
     ) -> Path:
-        """The cheapest path from `start` to `goal`.
+        """Find the cheapest path between two cells.
 
-        The agent is `agent_size` cells square, and named by its top-left cell. `blocked` cells are
-        closed for this search alone, unless under the agent at its start or goal. With `nearest`,
-        a goal out of reach gives the way to the closest cell in reach. The search gives up after
-        `max_expanded` cells. `method="astar"` turns jump point search off.
+        Args:
+            start: The first cell.
+            goal: The last cell.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            blocked: Cells, or a [y, x] mask, to close for this search alone. Those under the agent
+                at its start or goal stay open.
+            nearest: Whether a goal out of reach gives the path to the closest cell in reach.
+            max_expanded: Give up after expanding this many cells. None is no limit.
+            method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+
+        Returns:
+            The path. It is empty, and so falsy, when there is none.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range.
         """
         return _queries.find_path(
             self._nav_map, start, goal, agent_size, blocked, nearest, max_expanded, method
@@ -189,7 +302,26 @@ class Grid(state.Saved):
         max_expanded: int | None = None,
         method: Method = "auto",
     ) -> Path:
-        """The path to whichever goal is cheapest, in one search. Options are `find_path`'s."""
+        """Find the path to whichever goal is cheapest, in one search.
+
+        Args:
+            start: The first cell.
+            goals: One (x, y), several, or a [y, x] mask.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            blocked: Cells, or a [y, x] mask, to close for this search alone. Those under the agent
+                at its start or goal stay open.
+            nearest: Whether a goal out of reach gives the path to the closest cell in reach.
+            max_expanded: Give up after expanding this many cells. None is no limit.
+            method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+
+        Returns:
+            The path. It is empty, and so falsy, when there is none.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range.
+        """
         return _queries.find_path_to_any(
             self._nav_map, start, goals, agent_size, blocked, nearest, max_expanded, method
         )
@@ -206,9 +338,26 @@ class Grid(state.Saved):
         max_expanded: int | None = None,
         method: Method = "auto",
     ) -> list[Path]:
-        """`find_path` for each start and goal, on up to `workers` threads (default: one a core).
+        """Find many paths at once, on several threads.
 
-        A single start or goal serves for all. The paths do not depend on the number of workers.
+        Args:
+            starts: The first cell of each path, or one for all.
+            goals: The last cell of each path, or one for all.
+            workers: The most threads to use. None is one for each core.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            blocked: Cells, or a [y, x] mask, to close for this search alone. Those under the agent
+                at its start or goal stay open.
+            nearest: Whether a goal out of reach gives the path to the closest cell in reach.
+            max_expanded: Give up after expanding this many cells. None is no limit.
+            method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+
+        Returns:
+            What `find_path` gives for each pair, whatever the number of workers.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range, or the starts and goals differ in number.
         """
         return _batch.find_paths(
             self._nav_map,
@@ -225,41 +374,129 @@ class Grid(state.Saved):
     def find_route(
         self, start: PointLike, goal: PointLike, *, box: PointLike = NO_BOX, nearest: bool = False
     ) -> Route:
-        """A taut route between two points, for a `box` centred on them, all in world units.
+        """Find straight segments between two points that a box can slide along.
 
-        With `nearest`, an end where the box does not fit moves to the closest point where it does,
-        and a goal out of reach to the closest point in reach.
+        Args:
+            start: The centre of the box at first, in world units.
+            goal: Its centre at last.
+            box: Its (width, height), in world units.
+            nearest: Whether an end where the box does not fit moves to the closest point where it
+                does, and a goal out of reach to the closest point in reach.
+
+        Returns:
+            The route. It is empty, and so falsy, when there is none.
+
+        Raises:
+            TypeError: A point or the box is not two numbers.
+            ValueError: A number is not finite, or is out of range.
         """
         return self._router.find(start, goal, box, nearest)
 
     def reachable(
         self, start: CellLike, max_cost: float, *, agent_size: int = 1, blocked: CellsLike = ()
     ) -> Area:
-        """The cells that cost at most `max_cost` to reach. The rest of the map is not touched."""
+        """Find the cells within a budget. The rest of the map is not touched.
+
+        Args:
+            start: The cell to measure from.
+            max_cost: The most that a path may cost, which may be infinite.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            blocked: Cells, or a [y, x] mask, to close for this search alone.
+
+        Returns:
+            The cells, with the cost of each and the path to it.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range.
+        """
         return _queries.reachable(self._nav_map, start, max_cost, agent_size, blocked)
 
     def flow_field(self, goals: CellsLike, *, agent_size: int = 1) -> FlowField:
-        """The way from every cell to the cheapest of one or more goals."""
+        """Find the way from every cell to the cheapest of some goals.
+
+        Args:
+            goals: One (x, y), several, or a [y, x] mask.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+
+        Returns:
+            The distance and the next step for each cell.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range.
+        """
         return FlowField(self, *_queries.flow_from(self._nav_map, goals, agent_size))
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
-        """Whether any path joins two cells."""
+        """Test for a path without finding one.
+
+        Args:
+            a: One cell.
+            b: The other.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+
+        Returns:
+            Whether any path joins them.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range.
+        """
         return _queries.connected(self._nav_map, a, b, agent_size)
 
     def nearest_walkable(self, cell: CellLike) -> Cell | None:
-        """The closest open cell as the crow flies, or None if the grid has none."""
+        """Find the closest open cell, in a straight line.
+
+        Args:
+            cell: The cell to measure from, which may be open itself.
+
+        Returns:
+            That cell, or None if the grid has no open one.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         return _queries.nearest_walkable(self._nav_map, cell)
 
     def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
-        """Whether the line between two cells' centres enters no wall, nor passes between two."""
+        """Test the line between two cells' centres.
+
+        Args:
+            a: One cell.
+            b: The other.
+
+        Returns:
+            Whether the line enters no wall, and passes between no two that touch.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         return _queries.line_of_sight(self._nav_map, a, b)
 
     def is_valid(
         self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None
     ) -> bool:
-        """Whether a path, a route or a list of cells can still be walked. An empty one cannot.
+        """Test a path or a route against the grid as it is now.
 
-        With a `box`, a list is one of points, such as the rest of a route.
+        Args:
+            path: A `Path`, a `Route` or a list of cells. With `box`, a list of points, such as
+                the rest of a route.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            box: The (width, height) of the box that follows points. A route has its own.
+
+        Returns:
+            Whether it can still be walked. An empty one cannot.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range, or `agent_size` is given with points.
         """
         if isinstance(path, Route) and box is None:
             box = path.box
@@ -271,7 +508,20 @@ class Grid(state.Saved):
         return self._router.is_clear(checks.rows("path", path, 2, "(x, y)"), box)
 
     def would_disconnect(self, cells: CellsLike, starts: CellsLike, goals: CellsLike) -> bool:
-        """Whether closing `cells` would leave a start that can reach a goal with none."""
+        """Test an edit without making it.
+
+        Args:
+            cells: The cells that would close: one, several, or a [y, x] mask.
+            starts: The cells that must keep a path to a goal.
+            goals: The cells that they may go to.
+
+        Returns:
+            Whether a start that can reach some goal now could then reach none.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         return _queries.would_disconnect(self._nav_map, cells, starts, goals)
 
     def _repr_png_(self) -> bytes:

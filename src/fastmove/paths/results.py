@@ -1,4 +1,4 @@
-"""The result of `Grid.find_route`."""
+"""The results of `Grid.find_route`, `Grid.reachable` and `Grid.flow_field`."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
 from fastmove._base.types import Cell, CellLike, FloatArray, IntArray, Point
-from fastmove.paths._path import Path, follow, path_through
+from fastmove.paths._path import Path, path_through, trace_directions
 from fastmove.paths.map._cells import checked_cell, whole_pair
 from fastmove.paths.status import Status
 
@@ -33,6 +33,7 @@ class Route(state.Saved):
 
     @property
     def status(self) -> Status:
+        """How the search ended."""
         return self._status
 
     @property
@@ -101,9 +102,6 @@ def straight_route(start: Point, goal: Point, box: Point) -> Route:
     return Route(Status.FOUND, data, distance_between(start, goal), box)
 
 
-# The result of `Grid.reachable`.
-
-
 class Area(state.Saved):
     """The cells within a budget of a start, cheapest first, as the grid was when asked."""
 
@@ -142,12 +140,34 @@ class Area(state.Saved):
         return whole_pair("cell", cell) in self._rows
 
     def cost_to(self, cell: CellLike) -> float:
-        """Infinite for a cell outside the area."""
+        """Look up one cell.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            The cost of reaching it, which is infinite outside the area.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         row = self._rows.get(checked_cell("cell", cell, *self._size))
         return math.inf if row is None else float(self._costs[row])
 
     def path_to(self, cell: CellLike) -> Path:
-        """The cheapest path from the start; empty for a cell outside the area."""
+        """Trace the cheapest path from the start.
+
+        Args:
+            cell: Where it ends.
+
+        Returns:
+            The path, which is empty for a cell outside the area.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         row = self._rows.get(checked_cell("cell", cell, *self._size))
         if row is None:
             return Path()
@@ -171,9 +191,6 @@ class Area(state.Saved):
     def _load(self, fields: state.State) -> None:
         arrays = [state.unpacked(fields[name]) for name in ("cells", "costs", "parents")]
         Area.__init__(self, fields["size"], *arrays)
-
-
-# The result of `Grid.flow_field`.
 
 
 class Versioned(Protocol):
@@ -210,20 +227,55 @@ class FlowField(state.Saved):
         return self._grid.version != self._version
 
     def distance_at(self, cell: CellLike) -> float:
+        """Look up one cell.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            The cost from it to a goal, which is infinite where there is no way.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         x, y = self._checked(cell)
         return float(self._distance[y, x])
 
     def next_cell(self, cell: CellLike) -> Cell | None:
-        """The cell to step to; None at a goal, and where there is no way to one."""
+        """Take one step towards a goal.
+
+        Args:
+            cell: Where the step starts.
+
+        Returns:
+            The cell to step to. None at a goal, and where there is no way to one.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         x, y = self._checked(cell)
         dx, dy = self._direction[y, x].tolist()
         return (x + dx, y + dy) if dx or dy else None
 
     def path_from(self, cell: CellLike) -> Path:
+        """Follow the field to a goal.
+
+        Args:
+            cell: Where the path starts.
+
+        Returns:
+            The path, which is empty where there is no way to a goal.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
         cost = self.distance_at(cell)
         if cost == math.inf:
             return Path()
-        return path_through(follow(self._direction, self._checked(cell)), cost)
+        return path_through(trace_directions(self._direction, self._checked(cell)), cost)
 
     def _checked(self, cell: CellLike) -> Cell:
         height, width = self._distance.shape

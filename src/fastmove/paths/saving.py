@@ -17,7 +17,7 @@ def save_nav_map(nav_map: NavMap) -> State:
     # The least cost and the landmarks decide which of two equal paths wins, so both are kept.
     # Landmarks are kept as the map that they were measured on, and measured again on loading.
     with nav_map.lock:
-        marks = nav_map.landmarks
+        landmarks = nav_map.landmarks
         return {
             "width": nav_map.width,
             "height": nav_map.height,
@@ -26,7 +26,9 @@ def save_nav_map(nav_map: NavMap) -> State:
             "version": nav_map.version,
             "least_cost": nav_map.costs.least,
             "map": _save_map(nav_map.base_map.bit_grid, nav_map.costs.array),
-            "prepared_map": None if marks is None else _save_map(marks.bit_grid, marks.costs),
+            "prepared_map": None
+            if landmarks is None
+            else _save_map(landmarks.bit_grid, landmarks.costs),
         }
 
 

@@ -4,10 +4,19 @@ import enum
 
 
 class Status(enum.Enum):
+    """How a search ended.
+
+    Attributes:
+        UNREACHABLE: There is no path.
+        FOUND: The path ends at the goal.
+        NEAREST: The goal is out of reach, and the path ends at the closest place.
+        GAVE_UP: `max_expanded` ran out first.
+    """
+
     UNREACHABLE = "unreachable"
     FOUND = "found"
-    NEAREST = "nearest"  # the goal is out of reach; this is the way to the closest place
-    GAVE_UP = "gave_up"  # `max_expanded` ran out first
+    NEAREST = "nearest"
+    GAVE_UP = "gave_up"
 
 
-Status.__module__ = "fastmove"  # save games name the public class, wherever it is defined
+Status.__module__ = "fastmove"

@@ -9,4 +9,4 @@ cdef class AgentMap:
     cdef Size footprint  # of the agent, in cells
 
     cdef AgentMap copy(self)
-    cdef void follow(self, const BitPlanes* ground, Cell cell) noexcept
+    cdef void update_cell(self, const BitPlanes* base, Cell cell) noexcept

@@ -1,4 +1,4 @@
-"""The map as one size of agent sees it: a cell is open if its top left corner fits there."""
+"""The map for one size of agent: a cell is open if the agent fits with its top left there."""
 
 cimport cython
 from libc.stdint cimport int32_t
@@ -20,17 +20,17 @@ cdef class AgentMap:
     cdef AgentMap copy(self):
         return AgentMap(self.bit_grid.copy(), self.footprint.width, self.footprint.height)
 
-    cdef void follow(self, const BitPlanes* ground, Cell cell) noexcept:
-        """Catch up with a change to one cell of the plain map."""
+    cdef void update_cell(self, const BitPlanes* base, Cell cell) noexcept:
+        """Apply a change to one cell of the base map."""
         cdef int32_t x, y, rows
         cdef int32_t top = max(0, cell.y - self.footprint.height + 1)
-        cdef int32_t bottom = min(ground.size.height, cell.y + self.footprint.height)
+        cdef int32_t bottom = min(base.size.height, cell.y + self.footprint.height)
         cdef bint wide_enough
         for x in range(max(0, cell.x - self.footprint.width + 1), cell.x + 1):
             rows = 0  # how many rows from y downwards have room for the agent
             for y in range(bottom - 1, top - 1, -1):
                 wide_enough = (
-                    open_run(ground, EAST, Cell(x - 1, y), self.footprint.width)
+                    open_run(base, EAST, Cell(x - 1, y), self.footprint.width)
                     == self.footprint.width
                 )
                 rows = rows + 1 if wide_enough else 0
@@ -39,7 +39,7 @@ cdef class AgentMap:
 
 
 def erode(walkable, int width, int height):
-    """Where a `width` x `height` agent fits. Each pass doubles the span that a cell vouches for."""
+    """Where a `width` x `height` agent fits. Each pass doubles the span of cells tested."""
     cdef int span, shift
     fits = np.array(walkable)
     for lines, wanted in ((fits, height), (fits.T, width)):

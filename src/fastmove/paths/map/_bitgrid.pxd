@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
 
-from fastmove._base.bits cimport get_bit, run_from, bits_from
+from fastmove._base.bits cimport bits_from, get_bit, run_from
 from fastmove.paths.map._cells cimport Cell, Size, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, NOWHERE, Moves, Rule
 
@@ -63,7 +63,7 @@ cdef inline int32_t open_run(
 
 
 cdef inline int neighbourhood_at(const BitPlanes* planes, Cell cell) noexcept nogil:
-    """The 3 x 3 cells round `cell`, as the move tables want them."""
+    """The 3 x 3 cells round `cell`, as an index into the move tables."""
     cdef int64_t pitch = planes.lanes[EAST].pitch
     cdef int64_t bit = planes.lanes[EAST].origin + cell.y * pitch + cell.x - 1
     return <int>(
@@ -78,7 +78,7 @@ cdef inline bint can_step(const BitPlanes* planes, Cell cell, int direction) noe
 
 
 cdef inline bint sees(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
-    """Walk the cells that the segment between two centres enters, in exact integers."""
+    """Whether the segment between two cells' centres is clear, in exact integers."""
     cdef Cell step = Cell(sign(last.x - cell.x), sign(last.y - cell.y))
     cdef int32_t dx = abs(last.x - cell.x), dy = abs(last.y - cell.y)
     cdef int64_t lead = dx - dy  # positive while the next edge met is a vertical one

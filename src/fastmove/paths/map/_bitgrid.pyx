@@ -1,4 +1,4 @@
-"""Builds and edits the bit planes that _bit_grid.pxd describes."""
+"""Builds and edits the bit planes that _bitgrid.pxd describes."""
 
 cimport cython
 
@@ -38,7 +38,7 @@ cdef class BitGrid:
             row_words = lanes[direction].shape[1]
             word = end + MARGIN_ROWS * row_words
             end += lanes[direction].size
-            planes.lanes[direction] = lay_out(direction, planes.size, 64 * word, 64 * row_words)
+            planes.lanes[direction] = new_lane(direction, planes.size, 64 * word, 64 * row_words)
             while word < end - MARGIN_ROWS * row_words:
                 self.mark_stops(word, row_words)
                 word += 1
@@ -92,7 +92,7 @@ cdef object pack(object rows):
     return words
 
 
-cdef Lane lay_out(int direction, Size size, int64_t first_bit, int64_t pitch) noexcept:
+cdef Lane new_lane(int direction, Size size, int64_t first_bit, int64_t pitch) noexcept:
     if direction == EAST:
         return Lane(first_bit, 1, pitch, pitch)
     if direction == SOUTH:

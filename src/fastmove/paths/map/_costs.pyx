@@ -39,10 +39,10 @@ cdef class Costs:
         """`array` is None, or checked float64 costs that this object now owns."""
         self.diagonal_cost = diagonal_cost
         self.step_costs.least = least
-        self.unusual = 0 if array is None else np.count_nonzero(array != 1)
-        self.adopt(array if self.unusual else None)
+        self.weighted_count = 0 if array is None else np.count_nonzero(array != 1)
+        self.set_array(array if self.weighted_count else None)
 
-    cdef int adopt(self, object array) except -1:
+    cdef int set_array(self, object array) except -1:
         if array is None:
             self.step_costs.lengths = uniform_lengths(self.diagonal_cost)
             self.step_costs.cells, self.step_costs.least = NULL, 1
@@ -53,14 +53,14 @@ cdef class Costs:
         return 0
 
     cdef bint set_cost(self, int32_t index, double cost) noexcept:
-        """Write into the adopted array, and say whether that changed it."""
+        """Write into the array, and say whether that changed it."""
         cdef double previous = self.step_costs.cells[index]
         (<double*>self.step_costs.cells)[index] = cost
-        self.unusual += (cost != 1) - (previous != 1)
+        self.weighted_count += (cost != 1) - (previous != 1)
         return cost != previous
 
-    cdef void admit(self, int32_t index) noexcept:
-        """Take account of an open cell's cost."""
+    cdef void update_least(self, int32_t index) noexcept:
+        """Lower the least cost to that of an open cell."""
         self.step_costs.least = min(self.step_costs.least, cost_at(&self.step_costs, index))
 
     @property

@@ -12,8 +12,8 @@ cdef enum Rule:
     CLEAR, GRAZE, ALWAYS, NEVER
 
 
-# A *block* is the 3 x 3 cells round a cell: bit 3 (dy + 1) + (dx + 1) is set if that one is open.
-# A table gives, for a direction of arrival and a block, one bit per direction to go on in.
+# A neighbourhood is the 3 x 3 cells round a cell: bit 3 (dy + 1) + (dx + 1) is set if that one is
+# open. For a direction of arrival and a neighbourhood, a table has a bit per direction to go on in.
 cdef struct Moves:
     uint8_t canonical[9][512]  # for uniform costs: of the equal paths, just one
     uint8_t onward[9][512]     # for any costs; onward[NOWHERE] is every legal move
@@ -32,5 +32,5 @@ cdef inline int32_t step_y(int direction) noexcept nogil:
 
 
 cdef inline int direction_of(int32_t dx, int32_t dy) noexcept nogil:
-    """The direction of a step of -1, 0 or 1 on each axis: a hex digit per cell of the block."""
+    """The direction of a step of -1, 0 or 1 on each axis, from a hex digit for each."""
     return <unsigned long long>0x415_082_736 >> 4 * (3 * dy + dx + 4) & 15

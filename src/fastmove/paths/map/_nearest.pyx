@@ -6,8 +6,9 @@ from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memcpy
 
 from fastmove._base.bits cimport run_from
-from fastmove._base.vector cimport free_items, reserve_ints
+from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport bit_of, is_open
+from fastmove.paths.map._cells cimport append_cell, reserve_cells
 from fastmove.paths.map._moves cimport EAST, WEST, step_x
 from fastmove.paths.map._regions cimport NO_REGION
 
@@ -17,46 +18,48 @@ cdef enum:
     TARGETS_PER_SIGNAL = 1 << 10
 
 
-cdef struct Hunt:
+cdef struct Scan:  # a search for the closest cells
     const BitPlanes* planes
     int32_t region
     int64_t best   # a squared distance
-    IntVector* found  # of Cell: those at that distance; NULL if only the distance matters
+    CellVector* found  # the cells at that distance; NULL if only the distance matters
 
 
 cdef int closest_cells(
-    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, IntVector* found
+    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, CellVector* found
 ) except -1 nogil:
-    """Fill `found` with every Cell that ties for closest to any of `targets`.
+    """Fill `found` with every cell that ties for closest to any of `targets`.
 
     Only cells of `region` count. With NO_REGION all open cells do, and `regions` is not read.
     """
-    cdef Hunt hunt = Hunt(planes, region, INT32_MAX, found)  # no two cells are that far apart
-    cdef IntVector copy = IntVector(NULL, 0, 0)
+    cdef Scan scan = Scan(planes, region, INT32_MAX, found)  # no two cells are that far apart
+    cdef CellVector copy = CellVector(NULL, 0, 0)
     found.count = 0
     try:
-        reserve_ints(&copy, targets.count)
+        reserve_cells(&copy, targets.count)
         memcpy(copy.items, targets.items, targets.count * sizeof(Cell))
-        return hunt_among(&hunt, regions, <Cell*>copy.items, targets.count)
+        return scan_clusters(&scan, regions, copy.items, targets.count)
     finally:
         free_items(copy.items)
 
 
 cdef bint move_to_open(const BitPlanes* planes, Cell* cell) except -1:
     """Move to the closest open cell, and say whether there is any."""
-    cdef IntVector found = IntVector(NULL, 0, 0)
+    cdef CellVector found = CellVector(NULL, 0, 0)
     if is_open(planes, cell[0]):
         return True
     try:
         closest_cells(planes, Cells(cell, 1), None, NO_REGION, &found)
         if found.count:
-            cell[0] = (<Cell*>found.items)[0]
+            cell[0] = found.items[0]
         return found.count > 0
     finally:
         free_items(found.items)
 
 
-cdef int hunt_among(Hunt* hunt, Regions regions, Cell* targets, Py_ssize_t count) except -1 nogil:
+cdef int scan_clusters(
+    Scan* scan, Regions regions, Cell* targets, Py_ssize_t count
+) except -1 nogil:
     """Branch and bound: halve the targets, and skip any cluster that is too far as a whole."""
     cdef Cell low = targets[0], high = targets[0], middle, cell
     cdef Py_ssize_t number, split = 0
@@ -65,11 +68,11 @@ cdef int hunt_among(Hunt* hunt, Regions regions, Cell* targets, Py_ssize_t count
         high = Cell(max(high.x, cell.x), max(high.y, cell.y))
     cdef int32_t width = high.x - low.x, height = high.y - low.y
     if width == 0 and height == 0:
-        return hunt_round(hunt, regions, low)
+        return scan_around(scan, regions, low)
     middle = Cell(low.x + width // 2, low.y + height // 2)
-    cdef double reach = sqrt(hunt.best) + sqrt(width * width + height * height) / 2 + 1
-    cdef Hunt probe = Hunt(hunt.planes, hunt.region, <int64_t>min(reach * reach, INT32_MAX), NULL)
-    if count > FEW_TARGETS and not hunt_round(&probe, regions, middle):
+    cdef double reach = sqrt(scan.best) + sqrt(width * width + height * height) / 2 + 1
+    cdef Scan probe = Scan(scan.planes, scan.region, <int64_t>min(reach * reach, INT32_MAX), NULL)
+    if count > FEW_TARGETS and not scan_around(&probe, regions, middle):
         return 0
     if count > TARGETS_PER_SIGNAL:
         with gil:
@@ -78,44 +81,41 @@ cdef int hunt_among(Hunt* hunt, Regions regions, Cell* targets, Py_ssize_t count
         if targets[number].x <= middle.x if width > height else targets[number].y <= middle.y:
             targets[number], targets[split] = targets[split], targets[number]
             split += 1
-    hunt_among(hunt, regions, targets, split)
-    return hunt_among(hunt, regions, targets + split, count - split)
+    scan_clusters(scan, regions, targets, split)
+    return scan_clusters(scan, regions, targets + split, count - split)
 
 
-cdef bint hunt_round(Hunt* hunt, Regions regions, Cell target) except -1 nogil:
+cdef bint scan_around(Scan* scan, Regions regions, Cell target) except -1 nogil:
     """Say whether any cell is as close to `target` as the best so far, and record such cells."""
     cdef int32_t turn, side, direction, dx, dy, reach
     cdef bint any_found = False
     cdef Cell cell
-    for turn in range(2 * hunt.planes.size.height):
+    for turn in range(2 * scan.planes.size.height):
         dy = turn // 2 if turn % 2 == 0 else -(turn + 1) // 2  # 0, -1, 1, -2, 2, ...
-        if dy * dy > hunt.best:
+        if dy * dy > scan.best:
             break
         cell = Cell(target.x, target.y + dy)
-        if not 0 <= cell.y < hunt.planes.size.height:
+        if not 0 <= cell.y < scan.planes.size.height:
             continue
         for side in range(2):
-            direction, reach = EAST if side else WEST, <int32_t>sqrt(hunt.best - dy * dy)
-            dx = steps_to_open(hunt.planes, cell, direction, reach, regions, hunt.region)
+            direction, reach = EAST if side else WEST, <int32_t>sqrt(scan.best - dy * dy)
+            dx = steps_to_open(scan.planes, cell, direction, reach, regions, scan.region)
             if dx < 0:
                 continue
-            if hunt.found == NULL:
+            if scan.found == NULL:
                 return True
             any_found = True
-            if dx * dx + dy * dy < hunt.best:
-                hunt.best, hunt.found.count = dx * dx + dy * dy, 0
-            reserve_ints(hunt.found, 1)
-            (<Cell*>hunt.found.items)[hunt.found.count] = Cell(
-                cell.x + dx * step_x(direction), cell.y
-            )
-            hunt.found.count += 1
+            if dx * dx + dy * dy < scan.best:
+                scan.best, scan.found.count = dx * dx + dy * dy, 0
+            append_cell(scan.found, Cell(cell.x + dx * step_x(direction), cell.y))
             if dx == 0:
                 break
     return any_found
 
 
 cdef int32_t steps_to_open(
-    const BitPlanes* planes, Cell cell, int direction, int32_t reach, Regions regions, int32_t region
+    const BitPlanes* planes, Cell cell, int direction, int32_t reach,
+    Regions regions, int32_t region,
 ) noexcept nogil:
     """Steps along the row to the first cell that counts, or -1 if none is within `reach`."""
     cdef int64_t bit = bit_of(planes, direction, cell)

@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from fastmove._base.bits cimport run_from
-from fastmove._base.vector cimport append_int, free_items, reserve_ints
+from fastmove._base.vector cimport append_int, free_items
 from fastmove.paths.map._bitgrid cimport bit_of
 from fastmove.paths.map._moves cimport ALWAYS, EAST
 
@@ -30,9 +30,9 @@ cdef class Regions:
             append_int(&self.rows, self.runs.count)
             if y:
                 # Any other legal diagonal step can be made as two straight ones.
-                join_rows(<Run*>self.runs.items, self.rows.items + y - 1, planes.rule == ALWAYS)
+                join_rows(self.runs.items, self.rows.items + y - 1, planes.rule == ALWAYS)
         # A run's parent precedes it, so one pass turns parents into region numbers.
-        runs = <Run*>self.runs.items
+        runs = self.runs.items
         for number in range(self.runs.count):
             if runs[number].region == number:
                 runs[number].region = self.count
@@ -43,7 +43,7 @@ cdef class Regions:
         return 0
 
     cdef int32_t region_at(self, Cell cell) noexcept nogil:
-        cdef const Run* runs = <Run*>self.runs.items
+        cdef const Run* runs = self.runs.items
         cdef int64_t low = self.rows.items[cell.y], high = self.rows.items[cell.y + 1], middle
         while low < high:
             middle = (low + high) >> 1
@@ -65,18 +65,16 @@ cdef class Regions:
         return False
 
 
-cdef int collect_runs(const BitPlanes* planes, int32_t y, IntVector* runs) except -1 nogil:
+cdef int collect_runs(const BitPlanes* planes, int32_t y, RunVector* runs) except -1 nogil:
     """Append a row's runs, each as its own parent."""
     cdef int64_t row = bit_of(planes, EAST, Cell(0, y))
     cdef int64_t first, end = 0, width = planes.size.width
-    reserve_ints(runs, width // 2 + 1)
     while True:
         first = end + run_from(planes.open, row + end, False, width - end)
         if first == width:
             return 0
         end = first + run_from(planes.open, row + first, True, width - first)
-        (<Run*>runs.items)[runs.count] = Run(first, end, runs.count)
-        runs.count += 1
+        append_run(runs, Run(first, end, runs.count))
 
 
 cdef void join_rows(Run* runs, const int64_t* bounds, int reach) noexcept nogil:

@@ -1,0 +1,1 @@
+"""Routes: straight segments in continuous space, for a box of any size."""

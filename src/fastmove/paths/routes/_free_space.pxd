@@ -1,29 +1,41 @@
+# Where a box can be, in units of cells, and the polylines that it follows.
+#
+# A *position* is the box's top left corner. A *window* is the block of whole cells that the box
+# needs, named by its top left cell, and is open where the box's AgentMap is. The box has some
+# `slack` in its window, so window i holds the positions [i, i + slack]. The *gap* between two
+# windows is free if both are open. A point has a slack of 1.
+#
+# Routes keep a thin `skin` away from walls where there is the slack for it, so that rounding never
+# puts one of their points inside a wall, and a point never slips between two that touch.
+
 from libc.math cimport ceil, fabs, floor, sqrt
 from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport IntVector, reserve_ints
+from fastmove._base.vector cimport grow
 from fastmove.paths.map._bitgrid cimport BitPlanes, open_run
 from fastmove.paths.map._cells cimport Cell, inside
 from fastmove.paths.map._moves cimport EAST
 
 
-# A polyline under construction: a IntVector of Points, each two items long.
+cdef struct PointVector:
+    Point* items
+    Py_ssize_t count
+    Py_ssize_t capacity
 
 
-cdef inline Point* points_of(const IntVector* line) noexcept nogil:
-    return <Point*>line.items
+cdef inline int reserve_points(PointVector* vector, Py_ssize_t extra) except -1 nogil:
+    if vector.count + extra > vector.capacity:
+        vector.items = <Point*>grow(
+            vector.items, sizeof(Point), &vector.capacity, vector.count + extra
+        )
+    return 0
 
 
-cdef inline Py_ssize_t point_count(const IntVector* line) noexcept nogil:
-    return line.count >> 1
-
-
-cdef inline int add_point(IntVector* line, Point point) except -1 nogil:
-    if line.count + 2 > line.capacity:
-        reserve_ints(line, 2)
-    points_of(line)[point_count(line)] = point
-    line.count += 2
+cdef inline int append_point(PointVector* vector, Point item) except -1 nogil:
+    reserve_points(vector, 1)
+    vector.items[vector.count] = item
+    vector.count += 1
     return 0
 
 
@@ -36,30 +48,23 @@ cdef inline double distance(Point first, Point last) noexcept nogil:
     return sqrt((last.x - first.x) * (last.x - first.x) + (last.y - first.y) * (last.y - first.y))
 
 
-cdef inline int add_bend(IntVector* line, Point point) except -1 nogil:
+cdef inline bint is_straight(Point first, Point middle, Point last) noexcept nogil:
+    cdef double rounding = 1e-11  # in cells, off the line
+    return fabs(turn(first, middle, last)) <= rounding * distance(first, last)
+
+
+cdef inline int add_bend(PointVector* line, Point point) except -1 nogil:
     """Add a point, in place of the last one if the line would go straight on through that."""
-    cdef const Point* points = points_of(line)
-    cdef Py_ssize_t last = point_count(line) - 1
+    cdef const Point* points = line.items
+    cdef Py_ssize_t last = line.count - 1
     if last >= 0 and points[last].x == point.x and points[last].y == point.y:
         return 0
-    if last >= 1 and fabs(turn(points[last - 1], points[last], point)) <= 1e-11 * distance(
-        points[last - 1], point
-    ):
-        line.count -= 2
-    return add_point(line, point)
+    if last >= 1 and is_straight(points[last - 1], points[last], point):
+        line.count -= 1
+    return append_point(line, point)
 
 
-# Where a box can be, in units of cells.
-#
-# A *position* is the box's top left corner. Along each axis the box needs a whole number of cells,
-# and has some `slack` left over in them. So open cell i of the box's AgentMap is a *room* of positions
-# [i, i + slack], and the *gap* between two rooms is free if both are. A point has a slack of 1.
-#
-# Routes keep a thin `skin` away from walls where there is the slack for it, so that rounding never
-# puts one of their points inside a wall, and a point never slips between two that touch.
-
-
-cdef struct Axis:
+cdef struct BoxAxis:
     double origin     # world position of the box's centre at position 0
     double cell_size  # in world units
     int32_t cells     # how many the box needs
@@ -67,13 +72,13 @@ cdef struct Axis:
     double skin
 
 
-cdef struct Space:
-    const BitPlanes* planes  # the box's agent_map
-    Axis x
-    Axis y
+cdef struct FreeSpace:
+    const BitPlanes* planes  # of the box's AgentMap
+    BoxAxis x
+    BoxAxis y
 
 
-cdef struct Span:  # of cells, both ends included
+cdef struct CellRange:  # of cells, both ends included
     int32_t first
     int32_t last
 
@@ -83,14 +88,14 @@ cdef inline double tolerance() noexcept nogil:
     return 1e-9
 
 
-cdef inline Axis new_axis(double origin, double cell_size, double box) noexcept nogil:
+cdef inline BoxAxis new_axis(double origin, double cell_size, double box) noexcept nogil:
     cdef double length = min(box / cell_size, 1e6)  # anything longer fits no grid either
     cdef int32_t cells = max(1, <int32_t>ceil(length - tolerance()))
     cdef double slack = max(0.0, cells - length)
-    return Axis(origin + box / 2, cell_size, cells, slack, min(1.0 / 4096, slack / 2))
+    return BoxAxis(origin + box / 2, cell_size, cells, slack, min(1.0 / 4096, slack / 2))
 
 
-cdef inline Point to_position(const Space* space, Point center) noexcept nogil:
+cdef inline Point to_position(const FreeSpace* space, Point center) noexcept nogil:
     """Positions far outside the grid are drawn in, to where they still convert to ints."""
     return Point(
         min(max((center.x - space.x.origin) / space.x.cell_size, -1e9), 1e9),
@@ -98,48 +103,50 @@ cdef inline Point to_position(const Space* space, Point center) noexcept nogil:
     )
 
 
-cdef inline Point to_world(const Space* space, Point position) noexcept nogil:
+cdef inline Point to_world(const FreeSpace* space, Point position) noexcept nogil:
     return Point(
         space.x.origin + position.x * space.x.cell_size,
         space.y.origin + position.y * space.y.cell_size,
     )
 
 
-cdef inline Span rooms_under(const Axis* axis, double low, double high) noexcept nogil:
-    """The rooms that must be open for the box to be anywhere from `low` to `high`."""
+cdef inline CellRange windows_under(const BoxAxis* axis, double low, double high) noexcept nogil:
+    """The windows that must be open for the box to be anywhere from `low` to `high`."""
     cdef int32_t first = <int32_t>floor(low + tolerance())
-    return Span(first, max(first, <int32_t>ceil(high - axis.slack - tolerance())))
+    return CellRange(first, max(first, <int32_t>ceil(high - axis.slack - tolerance())))
 
 
-cdef inline Cell room_of(const Space* space, Point position) noexcept nogil:
-    """The room at a position, or the one before the gap there."""
+cdef inline Cell window_of(const FreeSpace* space, Point position) noexcept nogil:
+    """The window at a position, or the one before the gap there."""
     return Cell(
-        rooms_under(&space.x, position.x, position.x).first,
-        rooms_under(&space.y, position.y, position.y).first,
+        windows_under(&space.x, position.x, position.x).first,
+        windows_under(&space.y, position.y, position.y).first,
     )
 
 
-cdef inline double low_edge(const Axis* axis, int32_t room) noexcept nogil:
-    return room + axis.skin
+cdef inline double low_edge(const BoxAxis* axis, int32_t window) noexcept nogil:
+    return window + axis.skin
 
 
-cdef inline double high_edge(const Axis* axis, int32_t room) noexcept nogil:
-    return room + (axis.slack - axis.skin)
+cdef inline double high_edge(const BoxAxis* axis, int32_t window) noexcept nogil:
+    return window + (axis.slack - axis.skin)
 
 
-cdef inline double clamp_into(const Axis* axis, Span rooms, double position) noexcept nogil:
-    return min(max(position, low_edge(axis, rooms.first)), high_edge(axis, rooms.last))
+cdef inline double clamp_into(
+    const BoxAxis* axis, CellRange windows, double position
+) noexcept nogil:
+    return min(max(position, low_edge(axis, windows.first)), high_edge(axis, windows.last))
 
 
-cdef inline Point inside_skin(const Space* space, Point position) noexcept nogil:
+cdef inline Point inside_skin(const FreeSpace* space, Point position) noexcept nogil:
     """A position where the box fits, moved out of the skin if it is in it."""
     return Point(
-        clamp_into(&space.x, rooms_under(&space.x, position.x, position.x), position.x),
-        clamp_into(&space.y, rooms_under(&space.y, position.y, position.y), position.y),
+        clamp_into(&space.x, windows_under(&space.x, position.x, position.x), position.x),
+        clamp_into(&space.y, windows_under(&space.y, position.y, position.y), position.y),
     )
 
 
-cdef inline bint row_is_open(const BitPlanes* planes, int32_t y, Span columns) noexcept nogil:
+cdef inline bint row_is_open(const BitPlanes* planes, int32_t y, CellRange columns) noexcept nogil:
     cdef int32_t count = columns.last - columns.first + 1
     return (
         inside(planes.size, columns.first, y)
@@ -147,20 +154,22 @@ cdef inline bint row_is_open(const BitPlanes* planes, int32_t y, Span columns) n
     )
 
 
-cdef inline bint fits(const Space* space, Point position) noexcept nogil:
-    cdef Span columns = rooms_under(&space.x, position.x, position.x)
-    cdef Span rows = rooms_under(&space.y, position.y, position.y)
+cdef inline bint fits(const FreeSpace* space, Point position) noexcept nogil:
+    cdef CellRange columns = windows_under(&space.x, position.x, position.x)
+    cdef CellRange rows = windows_under(&space.y, position.y, position.y)
     return row_is_open(space.planes, rows.first, columns) and row_is_open(
         space.planes, rows.last, columns
     )
 
 
-cdef inline bint slides(const Space* space, Point first, Point last, double margin) noexcept nogil:
+cdef inline bint slides(
+    const FreeSpace* space, Point first, Point last, double margin
+) noexcept nogil:
     """Whether the box can go straight between two positions, `margin` skins clear of the walls."""
     if last.y < first.y:
         first, last = last, first
     cdef double pad_x = margin * space.x.skin, pad_y = margin * space.y.skin
-    cdef Span rows = rooms_under(&space.y, first.y - pad_y, last.y + pad_y)
+    cdef CellRange rows = windows_under(&space.y, first.y - pad_y, last.y + pad_y)
     cdef bint level = last.y - first.y < tolerance()
     cdef double slope = 0 if level else (last.x - first.x) / (last.y - first.y)
     cdef double top, bottom, enters = first.x, leaves = last.x
@@ -174,7 +183,7 @@ cdef inline bint slides(const Space* space, Point first, Point last, double marg
         if not row_is_open(
             space.planes,
             y,
-            rooms_under(&space.x, min(enters, leaves) - pad_x, max(enters, leaves) + pad_x),
+            windows_under(&space.x, min(enters, leaves) - pad_x, max(enters, leaves) + pad_x),
         ):
             return False
     return True

@@ -1,0 +1,1 @@
+"""Search kernels, and the scratch memory that they work in."""

@@ -8,6 +8,7 @@ from fastmove.paths.map._bitgrid cimport neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, Size, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, SOUTH_EAST, step_x, step_y
+from fastmove.paths.search._open_list cimport NO_INDEX
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, PAUSED, arrival_at, link_to, offer, settle
 )
@@ -17,7 +18,7 @@ cdef Progress astar(Search* search, int64_t until) except FAILED nogil:
     cdef int32_t index
     while search.expanded < until:
         index = settle(search)
-        if index < 0:
+        if index == NO_INDEX:
             return EXHAUSTED
         if index == search.target:
             return ARRIVED
@@ -25,12 +26,12 @@ cdef Progress astar(Search* search, int64_t until) except FAILED nogil:
     return PAUSED
 
 
-cdef Progress spread(Search* search, int64_t until) except FAILED nogil:
+cdef Progress visit_within_budget(Search* search, int64_t until) except FAILED nogil:
     """With no target and a zero estimate: visit every cell within the budget."""
     cdef int32_t index
     while search.expanded < until:
         index = settle(search)
-        if index < 0 or search.nodes[index].cost > search.budget:
+        if index == NO_INDEX or search.nodes[index].cost > search.budget:
             return EXHAUSTED
         append_int(&search.visited, index)
         expand(search, index)
@@ -39,14 +40,15 @@ cdef Progress spread(Search* search, int64_t until) except FAILED nogil:
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:
     cdef Cell cell = cell_of(search.planes.size, index), neighbour
-    cdef int arrival = arrival_at(&search.nodes[index]), block = neighbourhood_at(&search.planes, cell)
+    cdef int arrival = arrival_at(&search.nodes[index])
+    cdef int neighbourhood = neighbourhood_at(&search.planes, cell)
     cdef int moves, direction
     cdef int32_t paid
     cdef int64_t cost = search.nodes[index].cost, step
-    if search.step_costs.cells == NULL or is_even_ground(search, cell, index):
-        moves = search.planes.moves.canonical[arrival][block]
+    if search.step_costs.cells == NULL or has_uniform_neighbours(search, cell, index):
+        moves = search.planes.moves.canonical[arrival][neighbourhood]
     else:
-        moves = search.planes.moves.onward[arrival][block]
+        moves = search.planes.moves.onward[arrival][neighbourhood]
     while moves:
         direction = lowest_bit(moves)
         moves &= moves - 1
@@ -57,7 +59,9 @@ cdef inline int expand(Search* search, int32_t index) except -1 nogil:
     return 0
 
 
-cdef inline bint is_even_ground(const Search* search, Cell cell, int32_t index) noexcept nogil:
+cdef inline bint has_uniform_neighbours(
+    const Search* search, Cell cell, int32_t index
+) noexcept nogil:
     """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
     cdef Size size = search.planes.size
     cdef const double* here = search.step_costs.cells + index
@@ -66,11 +70,11 @@ cdef inline bint is_even_ground(const Search* search, Cell cell, int32_t index) 
     cdef double cost = here[0]
     cdef int64_t straight = step_units(&search.step_costs, cost, EAST)
     return (
-        row_costs(here - size.width - 1, cost) & row_costs(here - 1, cost)
-        & row_costs(here + size.width - 1, cost)
+        row_equals(here - size.width - 1, cost) & row_equals(here - 1, cost)
+        & row_equals(here + size.width - 1, cost)
         & (straight < step_units(&search.step_costs, cost, SOUTH_EAST) < 2 * straight)
     )
 
 
-cdef inline bint row_costs(const double* row, double cost) noexcept nogil:
+cdef inline bint row_equals(const double* row, double cost) noexcept nogil:
     return (row[0] == cost) & (row[1] == cost) & (row[2] == cost)

@@ -1,12 +1,11 @@
-# A path under construction: a IntVector of the Cells where it turns.
+# A path under construction: the cells where it starts, turns and ends.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
-from fastmove._base.vector cimport IntVector, reserve_ints
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, open_run
 from fastmove.paths.map._cells cimport (
-    Cell, Cells, Size, cell_of, index_of, same_cell, sign, steps_between
+    Cell, CellVector, Cells, Size, cell_of, index_of, reserve_cells, same_cell, sign, steps_between
 )
 from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.map._moves cimport NEVER, Rule, direction_of
@@ -16,61 +15,60 @@ from fastmove.paths.search._state cimport Search
 
 cdef enum:
     DIRECT = -1
+    DIRECT_ERROR = -2  # an exception is set
 
 
-cdef inline Cells cells_of(const IntVector* trail) noexcept nogil:
-    return Cells(<Cell*>trail.items, trail.count)
-
-
-cdef inline int heading(Cell first, Cell second) noexcept nogil:
+cdef inline int direction_between(Cell first, Cell second) noexcept nogil:
     return direction_of(sign(second.x - first.x), sign(second.y - first.y))
 
 
-cdef inline int extend(IntVector* trail, Cell cell) except -1 nogil:
-    """Go on to `cell`, which lies in one of the eight directions from the trail's end."""
-    reserve_ints(trail, 1)
-    cdef Cell* cells = <Cell*>trail.items
-    cdef Py_ssize_t last = trail.count - 1
+cdef inline int add_corner(CellVector* corners, Cell cell) except -1 nogil:
+    """Go on to `cell`, which lies in one of the eight directions from the last corner."""
+    reserve_cells(corners, 1)
+    cdef Cell* cells = corners.items
+    cdef Py_ssize_t last = corners.count - 1
     if last >= 0 and same_cell(cells[last], cell):
         return 0
-    if last < 1 or heading(cells[last - 1], cells[last]) != heading(cells[last], cell):
-        trail.count += 1
-    cells[trail.count - 1] = cell
+    if last < 1 or (
+        direction_between(cells[last - 1], cells[last]) != direction_between(cells[last], cell)
+    ):
+        corners.count += 1
+    cells[corners.count - 1] = cell
     return 0
 
 
-cdef inline void reverse(IntVector* trail) noexcept nogil:
-    cdef Cell* cells = <Cell*>trail.items
-    cdef Py_ssize_t early, last = trail.count - 1
-    for early in range(trail.count // 2):
+cdef inline void reverse(CellVector* corners) noexcept nogil:
+    cdef Cell* cells = corners.items
+    cdef Py_ssize_t early, last = corners.count - 1
+    for early in range(corners.count // 2):
         cells[early], cells[last - early] = cells[last - early], cells[early]
 
 
-cdef inline Cell elbow(Rule rule, Cell first, Cell last) noexcept nogil:
-    """Where the canonical path over open ground stops sweeping and starts to run."""
+cdef inline Cell bend_between(Rule rule, Cell first, Cell last) noexcept nogil:
+    """Where the canonical path over open ground changes direction."""
     cdef int32_t steps = min(abs(last.x - first.x), abs(last.y - first.y))
     if rule == NEVER:
         return Cell(first.x, last.y)
     return Cell(first.x + steps * sign(last.x - first.x), first.y + steps * sign(last.y - first.y))
 
 
-cdef inline int trace(IntVector* trail, const Search* search, int32_t index) except -1 nogil:
+cdef inline int trace(CellVector* corners, const Search* search, int32_t index) except -1 nogil:
     """The way from a cell that `search` reached back to its seed."""
     cdef Cell cell = cell_of(search.planes.size, index), parent
-    trail.count = 0
-    extend(trail, cell)
+    corners.count = 0
+    add_corner(corners, cell)
     while index != <int32_t>(search.nodes[index].link & INDEX_MASK):
         index = search.nodes[index].link & INDEX_MASK
         parent = cell_of(search.planes.size, index)
-        extend(trail, elbow(search.planes.rule, parent, cell))
-        extend(trail, parent)
+        add_corner(corners, bend_between(search.planes.rule, parent, cell))
+        add_corner(corners, parent)
         cell = parent
     return 0
 
 
 cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
     """How many steps are legal along one of the eight directions, from `cell` up to `last`."""
-    cdef int direction = heading(cell, last)
+    cdef int direction = direction_between(cell, last)
     cdef int32_t dx = sign(last.x - cell.x), dy = sign(last.y - cell.y)
     cdef int32_t steps = 0, most = steps_between(cell, last)
     if direction < 4:
@@ -81,30 +79,30 @@ cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) n
     return steps
 
 
-cdef inline int32_t go_direct(
-    IntVector* trail, const BitPlanes* planes, Cell start, Cell goal
-) except -2 nogil:
+cdef inline int32_t try_direct_path(
+    CellVector* corners, const BitPlanes* planes, Cell start, Cell goal
+) except DIRECT_ERROR nogil:
     """Try the canonical path with one bend: with uniform costs, nothing is shorter.
 
-    Returns DIRECT with that in the trail, or else how many of its steps are legal.
+    Returns DIRECT with that path in `corners`, or else how many of its steps are legal.
     """
-    cdef Cell bend = elbow(planes.rule, start, goal)
+    cdef Cell bend = bend_between(planes.rule, start, goal)
     cdef int32_t steps = clear_steps(planes, start, bend)
     if steps == steps_between(start, bend):
         steps += clear_steps(planes, bend, goal)
     if steps < steps_between(start, bend) + steps_between(bend, goal):
         return steps
-    trail.count = 0
-    extend(trail, start)
-    extend(trail, bend)
-    extend(trail, goal)
+    corners.count = 0
+    add_corner(corners, start)
+    add_corner(corners, bend)
+    add_corner(corners, goal)
     return DIRECT
 
 
-cdef inline double price(
+cdef inline double path_cost(
     Cells corners, Size size, const StepCosts* step_costs, double diagonal_cost
 ) noexcept nogil:
-    """The cost of a trail in floating point, free of the rounding in a search's units."""
+    """The cost of a path in floating point, free of the rounding in a search's units."""
     cdef double straight = 0, diagonal = 0, entered
     cdef Py_ssize_t corner
     cdef Cell first, last

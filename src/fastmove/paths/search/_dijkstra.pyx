@@ -11,8 +11,8 @@ from libc.stdint cimport INT64_MAX
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit, lowest_bit
-from fastmove._base.vector cimport append_int, pop_int, free_items
-from fastmove.paths.map._bitgrid cimport neighbourhood_at, is_open
+from fastmove._base.vector cimport append_int, free_items, pop_int
+from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
@@ -41,7 +41,7 @@ cdef class Dijkstra:
         free_items(self.later.items)
 
     cdef int start(self, const BitPlanes* planes, StepCosts step_costs, Cells goals) except -1:
-        """Begin afresh. The planes and the step_costs's cells must not change until the end."""
+        """Begin afresh. The planes and the costs must not change until the end."""
         cdef Py_ssize_t number
         cdef int32_t index
         self.planes, self.step_costs = planes[0], step_costs
@@ -55,7 +55,7 @@ cdef class Dijkstra:
             if is_open(planes, goals.items[number]):
                 index = index_of(planes.size, goals.items[number])
                 self.unit_data[index] = 0
-                self.file(index, 0)
+                self.enqueue(index, 0)
         return 0
 
     cdef bint advance(self, int64_t quota) except -1 nogil:
@@ -80,7 +80,7 @@ cdef class Dijkstra:
         return 0
 
     cdef inline int expand(self, int32_t index) except -1 nogil:
-        cdef int arrival = self.arrival_data[index], block, moves, direction
+        cdef int arrival = self.arrival_data[index], neighbourhood, moves, direction
         cdef int32_t neighbour
         cdef int64_t straight, diagonal, units
         if arrival & DONE:
@@ -89,11 +89,11 @@ cdef class Dijkstra:
         # Walkers come the other way, so every step out of this cell pays for entering it.
         straight = step_units(&self.step_costs, cost_at(&self.step_costs, index), EAST)
         diagonal = step_units(&self.step_costs, cost_at(&self.step_costs, index), SOUTH_EAST)
-        block = neighbourhood_at(&self.planes, cell_of(self.planes.size, index))
+        neighbourhood = neighbourhood_at(&self.planes, cell_of(self.planes.size, index))
         if self.step_costs.cells == NULL and straight < diagonal < 2 * straight:
-            moves = self.planes.moves.canonical[arrival][block]
+            moves = self.planes.moves.canonical[arrival][neighbourhood]
         else:
-            moves = self.planes.moves.onward[arrival][block]
+            moves = self.planes.moves.onward[arrival][neighbourhood]
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1
@@ -102,10 +102,10 @@ cdef class Dijkstra:
             if units < self.unit_data[neighbour]:
                 self.unit_data[neighbour] = units
                 self.arrival_data[neighbour] = direction
-                self.file(neighbour, units)
+                self.enqueue(neighbour, units)
         return 0
 
-    cdef inline int file(self, int32_t index, int64_t units) except -1 nogil:
+    cdef inline int enqueue(self, int32_t index, int64_t units) except -1 nogil:
         cdef int64_t bucket = units >> self.shift
         if bucket >> BUCKET_BITS == self.bucket >> BUCKET_BITS:
             return append_int(&self.buckets[bucket & (BUCKETS - 1)], index)
@@ -124,5 +124,5 @@ cdef class Dijkstra:
         while self.later.count and self.later.items[0] >> INDEX_BITS == window:
             index = heap_pop(&self.later) & INDEX_MASK
             if not self.arrival_data[index] & DONE:
-                self.file(index, self.unit_data[index])
+                self.enqueue(index, self.unit_data[index])
         return True

@@ -1,16 +1,18 @@
 """Jump point search, for uniform costs under any diagonal rule.
 
 A* over canonical paths (see _moves.pyx) that queues only the cells where one may turn: Harabor
-and Grastien, "Improving Jump Point Search". A straight run is a count of zeros in the stop plane.
-A sweep sends runs to both sides from each of its cells, and queues their ends as its own children.
+and Grastien, "Improving Jump Point Search". A *run* is a straight jump, found by counting zeros in
+the stop plane. A *sweep* is a diagonal jump (a vertical one where there are no diagonals). It sends
+a run to each side from every cell, and queues the ends of those as its own children.
 """
 
 from libc.stdint cimport int32_t, uint64_t
 
-from fastmove._base.bits cimport WINDOW_BITS, flip_bit, get_bit, lowest_bit, bits_from
+from fastmove._base.bits cimport WINDOW_BITS, bits_from, flip_bit, get_bit, lowest_bit
 from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, bits_in, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._moves cimport CLEAR, EAST, NEVER, NORTH, SOUTH, WEST, step_x, step_y
+from fastmove.paths.search._open_list cimport NO_INDEX
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, PAUSED, SETTLED, arrival_at, estimate_from, improve, link_to, offer, settle
 )
@@ -29,19 +31,19 @@ cdef struct Origin:  # the cell being expanded
     int64_t cost
 
 
-cdef struct Hit:  # a cell to queue: so many steps along a sweep, then so many along a run
+cdef struct JumpPoint:  # a cell to queue: so many steps along a sweep, then so many along a run
     int32_t swept
     int32_t ran
     int arrival
 
 
-cdef Progress jump_search(Search* search, int64_t until) except FAILED nogil:
+cdef Progress jump_point_search(Search* search, int64_t until) except FAILED nogil:
     """The target is a stop while this runs, so that no scan need look out for it."""
     cdef int64_t[4] bits
     cdef bint[4] marked
     cdef int lane
     for lane in range(4):
-        bits[lane] = bit_of(&search.planes, lane, search.estimate.target)
+        bits[lane] = bit_of(&search.planes, lane, search.heuristic.target)
         marked[lane] = not get_bit(search.planes.stops, bits[lane])
         if marked[lane]:
             flip_bit(search.planes.stops, bits[lane])
@@ -58,7 +60,7 @@ cdef Progress expand_until(Search* search, int64_t until) except FAILED nogil:
     cdef Origin origin
     while search.expanded < until:
         origin.index = settle(search)
-        if origin.index < 0:
+        if origin.index == NO_INDEX:
             return EXHAUSTED
         if origin.index == search.target:
             return ARRIVED
@@ -125,31 +127,31 @@ cdef inline int sweep(Search* search, Origin origin, int direction) except -1 no
     """Step in `direction`, with a run to each side from every cell, a leg at a time."""
     cdef Cell step = Cell(step_x(direction), step_y(direction)), cell
     cdef int64_t length = search.lengths[direction >> 2], cost
-    cdef Hit[2 * SWEEP_STEPS] hits
-    cdef Hit hit
+    cdef JumpPoint[2 * SWEEP_STEPS] points
+    cdef JumpPoint point
     cdef int32_t count, number
     cdef bint goes_on = True
     while goes_on:
-        goes_on = scan_leg(search, origin.cell, direction, hits, &count)
+        goes_on = scan_leg(search, origin.cell, direction, points, &count)
         for number in range(count):
-            hit = hits[number]
+            point = points[number]
             cell = Cell(
-                origin.cell.x + hit.swept * step.x + hit.ran * step_x(hit.arrival),
-                origin.cell.y + hit.swept * step.y + hit.ran * step_y(hit.arrival),
+                origin.cell.x + point.swept * step.x + point.ran * step_x(point.arrival),
+                origin.cell.y + point.swept * step.y + point.ran * step_y(point.arrival),
             )
-            cost = origin.cost + hit.swept * length + hit.ran * search.lengths[0]
-            offer(search, cell, cost, link_to(origin.index, hit.arrival))
+            cost = origin.cost + point.swept * length + point.ran * search.lengths[0]
+            offer(search, cell, cost, link_to(origin.index, point.arrival))
         if goes_on:
             origin.cell.x += SWEEP_STEPS * step.x
             origin.cell.y += SWEEP_STEPS * step.y
             origin.cost += SWEEP_STEPS * length
-            if has_strayed(search, origin.cell, origin.cost):
+            if is_off_course(search, origin.cell, origin.cost):
                 return offer(search, origin.cell, origin.cost, link_to(origin.index, direction))
     return 0
 
 
 cdef inline bint scan_leg(
-    const Search* search, Cell cell, int direction, Hit* hits, int32_t* hit_count
+    const Search* search, Cell cell, int direction, JumpPoint* points, int32_t* point_count
 ) noexcept nogil:
     """Sweep up to SWEEP_STEPS, noting what the runs find; say whether the sweep may go on.
 
@@ -164,7 +166,7 @@ cdef inline bint scan_leg(
     cdef Cell step = Cell(step_x(direction), step_y(direction))
     cdef int64_t left_bit = bit_of(planes, left, cell), left_step = bits_in(planes, left, step)
     cdef int64_t right_bit = bit_of(planes, right, cell), right_step = bits_in(planes, right, step)
-    cdef int64_t target_bit = bit_of(planes, left, search.estimate.target)
+    cdef int64_t target_bit = bit_of(planes, left, search.heuristic.target)
     cdef int32_t swept, ran, count = 0
     cdef bint goes_on = True, turns = False
     for swept in range(1, SWEEP_STEPS + 1):
@@ -180,21 +182,21 @@ cdef inline bint scan_leg(
             moves = moves_from(planes, cell, direction)
             goes_on, turns = moves >> direction & 1, moves & ~natural
         if turns or left_bit == target_bit:
-            hits[count] = Hit(swept, 0, direction)
+            points[count] = JumpPoint(swept, 0, direction)
             count, goes_on = count + 1, False
             break
         ran = scan(open, stops, left_bit)
-        hits[count] = Hit(swept, ran, left)
+        points[count] = JumpPoint(swept, ran, left)
         count += ran != 0
         ran = scan(open, stops, right_bit)
-        hits[count] = Hit(swept, ran, right)
+        points[count] = JumpPoint(swept, ran, right)
         count += ran != 0
         if not goes_on:
             break
-    hit_count[0] = count
+    point_count[0] = count
     return goes_on
 
 
-cdef inline bint has_strayed(const Search* search, Cell cell, int64_t cost) noexcept nogil:
+cdef inline bint is_off_course(const Search* search, Cell cell, int64_t cost) noexcept nogil:
     cdef int32_t index = index_of(search.planes.size, cell)
-    return cost + estimate_from(&search.estimate, cell, index) > search.open_list.current
+    return cost + estimate_from(&search.heuristic, cell, index) > search.open_list.current

@@ -1,4 +1,4 @@
-"""Exact distances to a few far-flung cells, which sharpen the estimate (see _estimate.pxd).
+"""Exact distances to a few outlying cells, which improve the heuristic (see _state.pxd).
 
 They stay lower bounds for as long as no cell is more open or cheaper than when they were measured.
 Every region gets its own set, by farthest-point selection, and one flood serves them all.
@@ -47,32 +47,35 @@ cdef class Landmarks:
             self.table[:, landmark] = np.minimum(flood.units, INT32_MAX).ravel()
             np.minimum(spread if landmark else flood.units, flood.units, out=spread)
 
-    cdef bint allow(self, Cell cell, double cost) noexcept:
+    cdef bint hold_with(self, Cell cell, double cost) noexcept:
         """Whether the distances still hold with `cell` open at `cost`."""
         cdef const BitPlanes* planes = &self.bit_grid.planes
-        return is_open(planes, cell) and cost >= cost_at(&self.step_costs, index_of(planes.size, cell))
+        cdef double measured = cost_at(&self.step_costs, index_of(planes.size, cell))
+        return is_open(planes, cell) and cost >= measured
 
-    cdef void guide(self, Search* search) noexcept nogil:
+    cdef void add_to_heuristic(self, Search* search) noexcept nogil:
         """Add the landmarks to the estimate of a search on this map or a more closed one."""
-        cdef Heuristic* estimate = &search.estimate
+        cdef Heuristic* heuristic = &search.heuristic
         cdef bint symmetric = self.step_costs.cells == NULL
         cdef int landmark
         if self.bit_grid.planes.rule == NEVER and search.planes.rule != NEVER:
             return
-        estimate.distances = self.distances
+        heuristic.distances = self.distances
         for landmark in range(LANDMARKS):
-            estimate.at_target[landmark] = self.distances[
+            heuristic.at_target[landmark] = self.distances[
                 <int64_t>search.target * LANDMARKS + landmark
             ]
-        estimate.scale = <int64_t>min(
+        heuristic.scale = <int64_t>min(
             search.step_costs.lengths[0] / self.step_costs.lengths[0],
             search.step_costs.lengths[1] / self.step_costs.lengths[1],
         )
-        estimate.farther = -1 if symmetric or not search.backward else 0
-        estimate.nearer = -1 if symmetric or search.backward else 0
+        heuristic.farther = -1 if symmetric or not search.backward else 0
+        heuristic.nearer = -1 if symmetric or search.backward else 0
 
 
-cdef int measure(Dijkstra flood, const BitPlanes* planes, StepCosts step_costs, CellList goals) except -1:
+cdef int measure(
+    Dijkstra flood, const BitPlanes* planes, StepCosts step_costs, CellList goals
+) except -1:
     flood.start(planes, step_costs, goals.cells)
     return flood.finish()
 
@@ -87,7 +90,7 @@ cdef CellList farthest_cells(Regions regions, Size size, const int64_t[:, ::1] d
     cdef Run run
     for y in range(size.height):
         for number in range(regions.rows.items[y], regions.rows.items[y + 1]):
-            run = (<Run*>regions.runs.items)[number]
+            run = regions.runs.items[number]
             for x in range(run.first, run.end):
                 if distance[y, x] > greatest[run.region]:
                     greatest[run.region] = distance[y, x]

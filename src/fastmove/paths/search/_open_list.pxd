@@ -1,15 +1,19 @@
+# The open list of a best-first search: cells by their total, the cost so far plus the estimate.
+#
+# It is built on a binary min-heap of single 64-bit keys, each a priority above a cell's index.
+# Totals must never fall below that of the cell last taken.
+
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from fastmove._base.vector cimport IntVector, append_int, pop_int, free_items
-
-
-# A binary min-heap of single 64-bit keys, in a IntVector: a priority above a cell's index.
+from fastmove._base.vector cimport IntVector, append_int, free_items, grow, pop_int
 
 
 cdef enum:
     INDEX_BITS = 26
     INDEX_MASK = (1 << INDEX_BITS) - 1
     PRIORITY_BITS = 63 - INDEX_BITS
+    NO_INDEX = -1
+    INDEX_ERROR = -2  # an exception is set
 
 
 cdef inline void sift_up(int64_t* keys, Py_ssize_t hole, int64_t key) noexcept nogil:
@@ -42,15 +46,38 @@ cdef inline int64_t heap_pop(IntVector* heap) noexcept nogil:
     return least
 
 
-# The open list of a best-first search, whose totals (cost so far plus estimate) never fall.
+cdef struct Entry:
+    int64_t total
+    int32_t index
+
+
+cdef struct EntryVector:
+    Entry* items
+    Py_ssize_t count
+    Py_ssize_t capacity
+
+
+cdef inline int reserve_entries(EntryVector* vector, Py_ssize_t extra) except -1 nogil:
+    if vector.count + extra > vector.capacity:
+        vector.items = <Entry*>grow(
+            vector.items, sizeof(Entry), &vector.capacity, vector.count + extra
+        )
+    return 0
+
+
+cdef inline int append_entry(EntryVector* vector, Entry item) except -1 nogil:
+    reserve_entries(vector, 1)
+    vector.items[vector.count] = item
+    vector.count += 1
+    return 0
 
 
 cdef struct OpenList:
     int64_t current  # the total of the cell last taken
     int64_t base     # heap priorities count from here, since a whole total would not fit a key
-    IntVector level     # a stack of cells whose total is `current`: they skip the heap
+    IntVector level  # a stack of cells whose total is `current`: they skip the heap
     IntVector heap
-    IntVector far       # (total, index) pairs too far above `base` for the heap
+    EntryVector far  # cells too far above `base` for the heap
 
 
 cdef inline void clear_open_list(OpenList* open_list) noexcept nogil:
@@ -58,7 +85,7 @@ cdef inline void clear_open_list(OpenList* open_list) noexcept nogil:
     open_list.base = open_list.level.count = open_list.heap.count = open_list.far.count = 0
 
 
-cdef inline void release_open_list(OpenList* open_list) noexcept nogil:
+cdef inline void free_open_list(OpenList* open_list) noexcept nogil:
     free_items(open_list.level.items)
     free_items(open_list.heap.items)
     free_items(open_list.far.items)
@@ -69,30 +96,29 @@ cdef inline int queue(OpenList* open_list, int64_t total, int32_t index) except 
         return append_int(&open_list.level, index)
     if (total - open_list.base) >> PRIORITY_BITS == 0:
         return heap_push(&open_list.heap, total - open_list.base, index)
-    append_int(&open_list.far, total)
-    return append_int(&open_list.far, index)
+    return append_entry(&open_list.far, Entry(total, index))
 
 
 cdef inline int rebase(OpenList* open_list) except -1 nogil:
     """Refill the empty heap with the nearest of the far cells."""
-    cdef Py_ssize_t pair, pairs = open_list.far.count // 2
+    cdef Py_ssize_t number, count = open_list.far.count
     open_list.base = INT64_MAX
-    for pair in range(pairs):
-        open_list.base = min(open_list.base, open_list.far.items[2 * pair])
+    for number in range(count):
+        open_list.base = min(open_list.base, open_list.far.items[number].total)
     open_list.far.count = 0  # those that stay far are written back behind the ones being read
-    for pair in range(pairs):
-        queue(open_list, open_list.far.items[2 * pair], <int32_t>open_list.far.items[2 * pair + 1])
+    for number in range(count):
+        queue(open_list, open_list.far.items[number].total, open_list.far.items[number].index)
     return 0
 
 
-cdef inline int32_t take(OpenList* open_list) except -2 nogil:
-    """The index of a cell with the least total, or -1."""
+cdef inline int32_t take(OpenList* open_list) except INDEX_ERROR nogil:
+    """The index of a cell with the least total, or NO_INDEX."""
     cdef int64_t key
     if open_list.level.count:
         return <int32_t>pop_int(&open_list.level)
     if open_list.heap.count == 0:
         if open_list.far.count == 0:
-            return -1
+            return NO_INDEX
         rebase(open_list)
     key = heap_pop(&open_list.heap)
     open_list.current = open_list.base + (key >> INDEX_BITS)

@@ -1,8 +1,7 @@
 from libc.stdint cimport int64_t
 
-from fastmove._base.vector cimport IntVector
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Cells
+from fastmove.paths.map._cells cimport Cell, CellVector, Cells
 from fastmove.paths.map._costs cimport Costs
 from fastmove.paths.map._regions cimport Regions
 from fastmove.paths.search._landmarks cimport Landmarks
@@ -27,30 +26,30 @@ cdef class Searcher:
     cdef Search search
     cdef object node_array
     cdef AgentMap agent_map
-    cdef Landmarks landmarks  # or None
-    cdef object cost_array    # keeps the step_costs's cells alive
+    cdef Landmarks landmarks      # or None
+    cdef object cost_array        # keeps the costs alive
     cdef double diagonal_cost
-    cdef bint cancelled       # set by another thread to end a long search
-    cdef Regions own_regions  # labels of the agent_map while cells are blocked
-    cdef IntVector closed        # of Cell: what `block` closed
-    cdef IntVector closest       # of Cell: the stand-ins for goals that are out of reach
-    cdef IntVector trail
+    cdef bint cancelled           # set by another thread to end a long search
+    cdef Regions blocked_regions  # of the agent map, while cells are blocked
+    cdef CellVector closed        # by `close_blocked`
+    cdef CellVector closest       # the stand-ins for goals that are out of reach
+    cdef CellVector corners       # the last path
 
     cdef void bind(self, AgentMap agent_map, Costs costs, Landmarks landmarks) noexcept
-    cdef void pay_at(self, Cell offset) noexcept
+    cdef void shift_costs(self, Cell offset) noexcept
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer
     ) except -1 nogil
-    cdef Outcome reach(
+    cdef Outcome search_or_nearest(
         self, Cell start, Cells goals, const Options* options, Regions regions
     ) except RAISED nogil
-    cdef Outcome explore(
+    cdef Outcome search_once(
         self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil
     cdef void begin(self, Cell target, bint backward) noexcept nogil
     cdef int seed(self, Cell cell) except -1 nogil
-    cdef Progress drive(self, Kernel kernel, int64_t until) except FAILED nogil
-    cdef int block(self, Cells blocked, Cell start, Cells goals) except -1 nogil
-    cdef void unblock(self) noexcept nogil
+    cdef Progress run_kernel(self, Kernel kernel, int64_t until) except FAILED nogil
+    cdef int close_blocked(self, Cells blocked, Cell start, Cells goals) except -1 nogil
+    cdef void reopen_blocked(self) noexcept nogil
     cdef void stamp_footprint(self, Cell corner) noexcept nogil
     cdef void next_stamp(self) noexcept nogil

@@ -1,3 +1,10 @@
+# The state of a best-first search over cells, and the steps that its kernels share.
+#
+# The heuristic is the greater of two lower bounds on the cost to the target. One is the cost with
+# no walls and every cell at the least cost. The other is the triangle inequality over distances to
+# landmarks: Goldberg and Harrelson, "Computing the Shortest Path: A* Search Meets Graph Theory".
+# Both are consistent, so no cell is expanded twice.
+
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 from libc.stdlib cimport abs
 
@@ -5,14 +12,9 @@ from fastmove._base.vector cimport IntVector
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
 from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.search._open_list cimport INDEX_BITS, OpenList, queue, take
-
-
-# Lower bounds on the cost to a target. Both are consistent, so no cell is expanded twice.
-#
-# One is the cost with no walls and every cell at the least cost. The other is the triangle
-# inequality over exact distances to a few landmarks: Goldberg and Harrelson, "Computing the
-# Shortest Path: A* Search Meets Graph Theory".
+from fastmove.paths.search._open_list cimport (
+    INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
+)
 
 
 cdef extern from "portable.h" nogil:
@@ -25,38 +27,35 @@ cdef enum:
 
 cdef struct Heuristic:
     Cell target
-    int64_t straight              # units in the cheapest straight step
-    int64_t saving                # what a diagonal step saves over two of those
-    const int32_t* distances      # [index][landmark]; NULL without landmarks
+    int64_t straight          # units in the cheapest straight step
+    int64_t saving            # what a diagonal step saves over two of those
+    const int32_t* distances  # [index][landmark]; NULL without landmarks
     int32_t at_target[LANDMARKS]
-    int64_t scale                 # units in one unit of `distances`
+    int64_t scale             # units in one unit of `distances`
     # All ones or zero: whether being farther from a landmark than the target is, or nearer,
     # proves a cost. With weights a way and its reverse differ in cost, so only one does.
     int32_t farther
     int32_t nearer
 
 
-cdef inline int64_t open_estimate(const Heuristic* estimate, Cell cell) noexcept nogil:
-    cdef int32_t dx = abs(cell.x - estimate.target.x), dy = abs(cell.y - estimate.target.y)
-    return estimate.straight * (dx + dy) - estimate.saving * min(dx, dy)
+cdef inline int64_t octile_estimate(const Heuristic* heuristic, Cell cell) noexcept nogil:
+    cdef int32_t dx = abs(cell.x - heuristic.target.x), dy = abs(cell.y - heuristic.target.y)
+    return heuristic.straight * (dx + dy) - heuristic.saving * min(dx, dy)
 
 
 cdef inline int64_t estimate_from(
-    const Heuristic* estimate, Cell cell, int32_t index
+    const Heuristic* heuristic, Cell cell, int32_t index
 ) noexcept nogil:
     cdef int32_t gap
-    if estimate.distances == NULL:
-        return open_estimate(estimate, cell)
+    if heuristic.distances == NULL:
+        return octile_estimate(heuristic, cell)
     gap = widest_gap(
-        estimate.distances + <int64_t>index * LANDMARKS,
-        estimate.at_target,
-        estimate.farther,
-        estimate.nearer,
+        heuristic.distances + <int64_t>index * LANDMARKS,
+        heuristic.at_target,
+        heuristic.farther,
+        heuristic.nearer,
     )
-    return max(open_estimate(estimate, cell), gap * estimate.scale)
-
-
-# The state of a best-first search, and the two steps that every kernel shares.
+    return max(octile_estimate(heuristic, cell), gap * heuristic.scale)
 
 
 cdef enum:
@@ -77,18 +76,18 @@ cdef enum Progress:
 cdef struct Search:
     BitPlanes planes
     StepCosts step_costs
-    int64_t lengths[2]  # the step_costs's, as whole units: all that uniform costs need
-    Heuristic estimate
+    int64_t lengths[2]  # those of `step_costs`, as whole units: all that uniform costs need
+    Heuristic heuristic
     OpenList open_list
-    Node* nodes        # by index
+    Node* nodes         # by index
     uint16_t stamp
-    bint backward      # the seeds are the goals, so a step pays for the cell that it leaves
-    int32_t target     # an index
-    int32_t closest    # the expanded cell with the least estimate
+    bint backward       # the seeds are the goals, so a step pays for the cell that it leaves
+    int32_t target      # an index
+    int32_t closest     # the expanded cell with the least estimate
     int64_t closest_estimate
     int64_t expanded
-    int64_t budget     # for `spread` alone: the most units to spend
-    IntVector visited     # and the indices that it settled, in order
+    int64_t budget      # for `visit_within_budget` alone: the most units to spend
+    IntVector visited   # and the indices that it settled, in order
 
 
 # Expands cells until `search.expanded` reaches the second argument, and can then be called again.
@@ -116,18 +115,18 @@ cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) ex
     """Queue `cell`, if this is the best way to it so far."""
     cdef int32_t index = index_of(search.planes.size, cell)
     if improve(search, index, cost, link):
-        queue(&search.open_list, cost + estimate_from(&search.estimate, cell, index), index)
+        queue(&search.open_list, cost + estimate_from(&search.heuristic, cell, index), index)
     return 0
 
 
-cdef inline int32_t settle(Search* search) except -2 nogil:
-    """The index of the next cell to expand, or -1."""
+cdef inline int32_t settle(Search* search) except INDEX_ERROR nogil:
+    """The index of the next cell to expand, or NO_INDEX."""
     cdef int32_t index
     cdef int64_t remaining
     while True:
         index = take(&search.open_list)
-        if index < 0:
-            return -1
+        if index == NO_INDEX:
+            return NO_INDEX
         if not search.nodes[index].link & SETTLED:  # else a cheaper offer overtook this one
             break
     search.nodes[index].link |= SETTLED
@@ -139,5 +138,5 @@ cdef inline int32_t settle(Search* search) except -2 nogil:
 
 
 cdef enum Outcome:
-    RAISED = -1  # an exception is set
+    RAISED = -1                           # an exception is set
     UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
