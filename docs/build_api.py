@@ -1,139 +1,176 @@
-"""Writes api.md from the public signatures and docstrings."""
+"""Writes api.md from the public signatures and their Google-style docstrings."""
 
-import ast
-import dataclasses
-import inspect
 import re
 from pathlib import Path
 
-import fastmove as fm
+import griffe
 
 PAGE = Path(__file__).with_name("api.md")
-SOURCE = Path(__file__).parents[1] / "src" / "fastmove"
+SOURCE = Path(__file__).parents[1] / "src"
 TOPICS = {
-    "paths": "[Pathfinding](pathfinding.md)",
-    "collision": "[Collision](collision.md)",
-    "characters": "[Characters](characters.md)",
-    "groups": "[Groups](groups.md)",
-    "levels": "[Maps](maps.md) and [levels](levels.md)",
-    "draw": "[Drawing](maps.md#drawing)",
+    "[Pathfinding](pathfinding.md)": ["paths"],
+    "[Collision](collision.md)": ["collision"],
+    "[Characters](characters.md)": ["characters"],
+    "[Groups](groups.md)": ["crowd", "formation"],
+    "[Maps](maps.md) and [levels](levels.md)": ["levels"],
+    "[Drawing](maps.md#drawing)": ["drawing"],
 }
-MADE_BY_THE_LIBRARY = {"Area", "Bodies", "Body", "FlowField", "Level", "Route"}
-DEFAULTS = {"NO_BOX": "(0, 0)", "_DEFAULT_GAIT": "Gait()", "_DEFAULT_TUNING": "PlatformerTuning()"}
+# Games get these from other calls, and their constructors are private.
+MADE_BY_THE_LIBRARY = {
+    *("Area", "FlowField", "Path", "Route"),
+    *("Bodies", "Body", "Platform", "Static"),
+    *("Level", "LevelLayer", "LevelObject"),
+}
 HEADER = """# API reference
 
-Everything that `import fastmove as fm` gives. The linked pages explain and show it. This page is
-written by `build_api.py`.
+Everything that `import fastmove as fm` gives. The linked pages explain and show it. `build_api.py`
+writes this page from the docstrings, which `help()` and editors also show.
 """
+STARS = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}
 
 
-def declarations():
-    """(topic, syntax tree) of every top-level statement."""
-    for file in sorted([*SOURCE.rglob("*.py"), *SOURCE.rglob("*.pyi")]):
-        topic = file.relative_to(SOURCE).with_suffix("").parts[0]
-        for node in ast.parse(file.read_text(encoding="utf-8")).body:
-            yield topic, node
+def public_objects():
+    """Each public name, as written after `fm.`, with its definition in the source or a stub."""
+    package = griffe.load("fastmove", search_paths=[SOURCE], allow_inspection=False)
+    found = {name: package[name].final_target for name in package.exports}
+    levels = package["levels"]
+    extra = [name for name in levels.exports if name not in found]
+    return found | {f"levels.{name}": levels[name].final_target for name in extra}
 
 
-def definitions():
-    """(topic, name, syntax tree) of each public name."""
-    wanted = dict.fromkeys(fm.__all__)
-    for topic, node in declarations():
-        name = node.targets[0].id if is_constant(node) else getattr(node, "name", None)
-        if name in wanted and topic in TOPICS:
-            wanted[name] = topic, name, node
-    return wanted.values()
+def members(cls):
+    """A class's public members, its own and then those it inherits."""
+    found = {}
+    for owner in cls, *cls.mro():
+        for name, member in owner.members.items():
+            if not name.startswith("_"):
+                found.setdefault(name, member)
+    return found
 
 
-def is_constant(node):
-    return isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
+def is_record(cls):
+    return any(str(base) == "NamedTuple" for base in cls.bases)
 
 
-def parameters(function):
-    arguments = function.args
-    for argument in (
-        arguments.args + arguments.kwonlyargs + [arguments.vararg] * bool(arguments.vararg)
-    ):
-        argument.annotation = None
-    arguments.args = [each for each in arguments.args if each.arg not in ("self", "cls")]
-    text = ast.unparse(arguments)
-    return re.sub(r"\w+", lambda word: DEFAULTS.get(word[0], word[0]), text)
+def parameters(thing):
+    """What a caller passes to a function, a method or a class."""
+    if thing.is_class and is_record(thing):
+        fields = [each for each in thing.members.values() if each.is_attribute and each.annotation]
+        return [
+            griffe.Parameter(each.name, annotation=each.annotation, default=each.value)
+            for each in fields
+        ]
+    if thing.is_class and thing.name in MADE_BY_THE_LIBRARY:
+        return []
+    return [each for each in thing.parameters if each.name not in ("self", "cls")]
 
 
-def summary(thing):
-    return " ".join((inspect.getdoc(thing) or "").split("\n\n")[0].split())
+def sections(thing):
+    """The parts of a docstring."""
+    if not thing.docstring:
+        return []
+    return thing.docstring.parse("google", warnings=False, returns_multiple_items=False)
 
 
-def class_bodies(runtime):
-    """The statements of a class and of its bases in fastmove."""
-    classes = {node.name: node for _, node in declarations() if isinstance(node, ast.ClassDef)}
-    bases = [base for base in runtime.__mro__ if base.__module__.startswith("fastmove")]
-    return [statement for base in bases for statement in classes[base.__name__].body]
+def entries(thing, *kinds):
+    """The items of a docstring's sections of some kinds, such as "parameters"."""
+    return [item for part in sections(thing) if part.kind.value in kinds for item in part.value]
 
 
-def members(runtime):
-    """The names that are read, and (call, summary) for the methods."""
-    attributes, methods = [], {}
-    for member in class_bodies(runtime):
-        if isinstance(member, ast.AnnAssign):
-            attributes.append(member.target.id)
-        elif is_constant(member):
-            attributes.append(member.targets[0].id)
-        elif isinstance(member, ast.FunctionDef):
-            if member.name == "__init__":
-                attributes += assigned_to_self(member)
-            elif member.decorator_list:
-                attributes.append(member.name)
-            elif not member.name.startswith("_"):
-                call = f"{member.name}({parameters(member)})"
-                methods.setdefault(member.name, (call, summary(getattr(runtime, member.name))))
-    public = [name for name in dict.fromkeys(attributes) if not name.startswith("_")]
-    return public, methods.values()
+def default(parameter, module):
+    """A default as source text, with a private constant replaced by its value."""
+    text = str(parameter.default)
+    if re.fullmatch(r"_[A-Z_]+|NO_BOX", text):
+        return str(module[text].value)
+    return text
 
 
-def assigned_to_self(function):
+def signature(thing):
+    words, starred = [], False
+    for each in parameters(thing):
+        if each.kind in STARS:
+            words.append(STARS[each.kind] + each.name)
+            starred = True
+            continue
+        if each.kind is griffe.ParameterKind.keyword_only and not starred:
+            words.append("*")
+            starred = True
+        optional = each.default is not None
+        words.append(f"{each.name}={default(each, thing.module)}" if optional else each.name)
+    return f"({', '.join(words)})"
+
+
+def bullet(name, annotation, description):
+    label = " ".join(filter(None, [name and f"`{name}`", annotation and f"(`{annotation}`)"]))
+    return "- " + ": ".join(filter(None, [label, " ".join(description.split())]))
+
+
+def listing(title, bullets):
+    return [f"{title}:", "\n".join(bullets)] if bullets else []
+
+
+def attributes(cls):
+    """Bullets for a class's fields and properties. A field that is an argument is listed there."""
+    described = {each.name: each.description for each in entries(cls, "attributes")}
+    arguments = {each.name for each in entries(cls, "parameters")}
+    found = {name: each for name, each in members(cls).items() if each.is_attribute}
+    texts = {name: each.docstring.value for name, each in found.items() if each.docstring}
     return [
-        node.attr
-        for node in ast.walk(function)
-        if isinstance(node, ast.Attribute)
-        and isinstance(node.ctx, ast.Store)
-        and ast.unparse(node.value) == "self"
+        bullet(name, found[name].annotation if name in found else None, text)
+        for name in found | described
+        if (text := described.get(name) or texts.get(name, "")) or name not in arguments
     ]
 
 
-def constructor(name, node, runtime):
-    if name in MADE_BY_THE_LIBRARY:
-        return ""
-    if dataclasses.is_dataclass(runtime):
-        fields = inspect.signature(runtime).parameters.values()
-        return str(inspect.Signature([each.replace(annotation=each.empty) for each in fields]))
-    makers = [each for each in node.body if getattr(each, "name", "") == "__init__"]
-    return f"({parameters(makers[0])})" if makers else ""
+def body(thing):
+    """The paragraphs and lists that describe a function, a method or a class."""
+    blocks = []
+    for part in sections(thing):
+        if part.kind.value == "text":
+            blocks.append(part.value)
+        elif part.kind.value == "admonition":
+            blocks.append(f"{part.title}: {part.value.description}")
+        elif part.kind.value == "examples":
+            blocks += [f"```pycon\n{text}\n```" for _, text in part.value]
+    types = {each.name: each.annotation for each in parameters(thing)}
+    blocks += listing(
+        "Parameters",
+        [
+            bullet(each.name, types.get(each.name.lstrip("*")), each.description)
+            for each in entries(thing, "parameters")
+        ],
+    )
+    for kind in "returns", "yields":
+        for each in entries(thing, kind):
+            text = " ".join(f"{each.name}: {each.description}".removeprefix(": ").split())
+            blocks.append(f"{kind.title()} (`{thing.returns}`): {text}")
+    raised = [bullet(each.annotation, None, each.description) for each in entries(thing, "raises")]
+    return blocks + listing("Raises", raised)
 
 
-def describe(name, node):
-    runtime = getattr(fm, name)
-    if is_constant(node):
-        return f"`{name}` is `{runtime!r}`.\n"
-    if isinstance(node, ast.FunctionDef):
-        return f"### `{name}({parameters(node)})`\n\n{summary(runtime)}\n"
-    attributes, methods = members(runtime)
-    lines = [f"### `{name}{constructor(name, node, runtime)}`\n"]
-    if ast.get_docstring(node):
-        lines.append(f"{summary(runtime)}\n")
-    if attributes:
-        lines.append(f"Attributes: {', '.join(f'`{each}`' for each in attributes)}.\n")
-    lines += [f"- `{call}`{f': {text}' if text else ''}" for call, text in methods]
-    return "\n".join(lines).rstrip() + "\n"
+def describe(name, thing):
+    if thing.is_attribute:
+        text = f" {thing.docstring.value}" if thing.docstring else ""
+        return [f"### `{name}`", f"The constant `{thing.value}`.{text}"]
+    if thing.is_function:
+        return [f"### `{name}{signature(thing)}`", *body(thing)]
+    is_called = thing.name not in MADE_BY_THE_LIBRARY and (
+        is_record(thing) or "__init__" in thing.all_members
+    )
+    blocks = [f"### `{name}{signature(thing) if is_called else ''}`", *body(thing)]
+    blocks += listing("Attributes", attributes(thing))
+    for member in members(thing).values():
+        if member.is_function:
+            blocks += [f"#### `{name}.{member.name}{signature(member)}`", *body(member)]
+    return blocks
 
 
 def page():
-    found = sorted(definitions(), key=lambda entry: entry[1])
-    sections = [HEADER]
-    for topic, title in TOPICS.items():
-        sections.append(f"## {title}\n")
-        sections += [describe(name, node) for where, name, node in found if where == topic]
-    return "\n".join(sections)
+    titles = {package: title for title, packages in TOPICS.items() for package in packages}
+    topics = {title: [f"## {title}"] for title in TOPICS}
+    for name, thing in sorted(public_objects().items()):
+        topics[titles[thing.path.split(".")[1]]] += describe(name, thing)
+    return HEADER + "".join(f"\n{block}\n" for blocks in topics.values() for block in blocks)
 
 
 if __name__ == "__main__":

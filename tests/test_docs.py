@@ -1,12 +1,19 @@
-"""Every Python example in the manual runs: a page's blocks in order, in one namespace."""
+"""The manual's examples run, and the API reference is current and complete.
 
+A page's examples run in order, in one namespace.
+"""
+
+import inspect
 import itertools
 import re
-import runpy
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
+
+import fastmove as fm
+from docs import build_api
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,5 +74,61 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_api_reference_is_current():
-    builder = runpy.run_path(str(ROOT / "docs" / "build_api.py"))
-    assert builder["page"]() == text_of(builder["PAGE"]), "run docs/build_api.py"
+    is_current = build_api.page() == text_of(build_api.PAGE)
+    assert is_current, "run docs/build_api.py"
+
+
+PUBLIC = build_api.public_objects()
+CLASSES = {name: thing for name, thing in PUBLIC.items() if thing.is_class}
+MEMBERS = {
+    f"{name}.{member.name}": member
+    for name, cls in CLASSES.items()
+    for member in build_api.members(cls).values()
+}
+CALLS = {name: thing for name, thing in (PUBLIC | MEMBERS).items() if not thing.is_attribute}
+
+
+def documented(thing, *kinds):
+    return [each.name.lstrip("*") for each in build_api.entries(thing, *kinds) if each.description]
+
+
+def test_the_api_reference_shows_the_public_tile():
+    assert "### `Tile(layer, cell, tile)`" in build_api.page()
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_call_documents_its_parameters_and_result(name):
+    call = CALLS[name]
+    assert call.docstring
+    is_record = call.is_class and build_api.is_record(call)
+    described = documented(call, "attributes" if is_record else "parameters")
+    assert described == [each.name for each in build_api.parameters(call)]
+    has_result = call.is_function and str(call.returns) not in ("None", "NoReturn")
+    assert len(documented(call, "returns", "yields")) == has_result
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_documents_its_attributes(name):
+    cls = CLASSES[name]
+    described = documented(cls, "attributes", "parameters")
+    assert [
+        member.name
+        for member in build_api.members(cls).values()
+        if member.is_attribute
+        and not member.docstring
+        and ("property" in member.labels or member.name not in described)
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, cls in CLASSES.items() if cls.filepath.suffix == ".pyi"]
+)
+def test_a_stub_has_the_docstrings_of_its_compiled_class(name):
+    stub, compiled = CLASSES[name], attrgetter(name)(fm)
+    members = build_api.members(stub)
+    assert {each for each in vars(compiled) if not each.startswith("_")} <= set(members)
+    pairs = {name: (stub, compiled)}
+    pairs |= {key: (member, getattr(compiled, key)) for key, member in members.items()}
+    in_stub = {key: each.docstring and each.docstring.value for key, (each, _) in pairs.items()}
+    at_run_time = {key: inspect.getdoc(each) for key, (_, each) in pairs.items()}
+    assert in_stub == {key: text and text.rstrip() for key, text in at_run_time.items()}

@@ -7,6 +7,7 @@ import pytest
 
 import fastmove as fm
 from fastmove._base import state
+from tests.saves import extras
 from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
@@ -132,7 +133,76 @@ def test_level(load):
     assert world.raycast((88, 70), (88, 0)) is None
 
 
-def names_in(folder):
+def test_level_parts(load):
+    layers, ground = load("level_parts")
+    assert list(layers) == ["Ground", "Things"]
+    assert layers["Ground"] is ground
+    assert ground.ids[5].tolist() == [0, 0, 0, 0, 2, 1, 1, 1, 2, 0, 0, 0, 4, 0, 0, 1]
+    assert (ground.kind, ground.flips.sum(), ground.tiles[3].type) == ("tiles", 4, "ledge")
+    assert ground.tiles[2].shapes[0].points == ((0, 16), (16, 0), (16, 16))
+    assert layers["Things"].objects[0].rect[:2] == (24, 96)
+    with pytest.raises(KeyError, match="no layer is named 'Sky'"):
+        layers["Sky"]
+
+
+def test_records(load):
+    error, scenario, hit, pose, event, statuses, shapes, zone = load("records")
+    assert (type(error), str(error)) == (fm.LevelError, "cave.tmx has no layer 'Sky'")
+    assert (scenario.map_name, scenario.goal, scenario.cost) == ("yard.map", (2, 0), 4.5)
+    assert (hit.index, pose.right_leg, event.position) == (4, -0.125, (3, 4))
+    assert statuses == {name: fm.Status[name] for name in statuses}
+    assert shapes == [fm.SOLID, fm.ONE_WAY, fm.LADDER, fm.Slope(0, 0.5)]
+    assert (zone.contains((1, 1)), zone.contains((3, 3))) == (True, False)
+
+
+def test_empty_results(load):
+    path, route = load("empty_results")
+    assert (list(path), list(route), route.length) == ([], [], np.inf)
+    assert path.status == route.status == fm.Status.UNREACHABLE
+
+
+def test_removed_handles(load):
+    world, row, swarm, *removed = load("removed_handles")
+    assert [type(handle) for handle in removed] == [fm.Static, fm.Platform, fm.Body, fm.Bodies]
+    world.add_static((0, 0, 4, 4))
+    assert all(handle.removed for handle in removed)
+    assert (len(world.statics), world.platforms) == (1, [])
+    row.shift((1, 0))
+    assert swarm.positions.tolist() == [[30, 4], [41, 4]]
+
+
+def test_added_attributes(load):
+    world, grid = load("added_attributes")
+    assert (world.hero.lives, world.hero.body.feet) == (3, (8, 16))
+    assert world.hero.body.world is world
+    assert world.platforms == [world.layer("floor").door]
+    assert world.grid().danger == {(1, 0): 2}
+    assert world.grid(cell_size=8).owner is world
+    assert (grid.army.team, grid.army.positions[0].tolist()) == ("red", [1.5, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [("subclasses", extras.GAME_CLASSES), ("overriding_subclasses", extras.OVERRIDING_CLASSES)],
+)
+def test_subclasses(load, folder, name, classes):
+    things = {type(thing).__base__: thing for thing in load(name)}
+    assert [type(thing) for thing in things.values()] == classes
+    never_saved = {fm.Formation} if (folder.name, name) == ("0.1.0", "subclasses") else set()
+    assert {things[kind].score for kind in things.keys() - never_saved} == {7}
+    assert things[fm.World].raycast((8, 0), (8, 32)).point == (8, 16)
+    assert things[fm.Grid].find_path((0, 0), (3, 0)).cost == 3
+    assert (things[fm.Formation].count, things[fm.FixedStep].dt) == (6, 0.125)
+    assert (things[fm.Walker].position, things[fm.Gait].rate) == ((1, 2), 3)
+
+
+def test_uniform_grid(load):
+    [grid] = load("uniform_grid")
+    assert grid.prepared
+    assert grid.find_path((0, 0), (6, 0)).cost == pytest.approx(6 + 4 * 2**0.5)
+
+
+def names_in(folder, games=GAMES):
     names = set()
 
     class Reader(pickle.Unpickler):
@@ -140,8 +210,8 @@ def names_in(folder):
             names.add((module, name))
             return super().find_class(module, name)
 
-    for file in folder.glob("*.pickle"):
-        with file.open("rb") as stream:
+    for game in games:
+        with (folder / f"{game.__name__}.pickle").open("rb") as stream:
             Reader(stream).load()
     return names
 
@@ -149,6 +219,11 @@ def names_in(folder):
 def test_saves_name_nothing_that_could_move(folder):
     public = {("fastmove", name) for name in fm.__all__}
     assert names_in(folder) - public == {("builtins", "getattr")}  # which fetches handles
+
+
+def test_saves_name_nothing_of_numpy(tmp_path):
+    write(tmp_path)
+    assert [name for name in names_in(tmp_path, extras.EXTRAS) if "numpy" in name[0]] == []
 
 
 def test_the_games_use_every_public_class(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import fastmove as fm
+from tests.saves.extras import EXTRAS
 
 HERE = Path(__file__).parent
 DT = 1 / 60
@@ -125,8 +126,8 @@ def level():
 GAMES = (searches, collision, clock, walker, top_down, platformer, formation, crowd, level)
 
 
-def write(folder):
-    for game in GAMES:
+def write(folder, games=GAMES + EXTRAS):
+    for game in games:
         (folder / f"{game.__name__}.pickle").write_bytes(pickle.dumps(game(), protocol=4))
 
 

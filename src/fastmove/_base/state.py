@@ -8,13 +8,18 @@ A saved state is a dict of:
     parts       handles that the object owns, such as a world's platforms
     ...         the fields that its class saves by hand
 
+An object that saves fields by hand is loaded in two stages: first the fields, and then the rest,
+which may need the object whole. A body kept in `world.hero` does, since it is found in its world.
+
 A change to the name or meaning of anything saved needs a migration: a function in the package's
-`migrations.py`, listed in the class's `_MIGRATIONS`, whose nth entry upgrades from format n.
+`migrations.py`, listed in the class's `_MIGRATIONS`, whose nth entry upgrades from format n. It
+is called for each stage, so it must allow for keys that are absent.
 """
 
 import copy
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
 from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -61,22 +66,17 @@ class Saved:
     def _restored(cls, saved: State) -> Self:
         """This method's name is part of the saved format."""
         restored = cls.__new__(cls)
-        restored.__setstate__(saved)
+        Saved.__setstate__(restored, saved)  # a subclass's override is for the second stage
         return restored
 
     def __getstate__(self) -> State:
-        held: Any = object.__getstate__(self)
-        attributes, slots = (
-            {name: value for name, value in (values or {}).items() if name not in self._OWN}
-            for values in (held if isinstance(held, tuple) else (held, None))
-        )
-        additions = zip(_ADDITIONS, (attributes, slots, self._parts()), strict=True)
-        return stamped(**self._fields(), **{key: value for key, value in additions if value})
+        return stamped(**self._fields(), **_additions(self))
 
     def __setstate__(self, saved: State) -> None:
         fields = upgraded(self, saved, self._MIGRATIONS)
         attributes, slots, _ = (fields.pop(key, {}) for key in _ADDITIONS)
-        if fields:
+        # Loading the same fields twice would cut off the handles made since the first time.
+        if fields and not (_is_loaded(self) and self._fields() == fields):
             self._load(fields)
         if attributes:
             vars(self).update(attributes)
@@ -84,26 +84,90 @@ class Saved:
             object.__setattr__(self, name, value)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        if not self._OWN or type(self).__setstate__ is not Saved.__setstate__:
+        kind = type(self)
+        if kind.__reduce__ is not object.__reduce__:
+            return self.__reduce__()
+        if not self._OWN:
+            if is_dataclass(self):  # a set or a layer in a cycle reads its fields while loading
+                attributes, slots = _held(self)
+                if not _is_constant((*attributes.values(), *slots.values())):
+                    constants = stamped(attributes=_constants(attributes), slots=_constants(slots))
+                    return self._restored, (constants,), self.__getstate__()
             return super().__reduce_ex__(protocol)
-        # In two stages, since an attribute may need the object whole: a world's hero does.
+        if kind.__setstate__ is not Saved.__setstate__:
+            # Only the subclass can read its state, so the second stage gets all of it.
+            return *self._constructor(_unshared(stamped(**self._fields()))), self.__getstate__()
         fields = dict(self.__getstate__())
         additions = {key: fields.pop(key) for key in _ADDITIONS if key in fields}
-        return *self._constructor(fields), stamped(**additions)
+        return *self._constructor(_unshared(fields)), stamped(**additions)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return deep_copy(self, memo)
 
-    def __copy__(self) -> Any:
-        """A twin that shares the objects that this one was given, but none of its progress."""
-        make, arguments, saved = self.__reduce_ex__(4)[:3]  # type: ignore[str-unpack]
-        twin = make(*arguments)
-        if twin is not self:  # a handle is its own copy
-            twin.__setstate__(saved)
-            for name, value in getattr(twin, "__dict__", {}).items():
-                if name.startswith("_") and name not in self._OWN and type(value) in _CONTAINERS:
-                    vars(twin)[name] = copy.copy(value)
+    def __copy__(self) -> Self:
+        """A copy that shares the objects that this one was given, but none of its progress."""
+        recipe: Any = self.__reduce_ex__(4)
+        make, arguments, *saved = recipe[:3]
+        twin: Self = make(*arguments)
+        if twin is self:  # a handle is its own copy
+            return twin
+        if saved and saved[0] is not None:
+            twin.__setstate__(saved[0])
+        for name, value in _held(twin)[0].items():
+            if name.startswith("_") and name not in self._OWN and type(value) in _CONTAINERS:
+                vars(twin)[name] = copy.copy(value)
+        for part, twin_part in zip(self._parts(), twin._parts(), strict=True):
+            if twin_part is not part:
+                twin_part.__setstate__(stamped(**_additions(part)))
         return twin
+
+
+def _held(thing: Saved) -> tuple[State, State]:
+    """What an object has in its `__dict__`, and in its `__slots__`."""
+    held: Any = object.__getstate__(thing)
+    attributes, slots = held if isinstance(held, tuple) else (held, None)
+    return dict(attributes or {}), slots or {}
+
+
+def _additions(thing: Saved) -> State:
+    """The attributes, slots and parts of a saved state, leaving out those that are empty."""
+    attributes, slots = (
+        {name: value for name, value in values.items() if name not in thing._OWN}
+        for values in _held(thing)
+    )
+    additions = zip(_ADDITIONS, (attributes, slots, thing._parts()), strict=True)
+    return {key: value for key, value in additions if value}
+
+
+def _unshared(fields: State) -> State:
+    """The fields, in new lists and dicts.
+
+    In a cycle, pickle saves an object again from within its own fields. A list that both saves
+    shared would still be empty when the inner one was loaded. A dict keyed by names, such as a
+    level's properties, stays shared: it may hold the object itself, and loading does not read it.
+    """
+    result = dict(fields)
+    for name, value in fields.items():
+        is_table = type(value) is dict and not all(type(key) is str for key in value)
+        if is_table or type(value) is list:
+            result[name] = value.copy()
+    return result
+
+
+def _is_loaded(thing: Saved) -> bool:
+    attributes, slots = _held(thing)
+    return any(name.startswith("_") and name in thing._OWN for name in attributes | slots)
+
+
+def _constants(values: State) -> State:
+    return {name: value for name, value in values.items() if _is_constant(value)}
+
+
+def _is_constant(value: object) -> bool:
+    """Whether a value is immutable plain data, which cannot lead back to its holder."""
+    if type(value) is tuple:
+        return all(map(_is_constant, value))
+    return value is None or type(value) in (bool, int, float, str)
 
 
 def deep_copy(original: Any, memo: dict[int, Any]) -> Any:
@@ -112,7 +176,7 @@ def deep_copy(original: Any, memo: dict[int, Any]) -> Any:
     make, arguments = copy.deepcopy((make, arguments), memo)
     if id(original) not in memo:  # or else an argument led back here, and made the twin
         twin = memo[id(original)] = make(*arguments)
-        if saved:
+        if saved and saved[0] is not None:
             twin.__setstate__(copy.deepcopy(saved[0], memo))
     return memo[id(original)]
 

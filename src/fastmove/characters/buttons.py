@@ -1,14 +1,16 @@
-"""Input events, dealt out to physics steps."""
+"""Button presses, queued so that each physics step sees its own."""
 
 from collections.abc import Hashable
 
 from fastmove._base.state import Saved
 
-_MOST_WAITING = 32  # changes of one button; more can only be input that nobody is stepping through
+# Queued changes of one button. Beyond this, a press and its release are dropped together, so that
+# input does not pile up while no steps run.
+_MAX_QUEUED = 32
 
 
 class Buttons(Saved):
-    """Named buttons. The game's event handlers press and release them, and its steps ask.
+    """Named buttons, which a game's event handlers press and release, and its steps read.
 
     Each step sees at most one change of a button, so a press is `just_pressed` in exactly one step
     at any frame rate, and a tap between two steps is held for one.
@@ -23,37 +25,77 @@ class Buttons(Saved):
         self._in_step = False
 
     def press(self, name: Hashable) -> None:
-        """Pressing a button that is down, as key repeat does, changes nothing."""
+        """Record a press. Pressing a button that is down, as key repeat does, changes nothing.
+
+        Args:
+            name: The button: any hashable value.
+        """
         if name not in self._down:
             self._toggle(name)
 
     def release(self, name: Hashable) -> None:
+        """Record a release. Releasing a button that is up changes nothing.
+
+        Args:
+            name: The button: any hashable value.
+        """
         if name in self._down:
             self._toggle(name)
 
     def release_all(self) -> None:
-        """For when the window loses focus, and will not hear of releases."""
+        """Release every button, as when the window loses focus and gets no more key events."""
         for name in list(self._down):
             self._toggle(name)
 
     def _toggle(self, name: Hashable) -> None:
         self._down ^= {name}
         waiting = self._waiting.get(name, 0) + 1
-        self._waiting[name] = waiting if waiting <= _MOST_WAITING else waiting - 2
+        self._waiting[name] = waiting if waiting <= _MAX_QUEUED else waiting - 2
 
     def held(self, name: Hashable) -> bool:
-        """Whether a button is down in this step or, between steps, right now."""
+        """Test whether a button is down.
+
+        Args:
+            name: The button: any hashable value.
+
+        Returns:
+            Whether it is down in this step or, between steps, right now.
+        """
         unseen = self._waiting.get(name, 0) if self._in_step else 0
         return (name in self._down) != (unseen % 2 == 1)
 
     def just_pressed(self, name: Hashable) -> bool:
+        """Test for a new press.
+
+        Args:
+            name: The button: any hashable value.
+
+        Returns:
+            Whether it went down in this step.
+        """
         return name in self._changed and self.held(name)
 
     def just_released(self, name: Hashable) -> bool:
+        """Test for a new release.
+
+        Args:
+            name: The button: any hashable value.
+
+        Returns:
+            Whether it came up in this step.
+        """
         return name in self._changed and not self.held(name)
 
     def axis(self, negative: Hashable, positive: Hashable) -> int:
-        """-1, 0 or 1."""
+        """Read two opposite buttons as one number.
+
+        Args:
+            negative: The button for -1, such as left.
+            positive: The button for 1, such as right.
+
+        Returns:
+            -1 or 1 if only that button is held, and otherwise 0.
+        """
         return self.held(positive) - self.held(negative)
 
     def step(self) -> None:
@@ -64,5 +106,5 @@ class Buttons(Saved):
     def _end_step(self) -> None:
         self._changed, self._in_step = set(), False
 
-    def _forget(self) -> None:
+    def _clear_queue(self) -> None:
         self._waiting = {}

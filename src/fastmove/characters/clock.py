@@ -1,6 +1,8 @@
-"""Physics at a fixed rate, under frames that come at any."""
+"""A fixed time step for physics, whatever the frame rate."""
 
+import copy
 from collections.abc import Iterator
+from typing import Self
 
 from fastmove._base import checks
 from fastmove._base.state import Saved
@@ -10,10 +12,17 @@ _ROUNDING = 1e-9  # of a step: six frames of 1/360 s come to a little less than 
 
 
 class FixedStep(Saved):
-    """Turns the time of each frame into steps of 1 / `hz` seconds.
+    """Turns the time of each frame into physics steps of equal length.
 
-    A frame gets at most `max_steps`, and time beyond that is dropped: after a stall the game
-    carries on, rather than stalling again to catch up. While `paused` there are no steps.
+    Args:
+        hz: Steps a second, from 1 to 1,000,000.
+        max_steps: The most steps in one frame. Time beyond that is dropped, so after a stall the
+            game carries on, rather than stalling again to catch up.
+        buttons: Buttons to advance at each step. By default, new ones.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If `hz` is out of range, or `max_steps` is below 1.
     """
 
     __module__ = "fastmove"
@@ -32,16 +41,23 @@ class FixedStep(Saved):
 
     @property
     def paused(self) -> bool:
+        """Whether `steps` yields nothing. Setting it back to False drops the taps in between."""
         return self._paused
 
     @paused.setter
     def paused(self, value: bool) -> None:
         if self._paused and not value:
-            self._buttons._forget()  # or taps in a pause menu would be replayed now
+            self._buttons._clear_queue()  # or taps in a pause menu would be replayed now
         self._paused = bool(value)
 
     @property
+    def buttons(self) -> Buttons:
+        """The buttons that each step advances."""
+        return self._buttons
+
+    @property
     def dt(self) -> float:
+        """The length of a step, in seconds."""
         return 1 / self._hz
 
     @property
@@ -55,7 +71,18 @@ class FixedStep(Saved):
         return self._count / self._hz
 
     def steps(self, frame_seconds: float) -> Iterator[float]:
-        """Yield `dt` once for each step that this frame has made due."""
+        """Add a frame's time, and iterate over the steps that are now due.
+
+        Args:
+            frame_seconds: The time since the last frame.
+
+        Yields:
+            `dt`, once for each step.
+
+        Raises:
+            TypeError: If `frame_seconds` is not a number.
+            ValueError: If it is negative or not finite.
+        """
         seconds = checks.number("frame_seconds", frame_seconds, 0)
         if self.paused:
             return iter(())
@@ -63,6 +90,12 @@ class FixedStep(Saved):
         due = int(owed + _ROUNDING)
         self._owed = owed - due
         return self._run(min(due, self._max_steps))
+
+    def __copy__(self) -> Self:
+        """The copy has its own buttons, or its steps would use up the original's presses."""
+        twin = super().__copy__()
+        twin._buttons = copy.copy(self._buttons)
+        return twin
 
     def _run(self, count: int) -> Iterator[float]:
         try:

@@ -17,8 +17,19 @@ _PARTS = {
 
 @dataclass(frozen=True)
 class Footprint(Saved):
-    """The sprite less its `inset` (left, top, right, bottom): all of that "box", its bottom
-    quarter ("feet"), or an eighth of each side at its "center"."""
+    """The part of a sprite that collides.
+
+    Args:
+        sprite_size: The sprite's (width, height), or one number for both.
+        kind: Which part of the inset sprite collides: all of it ("box"), its bottom quarter
+            ("feet"), or an eighth of its width and height at its middle ("center").
+        inset: The margins (left, top, right, bottom) to take off the sprite first.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If `kind` is unknown, the size is not positive, or the inset is negative or
+            leaves nothing.
+    """
 
     __module__ = "fastmove"
 
@@ -40,7 +51,18 @@ class Footprint(Saved):
         return self._rect()[2:]
 
     def sprite_topleft(self, position: PointLike) -> Point:
-        """Where to draw the sprite of a body centred on `position`."""
+        """Find where to draw the sprite.
+
+        Args:
+            position: The centre of the body.
+
+        Returns:
+            The (x, y) of the sprite's top left corner.
+
+        Raises:
+            TypeError: If the point is not a pair of numbers.
+            ValueError: If it is not finite, or is beyond the limit on coordinates.
+        """
         (x, y), (left, top, width, height) = checks.point("position", position), self._rect()
         return x - left - width / 2, y - top - height / 2
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from fastmove._base import checks
 from fastmove._base.state import Saved
 
-_MOST = 1e9
-# In world units, or those a second, or a second squared: what `scaled` scales.
+_MAX_VALUE = 1e9
+# The lengths, speeds and accelerations, which `scaled` multiplies.
 _POSITIVE_LENGTHS = (
     "walk_speed run_speed walk_acceleration run_acceleration skid friction crouch_friction "
     "jump_gravity gravity max_fall_speed animation_speed"
@@ -16,7 +16,36 @@ _OTHER_LENGTHS = "jump_speed crawl_speed climb_speed corner_nudge"
 
 @dataclass(frozen=True, kw_only=True)
 class PlatformerTuning(Saved):
-    """World units and seconds. The defaults suit tiles of 32; `scaled` adapts them to others."""
+    """The speeds, accelerations and timings of a `Platformer`, in world units and seconds.
+
+    The defaults suit tiles of 32, and `scaled` adapts them to others.
+
+    Args:
+        walk_speed: The top speed when walking.
+        run_speed: The top speed when running.
+        walk_acceleration: The acceleration up to `walk_speed`.
+        run_acceleration: The acceleration up to `run_speed`.
+        skid: The deceleration when pushing against the motion.
+        friction: The deceleration when coasting, or above the speed asked for.
+        crouch_friction: The same, when crouching on a floor.
+        jump_speed: The upward speed at the start of a jump.
+        jump_gravity: Gravity while rising with jump held.
+        gravity: Gravity at all other times.
+        max_fall_speed: The top speed of a fall.
+        coyote_time: How long after leaving a ledge a jump still works.
+        jump_buffer: How long before landing a press of jump still counts.
+        corner_nudge: A head that clips a corner by less than this slips past it.
+        crouch_height: The crouching height, as a fraction of the standing height.
+        crawl_speed: The top speed when there is no room to stand up.
+        climb_speed: The speed on a ladder.
+        animation_speed: The speed that adds 1 to `Platformer.animation_rate`.
+
+    Raises:
+        TypeError: If a value is not a number.
+        ValueError: If a value is negative or above 1e9, `crouch_height` is above 1, or `run_speed`
+            is below `walk_speed`. Only `jump_speed`, `crawl_speed`, `climb_speed`, `corner_nudge`
+            and the two times may be 0.
+    """
 
     __module__ = "fastmove"
 
@@ -24,24 +53,26 @@ class PlatformerTuning(Saved):
     run_speed: float = 310
     walk_acceleration: float = 300
     run_acceleration: float = 550
-    skid: float = 590  # braking, when pushing against the motion
-    friction: float = 300  # braking, when coasting or above the speed asked for
+    skid: float = 590
+    friction: float = 300
     crouch_friction: float = 450
     jump_speed: float = 580
-    jump_gravity: float = 1090  # while rising with jump held
+    jump_gravity: float = 1090
     gravity: float = 2300
     max_fall_speed: float = 1200
-    coyote_time: float = 0.1  # a jump still works this long after leaving a ledge
-    jump_buffer: float = 0.1  # and a press this long before landing
-    corner_nudge: float = 6  # a head that clips a corner by less slips past it
-    crouch_height: float = 0.5  # of the standing height
-    crawl_speed: float = 60  # when there is no room to stand up
+    coyote_time: float = 0.1
+    jump_buffer: float = 0.1
+    corner_nudge: float = 6
+    crouch_height: float = 0.5
+    crawl_speed: float = 60
     climb_speed: float = 120
-    animation_speed: float = 100  # the speed that adds 1 to `animation_rate`
+    animation_speed: float = 100
 
     def __post_init__(self) -> None:
-        checks.fields(self, checks.positive, _POSITIVE_LENGTHS, _MOST)
-        checks.fields(self, checks.number, f"{_OTHER_LENGTHS} coyote_time jump_buffer", 0, _MOST)
+        checks.fields(self, checks.positive, _POSITIVE_LENGTHS, _MAX_VALUE)
+        checks.fields(
+            self, checks.number, f"{_OTHER_LENGTHS} coyote_time jump_buffer", 0, _MAX_VALUE
+        )
         checks.fields(self, checks.positive, "crouch_height", 1)
         if self.run_speed < self.walk_speed:
             raise ValueError(
@@ -50,11 +81,22 @@ class PlatformerTuning(Saved):
 
     @property
     def jump_height(self) -> float:
-        """Of a jump that is held to its peak."""
+        """The height of a jump that is held to its peak."""
         return self.jump_speed * self.jump_speed / (2 * self.jump_gravity)
 
     def scaled(self, factor: float) -> "PlatformerTuning":
-        """The same feel and timing in a world `factor` times the size: 0.5 for tiles of 16."""
+        """Adapt the tuning to a world of another size, with the same feel and timing.
+
+        Args:
+            factor: The ratio of the sizes: 0.5 for tiles of 16.
+
+        Returns:
+            A new tuning, with every length, speed and acceleration multiplied by `factor`.
+
+        Raises:
+            TypeError: If `factor` is not a number.
+            ValueError: If it is not positive, or takes a value out of range.
+        """
         factor = checks.positive("factor", factor)
         names = f"{_POSITIVE_LENGTHS} {_OTHER_LENGTHS}".split()
         return replace(self, **{name: getattr(self, name) * factor for name in names})

@@ -15,13 +15,22 @@ from fastmove.characters.zones import Zone
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route, straight_route
 
-_FLIP_AT = 0.1  # the x of the direction; a walk that is nearly vertical does not flicker
+_FLIP_THRESHOLD = 0.1  # the least |x| of a direction that turns the sprite, so it does not flicker
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived
-_SCALE_STRIDES = 256  # between far_y and near_y, at each of which the speed is looked up again
+_SPEED_SAMPLES = 256  # times that the speed is recomputed between far_y and near_y
 _DEFAULT_GAIT = Gait()
 
 
 class WalkEvent(NamedTuple):
+    """Something that happened during `Walker.update`.
+
+    Attributes:
+        kind: "entered" or "exited" for a zone. At the end of a walk, "arrived", or "stopped_short"
+            if the target was out of reach.
+        zone: The zone, or None at the end of a walk.
+        position: Where it happened.
+    """
+
     kind: Literal["entered", "exited", "arrived", "stopped_short"]
     zone: Zone | None
     position: Point
@@ -31,9 +40,24 @@ WalkEvent.__module__ = "fastmove"
 
 
 class Walker(Saved):
-    """A figure that walks to where it is told, round the walls of `grid` (None: straight).
+    """A point-and-click character, which walks round walls to where it is sent.
 
-    `position` is its feet, and the centre of the `box` that it keeps clear of walls.
+    Args:
+        grid: The walkable area. With None, it walks in straight lines.
+        position: Where its feet start.
+        speed: World units a second.
+        box: The (width, height), centred on its feet, that it keeps clear of walls.
+        perspective: How its scale changes with y. With None, the scale is 1.
+        gait: Its walk cycle.
+        zones: The zones that `update` reports it entering and leaving.
+
+    Attributes:
+        perspective: The perspective, or None. It can be replaced at any time.
+        gait: The walk cycle. It can be replaced at any time.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If a number is not finite, or `speed` or a side of `box` is negative.
     """
 
     __module__ = "fastmove"
@@ -61,7 +85,7 @@ class Walker(Saved):
         self._box = checks.box("box", box)
         self._direction: Point = (0.0, 1.0)
         self._flip = False
-        self._phase = self._weight = 0.0
+        self._phase = self._weight = 0.0  # of the walk cycle: radians, and strength from 0 to 1
         self._target: Point | None = None  # what was asked for, while the walk lasts
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
         self._reaches_target = False
@@ -72,7 +96,7 @@ class Walker(Saved):
 
     @property
     def speed(self) -> float:
-        """World units a second."""
+        """World units a second. It can be set."""
         return self._speed
 
     @speed.setter
@@ -81,18 +105,22 @@ class Walker(Saved):
 
     @property
     def grid(self) -> Grid | None:
+        """The walkable area, or None. `teleport` changes it."""
         return self._grid
 
     @property
     def zones(self) -> tuple[Zone, ...]:
+        """The zones that it reports crossing. `teleport` changes them."""
         return self._zones
 
     @property
     def position(self) -> Point:
+        """The (x, y) of its feet."""
         return self._position
 
     @property
     def moving(self) -> bool:
+        """Whether a walk is under way."""
         return self._target is not None
 
     @property
@@ -102,15 +130,38 @@ class Walker(Saved):
 
     @property
     def pose(self) -> Pose:
+        """How to draw it now."""
         scale = self.perspective.scale_at(self._position[1]) if self.perspective else 1.0
         return self.gait._pose(self._phase, self._weight, scale, self._direction[0], self._flip)
 
     def interpolated(self, alpha: float) -> Point:
-        """The position `alpha` of the way through the last update, for drawing."""
+        """Find where to draw it between two updates.
+
+        Args:
+            alpha: From 0, before the update, to 1, after it; usually `FixedStep.alpha`.
+
+        Returns:
+            The position that far through the last update.
+
+        Raises:
+            TypeError: If `alpha` is not a number.
+            ValueError: If it is not from 0 to 1.
+        """
         return part_way(self._previous, self._position, checks.number("alpha", alpha, 0, 1))
 
     def walk_to(self, point: PointLike) -> Route:
-        """Head for a point or, if it is out of reach, for the closest one in reach."""
+        """Plan a route for `update` to follow. A walker inside a wall is first moved out of it.
+
+        Args:
+            point: Where to go. If it is out of reach, the route ends at the closest point in reach.
+
+        Returns:
+            The route, whose `found` says whether it reaches `point`.
+
+        Raises:
+            TypeError: If the point is not a pair of numbers.
+            ValueError: If it is not finite, or is beyond the limit on coordinates.
+        """
         target = checks.point("point", point)
         if self._grid is None:
             route = straight_route(self._position, target, self._box)
@@ -118,11 +169,12 @@ class Walker(Saved):
             self._planned_version = self._grid.version
             route = self._grid.find_route(self._position, target, box=self._box, nearest=True)
         if route:
-            self._position = route[0]  # another place only if the walker was in a wall
+            self._position = route[0]  # this moves the walker only if it was inside a wall
         self._target, self._ahead, self._reaches_target = target, route[:0:-1], route.found
         return route
 
     def stop(self) -> None:
+        """Cancel the walk, if there is one. That makes no event."""
         self._target, self._ahead = None, []
 
     def teleport(
@@ -132,7 +184,17 @@ class Walker(Saved):
         grid: Grid | EllipsisType | None = ...,
         zones: Iterable[Zone] | EllipsisType = ...,
     ) -> None:
-        """Stop, and jump to a point, perhaps in another room. That enters and exits no zone."""
+        """Stop, and jump to a point, perhaps in another room. That enters and exits no zone.
+
+        Args:
+            point: The new position of its feet.
+            grid: The new walkable area, or None for no walls. By default it is unchanged.
+            zones: The new zones. By default they are unchanged.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            ValueError: If `point` is not finite, or is beyond the limit on coordinates.
+        """
         position = checks.point("point", point)
         new_grid = self._grid if grid is ... else checks.optional("grid", grid, Grid)
         new_zones = self._zones if zones is ... else _checked_zones(zones)
@@ -143,7 +205,19 @@ class Walker(Saved):
         self.stop()
 
     def update(self, dt: float) -> list[WalkEvent]:
-        """Walk on. Returns the zones crossed, in the order that they were given, then any stop."""
+        """Walk along the route, planning it again if the grid has changed.
+
+        Args:
+            dt: Seconds to advance. With 0, nothing happens.
+
+        Returns:
+            The crossings of each zone, in the order that the zones were given, and then the end of
+            the walk if it has ended.
+
+        Raises:
+            TypeError: If `dt` is not a number.
+            ValueError: If it is negative or not finite.
+        """
         dt = checks.number("dt", dt, 0)
         if dt == 0:
             return []
@@ -176,14 +250,14 @@ class Walker(Saved):
             distance = length(leg)
             if distance:
                 self._face((leg[0] / distance, leg[1] / distance))
-                speed, steady_for = self._pace(distance)
+                speed, valid_for = self._local_speed(distance)
                 if speed == 0 or seconds <= 0:
                     break
-                stride = min(seconds, steady_for / speed)
+                stride = min(seconds, valid_for / speed)
                 if distance / speed > stride + _ROUNDING:
                     seconds -= stride
-                    share = speed * stride / distance
-                    self._position = part_way(self._position, self._ahead[-1], share)
+                    fraction = speed * stride / distance
+                    self._position = part_way(self._position, self._ahead[-1], fraction)
                     trail.append(self._position)
                     continue
                 seconds -= distance / speed
@@ -191,19 +265,19 @@ class Walker(Saved):
             trail.append(self._position)
         return trail
 
-    def _pace(self, distance: float) -> tuple[float, float]:
-        """The speed here, and for what length of a leg it holds."""
-        view = self.perspective
-        if view is None or not view.scale_speed:
+    def _local_speed(self, distance: float) -> tuple[float, float]:
+        """The speed here, and how far to walk before recomputing it. `distance` is the leg's."""
+        perspective = self.perspective
+        if perspective is None or not perspective.scale_speed:
             return self._speed, math.inf
-        speed = self._speed * view.scale_at(self._position[1]) / view.near_scale
-        low, high = sorted((view.far_y, view.near_y))
-        rise = max(low - self._position[1], self._position[1] - high, (high - low) / _SCALE_STRIDES)
+        speed = self._speed * perspective.scale_at(self._position[1]) / perspective.near_scale
+        low, high = sorted((perspective.far_y, perspective.near_y))
+        rise = max(low - self._position[1], self._position[1] - high, (high - low) / _SPEED_SAMPLES)
         return speed, max(rise / (abs(self._direction[1]) or math.ulp(1)), distance * 1e-6)
 
     def _face(self, direction: Point) -> None:
         self._direction = direction
-        if abs(direction[0]) > _FLIP_AT:
+        if abs(direction[0]) > _FLIP_THRESHOLD:
             self._flip = direction[0] < 0
 
 

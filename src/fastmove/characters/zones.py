@@ -13,7 +13,19 @@ from fastmove._base.types import Point, PointLike, RectLike
 
 @dataclass(frozen=True)
 class Zone(Saved):
-    """A circle (`center` and `radius`), a `rect` or a `polygon`."""
+    """A named circle, rectangle or polygon, which a `Walker` reports entering and leaving.
+
+    Args:
+        name: What the game calls it.
+        center: A circle's (x, y).
+        radius: A circle's radius.
+        rect: A rectangle's (x, y, width, height).
+        polygon: A polygon's corners, at least three.
+
+    Raises:
+        TypeError: If a shape is not made of numbers.
+        ValueError: If it is not given exactly one shape, or that shape is not valid.
+    """
 
     __module__ = "fastmove"
 
@@ -40,10 +52,21 @@ class Zone(Saved):
             )
 
     def contains(self, point: PointLike) -> bool:
-        """A circle includes its edge. A rect includes its left and top edges only."""
-        return self._holds(checks.point("point", point))
+        """Test a point. A circle includes its edge, and a rect its left and top edges only.
 
-    def _holds(self, point: Point) -> bool:
+        Args:
+            point: The (x, y) to test.
+
+        Returns:
+            Whether the point is in the zone.
+
+        Raises:
+            TypeError: If the point is not a pair of numbers.
+            ValueError: If it is not finite, or is beyond the limit on coordinates.
+        """
+        return self._contains(checks.point("point", point))
+
+    def _contains(self, point: Point) -> bool:
         x, y = point
         if self.center is not None and self.radius is not None:
             return length((x - self.center[0], y - self.center[1])) <= self.radius
@@ -63,22 +86,24 @@ class Zone(Saved):
 
     def _crossings(self, start: Point, end: Point) -> Iterator[tuple[bool, Point]]:
         """Each time that a segment goes in (True) or out, and where."""
-        inside = self._holds(start)
-        shares = sorted(share for share in self._meetings(start, end) if 0 < share < 1)
-        for early, late in pairwise([0.0, *shares, 1.0]):
-            if early < late and self._holds(part_way(start, end, (early + late) / 2)) != inside:
+        inside = self._contains(start)
+        fractions = sorted(
+            fraction for fraction in self._intersections(start, end) if 0 < fraction < 1
+        )
+        for early, late in pairwise([0.0, *fractions, 1.0]):
+            if early < late and self._contains(part_way(start, end, (early + late) / 2)) != inside:
                 inside = not inside
                 yield inside, part_way(start, end, early)
-        if self._holds(end) != inside:
+        if self._contains(end) != inside:
             yield not inside, end
 
-    def _meetings(self, start: Point, end: Point) -> Iterator[float]:
-        """The shares of a segment at which its line may meet the boundary."""
+    def _intersections(self, start: Point, end: Point) -> Iterator[float]:
+        """The fractions of a segment at which its line may meet the boundary."""
         dx, dy = between(start, end)
         for first, last in self._edges():
             (edge_x, edge_y), (to_x, to_y) = between(first, last), between(start, first)
-            if turn := dx * edge_y - dy * edge_x:
-                yield (to_x * edge_y - to_y * edge_x) / turn
+            if cross := dx * edge_y - dy * edge_x:
+                yield (to_x * edge_y - to_y * edge_x) / cross
         if self.center is not None and self.radius is not None and (squared := dx * dx + dy * dy):
             to_x, to_y = self.center[0] - start[0], self.center[1] - start[1]
             closest, miss = (to_x * dx + to_y * dy) / squared, to_x * dy - to_y * dx
