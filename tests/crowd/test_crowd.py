@@ -1,3 +1,4 @@
+import copy
 import math
 import pickle
 import tracemalloc
@@ -7,6 +8,7 @@ import pytest
 
 import fastmove as fm
 from tests.crowd.scenes import DT, SCENES, Scene, block, city, in_walls, room, worst_overlaps
+from tests.saves import write
 
 
 def play(crowd, seconds):
@@ -272,9 +274,9 @@ def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
 
 def test_a_damaged_save_is_refused():
     saved = sent(room(10, 10), [(2, 2)], (8, 8)).__getstate__()
-    stray = saved["guides"][0] | {"group": 7}
+    stray = saved["flow_fields"][0] | {"group": 7}
     density = "<f4", (1, 1), bytes(4)
-    for damage in {"guides": []}, {"guides": [stray]}, {"density": density}:
+    for damage in {"flow_fields": []}, {"flow_fields": [stray]}, {"density": density}:
         with pytest.raises(ValueError, match="damaged"):
             fm.Crowd.__new__(fm.Crowd).__setstate__(saved | damage)
 
@@ -326,3 +328,34 @@ def test_a_squad_that_is_too_large_for_a_room_settles(layout, radius):
     crowd = sent(grid, block(2, 9, 6, 5) * 1.7, (45, 20), radius, layout=layout)
     play(crowd, 70)
     assert crowd.arrived[:30].all()
+
+
+class Army(fm.Crowd):
+    __slots__ = ("banner",)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda crowd: pickle.loads(pickle.dumps(crowd))]
+)
+def test_a_copy_of_a_subclass_keeps_its_additions_and_plays_alone(duplicate):
+    army = Army(room(30, 20), 20)
+    army.send(army.add(block(2, 5, 4, 5), radius=0.4, speed=4), (20, 10), layout="box")
+    army.banner, army.gold = "red", 7
+    play(army, 0.5)
+    before, twin = pickle.dumps(army), duplicate(army)
+    assert (type(twin), twin.banner, twin.gold) == (Army, "red", 7)
+    play(twin, 2)
+    later = twin.positions.copy()
+    twin.remove(0)
+    twin.send(1, (3, 3))
+    assert pickle.dumps(army) == before
+    play(army, 2)
+    assert (army.positions == later).all()
+
+
+def test_a_format_1_save_plays_on_like_the_same_game_begun_today():
+    old = pickle.loads((write.HERE / "0.1.0" / "crowd.pickle").read_bytes())["army"]
+    new = write.crowd()["army"]
+    play(old, 3), play(new, 3)
+    for key in "agents", "flow_fields":
+        assert old.__getstate__()[key] == new.__getstate__()[key]

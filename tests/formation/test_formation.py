@@ -11,6 +11,7 @@ import pytest
 
 import fastmove as fm
 from tests.formation.march_model import MarchModel, summary
+from tests.saves import write
 
 FOREVER = 10**30  # ticks
 both_marches = pytest.mark.parametrize("ripple", [True, False], ids=["ripple", "lockstep"])
@@ -350,3 +351,30 @@ def test_one_advance_equals_single_ticks_bit_for_bit(random, ripple):
         assert wave.advance(ticks) == sum(twin.advance(1) for _ in range(ticks))
         assert wave.positions.tobytes() == twin.positions.tobytes()
         assert wave.__getstate__() == twin.__getstate__()
+
+
+class Wave(fm.Formation):
+    __slots__ = ("__dict__", "colour")
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda wave: pickle.loads(pickle.dumps(wave))]
+)
+def test_a_copy_of_a_subclass_keeps_its_additions_and_plays_alone(duplicate):
+    wave = Wave()
+    wave.colour, wave.bonus = "green", 7
+    wave.update(0.35)
+    before, twin = pickle.dumps(wave), duplicate(wave)
+    assert (type(twin), twin.colour, twin.bonus) == (Wave, "green", 7)
+    twin.kill(3)
+    twin.update(5.01)
+    assert pickle.dumps(wave) == before
+    wave.kill(3)
+    wave.update(5.01)
+    assert summary(wave) == summary(twin)
+
+
+def test_a_format_1_save_equals_the_same_game_begun_today():
+    old, _ = pickle.loads((write.HERE / "0.1.0" / "formation.pickle").read_bytes()).values()
+    new, _ = write.formation().values()
+    assert old.__getstate__() == new.__getstate__()

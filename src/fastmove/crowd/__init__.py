@@ -1,0 +1,1 @@
+"""Crowds: many round agents that follow shared flow fields and avoid each other."""

@@ -1,10 +1,10 @@
-"""The storage of a crowd's agents: a row of each array for each id."""
+"""A crowd's agents, as a row of each array for each id, and tests of where they can stand."""
 
 cimport cython
 
 from fastmove._base._points cimport read_point
 from fastmove._base.arrays cimport address
-from fastmove.crowd._walls cimport cell_under, footprint_of, is_clear, window_at, within_window
+from fastmove.crowd._walls cimport cell_under, clamp_to_window, footprint_of, is_clear, window_at
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport sees
 from fastmove.paths.map._cells cimport Cell, Size
@@ -13,19 +13,20 @@ from fastmove.paths.map._nearest cimport move_to_open
 
 import numpy as np
 
+cdef double CELL_INSET = 1e-6  # of a cell: keeps a point off the edge shared with a wall
 
 cdef object AGENT = np.dtype(
     [
         ("previous", "f8", 2),
         ("slot", "f8", 2),
         ("anchor", "f8", 2),
-        ("waited", "f8"),
-        ("wary", "f8"),
-        ("next_look", "f8"),
+        ("stalled_time", "f8"),
+        ("keep_right", "f8"),
+        ("sight_timer", "f8"),
         ("squad", "i8"),
-        ("guide", "i4"),
+        ("field_index", "i4"),
         ("sees_target", "?"),
-        ("buried", "?"),
+        ("in_wall", "?"),
     ],
     align=True,
 )
@@ -37,7 +38,7 @@ cdef class AgentStore:
     def __cinit__(self, NavMap nav_map not None, origin, cell_size, Py_ssize_t capacity):
         cdef Point size = read_point("cell_size", cell_size)
         self.nav_map = nav_map
-        self.ground = Walls(
+        self.walls = Walls(
             &nav_map.base_map.bit_grid.planes,
             read_point("origin", origin),
             size,
@@ -45,7 +46,7 @@ cdef class AgentStore:
             min(size.x, size.y),
         )
         agents = np.zeros(capacity, dtype=AGENT)
-        agents["guide"] = NO_GUIDE
+        agents["field_index"] = NO_FIELD
         arrays = self.arrays = {
             **{name: np.zeros((capacity, 2)) for name in ("positions", "velocities")},
             **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
@@ -63,43 +64,43 @@ cdef class AgentStore:
         self.agents = <Agent*>address(agents.view(np.uint8))
 
     def footprint(self, double radius):
-        """The size of the window that a disc needs."""
-        cdef Size size = footprint_of(&self.ground, radius)
+        """The width and height, in cells, of the smallest block that holds a disc."""
+        cdef Size size = footprint_of(&self.walls, radius)
         return size.width, size.height
 
-    def find_buried(self, const int64_t[:] ids not None):
-        """For newcomers, and after the walls have changed. The caller holds the grid's lock."""
+    def refresh_wall_flags(self, const int64_t[:] ids not None):
+        """For new agents, and after the walls change. The caller holds the grid's lock."""
         cdef int64_t id
         for id in ids:
-            self.agents[id].buried = not is_clear(&self.ground, self.positions[id], self.radii[id])
-            self.agents[id].sees_target = self.agents[id].next_look = 0
+            self.agents[id].in_wall = not is_clear(&self.walls, self.positions[id], self.radii[id])
+            self.agents[id].sees_target = self.agents[id].sight_timer = 0
 
 
-cdef Point open_point(AgentStore herd, Point point) except *:
+cdef Point nearest_open_point(AgentStore store, Point point) except *:
     """A point on a wall or off the map moves into the closest open cell."""
-    cdef Cell cell = cell_under(&herd.ground, point)
-    move_to_open(herd.ground.planes, &cell)
-    return within_window(&herd.ground, Size(1, 1), cell, point, 1e-6 * herd.ground.least)
-
-
-# Which places of a layout an agent can stand in.
+    cdef Cell cell = cell_under(&store.walls, point)
+    move_to_open(store.walls.planes, &cell)
+    return clamp_to_window(
+        &store.walls, Size(1, 1), cell, point, CELL_INSET * store.walls.short_side
+    )
 
 
 def usable_slots(
-    AgentStore herd not None, goal, const double[:, :] slots not None, double radius, double margin=0
+    AgentStore store not None, goal, const double[:, :] slots not None, double radius,
+    double margin=0,
 ):
     """The goal, moved off any wall; and which slots a disc fits and can see it from."""
-    cdef Size footprint = footprint_of(&herd.ground, radius)
-    cdef AgentMap agent_map = herd.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
-    cdef Point center = open_point(herd, Point(goal[0], goal[1])), slot
-    cdef Cell window = window_at(&herd.ground, footprint, center)
+    cdef Size footprint = footprint_of(&store.walls, radius)
+    cdef AgentMap agent_map = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+    cdef Point center = nearest_open_point(store, Point(goal[0], goal[1])), slot
+    cdef Cell window = window_at(&store.walls, footprint, center)
     cdef Py_ssize_t number
     move_to_open(&agent_map.bit_grid.planes, &window)
     usable = np.zeros(len(slots), dtype=np.bool_)
     cdef unsigned char[:] flags = usable.view(np.uint8)
     for number in range(len(slots)):
         slot = Point(slots[number, 0], slots[number, 1])
-        flags[number] = is_clear(&herd.ground, slot, max(radius, margin)) and sees(
-            &agent_map.bit_grid.planes, window, window_at(&herd.ground, footprint, slot)
+        flags[number] = is_clear(&store.walls, slot, max(radius, margin)) and sees(
+            &agent_map.bit_grid.planes, window, window_at(&store.walls, footprint, slot)
         )
     return (center.x, center.y), usable

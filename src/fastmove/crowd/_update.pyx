@@ -8,185 +8,201 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport Agent, AgentStore, is_walking
 from fastmove.crowd._flow_fields cimport FieldCache
-from fastmove.crowd._proximity cimport Disc, Intent, Pair, ProximityGrid
-from fastmove.crowd._steering cimport aim_all, give_way, meet
+from fastmove.crowd._proximity cimport IMMOVABLE, Disc, Intent, Pair, ProximityGrid
+from fastmove.crowd._steering cimport choose_headings, choose_velocities, react_to_neighbours
 from fastmove.crowd._walls cimport (
-    Walls, is_clear, is_roomy, length_of, slide, squared_gap, within_window
+    Walls, clamp_to_window, is_clear, is_far_from_walls, length_of, slide_disc, squared_distance
 )
 from fastmove.paths.map._cells cimport Cell
 
-cdef double LONGEST_STEP = 1.0 / 29  # seconds
-cdef double LONGEST_STRIDE = 0.5     # radii in a step
-cdef double TOLERATED = 0.98         # of the distance at which two touch: closer is pushed apart
-cdef double RESTORED = 0.99          # to this. The margin between the two lets a crowd come to rest
-cdef double PATIENCE = 4             # seconds without two diameters of headway make an agent stuck
-MOST_STEPS = 100_000                 # in one update
+MAX_STEPS = 100_000                      # in one update
+cdef double MAX_STEP_SECONDS = 1.0 / 29  # so that a frame at 30 Hz is one step
+cdef double MAX_STEP_RADII = 0.5         # the furthest that an agent walks in a step
+cdef double MIN_DT = 1e-100              # seconds; dividing by less could overflow
+
+# As shares of the distance at which two agents touch. The margin between the first two lets a
+# crowd come to rest.
+cdef double OVERLAP_DISTANCE = 0.98    # a closer pair is pushed apart,
+cdef double SEPARATED_DISTANCE = 0.99  # to this distance
+cdef double SAME_SPOT_DISTANCE = 1e-9  # a closer pair's offset gives no reliable direction
+
+cdef double STUCK_SECONDS = 4  # without progress
 
 cdef enum:
-    PASSES = 8
+    PROGRESS_RADII = 4     # moving this far from its anchor, forwards, is progress
+    SLOW_AGENT_RADII = 16  # nobody is stuck before they have had the time to walk this far
+    SEPARATION_PASSES = 8  # at most, in one step
 
 
 @cython.final
 cdef class Updater:
-    cdef AgentStore herd
-    cdef FieldCache traffic
-    cdef ProximityGrid huddle
+    cdef AgentStore store
+    cdef FieldCache cache
+    cdef ProximityGrid proximity
     cdef bint separation
 
-    def __cinit__(self, FieldCache traffic not None, bint separation):
-        self.herd, self.traffic, self.separation = traffic.herd, traffic, separation
-        self.huddle = ProximityGrid(len(self.herd.arrays["active"]))
+    def __cinit__(self, FieldCache cache not None, bint separation):
+        self.store, self.cache, self.separation = cache.store, cache, separation
+        self.proximity = ProximityGrid(len(self.store.arrays["active"]))
 
     def count_steps(self, double dt):
         """Check the speeds, which users write, and say how many steps `dt` needs."""
-        cdef AgentStore herd = self.herd
-        cdef double rate = 1 / LONGEST_STEP
+        cdef AgentStore store = self.store
+        cdef double rate = 1 / MAX_STEP_SECONDS
         cdef Py_ssize_t id
-        for id in range(herd.end):
-            if herd.active[id]:
-                if not (herd.speeds[id] >= 0 and isfinite(herd.speeds[id])):
+        for id in range(store.end):
+            if store.active[id]:
+                if not (store.speeds[id] >= 0 and isfinite(store.speeds[id])):
                     raise ValueError(
-                        f"speeds must be finite and at least 0, not {herd.speeds[id]} for id {id}"
+                        f"speeds must be finite and at least 0, not {store.speeds[id]} for id {id}"
                     )
-                if herd.speeds[id] > rate * LONGEST_STRIDE * herd.radii[id]:
-                    rate = herd.speeds[id] / (LONGEST_STRIDE * herd.radii[id])
-        if dt * rate > MOST_STEPS:
+                if store.speeds[id] > rate * MAX_STEP_RADII * store.radii[id]:
+                    rate = store.speeds[id] / (MAX_STEP_RADII * store.radii[id])
+        if dt * rate > MAX_STEPS:
             raise ValueError(
                 f"dt of {dt} needs {dt * rate:.3g} steps, of half the fastest agent's radius each; "
-                f"the limit is {MOST_STEPS:,}"
+                f"the limit is {MAX_STEPS:,}"
             )
-        return <int64_t>ceil(dt * rate) if dt > 1e-100 else 0  # dividing by less could overflow
+        return <int64_t>ceil(dt * rate) if dt > MIN_DT else 0
 
     def update(self, double dt, int64_t steps):
-        """The caller holds the grid's lock."""
-        cdef AgentStore herd = self.herd
-        cdef ProximityGrid huddle = self.huddle
+        """Advance by `dt` seconds in `steps` equal steps. The caller holds the grid's lock."""
+        cdef AgentStore store = self.store
+        cdef ProximityGrid proximity = self.proximity
         cdef Py_ssize_t id
-        for id in range(herd.end):
-            herd.agents[id].previous = herd.positions[id]
+        for id in range(store.end):
+            store.agents[id].previous = store.positions[id]
         dt /= steps
-        for _ in range(steps if herd.end else 0):
-            self.traffic.keep_up(dt)
-            huddle.gather(herd)
-            aim_all(huddle, herd, self.traffic.guides, dt)
+        for _ in range(steps if store.end else 0):
+            self.cache.refresh(dt)
+            proximity.sort_agents(store)
+            choose_headings(proximity, store, self.cache.flow_fields, dt)
             if self.separation:
-                self.traffic.reroute(dt)
-                huddle.find_pairs()
-            meet(huddle, herd, self.traffic.guides)
-            give_way(huddle, dt)
-            advance(huddle, herd, dt)
-            for _ in range(PASSES):
-                if not push_apart(huddle):
+                self.cache.reroute(dt)
+                proximity.find_pairs()
+            react_to_neighbours(proximity, store, self.cache.flow_fields)
+            choose_velocities(proximity, dt)
+            move_discs(proximity, store, dt)
+            for _ in range(SEPARATION_PASSES):
+                if not separate_pairs(proximity):
                     break
-                keep_off_walls(huddle, herd)
-            settle(huddle, herd, dt)
+                resolve_walls(proximity, store)
+            write_back(proximity, store, dt)
             PyErr_CheckSignals()
 
 
-cdef void advance(ProximityGrid huddle, AgentStore herd, double dt) noexcept:
-    cdef Py_ssize_t place
-    cdef Intent* mind
+cdef void move_discs(ProximityGrid proximity, AgentStore store, double dt) noexcept:
+    cdef Py_ssize_t index
+    cdef Intent* intent
     cdef Disc* disc
-    for place in range(huddle.count):
-        mind, disc = &huddle.minds[place], &huddle.discs[place]
-        mind.checked, mind.moved = disc.at, mind.speed > 0
-        disc.at = Point(disc.at.x + mind.wish.x * dt, disc.at.y + mind.wish.y * dt)
-    keep_off_walls(huddle, herd)
+    for index in range(proximity.count):
+        intent, disc = &proximity.intents[index], &proximity.discs[index]
+        intent.checked, intent.moved = disc.center, intent.speed > 0
+        disc.center = Point(
+            disc.center.x + intent.desired.x * dt, disc.center.y + intent.desired.y * dt
+        )
+    resolve_walls(proximity, store)
 
 
-cdef bint push_apart(ProximityGrid huddle) noexcept:
+cdef bint separate_pairs(ProximityGrid proximity) noexcept:
     """One pass over the pairs. Says whether any overlapped."""
     cdef bint any_pushed = False
     cdef Pair pair
     cdef Disc* first
     cdef Disc* second
     cdef Point apart
-    cdef double touch, distance, push, share
-    for pair in (<Pair*>huddle.pairs.items)[:huddle.pairs.count]:
-        first, second = &huddle.discs[pair.first], &huddle.discs[pair.second]
-        apart = Point(second.at.x - first.at.x, second.at.y - first.at.y)
+    cdef double touch, squared, distance, push, share
+    for pair in proximity.pairs.items[:proximity.pairs.count]:
+        first, second = &proximity.discs[pair.first], &proximity.discs[pair.second]
+        apart = Point(second.center.x - first.center.x, second.center.y - first.center.y)
         touch = first.radius + second.radius
-        if apart.x * apart.x + apart.y * apart.y >= TOLERATED * TOLERATED * touch * touch:
+        squared = apart.x * apart.x + apart.y * apart.y
+        if squared >= OVERLAP_DISTANCE * OVERLAP_DISTANCE * touch * touch:
             continue
         distance = length_of(apart.x, apart.y)
-        push = RESTORED * touch - distance
-        if distance < 1e-9 * touch:
-            apart = parting_way(huddle.minds[pair.first].id, huddle.minds[pair.second].id)
+        push = SEPARATED_DISTANCE * touch - distance
+        if distance < SAME_SPOT_DISTANCE * touch:
+            apart = tie_break_direction(
+                proximity.intents[pair.first].id, proximity.intents[pair.second].id
+            )
             distance = length_of(apart.x, apart.y)
         push /= distance
         share = share_of_push(first, second)
-        first.at.x -= apart.x * push * share
-        first.at.y -= apart.y * push * share
-        second.at.x += apart.x * push * (1 - share)
-        second.at.y += apart.y * push * (1 - share)
-        huddle.minds[pair.first].moved = huddle.minds[pair.second].moved = any_pushed = True
+        first.center.x -= apart.x * push * share
+        first.center.y -= apart.y * push * share
+        second.center.x += apart.x * push * (1 - share)
+        second.center.y += apart.y * push * (1 - share)
+        proximity.intents[pair.first].moved = proximity.intents[pair.second].moved = True
+        any_pushed = True
     return any_pushed
 
 
 cdef inline double share_of_push(const Disc* own, const Disc* other) noexcept:
-    """The lighter takes more; one that is leaving a wall, or has no speed, takes none.
+    """The share of a push that `own` takes: more if it is the smaller, and none if immovable.
 
     It is tempting to push the one with further to go harder. But then every push moves the pair's
-    centre of mass away from the goal, and a jam pumps agents into any nook behind it until they
-    stack. Right of way is left to `give_way`, which only ever takes speed away.
+    centre of mass away from the goal, and a jam forces agents into any gap behind it until they
+    stack. Right of way is left to `choose_velocities`, which only ever takes speed away.
     """
-    if (own.rank < 0) != (other.rank < 0):
-        return other.rank < 0
+    if (own.priority == IMMOVABLE) != (other.priority == IMMOVABLE):
+        return other.priority == IMMOVABLE
     return 0.5 if own.radius == other.radius else other.radius / (own.radius + other.radius)
 
 
-cdef inline Point parting_way(uint32_t first, uint32_t second) noexcept:
+cdef inline Point tie_break_direction(uint32_t first, uint32_t second) noexcept:
     """A direction for two agents on one spot, by hashing their ids."""
     cdef uint32_t bits = (first * 0x9E3779B1U + second) * 0x85EBCA6BU
     return Point((bits >> 24) - 127.5, (bits >> 16 & 0xFF) - 127.5)
 
 
-cdef void keep_off_walls(ProximityGrid huddle, AgentStore herd) noexcept:
+cdef void resolve_walls(ProximityGrid proximity, AgentStore store) noexcept:
     """Make each move since the last call again, this time among the walls."""
-    cdef const Walls* ground = &herd.ground
-    cdef Py_ssize_t place
-    cdef Intent* mind
+    cdef const Walls* walls = &store.walls
+    cdef Py_ssize_t index
+    cdef Intent* intent
     cdef Disc* disc
     cdef Point move
-    for place in range(huddle.count):
-        mind, disc = &huddle.minds[place], &huddle.discs[place]
-        if not mind.moved:
+    for index in range(proximity.count):
+        intent, disc = &proximity.intents[index], &proximity.discs[index]
+        if not intent.moved:
             continue
-        move = Point(disc.at.x - mind.checked.x, disc.at.y - mind.checked.y)
-        if herd.agents[mind.id].buried:
-            disc.at = within_window(ground, ground.planes.size, Cell(0, 0), disc.at, 0)
-            herd.agents[mind.id].buried = not is_clear(ground, disc.at, disc.radius)
-        elif not is_roomy(ground, mind.checked, disc.radius + abs(move.x) + abs(move.y)):
-            disc.at = mind.checked
-            slide(ground, &disc.at, move, disc.radius)
-        mind.checked, mind.moved = disc.at, False
+        move = Point(disc.center.x - intent.checked.x, disc.center.y - intent.checked.y)
+        if store.agents[intent.id].in_wall:
+            disc.center = clamp_to_window(walls, walls.planes.size, Cell(0, 0), disc.center, 0)
+            store.agents[intent.id].in_wall = not is_clear(walls, disc.center, disc.radius)
+        elif not is_far_from_walls(walls, intent.checked, disc.radius + abs(move.x) + abs(move.y)):
+            disc.center = intent.checked
+            slide_disc(walls, &disc.center, move, disc.radius)
+        intent.checked, intent.moved = disc.center, False
 
 
-cdef void settle(ProximityGrid huddle, AgentStore herd, double dt) noexcept:
+cdef void write_back(ProximityGrid proximity, AgentStore store, double dt) noexcept:
     """Write the step back, and find who is stuck."""
-    cdef Py_ssize_t place
+    cdef Py_ssize_t index
     cdef int32_t id
     cdef const Disc* disc
     cdef Agent* agent
     cdef Point velocity, heading
-    for place in range(huddle.count):
-        id, disc = huddle.minds[place].id, &huddle.discs[place]
-        agent = &herd.agents[id]
-        herd.velocities[id] = Point(
-            (disc.at.x - herd.positions[id].x) / dt, (disc.at.y - herd.positions[id].y) / dt
+    for index in range(proximity.count):
+        id, disc = proximity.intents[index].id, &proximity.discs[index]
+        agent = &store.agents[id]
+        store.velocities[id] = Point(
+            (disc.center.x - store.positions[id].x) / dt,
+            (disc.center.y - store.positions[id].y) / dt,
         )
-        herd.positions[id], agent.wary = disc.at, huddle.minds[place].wary
-        if not is_walking(herd, id):
-            herd.remaining[id] = herd.stuck[id] = agent.waited = 0
+        store.positions[id], agent.keep_right = disc.center, proximity.intents[index].keep_right
+        if not is_walking(store, id):
+            store.remaining[id] = store.stuck[id] = agent.stalled_time = 0
             continue
-        agent.waited += dt
-        velocity, heading = herd.velocities[id], huddle.minds[place].heading
+        agent.stalled_time += dt
+        velocity, heading = store.velocities[id], proximity.intents[index].heading
         if (
-            squared_gap(disc.at, agent.anchor) > 16 * disc.radius * disc.radius
+            squared_distance(disc.center, agent.anchor)
+            > PROGRESS_RADII * PROGRESS_RADII * disc.radius * disc.radius
             and velocity.x * heading.x + velocity.y * heading.y > 0
         ):
-            agent.anchor, agent.waited = disc.at, 0
-        # A slow agent needs longer to go that far.
-        herd.stuck[id] = herd.remaining[id] == INFINITY or (
-            agent.waited > PATIENCE and not 0 < agent.waited * herd.speeds[id] < 16 * disc.radius
+            agent.anchor, agent.stalled_time = disc.center, 0
+        store.stuck[id] = store.remaining[id] == INFINITY or (
+            agent.stalled_time > STUCK_SECONDS
+            and not 0 < agent.stalled_time * store.speeds[id] < SLOW_AGENT_RADII * disc.radius
         )

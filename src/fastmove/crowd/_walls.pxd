@@ -1,130 +1,146 @@
-# A grid in world units, and discs against its walls. Beyond the grid is wall too.
+# A grid in world units, and tests of discs against its walls. Outside the grid counts as wall.
 #
-# A *window* is a block of cells just large enough for a disc, named by its top left cell: a cell of
-# the AgentMap for that size. Guides lead from window to window.
+# A disc's *footprint* is the size of the smallest block of cells that holds it. A *window* is one
+# such block, named by its top left cell, which is also its cell in the AgentMap for that size.
+# Flow fields lead from window to window.
 
 from libc.math cimport ceil, floor, sqrt
 from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
-from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at, is_open
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, Size
+
+
+cdef extern from *:  # a .pxd cannot give a double its value in any other way
+    const double ROUNDING "1e-9"   # the relative error allowed, so that an exact fit is a fit
+    const double MAX_PIECES "1e6"  # into which one move is cut; keeps the count within an int
+
+
+cdef enum:
+    ALL_NINE_OPEN = 0x1FF  # from neighbourhood_at
+    MAX_WALL_PUSHES = 3    # a disc that still overlaps after these is in too narrow a gap
 
 
 cdef struct Walls:
     const BitPlanes* planes
     Point origin
     Point cell_size
-    Point inverse  # 1 / cell_size
-    double least   # the shorter side of a cell
+    Point inverse_size  # 1 / cell_size
+    double short_side   # of a cell
 
 
 cdef inline double length_of(double x, double y) noexcept nogil:
     return sqrt(x * x + y * y)
 
 
-cdef inline double squared_gap(Point first, Point second) noexcept nogil:
+cdef inline double squared_distance(Point first, Point second) noexcept nogil:
     return (first.x - second.x) * (first.x - second.x) + (first.y - second.y) * (first.y - second.y)
 
 
-cdef inline int32_t clamped(double place, int32_t low, int32_t high) noexcept nogil:
-    return <int32_t>floor(min(max(place, <double>low), <double>high))
+cdef inline int32_t clamped(double value, int32_t low, int32_t high) noexcept nogil:
+    return <int32_t>floor(min(max(value, <double>low), <double>high))
 
 
-cdef inline Size footprint_of(const Walls* ground, double radius) noexcept nogil:
+cdef inline Size footprint_of(const Walls* walls, double radius) noexcept nogil:
+    cdef Size size = walls.planes.size
     return Size(
-        clamped(ceil(2 * radius * ground.inverse.x - 1e-9), 1, ground.planes.size.width + 1),
-        clamped(ceil(2 * radius * ground.inverse.y - 1e-9), 1, ground.planes.size.height + 1),
+        clamped(ceil(2 * radius * walls.inverse_size.x - ROUNDING), 1, size.width + 1),
+        clamped(ceil(2 * radius * walls.inverse_size.y - ROUNDING), 1, size.height + 1),
     )
 
 
-cdef inline Cell window_at(const Walls* ground, Size footprint, Point at) noexcept nogil:
+cdef inline Cell window_at(const Walls* walls, Size footprint, Point point) noexcept nogil:
     """The window whose centre is closest; for a footprint of one cell, the cell under the point."""
-    cdef double x = (at.x - ground.origin.x) * ground.inverse.x - 0.5 * (footprint.width - 1)
-    cdef double y = (at.y - ground.origin.y) * ground.inverse.y - 0.5 * (footprint.height - 1)
+    cdef double x = (point.x - walls.origin.x) * walls.inverse_size.x - 0.5 * (footprint.width - 1)
+    cdef double y = (point.y - walls.origin.y) * walls.inverse_size.y - 0.5 * (footprint.height - 1)
     return Cell(
-        clamped(x, 0, ground.planes.size.width - 1), clamped(y, 0, ground.planes.size.height - 1)
+        clamped(x, 0, walls.planes.size.width - 1), clamped(y, 0, walls.planes.size.height - 1)
     )
 
 
-cdef inline Cell cell_under(const Walls* ground, Point at) noexcept nogil:
-    return window_at(ground, Size(1, 1), at)
+cdef inline Cell cell_under(const Walls* walls, Point point) noexcept nogil:
+    return window_at(walls, Size(1, 1), point)
 
 
-cdef inline Point middle_of(const Walls* ground, Size footprint, Cell window) noexcept nogil:
+cdef inline Point window_center(const Walls* walls, Size footprint, Cell window) noexcept nogil:
     return Point(
-        ground.origin.x + (window.x + 0.5 * footprint.width) * ground.cell_size.x,
-        ground.origin.y + (window.y + 0.5 * footprint.height) * ground.cell_size.y,
+        walls.origin.x + (window.x + 0.5 * footprint.width) * walls.cell_size.x,
+        walls.origin.y + (window.y + 0.5 * footprint.height) * walls.cell_size.y,
     )
 
 
-cdef inline Point within_window(
-    const Walls* ground, Size footprint, Cell window, Point at, double radius
+cdef inline Point clamp_to_window(
+    const Walls* walls, Size footprint, Cell window, Point point, double radius
 ) noexcept nogil:
-    """The closest place at which a disc lies inside a window."""
-    cdef Point middle = middle_of(ground, footprint, window)
-    cdef double slack_x = max(0.5 * footprint.width * ground.cell_size.x - radius, 0.0)
-    cdef double slack_y = max(0.5 * footprint.height * ground.cell_size.y - radius, 0.0)
+    """The closest position at which a disc lies inside a window."""
+    cdef Point middle = window_center(walls, footprint, window)
+    cdef double slack_x = max(0.5 * footprint.width * walls.cell_size.x - radius, 0.0)
+    cdef double slack_y = max(0.5 * footprint.height * walls.cell_size.y - radius, 0.0)
     return Point(
-        min(max(at.x, middle.x - slack_x), middle.x + slack_x),
-        min(max(at.y, middle.y - slack_y), middle.y + slack_y),
+        min(max(point.x, middle.x - slack_x), middle.x + slack_x),
+        min(max(point.y, middle.y - slack_y), middle.y + slack_y),
     )
 
 
-cdef inline bint is_roomy(const Walls* ground, Point at, double reach) noexcept nogil:
+cdef inline bint is_far_from_walls(const Walls* walls, Point point, double reach) noexcept nogil:
     """A quick test that no wall is within `reach`. It may say no when none is."""
-    return reach <= ground.least and neighbourhood_at(ground.planes, cell_under(ground, at)) == 0x1FF
+    return reach <= walls.short_side and (
+        neighbourhood_at(walls.planes, cell_under(walls, point)) == ALL_NINE_OPEN
+    )
 
 
-cdef inline double past(double place, int32_t cell, double size) noexcept nogil:
-    """How far a place lies beyond a cell, or before it, along one axis."""
-    return place - min(max(place, cell * size), (cell + 1) * size)
+cdef inline double offset_from_cell(double value, int32_t cell, double size) noexcept nogil:
+    """How far a coordinate lies beyond a cell, or before it, along one axis."""
+    return value - min(max(value, cell * size), (cell + 1) * size)
 
 
 cdef inline double closest_wall(
-    const Walls* ground, Point at, double radius, Point* away
+    const Walls* walls, Point point, double radius, Point* away
 ) noexcept nogil:
-    """The distance to the closest wall, up to `radius`, and the offset from there to `at`."""
-    cdef Size size = ground.planes.size
-    cdef Point local = Point(at.x - ground.origin.x, at.y - ground.origin.y)
-    cdef int32_t left = clamped((local.x - radius) * ground.inverse.x, -1, size.width)
-    cdef int32_t right = clamped((local.x + radius) * ground.inverse.x, -1, size.width), x, y
+    """The distance to the closest wall, up to `radius`, and the offset from there to `point`."""
+    cdef Size size = walls.planes.size
+    cdef Point local = Point(point.x - walls.origin.x, point.y - walls.origin.y)
+    cdef int32_t left = clamped((local.x - radius) * walls.inverse_size.x, -1, size.width)
+    cdef int32_t right = clamped((local.x + radius) * walls.inverse_size.x, -1, size.width), x, y
     cdef double dx, dy, best = radius * radius
     for y in range(
-        clamped((local.y - radius) * ground.inverse.y, -1, size.height),
-        clamped((local.y + radius) * ground.inverse.y, -1, size.height) + 1,
+        clamped((local.y - radius) * walls.inverse_size.y, -1, size.height),
+        clamped((local.y + radius) * walls.inverse_size.y, -1, size.height) + 1,
     ):
-        dy = past(local.y, y, ground.cell_size.y)
+        dy = offset_from_cell(local.y, y, walls.cell_size.y)
         for x in range(left, right + 1):
-            if not is_open(ground.planes, Cell(x, y)):
-                dx = past(local.x, x, ground.cell_size.x)
+            if not is_open(walls.planes, Cell(x, y)):
+                dx = offset_from_cell(local.x, x, walls.cell_size.x)
                 if dx * dx + dy * dy < best:
                     best, away[0] = dx * dx + dy * dy, Point(dx, dy)
     return radius if best == radius * radius else sqrt(best)
 
 
-cdef inline bint is_clear(const Walls* ground, Point at, double radius) noexcept nogil:
-    cdef Point away, local = Point(at.x - ground.origin.x, at.y - ground.origin.y)
+cdef inline bint is_clear(const Walls* walls, Point point, double radius) noexcept nogil:
+    cdef Point away, local = Point(point.x - walls.origin.x, point.y - walls.origin.y)
     return (
-        0 < local.x * ground.inverse.x < ground.planes.size.width
-        and 0 < local.y * ground.inverse.y < ground.planes.size.height
-        and closest_wall(ground, at, radius, &away) >= radius * (1 - 1e-9)
+        0 < local.x * walls.inverse_size.x < walls.planes.size.width
+        and 0 < local.y * walls.inverse_size.y < walls.planes.size.height
+        and closest_wall(walls, point, radius, &away) >= radius * (1 - ROUNDING)
     )
 
 
-cdef inline void slide(const Walls* ground, Point* at, Point move, double radius) noexcept nogil:
-    """Move a clear disc, half a radius at a time, sliding it along walls. It ends clear."""
-    cdef int pieces = 1 + <int>min(2 * length_of(move.x, move.y) / radius, 1e6)
+cdef inline void slide_disc(
+    const Walls* walls, Point* point, Point move, double radius
+) noexcept nogil:
+    """Move a disc that overlaps no wall, half a radius at a time, sliding it along walls."""
+    cdef int pieces = 1 + <int>min(2 * length_of(move.x, move.y) / radius, MAX_PIECES)
     cdef Point trial, away = Point(0, 0)
     cdef double distance
     cdef int pushes
     for _ in range(pieces):
-        trial = Point(at.x + move.x / pieces, at.y + move.y / pieces)
-        distance, pushes = closest_wall(ground, trial, radius, &away), 0
-        while distance < radius * (1 - 1e-9):
-            if pushes == 3 or distance == 0:  # a gap that is too narrow
+        trial = Point(point.x + move.x / pieces, point.y + move.y / pieces)
+        distance, pushes = closest_wall(walls, trial, radius, &away), 0
+        while distance < radius * (1 - ROUNDING):
+            if pushes == MAX_WALL_PUSHES or distance == 0:
                 return
             trial.x += away.x * (radius / distance - 1)
             trial.y += away.y * (radius / distance - 1)
-            distance, pushes = closest_wall(ground, trial, radius, &away), pushes + 1
-        at[0] = trial
+            distance, pushes = closest_wall(walls, trial, radius, &away), pushes + 1
+        point[0] = trial

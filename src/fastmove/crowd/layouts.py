@@ -22,15 +22,15 @@ def offsets(name: str, count: int) -> FloatArray:
         return np.multiply(
             radius, [unit_vector(math.tau * member / count) for member in range(count)]
         )
-    if name == "wedge":  # ranks of 1, 2, 3...
-        ranks = np.array([(math.isqrt(8 * member + 1) - 1) // 2 for member in range(count)])
+    if name == "wedge":  # rows of 1, 2, 3...
+        rows = np.array([(math.isqrt(8 * member + 1) - 1) // 2 for member in range(count)])
     else:
-        ranks = members // {"line": count, "column": 1, "box": math.isqrt(count - 1) + 1}[name]
-    files = members - np.searchsorted(ranks, ranks)
-    return np.column_stack([ranks[-1] / 2 - ranks, files - (np.bincount(ranks)[ranks] - 1) / 2])
+        rows = members // {"line": count, "column": 1, "box": math.isqrt(count - 1) + 1}[name]
+    columns = members - np.searchsorted(rows, rows)
+    return np.column_stack([rows[-1] / 2 - rows, columns - (np.bincount(rows)[rows] - 1) / 2])
 
 
-def turned(points: FloatArray, facing: Point) -> FloatArray:
+def rotated(points: FloatArray, facing: Point) -> FloatArray:
     (cosine, sine), (ahead, right) = facing, points.T
     return np.column_stack([ahead * cosine - right * sine, ahead * sine + right * cosine])
 

@@ -1,4 +1,4 @@
-"""Which guide and which slot each agent has."""
+"""Gives agents their goals: which flow field each follows, and which slot it takes."""
 
 import math
 from typing import Any, TypeAlias
@@ -14,48 +14,49 @@ from fastmove.crowd._flow_fields import FieldCache, GroupField
 
 Ids: TypeAlias = NDArray[np.int64]
 
-NO_GUIDE = -1
+NO_FIELD, NO_SQUAD = -1, 0  # as in _agents.pxd
 _DEFAULT_SPACING = 1.5  # diameters
 
 
 class Orders:
-    """Whoever calls `form_up` or `refit_slots` holds the grid's lock."""
+    """Whoever calls `send_in_layout` or `refit_slots` holds the grid's lock."""
 
-    def __init__(self, herd: AgentStore, traffic: FieldCache) -> None:
-        self._herd, self._traffic, self._arrays = herd, traffic, herd.arrays
+    def __init__(self, store: AgentStore, cache: FieldCache) -> None:
+        self._store, self._cache, self._arrays = store, cache, store.arrays
 
     def cancel(self, ids: Ids) -> None:
         self._reset(ids)
         self._free_unused()
 
-    def close_ranks(self, leaving: Ids) -> None:
-        """If the innermost of a gathering is about to go, the others have no longer arrived."""
+    def reopen_gatherings(self, leaving: Ids) -> None:
+        """When the agent nearest a goal is removed, those gathered round it walk in again."""
         arrays = self._arrays
-        leaving = leaving[arrays["arrived"][leaving] & (arrays["squad"][leaving] == 0)]
-        for number in np.unique(arrays["guide"][leaving]):
-            guide = self._traffic.guides[number]
-            assert guide is not None
-            ids = np.flatnonzero(arrays["arrived"] & (arrays["guide"] == number))
-            x, y = (arrays["positions"][ids] - guide.goals[0]).T
-            if len(guide.goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
-                arrays["arrived"][ids[arrays["squad"][ids] == 0]] = False
+        leaving = leaving[arrays["arrived"][leaving] & (arrays["squad"][leaving] == NO_SQUAD)]
+        for number in np.unique(arrays["field_index"][leaving]):
+            field = self._cache.flow_fields[number]
+            assert field is not None
+            ids = np.flatnonzero(arrays["arrived"] & (arrays["field_index"] == number))
+            x, y = (arrays["positions"][ids] - field.goals[0]).T
+            if len(field.goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
+                arrays["arrived"][ids[arrays["squad"][ids] == NO_SQUAD]] = False
 
-    def gather(self, ids: Ids, goals: FloatArray) -> None:
+    def send_to_goals(self, ids: Ids, goals: FloatArray) -> None:
         """Send agents to the nearest of some goals, with no slots."""
         self._reset(ids)
         radii = self._arrays["radii"][ids]
         distinct, kinds = np.unique(radii, return_inverse=True)
-        sizes = [self._herd.footprint(radius) for radius in distinct.tolist()]
-        numbers = {size: self._guide_number(goals, size) for size in dict.fromkeys(sizes)}
-        self._arrays["guide"][ids] = np.array([numbers[size] for size in sizes], np.int32)[kinds]
-        # Until the next update measures it, the way is at least as long as the crow flies.
+        sizes = [self._store.footprint(radius) for radius in distinct.tolist()]
+        numbers = {size: self._field_index(goals, size) for size in dict.fromkeys(sizes)}
+        field_indices = np.array([numbers[size] for size in sizes], np.int32)
+        self._arrays["field_index"][ids] = field_indices[kinds]
+        # Until the next update measures it, use the straight-line distance as a lower bound.
         gaps = np.clip(0, *(edge - self._arrays["positions"][ids] for edge in _bounds(goals)))
         self._arrays["remaining"][ids] = np.sqrt(gaps[:, 0] * gaps[:, 0] + gaps[:, 1] * gaps[:, 1])
         self._free_unused()
 
-    def form_up(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
+    def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
-        center, _ = usable_slots(self._herd, goal, np.empty((0, 2)), radius)
+        center, _ = usable_slots(self._store, goal, np.empty((0, 2)), radius)
         if isinstance(layout, str):
             if spacing is None:
                 spacing = _DEFAULT_SPACING * 2 * radius
@@ -70,12 +71,12 @@ class Orders:
                 raise ValueError(f"layout has {len(offsets)} offsets for {len(ids)} agents")
             offsets = offsets * (1 if spacing is None else checks.positive("spacing", spacing))
         if facing is not None:
-            offsets = layouts.turned(offsets, layouts.checked_facing(facing))
-        places, placed = self._fit(ids, center, offsets + center)
-        choice = slots.dealt(positions, places)
+            offsets = layouts.rotated(offsets, layouts.checked_facing(facing))
+        points, placed = self._fit(ids, center, offsets + center)
+        choice = slots.assign(positions, points)
 
-        self.gather(ids, np.array([goal]))
-        self._arrays["slot"][ids] = places[choice]
+        self.send_to_goals(ids, np.array([goal]))
+        self._arrays["slot"][ids] = points[choice]
         self._arrays["squad"][ids] = (self._arrays["squad"].max() + 1) * placed[choice]
 
     def refit_slots(self) -> None:
@@ -84,58 +85,59 @@ class Orders:
         members = np.flatnonzero(arrays["squad"])
         for squad in np.unique(arrays["squad"][members]):
             ids = members[arrays["squad"][members] == squad]
-            guide = self._traffic.guides[arrays["guide"][ids[0]]]
-            assert guide is not None
-            goal, places = tuple(guide.goals[0]), arrays["slot"][ids]
-            if not usable_slots(self._herd, goal, places, arrays["radii"][ids].max())[1].all():
-                arrays["slot"][ids], placed = self._fit(ids, goal, places)
-                arrays["squad"][ids[~placed]] = 0
+            field = self._cache.flow_fields[arrays["field_index"][ids[0]]]
+            assert field is not None
+            goal, points = tuple(field.goals[0]), arrays["slot"][ids]
+            if not usable_slots(self._store, goal, points, arrays["radii"][ids].max())[1].all():
+                arrays["slot"][ids], placed = self._fit(ids, goal, points)
+                arrays["squad"][ids[~placed]] = NO_SQUAD
 
-    def _fit(self, ids: Ids, goal: Point, places: FloatArray) -> tuple[FloatArray, BoolArray]:
+    def _fit(self, ids: Ids, goal: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)
         held = np.column_stack([self._arrays["slot"][others], self._arrays["radii"][others]])
-        return slots.fitted(self._herd, goal, places, self._arrays["radii"][ids].max(), held)
+        return slots.fit_to_map(self._store, goal, points, self._arrays["radii"][ids].max(), held)
 
     def _reset(self, ids: Ids) -> None:
         for name in (
             "squad",
-            "waited",
-            "wary",
-            "next_look",
+            "stalled_time",
+            "keep_right",
+            "sight_timer",
             "remaining",
             "arrived",
             "stuck",
             "sees_target",
         ):
             self._arrays[name][ids] = 0
-        self._arrays["guide"][ids] = NO_GUIDE
+        self._arrays["field_index"][ids] = NO_FIELD
         self._arrays["anchor"][ids] = self._arrays["positions"][ids]
 
-    def _guide_number(self, goals: FloatArray, size: tuple[int, int]) -> int:
+    def _field_index(self, goals: FloatArray, size: tuple[int, int]) -> int:
         """Agents that are sent to the same goals, at any time, are one group."""
-        guides, key = self._traffic.guides, goals.tobytes()
-        kin = {
+        flow_fields, key = self._cache.flow_fields, goals.tobytes()
+        same_goals = {
             each.size: number
-            for number, each in enumerate(guides)
+            for number, each in enumerate(flow_fields)
             if each and each.goals.tobytes() == key
         }
-        if size not in kin:
-            if None not in guides:
-                guides.append(None)
-            kin[size] = guides.index(None)
-            guides[kin[size]] = GroupField(goals, size)
-        return kin[size]
+        if size not in same_goals:
+            if None not in flow_fields:
+                flow_fields.append(None)
+            same_goals[size] = flow_fields.index(None)
+            flow_fields[same_goals[size]] = GroupField(goals, size)
+        return same_goals[size]
 
     def _free_unused(self) -> None:
-        """Also number each group by its first guide."""
-        guides = self._traffic.guides
-        users = np.bincount(self._arrays["guide"][: self._herd.end] + 1, minlength=len(guides) + 1)
+        """Free the fields that nobody follows, and number each group by its first field."""
+        flow_fields = self._cache.flow_fields
+        followed = self._arrays["field_index"][: self._store.end]
+        users = np.bincount(followed - NO_FIELD, minlength=len(flow_fields) + 1)
         groups: dict[bytes, int] = {}
-        for number, (guide, count) in enumerate(zip(guides, users[1:].tolist(), strict=True)):
-            if guide and count:
-                guide.group = groups.setdefault(guide.goals.tobytes(), number)
-            elif guide:
-                self._traffic.free(number)
+        for number, (field, count) in enumerate(zip(flow_fields, users[1:].tolist(), strict=True)):
+            if field and count:
+                field.group = groups.setdefault(field.goals.tobytes(), number)
+            elif field:
+                self._cache.free(number)
 
 
 def _bounds(points: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -1,4 +1,4 @@
-"""Fits a layout to the map, and deals its slots out to a squad."""
+"""Fits a layout to the map, and assigns its slots to the agents of a squad."""
 
 import math
 
@@ -10,27 +10,27 @@ from fastmove._base.types import BoolArray, FloatArray, IntArray, Point
 from fastmove.collision.rects import overlapping_pairs
 from fastmove.crowd._agents import AgentStore, usable_slots
 
-_MOST_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
+_MAX_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
 
 
-def fitted(
-    herd: AgentStore, goal: Point, slots: FloatArray, radius: float, held: FloatArray
+def fit_to_map(
+    store: AgentStore, goal: Point, slots: FloatArray, radius: float, held: FloatArray
 ) -> tuple[FloatArray, BoolArray]:
     """Move each blocked slot to the closest free point that can be seen from the goal.
 
     Walls block a slot, and so do earlier ones and those `held` by other squads: (x, y, radius).
-    Also says which have a place, since there may be too little room for all.
+    Also says which slots were placed, since there may be too little room for all.
     """
-    goal, placed = usable_slots(herd, goal, slots, radius)
+    goal, placed = usable_slots(store, goal, slots, radius)
     discs = _discs(slots, radius)
-    placed[_clashes(discs, held)[:, 0]] = False
-    later, earlier = _clashes(discs, discs).T
+    placed[_overlaps(discs, held)[:, 0]] = False
+    later, earlier = _overlaps(discs, discs).T
     placed[later[earlier < later]] = False
     blocked, slots = np.flatnonzero(~placed), slots.copy()
     if not blocked.size:
         return slots, placed
-    free = _free_points(herd, goal, np.vstack([held, discs[placed]]), len(blocked), radius)
-    if len(blocked) * len(free) > _MOST_COMPARISONS:
+    free = _free_points(store, goal, np.vstack([held, discs[placed]]), len(blocked), radius)
+    if len(blocked) * len(free) > _MAX_COMPARISONS:
         free = free[np.argsort(_squared(free - goal), kind="stable")[: len(blocked)]]
         slots[blocked[: len(free)]], placed[blocked[: len(free)]] = free, True
         return slots, placed
@@ -41,30 +41,30 @@ def fitted(
 
 
 def _free_points(
-    herd: AgentStore, goal: Point, taken: FloatArray, needed: int, radius: float
+    store: AgentStore, goal: Point, taken: FloatArray, needed: int, radius: float
 ) -> FloatArray:
     """Points of a lattice, near enough to the goal to be with the squad, that block no doorway."""
     reach = math.isqrt(len(taken) + needed) + 2
     steps = 2.2 * radius * np.arange(-reach, reach + 1)
     points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + goal
-    points = points[usable_slots(herd, goal, points, radius, 2 * radius)[1]]
-    crowded = _clashes(_discs(points, 1.1 * radius), taken)[:, 0]
+    points = points[usable_slots(store, goal, points, radius, 2 * radius)[1]]
+    crowded = _overlaps(_discs(points, 1.1 * radius), taken)[:, 0]
     free: FloatArray = np.delete(points, crowded, axis=0)
     return free
 
 
-def dealt(positions: FloatArray, slots: FloatArray) -> NDArray[np.intp]:
+def assign(positions: FloatArray, slots: FloatArray) -> NDArray[np.intp]:
     """A slot for each agent, such that few cross: both are halved along the slots' longer side."""
     choice = np.arange(len(slots))
     pending = [(choice.copy(), choice.copy())]
     while pending:
-        agents, places = pending.pop()
-        axis = int(np.argmax(np.ptp(slots[places], axis=0)))
+        agents, targets = pending.pop()
+        axis = int(np.argmax(np.ptp(slots[targets], axis=0)))
         agents = agents[np.argsort(positions[agents, axis], kind="stable")]
-        places = places[np.argsort(slots[places, axis], kind="stable")]
-        choice[agents], half = places, len(agents) // 2
+        targets = targets[np.argsort(slots[targets, axis], kind="stable")]
+        choice[agents], half = targets, len(agents) // 2
         if half > 1:
-            pending += (agents[:half], places[:half]), (agents[half:], places[half:])
+            pending += (agents[:half], targets[:half]), (agents[half:], targets[half:])
     return choice
 
 
@@ -76,7 +76,7 @@ def _discs(centers: FloatArray, radius: float) -> FloatArray:
     return np.column_stack([centers, np.full(len(centers), radius)])
 
 
-def _clashes(discs: FloatArray, others: FloatArray) -> IntArray:
+def _overlaps(discs: FloatArray, others: FloatArray) -> IntArray:
     """The pairs of rows that overlap by more than rounding."""
     boxes = (
         np.hstack([each[:, :2] - each[:, 2:], 2 * each[:, [2, 2]]]) for each in (discs, others)

@@ -20,21 +20,21 @@ MAX_MEMBERS = 2**24  # at 25 bytes each
 MAX_TICKS = 2**62  # the march ends here, so that no count can overflow
 
 cdef enum:
-    NOBODY = -1
-    SIGNAL_PERIOD = 1 << 16  # rounds of planning between looks for Ctrl-C: a few milliseconds
+    NO_MEMBER = -1
+    SIGNAL_PERIOD = 1 << 16  # rounds of planning between checks for Ctrl-C: a few milliseconds
 
-cdef struct Axis:
-    int32_t slots  # columns from the left, or rows from the top
-    double origin  # the centre of slot 0 before any move
+cdef struct MarchAxis:
+    int32_t lines  # how many: columns from the left, or rows from the top
+    double origin  # the centre of line 0 before any move
     double pitch
     double stride  # of one move: the step, or the drop
     double size  # of a member
 
-cdef struct Span:
+cdef struct IndexRange:
     int32_t start
     int32_t stop  # exclusive
 
-cdef struct Moves:
+cdef struct MoveCounts:
     int64_t steps  # to the right, less those to the left
     int64_t drops
 
@@ -42,7 +42,7 @@ cdef struct Moves:
 cdef struct Progress:
     int64_t ticks
     int64_t passes  # finished
-    Moves moves  # of the finished passes
+    MoveCounts move_counts  # of the finished passes
     int32_t cursor  # who moves next; the sentinel only once the march has stopped
     int32_t direction  # -1 or 1; reverses when a drop ends
     bint dropping  # this pass is a drop
@@ -50,31 +50,33 @@ cdef struct Progress:
     bint invaded
 
 
-cdef inline double centre(const Axis* axis, int32_t slot, int64_t moves) noexcept:
-    """Never falls as `slot` or `moves` rises, even after rounding: the bisections rely on it."""
-    return axis.origin + slot * axis.pitch + moves * axis.stride
+cdef inline double line_center(const MarchAxis* axis, int32_t line, int64_t moves) noexcept:
+    """Never falls as `line` or `moves` rises, even after rounding: the bisections rely on it."""
+    return axis.origin + line * axis.pitch + moves * axis.stride
 
 
-cdef Span overlapped(const Axis* axis, int64_t moves, double low, double high) noexcept:
-    """The slots that reach into the interval from `low` to `high`."""
+cdef IndexRange overlapped_lines(
+    const MarchAxis* axis, int64_t moves, double low, double high
+) noexcept:
+    """The lines that reach into the interval from `low` to `high`."""
     cdef double half = axis.size / 2
-    cdef int32_t start = 0, stop = axis.slots, middle
+    cdef int32_t start = 0, stop = axis.lines, middle
     while start < stop:
         middle = (start + stop) // 2
-        if centre(axis, middle, moves) + half > low:
+        if line_center(axis, middle, moves) + half > low:
             stop = middle
         else:
             start = middle + 1
-    while stop < axis.slots and centre(axis, stop, moves) - half < high:
+    while stop < axis.lines and line_center(axis, stop, moves) - half < high:
         stop += 1
-    return Span(start, stop)
+    return IndexRange(start, stop)
 
 
-cdef inline Moves after_pass(const Progress* now) noexcept:
+cdef inline MoveCounts after_pass(const Progress* now) noexcept:
     """The moves of a member that has had its turn in this pass."""
     if now.dropping:
-        return Moves(now.moves.steps, now.moves.drops + 1)
-    return Moves(now.moves.steps + now.direction, now.moves.drops)
+        return MoveCounts(now.move_counts.steps, now.move_counts.drops + 1)
+    return MoveCounts(now.move_counts.steps + now.direction, now.move_counts.drops)
 
 
 @cython.final
@@ -86,33 +88,33 @@ cdef class March:
     cdef uint8_t* alive
     cdef int32_t* following
     cdef int32_t* preceding
-    cdef int32_t* lowest  # of each column, its lowest living member, or NOBODY
+    cdef int32_t* lowest  # of each column, its lowest living member, or NO_MEMBER
     cdef int32_t sentinel
     cdef int32_t leftmost, rightmost  # the outer columns in which anyone lives
-    cdef Axis across, down
+    cdef MarchAxis across, down
     cdef double left, right, floor
     cdef bint ripple
     cdef Progress now
 
     def __cinit__(
-        self, Axis across, Axis down, double left, double right, double floor, int direction,
-        bint ripple,
+        self, MarchAxis across, MarchAxis down, double left, double right, double floor,
+        int direction, bint ripple,
     ):
-        cdef int64_t members = <int64_t>across.slots * down.slots
-        if across.slots < 1 or not 1 <= members <= MAX_MEMBERS:
+        cdef int64_t members = <int64_t>across.lines * down.lines
+        if across.lines < 1 or not 1 <= members <= MAX_MEMBERS:
             raise ValueError(
                 f"columns * rows must be from 1 to {MAX_MEMBERS:,}, not {members:,}"
             )
         self.across, self.down, self.ripple = across, down, ripple
         self.left, self.right, self.floor = left, right, floor
         self.count = self.sentinel = <int32_t>members
-        self.leftmost, self.rightmost = 0, across.slots - 1
+        self.leftmost, self.rightmost = 0, across.lines - 1
         self.now.direction = direction
 
         self.position_array = np.empty((members, 2))
         self.alive_array = np.ones(members, dtype=np.bool_)
         self.link_array = np.empty((2, members + 1), dtype=np.int32)
-        self.lowest_array = np.arange(across.slots, dtype=np.int32)
+        self.lowest_array = np.arange(across.lines, dtype=np.int32)
         self.positions = <double*>address(self.position_array)
         self.alive = <uint8_t*>address(self.alive_array)
         self.following = <int32_t*>address(self.link_array[0])
@@ -123,7 +125,7 @@ cdef class March:
         for member in range(self.sentinel):
             self.link(member, member + 1)
         self.link(self.sentinel, 0)
-        self.place(0, self.count)
+        self.write_positions(0, self.count)
 
     @property
     def ticks(self):
@@ -144,14 +146,16 @@ cdef class March:
         self.now = self.planned(before, before.ticks + max(wanted, 0))
         cdef int64_t ran = self.now.ticks - before.ticks
         if ran:
-            self.place(before.cursor, <int32_t>min(ran, self.count) if self.ripple else self.count)
+            self.write_positions(
+                before.cursor, <int32_t>min(ran, self.count) if self.ripple else self.count
+            )
         return ran
 
     def kill(self, const int64_t[::1] members not None):
         cdef Py_ssize_t entry
         for entry in range(members.shape[0]):
             if 0 <= members[entry] < self.sentinel and self.alive[members[entry]]:
-                self.bury(<int32_t>members[entry])
+                self.remove_member(<int32_t>members[entry])
         if self.now.cursor == self.sentinel and not self.stopped(&self.now):
             self.finish_pass(&self.now)
 
@@ -160,14 +164,15 @@ cdef class March:
         if width <= 0 or height <= 0:
             return None
         cdef double right = x + width, bottom = y + height
-        cdef Span moved = Span(0, self.now.cursor), waiting = Span(self.now.cursor, self.sentinel)
+        cdef IndexRange moved = IndexRange(0, self.now.cursor)
+        cdef IndexRange waiting = IndexRange(self.now.cursor, self.sentinel)
         cdef int32_t member = self.first_in(moved, after_pass(&self.now), x, y, right, bottom)
-        if member == NOBODY:
-            member = self.first_in(waiting, self.now.moves, x, y, right, bottom)
-        return None if member == NOBODY else member
+        if member == NO_MEMBER:
+            member = self.first_in(waiting, self.now.move_counts, x, y, right, bottom)
+        return None if member == NO_MEMBER else member
 
     def shooters(self):
-        return self.lowest_array[self.lowest_array != NOBODY]
+        return self.lowest_array[self.lowest_array != NO_MEMBER]
 
     def progress(self):
         return self.now
@@ -175,8 +180,8 @@ cdef class March:
     def resume(self, Progress saved):
         """Take up a saved `progress()`, once the same members have been killed."""
         cdef bint counts_agree = (
-            0 <= saved.moves.drops <= saved.passes <= saved.ticks <= MAX_TICKS
-            and -saved.passes <= saved.moves.steps <= saved.passes
+            0 <= saved.move_counts.drops <= saved.passes <= saved.ticks <= MAX_TICKS
+            and -saved.passes <= saved.move_counts.steps <= saved.passes
         )
         cdef bint cursor_agrees = (
             self.alive[saved.cursor] if 0 <= saved.cursor < self.sentinel
@@ -185,7 +190,7 @@ cdef class March:
         if not (counts_agree and cursor_agrees and saved.direction in (-1, 1)):
             raise ValueError(f"this Formation was saved with impossible progress: {saved}")
         self.now = saved
-        self.place(self.following[self.sentinel], self.count)
+        self.write_positions(self.following[self.sentinel], self.count)
 
     # Planning works on a copy of the progress, so an interrupted call changes nothing.
 
@@ -215,11 +220,11 @@ cdef class March:
 
     cdef inline bint invades(self, const Progress* now) noexcept:
         """Whether this pass leaves the first of the living, who is the lowest, at the floor."""
-        cdef int32_t row = self.following[self.sentinel] // self.across.slots
-        return centre(&self.down, self.flipped(row), after_pass(now).drops) >= self.floor
+        cdef int32_t row = self.following[self.sentinel] // self.across.lines
+        return line_center(&self.down, self.flipped(row), after_pass(now).drops) >= self.floor
 
     cdef inline bint at_edge(self, int32_t column, int64_t steps, int32_t direction) noexcept:
-        cdef double x = centre(&self.across, column, steps)
+        cdef double x = line_center(&self.across, column, steps)
         return x <= self.left if direction < 0 else x >= self.right
 
     cdef inline void tick(self, Progress* now) noexcept:
@@ -228,7 +233,7 @@ cdef class March:
             now.invaded = self.invades(now)
         if not now.dropping:
             now.turning |= self.at_edge(
-                now.cursor % self.across.slots, after_pass(now).steps, now.direction
+                now.cursor % self.across.lines, after_pass(now).steps, now.direction
             )
         now.ticks += 1
         now.cursor = self.following[now.cursor]
@@ -244,7 +249,7 @@ cdef class March:
             if not (now.turning or now.invaded):
                 passes = self.passes_to_edge(now, leader, most)
             now.passes += passes - 1
-            now.moves.steps += (passes - 1) * now.direction
+            now.move_counts.steps += (passes - 1) * now.direction
             now.turning |= self.at_edge(leader, after_pass(now).steps, now.direction)
         now.ticks += passes * pass_ticks
         self.finish_pass(now)
@@ -254,14 +259,14 @@ cdef class March:
         cdef int64_t fewest = 1, middle
         while fewest < most:
             middle = fewest + (most - fewest) // 2
-            if self.at_edge(column, now.moves.steps + middle * now.direction, now.direction):
+            if self.at_edge(column, now.move_counts.steps + middle * now.direction, now.direction):
                 most = middle
             else:
                 fewest = middle + 1
         return fewest
 
     cdef inline void finish_pass(self, Progress* now) noexcept:
-        now.moves = after_pass(now)
+        now.move_counts = after_pass(now)
         now.passes += 1
         now.cursor = self.following[self.sentinel]
         if now.dropping:
@@ -271,56 +276,57 @@ cdef class March:
     # Members
 
     cdef inline int32_t flipped(self, int32_t row) noexcept:
-        """A row's slot on the downward axis, or a slot's row."""
-        return self.down.slots - 1 - row
+        """Rows count from the bottom and lines from the top; this converts either to the other."""
+        return self.down.lines - 1 - row
 
     cdef inline void link(self, int32_t member, int32_t successor) noexcept:
         self.following[member], self.preceding[successor] = successor, member
 
-    cdef void place(self, int32_t member, int32_t count) noexcept:
+    cdef void write_positions(self, int32_t member, int32_t count) noexcept:
         """Write the positions of `count` of the living, round the ring from `member`."""
-        cdef Moves moved = after_pass(&self.now), moves
+        cdef MoveCounts moved = after_pass(&self.now), moves
         cdef int32_t row, column
         for _ in range(count):
             if member == self.sentinel:
                 member = self.following[member]
-            moves = moved if member < self.now.cursor else self.now.moves
-            row, column = member // self.across.slots, member % self.across.slots
-            self.positions[2 * member] = centre(&self.across, column, moves.steps)
-            self.positions[2 * member + 1] = centre(&self.down, self.flipped(row), moves.drops)
+            moves = moved if member < self.now.cursor else self.now.move_counts
+            row, column = member // self.across.lines, member % self.across.lines
+            self.positions[2 * member] = line_center(&self.across, column, moves.steps)
+            self.positions[2 * member + 1] = line_center(&self.down, self.flipped(row), moves.drops)
             member = self.following[member]
 
-    cdef void bury(self, int32_t member) noexcept:
-        """The scans only ever go one way, so together they visit each member once at most."""
+    cdef void remove_member(self, int32_t member) noexcept:
+        """Unlink a member. The scans never go back, so all calls together take linear time."""
         self.alive[member] = False
         self.count -= 1
         self.link(self.preceding[member], self.following[member])
         if self.now.cursor == member:
             self.now.cursor = self.following[member]
 
-        cdef int32_t column = member % self.across.slots
+        cdef int32_t column = member % self.across.lines
         cdef int32_t lowest = self.lowest[column]
         while lowest < self.sentinel and not self.alive[lowest]:
-            lowest += self.across.slots
-        self.lowest[column] = lowest if lowest < self.sentinel else NOBODY
-        while self.leftmost < self.rightmost and self.lowest[self.leftmost] == NOBODY:
+            lowest += self.across.lines
+        self.lowest[column] = lowest if lowest < self.sentinel else NO_MEMBER
+        while self.leftmost < self.rightmost and self.lowest[self.leftmost] == NO_MEMBER:
             self.leftmost += 1
-        while self.leftmost < self.rightmost and self.lowest[self.rightmost] == NOBODY:
+        while self.leftmost < self.rightmost and self.lowest[self.rightmost] == NO_MEMBER:
             self.rightmost -= 1
 
     cdef int32_t first_in(
-        self, Span members, Moves moves, double left, double top, double right, double bottom
+        self, IndexRange members, MoveCounts moves, double left, double top, double right,
+        double bottom,
     ) noexcept:
         """The first living one in a rect, of some members that have all made the same moves."""
-        cdef Span columns = overlapped(&self.across, moves.steps, left, right)
-        cdef Span slots = overlapped(&self.down, moves.drops, top, bottom)
-        cdef int32_t slot, row_start, member
-        for slot in reversed(range(slots.start, slots.stop)):
-            row_start = self.flipped(slot) * self.across.slots
+        cdef IndexRange columns = overlapped_lines(&self.across, moves.steps, left, right)
+        cdef IndexRange lines = overlapped_lines(&self.down, moves.drops, top, bottom)
+        cdef int32_t line, row_start, member
+        for line in reversed(range(lines.start, lines.stop)):
+            row_start = self.flipped(line) * self.across.lines
             for member in range(
                 max(row_start + columns.start, members.start),
                 min(row_start + columns.stop, members.stop),
             ):
                 if self.alive[member]:
                     return member
-        return NOBODY
+        return NO_MEMBER

@@ -1,4 +1,4 @@
-"""Ranks that march from edge to edge and drop, as the invaders of the arcade do."""
+"""Rows that march from edge to edge and drop, as the invaders of the arcade do."""
 
 from typing import Any, NamedTuple
 
@@ -9,13 +9,20 @@ from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import BoolArray, FloatArray, IntArray, PointLike, RectLike
 from fastmove._base.views import read_only
+from fastmove.formation import migrations
 from fastmove.formation._march import MAX_MEMBERS, MAX_TICKS, March
 
 _ROUNDING = 1e-9  # of a tick: 0.58 s divided by 0.02 s is a little less than 29
 
 
 class Hit(NamedTuple):
-    """A member of a `Formation`. Row 0 is the bottom one."""
+    """A member of a `Formation`, as `Formation.hit` finds it.
+
+    Attributes:
+        index: Its row in `positions` and `alive`: `column + row * columns`.
+        row: Its row in the formation, from 0 at the bottom.
+        column: Its column, from 0 at the left.
+    """
 
     index: int  # type: ignore[assignment]  # hides tuple.index
     row: int
@@ -28,17 +35,39 @@ Hit.__module__ = "fastmove"
 class Formation(state.Saved):
     """`columns` x `rows` members, numbered `column + row * columns` from the bottom left.
 
-    With `ripple` a tick moves one living member, so the march speeds up as they die; without, it
-    moves them all. When a centre reaches `left` or `right`, that pass finishes, the next drops
-    everyone, and the march reverses. It stops when a centre reaches `floor`.
+    A pass moves each living member once. When a centre reaches `left` or `right`, that pass
+    finishes, the next drops everyone, and the march reverses. It stops when a centre reaches
+    `floor`. The options cannot be changed afterwards.
 
-    `origin` is the centre of the top-left member, and each `level` up to `max_level` starts a row
-    lower. `drop` is half the vertical pitch unless given, and `interval` is the seconds per tick.
+    Args:
+        columns: The members in each row. `columns * rows` is at most 2**24.
+        rows: The members in each column.
+        pitch: The distance from one centre to the next: an (x, y) pair, or one number for both.
+        origin: The centre of the top-left member at level 0.
+        member_size: The box that `hit` tests: (width, height), or one number for both.
+        step: The length of a sideways move.
+        drop: The length of a downward move; by default, half the vertical pitch.
+        direction: The way that the march starts: -1 for left, or 1 for right.
+        left: The x at which a leftward march turns.
+        right: The x at which a rightward march turns.
+        floor: The y at which the march stops and `invaded` becomes true.
+        level: Each level, up to `max_level`, starts the formation one row lower.
+        max_level: The last level that starts lower than the one before.
+        interval: The seconds per tick.
+        ripple: If true, a tick moves one living member, so the march speeds up as they die. If
+            false, a tick moves them all.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If an argument is out of range, `left` is not below `right`, or there are too
+            many members.
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_march", "_settings", "_owed"})
-    __slots__ = ("__weakref__", "_march", "_owed", "_settings")  # so that setting an option raises
+    _OWN = frozenset({"_march", "_settings", "_remainder"})
+    _MIGRATIONS = (migrations.formation_from_1,)
+    # With no __dict__, an attempt to set an option raises.
+    __slots__ = ("__weakref__", "_march", "_remainder", "_settings")
 
     def __init__(
         self,
@@ -78,9 +107,9 @@ class Formation(state.Saved):
             "interval": checks.positive("interval", interval),
             "ripple": checks.flag("ripple", ripple),
         }
-        self._march = _lined_up(settings)
+        self._march = _new_march(settings)
         self._settings: dict[str, Any] = settings
-        self._owed = 0.0  # the part of a tick that has passed and not been run
+        self._remainder = 0.0  # the part of a tick that has passed and not been run
 
     @property
     def positions(self) -> FloatArray:
@@ -89,7 +118,7 @@ class Formation(state.Saved):
 
     @property
     def alive(self) -> BoolArray:
-        """A read-only view that never moves."""
+        """Which members are alive, as a read-only view that never moves."""
         return read_only(self._march.alive_array)
 
     @property
@@ -109,34 +138,80 @@ class Formation(state.Saved):
 
     @property
     def invaded(self) -> bool:
+        """Whether a member has reached `floor`, which stops the march."""
         return self._march.invaded
 
     def update(self, dt: float) -> int:
-        """Run the ticks that `dt` seconds make due, and return how many ran."""
+        """Run the ticks that are due, and carry the rest of the time over to the next call.
+
+        Args:
+            dt: The seconds that have passed; at least 0.
+
+        Returns:
+            How many ticks ran: fewer on invasion, and none with nobody alive.
+
+        Raises:
+            TypeError: If `dt` is not a number.
+            ValueError: If `dt` is negative or not finite.
+        """
         elapsed: float = checks.number("dt", dt, 0) / self._settings["interval"]
-        owed = min(self._owed + elapsed, float(MAX_TICKS))
-        due = int(owed + _ROUNDING)
+        remainder = min(self._remainder + elapsed, float(MAX_TICKS))
+        due = int(remainder + _ROUNDING)
         ran = self._march.advance(due)
-        self._owed = owed - due
+        self._remainder = remainder - due
         return ran
 
     def advance(self, ticks: int = 1) -> int:
-        """Run `ticks` ticks and return how many ran: fewer on invasion, or with nobody alive."""
+        """Run a number of ticks, whatever the time.
+
+        Args:
+            ticks: How many to run; at least 0.
+
+        Returns:
+            How many ticks ran: fewer on invasion, and none with nobody alive.
+
+        Raises:
+            TypeError: If `ticks` is not a whole number.
+            ValueError: If `ticks` is negative.
+        """
         return self._march.advance(checks.integer("ticks", ticks, 0))
 
     def kill(self, indices: ArrayLike | Hit) -> None:
-        """Kill one member, several, or those marked by a boolean each. The dead stay dead."""
+        """Kill members. Those already dead are ignored.
+
+        Args:
+            indices: One index, several, a boolean for each member, or a `Hit`.
+
+        Raises:
+            TypeError: If `indices` is none of those.
+            IndexError: If an index is negative, or not below the number of members.
+        """
         # Read as a plain tuple, a Hit would kill its row and column numbers too.
         chosen = indices.index if isinstance(indices, Hit) else indices
         self._march.kill(checks.indices("indices", chosen, len(self._march.alive_array)))
 
     def hit(self, rect: RectLike) -> Hit | None:
-        """The living member of lowest index that overlaps `rect` by more than touching."""
+        """Find a living member that overlaps a rect by more than touching. It is not killed.
+
+        Args:
+            rect: (x, y, width, height). One with no area hits nothing.
+
+        Returns:
+            The overlapping member of lowest index, or None.
+
+        Raises:
+            TypeError: If `rect` is not a sequence of numbers.
+            ValueError: If `rect` is not four numbers within range, or has a negative size.
+        """
         index = self._march.hit(*checks.rect("rect", rect))
         return None if index is None else Hit(index, *divmod(index, self._settings["columns"]))
 
     def shooters(self) -> IntArray:
-        """The lowest living member of each column that has one, from left to right."""
+        """Find the lowest living member of each column that has one.
+
+        Returns:
+            A new array of their indices, from left to right.
+        """
         return self._march.shooters()
 
     def __repr__(self) -> str:
@@ -150,7 +225,7 @@ class Formation(state.Saved):
             "progress": self._march.progress(),
             "dead": state.packed(dead),
             "dead_positions": state.packed(self.positions[dead]),
-            "owed": self._owed,
+            "remainder": self._remainder,
         }
 
     def _load(self, fields: state.State) -> None:
@@ -159,15 +234,15 @@ class Formation(state.Saved):
         restored.kill(dead)
         restored._march.position_array[dead] = state.unpacked(fields["dead_positions"])
         restored._march.resume(fields["progress"])
-        restored._owed = checks.number("owed", fields["owed"], -1, 1)
-        self._march, self._settings, self._owed = (
+        restored._remainder = checks.number("remainder", fields["remainder"], -1, 1)
+        self._march, self._settings, self._remainder = (
             restored._march,
             restored._settings,
-            restored._owed,
+            restored._remainder,
         )
 
 
-def _lined_up(settings: dict[str, Any]) -> March:
+def _new_march(settings: dict[str, Any]) -> March:
     """A new march, from settings that have been checked one by one but not against each other."""
     left, right, direction = settings["left"], settings["right"], settings["direction"]
     if direction not in (-1, 1):
@@ -180,8 +255,8 @@ def _lined_up(settings: dict[str, Any]) -> March:
     y += min(settings["level"], settings["max_level"]) * pitch_y
     checks.point("the bottom-right member", (x + (columns - 1) * pitch_x, y + (rows - 1) * pitch_y))
     return March(
-        {"slots": columns, "origin": x, "pitch": pitch_x, "stride": step, "size": width},
-        {"slots": rows, "origin": y, "pitch": pitch_y, "stride": drop, "size": height},
+        {"lines": columns, "origin": x, "pitch": pitch_x, "stride": step, "size": width},
+        {"lines": rows, "origin": y, "pitch": pitch_y, "stride": drop, "size": height},
         left,
         right,
         settings["floor"],
