@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from fastmove._base.checks import show
 from fastmove._base.types import IntArray, Point
-from fastmove.collision.bodies import Bodies
+from fastmove.collision.scene._queries import outlines_in
 from fastmove.collision.world import World
 from fastmove.levels import outlines
 from fastmove.levels.mask.images import Color
@@ -94,7 +94,7 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
     def placed(points: Iterable[Point]) -> list[Point]:
         return [((x - left) / unit, (y - top) / unit) for x, y in points]
 
-    for corners, kind, moving in world._registry.scene.outlines_in(*extent):
+    for corners, kind, moving in outlines_in(world._registry.scene, *extent):
         points, ink = placed(corners), _PLATFORM_INK if moving else _SHAPE_INKS[kind]
         if kind == 1:  # only its floor is there
             canvas.line(points[:2], ink)
@@ -102,10 +102,9 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
             canvas.polygon(points, ink)
         if len(set(points)) < 3:
             canvas.line(points, ink, thin=True)
-    for store in world._registry.stores.values():
-        for body in Bodies(world, store):
-            outline = placed(outlines.corners(body.rect))
-            canvas.line([*outline, outline[0]], _INKS[0], thin=True)
+    for body in world._bodies():
+        outline = placed(outlines.corners(body.rect))
+        canvas.line([*outline, outline[0]], _INKS[0], thin=True)
     for route, ink in zip(routes, cycle(_INKS)):
         if not isinstance(route, Route):
             raise TypeError(f"a World is drawn with routes only, not {show(route)}")

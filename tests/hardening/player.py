@@ -303,8 +303,8 @@ def _marches_for_ever(subject):
 
 def _has_a_huge_grid(subject):
     world = subject.body.world if isinstance(subject, fm.TopDown) else subject
-    followers = world._registry.followers if isinstance(world, fm.World) else ()
-    return any(each.grid.width * each.grid.height > 10_000 for each in followers)
+    updaters = world._registry.grid_updaters if isinstance(world, fm.World) else ()
+    return any(each.grid.width * each.grid.height > 10_000 for each in updaters)
 
 
 def _shown(arguments):

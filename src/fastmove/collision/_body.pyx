@@ -6,16 +6,13 @@ from libc.stdint cimport int64_t
 
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.naming cimport publish
-from fastmove.collision.motion._body_store cimport (
-    BodyStore, State, load, put, record_row, touches_of
+from fastmove.collision.motion._body_store cimport BodyState, BodyStore, touches_of
+from fastmove.collision.motion._body_table cimport BodyTable
+from fastmove.collision.motion._operations cimport (
+    drop_through, fits, is_above_ladder, resize, set_mask, shift, way_round, would_collide
 )
-from fastmove.collision.motion._step cimport center_for, is_embedded, look_around, move, place
-from fastmove.collision.motion._sweep cimport Stops, sweep, way_round
-from fastmove.collision.scene._fixed_point cimport (
-    FixedVec, half_of, swept, to_lattice, to_units, within_limits
-)
-from fastmove.collision.scene._scene cimport NOTHING, Found, Mover, obstacles
-from fastmove.collision.scene._shape cimport LADDER, Shape, can_recede, room_before
+from fastmove.collision.motion._step cimport center_for, move, place, refresh_flags
+from fastmove.collision.scene._fixed_point cimport FixedVec, half_of, to_fixed, to_units
 
 import copyreg
 import operator
@@ -34,38 +31,49 @@ MIN_SIZE = 2.0 ** -16  # world units
 cdef class Body:
     """A box that sweeps through a world, from `World.add_body` or `bodies[row]`."""
 
-    cdef readonly object world
+    cdef object owner
+    cdef BodyTable table
     cdef BodyStore store  # None after a bare __new__
     cdef Py_ssize_t row
+    cdef int64_t serial  # differs from the row's once another body has taken that over
     cdef object __weakref__
 
     def __init__(self, *args, **kwargs):
         raise TypeError("a Body is made by world.add_body")
 
-    cdef inline State* state(self) except NULL:
-        if self.store is None or self.store.states[self.row].removed:
+    cdef inline bint is_removed(self) noexcept:
+        return (
+            self.store is None
+            or self.store.states[self.row].removed
+            or self.store.serials[self.row] != self.serial
+        )
+
+    cdef inline BodyState* state(self) except NULL:
+        if self.is_removed():
             raise ValueError("this Body has been removed from its world")
         return &self.store.states[self.row]
 
-    cdef inline State* current_state(self) except NULL:
+    cdef inline BodyState* current_state(self) except NULL:
         """With the flags that an edit to the world may have changed."""
-        cdef State* state = self.state()
-        look_around(self.store, self.row)
+        cdef BodyState* state = self.state()
+        refresh_flags(self.store, self.row)
         return state
 
     cdef inline Point* center(self) except NULL:
         self.state()
         return &self.store.positions[self.row]
 
-    cdef inline Point* speed(self) except NULL:
+    cdef inline Point* velocity_pointer(self) except NULL:
         self.state()
         return &self.store.velocities[self.row]
 
-    cdef inline Mover mover(self) except *:
-        cdef Mover mover
+    cdef inline Py_ssize_t live_row(self) except -1:
         self.state()
-        load(&mover, self.store, self.row)
-        return mover
+        return self.row
+
+    @property
+    def world(self):
+        return self.owner
 
     @property
     def x(self):
@@ -105,28 +113,28 @@ cdef class Body:
 
     @property
     def vx(self):
-        return self.speed().x
+        return self.velocity_pointer().x
 
     @vx.setter
     def vx(self, value):
-        self.speed().x = finite("vx", value)
+        self.velocity_pointer().x = finite("vx", value)
 
     @property
     def vy(self):
-        return self.speed().y
+        return self.velocity_pointer().y
 
     @vy.setter
     def vy(self, value):
-        self.speed().y = finite("vy", value)
+        self.velocity_pointer().y = finite("vy", value)
 
     @property
     def velocity(self):
-        return self.speed().x, self.speed().y
+        return self.velocity_pointer().x, self.velocity_pointer().y
 
     @velocity.setter
     def velocity(self, value):
         x, y = checks.items("velocity", value, 2, "a (vx, vy) pair")
-        self.speed()[0] = Point(finite("vx", x), finite("vy", y))
+        self.velocity_pointer()[0] = Point(finite("vx", x), finite("vy", y))
 
     @property
     def collision_mask(self):
@@ -135,7 +143,7 @@ cdef class Body:
     @collision_mask.setter
     def collision_mask(self, value):
         value = checked_bits("collision_mask", value)
-        self.before_change().mask = value
+        set_mask(self.store, self.live_row(), value)
 
     @property
     def floating(self):
@@ -166,13 +174,7 @@ cdef class Body:
     @property
     def above_ladder(self):
         """Whether the body stands on the top of a ladder."""
-        cdef Mover mover = self.mover()
-        cdef Found found = obstacles(self.store.scene, &mover, swept(mover.at, 0, 1))
-        cdef const Shape* shape
-        for shape in found.shapes[:found.count]:
-            if shape.kind == LADDER and room_before(shape, mover.at, 1) == 0:
-                return True
-        return False
+        return is_above_ladder(self.store, self.live_row())
 
     @property
     def embedded(self):
@@ -186,16 +188,14 @@ cdef class Body:
 
     @property
     def removed(self):
-        return self.store is None or <bint>self.store.states[self.row].removed
+        return self.is_removed()
 
     @property
     def contacts(self):
         """What stopped the last move, nearest the body's centre first."""
-        self.state()
-        stage = self.world._registry
         return [
-            Contact(*stage.describe(source, index, tile), normal)
-            for source, index, tile, normal in touches_of(self.store, self.row)
+            Contact(*self.table.describe(source, index, tile), normal)
+            for source, index, tile, normal in touches_of(self.store, self.live_row())
         ]
 
     @property
@@ -217,53 +217,28 @@ cdef class Body:
         cdef double seconds = dt if type(dt) is float else -1
         if not (seconds >= 0 and isfinite(seconds)):
             seconds = checks.number("dt", dt, 0)
-        cdef const Point* velocity = self.speed()
+        cdef const Point* velocity = self.velocity_pointer()
         if not (isfinite(velocity.x) and isfinite(velocity.y)):  # set through a Bodies view
             raise ValueError(f"velocity must be finite, not {self.velocity}")
         if seconds:
             move(self.store, self.row, seconds)
 
     def would_collide(self, offset, *, after=(0, 0)):
-        """Whether a move by `offset` would be stopped; or the move by `after` that precedes it."""
-        cdef Point first = read_point("after", after), second = read_point("offset", offset)
-        cdef Mover mover = self.mover()
-        return (
-            <bint>self.current_state().embedded
-            or is_blocked(self.glide(&mover, first))
-            or is_blocked(self.glide(&mover, second))
-        )
+        cdef FixedVec first = fixed(read_point("after", after))
+        cdef FixedVec second = fixed(read_point("offset", offset))
+        return would_collide(self.store, self.live_row(), second, first)
 
     def way_round(self, offset, reach):
-        """The shortest shift, of less than `reach`, that lets a blocked move along one axis end
-        clear of solids. None if the move is not blocked, or no such shift frees it."""
         cdef Point step = read_point("offset", offset)
-        cdef int64_t most = to_lattice(checks.number("reach", reach, 0))
-        cdef Mover mover = self.mover()
+        cdef int64_t limit = to_fixed(checks.number("reach", reach, 0))
         if step.x and step.y:
             raise ValueError(f"offset must lie along one axis, not {checks.show(offset)}")
-        if not self.would_collide(offset):
-            return None
-        cdef FixedVec push = way_round(
-            self.store.scene, &mover, FixedVec(to_lattice(step.x), to_lattice(step.y)), most
-        )
+        cdef FixedVec push = way_round(self.store, self.live_row(), fixed(step), limit)
         return (to_units(push.x), to_units(push.y)) if push.x or push.y else None
 
     def shift(self, offset):
-        """Sweep by `offset` at once, leaving velocity and contacts. True if it went all the way."""
-        cdef Point distance = read_point("offset", offset)
-        cdef Mover mover = self.mover()
-        if self.current_state().embedded:
-            return False
-        cdef Stops stops = self.glide(&mover, distance)
-        put(self.store, self.row, mover.at)
-        self.state().version = 0
-        return not (is_blocked(stops) or stops.x.glanced or stops.y.glanced)
-
-    cdef Stops glide(self, Mover* mover, Point distance) except *:
-        cdef FixedVec offset = FixedVec(to_lattice(distance.x), to_lattice(distance.y))
-        cdef Stops stops
-        sweep(self.store.scene, mover, within_limits(mover.at, offset), False, &stops)
-        return stops
+        cdef FixedVec distance = fixed(read_point("offset", offset))
+        return shift(self.store, self.live_row(), distance)
 
     def teleport(self, position, *, anchor="center"):
         """Jump to a place, keeping velocity. A body that lands in a solid is embedded."""
@@ -272,63 +247,28 @@ cdef class Body:
         place(self.store, self.row, center_for(anchor, point.x, point.y, self.state().half))
 
     def drop_through(self):
-        """Fall through the one-way floor underfoot. False if there is none, or a solid one too."""
-        cdef Mover mover = self.mover()
-        cdef Found found = obstacles(self.store.scene, &mover, swept(mover.at, 0, 1))
-        cdef const Shape* shape
-        cdef bint supported = False, recedes = False
-        for shape in found.shapes[:found.count]:
-            if room_before(shape, mover.at, 1) == 0:
-                supported = True
-                recedes |= can_recede(shape)
-        mover.at.y += 1  # one step of the lattice is enough for a floor that stays put
-        if not supported or is_embedded(self.store.scene, &mover):
-            return False
-        cdef State* state = self.before_change()
-        put(self.store, self.row, mover.at)
-        state.dropping, state.on_floor, state.carrier = recedes, False, NOTHING
-        return True
+        return drop_through(self.store, self.live_row())
 
     def fits(self, size):
-        """Whether the body would be clear of solids at this size, with its feet where they are."""
-        cdef Mover mover = resized(self.mover(), size)
-        return not is_embedded(self.store.scene, &mover)
+        cdef FixedVec half = half_size(size)
+        return fits(self.store, self.live_row(), half)
 
     def resize(self, size):
-        """Change size, keeping the feet in place. A body that no longer fits is squeezed out."""
-        cdef Mover old = self.mover(), new = resized(old, size)
-        self.current_state()
-        cdef State* state = self.before_change()
-        state.half = new.half
-        self.store.widest = max(self.store.widest, new.half.x)
-        state.core = FixedVec(min(state.core.x, new.half.x), min(state.core.y, new.half.y))
-        state.previous.y += to_units(new.at.y - old.at.y)
-        state.rested.y += to_units(new.at.y - old.at.y)
-        put(self.store, self.row, new.at)
-        look_around(self.store, self.row)
-
-    cdef State* before_change(self) except NULL:
-        """The body is about to meet other shapes than its last move did."""
-        cdef State* state = self.state()
-        record_row(self.store, self.row)
-        state.version = 0
-        return state
+        cdef FixedVec half = half_size(size)
+        resize(self.store, self.live_row(), half)
 
     def remove(self):
-        """Take the body out of its world. Using it afterwards raises."""
-        cdef State* state = self.state()
-        state.removed, state.unrecorded, state.touch_count = True, False, 0
-        self.store.active[self.row] = False
-        if self.store.lone:
-            del self.world._registry.stores[self.store.serial]
+        cdef Py_ssize_t row = self.live_row()
+        self.table.remove_body(self.store, row)
 
     def __eq__(self, other):
         if not isinstance(other, Body):
             return NotImplemented
-        return self.store is (<Body>other).store and self.row == (<Body>other).row
+        cdef Body body = other
+        return self.store is body.store and self.row == body.row and self.serial == body.serial
 
     def __hash__(self):
-        return hash((id(self.store), self.row))
+        return hash((id(self.store), self.row, self.serial))
 
     def __repr__(self):
         return "<Body removed>" if self.removed else f"<Body at {self.position}, size {self.size}>"
@@ -336,7 +276,8 @@ cdef class Body:
     def __reduce__(self):
         if self.removed:
             return copyreg.__newobj__, (Body,)
-        return self.world._saved_part, ("Body", self.store.serial, self.row)
+        offset = self.row if self.store.is_batch else 0
+        return self.owner._saved_part, ("Body", self.serial, offset)
 
     def __deepcopy__(self, memo):
         return deep_copy(self, memo)
@@ -345,9 +286,10 @@ cdef class Body:
 publish(Body, "fastmove.Body")
 
 
-def handle(world, BodyStore store not None, Py_ssize_t row):
+def handle(world, BodyTable table not None, BodyStore store not None, Py_ssize_t row):
     cdef Body body = Body.__new__(Body)
-    body.world, body.store, body.row = world, store, range(store.count)[row]
+    body.owner, body.table, body.store, body.row = world, table, store, range(store.count)[row]
+    body.serial = store.serials[body.row]
     return body
 
 
@@ -357,16 +299,13 @@ def checked_size(size):
     return size
 
 
-cdef inline bint is_blocked(Stops stops) noexcept:
-    return stops.x.direction != 0 or stops.y.direction != 0
+cdef inline FixedVec fixed(Point offset) noexcept:
+    return FixedVec(to_fixed(offset.x), to_fixed(offset.y))
 
 
-cdef Mover resized(Mover mover, size) except *:
-    cdef double width, height
+cdef FixedVec half_size(size) except *:
     width, height = checked_size(size)
-    mover.at.y += mover.half.y - half_of(height)
-    mover.half = FixedVec(half_of(width), half_of(height))
-    return mover
+    return FixedVec(half_of(width), half_of(height))
 
 
 cdef inline double finite(str name, object value) except? -1:

@@ -15,7 +15,7 @@ from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
 from fastmove._base.vector cimport IntVector, free_items, reserve_ints
-from fastmove.collision.scene._fixed_point cimport PER_UNIT, nearest, to_units
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, round_to_int, to_units
 
 import numpy as np
 
@@ -89,7 +89,7 @@ cdef class Buckets:
 
 
 cdef object edges_of(rects):
-    """(left, top, right, bottom) on the lattice, where rects that abut on paper really do."""
+    """(left, top, right, bottom) rounded to fixed point, so that rects meant to abut do."""
     edges = np.empty_like(rects)
     cdef const double* rect = <double*>address(rects)
     cdef double* edge = <double*>address(edges)
@@ -102,7 +102,7 @@ cdef object edges_of(rects):
 
 
 cdef inline double snapped(double value) noexcept:
-    return to_units(nearest(value * PER_UNIT))
+    return to_units(round_to_int(value * FIXED_ONE))
 
 
 cdef inline float key_of(double left) noexcept:
@@ -148,11 +148,11 @@ def find_pairs(rects, others):
     cdef IntVector found = IntVector(NULL, 0, 0)
     try:
         if others is None:
-            sweep(bands, first, first, SAME, &found)
+            sweep_buckets(bands, first, first, SAME, &found)
         else:
             second = Buckets(others, bands.inverse, bands.mask)
-            sweep(bands, first, second, FORWARD, &found)
-            sweep(bands, second, first, BACKWARD, &found)
+            sweep_buckets(bands, first, second, FORWARD, &found)
+            sweep_buckets(bands, second, first, BACKWARD, &found)
         keys = np.empty(found.count, dtype=np.int64)
         if found.count:
             memcpy(address(keys), found.items, found.count * sizeof(int64_t))
@@ -168,7 +168,7 @@ cdef Bands choose_bands(rects) except *:
     sample = rects[::count // SAMPLE + 1]
     heights = sorted((sample[:, 3] - sample[:, 1]).tolist()) or [1]
     cdef Bands bands = Bands(
-        1 / max(2 * heights[len(heights) // 2], 2.0 ** -24),
+        1 / max(2 * heights[len(heights) // 2], to_units(1)),
         (1 << int(count // RECTS_PER_BUCKET).bit_length()) - 1,
     )
     while True:
@@ -180,14 +180,14 @@ cdef Bands choose_bands(rects) except *:
         bands.inverse /= 2
 
 
-cdef enum Order:
+cdef enum PairOrder:
     SAME      # one set against itself: the lower row comes first in a pair
     FORWARD   # the leader's row comes first, and it also leads on equal left edges
     BACKWARD
 
 
-cdef int sweep(
-    Bands bands, Buckets leaders, Buckets followers, Order order, IntVector* found
+cdef int sweep_buckets(
+    Bands bands, Buckets leaders, Buckets followers, PairOrder order, IntVector* found
 ) except -1:
     """Pair each leader with the followers whose left edge lies within its width."""
     cdef int64_t bucket, number, low, high

@@ -1,4 +1,4 @@
-"""Many bodies in one store, read and written through numpy views."""
+"""A range of a world's body table, read and written through numpy views."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
@@ -11,9 +11,9 @@ from fastmove._base.limits import LATTICE_STEP
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
-from fastmove.collision.colliders import Owner
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
+from fastmove.collision.registry import Owner
 
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 
@@ -25,20 +25,23 @@ class Bodies(state.Saved):
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_world", "_own_store"})
+    _OWN = frozenset({"_world", "_serial", "_own_store"})
 
-    def __init__(self, world: Owner, store: BodyStore) -> None:
-        self._world, self._own_store = world, store
+    def __init__(self, world: Owner, serial: int, store: BodyStore) -> None:
+        self._world, self._serial, self._own_store = world, serial, store
+
+    def _check_live(self) -> None:
+        if self.removed:
+            raise ValueError("these Bodies have been removed from their world")
 
     @property
     def _store(self) -> BodyStore:
-        if self.removed:
-            raise ValueError("these Bodies have been removed from their world")
+        self._check_live()
         return self._own_store
 
     @property
     def removed(self) -> bool:
-        return self._own_store.serial not in self._world._registry.stores
+        return self._serial not in self._world._registry.batches
 
     @property
     def positions(self) -> FloatArray:
@@ -94,7 +97,7 @@ class Bodies(state.Saved):
         return self._current("crushed")
 
     def _current(self, flag: str) -> BoolArray:
-        _step.look_around_all(self._store)
+        _step.refresh_rows(self._store, 0, len(self))
         return read_only(self._store.state_array[flag])
 
     def rects(self) -> FloatArray:
@@ -125,8 +128,10 @@ class Bodies(state.Saved):
 
     def remove(self) -> None:
         """Take all of the bodies out of their world."""
-        self._store.state_array["removed"] = True
-        del self._world._registry.stores[self._store.serial]
+        self._check_live()
+        registry = self._world._registry
+        registry.bodies.remove_batch(self._serial)
+        del registry.batches[self._serial]
 
     def __len__(self) -> int:
         return self._own_store.count
@@ -134,7 +139,7 @@ class Bodies(state.Saved):
     def __getitem__(self, row: int) -> Body:
         if not -len(self) <= checks.integer("row", row) < len(self):
             raise IndexError(f"row {row} is outside {len(self)} bodies")
-        return handle(self._world, self._store, row)
+        return handle(self._world, self._world._registry.bodies, self._store, row)
 
     def __iter__(self) -> Iterator[Body]:
         """The bodies that have not been removed."""
@@ -144,7 +149,7 @@ class Bodies(state.Saved):
         return f"<Bodies {'removed' if self.removed else len(self)}>"
 
     def _constructor(self, fields: state.State) -> state.Call:
-        return self._world._saved_part, ("Bodies", self._own_store.serial)
+        return self._world._saved_part, ("Bodies", self._serial)
 
 
 def checked_sizes(size: Any, count: int) -> FloatArray:

@@ -3,9 +3,24 @@
 from typing import Any
 
 from fastmove._base.state import State
+from fastmove.collision.bodies import Bodies
+from fastmove.collision.colliders import COLLIDER_CLASSES
+
+_BODY_KEYS_FROM_1 = {"lone": "single", "rested": "last_end", "pinched": "push_failed"}
 
 
 def world_from_1(world: Any, saved: State) -> None:
-    if "attributes" in saved:  # the second stage, which also held the attributes of the grids
-        for follower, grid in zip(world._registry.followers, saved.pop("grids"), strict=False):
-            vars(follower.grid).update(grid["added"])
+    if "stores" in saved:  # a world is loaded in two calls, and this is the first
+        saved["colliders"] = [
+            {**each, "class": COLLIDER_CLASSES[each["kind"]]} for each in saved.pop("fixtures")
+        ]
+        saved["bodies"] = [
+            {_BODY_KEYS_FROM_1.get(key, key): value for key, value in each.items()}
+            for each in saved.pop("stores")
+        ]
+        saved["batch_classes"] = {
+            each["serial"]: Bodies for each in saved["bodies"] if not each["single"]
+        }
+    if "attributes" in saved:  # the second, which also held the attributes of the grids
+        for updater, grid in zip(world._registry.grid_updaters, saved.pop("grids"), strict=False):
+            vars(updater.grid).update(grid["added"])

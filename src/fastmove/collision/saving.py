@@ -6,42 +6,57 @@ from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore, load_contacts, saved_contacts
-from fastmove.collision.scene._scene import Scene
+from fastmove.collision.motion._body_table import BodyTable
 
 # Each has a row per body. Half sizes count 2^-24 world units, and a carrier is a serial number.
 _FIELDS = (
-    *("half", "core", "previous", "rested", "squeeze_speed", "carrier", "mask"),
-    *("on_floor", "on_wall", "on_ceiling", "pinched", "floating", "dropping", "removed"),
+    *("half", "core", "previous", "last_end", "squeeze_speed", "carrier", "mask"),
+    *("on_floor", "on_wall", "on_ceiling", "push_failed", "floating", "dropping", "removed"),
 )
 
 
-def save_store(store: BodyStore) -> state.State:
-    _step.look_around_all(store)
+def save_bodies(table: BodyTable, serial: int) -> state.State | None:
+    """A single body or a batch. None if it has been removed, as a finalizer may do at any time."""
+    found = table.find(serial)
+    if found is None:
+        return None
+    store, first, count = found
+    _step.refresh_rows(store, first, count)
     arrays = {name: store.state_array[name] for name in (*_FIELDS, "crushed")} | {
         "positions": store.position_array,
         "velocities": store.velocity_array,
         "active": store.active_array,
     }
-    packed = {name: state.packed(array) for name, array in arrays.items()}
-    return {"serial": store.serial, "lone": store.lone, "contacts": saved_contacts(store), **packed}
+    saved = {
+        "serial": serial,
+        "single": not store.is_batch,
+        "contacts": saved_contacts(store, first, count),
+        **{name: state.packed(array[first : first + count]) for name, array in arrays.items()},
+    }
+    return saved if table.find(serial) else None
 
 
-def load_store(scene: Scene, saved: state.State) -> BodyStore:
+def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
+    """Add what `save_bodies` gave to a table, and return the store that it went into."""
     positions = state.unpacked(saved["positions"])
     halved = positions / 2  # a slope may lift a body past the limit
     checks.rows("the saved positions", halved, 2, "(x, y)")
-    store = BodyStore(scene, saved["serial"], len(positions))
-    store.lone = saved["lone"]
-    store.position_array[:] = positions
-    store.velocity_array[:] = state.unpacked(saved["velocities"])
-    store.active_array[:] = state.unpacked(saved["active"])
+    if saved["single"]:
+        (store, first), count = table.add_single(saved["serial"]), 1
+    else:
+        store, first, count = table.add_batch(saved["serial"], len(positions)), 0, len(positions)
+    rows = slice(first, first + count)
+    store.position_array[rows] = positions
+    store.velocity_array[rows] = state.unpacked(saved["velocities"])
+    store.active_array[rows] = state.unpacked(saved["active"])
+    states = store.state_array[rows]
     for name in _FIELDS:
-        store.state_array[name] = state.unpacked(saved[name])
-    halves = np.hstack([store.state_array["half"], store.state_array["core"]])
+        states[name] = state.unpacked(saved[name])
+    halves = np.hstack([states["half"], states["core"]])
     if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
         raise ValueError("the saved World is damaged: it has a body of no possible size")
-    store.widest = int(halves.max(initial=0))
-    _step.look_around_all(store)
-    store.state_array["crushed"] = state.unpacked(saved["crushed"])
-    load_contacts(store, saved["contacts"])
+    store.max_half_width = int(halves.max(initial=store.max_half_width))
+    _step.refresh_rows(store, first, count)
+    states["crushed"] = state.unpacked(saved["crushed"])
+    load_contacts(store, first, count, saved["contacts"])
     return store

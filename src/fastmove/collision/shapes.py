@@ -8,17 +8,18 @@ from fastmove._base.state import Saved
 
 ALL = 2**32 - 1  # the collision mask that meets every layer
 
-_SOLID, _ONE_WAY, _LADDER = range(3)
+_SOLID, _ONE_WAY, _LADDER = range(3)  # as in scene/_shape.pxd
+_ROUNDING = 1e-9  # of a tile; fractions that should add up to 1 may exceed it by this
 
 
 class Outline(NamedTuple):
-    """A shape as the kernels read it: a box, with a corner cut off as far as y = `knee`."""
+    """A shape as the kernels read it: a box, with a corner cut off as far as y = `cut_y`."""
 
     left: float
     top: float
     right: float
     bottom: float
-    knee: float
+    cut_y: float
     cut_left: bool
     cut_top: bool
     kind: int
@@ -40,7 +41,7 @@ class Block(Saved):
     def __post_init__(self) -> None:
         checks.fields(self, checks.number, "x y width height", 0, 1)
         checks.fields(self, checks.flag, "one_way")
-        if max(self.x + self.width, self.y + self.height) > 1 + 1e-9:
+        if max(self.x + self.width, self.y + self.height) > 1 + _ROUNDING:
             raise ValueError(f"{self} reaches outside its tile, which runs from 0 to 1")
 
     def outline(self) -> Outline:

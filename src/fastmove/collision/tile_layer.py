@@ -1,4 +1,4 @@
-"""Which shapes each tile id has."""
+"""A grid of tile ids, and the table of which shapes each id has."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -17,39 +17,45 @@ from fastmove.collision.shapes import Shape, checked_bits, checked_shape
 from fastmove.paths.map._cells import checked_cell
 
 ShapeMap: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or (id, flip)
-Form: TypeAlias = tuple[Shape, ...]
+ShapeSet: TypeAlias = tuple[Shape, ...]
 
 MAX_ID = 2**62
-_MAX_FORMS = 2**16
+MIN_TILE_SIZE = 2**-10  # world units
+_MAX_SHAPE_SETS = 2**16
 
 
-class Legend:
-    """Ids in sorted spans, so that a range of any length costs the same as one id."""
+class ShapeTable:
+    """Each id's set of shapes, kept as sorted ranges so that a long one costs the same as one id."""
 
     def __init__(self, shapes: ShapeMap) -> None:
         if not isinstance(shapes, Mapping):
             raise TypeError(
                 f"shapes must be a dict such as {{1: fm.SOLID}}, not {checks.show(shapes)}"
             )
-        forms = {key: _form(key, value) for key, value in shapes.items()}
-        self.flipped = {_flip_key(key): forms.pop(key) for key in shapes if isinstance(key, tuple)}
-        self.spans = [(*_span(key), form) for key, form in forms.items()]
-        numbers: dict[Form, int] = {(): 0}
-        # Between each start and the next lies a span's form, or the empty one.
+        shape_sets = {key: _shape_set(key, value) for key, value in shapes.items()}
+        self.flipped = {
+            _flip_key(key): shape_sets.pop(key) for key in shapes if isinstance(key, tuple)
+        }
+        self.id_ranges = [(*_id_range(key), shape_set) for key, shape_set in shape_sets.items()]
+        numbers: dict[ShapeSet, int] = {(): 0}
+        # Between each start and the next lies one range, with its set of shapes or the empty set.
         self._starts: list[int] = []
         self._numbers = [0]
-        for first, end, form in _disjoint(self.spans):
+        for first, end, shape_set in _disjoint(self.id_ranges):
             self._starts += first, end
-            self._numbers += numbers.setdefault(form, len(numbers)), 0
+            self._numbers += numbers.setdefault(shape_set, len(numbers)), 0
         self._flipped_numbers = {
-            key: numbers.setdefault(form, len(numbers)) for key, form in self.flipped.items()
+            key: numbers.setdefault(shape_set, len(numbers))
+            for key, shape_set in self.flipped.items()
         }
-        if len(numbers) > _MAX_FORMS:
-            raise ValueError(f"shapes holds {len(numbers):,} shapes; the limit is {_MAX_FORMS:,}")
-        self.forms = list(numbers)
+        if len(numbers) > _MAX_SHAPE_SETS:
+            raise ValueError(
+                f"shapes holds {len(numbers):,} shapes; the limit is {_MAX_SHAPE_SETS:,}"
+            )
+        self.shape_sets = list(numbers)
 
     def number_of(self, tile: int) -> int:
-        """A tile's place in `forms`."""
+        """A tile's index in `shape_sets`."""
         return self._numbers[bisect_right(self._starts, tile)]
 
     def numbers_of(self, tiles: NDArray[Any], flips: NDArray[Any] | None) -> NDArray[np.uint16]:
@@ -72,7 +78,7 @@ def _flip_key(key: Any) -> tuple[int, int]:
     return checks.integer("an id in shapes", tile), checks.integer("a flip in shapes", flip, 1, 7)
 
 
-def _span(key: Any) -> tuple[int, int]:
+def _id_range(key: Any) -> tuple[int, int]:
     if isinstance(key, range):
         if key.step != 1:
             raise ValueError(f"a range of ids in shapes must have a step of 1, not {key}")
@@ -81,33 +87,32 @@ def _span(key: Any) -> tuple[int, int]:
     return first, first + 1
 
 
-def _form(key: Any, value: Any) -> Form:
+def _shape_set(key: Any, value: Any) -> ShapeSet:
     shapes = () if value is None else value if isinstance(value, list | tuple) else (value,)
     return tuple(checked_shape(f"the shape for id {key}", shape) for shape in shapes)
 
 
-def _disjoint(spans: list[tuple[int, int, Form]]) -> list[tuple[int, int, Form]]:
+def _disjoint(id_ranges: list[tuple[int, int, ShapeSet]]) -> list[tuple[int, int, ShapeSet]]:
     """Single ids are exceptions to any range around them; longer ranges may not overlap."""
-    singles = {first: form for first, end, form in spans if end == first + 1}
-    ranges = sorted((span for span in spans if span[1] > span[0] + 1), key=lambda span: span[0])
+    singles = {first: shape_set for first, end, shape_set in id_ranges if end == first + 1}
+    ranges = sorted(
+        (id_range for id_range in id_ranges if id_range[1] > id_range[0] + 1),
+        key=lambda id_range: id_range[0],
+    )
     for earlier, later in pairwise(ranges):
         if later[0] < earlier[1]:
             raise ValueError(f"shapes has two ranges that both hold id {later[0]}")
-    ids, pieces = sorted(singles), [(id_, id_ + 1, form) for id_, form in singles.items()]
-    for first, end, form in ranges:
+    ids, pieces = sorted(singles), [(id_, id_ + 1, shape_set) for id_, shape_set in singles.items()]
+    for first, end, shape_set in ranges:
         holes = ids[bisect_right(ids, first - 1) : bisect_right(ids, end - 1)]
         edges = pairwise([first - 1, *holes, end])
-        pieces += [(before + 1, after, form) for before, after in edges if after > before + 1]
+        pieces += [(before + 1, after, shape_set) for before, after in edges if after > before + 1]
     return sorted(pieces, key=lambda piece: piece[0])
 
 
-# A grid of tiles, some of which have shapes.
+class EditListener(Protocol):
+    """A world that holds the layer, and is told of its edits."""
 
-
-MIN_TILE_SIZE = 2**-10  # world units
-
-
-class Watcher(Protocol):
     def before_edit(self) -> None: ...
     def after_edit(self, rect: Rect) -> None: ...
 
@@ -122,8 +127,8 @@ class TileLayer(state.Saved):
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_legend"}
-        | {"_width", "_height", "_tiles", "_watchers"}
+        {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_shape_table"}
+        | {"_width", "_height", "_tiles", "_listeners"}
     )
 
     def __init__(
@@ -145,21 +150,21 @@ class TileLayer(state.Saved):
         self._tile_size = checked_tile_size("tile_size", tile_size)
         self._origin = checks.point("origin", origin)
         self._collision_layer = checked_bits("collision_layer", collision_layer)
-        self._legend = Legend(shapes)
-        if self._legend.flipped and flips is None:
+        self._shape_table = ShapeTable(shapes)
+        if self._shape_table.flipped and flips is None:
             raise ValueError("a tuple in shapes is an (id, flip); several ids take a range")
         self._height, self._width = ids.shape
         checks.bounded_rect("the layer", self.rect)
         ids = ids.astype(np.int64, copy=False)  # only now, since it may take 512 MB
         self._tiles = Tiles(
             ids,
-            self._legend.numbers_of(ids, self._flips),
-            self._legend.forms,
+            self._shape_table.numbers_of(ids, self._flips),
+            self._shape_table.shape_sets,
             self._tile_size,
             self._origin,
             self._collision_layer,
         )
-        self._watchers: WeakSet[Watcher] = WeakSet()
+        self._listeners: WeakSet[EditListener] = WeakSet()
 
     @property
     def width(self) -> int:
@@ -190,7 +195,7 @@ class TileLayer(state.Saved):
     @property
     def has_shapes(self) -> bool:
         """Whether any id has a shape. A layer with none costs a moving body nothing."""
-        return len(self._legend.forms) > 1
+        return len(self._shape_table.shape_sets) > 1
 
     def to_array(self) -> NDArray[np.int64]:
         """A copy of the ids, indexed [y, x]."""
@@ -210,13 +215,13 @@ class TileLayer(state.Saved):
         """Change a tile. A body that it covers becomes embedded, and squeezes out."""
         x, y = checked_cell("cell", cell, self.width, self.height)
         id = checks.integer("id", id, -MAX_ID, MAX_ID)
-        for watcher in self._watchers:
-            watcher.before_edit()
+        for listener in self._listeners:
+            listener.before_edit()
         if self._flips is not None:
             self._flips[y, x] = 0
-        if self._tiles.set(x, y, id, self._legend.number_of(id)):
-            for watcher in self._watchers:
-                watcher.after_edit(self.rect_of((x, y)))
+        if self._tiles.set(x, y, id, self._shape_table.number_of(id)):
+            for listener in self._listeners:
+                listener.after_edit(self.rect_of((x, y)))
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -226,8 +231,8 @@ class TileLayer(state.Saved):
         return {
             "tiles": state.packed(self._tiles.ids),
             "tile_size": self._tile_size,
-            "shapes": self._legend.spans,
-            "flipped_shapes": self._legend.flipped,
+            "shapes": self._shape_table.id_ranges,
+            "flipped_shapes": self._shape_table.flipped,
             "flips": None if self._flips is None else state.packed(self._flips),
             "name": self.name,
             "origin": self._origin,
@@ -236,7 +241,9 @@ class TileLayer(state.Saved):
 
     def _load(self, fields: state.State) -> None:
         fields["tiles"] = state.unpacked(fields["tiles"])
-        fields["shapes"] = {range(first, end): form for first, end, form in fields["shapes"]}
+        fields["shapes"] = {
+            range(first, end): shape_set for first, end, shape_set in fields["shapes"]
+        }
         fields["shapes"] |= fields.pop("flipped_shapes")
         fields["flips"] = fields["flips"] and state.unpacked(fields["flips"])
         TileLayer.__init__(self, **fields)

@@ -1,6 +1,6 @@
 """The public face of a level that bodies move through."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
-from fastmove._base.types import FloatArray, Point, PointLike, Rect, RectLike
+from fastmove._base.types import Point, PointLike, Rect, RectLike
 from fastmove.collision import migrations, saving, world_grid
 from fastmove.collision._body import Body, checked_size, handle
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
-from fastmove.collision.colliders import Platform, Static
+from fastmove.collision.colliders import COLLIDER_CLASSES, Platform, Static
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.registry import Registry
@@ -24,6 +24,8 @@ from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.paths.grid import Grid
 
 _Kind = TypeVar("_Kind", Static, Platform)
+_NO_RECT = (0.0, 0.0, 0.0, 0.0)
+_MAX_SQUEEZE_SPEED = 10**12  # world units a second
 
 
 class World(state.Saved):
@@ -63,17 +65,17 @@ class World(state.Saved):
 
     @property
     def statics(self) -> list[Static]:
-        return [each for each in self._registry.fixtures.values() if isinstance(each, Static)]
+        return [each for each in self._colliders() if isinstance(each, Static)]
 
     @property
     def platforms(self) -> list[Platform]:
-        return [each for each in self._registry.fixtures.values() if isinstance(each, Platform)]
+        return [each for each in self._colliders() if isinstance(each, Platform)]
 
     @property
     def rect(self) -> Rect:
         """The extent of the layers or, with none, of the statics."""
         rects = [layer.rect for layer in self.layers] or [each.rect for each in self.statics]
-        return world_grid.union(rects or [(0.0, 0.0, 0.0, 0.0)])
+        return world_grid.union(rects or [_NO_RECT])
 
     @property
     def tile_size(self) -> Point | None:
@@ -107,9 +109,9 @@ class World(state.Saved):
             checks.bounded_rect("rect", rect),
             checked_bits("collision_layer", collision_layer),
         )
-        fixture = kind(self, self._registry.new_serial(), rect, shape, bits)
-        fixture._enter()
-        return fixture
+        collider = kind(self, self._registry.new_serial(), rect, shape, bits)
+        collider._register()
+        return collider
 
     def add_body(
         self,
@@ -128,9 +130,11 @@ class World(state.Saved):
         """
         positions = np.array([checks.point("position", position)])
         sizes = np.array([checked_size(size)])
-        store = self._add_store(positions, sizes, anchor, collision_mask, floating, squeeze_speed)
-        store.lone = True
-        return handle(self, store, 0)
+        options = _checked_options(anchor, collision_mask, floating, squeeze_speed)
+        table = self._registry.bodies
+        store, row = table.add_single(self._registry.new_serial())
+        _step.init_rows(store, row, positions, sizes, *options)
+        return handle(self, table, store, row)
 
     def add_bodies(
         self,
@@ -145,27 +149,12 @@ class World(state.Saved):
         """Many bodies that move in one call, with one size for all or a (width, height) each."""
         places = checks.rows("positions", positions, 2, "(x, y)")
         sizes = checked_sizes(size, len(places))
-        store = self._add_store(places, sizes, anchor, collision_mask, floating, squeeze_speed)
-        return Bodies(self, store)
-
-    def _add_store(
-        self,
-        positions: FloatArray,
-        sizes: FloatArray,
-        anchor: str,
-        mask: int,
-        floating: bool,
-        squeeze_speed: float | None,
-    ) -> BodyStore:
-        anchor = checks.choice("anchor", anchor, _step.ANCHORS)
-        mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
-        if squeeze_speed is not None:
-            squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, 10**12)
-        store = BodyStore(self._registry.scene, self._registry.new_serial(), len(positions))
-        _step.set_up(store, sizes, mask, floating, squeeze_speed)
-        _step.place_all(store, np.arange(store.count, dtype=np.int64), positions, anchor)
-        self._registry.stores[store.serial] = store
-        return store
+        options = _checked_options(anchor, collision_mask, floating, squeeze_speed)
+        serial = self._registry.new_serial()
+        store = self._registry.bodies.add_batch(serial, len(places))
+        _step.init_rows(store, 0, places, sizes, *options)
+        bodies = self._registry.batches[serial] = Bodies(self, serial, store)
+        return bodies
 
     def raycast(
         self, start: PointLike, end: PointLike, *, collision_mask: int = ALL
@@ -173,7 +162,7 @@ class World(state.Saved):
         """The first shape on a segment. One-way shapes count only from above, and ladders never."""
         start, end = checks.point("start", start), checks.point("end", end)
         mask = checked_bits("collision_mask", collision_mask)
-        hit = _queries.cast(self._registry.scene, start, end, mask)
+        hit = _queries.cast(self._registry.collector, start, end, mask)
         if hit is None:
             return None
         point, normal, *numbers = hit
@@ -202,73 +191,117 @@ class World(state.Saved):
 
         The same arguments give the same grid.
         """
-        stage, mask = self._registry, checked_bits("collision_mask", collision_mask)
+        registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
         layers = solid or self.layers
         if cell_size is None:
             size = world_grid.shared_tile_size(layers)
         else:
             size = checked_tile_size("cell_size", cell_size)
-        for follower in stage.followers:
-            if (follower.mask, follower.grid.cell_size) == (mask, size):
-                return follower.grid
+        for updater in registry.grid_updaters:
+            if (updater.mask, updater.grid.cell_size) == (mask, size):
+                return updater.grid
         extent = self.rect
         if layers and size == layers[0].tile_size:
             extent = world_grid.aligned(extent, layers[0].origin, size)
-        return self._follow(mask, world_grid.new_grid(stage.scene, mask, extent, size))
+        return self._attach_grid(mask, world_grid.new_grid(registry.scene, mask, extent, size))
 
-    def _follow(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
-        grid._saved_as = self._saved_part, ("Grid", len(self._registry.followers))
-        self._registry.followers.append(world_grid.Follower(self._registry.scene, mask, grid))
+    def _attach_grid(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
+        grid._saved_as = self._saved_part, ("Grid", len(self._registry.grid_updaters))
+        self._registry.grid_updaters.append(
+            world_grid.GridUpdater(self._registry.scene, mask, grid)
+        )
         return grid
 
     def __repr__(self) -> str:
         return (
-            f"<World of {len(self.layers)} layers and {len(self._registry.fixtures)} other shapes>"
+            f"<World of {len(self.layers)} layers and {len(self._registry.colliders)} other shapes>"
         )
 
     def _saved_part(self, kind: str, *key: Any) -> Any:
         """The handle that a pickle names. This method's name is part of the saved format."""
-        stage, serial = self._registry, key[0]
+        registry, serial = self._registry, key[0]
         if kind == "Grid":
-            return stage.followers[serial].grid
-        if kind in _FIXTURES:  # a removed one comes back as removed
-            return stage.fixtures.get(serial) or _FIXTURES[kind](self, serial, _NO_RECT, SOLID, 0)
-        store = stage.stores.get(serial) or BodyStore(stage.scene, serial, 0)
-        return Bodies(self, store) if kind == "Bodies" else handle(self, store, key[1])
+            return registry.grid_updaters[serial].grid
+        # What the world no longer holds comes back as a removed handle.
+        if kind == "Body":
+            if found := registry.bodies.find(serial):
+                store, first, _ = found
+                return handle(self, registry.bodies, store, first + key[1])
+            return Body.__new__(Body)
+        if kind == "Bodies":
+            if serial in registry.batches:
+                return registry.batches[serial]
+            return Bodies(self, serial, BodyStore(registry.collector, 0, True))
+        if serial in registry.colliders:
+            return registry.colliders[serial]
+        return COLLIDER_CLASSES[kind](self, serial, _NO_RECT, SOLID, 0)
+
+    def _colliders(self) -> list[Any]:
+        """A new list, since a finalizer may remove a collider during any loop over them."""
+        return list(self._registry.colliders.values())
+
+    def _bodies(self) -> Iterator[Body]:
+        """Every body, single or in a batch, oldest first."""
+        registry = self._registry
+        for serial in registry.bodies.serials():
+            if serial in registry.batches:
+                yield from registry.batches[serial]
+            elif found := registry.bodies.find(serial):
+                yield handle(self, registry.bodies, *found[:2])
 
     def _fields(self) -> state.State:
-        stage = self._registry
-        return {
-            "layers": stage.layers,
-            "bounded": stage.sides,
-            "next_serial": stage.next_serial,
-            "fixtures": [each._saved() for each in stage.fixtures.values()],
-            "stores": [saving.save_store(store) for store in stage.stores.values()],
-            "grids": [
-                (each.mask, state.stamped(**each.grid._fields())) for each in stage.followers
-            ],
-        }
+        registry = self._registry
+        while True:  # again if a finalizer edits the scene, or the grids would not match it
+            version, table = registry.scene.version, registry.bodies
+            bodies = [saving.save_bodies(table, serial) for serial in table.serials()]
+            batches = registry.batches.copy()
+            fields = {
+                "layers": registry.layers,
+                "bounded": registry.sides,
+                "colliders": [each._saved() for each in self._colliders()],
+                "bodies": [
+                    each
+                    for each in bodies
+                    if each and (each["single"] or each["serial"] in batches)
+                ],
+                "batch_classes": {serial: type(each) for serial, each in batches.items()},
+                "grids": [
+                    (each.mask, state.stamped(**each.grid._fields()))
+                    for each in registry.grid_updaters
+                ],
+                "next_serial": registry.next_serial,
+            }
+            if registry.scene.version == version:
+                return fields
 
     def _load(self, fields: state.State) -> None:
         World.__init__(self, fields["layers"], bounded=fields["bounded"])
-        stage = self._registry
-        for fixture in fields["fixtures"]:
-            _FIXTURES[fixture["kind"]]._enter_saved(self, fixture)
-        for store in fields["stores"]:
-            stage.stores[store["serial"]] = saving.load_store(stage.scene, store)
+        registry = self._registry
+        for saved in fields["colliders"]:
+            saved["class"]._register_saved(self, saved)
+        for saved in fields["bodies"]:
+            serial, store = saved["serial"], saving.load_bodies(registry.bodies, saved)
+            if store.is_batch:
+                batch = registry.batches[serial] = object.__new__(fields["batch_classes"][serial])
+                Bodies.__init__(batch, self, serial, store)
         for mask, grid_state in fields["grids"]:
             grid = world_grid.WorldGrid.__new__(world_grid.WorldGrid)
             grid.__setstate__(grid_state)
-            self._follow(mask, grid)
-        stage.next_serial = fields["next_serial"]
+            self._attach_grid(mask, grid)
+        registry.next_serial = fields["next_serial"]
 
     def _parts(self) -> list[Any]:
-        return [
-            *self._registry.fixtures.values(),
-            *(each.grid for each in self._registry.followers),
-        ]
+        registry = self._registry
+        grids = [each.grid for each in registry.grid_updaters]
+        return [*registry.colliders.values(), *registry.batches.values(), *grids]
 
 
-_FIXTURES: dict[str, type[Static] | type[Platform]] = {"Static": Static, "Platform": Platform}
-_NO_RECT = (0.0, 0.0, 0.0, 0.0)
+def _checked_options(
+    anchor: str, mask: int, floating: bool, squeeze_speed: float | None
+) -> tuple[str, int, bool, float | None]:
+    anchor = str(checks.choice("anchor", anchor, _step.ANCHORS))
+    mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
+    if squeeze_speed is not None:
+        squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, _MAX_SQUEEZE_SPEED)
+    return anchor, mask, floating, squeeze_speed

@@ -31,12 +31,15 @@ class WorldGrid(Grid):
 
 
 @dataclass
-class Follower:
+class GridUpdater:
+    """Keeps a grid's walls in step with the shapes of a scene."""
+
     scene: Scene
     mask: int
     grid: WorldGrid
 
-    def follow(self, rect: Rect) -> None:
+    def update(self, rect: Rect) -> None:
+        """Test the cells in and next to `rect` again."""
         grid = self.grid
         left, top = grid._frame.cell_at(rect[:2])
         right, bottom = grid._frame.cell_at((rect[0] + rect[2], rect[1] + rect[3]))

@@ -1,0 +1,1 @@
+"""How bodies are stored, and how they move."""

@@ -1,13 +1,14 @@
 from libc.stdint cimport int64_t
 
+from fastmove.collision.scene._collector cimport Collector, Mover
 from fastmove.collision.scene._fixed_point cimport FixedVec
-from fastmove.collision.scene._scene cimport Found, Mover, Scene
+from fastmove.collision.scene._shape cimport ShapeSlice
 
 
 cdef struct Stop:  # how the move along one axis ended
-    int direction  # 1 or -1 if it was blocked going that way, else 0
-    bint glanced   # whether a slope slowed it, if the box is floating
-    FixedVec at        # the centre at that moment
+    int direction   # 1 or -1 if it was blocked going that way, else 0
+    bint deflected  # whether a slope slowed it, if the box is floating
+    FixedVec at     # the centre at that moment
 
 
 cdef struct Stops:
@@ -15,9 +16,13 @@ cdef struct Stops:
     Stop y
 
 
-cdef int sweep(Scene scene, Mover* mover, FixedVec offset, bint follows, Stops* stops) except -1
-cdef int64_t free_fall(Found found, FixedVec at, int64_t dy) noexcept
-
-
-cdef FixedVec way_out(Scene scene, const Mover* mover, FixedVec core, bint leftwards) except *
-cdef FixedVec way_round(Scene scene, const Mover* mover, FixedVec offset, int64_t reach) except *
+cdef int sweep(
+    Collector collector, Mover* mover, FixedVec offset, bint follows_floor, Stops* stops
+) except -1
+cdef int64_t free_travel(ShapeSlice found, FixedVec at, int64_t dy) noexcept
+cdef FixedVec push_clear(
+    Collector collector, const Mover* mover, FixedVec core, bint leftwards
+) except *
+cdef FixedVec push_round(
+    Collector collector, const Mover* mover, FixedVec offset, int64_t reach
+) except *

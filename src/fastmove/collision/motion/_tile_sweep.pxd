@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint32_t, uint8_t
 
 from fastmove._base.bits cimport prefetch
 from fastmove.collision.motion._sweep cimport Stop, Stops
+from fastmove.collision.scene._collector cimport Collector
 from fastmove.collision.scene._fixed_point cimport FixedVec, grown, swept
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._tiles cimport (
@@ -12,26 +13,27 @@ from fastmove.collision.scene._tiles cimport (
 )
 
 
-cdef inline bint quick_sweep(
-    Scene scene, FixedVec* center, FixedVec half, uint32_t mask, FixedVec offset, Stops* stops
+cdef inline bint tile_sweep(
+    Scene scene, Collector collector, FixedVec* center, FixedVec half, uint32_t mask,
+    FixedVec offset, Stops* stops
 ) except -1:
     """The box must start clear, neither in nor on any OTHER_TILE, and move less than a tile."""
     cdef FixedVec at = center[0]
     cdef int64_t dx = offset.x, dy = offset.y
-    cdef const TileGrid* sheet
+    cdef const TileGrid* grid
     cdef int kinds = 0
-    if scene.has_loose and scene.meets_loose(
+    if scene.has_off_grid and collector.meets_off_grid(
         grown(swept(at, dx, dy), half.x + 1, half.y + 1), mask
     ):
         return False
-    for sheet in scene.sheets[:scene.sheet_count]:
-        if sheet.layers & mask:
-            kinds |= clip_x(sheet, at, half, &dx)
+    for grid in scene.tile_grids[:scene.tile_grid_count]:
+        if grid.layers & mask:
+            kinds |= clip_x(grid, at, half, &dx)
     at.x += dx
     stops.x = Stop((offset.x > dx) - (offset.x < dx), False, at)
-    for sheet in scene.sheets[:scene.sheet_count]:
-        if sheet.layers & mask:
-            kinds |= clip_y(sheet, at, half, &dy)
+    for grid in scene.tile_grids[:scene.tile_grid_count]:
+        if grid.layers & mask:
+            kinds |= clip_y(grid, at, half, &dy)
     at.y += dy
     stops.y = Stop((offset.y > dy) - (offset.y < dy), False, at)
     # A body that cannot rise at all is left to the general sweep, which looks under its feet.
@@ -41,46 +43,46 @@ cdef inline bint quick_sweep(
     return True
 
 
-cdef inline int clip_x(const TileGrid* sheet, FixedVec at, FixedVec half, int64_t* dx) noexcept:
+cdef inline int clip_x(const TileGrid* grid, FixedVec at, FixedVec half, int64_t* dx) noexcept:
     """Shorten a move to stop at a solid tile. Returns the kinds of the tiles that it enters."""
     cdef int64_t leftwards = dx[0] >> 63  # all ones or zero: the direction is unpredictable
     cdef int64_t lead = at.x + ((half.x - 1) ^ leftwards)
-    cdef int64_t column = cell_at(&sheet.columns, lead + dx[0]), flush
-    if column == cell_at(&sheet.columns, lead) or not 0 <= column < sheet.columns.count:
+    cdef int64_t column = cell_at(&grid.columns, lead + dx[0]), flush
+    if column == cell_at(&grid.columns, lead) or not 0 <= column < grid.columns.count:
         return 0
     cdef int kinds = kinds_along(
-        sheet.kinds + column, sheet.columns.count, &sheet.rows, at.y - half.y, at.y + half.y
+        grid.kinds + column, grid.columns.count, &grid.rows, at.y - half.y, at.y + half.y
     )
-    flush = edge_of(&sheet.columns, column - leftwards) - lead - 1 - leftwards
+    flush = edge_of(&grid.columns, column - leftwards) - lead - 1 - leftwards
     dx[0] += (flush - dx[0]) & -<int64_t>(kinds & SOLID_TILE)
     return kinds
 
 
-cdef inline int clip_y(const TileGrid* sheet, FixedVec at, FixedVec half, int64_t* dy) noexcept:
-    """The same for y, but with no branch on whether a row is entered, which is a toss-up.
+cdef inline int clip_y(const TileGrid* grid, FixedVec at, FixedVec half, int64_t* dy) noexcept:
+    """The same for y, but with no branch on whether a row is entered, which is unpredictable.
 
     Going down, it also sees the tiles that the feet only touch.
     """
     cdef int64_t upwards = dy[0] >> 63
     cdef int64_t lead = at.y + ((half.y - 1) ^ upwards)
-    cdef int64_t row = cell_at(&sheet.rows, lead + dy[0] + 1 + upwards), flush
-    if not 0 <= row < sheet.rows.count:
+    cdef int64_t row = cell_at(&grid.rows, lead + dy[0] + 1 + upwards), flush
+    if not 0 <= row < grid.rows.count:
         return 0
     cdef int kinds = kinds_along(
-        sheet.kinds + row * sheet.columns.count, 1, &sheet.columns, at.x - half.x, at.x + half.x
+        grid.kinds + row * grid.columns.count, 1, &grid.columns, at.x - half.x, at.x + half.x
     )
-    kinds &= -<int>(row != cell_at(&sheet.rows, lead))
-    flush = edge_of(&sheet.rows, row - upwards) - lead - 1 - upwards
+    kinds &= -<int>(row != cell_at(&grid.rows, lead))
+    flush = edge_of(&grid.rows, row - upwards) - lead - 1 - upwards
     dy[0] += (flush - dy[0]) & -<int64_t>(kinds & (SOLID_TILE | ONE_WAY_TILE & ~upwards) != 0)
     return kinds
 
 
 cdef inline int kinds_along(
-    const uint8_t* line, int64_t stride, const TileAxis* ruler, int64_t low, int64_t high
+    const uint8_t* line, int64_t stride, const TileAxis* axis, int64_t low, int64_t high
 ) noexcept:
     """The kinds of the tiles of one row or column between two places, ORed."""
-    cdef int64_t first = max(cell_at(ruler, low), 0)
-    cdef int64_t last = min(cell_at(ruler, high - 1), ruler.count - 1), cell
+    cdef int64_t first = max(cell_at(axis, low), 0)
+    cdef int64_t last = min(cell_at(axis, high - 1), axis.count - 1), cell
     if first > last:
         return 0
     cdef int kinds = line[first * stride] | line[last * stride]  # for most bodies, that is all
@@ -89,11 +91,11 @@ cdef inline int kinds_along(
     return kinds
 
 
-cdef inline void prefetch_tiles(const TileGrid* sheet, FixedVec at) noexcept:
+cdef inline void prefetch_tiles(const TileGrid* grid, FixedVec at) noexcept:
     """Start fetching the rows that a body is about to look at."""
-    cdef int64_t width = sheet.columns.count
-    cdef int64_t index = cell_at(&sheet.rows, at.y) * width + cell_at(&sheet.columns, at.x)
-    if width <= index < width * (sheet.rows.count - 1):
-        prefetch(sheet.kinds + index - width)
-        prefetch(sheet.kinds + index)
-        prefetch(sheet.kinds + index + width)
+    cdef int64_t width = grid.columns.count
+    cdef int64_t index = cell_at(&grid.rows, at.y) * width + cell_at(&grid.columns, at.x)
+    if width <= index < width * (grid.rows.count - 1):
+        prefetch(grid.kinds + index - width)
+        prefetch(grid.kinds + index)
+        prefetch(grid.kinds + index + width)

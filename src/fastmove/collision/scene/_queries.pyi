@@ -1,9 +1,13 @@
 from fastmove._base.types import BoolArray, Point
+from fastmove.collision.scene._collector import Collector
 from fastmove.collision.scene._scene import Scene
 
 def cast(
-    scene: Scene, start: Point, end: Point, mask: int
+    collector: Collector, start: Point, end: Point, mask: int
 ) -> tuple[Point, Point, int, int, int] | None: ...
 def open_cells(
     scene: Scene, mask: int, origin: Point, cell_size: Point, columns: range, rows: range
 ) -> BoolArray: ...
+def outlines_in(
+    scene: Scene, x: float, y: float, width: float, height: float
+) -> list[tuple[list[Point], int, bool]]: ...

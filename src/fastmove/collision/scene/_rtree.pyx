@@ -4,21 +4,17 @@ Leutenegger, Lopez and Edgington, "STR: A Simple and Efficient Algorithm for R-T
 """
 
 cimport cython
-from libc.string cimport memcpy
+from libc.math cimport sqrt
+from libc.stdlib cimport qsort
 
-from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_items
-from fastmove.collision.scene._fixed_point cimport meets
-
-import math
-
-import numpy as np
+from fastmove._base.vector cimport free_items, grow
+from fastmove.collision.scene._fixed_point cimport enclosing, meets
+from fastmove.collision.scene._shape cimport REMOVED_SOURCE, new_shape
 
 
 cdef enum:
     FAN_OUT = 8
-    MOST_UNINDEXED = 24
-    DEAD = -2  # the source of a removed shape
+    MAX_UNINDEXED = 24  # shapes that are scanned one by one before the tree is rebuilt
 
 
 @cython.final
@@ -28,6 +24,7 @@ cdef class RTree:
 
     def __dealloc__(self):
         free_items(self.shapes.items)
+        free_items(self.nodes.items)
 
     cdef int add(self, Shape shape) except -1:
         new_shape(&self.shapes)[0] = shape
@@ -35,34 +32,35 @@ cdef class RTree:
 
     cdef Shape* find(self, int64_t source) except NULL:
         cdef Py_ssize_t number
-        for number in range(shape_count(&self.shapes)):
-            if shapes_of(&self.shapes)[number].source == source:
-                return &shapes_of(&self.shapes)[number]
+        for number in range(self.shapes.count):
+            if self.shapes.items[number].source == source:
+                return &self.shapes.items[number]
         raise KeyError(source)
 
     cdef int remove(self, int64_t source) except -1:
         cdef Shape* shape = self.find(source)
-        if shape < shapes_of(&self.shapes) + self.indexed:
-            shape.source, shape.layers = DEAD, 0
+        if shape < self.shapes.items + self.indexed:
+            shape.source, shape.layers = REMOVED_SOURCE, 0
             self.removed += 1
         else:
-            self.shapes.count -= shape_items()
-            shape[0] = shapes_of(&self.shapes)[shape_count(&self.shapes)]
+            self.shapes.count -= 1
+            shape[0] = self.shapes.items[self.shapes.count]
         return 0
 
-    cdef int collect(self, Box region, uint32_t mask, IntVector* found) except -1:
+    cdef int collect(self, Box region, uint32_t mask, ShapeVector* found) except -1:
         """Append the shapes that meet a region and a mask, in no particular order."""
-        cdef Py_ssize_t count = shape_count(&self.shapes)
+        cdef Py_ssize_t count = self.shapes.count
         if not self.moving and (
-            count - self.indexed > MOST_UNINDEXED or 2 * self.removed > self.indexed
+            count - self.indexed > MAX_UNINDEXED or 2 * self.removed > self.indexed
         ):
             self.rebuild()
         if self.indexed:
             self.descend(self.level_count - 1, 0, region, mask, found)
-        return pick(&self.shapes, self.indexed, shape_count(&self.shapes), region, mask, found)
+        count = self.shapes.count - self.indexed
+        return scan(self.shapes.items + self.indexed, count, region, mask, found)
 
     cdef int descend(
-        self, int level, Py_ssize_t first, Box region, uint32_t mask, IntVector* found
+        self, int level, Py_ssize_t first, Box region, uint32_t mask, ShapeVector* found
     ) except -1:
         cdef Py_ssize_t node, child, end
         for node in range(first, min(first + FAN_OUT, self.level_sizes[level])):
@@ -72,46 +70,75 @@ cdef class RTree:
                     self.descend(level - 1, child, region, mask, found)
                 else:
                     end = min(child + FAN_OUT, self.indexed)
-                    pick(&self.shapes, child, end, region, mask, found)
+                    scan(self.shapes.items + child, end - child, region, mask, found)
         return 0
 
     cdef int rebuild(self) except -1:
-        cdef Shape* shapes = shapes_of(&self.shapes)
-        cdef Py_ssize_t number, count = shape_count(&self.shapes)
-        rows = np.empty((count, shape_items()), dtype=np.int64)
-        memcpy(address(rows), shapes, count * sizeof(Shape))
-        rows = rows[[number for number in range(count) if shapes[number].source != DEAD]]
-        count = len(rows)
+        """This makes no Python object, so no finalizer can edit the scene during a query."""
+        cdef Shape* shapes = self.shapes.items
+        cdef Py_ssize_t number, count = 0, first = 0
+        cdef Py_ssize_t node_limit = self.shapes.count // (FAN_OUT - 1) + MAX_LEVELS
+        if node_limit > self.nodes.capacity:
+            self.nodes.items = <Box*>grow(
+                self.nodes.items, sizeof(Box), &self.nodes.capacity, node_limit
+            )
+        for number in range(self.shapes.count):
+            if shapes[number].source != REMOVED_SOURCE:
+                shapes[count] = shapes[number]
+                count += 1
+        self.shapes.count = self.indexed = count
+        self.removed = self.nodes.count = self.level_count = 0
+        if not count:
+            return 0
 
         # Sort into columns by x, and each column by y, so that neighbours in the list are close.
-        boxes = rows[:, :4]
-        per_column = FAN_OUT * max(1, math.isqrt(count // FAN_OUT))
-        columns = np.argsort(np.argsort(boxes[:, 0] + boxes[:, 2], kind="stable")) // per_column
-        rows = np.ascontiguousarray(rows[np.lexsort((boxes[:, 1] + boxes[:, 3], columns))])
-        levels, boxes = [], rows[:, :4]
-        while count and (not levels or len(boxes) > FAN_OUT):
-            starts = np.arange(0, len(boxes), FAN_OUT)
-            low = np.minimum.reduceat(boxes[:, :2], starts)
-            high = np.maximum.reduceat(boxes[:, 2:], starts)
-            boxes = np.ascontiguousarray(np.hstack([low, high]))
-            levels.append(boxes)
-
-        memcpy(shapes, address(rows), count * sizeof(Shape))
-        self.shapes.count, self.indexed, self.removed = count * shape_items(), count, 0
-        self.level_arrays, self.level_count = levels, len(levels)
-        for number in range(self.level_count):
-            self.levels[number] = <Box*>address(levels[number])
-            self.level_sizes[number] = len(levels[number])
+        cdef Py_ssize_t per_column = FAN_OUT * max(1, <Py_ssize_t>sqrt(count // FAN_OUT))
+        qsort(shapes, count, sizeof(Shape), compare_x)
+        while first < count:
+            qsort(shapes + first, min(per_column, count - first), sizeof(Shape), compare_y)
+            first += per_column
+        self.add_level(count)
+        while self.level_sizes[self.level_count - 1] > FAN_OUT:
+            self.add_level(self.level_sizes[self.level_count - 1])
         return 0
 
+    cdef void add_level(self, Py_ssize_t child_count) noexcept:
+        """Bound the nodes of the top level, or at first the shapes, FAN_OUT at a time."""
+        cdef int level = self.level_count
+        cdef Box* nodes = self.nodes.items + self.nodes.count
+        cdef Py_ssize_t child
+        cdef Box box
+        for child in range(child_count):
+            box = self.levels[level - 1][child] if level else self.shapes.items[child].box
+            if child % FAN_OUT:
+                box = enclosing(box, nodes[child // FAN_OUT])
+            nodes[child // FAN_OUT] = box
+        self.levels[level], self.level_sizes[level] = nodes, (child_count - 1) // FAN_OUT + 1
+        self.nodes.count += self.level_sizes[level]
+        self.level_count += 1
 
-cdef inline int pick(
-    const IntVector* shapes, Py_ssize_t first, Py_ssize_t end, Box region, uint32_t mask, IntVector* found
+
+cdef int compare_x(const void* first, const void* second) noexcept nogil:
+    cdef const Shape* a = <const Shape*>first
+    cdef const Shape* b = <const Shape*>second
+    return sign(a.box.left + a.box.right - b.box.left - b.box.right) or sign(a.source - b.source)
+
+
+cdef int compare_y(const void* first, const void* second) noexcept nogil:
+    cdef const Shape* a = <const Shape*>first
+    cdef const Shape* b = <const Shape*>second
+    return sign(a.box.top + a.box.bottom - b.box.top - b.box.bottom) or compare_x(a, b)
+
+
+cdef inline int sign(int64_t value) noexcept nogil:
+    return (value > 0) - (value < 0)
+
+
+cdef inline int scan(
+    const Shape* shapes, Py_ssize_t count, Box region, uint32_t mask, ShapeVector* found
 ) except -1:
-    cdef const Shape* shape
     cdef Py_ssize_t number
-    for number in range(first, end):
-        shape = &shapes_of(shapes)[number]
-        if meets(shape.box, region) and shape.layers & mask:
-            new_shape(found)[0] = shape[0]
+    for number in range(count):
+        if meets(shapes[number].box, region) and shapes[number].layers & mask:
+            new_shape(found)[0] = shapes[number]
     return 0

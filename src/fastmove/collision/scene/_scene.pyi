@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from typing import final
 
-from fastmove._base.types import Point, Rect
+from fastmove._base.types import Rect
 from fastmove.collision.scene._tiles import Tiles
 from fastmove.collision.shapes import Outline
 
@@ -13,6 +13,3 @@ class Scene:
     def __new__(cls, layers: list[Tiles], sides: Collection[str]) -> Scene: ...
     def add(self, serial: int, rect: Rect, outline: Outline, layers: int, moving: bool) -> None: ...
     def remove(self, serial: int, moving: bool) -> None: ...
-    def outlines_in(
-        self, x: float, y: float, width: float, height: float
-    ) -> list[tuple[list[Point], int, bool]]: ...

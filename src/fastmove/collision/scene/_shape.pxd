@@ -1,4 +1,4 @@
-# One shape, and a point against it.
+# One shape, and tests of a point against it.
 #
 # Every shape is a box, perhaps with a triangle cut off one corner. Growing the box by half of a
 # body's size, and leaving the cut as it is, gives the places where that body's centre may not be.
@@ -8,17 +8,27 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove.collision.scene._fixed_point cimport Box, FixedVec, meets, nearest, scaled
+from fastmove._base.vector cimport grow
+from fastmove.collision.scene._fixed_point cimport (
+    Box, FixedVec, meets, multiply_divide, round_to_int
+)
 
 
 cdef enum:  # what a shape does; the values of shapes.Outline.kind
     SOLID, ONE_WAY, LADDER
-    RUNGS  # a ladder with another on top, which is no floor
+    PASSABLE  # stops nothing: a ladder with another on top, or a one-way shape met from the side
 
 
 cdef enum:
     NO_CELL = -1
-    EDGE = -1  # the source of the world's bounds
+
+
+# A shape's source is the serial number of its layer, static or platform, or else one of these.
+cdef enum:
+    WORLD_EDGE = -1      # the walls round a bounded world
+    REMOVED_SOURCE = -2  # a removed shape that is still in the R-tree
+    NO_SOURCE = -3       # matches no shape
+    SOURCE_ERROR = -4    # returned with an exception
 
 
 cdef struct Shape:
@@ -32,7 +42,18 @@ cdef struct Shape:
     uint8_t cut_left  # which corner is cut
     uint8_t cut_top
     uint8_t moving    # whether it is a platform
-    uint8_t role      # scratch, for a sweep
+    uint8_t role      # scratch for motion/_slopes.pxd: whether it is a floor or a ceiling
+
+
+cdef struct ShapeVector:
+    Shape* items
+    Py_ssize_t count
+    Py_ssize_t capacity
+
+
+cdef struct ShapeSlice:  # shapes that belong to a vector, valid until that next changes
+    Shape* shapes
+    Py_ssize_t count
 
 
 cdef struct Outline:  # a shape in fractions of a box; laid out as a row of shapes.Outline values
@@ -40,34 +61,49 @@ cdef struct Outline:  # a shape in fractions of a box; laid out as a row of shap
     double top
     double right
     double bottom
-    double knee  # the y at which a cut meets the side
+    double cut_y  # the y at which a cut meets the side
     double cut_left
     double cut_top
     double kind
 
 
-cdef inline int64_t between(int64_t low, int64_t high, double fraction) noexcept nogil:
-    return low + nearest((high - low) * fraction)
+cdef inline int reserve_shapes(ShapeVector* vector, Py_ssize_t extra) except -1 nogil:
+    if vector.count + extra > vector.capacity:
+        vector.items = <Shape*>grow(
+            vector.items, sizeof(Shape), &vector.capacity, vector.count + extra
+        )
+    return 0
 
 
-cdef inline void make_plain(Shape* shape, Box box, int kind) noexcept nogil:
-    """An uncut shape, from the edge of the world until its maker says otherwise."""
-    shape.box, shape.kind, shape.source, shape.cell = box, kind, EDGE, NO_CELL
+cdef inline Shape* new_shape(ShapeVector* vector) except NULL nogil:
+    """Append a shape for the caller to fill in."""
+    reserve_shapes(vector, 1)
+    vector.count += 1
+    return &vector.items[vector.count - 1]
+
+
+cdef inline int64_t interpolate(int64_t low, int64_t high, double fraction) noexcept nogil:
+    return low + round_to_int((high - low) * fraction)
+
+
+cdef inline void init_box_shape(Shape* shape, Box box, int kind) noexcept nogil:
+    """An uncut shape. Its source is WORLD_EDGE until the caller sets another."""
+    shape.box, shape.kind, shape.source, shape.cell = box, kind, WORLD_EDGE, NO_CELL
     shape.run = shape.rise = shape.layers = shape.cut_left = shape.cut_top = shape.moving = 0
 
 
-cdef inline void fit(Shape* shape, const Outline* outline, Box frame) noexcept nogil:
-    """The shape that an outline makes in a frame."""
-    cdef int64_t knee = between(frame.top, frame.bottom, outline.knee)
+cdef inline void fit_outline(Shape* shape, const Outline* outline, Box bounds) noexcept nogil:
+    """Stretch an outline over a box."""
+    cdef int64_t cut_y = interpolate(bounds.top, bounds.bottom, outline.cut_y)
     cdef Box box = Box(
-        between(frame.left, frame.right, outline.left),
-        between(frame.top, frame.bottom, outline.top),
-        between(frame.left, frame.right, outline.right),
-        between(frame.top, frame.bottom, outline.bottom),
+        interpolate(bounds.left, bounds.right, outline.left),
+        interpolate(bounds.top, bounds.bottom, outline.top),
+        interpolate(bounds.left, bounds.right, outline.right),
+        interpolate(bounds.top, bounds.bottom, outline.bottom),
     )
-    make_plain(shape, box, <int>outline.kind)
+    init_box_shape(shape, box, <int>outline.kind)
     shape.cut_left, shape.cut_top = outline.cut_left != 0, outline.cut_top != 0
-    shape.rise = knee - box.top if shape.cut_top else box.bottom - knee
+    shape.rise = cut_y - box.top if shape.cut_top else box.bottom - cut_y
     shape.run = box.right - box.left if shape.rise else 0
 
 
@@ -89,16 +125,16 @@ cdef inline int64_t into_cut(const Shape* shape, int64_t x) noexcept nogil:
     return min(max(past, 0), shape.run)
 
 
-# Both surfaces are rounded away from the solid, which for points of the lattice is exact.
+# Both surfaces are rounded away from the solid, which for fixed-point coordinates is exact.
 cdef inline int64_t top_at(const Shape* shape, int64_t x) noexcept nogil:
     if shape.run and shape.cut_top:
-        return shape.box.top + scaled(into_cut(shape, x), shape.rise, shape.run)
+        return shape.box.top + multiply_divide(into_cut(shape, x), shape.rise, shape.run)
     return shape.box.top
 
 
 cdef inline int64_t bottom_at(const Shape* shape, int64_t x) noexcept nogil:
     if shape.run and not shape.cut_top:
-        return shape.box.bottom - scaled(into_cut(shape, x), shape.rise, shape.run)
+        return shape.box.bottom - multiply_divide(into_cut(shape, x), shape.rise, shape.run)
     return shape.box.bottom
 
 
@@ -106,8 +142,8 @@ cdef inline bint spans(const Shape* shape, int64_t x) noexcept nogil:
     return shape.box.left < x < shape.box.right
 
 
-cdef inline bint contains(const Shape* shape, FixedVec spot) noexcept nogil:
-    return spans(shape, spot.x) and top_at(shape, spot.x) < spot.y < bottom_at(shape, spot.x)
+cdef inline bint contains(const Shape* shape, FixedVec point) noexcept nogil:
+    return spans(shape, point.x) and top_at(shape, point.x) < point.y < bottom_at(shape, point.x)
 
 
 cdef inline bint overlaps(const Shape* shape, Box box) noexcept nogil:
@@ -115,18 +151,18 @@ cdef inline bint overlaps(const Shape* shape, Box box) noexcept nogil:
     return meets(shape.box, box) and top_at(shape, x) < box.bottom and box.top < bottom_at(shape, x)
 
 
-cdef inline bint can_recede(const Shape* shape) noexcept nogil:
-    """Whether this is a one-way floor that can get back under a body which is dropping through."""
+cdef inline bint can_catch_again(const Shape* shape) noexcept nogil:
+    """Whether this one-way floor, being sloped or moving, could catch a dropping body again."""
     return shape.kind == ONE_WAY and (shape.run != 0 or shape.moving)
 
 
-cdef inline int64_t room_before(const Shape* shape, FixedVec spot, int down) noexcept nogil:
+cdef inline int64_t free_distance(const Shape* shape, FixedVec point, int down) noexcept nogil:
     """How far a point can go down (1) or up (-1) until the shape stops it; negative if never."""
-    if not spans(shape, spot.x) or shape.kind == RUNGS:
+    if not spans(shape, point.x) or shape.kind == PASSABLE:
         return -1
     if down > 0:
-        return top_at(shape, spot.x) - spot.y
-    return spot.y - bottom_at(shape, spot.x) if shape.kind == SOLID else -1
+        return top_at(shape, point.x) - point.y
+    return point.y - bottom_at(shape, point.x) if shape.kind == SOLID else -1
 
 
 cdef inline Point cut_normal(const Shape* shape) noexcept nogil:

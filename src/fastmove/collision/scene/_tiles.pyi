@@ -11,13 +11,13 @@ class Tiles:
     def __new__(
         cls,
         ids: NDArray[Any],
-        forms: NDArray[Any],
-        form_shapes: list[tuple[Shape, ...]],
+        set_numbers: NDArray[Any],
+        shape_sets: list[tuple[Shape, ...]],
         tile_size: Point,
         origin: Point,
         layers: int,
     ) -> Tiles: ...
     @property
     def ids(self) -> NDArray[np.int64]: ...
-    def set(self, x: int, y: int, id: int, form: int) -> bool: ...
+    def set(self, x: int, y: int, id: int, set_number: int) -> bool: ...
     def cells_in(self, x: float, y: float, width: float, height: float) -> tuple[range, range]: ...

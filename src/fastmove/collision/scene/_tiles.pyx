@@ -4,7 +4,7 @@ cimport cython
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
-from fastmove.collision.scene._fixed_point cimport PER_UNIT, box_of
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, box_of
 
 import numpy as np
 
@@ -13,55 +13,57 @@ from fastmove.collision import shapes
 
 @cython.final
 cdef class Tiles:
-    def __cinit__(self, ids, forms, list form_shapes, tile_size, origin, uint32_t layers):
-        """`forms` gives each cell's place in `form_shapes`, a list of tuples of shapes."""
-        cdef TileGrid* sheet = &self.sheet
+    def __cinit__(self, ids, set_numbers, list shape_sets, tile_size, origin, uint32_t layers):
+        """`set_numbers` gives each cell's index in `shape_sets`, a list of tuples of shapes."""
+        cdef TileGrid* grid = &self.grid
         plain = {(): 0, (shapes.SOLID,): SOLID_TILE, (shapes.ONE_WAY,): ONE_WAY_TILE}
-        kinds = [plain.get(form, OTHER_TILE) for form in form_shapes]
-        self.kind_of_form = np.array(kinds, dtype=np.uint8)
-        self.starts = np.cumsum([0, *map(len, form_shapes)], dtype=np.int32)
-        self.outlines = np.array([shape.outline() for form in form_shapes for shape in form], float)
-        self.ids = np.array(ids, dtype=np.int64, order="C")
-        self.forms = np.array(forms, dtype=np.uint16, order="C")
-        self.kinds = self.kind_of_form[self.forms]
-
-        sheet.columns = new_ruler(origin[0], tile_size[0], ids.shape[1])
-        sheet.rows = new_ruler(origin[1], tile_size[1], ids.shape[0])
-        sheet.bounds = Box(
-            edge_of(&sheet.columns, 0),
-            edge_of(&sheet.rows, 0),
-            edge_of(&sheet.columns, sheet.columns.count),
-            edge_of(&sheet.rows, sheet.rows.count),
+        kinds = [plain.get(shape_set, OTHER_TILE) for shape_set in shape_sets]
+        self.kind_of_set = np.array(kinds, dtype=np.uint8)
+        self.starts = np.cumsum([0, *map(len, shape_sets)], dtype=np.int32)
+        self.outlines = np.array(
+            [shape.outline() for shape_set in shape_sets for shape in shape_set], float
         )
-        sheet.layers = layers if len(self.outlines) else 0
-        sheet.kinds = <uint8_t*>address(self.kinds)
-        sheet.forms = <uint16_t*>address(self.forms)
-        sheet.ids = <int64_t*>address(self.ids)
-        sheet.starts = <int32_t*>address(self.starts)
-        sheet.outlines = <Outline*>address(self.outlines)
+        self.ids = np.array(ids, dtype=np.int64, order="C")
+        self.set_numbers = np.array(set_numbers, dtype=np.uint16, order="C")
+        self.kinds = self.kind_of_set[self.set_numbers]
 
-    def set(self, int x, int y, int64_t id, uint16_t form):
+        grid.columns = new_tile_axis(origin[0], tile_size[0], ids.shape[1])
+        grid.rows = new_tile_axis(origin[1], tile_size[1], ids.shape[0])
+        grid.bounds = Box(
+            edge_of(&grid.columns, 0),
+            edge_of(&grid.rows, 0),
+            edge_of(&grid.columns, grid.columns.count),
+            edge_of(&grid.rows, grid.rows.count),
+        )
+        grid.layers = layers if len(self.outlines) else 0
+        grid.kinds = <uint8_t*>address(self.kinds)
+        grid.set_numbers = <uint16_t*>address(self.set_numbers)
+        grid.ids = <int64_t*>address(self.ids)
+        grid.starts = <int32_t*>address(self.starts)
+        grid.outlines = <Outline*>address(self.outlines)
+
+    def set(self, int x, int y, int64_t id, uint16_t set_number):
         """Change a cell, and say whether that changed its shape."""
-        changed = self.forms[y, x] != form
-        self.kinds[y, x] = self.kind_of_form[form]
-        self.forms[y, x], self.ids[y, x] = form, id
+        changed = self.set_numbers[y, x] != set_number
+        self.kinds[y, x] = self.kind_of_set[set_number]
+        self.set_numbers[y, x], self.ids[y, x] = set_number, id
         return bool(changed)
 
     def cells_in(self, double x, double y, double width, double height):
         """The columns and the rows that a rect overlaps."""
-        cdef Box cells = cells_under(&self.sheet, box_of(x, y, width, height))
+        cdef Box cells = cells_under(&self.grid, box_of(x, y, width, height))
         return range(cells.left, cells.right), range(cells.top, cells.bottom)
 
 
-cdef TileAxis new_ruler(double origin, double size, int32_t count) noexcept:
-    cdef TileAxis ruler = TileAxis(origin * PER_UNIT, size * PER_UNIT, count, False, 0, 0, 0, 0)
-    ruler.whole_origin, ruler.whole_size = <int64_t>ruler.origin, <int64_t>ruler.size
-    ruler.shift = lowest_bit(ruler.whole_size)
-    cdef int64_t factor = ruler.whole_size >> ruler.shift
-    ruler.reciprocal = ((<int64_t>1 << 32) + factor // 2) // factor
+cdef TileAxis new_tile_axis(double origin, double size, int32_t count) noexcept:
+    cdef TileAxis axis = TileAxis(origin * FIXED_ONE, size * FIXED_ONE, count, False, 0, 0, 0, 0)
+    axis.whole_origin, axis.whole_size = <int64_t>axis.origin, <int64_t>axis.size
+    axis.shift = lowest_bit(axis.whole_size)
+    cdef int64_t factor = axis.whole_size >> axis.shift
+    axis.reciprocal = ((<int64_t>1 << 32) + factor // 2) // factor
     # Within these bounds cell_at is exact over 2^16 cells, and overflows nowhere in the world.
-    ruler.simple = (
-        ruler.whole_origin == ruler.origin and ruler.whole_size == ruler.size
+    axis.simple = (
+        axis.whole_origin == axis.origin and axis.whole_size == axis.size
         and factor < 256 and size >= 0.25
     )
-    return ruler
+    return axis

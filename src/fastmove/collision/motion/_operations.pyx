@@ -1,0 +1,135 @@
+"""What can be asked of one body, or done to it, between its steps.
+
+Each function takes the store and row of a body that has not been removed, and checked arguments.
+"""
+
+from fastmove.collision.motion._body_store cimport (
+    OUTDATED, BodyState, center_of, load_mover, record_row, set_center
+)
+from fastmove.collision.motion._step cimport refresh_flags
+from fastmove.collision.motion._sweep cimport Stops, push_round, sweep
+from fastmove.collision.scene._collector cimport Mover, obstacles
+from fastmove.collision.scene._fixed_point cimport swept, to_units, within_limits
+from fastmove.collision.scene._shape cimport (
+    LADDER, NO_SOURCE, SOLID, Shape, ShapeSlice, can_catch_again, contains, free_distance
+)
+
+
+cdef bint would_collide(BodyStore store, Py_ssize_t row, FixedVec offset, FixedVec after) except -1:
+    """Whether a move by `after`, or a move by `offset` from there, would be stopped."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    refresh_flags(store, row)
+    return (
+        store.states[row].embedded
+        or is_blocked(sweep_by(store, &mover, after))
+        or is_blocked(sweep_by(store, &mover, offset))
+    )
+
+
+cdef FixedVec way_round(BodyStore store, Py_ssize_t row, FixedVec offset, int64_t reach) except *:
+    """The shortest shift below `reach` that frees a blocked move along one axis, or (0, 0)."""
+    cdef Mover mover
+    if not would_collide(store, row, offset, FixedVec(0, 0)):
+        return FixedVec(0, 0)
+    load_mover(&mover, store, row)
+    return push_round(store.collector, &mover, offset, reach)
+
+
+cdef bint shift(BodyStore store, Py_ssize_t row, FixedVec offset) except -1:
+    """Sweep by `offset`, leaving velocity and contacts. True if the body went all the way."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    refresh_flags(store, row)
+    if store.states[row].embedded:
+        return False
+    cdef Stops stops = sweep_by(store, &mover, offset)
+    set_center(store, row, mover.at)
+    store.states[row].version = OUTDATED
+    return not (is_blocked(stops) or stops.x.deflected or stops.y.deflected)
+
+
+cdef bint is_above_ladder(BodyStore store, Py_ssize_t row) except -1:
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    cdef ShapeSlice found = obstacles(store.collector, &mover, swept(mover.at, 0, 1))
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        if shape.kind == LADDER and free_distance(shape, mover.at, 1) == 0:
+            return True
+    return False
+
+
+cdef bint drop_through(BodyStore store, Py_ssize_t row) except -1:
+    """Sink into the one-way floor underfoot. False if there is none, or a solid one too."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    cdef ShapeSlice found = obstacles(store.collector, &mover, swept(mover.at, 0, 1))
+    cdef const Shape* shape
+    cdef bint supported = False, dropping = False
+    for shape in found.shapes[:found.count]:
+        if free_distance(shape, mover.at, 1) == 0:
+            supported = True
+            dropping |= can_catch_again(shape)
+    mover.at.y += 1  # one fixed-point step gets past a level floor that does not move
+    if not supported or is_embedded(store, &mover):
+        return False
+    cdef BodyState* state = before_change(store, row)
+    set_center(store, row, mover.at)
+    state.dropping, state.on_floor, state.carrier = dropping, False, NO_SOURCE
+    return True
+
+
+cdef bint fits(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
+    """Whether the body would be clear of solids at this half size, with its feet in place."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    mover.at.y += mover.half.y - half.y
+    mover.half = half
+    return not is_embedded(store, &mover)
+
+
+cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
+    """Change the half size, keeping the feet in place."""
+    refresh_flags(store, row)
+    cdef BodyState* state = before_change(store, row)
+    cdef FixedVec center = center_of(store, row)
+    cdef int64_t dy = state.half.y - half.y
+    state.half = half
+    store.max_half_width = max(store.max_half_width, half.x)
+    state.core = FixedVec(min(state.core.x, half.x), min(state.core.y, half.y))
+    state.previous.y += to_units(dy)
+    state.last_end.y += to_units(dy)
+    set_center(store, row, FixedVec(center.x, center.y + dy))
+    return refresh_flags(store, row)
+
+
+cdef int set_mask(BodyStore store, Py_ssize_t row, uint32_t mask) except -1:
+    before_change(store, row).mask = mask
+    return 0
+
+
+cdef BodyState* before_change(BodyStore store, Py_ssize_t row) except NULL:
+    """Record the last move's contacts, since the body is about to meet different shapes."""
+    record_row(store, row)
+    store.states[row].version = OUTDATED
+    return &store.states[row]
+
+
+cdef Stops sweep_by(BodyStore store, Mover* mover, FixedVec offset) except *:
+    cdef Stops stops
+    sweep(store.collector, mover, within_limits(mover.at, offset), False, &stops)
+    return stops
+
+
+cdef inline bint is_blocked(Stops stops) noexcept:
+    return stops.x.direction != 0 or stops.y.direction != 0
+
+
+cdef bint is_embedded(BodyStore store, const Mover* mover) except -1:
+    cdef ShapeSlice found = obstacles(store.collector, mover, swept(mover.at, 0, 0))
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        if shape.kind == SOLID and contains(shape, mover.at):
+            return True
+    return False

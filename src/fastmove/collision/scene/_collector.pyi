@@ -1,0 +1,7 @@
+from typing import final
+
+from fastmove.collision.scene._scene import Scene
+
+@final
+class Collector:
+    def __new__(cls, scene: Scene) -> Collector: ...

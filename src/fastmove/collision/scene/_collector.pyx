@@ -1,0 +1,154 @@
+"""Finds the shapes near a box. The results and all other scratch live here, not in the scene."""
+
+cimport cython
+
+from fastmove._base.vector cimport free_items
+from fastmove.collision.scene._scene cimport unreachable
+from fastmove.collision.scene._shape cimport (
+    LADDER, ONE_WAY, PASSABLE, SOLID, Shape, can_catch_again, crest_of, fit_outline, init_box_shape,
+    new_shape, reserve_shapes
+)
+from fastmove.collision.scene._tiles cimport (
+    ONE_WAY_TILE, OTHER_TILE, TileGrid, cell_box, cells_under
+)
+
+
+cdef enum:
+    USUAL_SHAPES = 128  # near one body; with room for these, stepping allocates nothing
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Collector:
+    def __cinit__(self, Scene scene not None):
+        self.scene = scene
+        reserve_shapes(&self.found, USUAL_SHAPES)
+
+    def __dealloc__(self):
+        free_items(self.found.items)
+
+    cdef inline int search(self, const Box* region, uint32_t mask) except -1:
+        cdef const TileGrid* grid
+        self.found.count = self.kinds = self.cached = 0
+        for grid in self.scene.tile_grids[:self.scene.tile_grid_count]:
+            if grid.layers & mask:
+                self.kinds |= collect_tiles(grid, region, &self.found)
+        if self.scene.has_off_grid:
+            self.collect_off_grid(region[0], mask)
+        return 0
+
+    cdef int gather(self, const Mover* mover, const Box* centers) except -1:
+        """Fill `found` with the obstacles of a mover centred in `centers`, grown by its size."""
+        cdef Box region = grown(centers[0], mover.half.x, mover.half.y)
+        self.search(&region, mover.mask)
+        cdef ShapeSlice found = last_found(self)
+        cdef Py_ssize_t number = 0
+        cdef Shape* shape
+        cdef bint joinable = False
+        while number < found.count:
+            shape = &found.shapes[number]
+            if shape.source == mover.ignored or (mover.dropping and can_catch_again(shape)):
+                found.count -= 1
+                shape[0] = found.shapes[found.count]
+                continue
+            joinable |= shape.kind == LADDER or (shape.kind == ONE_WAY and shape.run != 0)
+            number += 1
+        if joinable:
+            join_ladders(found)
+        for number in range(found.count):
+            found.shapes[number].box = grown(found.shapes[number].box, mover.half.x, mover.half.y)
+        if joinable:
+            join_ramps(found)
+        self.found.count = found.count
+        return 0
+
+    cdef bint meets_off_grid(self, Box region, uint32_t mask) except -1:
+        """Whether a region meets a bounded edge, a static or a platform."""
+        self.found.count = self.cached = 0
+        self.collect_off_grid(region, mask)
+        return self.found.count > 0
+
+    cdef inline int collect_off_grid(self, Box region, uint32_t mask) except -1:
+        cdef int64_t beyond = unreachable()
+        cdef Box inner = self.scene.interior
+        if self.scene.statics.shapes.count:
+            self.scene.statics.collect(region, mask, &self.found)
+        if self.scene.platforms.shapes.count:
+            self.scene.platforms.collect(region, mask, &self.found)
+        if region.left < inner.left:
+            add_edge(&self.found, Box(-beyond, -beyond, inner.left, beyond))
+        if region.right > inner.right:
+            add_edge(&self.found, Box(inner.right, -beyond, beyond, beyond))
+        if region.top < inner.top:
+            add_edge(&self.found, Box(-beyond, -beyond, beyond, inner.top))
+        if region.bottom > inner.bottom:
+            add_edge(&self.found, Box(-beyond, inner.bottom, beyond, beyond))
+        return 0
+
+
+cdef int add_edge(ShapeVector* found, Box box) except -1:
+    init_box_shape(new_shape(found), box, SOLID)
+    return 0
+
+
+cdef inline int collect_tiles(
+    const TileGrid* grid, const Box* region, ShapeVector* found
+) except -1:
+    """Append the shapes of the tiles under a region, and return their kinds ORed."""
+    cdef Box cells = cells_under(grid, region[0]), bounds
+    cdef int64_t column, row, index
+    cdef int kind, kinds = 0, shape_set, outline
+    cdef Shape* shape
+    for row in range(cells.top, cells.bottom):
+        for column in range(cells.left, cells.right):
+            index = row * grid.columns.count + column
+            kind = grid.kinds[index]
+            if not kind:
+                continue
+            kinds |= kind
+            bounds = cell_box(grid, column, row)
+            if kind != OTHER_TILE:
+                shape = new_shape(found)
+                init_box_shape(shape, bounds, ONE_WAY if kind == ONE_WAY_TILE else SOLID)
+                shape.source, shape.cell = grid.serial, index
+                continue
+            shape_set = grid.set_numbers[index]
+            for outline in range(grid.starts[shape_set], grid.starts[shape_set + 1]):
+                shape = new_shape(found)
+                fit_outline(shape, &grid.outlines[outline], bounds)
+                shape.source, shape.cell = grid.serial, index
+    return kinds
+
+
+cdef void join_ladders(ShapeSlice found) noexcept:
+    """A ladder's top is no floor where another ladder stands on it."""
+    cdef Shape* lower
+    cdef const Shape* upper
+    for lower in found.shapes[:found.count]:
+        if lower.kind == LADDER:
+            for upper in found.shapes[:found.count]:
+                if upper.kind >= LADDER and upper.box.top < lower.box.top <= upper.box.bottom and (
+                    upper.box.left < lower.box.right and lower.box.left < upper.box.right
+                ):
+                    lower.kind = PASSABLE
+
+
+cdef void join_ramps(ShapeSlice found) noexcept:
+    """A grown one-way slope has a ledge at its peak, but not where another slope continues it."""
+    cdef Shape* lower
+    cdef const Shape* upper
+    cdef int64_t crest
+    for lower in found.shapes[:found.count]:
+        if lower.kind != ONE_WAY or not lower.run:
+            continue
+        crest = crest_of(lower)
+        for upper in found.shapes[:found.count]:
+            if (
+                upper.kind == ONE_WAY and upper.run and upper.cut_left == lower.cut_left
+                and upper.box.top + upper.rise == lower.box.top
+                and (upper.box.left if upper.cut_left else upper.box.right) == crest
+            ):
+                if lower.cut_left:
+                    lower.box.right = crest + 1
+                else:
+                    lower.box.left = crest - 1
