@@ -15,7 +15,7 @@ import pytest
 from fastmove.levels import LevelError
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from fastmove.levels.tiled import documents, read_tiled
-from fastmove.levels.tiled.cells import zstd
+from fastmove.levels.tiled.tile_data import zstd
 
 GIDS = [0, 7, 0x80000007, 0x40000001, 0x20000002, 0x10000003]
 COMPRESSORS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}

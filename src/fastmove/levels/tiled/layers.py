@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastmove._base.types import Point
+from fastmove.levels import fields
+from fastmove.levels.fields import Record, Within
 from fastmove.levels.model import Properties
-from fastmove.levels.tiled import fields
 from fastmove.levels.tiled.documents import Budget
-from fastmove.levels.tiled.fields import Record, Within
 from fastmove.levels.tiled.properties import read_properties
 
 _KINDS = ("tilelayer", "objectgroup", "imagelayer", "group")

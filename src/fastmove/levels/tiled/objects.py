@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from fastmove._base.types import Point, Rect
-from fastmove.levels import outlines
+from fastmove.levels import fields, outlines
+from fastmove.levels.fields import Record, Within
 from fastmove.levels.model import FLIP_X, FLIP_Y, LevelObject, Outline, Properties, TileInfo
-from fastmove.levels.tiled import fields
-from fastmove.levels.tiled.cells import FLIP_SHIFT, ID_MASK, MAX_GID
 from fastmove.levels.tiled.documents import Documents, reference
-from fastmove.levels.tiled.fields import Record, Within
 from fastmove.levels.tiled.properties import read_properties
+from fastmove.levels.tiled.tile_data import FLIP_SHIFT, ID_MASK, MAX_GID
 
 _FLAGGED: tuple[Outline, ...] = ("ellipse", "capsule", "point")
 _OUTLINES: tuple[Outline, ...] = ("polygon", "polyline", "text", *_FLAGGED)

@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
+from fastmove.levels import fields
+from fastmove.levels.fields import Record, Within
 from fastmove.levels.model import Properties
-from fastmove.levels.tiled import fields
-from fastmove.levels.tiled.fields import Record, Within
 
 _LARGEST_FLOAT = sys.float_info.max
 _LARGEST_INT = 2**53  # that a float holds exactly

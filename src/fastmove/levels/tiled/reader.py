@@ -6,15 +6,16 @@ from functools import partial
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import Point
+from fastmove.levels import fields
+from fastmove.levels.fields import Record, Within
 from fastmove.levels.model import LevelData, LevelLayer
-from fastmove.levels.tiled import cells, fields
-from fastmove.levels.tiled.catalog import Catalog
-from fastmove.levels.tiled.cells import Area, Chunk
+from fastmove.levels.tiled import tile_data
 from fastmove.levels.tiled.documents import Budget, Documents
-from fastmove.levels.tiled.fields import Record, Within
 from fastmove.levels.tiled.layers import Layer, flatten, unique_names
 from fastmove.levels.tiled.objects import ObjectReader
 from fastmove.levels.tiled.properties import read_properties
+from fastmove.levels.tiled.tile_data import Area, Chunk
+from fastmove.levels.tiled.tilesets import Catalog
 
 
 def read_tiled(path: str) -> LevelData:
@@ -58,7 +59,7 @@ def _read_level(level: Record, path: str, documents: Documents) -> LevelData:
                 x, y = (fields.whole(layer.record, axis, 0, -MAX_COORDINATE) for axis in "xy")
                 moved = bounds._replace(x=bounds.x + x, y=bounds.y + y)
                 origin = _corner(moved, tile_size, layer.offset)
-                ids, flips = cells.read_cells(layer.record, chunks, bounds)
+                ids, flips = tile_data.read_cells(layer.record, chunks, bounds)
                 catalog.check(ids)
                 layers.append(make_layer(kind="tiles", origin=origin, ids=ids, flips=flips))
             else:
@@ -87,11 +88,11 @@ def _survey(
     for name, layer in layers.items():
         if layer.record["type"] == "tilelayer":
             with Within("layer", name):
-                chunked[name] = cells.find_chunks(layer.record, infinite)
+                chunked[name] = tile_data.find_chunks(layer.record, infinite)
     infinite |= any("chunks" in layers[name].record for name in chunked)
 
     areas = [chunk.area for chunks in chunked.values() for chunk in chunks]
-    area = cells.enclosing(areas) if infinite and areas else cells.area_of(level)
+    area = tile_data.enclosing(areas) if infinite and areas else tile_data.area_of(level)
     budget, plans = Budget(MAX_CELLS, "cells in all its layers"), {}
     for name, chunks in chunked.items():
         bounds = area if infinite else chunks[0].area

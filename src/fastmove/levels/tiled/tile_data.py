@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import IntArray
+from fastmove.levels import fields
 from fastmove.levels.errors import check_level_size
-from fastmove.levels.tiled import fields
-from fastmove.levels.tiled.fields import Record
+from fastmove.levels.fields import Record
 
 if sys.version_info >= (3, 14):
     from compression import zstd
