@@ -18,9 +18,9 @@ from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Area, FlowField, Route
 
-_INKS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
-_SHAPE_INKS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
-_PLATFORM_INK = (150, 82, 204)
+_COLORS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
+_SHAPE_COLORS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
+_PLATFORM_COLOR = (150, 82, 204)
 _OVERSAMPLING = 2  # Pillow's lines are jagged, so they are drawn larger and scaled down
 _ARROW_SPACING = 20  # pixels, at least
 
@@ -36,24 +36,24 @@ def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.
         return _draw_world(grid, things)
     if not isinstance(grid, Grid):
         raise TypeError(f"grid must be a Grid or a World, not {show(grid)}")
-    inked = list(zip(things, cycle(_INKS)))
+    colored = list(zip(things, cycle(_COLORS)))
     cells = picture.ground(grid.to_array(), grid.cost_array())
-    for thing, ink in inked:
+    for thing, color in colored:
         if isinstance(thing, Area | FlowField):
-            cells.paste(ink, mask=_tint(grid, thing))
+            cells.paste(color, mask=_tint(grid, thing))
         elif not isinstance(thing, Path | Route):
             raise TypeError(
                 f"draw takes a grid and then paths, routes, ranges or fields, not {show(thing)}"
             )
     canvas = _Canvas(cells)
-    for thing, ink in inked:
+    for thing, color in colored:
         if isinstance(thing, FlowField):
-            _draw_arrows(canvas, thing, ink)
+            _draw_arrows(canvas, thing, color)
         elif isinstance(thing, Path) and thing:
             _check_inside(grid, "path", thing.corners)
-            canvas.journey([(x + 0.5, y + 0.5) for x, y in thing.corners.tolist()], ink)
+            canvas.path_line([(x + 0.5, y + 0.5) for x, y in thing.corners.tolist()], color)
         elif isinstance(thing, Route) and thing:
-            canvas.journey(((thing.points - grid.origin) / grid.cell_size).tolist(), ink)
+            canvas.path_line(((thing.points - grid.origin) / grid.cell_size).tolist(), color)
     return canvas.image.reduce(_OVERSAMPLING)
 
 
@@ -67,21 +67,21 @@ class _Canvas:
         self._scale = self.zoom * _OVERSAMPLING
         self._stroke = max(int(self.zoom) // 5, 3) * _OVERSAMPLING  # pixels
 
-    def line(self, points: Sequence[Point], ink: Color, *, thin: bool = False) -> None:
+    def line(self, points: Sequence[Point], color: Color, *, thin: bool = False) -> None:
         pixels = [(x * self._scale, y * self._scale) for x, y in points]
-        self._pen.line(pixels, ink, _OVERSAMPLING + 1 if thin else self._stroke, joint="curve")
+        self._pen.line(pixels, color, _OVERSAMPLING + 1 if thin else self._stroke, joint="curve")
 
-    def polygon(self, points: Sequence[Point], ink: Color) -> None:
+    def polygon(self, points: Sequence[Point], color: Color) -> None:
         pixels = [(x * self._scale, y * self._scale) for x, y in points]
-        self._pen.polygon(pixels, ink)
+        self._pen.polygon(pixels, color)
 
-    def journey(self, points: Sequence[Point], ink: Color) -> None:
-        self.line([points[0], *points], ink)
+    def path_line(self, points: Sequence[Point], color: Color) -> None:
+        self.line([points[0], *points], color)
         radius = 2.25 * self._stroke
-        for point, fill in (points[0], picture.GROUND), (points[-1], ink):
+        for point, fill in (points[0], picture.GROUND), (points[-1], color):
             x, y = point[0] * self._scale, point[1] * self._scale
             box = x - radius, y - radius, x + radius, y + radius
-            self._pen.ellipse(box, fill, ink, self._stroke)
+            self._pen.ellipse(box, fill, color, self._stroke)
 
 
 def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
@@ -95,21 +95,21 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
         return [((x - left) / unit, (y - top) / unit) for x, y in points]
 
     for corners, kind, moving in outlines_in(world._registry.scene, *extent):
-        points, ink = placed(corners), _PLATFORM_INK if moving else _SHAPE_INKS[kind]
+        points, color = placed(corners), _PLATFORM_COLOR if moving else _SHAPE_COLORS[kind]
         if kind == 1:  # only its floor is there
-            canvas.line(points[:2], ink)
+            canvas.line(points[:2], color)
         else:
-            canvas.polygon(points, ink)
+            canvas.polygon(points, color)
         if len(set(points)) < 3:
-            canvas.line(points, ink, thin=True)
+            canvas.line(points, color, thin=True)
     for body in world._bodies():
         outline = placed(outlines.corners(body.rect))
-        canvas.line([*outline, outline[0]], _INKS[0], thin=True)
-    for route, ink in zip(routes, cycle(_INKS)):
+        canvas.line([*outline, outline[0]], _COLORS[0], thin=True)
+    for route, color in zip(routes, cycle(_COLORS)):
         if not isinstance(route, Route):
             raise TypeError(f"a World is drawn with routes only, not {show(route)}")
         if route:
-            canvas.journey(placed(route), ink)
+            canvas.path_line(placed(route), color)
     return canvas.image.reduce(_OVERSAMPLING)
 
 
@@ -137,7 +137,7 @@ def _tint(grid: Grid, thing: Area | FlowField) -> Image.Image:
     return Image.fromarray(opacity)
 
 
-def _draw_arrows(canvas: _Canvas, field: FlowField, ink: Color) -> None:
+def _draw_arrows(canvas: _Canvas, field: FlowField, color: Color) -> None:
     stride = math.ceil(_ARROW_SPACING / canvas.zoom)  # in cells
     middle = stride // 2
     shown = field.direction[middle::stride, middle::stride]
@@ -146,5 +146,5 @@ def _draw_arrows(canvas: _Canvas, field: FlowField, ink: Color) -> None:
         x, y = column * stride + middle + 0.5, row * stride + middle + 0.5
         tip = x + dx, y + dy
         barbs = [(x + 0.2 * dx + side * dy, y + 0.2 * dy - side * dx) for side in (-0.5, 0.5)]
-        canvas.line([(x - dx, y - dy), tip], ink, thin=True)
-        canvas.line([barbs[0], tip, barbs[1]], ink, thin=True)
+        canvas.line([(x - dx, y - dy), tip], color, thin=True)
+        canvas.line([barbs[0], tip, barbs[1]], color, thin=True)

@@ -170,7 +170,7 @@ def test_a_level_in_its_own_file(read, project, tmp_path):
         ("absent", "absent cannot be read"),
         (".", "is not a regular file"),
         ("pipe", "pipe is not a regular file"),
-        ("game.ldtk", "game.ldtk: layerInstances is missing"),
+        ("game.ldtk", "game.ldtk: level 'Cave': layerInstances is missing"),
         ("a\0b", "cannot be read"),
     ],
 )
@@ -201,12 +201,12 @@ def test_several_worlds(read, project, path):
     ("place", "change", "message"),
     [
         ((), {"levels": []}, "has no levels"),
-        ((), {"levels": {}}, "levels must be a list, not {}"),
+        ((), {"levels": {}}, "levels must be a list of objects, not {}"),
         (("levels", 0), {"pxWid": 2**24}, "is 1048576x2; the limit"),
         ((*LAYERS, 1), {"__cWid": 40_000}, "is 40000x2; the limit"),
         ((*LAYERS, 1), {"__cWid": 8192, "__cHei": 8192}, "cells in its layers; the limit"),
         ((*LAYERS, 1), {"__identifier": "Moss"}, "2 layers named 'Moss'"),
-        ((*LAYERS, 1), {"__type": "Sound"}, "__type must be 'IntGrid', .* not 'Sound'"),
+        ((*LAYERS, 1), {"__type": "Sound"}, "__type must be 'IntGrid' or .* not 'Sound'"),
         ((*LAYERS, 1), {"__gridSize": 0}, "__gridSize must be a whole number from 1"),
         ((*LAYERS, 1), {"__tilesetDefUid": 9}, "the uid of one of defs.tilesets, not 9"),
         ((*LAYERS, 2), {"intGridCsv": None}, "intGridCsv is missing"),

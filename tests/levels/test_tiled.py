@@ -303,7 +303,7 @@ FAULTS = [
 for name in "zlib", "gzip", "zstd":
     FAULTS += [
         (json_map(encoded(name, damage=lambda data: data[:-2])), f"{name} data is truncated"),
-        (json_map(encoded(name, damage=lambda data: data[::-1])), f"{name} data is corrupt"),
+        (json_map(encoded(name, damage=lambda data: data[::-1])), f"{name} data cannot be"),
         (json_map(encoded(name, damage=lambda data: data * 2)), f"{name} data runs past"),
     ]
 

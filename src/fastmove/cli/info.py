@@ -1,4 +1,4 @@
-"""`fastmove info`."""
+"""`fastmove info`: prints what a map holds."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
         ]
     else:
         grid = maps.load_grid(arguments)
-        lines = [f"Size: {grid.width}x{grid.height} cells", f"Walls: {_closed(grid)}"]
+        lines = [f"Size: {grid.width}x{grid.height} cells", f"Walls: {_wall_count(grid)}"]
     print(*lines, sep="\n")
     return 0
 
@@ -39,7 +39,7 @@ def _about_level(arguments: Namespace) -> Iterator[str]:
     for layer in level.layers.values():
         yield f"Layer {layer.name!r}{'' if layer.visible else ' (hidden)'}: {describe(layer)}"
     if arguments.solid:
-        yield f"Walls: {_closed(maps.level_grid(level, arguments.solid))}"
+        yield f"Walls: {_wall_count(maps.level_grid(level, arguments.solid))}"
         return
     try:
         yield f"Walls: fm.{level.wall_rule()}"
@@ -47,5 +47,5 @@ def _about_level(arguments: Namespace) -> Iterator[str]:
         yield f"Walls: not plain. {str(error).splitlines()[-1]}, or with --solid"
 
 
-def _closed(grid: Grid) -> str:
+def _wall_count(grid: Grid) -> str:
     return f"{np.count_nonzero(~grid.to_array()):,} of {grid.width * grid.height:,} cells"

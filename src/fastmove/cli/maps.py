@@ -28,7 +28,7 @@ _IDS = re.compile(r"(-?\d+)(?:-(\d+))?")
 
 
 def kind_of(arguments: Namespace) -> str:
-    """The kind of map, once its options are found to suit it."""
+    """The kind of map, from its suffix. Raises if an option does not apply to that kind."""
     file = arguments.map
     kind = _KINDS.get(file.suffix.lower(), "image")
     if kind != "image" and (arguments.walkable != "auto" or arguments.threshold is not None):
@@ -52,7 +52,7 @@ def load_grid(arguments: Namespace) -> Grid:
         case "text":
             return _text_grid(str(file), solid)
     tiles = load_csv(file)
-    spans = _spans(",".join(solid or ""))
+    spans = _id_ranges(",".join(solid or ""))
     if not spans:
         found = np.unique(tiles).tolist()
         raise ValueError(
@@ -75,21 +75,23 @@ def _text_grid(name: str, solid: list[str] | None) -> Grid:
             f"{name} has {between.pop()!r} between its cells; write one character to a cell "
             "with nothing between, or save a table of numbers as .csv"
         )
-    marks = {mark for mark in set().union(*rows) if mark.isprintable()}
+    characters = {character for character in set().union(*rows) if character.isprintable()}
     if len({len(line) - len(line.lstrip()) for line in filled}) > 1:
-        marks.add(" ")  # an uneven margin is floor, and removing it would shift the rows
+        characters.add(" ")  # an uneven margin is floor, and removing it would shift the rows
     walls = "".join(solid or "#")
-    walkable = decode_lines(name, lines, {mark: mark not in walls for mark in sorted(marks)})
-    if walls and walkable.all() and (solid or len(marks) > 1):
+    walkable = decode_lines(
+        name, lines, {each: each not in walls for each in sorted(characters)}
+    )
+    if walls and walkable.all() and (solid or len(characters) > 1):
         raise ValueError(
-            f"{name} has no {walls!r}, only {''.join(sorted(marks))[:40]!r}; say which are walls "
+            f"{name} has no {walls!r}, only {''.join(sorted(characters))[:40]!r}; say which are walls "
             "with --solid, or --solid '' for none"
         )
     return Grid(walkable)
 
 
 def level_grid(level: Level, solid: list[str] | None) -> Grid:
-    """In units of cells, like every other map here."""
+    """A level's grid with cells of size 1, since the command line works in cells."""
     try:
         selector = [select for text in solid or () for select in _selects(level, text)] or None
         return Grid(level.grid(solid=selector).to_array())
@@ -106,13 +108,13 @@ def for_command_line(error: LevelError) -> str:
 
 def _selects(level: Level, text: str) -> list[Select]:
     layer, _, ids = text.rpartition(":")
-    spans = _spans(ids)
+    spans = _id_ranges(ids)
     if text in level.layers or not spans:
         return [Select(layer=text)]
     return [Select(layer=layer or None, ids=span) for span in spans]
 
 
-def _spans(text: str) -> list[range]:
+def _id_ranges(text: str) -> list[range]:
     """Ids such as 1,4-9; none if the text is anything else."""
     matches = [_IDS.fullmatch(part.strip()) for part in text.split(",")]
     spans = [range(int(each[1]), int(each[2] or each[1]) + 1) for each in matches if each]

@@ -1,4 +1,4 @@
-"""`fastmove path`."""
+"""`fastmove path`: finds a path across a map, and prints or draws it."""
 
 import argparse
 import json
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         path = grid.find_route(grid.center_of(start), grid.center_of(goal), nearest=nearest)
     else:
         path = grid.find_path(start, goal, nearest=arguments.nearest)
-    reason = None if path.found else _why_not(grid, start, goal)
+    reason = None if path.found else _failure_reason(grid, start, goal)
     if arguments.draw:
         _save(draw(grid, path), arguments.draw)
     print(_as_json(path, reason) if arguments.json else _as_text(path, reason))
@@ -59,12 +59,12 @@ def _save(picture: Image.Image, output: pathlib.Path) -> None:
         raise ValueError(f"--draw {output} cannot be written: {error.strerror or error}") from None
 
 
-def _why_not(grid: Grid, start: Cell, goal: Cell) -> str:
+def _failure_reason(grid: Grid, start: Cell, goal: Cell) -> str:
     if not grid.is_walkable(start):
-        return f"the start {_spelled(start)} is on a wall"
+        return f"the start {_format_point(start)} is on a wall"
     if not grid.is_walkable(goal):
-        return f"the goal {_spelled(goal)} is on a wall"
-    return f"walls cut the goal {_spelled(goal)} off from the start {_spelled(start)}"
+        return f"the goal {_format_point(goal)} is on a wall"
+    return f"walls cut the goal {_format_point(goal)} off from the start {_format_point(start)}"
 
 
 def _as_text(path: Path | Route, reason: str | None) -> str:
@@ -76,7 +76,7 @@ def _as_text(path: Path | Route, reason: str | None) -> str:
     else:
         noun, part, total = "path", "step", f"cost {path.cost:.2f}"
     summary = (
-        f"{noun} from {_spelled(points[0])} to {_spelled(points[-1])}: "
+        f"{noun} from {_format_point(points[0])} to {_format_point(points[-1])}: "
         f"{count} {part}{'' if count == 1 else 's'}, {total}"
     )
     return f"Nearest {summary} ({reason})" if reason else summary.capitalize()
@@ -93,5 +93,5 @@ def _as_json(path: Path | Route, reason: str | None) -> str:
     return json.dumps(result)
 
 
-def _spelled(point: Point) -> str:
+def _format_point(point: Point) -> str:
     return f"{round(point[0], 2):.7g},{round(point[1], 2):.7g}"

@@ -72,7 +72,7 @@ def decode_rows(
 
 
 def _rows_with_spaces(lines: list[Line]) -> list[Line]:
-    """The rows of a text in which a line of spaces may be a row of sky."""
+    """The rows of a text in which the space is a tile, so that a line of spaces is a row."""
     if lines and not lines[0][1]:
         indents = [len(line) - len(line.lstrip()) for _, line in lines if line.strip()]
         margin = min(indents, default=0)

@@ -14,17 +14,17 @@ from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.levels import outlines
 from fastmove.levels.default_walls import describe, tile_counts
-from fastmove.levels.errors import LevelError, naming
+from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
-from fastmove.levels.outlines import InexpressibleError
+from fastmove.levels.outlines import UnsupportedShapeError
 from fastmove.levels.selection import Select
 
 Role: TypeAlias = Literal["ladders", "one_way", "solid"]
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
 
-_WHOLE: dict[Role, Shape] = {"ladders": LADDER, "one_way": ONE_WAY, "solid": SOLID}
-_ANY_OTHER = 2**40  # an id that no level has
-_MOST_UNUSED = 4096  # of a range of ids: how many are given shapes although no cell has them yet
+_FULL_TILE: dict[Role, Shape] = {"ladders": LADDER, "one_way": ONE_WAY, "solid": SOLID}
+_UNUSED_ID = 2**40  # no level has it, so it stands for every id that nothing names
+_MAX_RANGE_IDS = 4096  # how many ids of a range get their shapes even if no cell has them yet
 
 
 def checked_overrides(shapes: Overrides) -> dict[Select, list[Shape]]:
@@ -41,12 +41,12 @@ def checked_overrides(shapes: Overrides) -> dict[Select, list[Shape]]:
 
 
 @dataclass
-class Builder:
+class WorldBuilder:
     level: LevelData
     roles: dict[Role, list[Select]]  # an earlier role beats a later one
     overrides: dict[Select, list[Shape]]
     whole_tiles: bool = False  # whether a tile's own collision shapes are ignored
-    # Ids, by the layer that a Select needs to find them, and by what is wrong with them.
+    # The ids with unsupported shapes, keyed by their object layer (None for tiles) and message.
     _problems: dict[tuple[str | None, str], list[int | str]] = field(
         default_factory=lambda: defaultdict(list)
     )
@@ -64,12 +64,12 @@ class Builder:
             for thing in layer.objects
             for piece in self._statics(layer, thing)
         ]
-        self._check_all_expressed()
+        self._check_shapes()
         if not layers and all(level.size):  # so that the world has the level's extent
             empty = np.zeros(level.size[::-1], np.int8)
             layers = [TileLayer(empty, level.tile_size, {}, origin=level.origin)]
         world = World(layers, bounded=bounded)
-        with naming(level.source):
+        with Within(level.source):
             for rect, shape in statics:
                 world.add_static(rect, shape)
         return world
@@ -95,22 +95,22 @@ class Builder:
                 *(each for group in self.roles.values() for each in group),
             )
             for ids in (vars(select)["ids"] or (), vars(select)["exclude_ids"])
-            for id in ids[:_MOST_UNUSED]
+            for id in ids[:_MAX_RANGE_IDS]
             if isinstance(id, int) and id > 0
         }
         shapes: dict[Any, list[Shape]] = {}
-        if others := self._tile_shapes(layer, _ANY_OTHER, 0, used=False):
-            shapes[range(1, _ANY_OTHER)] = others
+        if others := self._tile_shapes(layer, _UNUSED_ID, 0, used=False):
+            shapes[range(1, _UNUSED_ID)] = others
         for tile in used.keys() | layer.tiles.keys() | named:
             if (own := self._tile_shapes(layer, tile, 0, used=tile in used)) != others:
                 shapes[tile] = own
         if layer.flips is not None:
-            turned = np.unique((layer.ids.astype(np.int64) * 8 + layer.flips)[layer.flips > 0])
-            for tile, flip in (divmod(each, 8) for each in turned.tolist() if each >= 8):
+            flipped = np.unique((layer.ids.astype(np.int64) * 8 + layer.flips)[layer.flips > 0])
+            for tile, flip in (divmod(each, 8) for each in flipped.tolist() if each >= 8):
                 if own := self._tile_shapes(layer, tile, flip, used=True):
                     shapes[tile, flip] = own
         shapes.pop(0, None)
-        with naming(f"{self.level.source}: layer {layer.name!r}"):
+        with Within(f"{self.level.source}: layer {layer.name!r}"):
             return TileLayer(
                 layer.ids,
                 layer.tile_size,
@@ -129,13 +129,13 @@ class Builder:
             if role is None:
                 return []
             if role == "ladders" or self.whole_tiles or info is None or not info.shapes:
-                return [_WHOLE[role]]
+                return [_FULL_TILE[role]]
             return [
                 outlines.in_tile(piece)
                 for figure in outlines.tile_figures(info, flip, layer.tile_size)
                 for piece in outlines.pieces(figure, role == "one_way")
             ]
-        except InexpressibleError as what:
+        except UnsupportedShapeError as what:
             if used:
                 self._problems[
                     None, f"tile {{}} has {what}{', once it is flipped' * bool(flip)}"
@@ -156,8 +156,8 @@ class Builder:
                 for piece in outlines.pieces(figure, role == "one_way")
             ]
             if role == "ladders" and any(shape != SOLID for _, shape in pieces):
-                raise InexpressibleError("a ladder that is not upright")
-        except InexpressibleError as what:
+                raise UnsupportedShapeError("a ladder that is not upright")
+        except UnsupportedShapeError as what:
             noun = "tile object" if thing.tile else "object"
             self._problems[layer.name, f"{noun} {{}} is {what}"].append(thing.tile or thing.id)
             return []
@@ -170,10 +170,10 @@ class Builder:
         if role is None or not keys:
             return role, None
         self._used_overrides.update(keys)
-        narrowest = min(keys, key=lambda key: len(vars(key)["ids"] or range(_ANY_OTHER)))
+        narrowest = min(keys, key=lambda key: len(vars(key)["ids"] or range(_UNUSED_ID)))
         return role, [_in_role(shape, role) for shape in self.overrides[narrowest]]
 
-    def _check_all_expressed(self) -> None:
+    def _check_shapes(self) -> None:
         source = self.level.source
         for key in self.overrides.keys() - self._used_overrides:
             raise LevelError(f"shapes has {key}, which matches nothing that is chosen in {source}")
@@ -192,7 +192,7 @@ class Builder:
 
 
 def _in_role(shape: Shape, role: Role) -> Shape:
-    """A shape from the user says what form something has, and its role still holds."""
+    """The user's shape, made one-way or a ladder if the thing was chosen as one."""
     if role == "solid" or isinstance(shape, Ladder):
         return shape
     if role == "ladders":

@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from io import TextIOWrapper
 from itertools import chain
+from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_SIDE
 from fastmove.levels.errors import LevelError, check_level_size
-from fastmove.levels.files import FilePath, Line, file_name, open_bytes
+from fastmove.levels.files import FilePath, Line, file_name, open_text
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])[",;\s]*', re.IGNORECASE)
 _EMPTY_ROW = re.compile(r'[",;|\s]*')
@@ -31,7 +31,8 @@ def load_csv(path: FilePath) -> NDArray[np.int32]:
     -1 by Tiled, and 0 by LDtk.
     """
     name = file_name(path)
-    separator, rows = _read_rows(name)
+    with open_text(name) as text:
+        separator, rows = _split_rows(name, text)
     first = rows[0][0]
     width = len(_parse_row(name, rows[0], separator))
     check_level_size(name, width, len(rows))
@@ -47,19 +48,15 @@ def load_csv(path: FilePath) -> NDArray[np.int32]:
     return tiles
 
 
-def _read_rows(name: str) -> tuple[str, list[Line]]:
+def _split_rows(name: str, text: TextIO) -> tuple[str, list[Line]]:
     """The separator, and the lines that hold the map."""
-    with open_bytes(name) as file, TextIOWrapper(file, encoding="utf-8-sig") as text:
-        try:
-            # Unstripped, since a tab at the start of a line follows an empty cell.
-            lines = ((number, line) for number, line in enumerate(text, 1) if line.strip(" \n"))
-            first = next(lines, (1, ""))
-            if declared := _SEPARATOR_LINE.fullmatch(first[1]):
-                return declared[1], _filled_rows(name, lines)
-            separator = next((mark for mark in ";\t" if mark in first[1].strip()), ",")
-            return separator, _filled_rows(name, chain([first], lines))
-        except UnicodeDecodeError:
-            raise LevelError(f"{name} is not UTF-8 text; save it as CSV UTF-8") from None
+    # Unstripped, since a tab at the start of a line follows an empty cell.
+    lines = ((number, line) for number, line in enumerate(text, 1) if line.strip(" \n"))
+    first = next(lines, (1, ""))
+    if declared := _SEPARATOR_LINE.fullmatch(first[1]):
+        return declared[1], _filled_rows(name, lines)
+    separator = next((mark for mark in ";\t" if mark in first[1].strip()), ",")
+    return separator, _filled_rows(name, chain([first], lines))
 
 
 def _filled_rows(name: str, lines: Iterator[Line]) -> list[Line]:
@@ -112,5 +109,5 @@ def _tile_id(cell: str) -> int:
         )
     if value >= 2**31:
         value -= 2**32
-    # A flipped tile is far from zero, so -1 and its neighbours mean themselves.
+    # Flip bits make a large negative number, so a small one such as -1 is kept as it is.
     return value if -(2**27) <= value < 0 else value & _ID_BITS

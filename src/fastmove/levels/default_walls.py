@@ -12,7 +12,9 @@ from fastmove.levels.selection import Select
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
-_LIKELY = r"(?<!back)(?<!fore)ground|platform|terrain|wall|colli"  # only ever for an example
+_LIKELY_WALL_NAME = (
+    r"(?<!back)(?<!fore)ground|platform|terrain|wall|colli"  # picks the error's example
+)
 _MOST_LISTED = 12
 
 
@@ -23,27 +25,27 @@ def tile_counts(layer: LevelLayer) -> dict[int, int]:
 
 
 def wall_rule(level: LevelData) -> Select:
-    signals: list[Select] = []
-    doubts: list[Select] = []
+    clear: list[Select] = []
+    doubtful: list[Select] = []
     for layer in level.layers:
         name, used = layer.own_name.casefold(), tile_counts(layer)
         if name in _WALL_NAMES + _COLLISION_NAMES and (used or layer.objects):
-            (signals if len(_kinds(layer, used)) == 1 else doubts).append(Select(layer=layer.name))
+            (clear if len(_kinds(layer, used)) == 1 else doubtful).append(Select(layer=layer.name))
         elif layer.kind == "intgrid" and used:
-            (signals if len(layer.tiles) == 1 else doubts).append(Select(layer=layer.name))
-        signals += [
+            (clear if len(layer.tiles) == 1 else doubtful).append(Select(layer=layer.name))
+        clear += [
             Select(property=key)
             for key in _PROPERTIES
             if any(layer.tiles[id].properties.get(key) is True for id in used.keys() & layer.tiles)
         ]
-    signals = list(dict.fromkeys(signals))
-    if len(signals) == 1 and not doubts:
-        return signals[0]
-    raise LevelError(_question(level, signals + doubts))
+    clear = list(dict.fromkeys(clear))
+    if len(clear) == 1 and not doubtful:
+        return clear[0]
+    raise LevelError(_ambiguity_message(level, clear + doubtful))
 
 
 def _kinds(layer: LevelLayer, used: dict[int, int]) -> set[object]:
-    """A layer of walls may use many pictures, but in a collision layer each id means something."""
+    """The kinds of thing in a layer: classes, or in a collision layer or an IntGrid, ids."""
     if layer.kind == "objects":
         return {(thing.type, thing.outline in ("point", "text")) for thing in layer.objects}
     if layer.kind == "tiles" and layer.own_name.casefold() in _WALL_NAMES:
@@ -67,11 +69,11 @@ def describe(layer: LevelLayer) -> str:
     return f"{counts.total():,} {noun}" + (f": {', '.join(parts)}" if parts else "")
 
 
-def _question(level: LevelData, candidates: list[Select]) -> str:
+def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
     filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
     if not filled:
         return f"{level.source} has no tiles or objects; solid=[] gives a level with no walls"
-    likely = [layer for layer in filled if re.search(_LIKELY, layer.name, re.I)] or filled
+    likely = [layer for layer in filled if re.search(_LIKELY_WALL_NAME, layer.name, re.I)] or filled
     example = candidates[0] if candidates else Select(layer=likely[0].name)
     for layer in filled:
         if layer.name == example.layer and layer.kind == "intgrid" and len(layer.tiles) > 1:

@@ -1,8 +1,6 @@
-"""The error for bad level data."""
+"""The error for bad level data, and the checks of limits that raise it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
+from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE, check_size
 from fastmove._base.types import Rect
 
@@ -11,13 +9,23 @@ class LevelError(ValueError):
     """A file, image or text cannot be read as a map. The message names it, and says why."""
 
 
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """When level data passes one of the engine's own limits, the fault is the file's."""
-    try:
-        yield
-    except ValueError as error:
-        raise LevelError(f"{place}: {error}") from None
+class Within:
+    """Turns a `ValueError` into a `LevelError` whose message starts with where it arose.
+
+    These nest, to give messages such as "cave.tmx: layer 'Ground': width is missing".
+    """
+
+    def __init__(self, place: str, name: object = None) -> None:
+        self.place, self.name = place, name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, ValueError | RecursionError):
+            place = self.place if self.name is None else f"{self.place} {show(self.name)}"
+            cause = error if isinstance(error, ValueError) else "it is nested too deeply"
+            raise LevelError(f"{place}: {cause}") from None
 
 
 def check_level_size(name: str, width: int, height: int) -> None:
@@ -27,9 +35,8 @@ def check_level_size(name: str, width: int, height: int) -> None:
         raise LevelError(str(error)) from None
 
 
-def check_reach(name: str, rect: Rect) -> None:
+def check_bounds(rect: Rect) -> None:
+    """Refuse a rect that reaches past the limit on coordinates. Call it `Within` a place."""
     x, y, width, height = rect
-    if not all(abs(edge) <= MAX_COORDINATE for edge in (x, y, x + width, y + height)):
-        raise LevelError(
-            f"{name} reaches past the limit of {MAX_COORDINATE:,} on coordinates, at {rect}"
-        )
+    if not max(-x, -y, x + width, y + height) <= MAX_COORDINATE:
+        raise LevelError(f"it reaches past the limit on coordinates, {MAX_COORDINATE:,}, at {rect}")

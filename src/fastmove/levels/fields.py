@@ -1,7 +1,7 @@
-"""The fields of a parsed file, checked. XML holds only text, so numbers and flags may be text.
+"""Checked access to the fields of a parsed Tiled or LDtk file.
 
-A field with no default is required. Whatever is wrong raises `ValueError`, and gathers the places
-that it passes through on its way out.
+A field with no default is required. Numbers and flags may be text, since XML holds nothing else.
+A bad field raises a `ValueError` that names it, and `errors.Within` adds the file and the place.
 """
 
 from collections.abc import Collection
@@ -9,30 +9,13 @@ from typing import Any, TypeAlias
 
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE
-from fastmove._base.types import Rect
-from fastmove.levels.errors import LevelError
+from fastmove._base.types import Point
 
 Record: TypeAlias = dict[str, Any]
 
-MAX_DEPTH = 64  # of groups, and of properties
+MAX_DEPTH = 64  # how deeply layer groups, or properties, may nest
 
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
-
-
-class Within:
-    """Turns a complaint into a `LevelError` that says where it arose."""
-
-    def __init__(self, place: str, name: object = None) -> None:
-        self.place, self.name = place, name
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, ValueError | RecursionError):
-            place = self.place if self.name is None else f"{self.place} {show(self.name)}"
-            cause = error if isinstance(error, ValueError) else "it is nested too deeply"
-            raise LevelError(f"{place}: {cause}") from None
 
 
 def number(
@@ -58,10 +41,33 @@ def whole(
     low: int = 0,
     high: int = MAX_COORDINATE,
 ) -> int:
-    result = number(record, key, default, low, high)
-    if not result.is_integer():
-        raise _wrong(record, key, "a whole number")
-    return int(result)
+    value: Any = record.get(key, default)
+    try:
+        if type(value) is not bool and low <= (result := float(value)) <= high and not result % 1:
+            return int(result)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise _wrong(record, key, f"a whole number from {low:,} to {high:,}")
+
+
+def whole_numbers(record: Record, key: str, high: int) -> list[int]:
+    """A list of whole numbers from 0 to `high`."""
+    values = record.get(key)
+    if not isinstance(values, list):
+        raise _wrong(record, key, "a list")
+    for index, value in enumerate(values):
+        if type(value) is not int or not 0 <= value <= high:
+            raise ValueError(
+                f"{key}[{index}] must be a whole number from 0 to {high:,}, not {show(value)}"
+            )
+    return values
+
+
+def point(record: Record, key: str) -> Point:
+    match record.get(key):
+        case [x, y]:
+            return number({key: x}, key), number({key: y}, key)
+    raise _wrong(record, key, "[x, y]")
 
 
 def flag(record: Record, key: str, default: bool | None = None) -> bool:
@@ -94,27 +100,21 @@ def child(record: Record, key: str) -> Record:
     return value
 
 
-def children(record: Record, key: str) -> list[Record]:
-    value = record.get(key, [])
+def children(record: Record, key: str, *, required: bool = False) -> list[Record]:
+    value = record.get(key, None if required else [])
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise _wrong(record, key, "a list of objects")
     return value
 
 
 def class_of(record: Record) -> str:
-    """Of a tile or an object. Only Tiled 1.9 saved it as `class`."""
+    """The class of a Tiled tile or object. Its key is `type`, except in Tiled 1.9."""
     return text(record, "type", "") or text(record, "class", "")
 
 
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
-
-
-def check_reach(rect: Rect) -> None:
-    x, y, width, height = rect
-    if max(-x, -y, x + width, y + height) > MAX_COORDINATE:
-        raise ValueError(f"its bounds {rect} pass the limit on coordinates, {MAX_COORDINATE:,}")
 
 
 def _wrong(record: Record, key: str, expected: str) -> ValueError:

@@ -5,9 +5,9 @@ import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,9 @@ from fastmove._base import checks
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE, MAX_LEVEL_BYTES
 from fastmove._base.types import Point
-from fastmove.levels.errors import LevelError, check_level_size, check_reach
+from fastmove.levels import fields
+from fastmove.levels.errors import LevelError, Within, check_bounds, check_level_size
+from fastmove.levels.fields import Record
 from fastmove.levels.files import open_bytes
 from fastmove.levels.model import (
     FLIP_X,
@@ -31,111 +33,88 @@ from fastmove.levels.model import (
 Kind = TypeVar("Kind")
 
 _MAX_ID = 2**31 - 1
-_FLIPS = (0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y)  # by LDtk's own two bits
+_MAX_TILE = _MAX_ID - 1  # LDtk counts tiles from 0, which here is empty, so each id gains 1
+_FLIPS = (0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y)  # indexed by LDtk's two flip bits
+_LAYER_TYPES = ("IntGrid", "Entities", "Tiles", "AutoLayer")
+
+
+class _LevelEntry(NamedTuple):
+    name: str
+    record: Record
+    position: Point  # in its world
 
 
 def level_names(path: str) -> list[str]:
     """A project's levels in order, each as "World/Level" if the project has worlds."""
-    return [entry.name for entry in _entries(_read_project(path))]
+    project = _read_project(path)
+    with Within(path):
+        return [entry.name for entry in _list_levels(project)]
 
 
 def read_ldtk(path: str, name: str | None) -> LevelData:
     """The level called `name`, or the first, with its own top left at (0, 0)."""
     project = _read_project(path)
-    entry = _choose(path, list(_entries(project)), name)
-    level = entry.level
-    if level["layerInstances"].value is None and level["externalRelPath"].value:
-        level = _read_json(os.path.join(os.path.dirname(path), level["externalRelPath"].text()))
+    with Within(path):
+        entries = list(_list_levels(project))
+        definitions = _Definitions(_without_nulls(fields.child(project, "defs")))
+    entry = _choose_level(path, entries, name)
+    level, level_path = entry.record, path
+    if "layerInstances" not in level and level.get("externalRelPath"):
+        with Within(path):
+            level_path = os.path.join(os.path.dirname(path), fields.text(level, "externalRelPath"))
+        level = _read_json(level_path)
 
-    instances = level["layerInstances"].items()[::-1]  # LDtk lists them from the front
-    _check_layers(level, instances)
-    definitions = _Definitions(project["defs"])
-    layers = [_layer(instance, definitions) for instance in instances]
-
-    # Each layer has its own grid. The level takes the finest, by preference an IntGrid's.
-    grids = [(layer.kind != "intgrid", layer.tile_size[0]) for layer in layers if layer.ids.size]
-    grid = min(grids)[1] if grids else float(project["defaultGridSize"].integer(1))
-    width, height = (math.ceil(level[side].integer(1) / grid) for side in ("pxWid", "pxHei"))
-    check_level_size(str(level), width, height)
-    check_reach(str(level), (0, 0, width * grid, height * grid))
-    return LevelData(
-        source=path,
-        name=entry.name,
-        size=(width, height),
-        tile_size=(grid, grid),
-        layers=layers,
-        properties={"world_position": entry.position} | _fields(level),
-    )
-
-
-@dataclass(slots=True)
-class _Node:
-    """A JSON value that knows its place, to name it when it is not what it should be."""
-
-    value: Any
-    file: str
-    place: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.file}: {self.place.removeprefix('.') or 'the top level'}"
-
-    def __getitem__(self, key: str) -> "_Node":
-        return self.get(key, None)
-
-    def get(self, key: str, default: Any) -> "_Node":
-        value = self.of(dict, "an object").get(key)
-        return _Node(default if value is None else value, self.file, f"{self.place}.{key}")
-
-    def refuse(self, expected: str) -> NoReturn:
-        if self.value is None:
-            raise LevelError(f"{self} is missing; it must be {expected}")
-        raise LevelError(f"{self} must be {expected}, not {show(self.value)}")
-
-    def of(self, kind: type[Kind], expected: str) -> Kind:
-        return self.value if type(self.value) is kind else self.refuse(expected)
-
-    def text(self) -> str:
-        return self.of(str, "text")
-
-    def items(self) -> list["_Node"]:
-        values = enumerate(self.of(list, "a list"))
-        return [_Node(value, self.file, f"{self.place}[{index}]") for index, value in values]
-
-    def integer(self, low: int, high: int = MAX_COORDINATE) -> int:
-        if type(self.value) is not int or not low <= self.value <= high:
-            self.refuse(f"a whole number from {low:,} to {high:,}")
-        return self.value
-
-    def number(self) -> float:
-        if type(self.value) not in (int, float) or not abs(self.value) <= MAX_COORDINATE:
-            self.refuse(f"a number within {MAX_COORDINATE:,} of zero")
-        return float(self.value)
-
-    def point(self) -> Point:
-        if len(pair := self.items()) != 2:
-            self.refuse("[x, y]")
-        return pair[0].number(), pair[1].number()
+    with Within(level_path), Within("level", entry.name):
+        layers = _read_layers(level, definitions)
+        # Each layer has its own grid. The level takes the finest, by preference an IntGrid's.
+        grids = [(each.kind != "intgrid", each.tile_size[0]) for each in layers if each.ids.size]
+        grid = min(grids)[1] if grids else float(_positive(project, "defaultGridSize"))
+        width, height = (math.ceil(_positive(level, side) / grid) for side in ("pxWid", "pxHei"))
+        check_level_size("it", width, height)
+        check_bounds((0, 0, width * grid, height * grid))
+        return LevelData(
+            source=path,
+            name=entry.name,
+            size=(width, height),
+            tile_size=(grid, grid),
+            layers=layers,
+            properties={"world_position": entry.position} | _read_properties(level),
+        )
 
 
-def _read_json(path: str) -> _Node:
-    try:
-        with open_bytes(path) as file:
-            return _Node(json.load(file, parse_float=_finite, parse_constant=_finite), path)
-    except LevelError:
-        raise
-    except RecursionError:
-        raise LevelError(f"{path} is nested too deeply") from None
-    except ValueError as error:
-        raise LevelError(f"{path} cannot be read as JSON: {error}") from None
+def _read_json(path: str) -> Record:
+    if "\0" in path:
+        raise LevelError(f"{path!r} cannot be read: it is not a file name")
+    with open_bytes(path) as file, Within(path):
+        try:
+            document = json.load(file, parse_float=_finite, parse_constant=_finite)
+        except ValueError as error:
+            raise ValueError(f"it cannot be read as JSON: {error}") from None
+        if not isinstance(document, dict):
+            raise ValueError(f"the top level must be an object, not {show(document)}")
+    return _without_nulls(document)
 
 
 def _finite(digits: str) -> float:
     return checks.number("every number", float(digits))
 
 
-def _read_project(path: str) -> _Node:
+def _without_nulls(record: Record) -> Record:
+    """LDtk writes null for a field that has no value, which is the same as leaving it out."""
+    return {key: value for key, value in record.items() if value is not None}
+
+
+def _records(owner: Record, key: str, *, required: bool = False) -> list[Record]:
+    return [_without_nulls(each) for each in fields.children(owner, key, required=required)]
+
+
+def _positive(record: Record, key: str) -> int:
+    return fields.whole(record, key, None, 1)
+
+
+def _read_project(path: str) -> Record:
     project = _read_json(path)
-    if project["defs"].value is None:
+    if "defs" not in project:
         raise LevelError(
             f"{path} is not an LDtk project, since it has no 'defs'; for a level saved "
             "separately, load its project's .ldtk file and pass name="
@@ -143,36 +122,32 @@ def _read_project(path: str) -> _Node:
     return project
 
 
-class _Entry(NamedTuple):
-    name: str
-    level: _Node
-    position: Point  # in its world
-
-
-def _entries(project: _Node) -> Iterator[_Entry]:
-    # A project without worlds is laid out as one itself.
-    for world in project.get("worlds", []).items() or [project]:
-        prefix = "" if world is project else world["identifier"].text() + "/"
-        layout = world["worldLayout"].value
+def _list_levels(project: Record) -> Iterator[_LevelEntry]:
+    # A project without worlds holds its levels and their layout itself.
+    for world in _records(project, "worlds") or [project]:
+        prefix = "" if world is project else fields.text(world, "identifier") + "/"
+        layout = world.get("worldLayout")
         distance = 0.0  # linear layouts save no positions, so their levels go end to end
-        for level in world["levels"].items():
-            if layout == "LinearHorizontal":
-                position = distance, 0.0
-                distance += level["pxWid"].integer(1)
-            elif layout == "LinearVertical":
-                position = 0.0, distance
-                distance += level["pxHei"].integer(1)
-            else:
-                position = level["worldX"].number(), level["worldY"].number()
-            yield _Entry(prefix + level["identifier"].text(), level, position)
+        for level in _records(world, "levels", required=True):
+            with Within("level", level.get("identifier")):
+                if layout == "LinearHorizontal":
+                    position = distance, 0.0
+                    distance += _positive(level, "pxWid")
+                elif layout == "LinearVertical":
+                    position = 0.0, distance
+                    distance += _positive(level, "pxHei")
+                else:
+                    position = fields.number(level, "worldX"), fields.number(level, "worldY")
+                name = prefix + fields.text(level, "identifier")
+            yield _LevelEntry(name, level, position)
 
 
-def _choose(path: str, entries: list[_Entry], name: str | None) -> _Entry:
+def _choose_level(path: str, entries: list[_LevelEntry], name: str | None) -> _LevelEntry:
     if not entries:
         raise LevelError(f"{path} has no levels")
     if name is None:
         return entries[0]
-    found = [entry for entry in entries if name in (entry.name, entry.level["identifier"].value)]
+    found = [entry for entry in entries if name in (entry.name, entry.record["identifier"])]
     if len(found) != 1:
         choices = ", ".join(repr(entry.name) for entry in found or entries)
         problem = "several levels" if found else "no level"
@@ -181,166 +156,189 @@ def _choose(path: str, entries: list[_Entry], name: str | None) -> _Entry:
 
 
 class _Definitions:
-    """Finds what a uid refers to. Each definition is read once, however many layers share it."""
+    """Finds the definition whose uid is in a field. Each is read once, however often it is used."""
 
-    def __init__(self, definitions: _Node) -> None:
-        self.entity = _index(definitions.get("entities", []), lambda entity: entity)
-        self.values = _index(definitions.get("layers", []), _named_values)
-        self.tags = _index(definitions.get("tilesets", []), _tagged_tiles)
+    def __init__(self, definitions: Record) -> None:
+        self.entity = _index(definitions, "entities", lambda entity: entity)
+        self.values = _index(definitions, "layers", _named_values)
+        self.tags = _index(definitions, "tilesets", _tagged_tiles)
 
 
-def _index(definitions: _Node, read: Callable[[_Node], Kind]) -> Callable[[_Node], Kind]:
-    by_uid = {item["uid"].integer(0, _MAX_ID): item for item in definitions.items()}
-    read_once = cache(lambda uid: read(by_uid[uid]))
+def _index(
+    definitions: Record, section: str, read: Callable[[Record], Kind]
+) -> Callable[[Record, str], Kind]:
+    place = f"defs.{section}"
+    with Within(place):
+        records = _records(definitions, section)
+        by_uid = {fields.whole(each, "uid", None, 0, _MAX_ID): each for each in records}
 
-    def find(reference: _Node) -> Kind:
-        if reference.integer(0, _MAX_ID) not in by_uid:
-            reference.refuse(f"the uid of one of {definitions.place.removeprefix('.')}")
-        return read_once(reference.value)
+    @cache
+    def read_once(uid: int) -> Kind:
+        with Within(f"{place}, uid", uid):
+            return read(by_uid[uid])
+
+    def find(record: Record, key: str) -> Kind:
+        uid = fields.whole(record, key, None, 0, _MAX_ID)
+        if uid not in by_uid:
+            raise ValueError(f"{key} must be the uid of one of {place}, not {uid}")
+        return read_once(uid)
 
     return find
 
 
-def _named_values(layer: _Node) -> dict[int, TileInfo]:
+def _named_values(layer: Record) -> dict[int, TileInfo]:
     # Before 0.8, a value was its place in the list.
     return {
-        item.get("value", place).integer(1, _MAX_ID): TileInfo(
-            type=item.get("identifier", "").text()
+        fields.whole(item, "value", place, 1, _MAX_ID): TileInfo(
+            type=fields.text(item, "identifier", "")
         )
-        for place, item in enumerate(layer["intGridValues"].items(), 1)
+        for place, item in enumerate(_records(layer, "intGridValues", required=True), 1)
     }
 
 
-def _tagged_tiles(tileset: _Node) -> dict[int, TileInfo]:
+def _tagged_tiles(tileset: Record) -> dict[int, TileInfo]:
     tiles: dict[int, TileInfo] = {}
-    for tag in tileset.get("enumTags", []).items():
-        name = tag["enumValueId"].text()
-        for tile in tag["tileIds"].items():
-            tiles.setdefault(_tile_id(tile), TileInfo()).properties[name] = True
+    for tag in fields.children(tileset, "enumTags"):
+        name = fields.text(tag, "enumValueId")
+        for tile in fields.whole_numbers(tag, "tileIds", _MAX_TILE):
+            tiles.setdefault(tile + 1, TileInfo()).properties[name] = True
     return tiles
 
 
-def _tile_id(tile: _Node) -> int:
-    return tile.integer(0, _MAX_ID - 1) + 1  # LDtk's start at 0, which here is empty
-
-
-def _check_layers(level: _Node, instances: list[_Node]) -> None:
-    for name, count in Counter(item["__identifier"].text() for item in instances).items():
+def _read_layers(level: Record, definitions: _Definitions) -> list[LevelLayer]:
+    """From the back to the front, which is the reverse of LDtk's order."""
+    instances = _records(level, "layerInstances", required=True)[::-1]
+    names = [fields.text(instance, "__identifier") for instance in instances]
+    for name, count in Counter(names).items():
         if count > 1:
-            raise LevelError(f"{level} has {count} layers named {show(name)}")
+            raise ValueError(f"it has {count} layers named {show(name)}")
+
     # A few bytes can declare a vast empty layer, so the size of the file is no bound.
-    cells = sum(math.prod(_shape(item)) for item in instances if item["__type"].value != "Entities")
+    cells = 0
+    for name, instance in zip(names, instances, strict=True):
+        if instance.get("__type") != "Entities":
+            with Within("layer", name):
+                cells += math.prod(_shape(instance))
     if 4 * cells > MAX_LEVEL_BYTES:
-        raise LevelError(
-            f"{level} has {cells:,} cells in its layers; the limit is {MAX_LEVEL_BYTES // 4:,}"
+        raise ValueError(
+            f"it has {cells:,} cells in its layers; the limit is {MAX_LEVEL_BYTES // 4:,}"
         )
 
+    layers = []
+    for name, instance in zip(names, instances, strict=True):
+        with Within("layer", name):
+            layers.append(_read_layer(name, instance, definitions))
+    return layers
 
-def _shape(instance: _Node) -> tuple[int, int]:
-    width, height = instance["__cWid"].integer(1), instance["__cHei"].integer(1)
-    check_level_size(str(instance), width, height)
+
+def _shape(instance: Record) -> tuple[int, int]:
+    width, height = _positive(instance, "__cWid"), _positive(instance, "__cHei")
+    check_level_size("it", width, height)
     return height, width
 
 
-def _layer(instance: _Node, definitions: _Definitions) -> LevelLayer:
-    name = instance["__identifier"].text()
-    grid = float(instance["__gridSize"].integer(1))
+def _read_layer(name: str, instance: Record, definitions: _Definitions) -> LevelLayer:
+    kind = fields.choice(instance, "__type", _LAYER_TYPES)
+    grid = float(_positive(instance, "__gridSize"))
+    x, y = (fields.number(instance, f"__pxTotalOffset{axis}") for axis in "XY")
     layer = LevelLayer(
         name=name,
         own_name=name,
         kind="objects",
-        visible=instance.get("visible", True).of(bool, "true or false"),
-        origin=(instance["__pxTotalOffsetX"].number(), instance["__pxTotalOffsetY"].number()),
+        visible=fields.flag(instance, "visible", True),
+        origin=(x, y),
         tile_size=(grid, grid),
     )
-    if instance["__type"].value != "Entities":
-        height, width = _shape(instance)
-        check_reach(str(instance), (*layer.origin, width * grid, height * grid))
-    match instance["__type"].value:
-        case "Entities":
-            entities = enumerate(instance["entityInstances"].items())
-            objects = (_entity(entity, index, layer, definitions) for index, entity in entities)
-            return replace(layer, objects=tuple(objects))
-        case "IntGrid":
-            values = definitions.values(instance["layerDefUid"])
-            return replace(layer, kind="intgrid", ids=_int_grid(instance), tiles=values)
-        case "Tiles" | "AutoLayer" as kind:
-            tiles = instance["gridTiles" if kind == "Tiles" else "autoLayerTiles"]
-            ids, flips = _top_tiles(tiles, _shape(instance), grid)
-            tileset = instance["__tilesetDefUid"]
-            tags = {} if tileset.value is None else definitions.tags(tileset)
-            return replace(layer, kind="tiles", ids=ids, flips=flips, tiles=tags)
-        case _:
-            instance["__type"].refuse("'IntGrid', 'Entities', 'Tiles' or 'AutoLayer'")
+    if kind == "Entities":
+        objects = []
+        for index, entity in enumerate(_records(instance, "entityInstances", required=True)):
+            with Within("entity", index):
+                objects.append(_read_entity(entity, index, layer, definitions))
+        return replace(layer, objects=tuple(objects))
+
+    height, width = shape = _shape(instance)
+    check_bounds((x, y, width * grid, height * grid))
+    if kind == "IntGrid":
+        values = definitions.values(instance, "layerDefUid")
+        return replace(layer, kind="intgrid", ids=_int_grid(instance, shape), tiles=values)
+    key = "gridTiles" if kind == "Tiles" else "autoLayerTiles"
+    tiles = fields.children(instance, key, required=True)
+    with Within(key):
+        ids, flips = _top_tiles(tiles, shape, grid)
+    tags = definitions.tags(instance, "__tilesetDefUid") if "__tilesetDefUid" in instance else {}
+    return replace(layer, kind="tiles", ids=ids, flips=flips, tiles=tags)
 
 
-def _int_grid(instance: _Node) -> NDArray[np.int32]:
-    height, width = _shape(instance)
-    dense, sparse = instance["intGridCsv"], instance["intGrid"]
-    if dense.value is None and sparse.value is not None:  # before 0.8, when values began at 0
-        ids = np.zeros((height, width), np.int32)
-        for cell in sparse.items():
-            ids.flat[cell["coordId"].integer(0, ids.size - 1)] = _tile_id(cell["v"])
+def _int_grid(instance: Record, shape: tuple[int, int]) -> NDArray[np.int32]:
+    if "intGridCsv" not in instance and "intGrid" in instance:  # before 0.8: sparse, and from 0
+        ids = np.zeros(shape, np.int32)
+        for cell in fields.children(instance, "intGrid"):
+            index = fields.whole(cell, "coordId", None, 0, ids.size - 1)
+            ids.flat[index] = fields.whole(cell, "v", None, 0, _MAX_TILE) + 1
         return ids
-    values = dense.of(list, "a list")
-    if len(values) != width * height:
-        raise LevelError(f"{dense} has {len(values):,} values, but its layer is {width}x{height}")
-    for index, value in enumerate(values):
-        if type(value) is not int or not 0 <= value <= _MAX_ID:
-            _Node(value, dense.file, f"{dense.place}[{index}]").integer(0, _MAX_ID)  # raises
-    return np.array(values, np.int32).reshape(height, width)
+    values = fields.whole_numbers(instance, "intGridCsv", _MAX_ID)
+    if len(values) != math.prod(shape):
+        raise ValueError(
+            f"intGridCsv has {len(values):,} values, but its layer is {shape[1]}x{shape[0]}"
+        )
+    return np.array(values, np.int32).reshape(shape)
 
 
 def _top_tiles(
-    tiles: _Node, shape: tuple[int, int], grid: float
+    tiles: list[Record], shape: tuple[int, int], grid: float
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8] | None]:
+    """The id and flip of the topmost tile in each cell. LDtk lists stacked tiles from below."""
     ids, flips = np.zeros(shape, np.int32), np.zeros(shape, np.uint8)
-    for tile in tiles.items():  # from the bottom of each stack
-        # Rules can nudge a tile off the grid, or stamp it past the edge of the level.
-        x, y = (math.floor(pixels / grid + 0.5) for pixels in tile["px"].point())
+    for tile in tiles:
+        # Auto-layer rules can move a tile off the grid, or past the edge of the level.
+        x, y = (math.floor(pixels / grid + 0.5) for pixels in fields.point(tile, "px"))
         if 0 <= y < shape[0] and 0 <= x < shape[1]:
-            ids[y, x] = _tile_id(tile["t"])
-            flips[y, x] = _FLIPS[tile["f"].integer(0, 3)]
+            ids[y, x] = fields.whole(tile, "t", None, 0, _MAX_TILE) + 1
+            flips[y, x] = _FLIPS[fields.whole(tile, "f", None, 0, 3)]
     return ids, flips if flips.any() else None
 
 
-def _entity(entity: _Node, index: int, layer: LevelLayer, definitions: _Definitions) -> LevelObject:
-    if entity["width"].value is None:  # before 0.8, its definition gave the size and the pivot
-        sized = definitions.entity(entity["defUid"])
-        pivot = sized["pivotX"].number(), sized["pivotY"].number()
-    else:
-        sized, pivot = entity, entity["__pivot"].point()
-    width, height = float(sized["width"].integer(0)), float(sized["height"].integer(0))
-    x, y = entity["px"].point()
+def _read_entity(
+    entity: Record, index: int, layer: LevelLayer, definitions: _Definitions
+) -> LevelObject:
+    if "width" in entity:
+        sized, pivot = entity, fields.point(entity, "__pivot")
+    else:  # before 0.8, its definition gave the size and the pivot
+        sized = definitions.entity(entity, "defUid")
+        pivot = fields.number(sized, "pivotX"), fields.number(sized, "pivotY")
+    width, height = float(fields.whole(sized, "width")), float(fields.whole(sized, "height"))
+    x, y = fields.point(entity, "px")
     left, top = layer.origin[0] + x - pivot[0] * width, layer.origin[1] + y - pivot[1] * height
-    check_reach(str(entity), (left, top, width, height))
-    identifier = entity["__identifier"].text()
+    check_bounds((left, top, width, height))
+    identifier = fields.text(entity, "__identifier")
     return LevelObject(
-        id=entity.get("iid", f"{layer.name}/{index}").text(),
+        id=fields.text(entity, "iid", f"{layer.name}/{index}"),
         name=identifier,
         type=identifier,
         layer=layer.name,
         rect=(left, top, width, height),
-        properties=_fields(entity),
+        properties=_read_properties(entity),
     )
 
 
-def _fields(owner: _Node) -> Properties:
-    fields = owner.get("fieldInstances", []).items()
-    return {field["__identifier"].text(): _field_value(field["__value"]) for field in fields}
+def _read_properties(owner: Record) -> Properties:
+    """The custom fields of a level or an entity."""
+    properties = {}
+    for field in fields.children(owner, "fieldInstances"):
+        name, value = fields.text(field, "__identifier"), field.get("__value")
+        with Within("field", name):
+            if isinstance(value, list):
+                properties[name] = [_field_value(item) for item in value]
+            else:
+                properties[name] = _field_value(value)
+    return properties
 
 
-def _field_value(node: _Node) -> Any:
-    if isinstance(node.value, list):
-        return [_single_value(item) for item in node.items()]
-    return _single_value(node)
-
-
-def _single_value(node: _Node) -> Any:
+def _field_value(value: Any) -> Any:
     """A plain value, a point as its cell, or the flat record of a tile or of a reference."""
-    parts = node.value if isinstance(node.value, dict) else {"": node.value}
+    parts = value if isinstance(value, dict) else {"": value}
     if any(isinstance(part, list | dict) for part in parts.values()):
-        node.refuse("a value with none nested in it")
+        raise ValueError(f"it must be a value with none nested in it, not {show(value)}")
     if parts.keys() == {"cx", "cy"}:
-        return node["cx"].integer(-MAX_COORDINATE), node["cy"].integer(-MAX_COORDINATE)
-    return node.value
+        return tuple(fields.whole(parts, key, None, -MAX_COORDINATE) for key in ("cx", "cy"))
+    return value

@@ -11,7 +11,7 @@ from fastmove.collision.scene._queries import open_cells
 from fastmove.collision.tile_layer import checked_tile_size
 from fastmove.collision.world import World
 from fastmove.levels import default_walls, saving
-from fastmove.levels.build_world import Builder, Overrides, Role, checked_overrides
+from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
 from fastmove.levels.errors import LevelError, check_level_size
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import read_ldtk
@@ -121,7 +121,7 @@ class Level(state.Saved):
         options.setdefault("origin", extent[:2])
         return Grid(walkable, cell_size=size, **options)
 
-    def _builder(self, solid: Selector | None, shapes: Overrides | None) -> Builder:
+    def _builder(self, solid: Selector | None, shapes: Overrides | None) -> WorldBuilder:
         overrides = checked_overrides({} if shapes is None else shapes)
         if solid is None:
             try:
@@ -130,7 +130,7 @@ class Level(state.Saved):
                 if not overrides:
                     raise
                 solid = list(overrides)  # the user has said what is what
-        return Builder(self._data, {"solid": selects("solid", solid)}, overrides)
+        return WorldBuilder(self._data, {"solid": selects("solid", solid)}, overrides)
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}, {self.size[0]}x{self.size[1]} tiles>"

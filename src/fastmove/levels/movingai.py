@@ -20,7 +20,7 @@ _WALKABLE = dict.fromkeys(".GSgs", True) | dict.fromkeys("@OTWotw", False)
 _NO_GAPS = str.maketrans("", "", " \t")
 _HEADER_LINE = re.compile(r"type\s+octile|(?P<side>height|width)\s+(?P<cells>[0-9]{1,18})")
 _VERSION_LINE = re.compile(r"version\s+1(\.0)?[;,]*")
-_MOST_FIELDS = 100  # that are counted, so that an endless line is not cut up
+_MOST_FIELDS = 100  # a line is split no further, which bounds the memory for a huge one
 
 
 class Scenario(NamedTuple):
@@ -89,7 +89,7 @@ def _read_header(name: str, lines: Iterator[Line]) -> tuple[int, int]:
 
 
 def _parse_scenario(line: str) -> Scenario:
-    # Spaces come last, so that a map's name may hold some when anything else parts the fields.
+    # Spaces separate the fields only if nothing else does, since a map's name may contain them.
     separator = next((mark for mark in "\t;," if line.count(mark) == 8), None)
     fields = [field.strip() for field in line.split(separator, _MOST_FIELDS)]
     if len(fields) != 9:

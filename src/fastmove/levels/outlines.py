@@ -10,16 +10,20 @@ from fastmove._base.types import Point, Rect
 from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Shape, Slope
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, TileInfo
 
-_SLIP = 0.5  # pixels: a corner drawn by hand this close to a tile's edge is meant to be on it
+_SNAP_DISTANCE = (
+    0.5  # pixels: a corner drawn by hand this close to a tile's edge is meant to be on it
+)
 _ROUNDING = 1e-9
-_MOST_CORNERS = 2000  # cutting a polygon up takes time in the square of this
+_MAX_CORNERS = 2000  # cutting a polygon up takes time in the square of this
 
 
-class InexpressibleError(Exception):
+class UnsupportedShapeError(Exception):
     """The message says what the shape is, as in "an ellipse"."""
 
 
 class Figure(NamedTuple):
+    """A polygon or, if it is not closed, a polyline."""
+
     points: Sequence[Point]
     closed: bool = True
 
@@ -45,7 +49,7 @@ def figure_of(thing: LevelObject) -> Figure:
     if thing.outline in ("polygon", "polyline"):
         return Figure(thing.points, thing.outline == "polygon")
     kinds = {"ellipse": "an ellipse", "capsule": "a capsule", "text": "text"}
-    raise InexpressibleError(kinds.get(thing.outline, "a point"))
+    raise UnsupportedShapeError(kinds.get(thing.outline, "a point"))
 
 
 def figure_of_shape(shape: Block | Slope) -> Figure:
@@ -69,7 +73,13 @@ def tile_figures(info: TileInfo, flip: int, cell: Point) -> list[Figure]:
     lift = size[0 if flip & FLIP_DIAGONAL else 1] - cell[1]
 
     def share(place: float, length: float) -> float:
-        return 0 if abs(place) <= _SLIP else 1 if abs(place - length) <= _SLIP else place / length
+        return (
+            0
+            if abs(place) <= _SNAP_DISTANCE
+            else 1
+            if abs(place - length) <= _SNAP_DISTANCE
+            else place / length
+        )
 
     def move(point: Point) -> Point:
         x, y = flipped(point, flip, size)
@@ -100,31 +110,33 @@ def object_figures(thing: LevelObject, info: TileInfo | None) -> list[Figure]:
 
 def pieces(figure: Figure, one_way: bool) -> Iterator[Piece]:
     """Blocks and slopes that together are exactly the figure; if one-way, exactly its floors."""
-    if len(figure.points) > _MOST_CORNERS:
-        raise InexpressibleError(f"an outline of more than {_MOST_CORNERS:,} points")
+    if len(figure.points) > _MAX_CORNERS:
+        raise UnsupportedShapeError(f"an outline of more than {_MAX_CORNERS:,} points")
     # A tile's shapes are stretched with the object that shows it, which can take them anywhere.
     if not all(abs(place) <= MAX_COORDINATE for point in figure.points for place in point):
-        raise InexpressibleError(f"a shape past the limit of {MAX_COORDINATE:,} on coordinates")
+        raise UnsupportedShapeError(f"a shape past the limit of {MAX_COORDINATE:,} on coordinates")
     if not figure.closed or len({x for x, _ in figure.points}) == 1:
         for first, last in dict.fromkeys(tuple(sorted(pair)) for pair in pairwise(figure.points)):
             if not one_way and first[0] != last[0] and first[1] != last[1]:
-                raise InexpressibleError("a slanted line, which can only be one_way")
+                raise UnsupportedShapeError("a slanted line, which can only be one_way")
             floor = first[1], last[1]
             yield _stretched(first[0], last[0], floor, max(floor), one_way)
         return
-    for left, right, tops, bottoms in _slabs(figure.points):
-        waist = min(bottoms)
+    for left, right, tops, bottoms in _trapezoids(figure.points):
+        highest_bottom = min(bottoms)
         if one_way:
-            yield _stretched(left, right, tops, max(*tops, waist), True)
-        elif max(tops) > waist + _ROUNDING:
-            raise InexpressibleError("a polygon with a part that is slanted both above and below")
+            yield _stretched(left, right, tops, max(*tops, highest_bottom), True)
+        elif max(tops) > highest_bottom + _ROUNDING:
+            raise UnsupportedShapeError(
+                "a polygon with a part that is slanted both above and below"
+            )
         elif bottoms[0] == bottoms[1]:
-            yield _stretched(left, right, tops, waist, False)
+            yield _stretched(left, right, tops, highest_bottom, False)
         elif tops[0] == tops[1]:
             yield _stretched(left, right, bottoms, tops[0], False)
         else:
-            yield _stretched(left, right, tops, waist, False)
-            yield _stretched(left, right, bottoms, waist, False)
+            yield _stretched(left, right, tops, highest_bottom, False)
+            yield _stretched(left, right, bottoms, highest_bottom, False)
 
 
 def _stretched(left: float, right: float, face: Point, base: float, one_way: bool) -> Piece:
@@ -139,7 +151,7 @@ def _stretched(left: float, right: float, face: Point, base: float, one_way: boo
     )
 
 
-def _slabs(points: Sequence[Point]) -> Iterator[tuple[float, float, Point, Point]]:
+def _trapezoids(points: Sequence[Point]) -> Iterator[tuple[float, float, Point, Point]]:
     """Cut a polygon at the x of each corner, into trapezoids: (left, right, tops, bottoms)."""
     edges = [sorted(pair) for pair in pairwise([*points, points[0]])]
     for left, right in pairwise(sorted({x for x, _ in points})):
@@ -149,7 +161,7 @@ def _slabs(points: Sequence[Point]) -> Iterator[tuple[float, float, Point, Point
             if first[0] <= left and right <= last[0]
         )
         if any(upper[1] > lower[1] + _ROUNDING for upper, lower in pairwise(crossing)):
-            raise InexpressibleError("a polygon that crosses itself")
+            raise UnsupportedShapeError("a polygon that crosses itself")
         for tops, bottoms in zip(crossing[::2], crossing[1::2], strict=True):
             yield left, right, tops, bottoms
 
@@ -164,11 +176,11 @@ def in_tile(piece: Piece) -> Shape:
     """A piece whose rect is in fractions of a tile, as the shape of that tile."""
     (x, y, width, height), shape = piece
     if min(x, y) < 0 or max(x + width, y + height) > 1 + _ROUNDING:
-        raise InexpressibleError("a shape that reaches outside its cell")
+        raise UnsupportedShapeError("a shape that reaches outside its cell")
     if isinstance(shape, Block):
         return Block(x, y, width, height, one_way=shape.one_way)
     beyond = y if shape.ceiling else 1 - y - height
     if width < 1 or (beyond > _ROUNDING and not shape.one_way):
-        raise InexpressibleError("a slope that does not span its tile from a side to a side")
+        raise UnsupportedShapeError("a slope that does not span its tile from a side to a side")
     left, right = (min(max(beyond + side * height, 0), 1) for side in (shape.left, shape.right))
     return replace(shape, left=left, right=right)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from fastmove._base.types import BoolArray
-from fastmove.levels.mask.images import Color, Plane, bands, distance, measure, opacity
+from fastmove.levels.mask.images import Color, Plane, bands, distance, map_pixels, opacity
 
 NOISE = 24  # levels of 255: colours as close as this are one tone
 INVISIBLE = 25  # the most alpha that counts as none
@@ -34,8 +34,8 @@ _MARGIN = _BLOCK + _UNCLIPPING_ROUNDS + 3  # the farthest that one pixel bears o
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 # Compares colours by brightness, unless they hardly differ in it.
-_SHARP_METRIC = np.outer(_LUMA, _LUMA) + 0.001 * np.eye(3)
-_EVEN_METRIC = np.eye(3)
+_LUMA_METRIC = np.outer(_LUMA, _LUMA) + 0.001 * np.eye(3)
+_RGB_METRIC = np.eye(3)
 
 
 def find_tones(image: Image.Image, among: BoolArray, limit: int) -> list[Color]:
@@ -43,21 +43,21 @@ def find_tones(image: Image.Image, among: BoolArray, limit: int) -> list[Color]:
     tones: list[Color] = []
     while among.any() and len(tones) < limit:
         tones.append(_commonest(image, among))
-        among = among & measure(image, lambda band: distance(band, tones[-1]) > NOISE)
+        among = among & map_pixels(image, lambda band: distance(band, tones[-1]) > NOISE)
     return tones
 
 
 def main_pair(image: Image.Image) -> tuple[Color, Color]:
     """The commonest colour, and the commonest of those least like it."""
 
-    def unlikeness(band: Image.Image) -> Plane:
+    def contrast_with_first(band: Image.Image) -> Plane:
         # Mostly by brightness, or the first tone with bled hue could pass for the second.
         step = np.abs(np.asarray(band.convert("L"), np.int16) - round(_LUMA @ first))
         levels: Plane = ((2 * step + distance(band, first) + 2) // 3).astype(np.uint8)
         return levels
 
     first = _commonest(image, np.broadcast_to(True, (image.height, image.width)))
-    contrast = measure(image, unlikeness)
+    contrast = map_pixels(image, contrast_with_first)
     return first, _commonest(image, contrast >= contrast.max() * 0.75)
 
 
@@ -73,18 +73,18 @@ def is_crisp(image: Image.Image, among: BoolArray | None = None) -> bool:
 
 
 def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray, BoolArray]:
-    """The pixels that are more `ground` than `wall`, and the strays that neither explains."""
+    """The pixels that are more `ground` than `wall`, and the outliers that neither explains."""
 
     along = _tolerance(ground, wall)
     # Bled hue leaves the line only where brightness steps and it does not.
     across = min(along, 1.5 * NOISE + _BLEED * abs(_LUMA @ ground - _LUMA @ wall))
 
     def share(band: Image.Image) -> Plane:
-        levels = _share(band, ground, wall, _SHARP_METRIC)
+        levels = _blend_levels(band, ground, wall, _LUMA_METRIC)
         if not bled:
             return levels
         mixed = neither(band)
-        weights = _weights(ground, wall, _SHARP_METRIC)
+        weights = _weights(ground, wall, _LUMA_METRIC)
         restored = levels.copy()
         restored[mixed] = np.clip((_unclipped(band, mixed) - wall) @ weights + 0.5, 0, 255)
         return restored
@@ -93,12 +93,12 @@ def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray,
         return (distance(band, ground) > NOISE) & (distance(band, wall) > NOISE)
 
     def midway(band: Image.Image) -> BoolArray:
-        levels = _share(band, ground, wall, _SHARP_METRIC)
+        levels = _blend_levels(band, ground, wall, _LUMA_METRIC)
         return neither(band) & (np.minimum(levels, ~levels) > 32)
 
     def off_line(band: Image.Image) -> Plane:
         blend = Image.new(band.mode, band.size, wall)
-        blend.paste(ground, mask=Image.fromarray(_share(band, ground, wall, _EVEN_METRIC)))
+        blend.paste(ground, mask=Image.fromarray(_blend_levels(band, ground, wall, _RGB_METRIC)))
         return distance(band, blend)
 
     def unexplained(band: Image.Image) -> BoolArray:
@@ -114,12 +114,14 @@ def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray,
             explained |= close & _near_edge(levels, _BLOCK)
         return neither(band) & ~explained
 
-    strays, bled = measure(image, neither), False
-    if strays.any() and measure(image, midway).mean() <= 0.5:  # a gradient is not one wide edge
+    outliers, bled = map_pixels(image, neither), False
+    if (
+        outliers.any() and map_pixels(image, midway).mean() <= 0.5
+    ):  # a gradient is not one wide edge
         crisp = is_crisp(image)
         bled = not crisp and any(off_line(band).max() > _ROUNDING for _, band in bands(image))
-        strays = measure(image, unexplained, _MARGIN)
-    return measure(image, lambda band: share(band) > 127, _MARGIN), strays
+        outliers = map_pixels(image, unexplained, _MARGIN)
+    return map_pixels(image, lambda band: share(band) > 127, _MARGIN), outliers
 
 
 def visible_tones(image: Image.Image, limit: int) -> list[Color]:
@@ -132,17 +134,17 @@ def visible_tones(image: Image.Image, limit: int) -> list[Color]:
     def unexplained(band: Image.Image) -> BoolArray:
         flat = Image.new("RGB", band.size, tone)  # whatever is hidden stays out of the average
         flat.paste(band, mask=Image.fromarray(painted(band)))
-        strays = distance(flat, tone) > NOISE
-        if not crisp and strays.any():
+        outliers = distance(flat, tone) > NOISE
+        if not crisp and outliers.any():
             close = distance(flat.filter(_AVERAGE), tone) <= _tolerance(tone, (0, 0, 0))
-            strays &= ~(close & _grown(opacity(band) <= INVISIBLE, _BLOCK))
-        return strays
+            outliers &= ~(close & _dilate(opacity(band) <= INVISIBLE, _BLOCK))
+        return outliers
 
-    among = measure(image, painted, 1)
+    among = map_pixels(image, painted, 1)
     if not among.any():
         return []
     tone, crisp = _commonest(image, among), is_crisp(image, among)
-    among = measure(image, unexplained, _BLOCK)
+    among = map_pixels(image, unexplained, _BLOCK)
     return [tone, *find_tones(image, among, limit - 1)]
 
 
@@ -157,9 +159,9 @@ def is_thin(image: Image.Image, tone: Color) -> bool:
     """Whether `tone` is nowhere wide enough to have kept its own hue."""
 
     def inside(band: Image.Image) -> BoolArray:
-        return ~_grown(distance(band, tone) > NOISE, _EDGE)
+        return ~_dilate(distance(band, tone) > NOISE, _EDGE)
 
-    return not measure(image, inside, _EDGE).any()
+    return not map_pixels(image, inside, _EDGE).any()
 
 
 def on_slope(levels: Plane) -> BoolArray:
@@ -212,7 +214,9 @@ def _weights(ground: Color, wall: Color, metric: NDArray[np.float64]) -> NDArray
     return weights
 
 
-def _share(band: Image.Image, ground: Color, wall: Color, metric: NDArray[np.float64]) -> Plane:
+def _blend_levels(
+    band: Image.Image, ground: Color, wall: Color, metric: NDArray[np.float64]
+) -> Plane:
     """Each pixel's place along the line from `wall` (0) to `ground` (255)."""
     weights = _weights(ground, wall, metric)
     return np.asarray(band.convert("RGB").convert("L", (*weights, float(-weights @ wall))))
@@ -241,10 +245,10 @@ def _unclipped(band: Image.Image, among: BoolArray) -> NDArray[np.float32]:
 
 def _near_edge(share: Plane, reach: int) -> BoolArray:
     """The pixels within reach of both tones. Noise about a shade halfway between is no edge."""
-    return _grown(share > 150, reach) & _grown(share < 105, reach)
+    return _dilate(share > 150, reach) & _dilate(share < 105, reach)
 
 
-def _grown(pixels: BoolArray, reach: int) -> BoolArray:
+def _dilate(pixels: BoolArray, reach: int) -> BoolArray:
     grown = pixels.copy()
     for view in grown, grown.T:
         for _ in range(reach):

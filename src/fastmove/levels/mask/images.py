@@ -41,13 +41,10 @@ def _decoding(name: str) -> Iterator[None]:
     except UnidentifiedImageError:
         raise LevelError(f"{name} is not an image in any of {', '.join(_FORMATS)}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        size = str(error).partition(" exceeds")[0]
-        raise LevelError(f"{name}: {size} is over the limit of {MAX_CELLS:,}") from None
+        raise LevelError(f"{name} is too large; the limit is {MAX_CELLS:,} pixels") from error
     except MemoryError:
         raise
-    except Exception as error:  # Pillow lets any kind out of a damaged file
-        if str(error).startswith("out of memory"):  # its decoders raise this as an OSError
-            raise MemoryError(f"{name}: {error}") from None
+    except Exception as error:  # a damaged file can make Pillow raise any kind
         raise LevelError(f"{name} cannot be decoded: {error}") from error
 
 
@@ -111,13 +108,13 @@ def bands(image: Image.Image, margin: int = 0) -> Iterator[tuple[slice, Image.Im
         yield slice(top, bottom), _to_rgba(image.crop(box))
 
 
-def measure(
-    image: Image.Image, gauge: Callable[[Image.Image], NDArray[_Level]], margin: int = 0
+def map_pixels(
+    image: Image.Image, function: Callable[[Image.Image], NDArray[_Level]], margin: int = 0
 ) -> NDArray[_Level]:
-    """What `gauge` gives for each pixel in RGBA, where it looks no farther than `margin`."""
-    result = np.empty((image.height, image.width), gauge(Image.new("RGBA", (1, 1))).dtype)
+    """Apply `function` a band at a time. It may look up to `margin` rows beyond each pixel."""
+    result = np.empty((image.height, image.width), function(Image.new("RGBA", (1, 1))).dtype)
     for rows, band in bands(image, margin):
-        result[rows] = gauge(band)[min(rows.start, margin) :][: rows.stop - rows.start]
+        result[rows] = function(band)[min(rows.start, margin) :][: rows.stop - rows.start]
     return result
 
 

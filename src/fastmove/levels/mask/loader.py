@@ -1,4 +1,4 @@
-"""Walk masks: images in which each pixel is a cell, and its colour says whether it is open."""
+"""`load_mask`, and the rules that say which pixels are open."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -17,7 +17,7 @@ from fastmove.levels.mask.images import (
     decode,
     distance,
     greenness,
-    measure,
+    map_pixels,
     opacity,
     read_image,
 )
@@ -78,7 +78,7 @@ def _read_cells(source: object, rule: str | Color, threshold: float | None) -> B
         )
     if rule == "auto":
         return _infer(name, image)
-    return measure(image, lambda band: _apply(rule, threshold, band))
+    return map_pixels(image, lambda band: _apply(rule, threshold, band))
 
 
 def _check_rule(walkable: Any) -> str | Color:
@@ -119,11 +119,11 @@ def _apply(rule: str | Color, threshold: float | None, image: Image.Image) -> Bo
 
 
 def _infer(name: str, image: Image.Image) -> BoolArray:
-    if measure(image, opacity).min() >= 255 - auto_rule.NOISE:
+    if map_pixels(image, opacity).min() >= 255 - auto_rule.NOISE:
         return _infer_opaque(name, image)
 
     found = auto_rule.visible_tones(image, _LISTED_TONES + 1)
-    visible = measure(image, lambda band: opacity(band) > auto_rule.INVISIBLE)
+    visible = map_pixels(image, lambda band: opacity(band) > auto_rule.INVISIBLE)
     if len(found) != 1 or visible.all():
         _refuse(name, found, transparent=True)
     return visible
@@ -136,18 +136,20 @@ def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
             _refuse(name, [first])
         return np.ones((image.height, image.width), bool)
 
-    preference = _appeal(first) - _appeal(second)
+    preference = _ground_score(first) - _ground_score(second)
     if not preference and not auto_rule.is_crisp(image) and auto_rule.is_thin(image, second):
         # A thin wall takes on the hue of the ground, and may look neither black nor less green.
-        preference = _appeal(first) - min(map(_appeal, auto_rule.before_bleeding(second, first)))
+        preference = _ground_score(first) - min(
+            map(_ground_score, auto_rule.before_bleeding(second, first))
+        )
     ground, wall = (first, second) if preference > 0 else (second, first)
-    is_ground, strays = auto_rule.separate(image, ground, wall)
-    if strays.any() or not preference:
-        _refuse(name, [first, second, *auto_rule.find_tones(image, strays, _LISTED_TONES - 1)])
+    is_ground, outliers = auto_rule.separate(image, ground, wall)
+    if outliers.any() or not preference:
+        _refuse(name, [first, second, *auto_rule.find_tones(image, outliers, _LISTED_TONES - 1)])
     return is_ground
 
 
-def _appeal(tone: Color) -> int:
+def _ground_score(tone: Color) -> int:
     """Green is ground beside any other tone, and black is wall."""
     red, green, blue = tone
     if green - max(red, blue) > auto_rule.NOISE:

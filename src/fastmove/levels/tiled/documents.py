@@ -11,19 +11,23 @@ from xml.parsers import expat
 
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_LEVEL_BYTES
-from fastmove.levels.fields import Record, Within, text
+from fastmove.levels.errors import Within
+from fastmove.levels.fields import Record, text
 from fastmove.levels.files import open_bytes
 
-# A template, a tileset or a group is written once, and may be copied any number of times.
+# Each use of a template, tileset or group copies its contents, so a file's size is no bound.
 MAX_ENTRIES = 2**22
 
-_LEAD_IN = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # blanks and byte-order marks
-_HALLMARKS = {"map": "layers", "tileset": "tilewidth", "template": "object"}  # old JSON has no type
-_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
+_LEADING_BYTES = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # blanks and byte-order marks
+# Old JSON files have no `type`, and are recognised by these keys.
+_IDENTIFYING_KEYS = {"map": "layers", "tileset": "tilewidth", "template": "object"}
+_LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
 
 
 @dataclass
 class Budget:
+    """A running total, which raises once it passes its limit."""
+
     limit: int
     unit: str
     spent: int = 0
@@ -37,6 +41,8 @@ class Budget:
 
 
 class Documents:
+    """The parsed files of one level."""
+
     def __init__(self) -> None:
         self.entries = Budget(MAX_ENTRIES, "tile definitions, points and properties")
         self._bytes = Budget(MAX_LEVEL_BYTES, "bytes of files")
@@ -54,27 +60,29 @@ class Documents:
         return self._parsed[path, kind]
 
 
-def reference(record: Record, key: str, referrer: str) -> str:
+def referenced_path(record: Record, key: str, referring_path: str) -> str:
     """The file that a field names, spelled the same whichever file refers to it."""
-    return os.path.abspath(os.path.join(os.path.dirname(referrer), text(record, key)))
+    return os.path.abspath(os.path.join(os.path.dirname(referring_path), text(record, key)))
 
 
 def _parse(content: bytes, kind: str) -> Record:
-    if content.lstrip(_LEAD_IN).startswith(b"<"):
-        document = parse_xml(content)
+    if content.lstrip(_LEADING_BYTES).startswith(b"<"):
+        document = _parse_xml(content)
     else:
         try:
             document = json.loads(content)
         except ValueError as error:
             raise ValueError(f"it is neither XML nor valid JSON: {error}") from None
-    if not isinstance(document, dict) or not ("type" in document or _HALLMARKS[kind] in document):
+    if not isinstance(document, dict) or not (
+        "type" in document or _IDENTIFYING_KEYS[kind] in document
+    ):
         raise ValueError(f"it is not a Tiled {kind}")
     if document.get("type", kind) != kind:
         raise ValueError(f"it is a {show(document['type'])}, not a Tiled {kind}")
     return document
 
 
-def parse_xml(content: bytes) -> Record:
+def _parse_xml(content: bytes) -> Record:
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = builder.start
@@ -84,37 +92,39 @@ def parse_xml(content: bytes) -> Record:
     try:
         parser.Parse(content, True)
     except (expat.ExpatError, LookupError) as error:
-        if str(error).startswith(expat.errors.XML_ERROR_NO_MEMORY):
+        if parser.ErrorCode == expat.errors.codes[expat.errors.XML_ERROR_NO_MEMORY]:
             raise MemoryError(str(error)) from None
         raise ValueError(f"it is not valid XML: {error}") from None
     root = builder.close()
-    return _record(root) | {"type": root.tag}
+    return _xml_record(root) | {"type": root.tag}
 
 
 def _check_doctype(name: str, system: str | None, public: str | None, declares: int) -> None:
-    """Old maps name a DTD, which is never opened. Declarations could swell a file without end."""
+    """Allow the external DTD of old maps, which is never opened, but no entities to expand."""
     if declares:
         raise ValueError("its DOCTYPE declares entities or defaults, which Tiled never writes")
 
 
-def _record(element: Element) -> Record:
+def _xml_record(element: Element) -> Record:
     record: Record = dict(element.attrib)
     lists: dict[str, list[Record]] = {}
     for part in element:
         match element.tag, part.tag:
             case _, "properties":
-                lists.setdefault("properties", []).extend(map(_property, part))
-            case "map" | "group", tag if tag in _LAYERS:
-                lists.setdefault("layers", []).append(_record(part) | {"type": _LAYERS[tag]})
+                lists.setdefault("properties", []).extend(map(_xml_property, part))
+            case "map" | "group", tag if tag in _LAYER_TYPES:
+                lists.setdefault("layers", []).append(
+                    _xml_record(part) | {"type": _LAYER_TYPES[tag]}
+                )
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
-                lists.setdefault(f"{part.tag}s", []).append(_record(part))
+                lists.setdefault(f"{part.tag}s", []).append(_xml_record(part))
             case _, "tileset" | "object" | "objectgroup" | "tileoffset" | "text":
-                record[part.tag] = _record(part)
+                record[part.tag] = _xml_record(part)
             case _, "image":
                 record |= {f"image{key}": value for key, value in part.items()}
                 record["image"] = part.get("source", "")
             case _, "data":
-                record |= _data(part)
+                record |= _xml_tile_data(part)
             case _, "ellipse" | "capsule" | "point":
                 record[part.tag] = True
             case _, "polygon" | "polyline":
@@ -123,7 +133,7 @@ def _record(element: Element) -> Record:
     return record | lists
 
 
-def _data(element: Element) -> Record:
+def _xml_tile_data(element: Element) -> Record:
     encoding = element.get("encoding")
 
     def cells(holder: Element) -> str:
@@ -137,13 +147,13 @@ def _data(element: Element) -> Record:
     return record | {"data": cells(element)}
 
 
-def _property(element: Element) -> Record:
+def _xml_property(element: Element) -> Record:
     record: Record = dict(element.attrib)
     match element.get("type"):
         case "class":
-            record["value"] = _record(element).get("properties", [])
+            record["value"] = _xml_record(element).get("properties", [])
         case "list":
-            record["value"] = [_property(item) for item in element]
+            record["value"] = [_xml_property(item) for item in element]
         case _:
             record.setdefault("value", element.text or "")  # text of several lines
     return record

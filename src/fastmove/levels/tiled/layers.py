@@ -1,4 +1,7 @@
-"""The tree of layers, flattened: what groups pass down, and a unique name for each layer."""
+"""Flattens the tree of layers, and gives each a unique name.
+
+A layer inherits the offset, visibility and properties of the groups that it is in.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +9,8 @@ from typing import NamedTuple
 
 from fastmove._base.types import Point
 from fastmove.levels import fields
-from fastmove.levels.fields import Record, Within
+from fastmove.levels.errors import Within
+from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
 from fastmove.levels.tiled.documents import Budget
 from fastmove.levels.tiled.properties import read_properties

@@ -6,52 +6,53 @@ from typing import NamedTuple, TypeAlias
 
 from fastmove._base.types import Point, Rect
 from fastmove.levels import fields, outlines
-from fastmove.levels.fields import Record, Within
+from fastmove.levels.errors import Within, check_bounds
+from fastmove.levels.fields import Record
 from fastmove.levels.model import FLIP_X, FLIP_Y, LevelObject, Outline, Properties, TileInfo
-from fastmove.levels.tiled.documents import Documents, reference
+from fastmove.levels.tiled.documents import Documents, referenced_path
 from fastmove.levels.tiled.properties import read_properties
 from fastmove.levels.tiled.tile_data import FLIP_SHIFT, ID_MASK, MAX_GID
 
-_FLAGGED: tuple[Outline, ...] = ("ellipse", "capsule", "point")
-_OUTLINES: tuple[Outline, ...] = ("polygon", "polyline", "text", *_FLAGGED)
+_BOOLEAN_OUTLINES: tuple[Outline, ...] = ("ellipse", "capsule", "point")
+_OUTLINES: tuple[Outline, ...] = ("polygon", "polyline", "text", *_BOOLEAN_OUTLINES)
 
 
-class Style(NamedTuple):
-    """How a tileset draws its pictures."""
+class DrawStyle(NamedTuple):
+    """How a tileset draws its images."""
 
     anchor: Point  # of a tile object, in fractions of its size
     offset: Point
     keeps_aspect: bool
 
-    def fit(self, picture: Point, box: Point) -> Rect:
-        """Where a picture lands when it is drawn to fill a box, from that box's top left."""
-        if picture == box or not all(picture):
+    def fit(self, image: Point, box: Point) -> Rect:
+        """Where an image lands when it is drawn to fill a box, from that box's top left."""
+        if image == box or not all(image):
             return *self.offset, *box
-        across, down = box[0] / picture[0], box[1] / picture[1]
+        across, down = box[0] / image[0], box[1] / image[1]
         width, height = box
         if self.keeps_aspect:
             across = down = min(across, down)
-            width, height = picture[0] * across, picture[1] * down
+            width, height = image[0] * across, image[1] * down
         x = self.offset[0] * across + (box[0] - width) / 2
         y = self.offset[1] * down + (box[1] - height) / 2
         return x, y, width, height
 
 
-class Tile(NamedTuple):
+class TileImage(NamedTuple):
     id: int
     info: TileInfo
-    size: Point  # of its picture, unscaled
-    style: Style
+    size: Point  # of its image, unscaled
+    style: DrawStyle
 
 
 class Template(NamedTuple):
     record: Record
     properties: Properties
-    tile: Tile | None
+    tile: TileImage | None
 
 
-# Takes an id and, if it is a template's, that template's tileset and path.
-FindTile: TypeAlias = Callable[[int, tuple[Record, str] | None], Tile]
+# Finds a tile by its gid. For a gid in a template, it also takes that file's tileset and path.
+FindTile: TypeAlias = Callable[[int, tuple[Record, str] | None], TileImage]
 
 
 class ObjectReader:
@@ -74,7 +75,7 @@ class ObjectReader:
             tile = self.find_tile(id, None)
         if "template" in record:
             template = self._template(record)
-            record = _overridden(template.record, record)
+            record = _merge_template(template.record, record)
             properties, tile = template.properties | properties, tile or template.tile
 
         outline, class_name = _outline(record), fields.class_of(record)
@@ -84,7 +85,7 @@ class ObjectReader:
         if tile:
             outline, class_name = "tile", class_name or tile.info.type
             properties = tile.info.properties | properties
-            box = _picture_box(tile, width or tile.size[0], height or tile.size[1])
+            box = _image_box(tile, width or tile.size[0], height or tile.size[1])
             flip = (_gid(record) >> FLIP_SHIFT) ^ (FLIP_X * (width < 0) | FLIP_Y * (height < 0))
         elif outline == "point":
             box = 0.0, 0.0, 0.0, 0.0
@@ -100,9 +101,9 @@ class ObjectReader:
         if degrees % 360 and not points and outline != "point":
             points = outlines.corners(box)
         if points:
-            points = _placed(points, x, y, degrees)
+            points = _rotate_and_move(points, x, y, degrees)
         rect = _bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
-        fields.check_reach(rect)
+        check_bounds(rect)
         return LevelObject(
             id=fields.whole(record, "id", 0, 0, MAX_GID),
             name=fields.text(record, "name", ""),
@@ -119,7 +120,7 @@ class ObjectReader:
         )
 
     def _template(self, instance: Record) -> Template:
-        path = reference(instance, "template", self.path)
+        path = referenced_path(instance, "template", self.path)
         if path not in self._templates:
             document = self.documents.read(path, "template")
             with Within(path):
@@ -142,12 +143,12 @@ def _gid(record: Record) -> int:
 
 def _outline(record: Record) -> Outline:
     for outline in _OUTLINES:
-        if outline in record and (outline not in _FLAGGED or fields.flag(record, outline)):
+        if outline in record and (outline not in _BOOLEAN_OUTLINES or fields.flag(record, outline)):
             return outline
     return "rect"
 
 
-def _overridden(template: Record, instance: Record) -> Record:
+def _merge_template(template: Record, instance: Record) -> Record:
     """What an instance leaves out, or leaves blank, comes from its template."""
     if _outline(instance) != "rect":
         template = {key: value for key, value in template.items() if key not in _OUTLINES}
@@ -160,7 +161,7 @@ def _overridden(template: Record, instance: Record) -> Record:
     return merged
 
 
-def _picture_box(tile: Tile, width: float, height: float) -> Rect:
+def _image_box(tile: TileImage, width: float, height: float) -> Rect:
     """Where a tile object is drawn, from its anchor. A negative size reaches the other way."""
     x, y, *size = tile.style.fit(tile.size, (abs(width), abs(height)))
     x += min(width, 0) - tile.style.anchor[0] * width
@@ -168,7 +169,7 @@ def _picture_box(tile: Tile, width: float, height: float) -> Rect:
     return x, y, size[0], size[1]
 
 
-def _placed(points: list[Point], x: float, y: float, degrees: float) -> list[Point]:
+def _rotate_and_move(points: list[Point], x: float, y: float, degrees: float) -> list[Point]:
     # Rounding makes quarter turns exact, and hides the last bits, in which platforms differ.
     angle = math.radians(degrees % 360)
     cosine, sine = round(math.cos(angle), 12), round(math.sin(angle), 12)

@@ -4,7 +4,8 @@ import sys
 from typing import Any
 
 from fastmove.levels import fields
-from fastmove.levels.fields import Record, Within
+from fastmove.levels.errors import Within
+from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
 
 _LARGEST_FLOAT = sys.float_info.max

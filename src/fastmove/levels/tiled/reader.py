@@ -1,4 +1,4 @@
-"""A whole map."""
+"""Reads a Tiled map into a `LevelData`."""
 
 import os
 from functools import partial
@@ -7,15 +7,16 @@ from fastmove._base.checks import show
 from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import Point
 from fastmove.levels import fields
-from fastmove.levels.fields import Record, Within
+from fastmove.levels.errors import Within, check_bounds
+from fastmove.levels.fields import Record
 from fastmove.levels.model import LevelData, LevelLayer
 from fastmove.levels.tiled import tile_data
 from fastmove.levels.tiled.documents import Budget, Documents
 from fastmove.levels.tiled.layers import Layer, flatten, unique_names
 from fastmove.levels.tiled.objects import ObjectReader
 from fastmove.levels.tiled.properties import read_properties
-from fastmove.levels.tiled.tile_data import Area, Chunk
-from fastmove.levels.tiled.tilesets import Catalog
+from fastmove.levels.tiled.tile_data import CellRect, Chunk
+from fastmove.levels.tiled.tilesets import TilesetTable
 
 
 def read_tiled(path: str) -> LevelData:
@@ -34,11 +35,11 @@ def _read_level(level: Record, path: str, documents: Documents) -> LevelData:
         fields.number(level, "tilewidth", None, 1),
         fields.number(level, "tileheight", None, 1),
     )
-    catalog = Catalog(level, path, documents, tile_size)
-    objects = ObjectReader(documents, path, catalog.find_tile)
+    tilesets = TilesetTable(level, path, documents, tile_size)
+    objects = ObjectReader(documents, path, tilesets.find_tile)
     found = flatten(level, documents.entries)
     named = dict(zip(unique_names(found), found, strict=True))
-    area, plans = _survey(level, named)
+    rect, plans = _plan_tile_layers(level, named)
 
     layers = []
     for name, layer in named.items():
@@ -51,37 +52,37 @@ def _read_level(level: Record, path: str, documents: Documents) -> LevelData:
                 properties=layer.properties,
                 visible=layer.visible,
                 tile_size=tile_size,
-                tiles=catalog.infos,
+                tiles=tilesets.infos,
             )
             if name in plans:
                 bounds, chunks = plans[name]
                 # Early versions could move a layer by whole tiles.
                 x, y = (fields.whole(layer.record, axis, 0, -MAX_COORDINATE) for axis in "xy")
                 moved = bounds._replace(x=bounds.x + x, y=bounds.y + y)
-                origin = _corner(moved, tile_size, layer.offset)
-                ids, flips = tile_data.read_cells(layer.record, chunks, bounds)
-                catalog.check(ids)
+                origin = _world_origin(moved, tile_size, layer.offset)
+                ids, flips = tile_data.decode_layer(layer.record, chunks, bounds)
+                tilesets.check_ids(ids)
                 layers.append(make_layer(kind="tiles", origin=origin, ids=ids, flips=flips))
             else:
-                fields.check_reach((*layer.offset, 0, 0))
+                check_bounds((*layer.offset, 0, 0))
                 placed = objects.read_all(layer.record, name, layer.offset)
                 layers.append(make_layer(kind="objects", origin=layer.offset, objects=placed))
 
     return LevelData(
         source=path,
         name=os.path.splitext(os.path.basename(path))[0],
-        size=(area.width, area.height),
+        size=(rect.width, rect.height),
         tile_size=tile_size,
-        origin=_corner(area, tile_size, (0.0, 0.0)),
+        origin=_world_origin(rect, tile_size, (0.0, 0.0)),
         layers=layers,
-        tiles=catalog.infos,
+        tiles=tilesets.infos,
         properties=read_properties(level),
     )
 
 
-def _survey(
+def _plan_tile_layers(
     level: Record, layers: dict[str, Layer]
-) -> tuple[Area, dict[str, tuple[Area, list[Chunk]]]]:
+) -> tuple[CellRect, dict[str, tuple[CellRect, list[Chunk]]]]:
     """The level's area, and each tile layer's bounds and chunks, checked before any is decoded."""
     infinite = fields.flag(level, "infinite", False)
     chunked = {}
@@ -91,18 +92,18 @@ def _survey(
                 chunked[name] = tile_data.find_chunks(layer.record, infinite)
     infinite |= any("chunks" in layers[name].record for name in chunked)
 
-    areas = [chunk.area for chunks in chunked.values() for chunk in chunks]
-    area = tile_data.enclosing(areas) if infinite and areas else tile_data.area_of(level)
+    rects = [chunk.rect for chunks in chunked.values() for chunk in chunks]
+    rect = tile_data.enclosing(rects) if infinite and rects else tile_data.rect_of(level)
     budget, plans = Budget(MAX_CELLS, "cells in all its layers"), {}
     for name, chunks in chunked.items():
-        bounds = area if infinite else chunks[0].area
-        budget.spend(max(bounds.size, sum(chunk.area.size for chunk in chunks)))  # they may overlap
+        bounds = rect if infinite else chunks[0].rect
+        budget.spend(max(bounds.size, sum(chunk.rect.size for chunk in chunks)))  # they may overlap
         plans[name] = bounds, chunks
-    return area, plans
+    return rect, plans
 
 
-def _corner(area: Area, tile_size: Point, offset: Point) -> Point:
-    """The top left of an area in the world, within which all of it must lie."""
-    x, y = offset[0] + area.x * tile_size[0], offset[1] + area.y * tile_size[1]
-    fields.check_reach((x, y, area.width * tile_size[0], area.height * tile_size[1]))
+def _world_origin(rect: CellRect, tile_size: Point, offset: Point) -> Point:
+    """The world position of a rect's top left. All of the rect must be within the limits."""
+    x, y = offset[0] + rect.x * tile_size[0], offset[1] + rect.y * tile_size[1]
+    check_bounds((x, y, rect.width * tile_size[0], rect.height * tile_size[1]))
     return x, y

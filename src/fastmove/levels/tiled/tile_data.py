@@ -1,4 +1,4 @@
-"""The cells of tile layers, in every encoding."""
+"""Decodes the data of tile layers: CSV or base64, compressed or not, whole or in chunks."""
 
 import json
 import sys
@@ -24,8 +24,8 @@ else:
     from backports import zstd
 
 MAX_GID = 2**32 - 1
-ID_MASK = 2**28 - 1  # the next bit turns hexagons, and may linger in other maps
-FLIP_SHIFT = 29
+ID_MASK = 2**28 - 1  # bit 28 rotates hexagonal tiles, and may be left set in other maps
+FLIP_SHIFT = 29  # a gid's top three bits are its flips
 
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "zlib": zlib.decompressobj,
@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 }
 
 
-class Area(NamedTuple):
+class CellRect(NamedTuple):
     """A rectangle of cells."""
 
     x: int
@@ -48,63 +48,63 @@ class Area(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    area: Area
+    rect: CellRect
     data: object  # still encoded
 
 
-def area_of(record: Record, x: int = 0, y: int = 0) -> Area:
+def rect_of(record: Record, x: int = 0, y: int = 0) -> CellRect:
     width, height = fields.whole(record, "width"), fields.whole(record, "height")
     check_level_size("it", width, height)
-    return Area(x, y, width, height)
+    return CellRect(x, y, width, height)
 
 
-def enclosing(areas: list[Area]) -> Area:
-    left, top = min(area.x for area in areas), min(area.y for area in areas)
-    width = max(area.x + area.width for area in areas) - left
-    height = max(area.y + area.height for area in areas) - top
+def enclosing(rects: list[CellRect]) -> CellRect:
+    left, top = min(rect.x for rect in rects), min(rect.y for rect in rects)
+    width = max(rect.x + rect.width for rect in rects) - left
+    height = max(rect.y + rect.height for rect in rects) - top
     check_level_size("the area that its chunks span", width, height)
-    return Area(left, top, width, height)
+    return CellRect(left, top, width, height)
 
 
 def find_chunks(layer: Record, infinite: bool) -> list[Chunk]:
-    """The pieces of a layer. That of a finite map has one."""
+    """A layer's chunks. In a finite map, the whole layer is one chunk."""
     data = layer.get("data", "")
     blank = isinstance(data, str) and not data.strip()
     if "chunks" not in layer and not (infinite and blank):
-        return [Chunk(area_of(layer), data)]
+        return [Chunk(rect_of(layer), data)]
     chunks = []
     for chunk in fields.children(layer, "chunks"):
         x, y = (fields.whole(chunk, axis, None, -MAX_COORDINATE) for axis in "xy")
-        chunks.append(Chunk(area_of(chunk, x, y), chunk.get("data", "")))
+        chunks.append(Chunk(rect_of(chunk, x, y), chunk.get("data", "")))
     return chunks
 
 
-def read_cells(
-    layer: Record, chunks: list[Chunk], bounds: Area
+def decode_layer(
+    layer: Record, chunks: list[Chunk], bounds: CellRect
 ) -> tuple[IntArray, NDArray[np.uint8] | None]:
     """The ids and the flips within `bounds`."""
     encoding = fields.choice(layer, "encoding", ("csv", "base64"), "csv")
     compression = fields.choice(layer, "compression", ("", *_DECOMPRESSORS), "")
     gids = np.zeros((bounds.height, bounds.width), np.uint32)
-    for area, data in chunks:
+    for rect, data in chunks:
         if encoding == "base64" and isinstance(data, str):
-            cells = _unpack(data, compression, area.size)
+            cells = _decode_base64(data, compression, rect.size)
         else:
-            cells = _listed(data)
-        if cells.size != area.size:
+            cells = _decode_csv(data)
+        if cells.size != rect.size:
             raise ValueError(
-                f"its data holds {cells.size:,} tiles, and {area.width}x{area.height} "
-                f"needs {area.size:,}"
+                f"its data holds {cells.size:,} tiles, and {rect.width}x{rect.height} "
+                f"needs {rect.size:,}"
             )
-        x, y = area.x - bounds.x, area.y - bounds.y
-        gids[y : y + area.height, x : x + area.width] = cells.reshape(area.height, area.width)
+        x, y = rect.x - bounds.x, rect.y - bounds.y
+        gids[y : y + rect.height, x : x + rect.width] = cells.reshape(rect.height, rect.width)
 
     flips = (gids >> FLIP_SHIFT).astype(np.uint8) if gids.max() >> FLIP_SHIFT else None
     gids &= ID_MASK
     return gids.view(np.int32), flips
 
 
-def _listed(data: object) -> NDArray[np.uint32]:
+def _decode_csv(data: object) -> NDArray[np.uint32]:
     if isinstance(data, str):
         try:
             data = json.loads(f"[{data.rstrip().removesuffix(',')}]")  # strict, and quick
@@ -118,11 +118,11 @@ def _listed(data: object) -> NDArray[np.uint32]:
             return np.frombuffer(array("I", data), np.uint32)
     except (TypeError, OverflowError):
         pass
-    stray = next(gid for gid in data if type(gid) is not int or not 0 <= gid <= MAX_GID)
-    raise ValueError(f"a gid must be a whole number from 0 to {MAX_GID:,}, not {show(stray)}")
+    invalid = next(gid for gid in data if type(gid) is not int or not 0 <= gid <= MAX_GID)
+    raise ValueError(f"a gid must be a whole number from 0 to {MAX_GID:,}, not {show(invalid)}")
 
 
-def _unpack(data: str, compression: str, count: int) -> NDArray[np.uint32]:
+def _decode_base64(data: str, compression: str, count: int) -> NDArray[np.uint32]:
     try:
         packed = b64decode("".join(data.split()), validate=True)
     except ValueError as error:
@@ -137,11 +137,9 @@ def _unpack(data: str, compression: str, count: int) -> NDArray[np.uint32]:
 def _decompress(packed: bytes, compression: str, size: int) -> bytes:
     stream = _DECOMPRESSORS[compression]()
     try:
-        unpacked: bytes = stream.decompress(packed, size + 1)  # one byte too many tells a bomb
+        unpacked: bytes = stream.decompress(packed, size + 1)  # an extra byte reveals excess data
     except (zlib.error, zstd.ZstdError) as error:
-        if str(error).startswith("Error -4 ") or "not enough memory" in str(error):
-            raise MemoryError(str(error)) from None  # neither library has a class for it
-        raise ValueError(f"its {compression} data is corrupt: {error}") from None
+        raise ValueError(f"its {compression} data cannot be decompressed: {error}") from None
     if len(unpacked) > size or stream.unused_data:
         raise ValueError(f"its {compression} data runs past the {size:,} bytes of its tiles")
     if not stream.eof:

@@ -11,10 +11,11 @@ import numpy as np
 
 from fastmove._base.types import IntArray, Point
 from fastmove.levels import fields
-from fastmove.levels.fields import Record, Within
+from fastmove.levels.errors import Within, check_bounds
+from fastmove.levels.fields import Record
 from fastmove.levels.model import LevelObject, TileInfo
-from fastmove.levels.tiled.documents import Documents, reference
-from fastmove.levels.tiled.objects import ObjectReader, Style, Tile
+from fastmove.levels.tiled.documents import Documents, referenced_path
+from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage
 from fastmove.levels.tiled.properties import read_properties
 from fastmove.levels.tiled.tile_data import ID_MASK
 
@@ -30,12 +31,12 @@ _ANCHORS = {
     "bottomright": (1.0, 1.0),
     "unspecified": (0.0, 1.0),
 }
-_PLAIN = TileInfo()
-_BAND = 2**16  # cells checked at a time, which keeps the scratch small
+_NO_INFO = TileInfo()
+_BATCH_CELLS = 2**16  # cells checked at a time, which keeps temporary arrays small
 
 
 class Tileset:
-    """Its ids are local, counting from 0."""
+    """One tileset. Its ids are local, counting from 0."""
 
     def __init__(self, record: Record, path: str, documents: Documents, cell_size: Point) -> None:
         self._size = (
@@ -44,7 +45,7 @@ class Tileset:
         )
         offset = fields.child(record, "tileoffset")
         fill = fields.choice(record, "fillmode", ("stretch", "preserve-aspect-fit"), "stretch")
-        self._style = Style(
+        self._style = DrawStyle(
             anchor=_ANCHORS[fields.choice(record, "objectalignment", _ANCHORS, "unspecified")],
             offset=(fields.number(offset, "x", 0), fields.number(offset, "y", 0)),
             keeps_aspect=fill != "stretch",
@@ -54,27 +55,29 @@ class Tileset:
         self._shapes = ObjectReader(documents, path, _refuse_tile)
 
         self.infos: dict[int, TileInfo] = {}
-        self._listed: dict[int, Point] = {}  # the size of each tile with a record of its own
+        self._sizes: dict[int, Point] = {}  # the size of each tile with a record of its own
         for tile in _tile_records(record):
             with Within("tile", tile.get("id")):
                 self._read_tile(tile)
-        self._count = _sheet_count(record, self._size)
-        self.span = max(self._count, max(self._listed, default=-1) + 1)
-        self.runs = [range(self._count)]  # of the ids that exist; a collection's may have gaps
-        self.runs += [range(id, id + 1) for id in sorted(self._listed) if id >= self._count]
+        self._sheet_count = _sheet_count(record, self._size)
+        self.id_count = max(self._sheet_count, max(self._sizes, default=-1) + 1)
+        self.runs = [
+            range(self._sheet_count)
+        ]  # of the ids that exist; a collection's may have gaps
+        self.runs += [range(id, id + 1) for id in sorted(self._sizes) if id >= self._sheet_count]
 
-    def tile(self, first: int, id: int) -> Tile | None:
+    def tile(self, first: int, id: int) -> TileImage | None:
         """The tile with a level-wide `id`, where this tileset starts at `first`."""
         local = id - first
-        if not 0 <= local < self._count and local not in self._listed:
+        if not 0 <= local < self._sheet_count and local not in self._sizes:
             return None
-        size = self._listed.get(local, self._size)
-        return Tile(id, self.infos.get(local, _PLAIN), size, self._style)
+        size = self._sizes.get(local, self._size)
+        return TileImage(id, self.infos.get(local, _NO_INFO), size, self._style)
 
     def _read_tile(self, tile: Record) -> None:
         id = fields.whole(tile, "id", None, 0, ID_MASK)
         # In a collection, each tile has its own image, or a part of one.
-        self._listed[id] = size = (
+        self._sizes[id] = size = (
             fields.number(tile, "width", 0, 0)
             or fields.number(tile, "imagewidth", self._size[0], 0),
             fields.number(tile, "height", 0, 0)
@@ -117,7 +120,7 @@ def _tile_records(tileset: Record) -> list[Record]:
 
 
 def _sheet_count(tileset: Record, size: Point) -> int:
-    """How many tiles are cut from one image: any number, if only the image could tell."""
+    """How many tiles are cut from the tileset's image. If the file does not say, any id passes."""
     if "image" not in tileset and tileset.get("tiles"):
         return 0
     declared = fields.whole(tileset, "tilecount", 0, 0, ID_MASK)
@@ -132,7 +135,7 @@ def _sheet_count(tileset: Record, size: Point) -> int:
 def _scaled(shape: LevelObject, across: float, down: float) -> LevelObject:
     x, y, width, height = shape.rect
     rect = x * across, y * down, width * across, height * down
-    fields.check_reach(rect)
+    check_bounds(rect)
     return replace(shape, rect=rect, points=tuple((x * across, y * down) for x, y in shape.points))
 
 
@@ -140,39 +143,41 @@ def _refuse_tile(id: int, template: object) -> NoReturn:
     raise ValueError("a collision shape cannot be a tile, which may be a cycle")
 
 
-class Catalog:
+class TilesetTable:
+    """A map's tilesets, looked up by gid."""
+
     def __init__(self, level: Record, path: str, documents: Documents, cell_size: Point) -> None:
         self.infos: dict[int, TileInfo] = {}
         self._documents, self._cell_size = documents, cell_size
         self._by_path: dict[str, Tileset] = {}
-        self._first_of: dict[Tileset, int] = {}
-        self._by_first: dict[int, Tileset] = {}
+        self._first_gid_of: dict[Tileset, int] = {}
+        self._by_first_gid: dict[int, Tileset] = {}
         for entry in fields.children(level, "tilesets"):
             with Within("tileset", entry.get("name")):
                 first = fields.whole(entry, "firstgid", None, 1, ID_MASK)
-                if first in self._by_first:
+                if first in self._by_first_gid:
                     raise ValueError(f"two tilesets have firstgid {first}")
-                self._by_first[first] = self._open(entry, path)
+                self._by_first_gid[first] = self._open(entry, path)
 
-        self._firsts = sorted(self._by_first)
-        self._end = 1  # past the last id in use
+        self._first_gids = sorted(self._by_first_gid)
+        self._next_gid = 1  # past the last id in use
         edges = [0, 1]  # where runs of valid ids start and stop, in turn; 0 is the empty cell
-        for first, stop in zip(self._firsts, [*self._firsts, ID_MASK + 1][1:], strict=True):
-            self._register(self._by_first[first], first, stop)
-            for run in self._by_first[first].runs:
+        for first, stop in zip(self._first_gids, [*self._first_gids, ID_MASK + 1][1:], strict=True):
+            self._register(self._by_first_gid[first], first, stop)
+            for run in self._by_first_gid[first].runs:
                 edges += min(first + run.start, stop), min(first + run.stop, stop)
-        self._edges = np.array(edges, np.int32)
+        self._run_edges = np.array(edges, np.int32)
 
-    def check(self, ids: IntArray) -> None:
+    def check_ids(self, ids: IntArray) -> None:
         """Refuse a layer with a tile that no tileset has."""
-        for start in range(0, ids.size, _BAND):
-            band = ids.reshape(-1)[start : start + _BAND]
-            covered = self._edges.searchsorted(band, "right") & 1
+        for start in range(0, ids.size, _BATCH_CELLS):
+            batch = ids.reshape(-1)[start : start + _BATCH_CELLS]
+            covered = self._run_edges.searchsorted(batch, "right") & 1
             if not covered.all():
                 y, x = divmod(start + int(covered.argmin()), ids.shape[1])
                 raise ValueError(f"no tileset has gid {ids[y, x]}, in cell ({x}, {y})")
 
-    def find_tile(self, id: int, template: tuple[Record, str] | None) -> Tile:
+    def find_tile(self, id: int, template: tuple[Record, str] | None) -> TileImage:
         tile = None
         if template:
             # A template numbers its tileset in its own way, and the map may not list it at all.
@@ -180,20 +185,20 @@ class Catalog:
             with Within("tileset"):
                 local = id - fields.whole(entry, "firstgid", None, 1, ID_MASK)
                 tileset = self._open(entry, path)
-            if tileset not in self._first_of:
-                self._register(tileset, self._end, self._end + tileset.span)
-            tile = tileset.tile(self._first_of[tileset], self._first_of[tileset] + local)
-        elif index := bisect_right(self._firsts, id):
-            first = self._firsts[index - 1]
-            tile = self._by_first[first].tile(first, id)
+            if tileset not in self._first_gid_of:
+                self._register(tileset, self._next_gid, self._next_gid + tileset.id_count)
+            tile = tileset.tile(self._first_gid_of[tileset], self._first_gid_of[tileset] + local)
+        elif index := bisect_right(self._first_gids, id):
+            first = self._first_gids[index - 1]
+            tile = self._by_first_gid[first].tile(first, id)
         if not tile:
             raise ValueError(f"no tileset has gid {id}")
         return tile
 
-    def _open(self, entry: Record, referrer: str) -> Tileset:
+    def _open(self, entry: Record, referring_path: str) -> Tileset:
         if "source" not in entry:
-            return Tileset(entry, referrer, self._documents, self._cell_size)
-        path = reference(entry, "source", referrer)
+            return Tileset(entry, referring_path, self._documents, self._cell_size)
+        path = referenced_path(entry, "source", referring_path)
         if path not in self._by_path:
             record = self._documents.read(path, "tileset")
             with Within(path):
@@ -204,6 +209,6 @@ class Catalog:
 
     def _register(self, tileset: Tileset, first: int, stop: int) -> None:
         self._documents.entries.spend(len(tileset.infos) + len(tileset.runs))
-        self._first_of.setdefault(tileset, first)
-        self._end = min(first + tileset.span, stop)
+        self._first_gid_of.setdefault(tileset, first)
+        self._next_gid = min(first + tileset.id_count, stop)
         self.infos |= {first + id: info for id, info in tileset.infos.items() if first + id < stop}
