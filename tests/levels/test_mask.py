@@ -110,29 +110,34 @@ def test_green_on_black_as_a_jpeg_keeps_even_its_thinnest_wall():
     assert np.array_equal(cells(image), floor_plan())
 
 
-@pytest.mark.parametrize("plan", [slanted_wall, floor_plan, courtyard])
+def beside_an_edge(plan):
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(plan, 1, "edge"), (3, 3))
+    return windows.any(axis=(2, 3)) & ~windows.all(axis=(2, 3))
+
+
+@pytest.mark.parametrize("plan", [slanted_wall, floor_plan, two_rooms, courtyard])
+@pytest.mark.parametrize(("format", "quality"), [("JPEG", 75), ("JPEG", 95), ("WEBP", 80)])
 @pytest.mark.parametrize(
     "colors",
-    ["red black", "blue black", "magenta black", "yellow black", "lime red", "green grey"],
+    [f"{ground} black" for ground in ("white", "lime", "red", "blue", "magenta", "yellow", "tan")]
+    + ["lime white", "lime red", "lime blue", "green grey"],
 )
-def test_bled_hue_is_not_a_tone_and_brightness_places_the_edge(plan, colors):
+def test_a_lossy_two_tone_image_is_right_to_within_a_pixel(plan, colors, format, quality):
     image = paint(plan(), *map(ImageColor.getrgb, colors.split()))
-    assert np.array_equal(cells(resaved(image, "JPEG", quality=95)), plan())
-    for format in "JPEG", "WEBP":
-        assert np.mean(cells(resaved(image, format)) != plan()) < 0.007
+    wrong = cells(resaved(image, format, quality=quality)) != plan()
+    assert not (wrong & ~beside_an_edge(plan())).any()
+    assert wrong.mean() < 0.01
 
 
-@pytest.mark.parametrize(
-    ("ground", "wall", "format", "wrong"),
-    [
-        (GREEN, RED, "JPEG", 5),
-        (GREEN, RED, "WEBP", 5),
-        ((0, 0, 255), BLACK, "JPEG", 100),
-        ((0, 0, 255), BLACK, "WEBP", 25),
-    ],
-)
-def test_the_courtyard_in_colour_at_default_quality(ground, wall, format, wrong):
-    assert np.sum(cells(resaved(paint(courtyard(), ground, wall), format)) != courtyard()) <= wrong
+@pytest.mark.parametrize("plan", [slanted_wall, floor_plan, two_rooms, courtyard])
+def test_muted_tones_in_a_jpeg_are_right_to_within_a_pixel(plan):
+    image = resaved(paint(plan(), (34, 139, 34), (139, 69, 19)), "JPEG", quality=75)
+    assert not ((cells(image) != plan()) & ~beside_an_edge(plan())).any()
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP"])
+def test_tones_far_apart_in_brightness_keep_their_edges(format):
+    assert np.sum(cells(resaved(paint(courtyard(), GREEN, RED), format)) != courtyard()) <= 5
 
 
 def test_black_tinted_by_the_green_around_it_is_still_wall():

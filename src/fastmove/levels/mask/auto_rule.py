@@ -1,4 +1,4 @@
-"""The tones of a mask: the colours that it was painted in, as against those that editing left.
+"""Finds a mask's tones: the colours that it was painted in, ignoring soft edges and noise.
 
 A two-tone image lies along the line between its tones in colour space. Each pixel is one of the
 tones, give or take some noise, or a blend on a soft edge between them. Any other is a third tone.
@@ -17,6 +17,7 @@ from fastmove._base.types import BoolArray
 from fastmove.levels.mask.images import Color, Plane, bands, distance, map_pixels, opacity
 
 NOISE = 24  # levels of 255: colours as close as this are one tone
+BLACK = 48  # the highest level that passes for black
 INVISIBLE = 25  # the most alpha that counts as none
 
 _CRISP_COLORS = 8  # an image with no more than these has not been filtered or compressed
@@ -26,10 +27,8 @@ _EDGE = 4  # pixels from an edge within which any blend of the tones is in order
 _BLOCK = 16  # pixels from an edge that compression spreads its error over
 _AVERAGE = ImageFilter.BoxBlur(2)
 _RINGING = 0.35  # how far brightness overshoots a tone, as a share of the step to the other
-_BLEED = 0.25  # the error left in an average, as a share of the tones' difference in hue
-_ROUNDING = 2  # levels by which an uncompressed blend may miss the line
-_UNCLIPPING_ROUNDS = 6
-_MARGIN = _BLOCK + _UNCLIPPING_ROUNDS + 3  # the farthest that one pixel bears on another
+_BLEED = 0.25  # the colour error left in an average, as a share of the tones' difference in hue
+_MARGIN = _BLOCK + 1  # the farthest that one pixel affects how another is judged
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 
@@ -51,7 +50,7 @@ def main_pair(image: Image.Image) -> tuple[Color, Color]:
     """The commonest colour, and the commonest of those least like it."""
 
     def contrast_with_first(band: Image.Image) -> Plane:
-        # Mostly by brightness, or the first tone with bled hue could pass for the second.
+        # Mostly by brightness, so that colour bleed around the first tone is not the second.
         step = np.abs(np.asarray(band.convert("L"), np.int16) - round(_LUMA @ first))
         levels: Plane = ((2 * step + distance(band, first) + 2) // 3).astype(np.uint8)
         return levels
@@ -76,24 +75,18 @@ def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray,
     """The pixels that are more `ground` than `wall`, and the outliers that neither explains."""
 
     along = _tolerance(ground, wall)
-    # Bled hue leaves the line only where brightness steps and it does not.
+    colored = along > 1.5 * NOISE  # the tones differ in hue, and not only in brightness
+    # The allowed distance off the line between the tones grows with their step in brightness.
     across = min(along, 1.5 * NOISE + _BLEED * abs(_LUMA @ ground - _LUMA @ wall))
 
-    def share(band: Image.Image) -> Plane:
-        levels = _blend_levels(band, ground, wall, _LUMA_METRIC)
-        if not bled:
-            return levels
-        mixed = neither(band)
-        weights = _weights(ground, wall, _LUMA_METRIC)
-        restored = levels.copy()
-        restored[mixed] = np.clip((_unclipped(band, mixed) - wall) @ weights + 0.5, 0, 255)
-        return restored
+    def blend_levels(band: Image.Image) -> Plane:
+        return _blend_levels(band, ground, wall, _LUMA_METRIC)
 
     def neither(band: Image.Image) -> BoolArray:
         return (distance(band, ground) > NOISE) & (distance(band, wall) > NOISE)
 
     def midway(band: Image.Image) -> BoolArray:
-        levels = _blend_levels(band, ground, wall, _LUMA_METRIC)
+        levels = blend_levels(band)
         return neither(band) & (np.minimum(levels, ~levels) > 32)
 
     def off_line(band: Image.Image) -> Plane:
@@ -102,26 +95,25 @@ def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray,
         return distance(band, blend)
 
     def unexplained(band: Image.Image) -> BoolArray:
-        levels = share(band)
+        levels = blend_levels(band)
         explained = on_slope(levels) & (off_line(band) <= NOISE)
         if not crisp:
             average, side = band.filter(_AVERAGE), levels > 127
             close = _in_brightness(band, ground, wall) & np.where(
-                _near_edge(levels, _EDGE),
+                _near_edge(levels, _EDGE, colored),
                 off_line(average) <= across,
                 np.where(side, distance(average, ground), distance(average, wall)) <= along,
             )
-            explained |= close & _near_edge(levels, _BLOCK)
+            explained |= close & _near_edge(levels, _BLOCK, colored)
         return neither(band) & ~explained
 
-    outliers, bled = map_pixels(image, neither), False
+    outliers = map_pixels(image, neither)
     if (
         outliers.any() and map_pixels(image, midway).mean() <= 0.5
     ):  # a gradient is not one wide edge
         crisp = is_crisp(image)
-        bled = not crisp and any(off_line(band).max() > _ROUNDING for _, band in bands(image))
         outliers = map_pixels(image, unexplained, _MARGIN)
-    return map_pixels(image, lambda band: share(band) > 127, _MARGIN), outliers
+    return map_pixels(image, lambda band: blend_levels(band) > 127), outliers
 
 
 def visible_tones(image: Image.Image, limit: int) -> list[Color]:
@@ -148,11 +140,9 @@ def visible_tones(image: Image.Image, limit: int) -> list[Color]:
     return [tone, *find_tones(image, among, limit - 1)]
 
 
-def before_bleeding(tone: Color, surround: Color) -> list[Color]:
-    """What a thin line may have been painted in, if compression mixed in the hue around it."""
-    leak = _hue(surround) - _hue(tone)
-    restored = np.clip(tone - np.outer(np.arange(0, 2, 0.125), leak), 0, 255).astype(int)
-    return [(red, green, blue) for red, green, blue in restored.tolist()]
+def is_tinted_black(tone: Color, surround: Color) -> bool:
+    """Whether `tone` is as dark as black, and has the hue that compression spreads from around."""
+    return bool(_LUMA @ tone <= BLACK and _hue(tone) @ _hue(surround) > 0)
 
 
 def is_thin(image: Image.Image, tone: Color) -> bool:
@@ -208,44 +198,21 @@ def _in_brightness(band: Image.Image, one: Color, other: Color) -> BoolArray:
     return (brightness >= dark - slack) & (brightness <= light + slack)
 
 
-def _weights(ground: Color, wall: Color, metric: NDArray[np.float64]) -> NDArray[np.float64]:
-    line = np.subtract(ground, wall)
-    weights: NDArray[np.float64] = 255 * (metric @ line) / (line @ metric @ line)
-    return weights
-
-
 def _blend_levels(
     band: Image.Image, ground: Color, wall: Color, metric: NDArray[np.float64]
 ) -> Plane:
     """Each pixel's place along the line from `wall` (0) to `ground` (255)."""
-    weights = _weights(ground, wall, metric)
+    line = np.subtract(ground, wall)
+    weights = 255 * (metric @ line) / (line @ metric @ line)
     return np.asarray(band.convert("RGB").convert("L", (*weights, float(-weights @ wall))))
 
 
-def _unclipped(band: Image.Image, among: BoolArray) -> NDArray[np.float32]:
-    """The chosen pixels' colours before the decoder clipped them to 0 and 255, a row for each.
-
-    Black with blue bled into it has negative red and green, and clipping those brightens it. Hue is
-    smooth, so a clipped channel is estimated from the pixel's brightness and the hue around it.
-    """
-    padded = np.pad(np.asarray(band)[..., :3], ((1, 1), (1, 1), (0, 0)), mode="edge")
-    colors = padded.reshape(-1, 3).astype(np.float32)
-    places = np.flatnonzero(np.pad(among, 1))
-    seen = colors[places]
-    low, high = np.where(seen == 0, -255, seen), np.where(seen == 255, 510, seen)
-    luma = _LUMA.astype(np.float32)
-    for _ in range(_UNCLIPPING_ROUNDS):
-        around = np.zeros_like(seen)
-        for step in 1, -1, padded.shape[1], -padded.shape[1]:
-            around += colors.take(places + step, axis=0) / 4
-        brighter = (colors.take(places, axis=0) - around) @ luma
-        colors[places] = np.clip(around + brighter[:, None], low, high)
-    return colors[places]
-
-
-def _near_edge(share: Plane, reach: int) -> BoolArray:
+def _near_edge(levels: Plane, reach: int, colored: bool) -> BoolArray:
     """The pixels within reach of both tones. Noise about a shade halfway between is no edge."""
-    return _dilate(share > 150, reach) & _dilate(share < 105, reach)
+    near = _dilate(levels > 150, reach) & _dilate(levels < 105, reach)
+    if colored:  # colour bleed can fade a thin wall to more than halfway
+        near |= _dilate(levels > 224, reach) & _dilate(levels < 160, reach)
+    return near
 
 
 def _dilate(pixels: BoolArray, reach: int) -> BoolArray:

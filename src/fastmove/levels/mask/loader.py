@@ -27,7 +27,6 @@ from fastmove.paths.grid import Grid
 _THRESHOLDS = {"alpha": 0.1, "transparent": 0.1, "green": 0.25, "light": 0.5, "dark": 0.5}
 _COLOR_THRESHOLD = 0.1
 
-_BLACK = 48  # the brightest channel of a tone that passes for black
 _LISTED_TONES = 6
 
 
@@ -39,13 +38,29 @@ def load_mask(
     world_size: PointLike | None = None,
     **options: Any,
 ) -> Grid:
-    """A grid with a cell for each pixel of an image.
+    """Read an image as a grid, with a cell for each pixel.
 
-    `walkable` says which pixels are open: `"alpha"`, `"transparent"`, `"green"`, `"light"`,
-    `"dark"`, or a colour as a name, `"#rrggbb"` or `(r, g, b)`. `threshold`, from 0 to 1, moves
-    that rule's cut-off. `"auto"` reads one colour on transparency, which it opens, or two tones of
-    which one is green or black, and refuses anything else. `world_size` stretches the mask to a
-    width and height in world units. `options` go to `Grid`.
+    Args:
+        path_or_image: An image file, or an open Pillow image.
+        walkable: Which pixels are open: `"alpha"`, `"transparent"`, `"green"`, `"light"`,
+            `"dark"`, or a colour as a name, `"#rrggbb"` or `(r, g, b)`. `"auto"` reads one colour
+            on transparency, which it opens, or two tones of which one is green (open) or black
+            (wall).
+        threshold: The rule's cut-off, from 0 to 1. By default 0.5 for `"light"` and `"dark"`,
+            0.25 for `"green"`, and 0.1 for the rest. `"auto"` takes none.
+        world_size: A width and height in world units to stretch the mask over, in place of
+            `cell_size`.
+        **options: Passed to `Grid`.
+
+    Returns:
+        A new grid.
+
+    Raises:
+        LevelError: If the image is unreadable or too large, or `"auto"` cannot tell what is
+            walkable. It then lists the colours found.
+        TypeError: If an argument has the wrong type.
+        ValueError: If an argument is out of range, `threshold` comes with `"auto"`, or
+            `world_size` comes with `cell_size`.
     """
     rule = _check_rule(walkable)
     if threshold is not None:
@@ -137,11 +152,8 @@ def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
         return np.ones((image.height, image.width), bool)
 
     preference = _ground_score(first) - _ground_score(second)
-    if not preference and not auto_rule.is_crisp(image) and auto_rule.is_thin(image, second):
-        # A thin wall takes on the hue of the ground, and may look neither black nor less green.
-        preference = _ground_score(first) - min(
-            map(_ground_score, auto_rule.before_bleeding(second, first))
-        )
+    if not preference and _is_thin_wall(image, second, first):
+        preference = 1
     ground, wall = (first, second) if preference > 0 else (second, first)
     is_ground, outliers = auto_rule.separate(image, ground, wall)
     if outliers.any() or not preference:
@@ -149,16 +161,26 @@ def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
     return is_ground
 
 
+def _is_thin_wall(image: Image.Image, tone: Color, ground: Color) -> bool:
+    """Compression gives a thin wall the ground's hue, so it may look green, or not quite black."""
+    tinted = _is_green(ground) or (
+        not _is_black(ground) and auto_rule.is_tinted_black(tone, ground)
+    )
+    return tinted and not auto_rule.is_crisp(image) and auto_rule.is_thin(image, tone)
+
+
 def _ground_score(tone: Color) -> int:
     """Green is ground beside any other tone, and black is wall."""
+    return 1 if _is_green(tone) else -1 if _is_black(tone) else 0
+
+
+def _is_green(tone: Color) -> bool:
     red, green, blue = tone
-    if green - max(red, blue) > auto_rule.NOISE:
-        return 1
-    return -1 if _is_black(tone) else 0
+    return green - max(red, blue) > auto_rule.NOISE
 
 
 def _is_black(tone: Color) -> bool:
-    return max(tone) <= _BLACK
+    return max(tone) <= auto_rule.BLACK
 
 
 def _refuse(name: str, found: list[Color], *, transparent: bool = False) -> NoReturn:
