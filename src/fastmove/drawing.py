@@ -26,11 +26,21 @@ _ARROW_SPACING = 20  # pixels, at least
 
 
 def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.Image:
-    """An RGB picture of `grid`, with each thing in its own colour.
+    """Draw a grid or a world, with each thing found on it in its own colour.
 
-    Walls are dark, and dearer ground is browner. A path or route runs from a ring to a dot. A range
-    or a field is a tint that fades with cost, and a field has arrows. No side is longer than 2,048
-    pixels. Given a World, it shows the shapes and bodies there, and any routes.
+    Walls are dark, and costlier ground is browner. A path or route runs from a ring to a dot. A
+    range or a field is a tint that fades with cost, and a field has arrows.
+
+    Args:
+        grid: A `Grid`, or a `World`, whose shapes and bodies are shown.
+        *things: Paths, routes, ranges and flow fields to draw over it. A world takes only routes.
+
+    Returns:
+        An RGB Pillow image, with no side longer than 2,048 pixels.
+
+    Raises:
+        TypeError: If `grid` or a thing is of any other type.
+        ValueError: If a path, range or field does not fit the grid.
     """
     if isinstance(grid, World):
         return _draw_world(grid, things)

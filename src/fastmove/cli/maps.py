@@ -79,13 +79,11 @@ def _text_grid(name: str, solid: list[str] | None) -> Grid:
     if len({len(line) - len(line.lstrip()) for line in filled}) > 1:
         characters.add(" ")  # an uneven margin is floor, and removing it would shift the rows
     walls = "".join(solid or "#")
-    walkable = decode_lines(
-        name, lines, {each: each not in walls for each in sorted(characters)}
-    )
+    walkable = decode_lines(name, lines, {each: each not in walls for each in sorted(characters)})
     if walls and walkable.all() and (solid or len(characters) > 1):
         raise ValueError(
-            f"{name} has no {walls!r}, only {''.join(sorted(characters))[:40]!r}; say which are walls "
-            "with --solid, or --solid '' for none"
+            f"{name} has no {walls!r}, only {''.join(sorted(characters))[:40]!r}; say which are "
+            "walls with --solid, or --solid '' for none"
         )
     return Grid(walkable)
 

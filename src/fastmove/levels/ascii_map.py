@@ -17,11 +17,24 @@ _MOST_LINES = 4 * MAX_SIDE  # blank ones too; each costs 100 bytes or more to ho
 
 
 def parse_tiles(text: str, legend: Mapping[str, bool | int | float]) -> NDArray[Any]:
-    """ASCII art as a `[y, x]` array of the values that `legend` gives its characters.
+    """Turn ASCII art into an array.
 
     Indentation and blank lines are ignored. If the legend makes the space a tile, all that is
     ignored is the margin common to the rows of a text that opens with a line break, as a
     triple-quoted string does.
+
+    Args:
+        text: The map, with a line for each row and a character for each tile.
+        legend: The value of each character, a bool or a number.
+
+    Returns:
+        The values, indexed `[y, x]`, in a dtype that holds all of the legend's.
+
+    Raises:
+        LevelError: If the text is empty or too large, its rows differ in length, or a character
+            is not in the legend.
+        TypeError: If `text` is not a string, or `legend` is not a dict of bools or numbers.
+        ValueError: If `legend` is empty, or a key is not a single character.
     """
     if not isinstance(text, str):
         raise TypeError(f"text must be a str, not {show(text)}")

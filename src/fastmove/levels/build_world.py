@@ -77,8 +77,8 @@ class WorldBuilder:
     def _check_matches(self, role: str, select: Select) -> None:
         layers = self.level.layers
         if not any(
-            any(select._takes_object(layer, thing) for thing in layer.objects)
-            or any(select._takes_tile(layer, tile) for tile in tile_counts(layer))
+            any(select._matches_object(layer, thing) for thing in layer.objects)
+            or any(select._matches_tile(layer, tile) for tile in tile_counts(layer))
             for layer in layers
             if select.layer in (None, layer.name, layer.own_name)
         ):
@@ -121,7 +121,7 @@ class WorldBuilder:
             )
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, *, used: bool) -> list[Shape]:
-        role, override = self._choose(lambda select: select._takes_tile(layer, tile))
+        role, override = self._choose(lambda select: select._matches_tile(layer, tile))
         info = layer.tiles.get(tile)
         try:
             if override is not None:
@@ -143,7 +143,7 @@ class WorldBuilder:
             return []
 
     def _statics(self, layer: LevelLayer, thing: LevelObject) -> list[tuple[Rect, Shape]]:
-        role, override = self._choose(lambda select: select._takes_object(layer, thing))
+        role, override = self._choose(lambda select: select._matches_object(layer, thing))
         if role is None:
             return []
         if override is not None:

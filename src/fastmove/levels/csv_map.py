@@ -25,10 +25,19 @@ _FILL_IN = "give every cell a number, such as 0 or -1 for no tile"
 
 
 def load_csv(path: FilePath) -> NDArray[np.int32]:
-    """The whole numbers in a CSV file, indexed `[y, x]`.
+    """Read a table of tile ids, as Tiled, LDtk or a spreadsheet saves it.
 
-    Tiled's flipped tiles come back as their plain ids. An empty cell stays as it was written:
-    -1 by Tiled, and 0 by LDtk.
+    Args:
+        path: A UTF-8 file of whole numbers, with commas, semicolons or tabs between them.
+
+    Returns:
+        An `int32` array indexed `[y, x]`. Tiled's flipped tiles become their plain ids. A cell
+        with no tile stays as it was written: -1 by Tiled, and 0 by LDtk.
+
+    Raises:
+        LevelError: If the file is unreadable, empty or too large, its rows differ in length, or a
+            cell is not a whole number.
+        TypeError: If `path` is not a string or a path.
     """
     name = file_name(path)
     with open_text(name) as text:

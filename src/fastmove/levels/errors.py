@@ -1,12 +1,28 @@
 """The error for bad level data, and the checks of limits that raise it."""
 
+from typing import Any
+
+from fastmove._base import state
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE, check_size
 from fastmove._base.types import Rect
+from fastmove.levels import migrations
 
 
-class LevelError(ValueError):
-    """A file, image or text cannot be read as a map. The message names it, and says why."""
+class LevelError(state.Saved, ValueError):
+    """A file, image or text cannot be read as a map. The message names it, and says why.
+
+    It is a `ValueError`. A level also raises it when its walls or shapes cannot be worked out.
+
+    Args:
+        *args: The message, as for any exception.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.args, self.__getstate__()  # an exception's own omits slots
+
+    def __setstate__(self, saved: Any) -> None:
+        super().__setstate__(migrations.numbered(saved))
 
 
 class Within:

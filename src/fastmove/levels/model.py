@@ -1,4 +1,4 @@
-"""What the readers of editors' files make of them. Lengths are in the editor's pixels."""
+"""The data that the Tiled and LDtk readers produce. Lengths are in the editor's pixels."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -6,8 +6,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.state import Saved
+from fastmove._base import state
 from fastmove._base.types import Point, Rect
+from fastmove.levels import migrations
 
 Properties: TypeAlias = dict[str, Any]
 Outline: TypeAlias = Literal[
@@ -19,20 +20,40 @@ FLIP_X, FLIP_Y, FLIP_DIAGONAL = 4, 2, 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class LevelObject(Saved):
-    """A Tiled object, or an LDtk entity."""
+class LevelObject(state.Saved):
+    """A Tiled object, or an LDtk entity. `Level.find` returns these, and they are read-only.
+
+    The constructor takes each attribute as a keyword, and needs only `id` and `rect`.
+
+    Attributes:
+        id: Tiled's object id, or LDtk's `iid`.
+        name: Its name in Tiled, or its identifier in LDtk.
+        type: Its class in Tiled, or its identifier in LDtk.
+        layer: The name of its layer.
+        rect: Its bounds in the world as `(x, y, width, height)`, from the top left whatever its
+            anchor and rotation.
+        outline: `"rect"`, `"tile"`, `"polygon"`, `"polyline"`, `"ellipse"`, `"capsule"`,
+            `"point"` or `"text"`.
+        points: In the world, the points of a polygon or polyline, or the corners of a rotated
+            box. Otherwise empty.
+        rotation: In radians, clockwise.
+        tile: The tile id of a tile object, or else 0.
+        flip: A tile object's flips, as a sum: 4 horizontal, 2 vertical and 1 diagonal.
+        visible: Whether the editor shows it.
+        properties: Its custom properties, including those from its template and its tile.
+    """
 
     __module__ = "fastmove"
 
     id: int | str
     name: str = ""
-    type: str = ""  # Tiled's class, or LDtk's identifier
+    type: str = ""
     layer: str = ""
-    rect: Rect  # its bounds in the world, from the top left, whatever its anchor and rotation
+    rect: Rect
     outline: Outline = "rect"
-    points: tuple[Point, ...] = ()  # in the world: a polygon's, a line's, or a turned rect's
-    rotation: float = 0.0  # radians, clockwise
-    tile: int = 0  # the id of a tile object
+    points: tuple[Point, ...] = ()
+    rotation: float = 0.0
+    tile: int = 0
     flip: int = 0
     visible: bool = True
     properties: Properties = field(default_factory=dict)
@@ -40,43 +61,90 @@ class LevelObject(Saved):
 
 @dataclass(frozen=True, kw_only=True)
 class TileInfo:
-    """What a tileset, or an IntGrid's definition, says of one id."""
+    """The class, properties and collision shapes of one tile id or IntGrid value."""
 
     type: str = ""  # Tiled's class, or the name of an IntGrid value
     properties: Properties = field(default_factory=dict)
-    size: Point = (0.0, 0.0)  # of its picture, which stands on the bottom left of its cell
-    offset: Point = (0.0, 0.0)  # by which that picture is moved
-    shapes: tuple[LevelObject, ...] = ()  # from the picture's top left
+    size: Point = (0.0, 0.0)  # of its image, whose bottom left is at the cell's bottom left
+    offset: Point = (0.0, 0.0)  # how far the image is moved from there
+    shapes: tuple[LevelObject, ...] = ()  # relative to the image's top left
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class LevelLayer:
-    """A layer of tiles, of IntGrid values or of objects."""
+class LevelLayer(state.Saved):
+    """A layer of tiles, of IntGrid values or of objects, as found in `Level.layers`.
+
+    The constructor takes each attribute as a keyword, and needs `name`, `own_name` and `kind`.
+
+    Attributes:
+        name: Its name, made unique within its level.
+        own_name: Its name as the editor shows it.
+        kind: `"tiles"`, `"intgrid"` or `"objects"`.
+        type: Its class in Tiled.
+        properties: Its custom properties, including those of the groups that it is in.
+        visible: Whether the editor shows it.
+        origin: The world position of the top left of cell (0, 0).
+        tile_size: The width and height of a cell.
+        ids: Each cell's tile id or IntGrid value, indexed `[y, x]`, with 0 for an empty cell.
+            An object layer has no cells.
+        flips: Each cell's flips, as a sum: 4 horizontal, 2 vertical and 1 diagonal. None if no
+            tile is flipped.
+        tiles: By id, the `type`, `properties` and collision `shapes` of the tiles that have any.
+        objects: The objects of an object layer, in the file's order.
+    """
 
     __module__ = "fastmove"
+    _OWN = frozenset({"ids", "flips", "tiles"})
 
-    name: str  # unique within its level
-    own_name: str  # as the editor shows it
+    name: str
+    own_name: str
     kind: Literal["tiles", "intgrid", "objects"]
     type: str = ""
     properties: Properties = field(default_factory=dict)
     visible: bool = True
-    origin: Point = (0.0, 0.0)  # in the world, of the corner of cell (0, 0)
+    origin: Point = (0.0, 0.0)
     tile_size: Point = (1.0, 1.0)
-    # Both are indexed [y, x]. Id 0 is empty, and `flips` is None if no tile is flipped.
     ids: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, 0), np.int32))
     flips: NDArray[np.uint8] | None = None
-    tiles: dict[int, TileInfo] = field(default_factory=dict)  # for the ids with something to say
+    tiles: dict[int, TileInfo] = field(default_factory=dict)
     objects: tuple[LevelObject, ...] = ()
+
+    def _fields(self) -> state.State:
+        return {
+            "ids": state.packed(self.ids),
+            "flips": None if self.flips is None else state.packed(self.flips),
+            "tiles": packed_tiles(self.tiles),
+        }
+
+    def _load(self, fields: state.State) -> None:
+        vars(self).update(
+            ids=state.unpacked(fields["ids"]),
+            flips=fields["flips"] and state.unpacked(fields["flips"]),
+            tiles=unpacked_tiles(fields["tiles"]),
+        )
+
+    def __setstate__(self, saved: Any) -> None:
+        super().__setstate__(migrations.numbered(saved))
 
 
 @dataclass(frozen=True, kw_only=True)
 class LevelData:
+    """A whole level, as a reader returns it."""
+
     source: str  # the file, for messages
     name: str
     size: tuple[int, int]  # in tiles
     tile_size: Point
-    origin: Point = (0.0, 0.0)  # in the world, of that area's top left
+    origin: Point = (0.0, 0.0)  # the world position of its top left
     layers: list[LevelLayer]  # from the back to the front
     tiles: dict[int, TileInfo] = field(default_factory=dict)  # by id, if ids are level-wide
     properties: Properties = field(default_factory=dict)
+
+
+def packed_tiles(tiles: dict[int, TileInfo]) -> dict[int, state.State]:
+    """Tiles as plain data. Pickle writes each dict once, however many layers share the tile."""
+    return {tile: vars(info) for tile, info in tiles.items()}
+
+
+def unpacked_tiles(saved: dict[int, state.State]) -> dict[int, TileInfo]:
+    return {tile: TileInfo(**info) for tile, info in saved.items()}

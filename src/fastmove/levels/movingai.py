@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from fastmove._base import checks
+from fastmove._base import checks, state
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_SIDE
 from fastmove._base.types import Cell
@@ -24,18 +24,49 @@ _MOST_FIELDS = 100  # a line is split no further, which bounds the memory for a 
 
 
 class Scenario(NamedTuple):
-    """One query of a scenario file, with its answer."""
+    """One query of a Moving AI scenario file, with its answer.
 
-    bucket: int  # queries of about the same cost share one
+    Attributes:
+        bucket: A number shared by queries of about the same cost.
+        map_name: The map's file name, as the scenario file gives it.
+        map_size: The map's width and height, in cells.
+        start: The start cell, `(x, y)`.
+        goal: The goal cell, `(x, y)`.
+        cost: The cost of an optimal path, under `Grid`'s default rules.
+    """
+
+    bucket: int
     map_name: str
-    map_size: tuple[int, int]  # width, height
+    map_size: tuple[int, int]
     start: Cell
     goal: Cell
-    cost: float  # of an optimal path, under Grid's default rules
+    cost: float
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        attributes = getattr(self, "__dict__", None)  # of a subclass
+        return self._restored, (state.stamped(**self._asdict()),), attributes or None
+
+    @classmethod
+    def _restored(cls, saved: state.State) -> "Scenario":
+        """This method's name is part of the saved format."""
+        return cls._make(Scenario(**state.upgraded(tuple.__new__(cls), saved)))
 
 
 def load_movingai(path: FilePath, **options: Any) -> Grid:
-    """The grid of a `.map` file. `options` go to `Grid`."""
+    """Read a Moving AI benchmark map.
+
+    Args:
+        path: A `.map` file. Its `.`, `G` and `S` are open, and `@`, `O`, `T` and `W` are walls.
+        **options: Passed to `Grid`.
+
+    Returns:
+        A new grid, with a cell for each character.
+
+    Raises:
+        LevelError: If the file is unreadable, malformed or too large.
+        TypeError: If `path` is not a string or a path, or an option has the wrong type.
+        ValueError: If `Grid` refuses an option.
+    """
     name = file_name(path)
     with open_lines(name) as lines:
         width, height = _read_header(name, lines)
@@ -50,7 +81,18 @@ def load_movingai(path: FilePath, **options: Any) -> Grid:
 
 
 def load_scenarios(path: FilePath) -> list[Scenario]:
-    """The queries of a `.scen` file, in its order."""
+    """Read the queries of a Moving AI scenario file.
+
+    Args:
+        path: A `.scen` file of version 1.
+
+    Returns:
+        The queries, in the file's order.
+
+    Raises:
+        LevelError: If the file is unreadable or too large, or a line is malformed.
+        TypeError: If `path` is not a string or a path.
+    """
     name = file_name(path)
     scenarios = []
     with open_lines(name) as lines:

@@ -13,10 +13,22 @@ _NO_INFO = TileInfo()
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Select(Saved):
-    """The tiles and objects that match every field given.
+    """The tiles and objects of a level that match every field given.
 
-    `ids` and `exclude_ids` are tile ids; along with a `layer`, other objects go by their own ids.
-    `property` is the name of one that must be true, or a dict of the values that some must have.
+    Each argument is a keyword, and is kept as a read-only attribute.
+
+    Args:
+        layer: A layer's exact name.
+        ids: A tile id, or a collection or range of them. Along with a `layer`, objects that are
+            not tiles go by their own ids.
+        type: A tile's or object's class, an entity's identifier, or an IntGrid value's name.
+        name: An object's name, or an IntGrid value's.
+        property: The name of a property that must be true, or a dict of the values that some
+            must have. A layer's properties count for everything in it.
+        exclude_ids: Ids to leave out, given like `ids`.
+
+    Raises:
+        TypeError: If an argument has the wrong type, or `ids` holds text without a `layer`.
     """
 
     __module__ = "fastmove"
@@ -51,19 +63,19 @@ class Select(Saved):
         )
         return f"Select({', '.join(shown)})"
 
-    def _takes_tile(self, layer: LevelLayer, tile: int) -> bool:
+    def _matches_tile(self, layer: LevelLayer, tile: int) -> bool:
         info = layer.tiles.get(tile, _NO_INFO)
         name = info.type if layer.kind == "intgrid" else None
-        return self._takes(layer, tile, info.type, name, info.properties)
+        return self._matches(layer, tile, info.type, name, info.properties)
 
-    def _takes_object(self, layer: LevelLayer, thing: LevelObject) -> bool:
-        id = thing.tile or (thing.id if self.layer else "")  # else tile 1 would bring object 1
-        return self._takes(layer, id, thing.type, thing.name, thing.properties)
+    def _matches_object(self, layer: LevelLayer, thing: LevelObject) -> bool:
+        id = thing.tile or (thing.id if self.layer else "")  # or ids=1 would match object 1
+        return self._matches(layer, id, thing.type, thing.name, thing.properties)
 
-    def _takes(
+    def _matches(
         self, layer: LevelLayer, id: int | str, type: str, name: str | None, own: Properties
     ) -> bool:
-        ids, excluded = vars(self)["ids"], vars(self)["exclude_ids"]  # collections by now
+        ids, excluded = vars(self)["ids"], vars(self)["exclude_ids"]  # normalised on creation
         properties = layer.properties | own
         if isinstance(self.property, str):
             has_property = properties.get(self.property) not in (None, False, "", "false")
