@@ -9,7 +9,7 @@ import numpy as np
 
 from fastmove._base import state
 from fastmove._base.limits import check_size
-from fastmove._base.types import CellsLike, Point, Rect
+from fastmove._base.types import BoolArray, CellsLike, Point, Rect
 from fastmove.collision.scene._queries import open_cells
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
@@ -75,10 +75,15 @@ def aligned(extent: Rect, origin: Point, cell_size: Point) -> Rect:
     return left, top, extent[0] + extent[2] - left, extent[1] + extent[3] - top
 
 
-def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
+def rasterize(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> BoolArray:
+    """Which cells over `extent` are open, indexed `[y, x]`."""
     width, height = (max(1, math.ceil(extent[2 + i] / cell_size[i] - SNAP)) for i in (0, 1))
     check_size("the world's grid", width, height)
-    walkable = open_cells(scene, mask, extent[:2], cell_size, range(width), range(height))
+    return open_cells(scene, mask, extent[:2], cell_size, range(width), range(height))
+
+
+def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
+    walkable = rasterize(scene, mask, extent, cell_size)
     return WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
 
 

@@ -1,24 +1,22 @@
 """`Level` and `load_level`: a map from Tiled or LDtk."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from fastmove._base import checks, state
 from fastmove._base.types import Point, Rect
-from fastmove.collision.scene._queries import open_cells
 from fastmove.collision.tile_layer import checked_tile_size
 from fastmove.collision.world import World
+from fastmove.collision.world_grid import rasterize
 from fastmove.levels import default_walls, migrations, model
 from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
-from fastmove.levels.errors import LevelError, check_level_size
+from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import read_ldtk
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject, Properties, TileInfo
 from fastmove.levels.selection import Select, Selector, selects
 from fastmove.levels.tiled import read_tiled
-from fastmove.paths.frame import SNAP
 from fastmove.paths.grid import Grid
 
 
@@ -211,11 +209,8 @@ class Level(state.Saved):
             frames.pop() if len(frames) == 1 and not world.statics else (self.rect, self.tile_size)
         )
         size = checked_tile_size("cell_size", options.pop("cell_size", size))
-        width, height = (math.ceil(extent[2 + axis] / size[axis] - SNAP) for axis in (0, 1))
-        check_level_size(f"the grid of {self._data.source}", width, height)
-        walkable = open_cells(
-            world._registry.scene, 1, extent[:2], size, range(width), range(height)
-        )
+        with Within(self._data.source):
+            walkable = rasterize(world._registry.scene, 1, extent, size)
         options.setdefault("origin", extent[:2])
         return Grid(walkable, cell_size=size, **options)
 
