@@ -13,9 +13,6 @@ class LevelError(state.Saved, ValueError):
     """A file, image or text cannot be read as a map. The message names it, and says why.
 
     It is a `ValueError`. A level also raises it when its walls or shapes cannot be worked out.
-
-    Args:
-        *args: The message, as for any exception.
     """
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -39,12 +39,6 @@ class Level(state.Saved):
     """A map from Tiled or LDtk, in the editor's pixels with y pointing down.
 
     Get one from `load_level`, then make a `World` or a `Grid` of it.
-
-    Args:
-        data: What a reader made of the file. `load_level` supplies it.
-
-    Raises:
-        TypeError: If `data` is anything else, such as a path.
     """
 
     __module__ = "fastmove"
