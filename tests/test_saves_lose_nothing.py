@@ -117,8 +117,6 @@ SUBCLASSES = {
 @all_ways
 @pytest.mark.parametrize("derive", SUBCLASSES.values(), ids=SUBCLASSES)
 def test_subclasses(kind, clone, derive):
-    if kind is fm.LevelError and derive is SUBCLASSES["slots"]:
-        pytest.skip("Python saves no exception's slots")
     thing = MAKERS[kind](derive(kind))
     twin = clone(add(thing, score=7, me=thing))
     assert (type(twin), twin.score, contents(twin)) == (type(thing), 7, contents(thing))
@@ -133,7 +131,7 @@ def test_subclasses_of_named_tuples(kind, clone):
     assert (type(twin).__base__, twin.score, twin[1]) == (kind, 7, 1)
 
 
-@each(MAKERS.keys() - {fm.LevelError})
+@each(MAKERS)
 @all_ways
 def test_subclasses_that_override_their_state(kind, clone):
     thing = MAKERS[kind](overriding(kind))

@@ -5,7 +5,7 @@ A saved state is a dict of:
     format      the number of the format that it was written in
     attributes  the object's `__dict__`, less what its class saves by hand
     slots       likewise for the `__slots__` of a game's subclass
-    parts       handles that the object owns, such as a world's platforms
+    parts       handles that it owns, such as a world's platforms, if a game has added to them
     ...         the fields that its class saves by hand
 
 An object that saves fields by hand is loaded in two stages: first the fields, and then the rest,
@@ -135,7 +135,8 @@ def _additions(thing: Saved) -> State:
         {name: value for name, value in values.items() if name not in thing._OWN}
         for values in _held(thing)
     )
-    additions = zip(_ADDITIONS, (attributes, slots, thing._parts()), strict=True)
+    parts = [part for part in thing._parts() if _additions(part)]
+    additions = zip(_ADDITIONS, (attributes, slots, parts), strict=True)
     return {key: value for key, value in additions if value}
 
 
