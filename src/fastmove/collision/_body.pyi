@@ -9,77 +9,219 @@ MIN_SIZE: float
 
 @final
 class Body:
-    """A box that sweeps through a world, from `World.add_body` or `bodies[row]`."""
+    """A box that sweeps through a world, from `World.add_body` or `bodies[row]`.
+
+    Lengths are in world units, and y points down. Two handles to one body are equal, and can key a
+    dict; a body takes no attributes of your own. Once it has been removed, every member but
+    `removed` and `world` raises `ValueError`.
+
+    Raises:
+        TypeError: The class is called directly.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     @property
-    def vx(self) -> float: ...
+    def vx(self) -> float:
+        """The velocity to the right, in world units a second. Writable, and finite."""
     @vx.setter
     def vx(self, value: float) -> None: ...
     @property
-    def vy(self) -> float: ...
+    def vy(self) -> float:
+        """The velocity downwards, in world units a second. Writable, and finite."""
     @vy.setter
     def vy(self, value: float) -> None: ...
     @property
-    def collision_mask(self) -> int: ...
+    def collision_mask(self) -> int:
+        """The bits of the collision layers that the body meets. Writable."""
     @collision_mask.setter
     def collision_mask(self, value: int) -> None: ...
     @property
-    def floating(self) -> bool: ...
+    def floating(self) -> bool:
+        """Whether it is top-down: it follows no floor, and slides along all slopes. Writable."""
     @floating.setter
     def floating(self, value: bool) -> None: ...
     @property
-    def velocity(self) -> Point: ...
+    def velocity(self) -> Point:
+        """The pair (vx, vy). Writable."""
     @velocity.setter
     def velocity(self, value: PointLike) -> None: ...
     @property
-    def world(self) -> Any: ...
+    def world(self) -> Any:
+        """The `World` that the body was added to."""
     @property
-    def x(self) -> float: ...
+    def x(self) -> float:
+        """The x of the centre."""
     @property
-    def y(self) -> float: ...
+    def y(self) -> float:
+        """The y of the centre."""
     @property
-    def position(self) -> Point: ...
+    def position(self) -> Point:
+        """The centre, as (x, y). Change it with `teleport`, `shift` or a move."""
     @property
-    def feet(self) -> Point: ...
+    def feet(self) -> Point:
+        """The middle of the bottom edge, as (x, y)."""
     @property
-    def size(self) -> Point: ...
+    def size(self) -> Point:
+        """The (width, height), rounded down to fixed point. Change it with `resize`."""
     @property
-    def rect(self) -> Rect: ...
+    def rect(self) -> Rect:
+        """The box, as (x, y, width, height)."""
     @property
-    def previous_position(self) -> Point: ...
+    def previous_position(self) -> Point:
+        """The centre at the end of the move before the last."""
     @property
-    def on_floor(self) -> bool: ...
+    def on_floor(self) -> bool:
+        """Whether a floor stopped the last move, and the body ended it touching one."""
     @property
-    def on_wall(self) -> bool: ...
+    def on_wall(self) -> bool:
+        """Whether the last move was stopped sideways or, if `floating`, turned by a slope."""
     @property
-    def on_ceiling(self) -> bool: ...
+    def on_ceiling(self) -> bool:
+        """Whether the last move was stopped going up."""
     @property
-    def on_ladder(self) -> bool: ...
+    def on_ladder(self) -> bool:
+        """Whether the body overlaps a ladder."""
     @property
-    def above_ladder(self) -> bool: ...
+    def above_ladder(self) -> bool:
+        """Whether the body stands on the top of a ladder."""
     @property
-    def embedded(self) -> bool: ...
+    def embedded(self) -> bool:
+        """Whether the body is inside a solid, and so moves only by being squeezed out."""
     @property
-    def crushed(self) -> bool: ...
+    def crushed(self) -> bool:
+        """Whether it is embedded with no way out, or a platform has failed to push it."""
     @property
-    def removed(self) -> bool: ...
+    def removed(self) -> bool:
+        """Whether the body has been taken out of its world."""
     @property
-    def contacts(self) -> list[Contact]: ...
+    def contacts(self) -> list[Contact]:
+        """A `Contact` for each shape that stopped the last move, nearest the centre first."""
     @property
-    def floor_normal(self) -> Point: ...
-    def interpolated(self, alpha: float) -> Point: ...
-    def move_and_slide(self, dt: float) -> None: ...
-    def would_collide(self, offset: PointLike, *, after: PointLike = (0, 0)) -> bool: ...
-    def way_round(self, offset: PointLike, reach: float) -> Point | None: ...
-    def shift(self, offset: PointLike) -> bool: ...
+    def floor_normal(self) -> Point:
+        """A unit vector out of the floor, the steepest if there are several; (0, 0) in the air."""
+    def interpolated(self, alpha: float) -> Point:
+        """Find where to draw the body between two steps.
+
+        Args:
+            alpha: From 0, for the start of the move, to 1, for its end.
+
+        Returns:
+            The point `alpha` of the way from `previous_position` to `position`.
+
+        Raises:
+            TypeError: `alpha` is not a number.
+            ValueError: `alpha` is outside 0 to 1, or the body has been removed.
+        """
+    def move_and_slide(self, dt: float) -> None:
+        """Move by velocity times `dt`, along x and then y.
+
+        A blocked axis stops flush, and its velocity becomes 0. The move sets `on_floor`, `on_wall`,
+        `on_ceiling` and `contacts`. An embedded body is squeezed out instead.
+
+        Args:
+            dt: The length of the step in seconds. 0 does nothing.
+
+        Raises:
+            TypeError: `dt` is not a number.
+            ValueError: `dt` is negative, it or the velocity is not finite, or the body has been
+                removed.
+        """
+    def would_collide(self, offset: PointLike, *, after: PointLike = (0, 0)) -> bool:
+        """Test a move without making it.
+
+        Args:
+            offset: The move, as (dx, dy).
+            after: A move to try first, from whose end `offset` starts.
+
+        Returns:
+            True if either move would be stopped, or the body is embedded.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: An offset is not finite or is beyond 2^24, or the body has been removed.
+        """
+    def way_round(self, offset: PointLike, reach: float) -> Point | None:
+        """Find the shortest shift across a blocked move that gets it past a corner.
+
+        Args:
+            offset: The move, as (dx, 0) or (0, dy).
+            reach: The shift must be shorter than this.
+
+        Returns:
+            The shift as (dx, dy), after which the move ends clear of solids. None if the move is
+            not blocked, or no such shift frees it.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: `offset` is not along one axis, a number is out of range, or the body has
+                been removed.
+        """
+    def shift(self, offset: PointLike) -> bool:
+        """Sweep by an offset at once, leaving velocity and contacts as they are.
+
+        Args:
+            offset: The move, as (dx, dy).
+
+        Returns:
+            True if the body went all the way. If not, it stays where it was stopped; an embedded
+            body does not move.
+
+        Raises:
+            TypeError: `offset` is not a pair of numbers.
+            ValueError: `offset` is not finite or is beyond 2^24, or the body has been removed.
+        """
     def teleport(
         self, position: PointLike, *, anchor: Literal["center", "feet", "topleft"] = "center"
-    ) -> None: ...
-    def drop_through(self) -> bool: ...
-    def fits(self, size: float | PointLike) -> bool: ...
-    def resize(self, size: float | PointLike) -> None: ...
-    def remove(self) -> None: ...
+    ) -> None:
+        """Jump to a place with no sweep, keeping velocity and forgetting contacts.
+
+        Args:
+            position: Where to go, as (x, y). A body put inside a solid is `embedded`.
+            anchor: Which point of the box goes there: "center", "feet" or "topleft".
+
+        Raises:
+            TypeError: `position` is not a pair of numbers.
+            ValueError: `position` is out of range, `anchor` is unknown, or the body has been
+                removed.
+        """
+    def drop_through(self) -> bool:
+        """Start to fall through the one-way floor or ladder top underfoot.
+
+        Returns:
+            False, with nothing changed, if there is no such floor or there is a solid one too.
+
+        Raises:
+            ValueError: The body has been removed.
+        """
+    def fits(self, size: float | PointLike) -> bool:
+        """Test a size, with the feet where they are.
+
+        Args:
+            size: A (width, height), or one number for both; at least 2^-16.
+
+        Returns:
+            Whether the body would be clear of solids.
+
+        Raises:
+            TypeError: `size` is neither a number nor a pair.
+            ValueError: `size` is out of range, or the body has been removed.
+        """
+    def resize(self, size: float | PointLike) -> None:
+        """Change size, keeping the feet in place. A body that no longer fits is squeezed out.
+
+        Args:
+            size: A (width, height), or one number for both; at least 2^-16.
+
+        Raises:
+            TypeError: `size` is neither a number nor a pair.
+            ValueError: `size` is out of range, or the body has been removed.
+        """
+    def remove(self) -> None:
+        """Take the body out of its world.
+
+        Raises:
+            ValueError: It has already been removed.
+        """
     def __deepcopy__(self, memo: dict[int, Any]) -> Body: ...
 
 def handle(world: Any, table: BodyTable, store: BodyStore, row: int) -> Body: ...

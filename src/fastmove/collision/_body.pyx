@@ -29,7 +29,15 @@ MIN_SIZE = 2.0 ** -16  # world units
 @cython.final
 @cython.no_gc_clear
 cdef class Body:
-    """A box that sweeps through a world, from `World.add_body` or `bodies[row]`."""
+    """A box that sweeps through a world, from `World.add_body` or `bodies[row]`.
+
+    Lengths are in world units, and y points down. Two handles to one body are equal, and can key a
+    dict; a body takes no attributes of your own. Once it has been removed, every member but
+    `removed` and `world` raises `ValueError`.
+
+    Raises:
+        TypeError: The class is called directly.
+    """
 
     cdef object owner
     cdef BodyTable table
@@ -73,19 +81,22 @@ cdef class Body:
 
     @property
     def world(self):
+        """The `World` that the body was added to."""
         return self.owner
 
     @property
     def x(self):
+        """The x of the centre."""
         return self.center().x
 
     @property
     def y(self):
+        """The y of the centre."""
         return self.center().y
 
     @property
     def position(self):
-        """The centre."""
+        """The centre, as (x, y). Change it with `teleport`, `shift` or a move."""
         return self.center().x, self.center().y
 
     @position.setter
@@ -94,15 +105,17 @@ cdef class Body:
 
     @property
     def feet(self):
-        """The middle of the bottom edge."""
+        """The middle of the bottom edge, as (x, y)."""
         return self.center().x, self.center().y + to_units(self.state().half.y)
 
     @property
     def size(self):
+        """The (width, height), rounded down to fixed point. Change it with `resize`."""
         return 2 * to_units(self.state().half.x), 2 * to_units(self.state().half.y)
 
     @property
     def rect(self):
+        """The box, as (x, y, width, height)."""
         cdef double width = to_units(self.state().half.x), height = to_units(self.state().half.y)
         return self.center().x - width, self.center().y - height, 2 * width, 2 * height
 
@@ -113,6 +126,7 @@ cdef class Body:
 
     @property
     def vx(self):
+        """The velocity to the right, in world units a second. Writable, and finite."""
         return self.velocity_pointer().x
 
     @vx.setter
@@ -121,6 +135,7 @@ cdef class Body:
 
     @property
     def vy(self):
+        """The velocity downwards, in world units a second. Writable, and finite."""
         return self.velocity_pointer().y
 
     @vy.setter
@@ -129,6 +144,7 @@ cdef class Body:
 
     @property
     def velocity(self):
+        """The pair (vx, vy). Writable."""
         return self.velocity_pointer().x, self.velocity_pointer().y
 
     @velocity.setter
@@ -138,6 +154,7 @@ cdef class Body:
 
     @property
     def collision_mask(self):
+        """The bits of the collision layers that the body meets. Writable."""
         return self.state().mask
 
     @collision_mask.setter
@@ -147,6 +164,7 @@ cdef class Body:
 
     @property
     def floating(self):
+        """Whether it is top-down: it follows no floor, and slides along all slopes. Writable."""
         return <bint>self.state().floating
 
     @floating.setter
@@ -160,10 +178,12 @@ cdef class Body:
 
     @property
     def on_wall(self):
+        """Whether the last move was stopped sideways or, if `floating`, turned by a slope."""
         return <bint>self.state().on_wall
 
     @property
     def on_ceiling(self):
+        """Whether the last move was stopped going up."""
         return <bint>self.state().on_ceiling
 
     @property
@@ -188,11 +208,12 @@ cdef class Body:
 
     @property
     def removed(self):
+        """Whether the body has been taken out of its world."""
         return self.is_removed()
 
     @property
     def contacts(self):
-        """What stopped the last move, nearest the body's centre first."""
+        """A `Contact` for each shape that stopped the last move, nearest the centre first."""
         return [
             Contact(*self.table.describe(source, index, tile), normal)
             for source, index, tile, normal in touches_of(self.store, self.live_row())
@@ -207,13 +228,36 @@ cdef class Body:
         return max(normals, key=operator.itemgetter(1), default=(0.0, -1.0))
 
     def interpolated(self, alpha):
-        """The centre `alpha` of the way from `previous_position` to `position`, for drawing."""
+        """Find where to draw the body between two steps.
+
+        Args:
+            alpha: From 0, for the start of the move, to 1, for its end.
+
+        Returns:
+            The point `alpha` of the way from `previous_position` to `position`.
+
+        Raises:
+            TypeError: `alpha` is not a number.
+            ValueError: `alpha` is outside 0 to 1, or the body has been removed.
+        """
         cdef double share = checks.number("alpha", alpha, 0, 1)
         cdef Point old = self.state().previous, new = self.center()[0]
         return old.x + (new.x - old.x) * share, old.y + (new.y - old.y) * share
 
     def move_and_slide(self, dt):
-        """Move by velocity times `dt`. A blocked axis stops flush, and its velocity becomes 0."""
+        """Move by velocity times `dt`, along x and then y.
+
+        A blocked axis stops flush, and its velocity becomes 0. The move sets `on_floor`, `on_wall`,
+        `on_ceiling` and `contacts`. An embedded body is squeezed out instead.
+
+        Args:
+            dt: The length of the step in seconds. 0 does nothing.
+
+        Raises:
+            TypeError: `dt` is not a number.
+            ValueError: `dt` is negative, it or the velocity is not finite, or the body has been
+                removed.
+        """
         cdef double seconds = dt if type(dt) is float else -1
         if not (seconds >= 0 and isfinite(seconds)):
             seconds = checks.number("dt", dt, 0)
@@ -224,11 +268,39 @@ cdef class Body:
             move(self.store, self.row, seconds)
 
     def would_collide(self, offset, *, after=(0, 0)):
+        """Test a move without making it.
+
+        Args:
+            offset: The move, as (dx, dy).
+            after: A move to try first, from whose end `offset` starts.
+
+        Returns:
+            True if either move would be stopped, or the body is embedded.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: An offset is not finite or is beyond 2^24, or the body has been removed.
+        """
         cdef FixedVec first = fixed(read_point("after", after))
         cdef FixedVec second = fixed(read_point("offset", offset))
         return would_collide(self.store, self.live_row(), second, first)
 
     def way_round(self, offset, reach):
+        """Find the shortest shift across a blocked move that gets it past a corner.
+
+        Args:
+            offset: The move, as (dx, 0) or (0, dy).
+            reach: The shift must be shorter than this.
+
+        Returns:
+            The shift as (dx, dy), after which the move ends clear of solids. None if the move is
+            not blocked, or no such shift frees it.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: `offset` is not along one axis, a number is out of range, or the body has
+                been removed.
+        """
         cdef Point step = read_point("offset", offset)
         cdef int64_t limit = to_fixed(checks.number("reach", reach, 0))
         if step.x and step.y:
@@ -237,27 +309,84 @@ cdef class Body:
         return (to_units(push.x), to_units(push.y)) if push.x or push.y else None
 
     def shift(self, offset):
+        """Sweep by an offset at once, leaving velocity and contacts as they are.
+
+        Args:
+            offset: The move, as (dx, dy).
+
+        Returns:
+            True if the body went all the way. If not, it stays where it was stopped; an embedded
+            body does not move.
+
+        Raises:
+            TypeError: `offset` is not a pair of numbers.
+            ValueError: `offset` is not finite or is beyond 2^24, or the body has been removed.
+        """
         cdef FixedVec distance = fixed(read_point("offset", offset))
         return shift(self.store, self.live_row(), distance)
 
     def teleport(self, position, *, anchor="center"):
-        """Jump to a place, keeping velocity. A body that lands in a solid is embedded."""
+        """Jump to a place with no sweep, keeping velocity and forgetting contacts.
+
+        Args:
+            position: Where to go, as (x, y). A body put inside a solid is `embedded`.
+            anchor: Which point of the box goes there: "center", "feet" or "topleft".
+
+        Raises:
+            TypeError: `position` is not a pair of numbers.
+            ValueError: `position` is out of range, `anchor` is unknown, or the body has been
+                removed.
+        """
         cdef Point point = read_point("position", position)
         anchor = str(checks.choice("anchor", anchor, _step.ANCHORS))
         place(self.store, self.row, center_for(anchor, point.x, point.y, self.state().half))
 
     def drop_through(self):
+        """Start to fall through the one-way floor or ladder top underfoot.
+
+        Returns:
+            False, with nothing changed, if there is no such floor or there is a solid one too.
+
+        Raises:
+            ValueError: The body has been removed.
+        """
         return drop_through(self.store, self.live_row())
 
     def fits(self, size):
+        """Test a size, with the feet where they are.
+
+        Args:
+            size: A (width, height), or one number for both; at least 2^-16.
+
+        Returns:
+            Whether the body would be clear of solids.
+
+        Raises:
+            TypeError: `size` is neither a number nor a pair.
+            ValueError: `size` is out of range, or the body has been removed.
+        """
         cdef FixedVec half = half_size(size)
         return fits(self.store, self.live_row(), half)
 
     def resize(self, size):
+        """Change size, keeping the feet in place. A body that no longer fits is squeezed out.
+
+        Args:
+            size: A (width, height), or one number for both; at least 2^-16.
+
+        Raises:
+            TypeError: `size` is neither a number nor a pair.
+            ValueError: `size` is out of range, or the body has been removed.
+        """
         cdef FixedVec half = half_size(size)
         resize(self.store, self.live_row(), half)
 
     def remove(self):
+        """Take the body out of its world.
+
+        Raises:
+            ValueError: It has already been removed.
+        """
         cdef Py_ssize_t row = self.live_row()
         self.table.remove_body(self.store, row)
 

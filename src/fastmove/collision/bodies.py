@@ -21,7 +21,10 @@ Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 class Bodies(state.Saved):
     """Bodies that move in one call, from `World.add_bodies`. They do not meet each other.
 
-    The views have a row per body, and never move. Only `velocities` and `active` are writable.
+    `bodies[row]` is a `Body`, `len` counts the rows, and iterating skips removed ones. The array
+    properties are views with a row per body, which never move and so can be kept. Only `velocities`
+    and `active` are writable. After `remove`, every member but `removed` and `len` raises
+    `ValueError`.
     """
 
     __module__ = "fastmove"
@@ -41,19 +44,22 @@ class Bodies(state.Saved):
 
     @property
     def removed(self) -> bool:
+        """Whether the whole batch has been taken out of its world."""
         return self._serial not in self._world._registry.batches
 
     @property
     def positions(self) -> FloatArray:
-        """Centres."""
+        """The centres, as a read-only (n, 2) view."""
         return read_only(self._store.position_array)
 
     @property
     def previous_positions(self) -> FloatArray:
+        """The centres at the end of the move before the last, as a read-only (n, 2) view."""
         return read_only(self._store.state_array["previous"])
 
     @property
     def velocities(self) -> FloatArray:
+        """Each (vx, vy) in world units a second, as a writable (n, 2) view."""
         return writable(self._store.velocity_array)
 
     @velocities.setter
@@ -62,7 +68,7 @@ class Bodies(state.Saved):
 
     @property
     def active(self) -> BoolArray:
-        """Which rows move. The others keep their place and velocity."""
+        """Which rows move, as a writable view. The others keep their place and velocity."""
         return writable(self._store.active_array)
 
     @active.setter
@@ -74,26 +80,32 @@ class Bodies(state.Saved):
 
     @property
     def on_floor(self) -> BoolArray:
+        """Each row's `Body.on_floor`, as a read-only view."""
         return read_only(self._store.state_array["on_floor"])
 
     @property
     def on_wall(self) -> BoolArray:
+        """Each row's `Body.on_wall`, as a read-only view."""
         return read_only(self._store.state_array["on_wall"])
 
     @property
     def on_ceiling(self) -> BoolArray:
+        """Each row's `Body.on_ceiling`, as a read-only view."""
         return read_only(self._store.state_array["on_ceiling"])
 
     @property
     def on_ladder(self) -> BoolArray:
+        """Each row's `Body.on_ladder`. A kept view shows a level's edits after the next move."""
         return self._current("on_ladder")
 
     @property
     def embedded(self) -> BoolArray:
+        """Each row's `Body.embedded`. A kept view shows a level's edits after the next move."""
         return self._current("embedded")
 
     @property
     def crushed(self) -> BoolArray:
+        """Each row's `Body.crushed`. A kept view shows a level's edits after the next move."""
         return self._current("crushed")
 
     def _current(self, flag: str) -> BoolArray:
@@ -101,22 +113,63 @@ class Bodies(state.Saved):
         return read_only(self._store.state_array[flag])
 
     def rects(self) -> FloatArray:
-        """A new (n, 4) array, ready for `overlapping_pairs`. A removed row has no size."""
+        """List the boxes, ready for `overlapping_pairs`.
+
+        Returns:
+            A new (n, 4) array of (x, y, width, height). A removed row has no size.
+
+        Raises:
+            ValueError: The bodies have been removed.
+        """
         states = self._store.state_array
         half = states["half"] * (LATTICE_STEP * ~states["removed"][:, None])
         return np.hstack([self.positions - half, 2 * half])
 
     def interpolated(self, alpha: float) -> FloatArray:
-        """A new array of the centres `alpha` of the way through the last move, for drawing."""
+        """Find where to draw the bodies between two steps.
+
+        Args:
+            alpha: From 0, for the start of the move, to 1, for its end.
+
+        Returns:
+            A new (n, 2) array of the centres `alpha` of the way through the last move.
+
+        Raises:
+            TypeError: `alpha` is not a number.
+            ValueError: `alpha` is outside 0 to 1, or the bodies have been removed.
+        """
         previous = self.previous_positions
         return previous + (self.positions - previous) * checks.number("alpha", alpha, 0, 1)
 
     def move_and_slide(self, dt: float, *, gravity: float = 0.0) -> None:
-        """Add `gravity * dt` to the vy of each active body, and move it as a `Body` would."""
+        """Move each active body as `Body.move_and_slide` would.
+
+        Args:
+            dt: The length of the step in seconds. 0 does nothing.
+            gravity: In world units a second squared. `gravity * dt` is first added to each active
+                body's vy.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: `dt` is negative, an argument or an active row's velocity is not finite, or
+                the bodies have been removed. No body has then moved.
+        """
         _step.move_all(self._store, checks.number("dt", dt, 0), checks.number("gravity", gravity))
 
     def teleport(self, rows: ArrayLike, positions: ArrayLike, *, anchor: Anchor = "center") -> None:
-        """Put some rows (indices, or a boolean for each) at one position, or at one each."""
+        """Put some bodies somewhere new, as `Body.teleport` would.
+
+        Args:
+            rows: One index, several, or a boolean for each row.
+            positions: One (x, y) for all of them, or one each.
+            anchor: Which point of the box goes there: "center", "feet" or "topleft".
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            IndexError: A row is outside the batch.
+            ValueError: The positions are out of range or do not match the rows, `anchor` is
+                unknown, or one of the bodies has been removed.
+        """
         store = self._store
         chosen = checks.indices("rows", rows, store.count)
         places = checks.points_for("positions", positions, len(chosen))
@@ -127,7 +180,11 @@ class Bodies(state.Saved):
         _step.place_all(store, chosen, places, anchor_name)
 
     def remove(self) -> None:
-        """Take all of the bodies out of their world."""
+        """Take all of the bodies out of their world. Kept views hold their last values.
+
+        Raises:
+            ValueError: They have already been removed.
+        """
         self._check_live()
         registry = self._world._registry
         registry.bodies.remove_batch(self._serial)

@@ -24,19 +24,27 @@ class _Collider(Saved):
 
     @property
     def removed(self) -> bool:
+        """Whether it has been taken out of its world."""
         return self._serial not in self._world._registry.colliders
 
     @property
     def rect(self) -> Rect:
+        """Where it is, as (x, y, width, height)."""
         self._live_registry()
         return self._rect
 
     @property
     def collision_layer(self) -> int:
+        """Its layer bits. A body meets it if the body's mask shares one of them."""
         self._live_registry()
         return self._collision_layer
 
     def remove(self) -> None:
+        """Take it out of its world.
+
+        Raises:
+            ValueError: It has already been removed.
+        """
         registry = self._live_registry()
         registry.before_edit()
         registry.scene.remove(self._serial, self._MOVING)
@@ -85,7 +93,10 @@ class _Collider(Saved):
 
 
 class Static(_Collider):
-    """A shape at any place and size, from `World.add_static`."""
+    """A shape at any place and size, from `World.add_static`.
+
+    After `remove`, every member but `removed` raises `ValueError`.
+    """
 
     __module__ = "fastmove"
     _KIND = "Static"
@@ -93,12 +104,16 @@ class Static(_Collider):
 
     @property
     def shape(self) -> Shape:
+        """The shape that is stretched over `rect`."""
         self._live_registry()
         return self._shape
 
 
 class Platform(_Collider):
-    """A box that the game moves, from `World.add_platform`."""
+    """A box that the game moves, from `World.add_platform`.
+
+    After `remove`, every member but `removed` raises `ValueError`.
+    """
 
     __module__ = "fastmove"
     _KIND = "Platform"
@@ -106,11 +121,23 @@ class Platform(_Collider):
 
     @property
     def one_way(self) -> bool:
+        """Whether it is only a floor, which bodies pass through from below and the sides."""
         self._live_registry()
         return self._shape == ONE_WAY
 
     def move(self, offset: PointLike) -> None:
-        """Move along x, then y, carrying riders and pushing bodies. Nothing stops a platform."""
+        """Move along x, then y, carrying riders and pushing bodies.
+
+        Nothing stops a platform: a body that cannot give way is `crushed`. Call this on every step,
+        before moving the bodies.
+
+        Args:
+            offset: The move, as (dx, dy).
+
+        Raises:
+            TypeError: `offset` is not a pair of numbers.
+            ValueError: The platform would end beyond 2^24 of zero, or has been removed.
+        """
         registry, (x, y, width, height) = self._live_registry(), self._rect
         dx, dy = checks.point("offset", offset)
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
@@ -119,7 +146,18 @@ class Platform(_Collider):
         self._previous_rect, self._rect = self._rect, moved
 
     def interpolated(self, alpha: float) -> Rect:
-        """The rect `alpha` of the way through its last move, for drawing."""
+        """Find where to draw the platform between two steps.
+
+        Args:
+            alpha: From 0, for the start of the move, to 1, for its end.
+
+        Returns:
+            Its (x, y, width, height), `alpha` of the way through its last move.
+
+        Raises:
+            TypeError: `alpha` is not a number.
+            ValueError: `alpha` is outside 0 to 1, or the platform has been removed.
+        """
         alpha = checks.number("alpha", alpha, 0, 1)
         (x, y, width, height), (old_x, old_y, _, _) = self.rect, self._previous_rect
         return old_x + (x - old_x) * alpha, old_y + (y - old_y) * alpha, width, height

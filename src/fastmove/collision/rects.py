@@ -12,18 +12,38 @@ from fastmove.collision._pairs import find_pairs
 
 
 def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntArray:
-    """The sorted (n, 2) indices of the rects that overlap by more than touching.
+    """Find the rects that overlap by more than touching.
 
-    Pairs are (i, j) with i < j or, given `others`, an index into `rects` and one into `others`.
+    Args:
+        rects: Rows of (x, y, width, height). A rect with no area overlaps nothing.
+        others: A second list, to test `rects` against instead of each other.
+
+    Returns:
+        A sorted (n, 2) array of indices: (i, j) with i < j or, given `others`, an index into
+        `rects` and one into `others`.
+
+    Raises:
+        TypeError: An argument does not hold numbers.
+        ValueError: A row is not four finite numbers within 2^24 of zero or has a negative size, or
+            there are over 500 million rects.
     """
     second = None if others is None else _rect_array("others", others)
     return find_pairs(_rect_array("rects", rects), second)
 
 
 def push_out(rect: RectLike, other: RectLike) -> Point | None:
-    """The shortest (dx, dy) that moves `rect` clear of `other`, or None if it is clear.
+    """Find the shortest move that takes one rect clear of another.
 
-    Ties go right, then left, then up.
+    Args:
+        rect: The (x, y, width, height) to move.
+        other: The rect that stays.
+
+    Returns:
+        The move as (dx, dy), or None if they do not overlap. Ties go right, then left, then up.
+
+    Raises:
+        TypeError: A rect is not a sequence of numbers.
+        ValueError: A rect is not four numbers in range, or has a negative size.
     """
     x, y, width, height = checks.rect("rect", rect)
     left, top, other_width, other_height = checks.rect("other", other)
@@ -43,7 +63,20 @@ def flip_y(value: NDArray[Any], height: float) -> FloatArray: ...
 @overload
 def flip_y(value: Indexable, height: float) -> Any: ...
 def flip_y(value: Any, height: float) -> Any:
-    """A point, a rect, or an array of either, for a library whose y points up; and back again."""
+    """Convert to the coordinates of a library whose y points up, or back again.
+
+    Args:
+        value: A point, a rect, or an array of either.
+        height: The height of the window or level, in the same units.
+
+    Returns:
+        A tuple for one point or rect, and a new array for an array or for several. A rect's y
+        becomes that of its opposite edge.
+
+    Raises:
+        TypeError: An argument does not hold numbers.
+        ValueError: `value`'s last dimension is neither 2 nor 4, or `height` is not finite.
+    """
     height = checks.number("height", height)
     flipped = checks.numbers("value", value).astype(np.float64)
     if flipped.ndim == 0 or flipped.shape[-1] not in (2, 4):

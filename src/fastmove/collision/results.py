@@ -7,25 +7,52 @@ from fastmove.collision.tile_layer import TileLayer
 
 
 class Contact(NamedTuple):
-    """Something that stopped a body."""
+    """Something that stopped a body, from `Body.contacts`.
 
-    collider: Any  # a TileLayer, Static or Platform; None for a bounded edge
-    cell: Cell | None  # of a layer
-    tile: int | None  # the id that the cell had
-    normal: Point  # a unit vector, out of the shape
+    Attributes:
+        collider: The `TileLayer`, `Static` or `Platform`; None for a bounded world's edge.
+        cell: The (x, y) of a layer's cell, or else None.
+        tile: The id that the cell had at the time, or None.
+        normal: A unit vector out of the shape.
+    """
 
-
-class RayHit(NamedTuple):
     collider: Any
     cell: Cell | None
     tile: int | None
-    normal: Point  # (0, 0) if the ray starts inside
+    normal: Point
+
+
+class RayHit(NamedTuple):
+    """The first shape on a segment, from `World.raycast`.
+
+    Attributes:
+        collider: The `TileLayer`, `Static` or `Platform`; None for a bounded world's edge.
+        cell: The (x, y) of a layer's cell, or else None.
+        tile: The id that the cell had at the time, or None.
+        normal: A unit vector out of the shape; (0, 0) if the ray starts inside it.
+        point: Where the ray hits, as (x, y).
+        distance: From the ray's start to `point`, in world units.
+        fraction: That distance as a part of the ray's length, from 0 to 1.
+    """
+
+    collider: Any
+    cell: Cell | None
+    tile: int | None
+    normal: Point
     point: Point
     distance: float
-    fraction: float  # of the way from start to end
+    fraction: float
 
 
 class Tile(NamedTuple):
+    """One cell of a layer, from `World.tiles_in`.
+
+    Attributes:
+        layer: The layer that it belongs to.
+        cell: Its (x, y) in that layer.
+        tile: Its id.
+    """
+
     layer: TileLayer
     cell: Cell
     tile: int

@@ -27,7 +27,21 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True)
 class Block(Saved):
-    """A rectangular part of a tile. One that is `one_way` is only ever a floor."""
+    """A rectangular part of a tile, in fractions of the tile from its top left.
+
+    The arguments are kept as read-only attributes.
+
+    Args:
+        x: The left edge, from 0 to 1.
+        y: The top edge, from 0 to 1.
+        width: From 0 to `1 - x`.
+        height: From 0 to `1 - y`.
+        one_way: Whether it is only a floor, for feet that are at or above its top.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: The block reaches outside its tile.
+    """
 
     __module__ = "fastmove"
 
@@ -45,6 +59,11 @@ class Block(Saved):
             raise ValueError(f"{self} reaches outside its tile, which runs from 0 to 1")
 
     def outline(self) -> Outline:
+        """Describe the shape as the collision code reads it.
+
+        Returns:
+            Its bounds, cut corner and kind, in fractions of a tile.
+        """
         right, bottom = min(self.x + self.width, 1), min(self.y + self.height, 1)
         kind = _ONE_WAY if self.one_way else _SOLID
         return Outline(self.x, self.y, right, bottom, self.y, False, True, kind)
@@ -52,7 +71,20 @@ class Block(Saved):
 
 @dataclass(frozen=True)
 class Slope(Saved):
-    """A ramp, `left` and `right` high at the tile's sides. A `ceiling` hangs from the top."""
+    """A ramp across a tile.
+
+    The arguments are kept as read-only attributes.
+
+    Args:
+        left: Its height at the tile's left side, as a fraction of the tile from 0 to 1.
+        right: Its height at the right side.
+        one_way: Whether it is only a floor, for feet that are at or above it.
+        ceiling: Whether it hangs from the top of the tile.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: A height is outside 0 to 1, or both `one_way` and `ceiling` are set.
+    """
 
     __module__ = "fastmove"
 
@@ -69,6 +101,11 @@ class Slope(Saved):
             raise ValueError("a Slope cannot be both one_way, which is a floor, and a ceiling")
 
     def outline(self) -> Outline:
+        """Describe the shape as the collision code reads it.
+
+        Returns:
+            Its bounds, cut corner and kind, in fractions of a tile.
+        """
         thin, thick = sorted((self.left, self.right))
         cut_left, kind = self.left < self.right, _ONE_WAY if self.one_way else _SOLID
         if self.ceiling:
@@ -83,6 +120,11 @@ class Ladder(Saved):
     __module__ = "fastmove"
 
     def outline(self) -> Outline:
+        """Describe the shape as the collision code reads it.
+
+        Returns:
+            Its bounds, cut corner and kind, in fractions of a tile.
+        """
         return Outline(0, 0, 1, 1, 0, False, True, _LADDER)
 
 

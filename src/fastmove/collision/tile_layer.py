@@ -25,7 +25,7 @@ _MAX_SHAPE_SETS = 2**16
 
 
 class ShapeTable:
-    """Each id's set of shapes, kept as sorted ranges so that a long one costs the same as one id."""
+    """Each id's set of shapes, in sorted ranges so that a long one costs the same as one id."""
 
     def __init__(self, shapes: ShapeMap) -> None:
         if not isinstance(shapes, Mapping):
@@ -118,11 +118,26 @@ class EditListener(Protocol):
 
 
 class TileLayer(state.Saved):
-    """Tile ids, indexed [y, x] and copied, and the shapes that some of those ids have.
+    """A grid of tile ids, and the shapes that some of those ids have.
 
-    `shapes` maps an id, or a range of ids, to a shape or a list of them. Other ids are empty, and
-    id 0 is not special. A body meets the layer if its mask shares a bit with `collision_layer`.
-    `flips` numbers each cell's orientation from 0 to 7, and an (id, flip) in `shapes` is for those.
+    Args:
+        tiles: Whole numbers, indexed [y, x]. They are copied.
+        tile_size: A tile's (width, height) in world units, or one number for both; at least 2^-10.
+        shapes: Maps an id, or a range of ids, to a shape, a list of shapes or None. A single id is
+            an exception to a range. Other ids are empty, and 0 is not special. A key (id, flip) is
+            for the cells with that id and that value in `flips`.
+        name: What `World.layer` finds it by.
+        origin: The world position of the top left corner.
+        collision_layer: 32 bits. A body meets it if the body's mask shares one of them.
+        flips: Each cell's orientation, from 0 to 7, indexed like `tiles`.
+
+    Attributes:
+        name: The layer's name, or None.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: The layer is empty or too large, a number is out of range, two ranges of ids
+            overlap, or `flips` does not match `tiles` or is missing for an (id, flip).
     """
 
     __module__ = "fastmove"
@@ -168,28 +183,32 @@ class TileLayer(state.Saved):
 
     @property
     def width(self) -> int:
-        """In cells."""
+        """The number of columns."""
         return int(self._width)
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return int(self._height)
 
     @property
     def tile_size(self) -> Point:
+        """A tile's (width, height), in world units."""
         return self._tile_size
 
     @property
     def origin(self) -> Point:
+        """The world position of the top left corner."""
         return self._origin
 
     @property
     def rect(self) -> Rect:
-        """What the layer covers, in world units."""
+        """What the layer covers, as (x, y, width, height) in world units."""
         return *self._origin, self.width * self._tile_size[0], self.height * self._tile_size[1]
 
     @property
     def collision_layer(self) -> int:
+        """Its layer bits. A body meets it if the body's mask shares one of them."""
         return self._collision_layer
 
     @property
@@ -198,21 +217,61 @@ class TileLayer(state.Saved):
         return len(self._shape_table.shape_sets) > 1
 
     def to_array(self) -> NDArray[np.int64]:
-        """A copy of the ids, indexed [y, x]."""
+        """Copy the ids.
+
+        Returns:
+            A new array, indexed [y, x].
+        """
         return self._tiles.ids.copy()
 
     def tile(self, cell: CellLike) -> int:
+        """Read one cell.
+
+        Args:
+            cell: The cell, as (x, y).
+
+        Returns:
+            Its id.
+
+        Raises:
+            TypeError: `cell` is not a pair of whole numbers.
+            IndexError: `cell` is outside the layer.
+        """
         x, y = checked_cell("cell", cell, self.width, self.height)
         return int(self._tiles.ids[y, x])
 
     def rect_of(self, cell: CellLike) -> Rect:
-        """What a cell covers, in world units."""
+        """Find what a cell covers.
+
+        Args:
+            cell: The cell, as (x, y).
+
+        Returns:
+            Its (x, y, width, height), in world units.
+
+        Raises:
+            TypeError: `cell` is not a pair of whole numbers.
+            IndexError: `cell` is outside the layer.
+        """
         x, y = checked_cell("cell", cell, self.width, self.height)
         (left, top), (width, height) = self._origin, self._tile_size
         return left + x * width, top + y * height, width, height
 
     def set_tile(self, cell: CellLike, id: int) -> None:
-        """Change a tile. A body that it covers becomes embedded, and squeezes out."""
+        """Change a tile, in every world that holds the layer and in their grids.
+
+        A body that the new tile covers becomes embedded, and is squeezed out. The cell's flip
+        becomes 0.
+
+        Args:
+            cell: The cell, as (x, y).
+            id: The new id.
+
+        Raises:
+            TypeError: `cell` or `id` is not made of whole numbers.
+            IndexError: `cell` is outside the layer.
+            ValueError: `id` is beyond 2^62 of zero.
+        """
         x, y = checked_cell("cell", cell, self.width, self.height)
         id = checks.integer("id", id, -MAX_ID, MAX_ID)
         for listener in self._listeners:

@@ -31,8 +31,16 @@ _MAX_SQUEEZE_SPEED = 10**12  # world units a second
 class World(state.Saved):
     """Tile layers, statics, platforms, and the bodies that move among them.
 
-    Beyond the layers is open space. `bounded` puts walls round their extent instead: True for all
-    four sides, or some of "left", "top", "right" and "bottom".
+    Lengths are in world units, and y points down. A world belongs to one thread at a time.
+
+    Args:
+        layers: One `TileLayer` or several. They are not copied, so the world follows their edits.
+        bounded: Which sides of the layers' extent are walls: True for all four, or some of "left",
+            "top", "right" and "bottom". Beyond the others is open space.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: A layer is given twice, a side is unknown, or a bounded world has no layer.
     """
 
     __module__ = "fastmove"
@@ -61,19 +69,22 @@ class World(state.Saved):
 
     @property
     def layers(self) -> tuple[TileLayer, ...]:
+        """The tile layers, in the order given."""
         return self._registry.layers
 
     @property
     def statics(self) -> list[Static]:
+        """A new list of the statics, oldest first."""
         return [each for each in self._colliders() if isinstance(each, Static)]
 
     @property
     def platforms(self) -> list[Platform]:
+        """A new list of the platforms, oldest first."""
         return [each for each in self._colliders() if isinstance(each, Platform)]
 
     @property
     def rect(self) -> Rect:
-        """The extent of the layers or, with none, of the statics."""
+        """The (x, y, width, height) that the layers cover or, with none, the statics."""
         rects = [layer.rect for layer in self.layers] or [each.rect for each in self.statics]
         return world_grid.union(rects or [_NO_RECT])
 
@@ -85,7 +96,17 @@ class World(state.Saved):
         return (min(widths), min(heights)) if layers else None
 
     def layer(self, name: str) -> TileLayer:
-        """The first layer with this name."""
+        """Find a layer by name.
+
+        Args:
+            name: The `name` of a `TileLayer`.
+
+        Returns:
+            The first layer with that name.
+
+        Raises:
+            ValueError: No layer has it.
+        """
         names = [layer.name for layer in self.layers]
         if name not in names:
             raise ValueError(f"no layer is named {checks.show(name)}; the names are {names}")
@@ -94,13 +115,41 @@ class World(state.Saved):
     def add_static(
         self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1
     ) -> Static:
-        """A shape stretched over any rect, which may be a line with no width or no height."""
+        """Add a fixed shape at any place and size.
+
+        Args:
+            rect: Its (x, y, width, height), which may be a line with no width or no height.
+            shape: The shape to stretch over `rect`.
+            collision_layer: 32 bits. A body meets it if the body's mask shares one of them.
+
+        Returns:
+            The new static.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: `rect` has a negative size or reaches beyond 2^24 of zero, or
+                `collision_layer` does not fit 32 bits.
+        """
         return self._add(Static, rect, checked_shape("shape", shape), collision_layer)
 
     def add_platform(
         self, rect: RectLike, *, one_way: bool = False, collision_layer: int = 1
     ) -> Platform:
-        """A box that the game moves with `platform.move`."""
+        """Add a box that the game moves with `Platform.move`.
+
+        Args:
+            rect: Where it starts, as (x, y, width, height).
+            one_way: Whether it is only a floor.
+            collision_layer: 32 bits. A body meets it if the body's mask shares one of them.
+
+        Returns:
+            The new platform.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: `rect` has a negative size or reaches beyond 2^24 of zero, or
+                `collision_layer` does not fit 32 bits.
+        """
         shape = ONE_WAY if checks.flag("one_way", one_way) else SOLID
         return self._add(Platform, rect, shape, collision_layer)
 
@@ -123,10 +172,24 @@ class World(state.Saved):
         floating: bool = False,
         squeeze_speed: float | None = None,
     ) -> Body:
-        """A box with its `anchor` at `position`.
+        """Add a box that moves.
 
-        A `floating` body is for top-down games: it slides along slopes on both axes, and follows
-        no floor. `squeeze_speed` is how fast it leaves a solid; by default, 4 tiles a second.
+        Args:
+            position: Where to put it, as (x, y). A body put inside a solid is `embedded`.
+            size: A (width, height), or one number for both; at least 2^-16.
+            anchor: Which point of the box goes there: "center", "feet" or "topleft".
+            collision_mask: The bits of the collision layers to meet.
+            floating: True for top-down games, where a body follows no floor and slides along slopes
+                on both axes.
+            squeeze_speed: How fast a body leaves a solid that it is inside, in world units a
+                second. None is 4 tiles a second.
+
+        Returns:
+            The new body, at rest.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: A number is out of range, or `anchor` is unknown.
         """
         positions = np.array([checks.point("position", position)])
         sizes = np.array([checked_size(size)])
@@ -146,7 +209,26 @@ class World(state.Saved):
         floating: bool = False,
         squeeze_speed: float | None = None,
     ) -> Bodies:
-        """Many bodies that move in one call, with one size for all or a (width, height) each."""
+        """Add many boxes that move in one call.
+
+        Args:
+            positions: An (x, y) for each.
+            size: One number or (width, height) for all, or a (width, height) each; at least 2^-16.
+            anchor: Which point of the box goes there: "center", "feet" or "topleft".
+            collision_mask: The bits of the collision layers to meet.
+            floating: True for top-down games, where a body follows no floor and slides along slopes
+                on both axes.
+            squeeze_speed: How fast a body leaves a solid that it is inside, in world units a
+                second. None is 4 tiles a second.
+
+        Returns:
+            The new batch, at rest, with a row for each position.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: A number is out of range, the sizes do not match the positions, or `anchor`
+                is unknown.
+        """
         places = checks.rows("positions", positions, 2, "(x, y)")
         sizes = checked_sizes(size, len(places))
         options = _checked_options(anchor, collision_mask, floating, squeeze_speed)
@@ -159,7 +241,22 @@ class World(state.Saved):
     def raycast(
         self, start: PointLike, end: PointLike, *, collision_mask: int = ALL
     ) -> RayHit | None:
-        """The first shape on a segment. One-way shapes count only from above, and ladders never."""
+        """Find the first shape on a segment.
+
+        One-way shapes count only from above, and ladders and bodies never.
+
+        Args:
+            start: Where the ray starts, as (x, y). Inside a solid, it hits at once.
+            end: Where it ends.
+            collision_mask: The bits of the collision layers to hit.
+
+        Returns:
+            The hit, or None if the segment is clear.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: A point or the mask is out of range.
+        """
         start, end = checks.point("start", start), checks.point("end", end)
         mask = checked_bits("collision_mask", collision_mask)
         hit = _queries.cast(self._registry.collector, start, end, mask)
@@ -171,7 +268,19 @@ class World(state.Saved):
         return RayHit(*self._registry.describe(*numbers), normal, point, distance, fraction)
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
-        """Every tile that a rect overlaps, with a shape or not, layer by layer and row by row."""
+        """List the tiles that a rect overlaps, with a shape or not.
+
+        Args:
+            rect: The (x, y, width, height) to look under.
+            layer: One of the world's layers or its name; None for all.
+
+        Returns:
+            The tiles, layer by layer and row by row.
+
+        Raises:
+            TypeError: `rect` is not a sequence of numbers.
+            ValueError: `rect` is out of range, or the world has no such layer.
+        """
         rect = checks.rect("rect", rect)
         if layer is not None and layer not in self.layers:
             layer = self.layer(layer)  # type: ignore[arg-type]
@@ -187,9 +296,23 @@ class World(state.Saved):
     def grid(
         self, *, collision_mask: int = ALL, cell_size: float | PointLike | None = None
     ) -> Grid:
-        """A Grid of the cells that no solid tile or static overlaps, which follows later edits.
+        """Get a pathfinding grid of the cells that no solid tile or static overlaps.
 
-        The same arguments give the same grid.
+        The grid follows later edits to tiles and statics, which are the only way to change its
+        walls.
+
+        Args:
+            collision_mask: The bits of the collision layers that count as walls.
+            cell_size: A cell's (width, height), or one number for both. None is the layers' tile
+                size.
+
+        Returns:
+            The grid; the same one for the same arguments.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: A number is out of range, the grid would be too large, or there is no
+                `cell_size` and the layers are missing or lie on different grids.
         """
         registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
@@ -266,10 +389,7 @@ class World(state.Saved):
                     if each and (each["single"] or each["serial"] in batches)
                 ],
                 "batch_classes": {serial: type(each) for serial, each in batches.items()},
-                "grids": [
-                    (each.mask, state.stamped(**each.grid._fields()))
-                    for each in registry.grid_updaters
-                ],
+                "grids": [(each.mask, each.saved_grid()) for each in registry.grid_updaters],
                 "next_serial": registry.next_serial,
             }
             if registry.scene.version == version:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 import numpy as np
@@ -32,13 +32,42 @@ class WorldGrid(Grid):
 
 @dataclass
 class GridUpdater:
-    """Keeps a grid's walls in step with the shapes of a scene."""
+    """Keeps a grid's walls in step with the shapes of a scene.
+
+    A finalizer may edit the scene while the grid is locked for a save or an earlier update, so
+    such edits wait until that is over.
+    """
 
     scene: Scene
     mask: int
     grid: WorldGrid
+    _busy: bool = False
+    _pending: list[Rect] = field(default_factory=list)
 
     def update(self, rect: Rect) -> None:
+        """Shapes within `rect` have been added or removed."""
+        self._pending.append(rect)
+        self._apply_pending()
+
+    def saved_grid(self) -> state.State:
+        was_busy, self._busy = self._busy, True
+        try:
+            return state.stamped(**self.grid._fields())
+        finally:
+            self._busy = was_busy
+            self._apply_pending()
+
+    def _apply_pending(self) -> None:
+        if self._busy:
+            return
+        self._busy = True
+        try:
+            while self._pending:
+                self._rasterize(self._pending.pop())
+        finally:
+            self._busy = False
+
+    def _rasterize(self, rect: Rect) -> None:
         """Test the cells in and next to `rect` again."""
         grid = self.grid
         left, top = grid._frame.cell_at(rect[:2])
