@@ -29,7 +29,7 @@ cdef enum:
     SAMPLE = 64         # how many rects the typical height is taken from
 
 
-cdef struct Entry:
+cdef struct BandEntry:
     double left
     double right
     double top
@@ -58,7 +58,7 @@ cdef class Buckets:
     """The entries of bucket n run from starts[n] to starts[n + 1], by left edge."""
 
     cdef object entry_array, start_array
-    cdef Entry* entries
+    cdef BandEntry* entries
     cdef int32_t* starts
 
     def __cinit__(self, rects, double inverse, int64_t mask):
@@ -76,14 +76,14 @@ cdef class Buckets:
             for band in range(first, first + bands_crossed(bands, values + 4 * row)):
                 count_item(self.starts, band & mask)
         total = sum_counts(self.starts, mask + 1)
-        self.entry_array = np.empty((total, sizeof(Entry)), dtype=np.uint8)
-        self.entries = <Entry*>address(self.entry_array)
+        self.entry_array = np.empty((total, sizeof(BandEntry)), dtype=np.uint8)
+        self.entries = <BandEntry*>address(self.entry_array)
         for number in range(count):
             row = <uint32_t>rows[number]
             rect = values + 4 * row
             first = band_at(bands, rect[1])
             for band in range(first, first + bands_crossed(bands, rect)):
-                self.entries[claim_slot(self.starts, band & mask)] = Entry(
+                self.entries[claim_slot(self.starts, band & mask)] = BandEntry(
                     rect[0], rect[2], rect[1], rect[3], key_of(rect[0]), row
                 )
 
@@ -191,10 +191,10 @@ cdef int sweep_buckets(
 ) except -1:
     """Pair each leader with the followers whose left edge lies within its width."""
     cdef int64_t bucket, number, low, high
-    cdef const Entry* leader
-    cdef const Entry* first
-    cdef const Entry* follower
-    cdef const Entry* end
+    cdef const BandEntry* leader
+    cdef const BandEntry* first
+    cdef const BandEntry* follower
+    cdef const BandEntry* end
     for bucket in range(bands.mask + 1):
         first = followers.entries + followers.starts[bucket]
         end = followers.entries + followers.starts[bucket + 1]

@@ -69,7 +69,7 @@ cdef class BodyStore:
     cdef public int64_t max_half_width
     cdef bint contacts_pending       # whether that flag may be set in any row
     cdef TouchVector touches
-    cdef TouchVector spare            # what compacting copies into, so stepping allocates nothing
+    cdef TouchVector spare           # what compacting copies into, so stepping allocates nothing
     cdef Py_ssize_t compacted_count  # the length of `touches` when it was last compacted
 
 

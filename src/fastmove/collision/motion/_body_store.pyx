@@ -19,7 +19,7 @@ from fastmove.collision.scene._shape cimport (
 
 import numpy as np
 
-_STOP = np.dtype([("direction", "i4"), ("glanced", "i4"), ("at", "i8", 2)], align=True)
+_STOP = np.dtype([("direction", "i4"), ("deflected", "i4"), ("at", "i8", 2)], align=True)
 _FLAGS = (
     "on_floor", "on_wall", "on_ceiling", "on_ladder", "embedded", "crushed", "push_failed",
     "floating", "dropping", "tiles_only", "contacts_pending", "removed",
