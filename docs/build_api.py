@@ -19,7 +19,7 @@ TOPICS = {
 MADE_BY_THE_LIBRARY = {
     *("Area", "FlowField", "Path", "Route"),
     *("Bodies", "Body", "Platform", "Static"),
-    *("LevelLayer", "LevelObject"),
+    *("Level", "LevelLayer", "LevelObject"),
 }
 HEADER = """# API reference
 
@@ -60,8 +60,6 @@ def parameters(thing):
             griffe.Parameter(each.name, annotation=each.annotation, default=each.value)
             for each in fields
         ]
-    if thing.is_class and thing.name.endswith("Error"):  # it has every exception's constructor
-        return [griffe.Parameter("args", kind=griffe.ParameterKind.var_positional)]
     if thing.is_class and thing.name in MADE_BY_THE_LIBRARY:
         return []
     return [each for each in thing.parameters if each.name not in ("self", "cls")]
@@ -157,7 +155,7 @@ def describe(name, thing):
     if thing.is_function:
         return [f"### `{name}{signature(thing)}`", *body(thing)]
     is_called = thing.name not in MADE_BY_THE_LIBRARY and (
-        parameters(thing) or "__init__" in thing.all_members
+        is_record(thing) or "__init__" in thing.all_members
     )
     blocks = [f"### `{name}{signature(thing) if is_called else ''}`", *body(thing)]
     blocks += listing("Attributes", attributes(thing))

@@ -68,6 +68,8 @@ def test_clock(load):
     clock, buttons = load("clock")
     assert (clock.time, clock.alpha) == (0.25, 0.5)
     assert [buttons.just_pressed("fire") for _ in clock.steps(0.1875)] == [True, False]
+    buttons.press("jump")
+    assert (buttons.held("jump"), buttons.held("fire")) == (True, False)
 
 
 def test_walker(load):

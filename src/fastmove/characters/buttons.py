@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from fastmove._base.state import Saved
+from fastmove.characters import migrations
 
 # Queued changes of one button. Beyond this, a press and its release are dropped together, so that
 # input does not pile up while no steps run.
@@ -17,11 +18,13 @@ class Buttons(Saved):
     """
 
     __module__ = "fastmove"
+    _MIGRATIONS = (migrations.buttons_from_1,)
 
     def __init__(self) -> None:
-        self._down: set[Hashable] = set()  # right now
+        # Dicts serve as ordered sets, so that the same input gives the same saved bytes.
+        self._down: dict[Hashable, None] = {}  # the buttons that are down right now
         self._waiting: dict[Hashable, int] = {}  # how many changes no step has seen yet
-        self._changed: set[Hashable] = set()  # in this step
+        self._changed: dict[Hashable, None] = {}  # the buttons that changed in this step
         self._in_step = False
 
     def press(self, name: Hashable) -> None:
@@ -48,7 +51,10 @@ class Buttons(Saved):
             self._toggle(name)
 
     def _toggle(self, name: Hashable) -> None:
-        self._down ^= {name}
+        if name in self._down:
+            del self._down[name]
+        else:
+            self._down[name] = None
         waiting = self._waiting.get(name, 0) + 1
         self._waiting[name] = waiting if waiting <= _MAX_QUEUED else waiting - 2
 
@@ -100,11 +106,11 @@ class Buttons(Saved):
 
     def step(self) -> None:
         """Begin a step. A `FixedStep` that has these buttons calls this itself."""
-        self._changed, self._in_step = set(self._waiting), True
+        self._changed, self._in_step = dict.fromkeys(self._waiting), True
         self._waiting = {name: count - 1 for name, count in self._waiting.items() if count > 1}
 
     def _end_step(self) -> None:
-        self._changed, self._in_step = set(), False
+        self._changed, self._in_step = {}, False
 
     def _clear_queue(self) -> None:
         self._waiting = {}
