@@ -28,6 +28,6 @@ compare(
     wheel,
     {re.sub(r"\.[^./]+\.so$", ".so", name) for name in names},
     {name for name in files if name.endswith((".py", ".pyi"))}
-    | {kernel + suffix for kernel in kernels for suffix in (".so", ".pyi")}
+    | {f"{kernel}.so" for kernel in kernels}
     | {"fastmove/py.typed", "fastmove/_base/_cython.so"},
 )

@@ -6,7 +6,7 @@ MAX_SIDE = 32_767  # cells; a coordinate fits 16 bits
 MAX_CELLS = 2**26  # a cell's index fits 26 bits of a heap key
 MAX_COORDINATE = 2**24  # world units
 MIN_CELL_SIZE = 2**-24  # world units; any distance, in cells, then fits 64 bits
-LATTICE_STEP = 2.0**-24  # world units; bodies lie on its multiples
+FIXED_POINT_STEP = 2.0**-24  # world units; bodies lie on its multiples
 MAX_LEVEL_BYTES = 256 * 2**20  # once decompressed
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
-from fastmove._base.limits import LATTICE_STEP
+from fastmove._base.limits import FIXED_POINT_STEP
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
@@ -122,7 +122,7 @@ class Bodies(state.Saved):
             ValueError: The bodies have been removed.
         """
         states = self._store.state_array
-        half = states["half"] * (LATTICE_STEP * ~states["removed"][:, None])
+        half = states["half"] * (FIXED_POINT_STEP * ~states["removed"][:, None])
         return np.hstack([self.positions - half, 2 * half])
 
     def interpolated(self, alpha: float) -> FloatArray:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks
-from fastmove._base.limits import LATTICE_STEP
+from fastmove._base.limits import FIXED_POINT_STEP
 from fastmove._base.types import FloatArray, Indexable, IntArray, Point, RectLike
 from fastmove.collision._pairs import find_pairs
 
@@ -51,7 +51,7 @@ def push_out(rect: RectLike, other: RectLike) -> Point | None:
     upwards, downwards = y + height - top, top + other_height - y
     if (
         min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height)
-        < LATTICE_STEP  # a thinner overlap is only rounding
+        < FIXED_POINT_STEP  # a thinner overlap is only rounding
     ):
         return None
     pushes = (rightwards, 0.0), (-leftwards, 0.0), (0.0, -upwards), (0.0, downwards)
