@@ -326,3 +326,20 @@ def test_what_a_game_keeps_in_a_levels_properties(clone):
     twin = clone(level)
     assert twin.properties["hero"].level is twin.properties["next"] is twin
     assert twin.find(name="start")[0].properties["hero"] is twin.properties["hero"]
+
+
+class Sparing(fm.World):
+    __slots__ = ("sprite",)
+
+    def __getstate__(self):
+        saved = super().__getstate__()
+        saved["attributes"].pop("sprite", None)
+        return saved
+
+
+def test_a_subclass_can_leave_out_a_slot_whether_it_is_set_or_not():
+    room = Sparing()
+    assert not hasattr(pickle.loads(pickle.dumps(room)), "sprite")
+    room.sprite, room.name = lambda: None, "hall"
+    twin = pickle.loads(pickle.dumps(room))
+    assert (hasattr(twin, "sprite"), twin.name) == (False, "hall")

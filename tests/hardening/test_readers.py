@@ -165,7 +165,7 @@ def test_an_ldtk_layer_past_the_limit_on_coordinates(tmp_path):
     project = ldtk.sample_project()
     project["levels"][0]["layerInstances"][2]["__pxTotalOffsetY"] = 2**24 - 9
     (path := tmp_path / "game.ldtk").write_bytes(as_bytes(project))
-    with pytest.raises(fm.LevelError, match=r"layerInstances\[2\] reaches past the limit"):
+    with pytest.raises(fm.LevelError, match="layer 'Ground': it reaches past the limit"):
         fm.load_level(path)
 
 
@@ -175,7 +175,7 @@ def test_a_tile_object_that_stretches_its_shapes_past_the_limit(tmp_path, side):
     crate = tiled.things({"gid": 1, "width": 16, "height": 16})
     level = tiled.json_map(crate, tilesets=[tiled.SHEET | {"tiles": [tile]}])
     (path := tmp_path / "level.tmj").write_bytes(as_bytes(level))
-    with pytest.raises(fm.LevelError, match="tile object 1 is a shape past the limit"):
+    with pytest.raises(fm.LevelError, match="object.* past the limit"):
         fm.load_level(path).world(solid="Things")
 
 

@@ -3,8 +3,7 @@
 A saved state is a dict of:
 
     format      the number of the format that it was written in
-    attributes  the object's `__dict__`, less what its class saves by hand
-    slots       likewise for the `__slots__` of a game's subclass
+    attributes  the object's `__dict__` and `__slots__`, less what its class saves by hand
     parts       handles that it owns, such as a world's platforms, if a game has added to them
     ...         the fields that its class saves by hand
 
@@ -20,6 +19,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
+from types import MemberDescriptorType
 from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -32,7 +32,7 @@ Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function and i
 # Rewrites a state in place for the next format. The first argument is the object being loaded.
 Migration: TypeAlias = Callable[[Any, State], None]
 
-_ADDITIONS = "attributes", "slots", "parts"
+_ADDITIONS = "attributes", "parts"
 _CONTAINERS = list, set, dict, deque, np.ndarray
 
 
@@ -74,14 +74,15 @@ class Saved:
 
     def __setstate__(self, saved: State) -> None:
         fields = upgraded(self, saved, self._MIGRATIONS)
-        attributes, slots, _ = (fields.pop(key, {}) for key in _ADDITIONS)
+        attributes, _ = (fields.pop(key, {}) for key in _ADDITIONS)
         # Loading the same fields twice would cut off the handles made since the first time.
         if fields and not (_is_loaded(self) and self._fields() == fields):
             self._load(fields)
-        if attributes:
-            vars(self).update(attributes)
-        for name, value in slots.items():
-            object.__setattr__(self, name, value)
+        for name, value in attributes.items():
+            if isinstance(getattr(type(self), name, None), MemberDescriptorType):  # a slot
+                object.__setattr__(self, name, value)
+            else:
+                vars(self)[name] = value
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         kind = type(self)
@@ -89,9 +90,9 @@ class Saved:
             return self.__reduce__()
         if not self._OWN:
             if is_dataclass(self):  # a set or a layer in a cycle reads its fields while loading
-                attributes, slots = _held(self)
-                if not _is_constant((*attributes.values(), *slots.values())):
-                    constants = stamped(attributes=_constants(attributes), slots=_constants(slots))
+                attributes = _held(self)
+                if not _is_constant(tuple(attributes.values())):
+                    constants = stamped(attributes=_constants(attributes))
                     return self._restored, (constants,), self.__getstate__()
             return super().__reduce_ex__(protocol)
         if kind.__setstate__ is not Saved.__setstate__:
@@ -113,7 +114,7 @@ class Saved:
             return twin
         if saved and saved[0] is not None:
             twin.__setstate__(saved[0])
-        for name, value in _held(twin)[0].items():
+        for name, value in getattr(twin, "__dict__", {}).items():
             if name.startswith("_") and name not in self._OWN and type(value) in _CONTAINERS:
                 vars(twin)[name] = copy.copy(value)
         for part, twin_part in zip(self._parts(), twin._parts(), strict=True):
@@ -122,22 +123,18 @@ class Saved:
         return twin
 
 
-def _held(thing: Saved) -> tuple[State, State]:
-    """What an object has in its `__dict__`, and in its `__slots__`."""
+def _held(thing: Saved) -> State:
+    """What an object has in its `__dict__` and its `__slots__`."""
     held: Any = object.__getstate__(thing)
-    attributes, slots = held if isinstance(held, tuple) else (held, None)
-    return dict(attributes or {}), slots or {}
+    attributes, slots = held if isinstance(held, tuple) else (held, {})
+    return {**(attributes or {}), **slots}
 
 
 def _additions(thing: Saved) -> State:
-    """The attributes, slots and parts of a saved state, leaving out those that are empty."""
-    attributes, slots = (
-        {name: value for name, value in values.items() if name not in thing._OWN}
-        for values in _held(thing)
-    )
-    parts = [part for part in thing._parts() if _additions(part)]
-    additions = zip(_ADDITIONS, (attributes, slots, parts), strict=True)
-    return {key: value for key, value in additions if value}
+    """The attributes of a saved state, and those of its parts that have any."""
+    attributes = {name: value for name, value in _held(thing).items() if name not in thing._OWN}
+    parts = [part for part in thing._parts() if any(_additions(part).values())]
+    return {"attributes": attributes} | ({"parts": parts} if parts else {})
 
 
 def _unshared(fields: State) -> State:
@@ -156,8 +153,7 @@ def _unshared(fields: State) -> State:
 
 
 def _is_loaded(thing: Saved) -> bool:
-    attributes, slots = _held(thing)
-    return any(name.startswith("_") and name in thing._OWN for name in attributes | slots)
+    return any(name.startswith("_") and name in thing._OWN for name in _held(thing))
 
 
 def _constants(values: State) -> State:

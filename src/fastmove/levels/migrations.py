@@ -10,7 +10,7 @@ def numbered(saved: Any) -> State:
     if isinstance(saved, dict) and type(saved.get("format")) is int:
         return saved
     attributes, slots = saved if isinstance(saved, tuple) else (saved, {})
-    return {"format": 1, "attributes": attributes, "slots": slots}
+    return {"format": 1, "attributes": {**(attributes or {}), **slots}}
 
 
 def level_from_1(level: Any, saved: State) -> None:

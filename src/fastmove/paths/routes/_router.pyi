@@ -4,7 +4,7 @@ from fastmove._base.types import FloatArray, Point, PointLike
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.results import Route
 
-NO_BOX: Point
+NO_BOX: Point = (0, 0)
 
 @final
 class Router:
