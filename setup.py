@@ -11,7 +11,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
-HEADER = SOURCE / "fastmove/_base/portable.h"
+HEADERS = sorted(SOURCE.rglob("*.h"))
 JOBS = os.cpu_count() or 1
 CHECKED = os.environ.get("FASTMOVE_CHECKED") == "1"
 # A change of directives or flags rebuilds nothing, so the two builds share no files.
@@ -69,8 +69,8 @@ def kernel(source: Path) -> Extension:
     return Extension(
         name,
         [source.as_posix()],
-        include_dirs=[HEADER.parent.as_posix()],
-        depends=[HEADER.as_posix()],
+        include_dirs=sorted({header.parent.as_posix() for header in HEADERS}),
+        depends=[header.as_posix() for header in HEADERS],
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import os
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ GENERATED = {
     "open_256": (generators.open_field, 256),
     "rooms_512": (generators.rooms, 512),
     "maze_512": (generators.maze, 512),
+    "narrow_maze_512": (partial(generators.maze, pitch=2), 512),
     "random_512": (generators.scattered, 512),
     "city_1024": (generators.city, 1024),
 }

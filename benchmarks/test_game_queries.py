@@ -261,6 +261,7 @@ def report_fields(figures):
     )
     worst = [np.min(speedups(name)) for name in FIELD_MAPS]
     yield Target("`flow_field` against tcod, worst map and rule", worst, at_least=3)
+    yield Target(f"`flow_field` against tcod, {LARGEST_MAP}", speedups(LARGEST_MAP), at_least=10)
 
 
 # Ranges and batches

@@ -59,6 +59,18 @@ on_a_new_grid("`flow_field`", lambda grid, end: grid.flow_field(end).distance_at
 on_a_new_grid("`reachable`", lambda grid, end: grid.reachable((0, 0), 10**7).cost_to(end))
 
 
+@case("A large agent among blocked cells", CELLS, "cells")
+def blocked_mask(cells, folder):
+    side = math.isqrt(cells)
+    grid, size = fm.Grid(np.ones((side, side), bool)), side // 8
+    blocked = np.zeros((side, side), bool)
+    blocked[side // 4 : 3 * side // 4, side // 4 : 3 * side // 4] = True
+    return (
+        lambda: grid.find_path((0, 0), (side - size,) * 2, agent_size=size, blocked=blocked),
+        lambda found: found.found and not blocked[found.cells[:, 1], found.cells[:, 0]].any(),
+    )
+
+
 @case("`find_route`", CELLS, "cells")
 def route(cells, folder):
     walkable, end, steps = serpentine(cells)

@@ -1,63 +1,29 @@
 """Searches with costs, and without diagonals, against every peer that gets them right."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
-from scipy.sparse import csgraph
 
-import fastmove as fm
-from benchmarks import oracle
-from benchmarks.maps import MOVING_AI, SEED, load_map
 from benchmarks.peers import require
-from benchmarks.report import Table, Target, duration, geometric_mean, measured, ratio
+from benchmarks.report import Table, Target, duration, geometric_mean, ratio
+from benchmarks.terrain import PATCH, PATCH_COSTS, PATCHY, load_terrain, patchy, uniform
 
-MAPS = (
-    ["8room_000", "Berlin_0_256", "brc202d", "maze512-1-0", "random512-10-0"]
-    if MOVING_AI
-    else ["open_256", "rooms_512", "maze_512", "random_512"]
-)
+MAPS = [name for name, _ in PATCHY]
 WEIGHTED, FOUR_WAY = "weighted", "4-way"
-PATCH, PRICES = 16, (1, 1, 2, 3, 5)  # the side of a patch of ground, in cells, and what it may cost
 
 
-class Case:
-    def __init__(self, name, rule):
-        self.walkable, self.four_way = load_map(name).walkable, rule == FOUR_WAY
-        self.ends = [query[:2] for query in load_map(name).queries[1::3]]
-        height, width = self.walkable.shape
-        patches = np.random.default_rng(SEED).choice(
-            PRICES, (height // PATCH + 1, width // PATCH + 1)
-        )
-        self.costs = patches.repeat(PATCH, 0).repeat(PATCH, 1)[:height, :width].astype(float)
-        self.graph = oracle.step_graph(self.walkable)
-        if self.four_way:
-            self.costs[:] = 1
-            self.graph.data[self.graph.data > 1] = math.inf
-        self.graph.data *= self.costs.flat[self.graph.indices]
-        self.optimal = [
-            csgraph.dijkstra(self.graph, indices=self.nodes(start))[self.nodes(goal)]
-            for start, goal in self.ends
-        ]
-
-    def nodes(self, cells):
-        return np.dot(cells, (1, self.walkable.shape[1]))
-
-    def check(self, paths):
-        for (start, goal), optimal, cells in zip(self.ends, self.optimal, paths, strict=True):
-            nodes = self.nodes(np.asarray(cells))
-            steps = self.graph[nodes[:-1], nodes[1:]]
-            assert (tuple(cells[0]), tuple(cells[-1])) == (start, goal)
-            assert (steps > 0).all()
-            assert steps.sum() == pytest.approx(optimal, rel=1e-5)
+@cache
+def load_case(name, rule):
+    terrain = load_terrain(
+        (name, patchy if rule == WEIGHTED else uniform), four_way=rule == FOUR_WAY
+    )
+    return terrain.with_ends(terrain.ends[1::3])
 
 
-load_case = cache(Case)
-
-
-def fastmove(case):
-    grid = fm.Grid(case.walkable, cost=case.costs, diagonals="never" if case.four_way else "clear")
+def fastmove(case, *, prepared=False):
+    grid = case.grid(prepared=prepared)
     return lambda start, goal: grid.find_path(start, goal).cells
 
 
@@ -87,6 +53,8 @@ W9_FINDERS = {
     f"w9 {finder}": lambda case, finder=finder: w9(case, finder)
     for finder in ("AStar", "BiAStar", "BiDijkstra")
 }
+OURS = {"default": fastmove, "prepared": partial(fastmove, prepared=True)}
+TARGETS = {(WEIGHTED, "default"): 9, (WEIGHTED, "prepared"): 35, (FOUR_WAY, "default"): 2}
 PEERS = {
     WEIGHTED: W9_FINDERS,
     FOUR_WAY: W9_FINDERS | {"nano-astar": nano_astar, "pyastar2d": pyastar2d},
@@ -94,12 +62,12 @@ PEERS = {
 
 
 @pytest.mark.parametrize(
-    ("rule", "searcher"), [(rule, name) for rule in PEERS for name in ("fastmove", *PEERS[rule])]
+    ("rule", "searcher"), [(rule, name) for rule in PEERS for name in OURS | PEERS[rule]]
 )
 @pytest.mark.parametrize("name", MAPS)
 def test_search(measure, name, rule, searcher):
     case = load_case(name, rule)
-    search = PEERS[rule].get(searcher, fastmove)(case)
+    search = (OURS | PEERS[rule])[searcher](case)
 
     def search_all():
         return [search(start, goal) for start, goal in case.ends]
@@ -108,23 +76,32 @@ def test_search(measure, name, rule, searcher):
 
 
 def report(figures):
-    rows = []
-    for rule, peers in PEERS.items():
-        speedups = []
-        for subject in (f"{name}, {rule}" for name in MAPS):
-            times = {peer: figures[subject, peer] for peer in peers}
-            best, ours = min(times, key=times.get), figures[subject, "fastmove"]
-            speedups.append(np.min([*times.values()]) / ours)
-            if measured(speedups[-1:]):
-                rows.append(
-                    [subject, best, duration(times[best]), duration(ours), ratio(speedups[-1])]
-                )
-        yield Target(
-            f"Search, {rule}, geometric mean", speedups, at_least=2, summary=geometric_mean
-        )
+    def best_peer(subject, rule):
+        times = {peer: figures[subject, peer] for peer in PEERS[rule]}
+        return min(times, key=times.get), np.min([*times.values()])
+
+    def speedup(name, rule, ours):
+        return best_peer(f"{name}, {rule}", rule)[1] / figures[f"{name}, {rule}", ours]
+
+    def row(name, rule):
+        subject = f"{name}, {rule}"
+        peer, seconds = best_peer(subject, rule)
+        times = seconds, *(figures[subject, ours] for ours in OURS)
+        ratios = (ratio(speedup(name, rule, ours)) for ours in OURS)
+        return [subject, peer, *map(duration, times), *ratios]
+
     yield Table(
         "Costs and four-way movement",
-        ["Map", "Fastest peer", "Its time", "fastmove", "Ratio"],
-        rows,
-        f"Every third query, unprepared. Costs are {PATCH}x{PATCH} patches of 1 to {max(PRICES)}.",
+        ["Map", "Fastest peer", "Its time", *OURS, *(f"{ours} ratio" for ours in OURS)],
+        [
+            row(name, rule)
+            for rule in PEERS
+            for name in MAPS
+            if (f"{name}, {rule}", "default") in figures
+        ],
+        f"Every third query. Costs are {PATCH}x{PATCH} patches of 1 to {max(PATCH_COSTS)}.",
     )
+    for (rule, ours), target in TARGETS.items():
+        speedups = [speedup(name, rule, ours) for name in MAPS]
+        title = f"Search, {rule}, {ours}, geometric mean"
+        yield Target(title, speedups, at_least=target, summary=geometric_mean)

@@ -26,8 +26,8 @@ HEADER = """# API reference
 Everything that `import fastmove as fm` gives. The linked pages explain and show it. `build_api.py`
 writes this page from the docstrings, which `help()` and editors also show.
 
-Besides the errors that each call lists, any argument of the wrong type raises `TypeError`, and a pair
-or a rect of the wrong length raises `ValueError`.
+Besides the errors that each call lists, any argument of the wrong type raises `TypeError`, and a
+pair or a rect of the wrong length raises `ValueError`.
 """
 STARS = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}
 

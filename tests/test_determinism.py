@@ -16,8 +16,9 @@ import fastmove as fm
 
 GOLDEN = {
     "paths": "4c37410084c1a8d0",
+    "blocks": "70b7e25089435347",
     "routes": "ba71d3725a41a245",
-    "fields": "3b93c702bb5b1a62",
+    "fields": "becad482eba61816",
     "bodies": "ce6f996ac3d21a3d",
     "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",
@@ -88,6 +89,23 @@ def paths(dice):
                 yield path.cells
                 yield path.cost if path else -1
                 grid.set_walkable(dice.open_cell(grid), False)
+
+
+def blocks(dice):
+    """Costs in patches tie often, so this shows any change in how blocks are searched."""
+    for diagonals in ("clear", "graze", "always", "never"):
+        patches = np.floor(dice.table(6, 6, 1, 4)).repeat(8, 0).repeat(8, 1)
+        grid = fm.Grid(dice.table(SIDE, SIDE) > 0.1, cost=patches, diagonals=diagonals)
+        field = grid.flow_field(dice.open_cell(grid))
+        for turn in range(24):
+            if turn == 8:
+                grid.prepare()
+            path = grid.find_path(dice.open_cell(grid), dice.open_cell(grid), nearest=True)
+            yield from (path.cells, path.expanded)
+            grid.set_walkable((dice.below(SIDE), dice.below(SIDE)), turn % 2 == 0)
+            grid.set_cost(dice.open_cell(grid), dice.between(0.5, 2) if turn > 16 else 2)
+            field.refresh()
+            yield from (field.distance, field.direction)
 
 
 def routes(dice):
@@ -186,7 +204,18 @@ def crowd(dice):
 
 SCRIPTS = {
     script.__name__: script
-    for script in (paths, routes, fields, bodies, walker, top_down, platformer, formation, crowd)
+    for script in (
+        paths,
+        blocks,
+        routes,
+        fields,
+        bodies,
+        walker,
+        top_down,
+        platformer,
+        formation,
+        crowd,
+    )
 }
 
 

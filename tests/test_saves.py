@@ -26,7 +26,7 @@ def load(folder):
     return lambda name: pickle.loads((folder / f"{name}.pickle").read_bytes()).values()
 
 
-def test_searches(load):
+def test_searches(load, folder):
     grid, path, route, area, field, status = load("searches")
     corridor = [(x, 0) for x in range(5)] + [(4, 1)] + [(x, 2) for x in range(4, -1, -1)]
     assert list(path) == list(grid.find_path((0, 0), (0, 2))) == corridor
@@ -40,6 +40,12 @@ def test_searches(load):
     assert not field.stale
     grid.set_walkable((4, 1), False)
     assert field.stale
+    if folder.name == "0.1.0":
+        with pytest.raises(ValueError, match="saved by fastmove 0.1.0, without its goals"):
+            field.refresh()
+    else:
+        field.refresh()
+        assert field.distance_at((0, 0)) == np.inf
     assert not grid.find_path((0, 0), (0, 2))
 
 

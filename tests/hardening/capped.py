@@ -190,6 +190,16 @@ def reprice(grid):
     return grid.find_path((0, 0), (2, 1)).cost
 
 
+def search_with_costs(grid):
+    grid.set_cost((1, 1), 0.5)
+    grid.prepare()
+    field = grid.flow_field(CORNER)
+    grid.set_cost((2, 2), 0.25)
+    field.refresh()
+    grid.set_cost((2, 2), 1)
+    return round(grid.find_path((0, 0), CORNER).cost, 6), field.distance_at((9, 9))
+
+
 def prepare(grid):
     grid.prepare()
     return grid.find_path((0, 0), CORNER).cost
@@ -230,6 +240,7 @@ USES = {
     "connected": (new_grid, lambda grid: grid.connected((0, 0), CORNER)),
     "disconnect": (new_grid, lambda grid: grid.would_disconnect([(1, 1)], (0, 0), CORNER)),
     "set_cost": (new_grid, reprice),
+    "costs": (new_grid, search_with_costs),
     "prepare": (new_grid, prepare),
     "pickle": (new_grid, lambda grid: pickle.loads(pickle.dumps(grid)).to_array()),
     "draw": (new_grid, lambda grid: np.asarray(fm.draw(grid))),

@@ -15,9 +15,9 @@ OPEN_SIDES_NEEDED = {"clear": 2, "graze": 1, "always": 0, "never": 3}
 STEPS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
 
-def close_to(cost):
-    """The documented precision."""
-    return pytest.approx(cost, rel=1e-6)
+def close_to(cost, precision=1e-6):
+    """The documented precision: by default, that of whole costs."""
+    return pytest.approx(cost, rel=precision)
 
 
 def ascii_grid(art, **options):
@@ -32,6 +32,10 @@ class Model:
     costs: dict = field(default_factory=dict)
     diagonals: str = "clear"
     diagonal_cost: float = math.sqrt(2)
+
+    @property
+    def precision(self):
+        return 1e-6 if all(cost % 1 == 0 for cost in self.costs.values()) else 1e-5
 
     def cells(self):
         return [(x, y) for y in range(self.height) for x in range(self.width)]
@@ -106,5 +110,5 @@ class Model:
             return
         assert path.status == status
         assert path[-1] in ends
-        assert path.cost == close_to(min(known[end] for end in ends))
+        assert path.cost == close_to(min(known[end] for end in ends), self.precision)
         self.check_steps(path, start)

@@ -69,13 +69,13 @@ def test_flow_field(random, seed):
         known = seen.distances(*goals, backward=True)
         field = grid.flow_field(goals, agent_size=size)
         expected = [known.get(cell, math.inf) for cell in model.cells()]
-        np.testing.assert_allclose(field.distance.ravel(), expected, rtol=1e-6)
+        np.testing.assert_allclose(field.distance.ravel(), expected, rtol=model.precision)
         for cell in model.cells():
             ahead = field.next_cell(cell)
             assert (ahead is None) == (cell in goals or cell not in known)
             if ahead:
                 assert math.isclose(
-                    seen.step_cost(cell, ahead) + known[ahead], known[cell], rel_tol=1e-6
+                    seen.step_cost(cell, ahead) + known[ahead], known[cell], rel_tol=model.precision
                 )
         cell = random_cell(random, model)
         path = field.path_from(cell)

@@ -270,3 +270,17 @@ def test_an_edit_reaches_the_chart_of_a_box():
 def test_bad_arguments_are_named(change):
     with pytest.raises((TypeError, ValueError), match=next(iter(change))):
         ascii_grid("..").find_route(**{"start": (0, 0), "goal": (1, 0)} | change)
+
+
+def test_small_cells_far_from_zero(random):
+    origin = 1e6 + 0.1, -3e6 + 0.7
+    walkable = np.array([[random.random() > 0.2 for _ in range(30)] for _ in range(30)])
+    grid = fm.Grid(walkable, cell_size=0.1, origin=origin)
+    cells = np.argwhere(walkable)[:, ::-1].tolist()
+    for _ in range(200):
+        start, goal = random.sample(cells, 2)
+        route = grid.find_route(grid.center_of(start), grid.center_of(goal), box=(0.1, 0.1))
+        assert route.found == grid.connected(start, goal) == grid.is_valid(route)
+        corner = origin[0] + start[0] * 0.1, origin[1] + start[1] * 0.1
+        assert list(grid.cell_at(corner)) == start
+        assert grid.cells_in((*corner, 0.1, 0.1)).tolist() == [start]

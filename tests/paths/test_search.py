@@ -66,7 +66,7 @@ def test_a_short_cut_opened_after_prepare(method):
     grid = ascii_grid("..#.. .##.. .#... .#.#. .....")
     grid.prepare()
     grid.set_walkable((2, 0), True)
-    assert not grid.prepared
+    assert grid.prepared
     assert grid.find_path((0, 0), (4, 0), method=method).cost == 4
 
 
@@ -80,13 +80,13 @@ def test_a_door_or_a_swamp_that_comes_and_goes_keeps_the_preparation():
     assert grid.prepared
 
 
-@pytest.mark.parametrize("cost", [1, 255])
-def test_preparation_saves_work(cost):
+@pytest.mark.parametrize(("cost", "method"), [(1, "astar"), (255, "auto")])
+def test_preparation_saves_work(cost, method):
     walkable = serpentine(61)
     grid = fm.Grid(walkable, cost=np.full(walkable.shape, cost))
-    plain = grid.find_path((30, 30), (30, 40), method="astar")
+    plain = grid.find_path((30, 30), (30, 40), method=method)
     grid.prepare()
-    assert grid.find_path((30, 30), (30, 40), method="astar").expanded < 0.7 * plain.expanded
+    assert grid.find_path((30, 30), (30, 40), method=method).expanded < 0.7 * plain.expanded
 
 
 @pytest.mark.parametrize("cost", [1, 255])

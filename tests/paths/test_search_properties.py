@@ -60,10 +60,12 @@ def test_a_limit_gives_up_or_gives_the_same_path(random, seed):
             full = grid.find_path(start, goal, nearest=nearest)
             path = grid.find_path(start, goal, nearest=nearest, max_expanded=limit)
             assert path.expanded <= limit
+            uniform = (grid.cost_array() == 1).all()  # or else only the unlimited one uses blocks
             if path.status != fm.Status.GAVE_UP:
-                assert path == full
+                model.check(path, start, [goal], nearest=nearest)
+                assert path == full or not uniform
                 continue
-            assert not full.found or full.expanded > limit
+            assert not (full.found and uniform) or full.expanded > limit
             assert bool(path) == nearest
             if nearest:
                 model.check_steps(path, start)

@@ -11,3 +11,13 @@ cdef inline void* address(object array) except NULL:
     cdef void* data = view.buf
     PyBuffer_Release(&view)
     return data
+
+
+cdef inline char* allocate(list owner, size_t size, bint zeroed=True) except NULL:
+    """Bytes that start a cache line, in an array that is added to `owner`."""
+    import numpy
+    cdef size_t line = 64
+    array = (numpy.zeros if zeroed else numpy.empty)(size + line, dtype=numpy.uint8)
+    owner.append(array)
+    cdef char* data = <char*>address(array)
+    return data + -<size_t>data % line

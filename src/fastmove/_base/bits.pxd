@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 cdef extern from "portable.h" nogil:
     void prefetch "fastmove_prefetch"(const void* address)
+    int count_bits "fastmove_count_bits"(unsigned word)
     # Both are undefined for zero.
     int lowest_bit "fastmove_lowest_bit"(uint64_t word)
     int highest_bit "fastmove_highest_bit"(uint64_t word)

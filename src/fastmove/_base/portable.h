@@ -1,4 +1,4 @@
-/* The only compiler-specific code in fastmove. */
+/* Compiler-specific code. Vector instructions are in paths/search/blocks/instruction_sets.h. */
 #ifndef FASTMOVE_PORTABLE_H
 #define FASTMOVE_PORTABLE_H
 
@@ -23,29 +23,34 @@ static __forceinline int fastmove_highest_bit(uint64_t word) {
     return (int)index;
 }
 
+/* The instruction for this is not on every x86-64 processor. */
+static __forceinline int fastmove_count_bits(uint32_t word) {
+    int count = 0;
+    for (; word; word &= word - 1) count++;
+    return count;
+}
+
 #define fastmove_prefetch(address) ((void)(address))
 
 #else
 
 /* Without the empty statement, GCC deletes a function that only prefetches as having no effect. */
 #define fastmove_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+#define fastmove_count_bits(word) __builtin_popcount(word)
 #define fastmove_lowest_bit(word) __builtin_ctzll(word)
 #define fastmove_highest_bit(word) (63 - __builtin_clzll(word))
 
 #endif
 
-/* The greatest of (a - b) & ahead and (b - a) & behind over twelve pairs, and zero. Left alone,
-   GCC unrolls the loop first and then fails to vectorize it. */
-static inline int32_t fastmove_widest_gap(
-    const int32_t *a, const int32_t *b, int32_t ahead, int32_t behind
-) {
+/* The greatest of |a - b| over twelve pairs. Left alone, GCC unrolls the loop first and then
+   fails to vectorize it. */
+static inline int32_t fastmove_widest_gap(const int32_t *a, const int32_t *b) {
     int32_t widest = 0;
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC unroll 1
 #endif
     for (int pair = 0; pair < 12; pair++) {
-        int32_t over = (a[pair] - b[pair]) & ahead, under = (b[pair] - a[pair]) & behind;
-        int32_t gap = over > under ? over : under;
+        int32_t over = a[pair] - b[pair], gap = over < 0 ? -over : over;
         widest = gap > widest ? gap : widest;
     }
     return widest;

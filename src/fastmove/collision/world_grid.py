@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fastmove._base import state
 from fastmove._base.limits import check_size
@@ -13,7 +14,7 @@ from fastmove._base.types import BoolArray, CellsLike, Point, Rect
 from fastmove.collision.scene._queries import open_cells
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
-from fastmove.paths.frame import SNAP
+from fastmove.paths.frame import snap
 from fastmove.paths.grid import Grid
 
 
@@ -23,7 +24,7 @@ class WorldGrid(Grid):
     _OWN = Grid._OWN | {"_saved_as"}
     _saved_as: state.Call
 
-    def set_walkable(self, cells: CellsLike, value: bool) -> NoReturn:
+    def set_walkable(self, cells: CellsLike, value: ArrayLike) -> NoReturn:
         raise TypeError("a world's grid follows its walls: change them with layer.set_tile")
 
     def _constructor(self, fields: state.State) -> state.Call:
@@ -89,7 +90,8 @@ def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
     for layer in layers:
         shifts = (np.subtract(layer.origin, first.origin) / first.tile_size).tolist()
         if layer.tile_size != first.tile_size or any(
-            abs(shift - round(shift)) > SNAP for shift in shifts
+            abs(shift - round(shift)) > snap(min(first.tile_size), *first.origin, *layer.origin)
+            for shift in shifts
         ):
             raise ValueError(f"{first} and {layer} lie on different grids, so give a cell_size")
     return first.tile_size
@@ -98,7 +100,7 @@ def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
 def aligned(extent: Rect, origin: Point, cell_size: Point) -> Rect:
     """`extent`, widened so that its corner lies on the grid of cells that has one at `origin`."""
     left, top = (
-        origin[i] - cell_size[i] * math.ceil((origin[i] - extent[i]) / cell_size[i] - SNAP)
+        origin[i] - cell_size[i] * _cells_between(extent[i], origin[i], cell_size[i])
         for i in (0, 1)
     )
     return left, top, extent[0] + extent[2] - left, extent[1] + extent[3] - top
@@ -106,7 +108,9 @@ def aligned(extent: Rect, origin: Point, cell_size: Point) -> Rect:
 
 def rasterize(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> BoolArray:
     """Which cells over `extent` are open, indexed `[y, x]`."""
-    width, height = (max(1, math.ceil(extent[2 + i] / cell_size[i] - SNAP)) for i in (0, 1))
+    width, height = (
+        max(1, _cells_between(extent[i], extent[i] + extent[2 + i], cell_size[i])) for i in (0, 1)
+    )
     check_size("the world's grid", width, height)
     return open_cells(scene, mask, extent[:2], cell_size, range(width), range(height))
 
@@ -114,6 +118,10 @@ def rasterize(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> BoolAr
 def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
     walkable = rasterize(scene, mask, extent, cell_size)
     return WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
+
+
+def _cells_between(low: float, high: float, cell_size: float) -> int:
+    return math.ceil((high - low) / cell_size - snap(cell_size, low, high))
 
 
 def union(rects: Sequence[Rect]) -> Rect:

@@ -36,7 +36,7 @@ cdef enum:
     MAX_DENSITY = 8          # a denser cell costs no more
     COST_FRACTION_BITS = 8   # scale up step lengths, so that slight crowding survives rounding
 
-cdef StepCosts UNIFORM_COSTS = StepCosts(NULL, 1, [STRAIGHT_LENGTH, DIAGONAL_LENGTH])
+cdef StepCosts UNIFORM_COSTS = StepCosts(NULL, 1, [STRAIGHT_LENGTH, DIAGONAL_LENGTH], [0, 0])
 
 
 @cython.final
@@ -270,6 +270,7 @@ cdef class FieldCache:
             costs,
             map_costs.least,
             [STRAIGHT_LENGTH << COST_FRACTION_BITS, DIAGONAL_LENGTH << COST_FRACTION_BITS],
+            [0, 0],
         )
         field.start_flood(self.flood, step_costs)
         self.flood.advance(progress)

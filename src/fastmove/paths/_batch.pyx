@@ -27,6 +27,7 @@ from fastmove._base import checks
 cdef enum:
     SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
     SCRATCH_PER_CELL = 16       # bytes, with the copy of the agent map
+    BLOCKS_PER_CELL = 28        # bytes more, with costs
     WORK_PER_SIGNAL = 1 << 18   # expansions
     WORK_PER_QUERY = 8          # what a query that expands nothing counts as
     QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
@@ -112,7 +113,8 @@ def find_paths(
     batch.options = read_options(batch.blocked, nearest, max_expanded, method)
     cdef int side = read_agent_size(agent_size)
     wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
-    affordable = SCRATCH_BUDGET // SCRATCH_PER_CELL // (nav_map.size.width * nav_map.size.height)
+    per_cell = SCRATCH_PER_CELL + (0 if nav_map.costs.array is None else BLOCKS_PER_CELL)
+    affordable = SCRATCH_BUDGET // per_cell // (nav_map.size.width * nav_map.size.height)
     if workers is None:
         wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
     cdef int extra = max(0, min(wanted, affordable, batch.count) - 1)
@@ -121,8 +123,10 @@ def find_paths(
     cdef Worker worker
     with nav_map.lock:
         agent_map = nav_map.square_agent_map(side)
-        threads = [Worker(batch, nav_map.searcher(agent_map))]
-        threads += [Worker(batch, nav_map.spare_searcher(agent_map.copy())) for _ in range(extra)]
+        landmarks = nav_map.landmark_table()
+        threads = [Worker(batch, nav_map.searcher(agent_map, landmarks))]
+        for _ in range(extra):
+            threads.append(Worker(batch, nav_map.spare_searcher(agent_map.copy(), landmarks)))
         run_together(threads)
         nav_map.spare_searchers += [worker.searcher for worker in threads[1:]]
     paths = [None] * batch.count

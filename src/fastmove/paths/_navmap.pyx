@@ -3,13 +3,15 @@
 cimport cython
 from libc.stdint cimport int32_t
 
+from fastmove._base.arrays cimport address
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open
 from fastmove.paths.map._cells cimport CellList, index_of, is_plain_cell, read_cell, read_cells
 from fastmove.paths.map._costs cimport cost_at
+from fastmove.paths.search._landmarks cimport choose_landmarks
 
 import numpy as np
 
-from fastmove._base import checks
+from fastmove.paths import inputs
 from fastmove.paths.map import _moves
 from fastmove.paths.map._agent_map import erode
 
@@ -57,20 +59,43 @@ cdef class NavMap:
     cdef AgentMap square_agent_map(self, int side):
         return self.agent_map(side, side, self.base_map.bit_grid.planes.rule)
 
-    cdef Searcher searcher(self, AgentMap agent_map):
+    cdef Searcher searcher(self, AgentMap agent_map, LandmarkTable landmarks):
         if self.main_searcher is None:
             self.main_searcher = Searcher(self.size.width, self.size.height)
-        self.main_searcher.bind(agent_map, self.costs, self.landmarks)
+        self.main_searcher.bind(agent_map, self.costs, landmarks)
         return self.main_searcher
 
-    cdef Searcher spare_searcher(self, AgentMap agent_map):
+    cdef Searcher spare_searcher(self, AgentMap agent_map, LandmarkTable landmarks):
         """Another thread's scratch, which it may hand back to `spare_searchers`."""
         cdef Searcher searcher = (
             self.spare_searchers.pop() if self.spare_searchers
             else Searcher(self.size.width, self.size.height)
         )
-        searcher.bind(agent_map, self.costs, self.landmarks)
+        searcher.bind(agent_map, self.costs, landmarks)
         return searcher
+
+    cdef LandmarkTable landmark_table(self):
+        """The table for the map as it is now, or None if it is not prepared."""
+        cdef bint weighted = self.costs.array is not None
+        if self.landmarks is None:
+            return None
+        return self.landmarks.current_table(weighted) or self.landmarks.updated_table(
+            weighted, self.searcher(self.base_map, None).block_search(False)
+        )
+
+    cdef int64_t watch_edits(self) except -1:
+        """Keep the latest edits from now on, and give the count so far."""
+        if self.edits == NULL:
+            self.edit_array = np.empty((EDITS_KEPT, 2), dtype=np.int32)
+            self.edits = <Cell*>address(self.edit_array)
+        return self.edit_count
+
+    def cost_at(self, cell):
+        cdef Cell checked = read_cell("cell", cell, self.size)
+        self.lock.acquire()
+        cdef double cost = cost_at(&self.costs.step_costs, index_of(self.size, checked))
+        self.lock.release()
+        return cost
 
     def is_walkable(self, cell):
         cdef Cell checked = read_cell("cell", cell, self.size)
@@ -80,48 +105,49 @@ cdef class NavMap:
         return walkable
 
     def set_walkable(self, cells, value):
-        cdef bint walkable = value is True or (value is not False and checks.flag("value", value))
         cdef CellList listed
         cdef Cell cell
-        if is_plain_cell(cells):
+        cdef uint8_t walkable = value is True
+        if is_plain_cell(cells) and (walkable or value is False):
             cell = read_cell("cells", cells, self.size)
-            self.edit_walls(Cells(&cell, 1), walkable)
+            self.edit_walls(Cells(&cell, 1), &walkable)
         else:
             listed = read_cells("cells", cells, self.size)
-            self.edit_walls(listed.cells, walkable)
+            values = inputs.flags_for(listed.array, value)
+            self.edit_walls(listed.cells, <uint8_t*>address(values))
 
-    cdef int edit_walls(self, Cells cells, bint walkable) except -1:
-        cdef bint changed = False
+    cdef int edit_walls(self, Cells cells, const uint8_t* walkable) except -1:
+        cdef int64_t edit_count
         cdef Py_ssize_t number
         self.lock.acquire()
         try:
+            edit_count = self.edit_count
             self.drop_agent_maps_for(cells.count)
             for number in range(cells.count):
-                if self.base_map.bit_grid.set_open(cells.items[number], walkable):
-                    changed = True
+                if self.base_map.bit_grid.set_open(cells.items[number], walkable[number] != 0):
                     self.on_edit(cells.items[number], True)
-            self.version += changed
+            self.version += self.edit_count != edit_count
         finally:
             self.lock.release()
         return 0
 
     def set_cost(self, CellList listed not None, const double[::1] costs not None):
         """`costs` holds one checked cost per cell."""
-        cdef bint changed = False
+        cdef const Cell* cells = listed.cells.items
+        cdef int64_t edit_count
         cdef Py_ssize_t number
-        cdef Cell cell
         with self.lock:
+            edit_count = self.edit_count
+            for number in range(listed.cells.count if self.landmarks is not None else 0):
+                self.landmarks.envelope.keep_cost(cells[number])
             if self.costs.array is None:
                 self.costs.set_array(np.ones((self.size.height, self.size.width)))
             for number in range(listed.cells.count):
-                cell = listed.cells.items[number]
-                changed |= self.costs.set_cost(index_of(self.size, cell), costs[number])
-                self.on_edit(cell, False)
-            self.version += changed
+                if self.costs.set_cost(index_of(self.size, cells[number]), costs[number]):
+                    self.on_edit(cells[number], False)
+            self.version += self.edit_count != edit_count
             if self.costs.weighted_count == 0:  # uniform again, and so fit for jump point search
                 self.costs.set_array(None)
-                if self.landmarks is not None and self.landmarks.costs is not None:
-                    self.landmarks = None
 
     cdef int drop_agent_maps_for(self, Py_ssize_t edits) except -1:
         """Past some number of edits, eroding afresh on demand is cheaper than applying them."""
@@ -139,22 +165,37 @@ cdef class NavMap:
         cdef const BitPlanes* planes = &self.base_map.bit_grid.planes
         cdef int32_t index = index_of(self.size, cell)
         cdef AgentMap agent_map
+        cdef Searcher searcher
         if opened_or_closed:
             self.base_map.regions.fresh = False
             for agent_map in self.agent_maps.values():
                 agent_map.update_cell(planes, cell)
                 agent_map.regions.fresh = False
-        if is_open(planes, cell):  # the heuristics must stay lower bounds
+        if is_open(planes, cell):
             self.costs.update_least(index)
-            if self.landmarks is not None:
-                if not self.landmarks.hold_with(cell, cost_at(&self.costs.step_costs, index)):
-                    self.landmarks = None
+        if self.landmarks is not None:
+            cost = cost_at(&self.costs.step_costs, index)
+            self.landmarks.on_edit(cell, is_open(planes, cell), cost)
+        if self.main_searcher is not None:
+            self.main_searcher.forget(cell, self.main_searcher.widest_footprint)
+        for searcher in self.spare_searchers:
+            searcher.forget(cell, searcher.widest_footprint)
+        if self.edits != NULL:  # for flow fields, which catch up when they are asked to
+            self.edits[self.edit_count % EDITS_KEPT] = cell
+        self.edit_count += 1
         return 0
 
     def prepare(self):
         with self.lock:
-            costs = None if self.costs.array is None else self.costs.array.copy()
-            self.landmarks = Landmarks(
-                BitGrid(self.base_map.bit_grid.to_array(), self.diagonals),
-                Costs(costs, self.costs.least, self.costs.diagonal_cost),
+            self.landmarks = choose_landmarks(
+                self.base_map.bit_grid, self.costs, self.temporary_block_search()
             )
+
+    def restore_landmarks(self, Landmarks landmarks not None):
+        with self.lock:
+            landmarks.updated_table(self.costs.array is not None, self.temporary_block_search())
+            self.landmarks = landmarks
+
+    cdef BlockSearch temporary_block_search(self):
+        """Scratch that the grid does not keep: a uniform one may never need it again."""
+        return BlockSearch(self.size.width, self.size.height, False)

@@ -1,7 +1,4 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from fastmove._base.types import Cell, CellLike, CellsLike, FloatArray
+from fastmove._base.types import Cell, CellLike, CellsLike
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.results import Area
@@ -36,6 +33,3 @@ def would_disconnect(
 def reachable(
     nav_map: NavMap, start: CellLike, max_cost: float, agent_size: int, blocked: CellsLike
 ) -> Area: ...
-def flow_from(
-    nav_map: NavMap, goals: CellsLike, agent_size: int
-) -> tuple[int, FloatArray, NDArray[np.int8]]: ...

@@ -1,7 +1,6 @@
 """The queries of a Grid. Each checks its arguments, takes the map's lock, and runs a kernel."""
 
-from libc.math cimport INFINITY
-from libc.stdint cimport INT64_MAX, int64_t, int8_t
+from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove.paths._navmap cimport NavMap
@@ -10,12 +9,10 @@ from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, can_step, is_open, sees
 from fastmove.paths.map._cells cimport Cell, Cells, cell_of, read_cell, read_cells, steps_between
 from fastmove.paths.map._costs cimport Costs
-from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport NO_REGION, Regions
 from fastmove.paths.search._astar cimport visit_within_budget
 from fastmove.paths.search._corners cimport direction_between
-from fastmove.paths.search._dijkstra cimport DONE, Dijkstra
 from fastmove.paths.search._open_list cimport INDEX_MASK
 from fastmove.paths.search._searcher cimport Answer, Searcher
 from fastmove.paths.search._state cimport Search
@@ -33,13 +30,13 @@ cdef int read_agent_size(object agent_size) except -1:
 
 
 cdef Options read_options(CellList blocked, nearest, max_expanded, method) except *:
-    cdef Options options = Options(blocked.cells, nearest is True, True, INT64_MAX)
+    cdef Options options = Options(blocked.cells, nearest is True, False, INT64_MAX)
     if nearest is not False and nearest is not True:
         options.nearest = checks.flag("nearest", nearest)
     if max_expanded is not None:
         options.max_expanded = min(checks.integer("max_expanded", max_expanded, 0), INT64_MAX)
     if type(method) is not str or <str>method != "auto":
-        options.jump = checks.choice("method", method, ("auto", "astar")) == "auto"
+        options.astar = checks.choice("method", method, ("auto", "astar")) == "astar"
     return options
 
 
@@ -47,7 +44,7 @@ cdef Path find(NavMap nav_map, Cell start, Cells goals, int agent_size, Options 
     cdef Answer answer
     nav_map.lock.acquire()
     try:
-        searcher = nav_map.searcher(nav_map.square_agent_map(agent_size))
+        searcher = nav_map.searcher(nav_map.square_agent_map(agent_size), nav_map.landmark_table())
         searcher.solve(start, goals, &options, &answer)
         return new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
     finally:
@@ -157,7 +154,7 @@ def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
     cdef Searcher searcher
     cdef Search* search
     with nav_map.lock:
-        searcher = nav_map.searcher(nav_map.square_agent_map(side))
+        searcher = nav_map.searcher(nav_map.square_agent_map(side), None)
         search = &searcher.search
         budget *= ALLOWANCE * search.step_costs.lengths[0]
         search.budget = <int64_t>budget if budget < <double>INT64_MAX else INT64_MAX
@@ -166,7 +163,6 @@ def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
             searcher.close_blocked(closed.cells, first, Cells(NULL, 0))
             searcher.begin(first, False)
             search.heuristic.straight = search.heuristic.saving = 0
-            search.heuristic.distances = NULL
             searcher.seed(first)
             searcher.run_kernel(visit_within_budget, INT64_MAX)
         finally:
@@ -188,38 +184,3 @@ cdef object visited_area(const Search* search, Costs map_costs):
         parent_data[row] = cell_of(search.planes.size, search.nodes[index].link & INDEX_MASK)
         cost_data[row] = map_costs.from_units(search.nodes[index].cost)
     return Area((search.planes.size.width, search.planes.size.height), cells, costs, parents)
-
-
-def flow_from(NavMap nav_map not None, goals, agent_size):
-    """The map's version, and the distance and direction arrays."""
-    cdef CellList ends = read_cells("goals", goals, nav_map.size)
-    cdef int side = read_agent_size(agent_size)
-    cdef Dijkstra flood = Dijkstra(nav_map.size.width, nav_map.size.height)
-    cdef AgentMap agent_map
-    with nav_map.lock:
-        agent_map = nav_map.square_agent_map(side)
-        flood.start(&agent_map.bit_grid.planes, nav_map.costs.step_costs, ends.cells)
-        flood.finish()
-        return nav_map.version, distances(flood, nav_map.costs), directions(flood)
-
-
-cdef object distances(Dijkstra flood, Costs costs):
-    distance = np.empty(flood.units.shape)
-    cdef double* values = <double*>address(distance)
-    cdef Py_ssize_t index
-    for index in range(distance.size):
-        values[index] = (
-            INFINITY if flood.unit_data[index] == INT64_MAX
-            else costs.from_units(flood.unit_data[index])
-        )
-    return distance
-
-
-cdef object directions(Dijkstra flood):
-    direction = np.empty((*flood.units.shape, 2), dtype=np.int8)
-    cdef int8_t* steps = <int8_t*>address(direction)
-    cdef Py_ssize_t index
-    for index in range(flood.units.size):
-        steps[2 * index] = -step_x(flood.arrival_data[index] & ~DONE)
-        steps[2 * index + 1] = -step_y(flood.arrival_data[index] & ~DONE)
-    return direction

@@ -2,21 +2,34 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fastmove._base.types import Cell, IntArray, Point, Rect
 
-# In cells. Floats miss boundaries by far less: 0.3 / 0.1 is 2.9999999999999996.
-SNAP = 1e-9
+_LEAST_SNAP, _MOST_SNAP = 1e-9, 2**-14  # in cells; the latter is well inside a route's skin
 
 
-@dataclass(frozen=True, slots=True)
+def snap(cell_size: float, *coordinates: float) -> float:
+    """How far, in cells, rounding may move a point among these coordinates off a cell's edge.
+
+    Near zero that is very little: 0.3 / 0.1 is 2.9999999999999996. Far from it, floats are coarser.
+    """
+    return min(max(4 * math.ulp(max(map(abs, coordinates))) / cell_size, _LEAST_SNAP), _MOST_SNAP)
+
+
+@dataclass(frozen=True)
 class Frame:
     width: int
     height: int
     cell_size: Point
     origin: Point
+
+    @cached_property
+    def snap(self) -> Point:
+        (x, y), (width, height) = self.origin, self.cell_size
+        return snap(width, x, x + self.width * width), snap(height, y, y + self.height * height)
 
     def to_cells(self, point: Point) -> Point:
         """A point in units of cells, from the grid's top left corner."""
@@ -27,7 +40,7 @@ class Frame:
 
     def cell_at(self, point: Point) -> Cell:
         x, y = self.to_cells(point)
-        return math.floor(x + SNAP), math.floor(y + SNAP)
+        return math.floor(x + self.snap[0]), math.floor(y + self.snap[1])
 
     def center_of(self, cell: Cell) -> Point:
         return (
@@ -41,8 +54,8 @@ class Frame:
             return np.empty((0, 2), dtype=np.int32)
         left, top = self.cell_at((x, y))
         right, bottom = self.to_cells((x + width, y + height))
-        columns = _clipped(left, max(left + 1, math.ceil(right - SNAP)), self.width)
-        rows = _clipped(top, max(top + 1, math.ceil(bottom - SNAP)), self.height)
+        columns = _clipped(left, max(left + 1, math.ceil(right - self.snap[0])), self.width)
+        rows = _clipped(top, max(top + 1, math.ceil(bottom - self.snap[1])), self.height)
         return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
 
 

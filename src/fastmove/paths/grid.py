@@ -19,7 +19,7 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _queries, inputs, picture, saving
+from fastmove.paths import _batch, _queries, inputs, migrations, picture, saving
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.frame import Frame
@@ -57,6 +57,7 @@ class Grid(state.Saved):
 
     __module__ = "fastmove"
     _OWN = frozenset({"_nav_map", "_frame", "_router"})
+    _MIGRATIONS = (migrations.grid_from_1,)
 
     def __init__(
         self,
@@ -81,11 +82,9 @@ class Grid(state.Saved):
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
         size = nav_map.width * cell_size[0], nav_map.height * cell_size[1]
         checks.point("the far corner of the grid", (origin[0] + size[0], origin[1] + size[1]))
-        self._router = Router(nav_map, origin, cell_size)
-        self._nav_map, self._frame = (
-            nav_map,
-            Frame(nav_map.width, nav_map.height, cell_size, origin),
-        )
+        frame = Frame(nav_map.width, nav_map.height, cell_size, origin)
+        self._router = Router(nav_map, origin, cell_size, frame.snap)
+        self._nav_map, self._frame = nav_map, frame
 
     @property
     def width(self) -> int:
@@ -124,7 +123,7 @@ class Grid(state.Saved):
 
     @property
     def prepared(self) -> bool:
-        """Whether `prepare` has run, and no edit has undone its work."""
+        """Whether `prepare` has run."""
         return self._nav_map.landmarks is not None
 
     def to_array(self) -> BoolArray:
@@ -176,17 +175,33 @@ class Grid(state.Saved):
         """
         return self._nav_map.is_walkable(cell)
 
-    def set_walkable(self, cells: CellsLike, value: bool) -> None:
+    def cost_at(self, cell: CellLike) -> float:
+        """Read one cell's cost.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            The cost of entering it. A wall keeps its cost, for when it is opened.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
+        return self._nav_map.cost_at(cell)
+
+    def set_walkable(self, cells: CellsLike, value: ArrayLike) -> None:
         """Open or close cells.
 
         Args:
             cells: One (x, y), several, or a [y, x] mask.
-            value: True to open them, and False to close them.
+            value: True to open, and False to close: one for all, or one each.
 
         Raises:
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers, `value` is not a boolean, or the grid is a
                 world's.
+            ValueError: The number of values is wrong.
         """
         self._nav_map.set_walkable(cells, value)
 
@@ -251,8 +266,8 @@ class Grid(state.Saved):
     def prepare(self) -> None:
         """Measure the map, to make later searches faster.
 
-        Closing cells, raising costs and undoing either keep the gain. Any other opening or
-        cheapening discards it, as does making every cost 1, and searches stay optimal.
+        The gain survives every edit. After many closings or raised costs, preparing again restores
+        it in full.
         """
         self._nav_map.prepare()
 
@@ -428,7 +443,7 @@ class Grid(state.Saved):
             TypeError: A cell is not two integers, or an option is of the wrong type.
             ValueError: An option is out of range.
         """
-        return FlowField(self, *_queries.flow_from(self._nav_map, goals, agent_size))
+        return FlowField(self, goals, agent_size)
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Test for a path without finding one.

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmove._base import checks
 from fastmove._base.limits import check_listed_size, check_size
@@ -46,14 +47,28 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     return array
 
 
+def flags_for(cells: IntArray, value: Any) -> BoolArray:
+    """One boolean per cell, from one for all or one each."""
+    array = checks.array("value", value)
+    if array.dtype != np.bool_ and array.size:
+        raise TypeError(
+            f"value must be True or False, or one of those for each cell, not {checks.show(value)}"
+        )
+    _check_count("value", "True or False", array, cells)
+    return np.full(len(cells), array, dtype=np.bool_)
+
+
+def _check_count(name: str, one: str, array: NDArray[Any], cells: IntArray) -> None:
+    if array.shape not in ((), (len(cells),)):
+        raise ValueError(
+            f"{name} must be {one}, or one for each of {len(cells)} cells, not shape {array.shape}"
+        )
+
+
 def costs_for(cells: IntArray, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
     array = checks.numbers("cost", cost).astype(np.float64)
-    if array.shape not in ((), (len(cells),)):
-        raise ValueError(
-            f"cost must be one number, or one for each of {len(cells)} cells, "
-            f"not shape {array.shape}"
-        )
+    _check_count("cost", "one number", array, cells)
     invalid = array[~((array >= MIN_COST) & (array <= MAX_COST))]
     if invalid.size:
         raise ValueError(

@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
-from fastmove._base.types import Cell, CellLike, FloatArray, IntArray, Point
+from fastmove._base.limits import MAX_SIDE
+from fastmove._base.types import Cell, CellLike, CellsLike, FloatArray, IntArray, Point
+from fastmove._base.views import read_only
+from fastmove.paths import migrations
+from fastmove.paths._flow_field import FieldFlood
+from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
-from fastmove.paths.map._cells import checked_cell, whole_pair
+from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
 from fastmove.paths.status import Status
 
 _POINT = np.dtype(("<f8", 2))
@@ -193,23 +198,45 @@ class Area(state.Saved):
         Area.__init__(self, fields["size"], *arrays)
 
 
-class Versioned(Protocol):
-    @property
-    def version(self) -> int: ...
+class Mapped(Protocol):
+    """A Grid, as its fields see it."""
+
+    _nav_map: NavMap
 
 
 class FlowField(state.Saved):
-    """The way from every cell to the cheapest of some goals, as the grid was when asked."""
+    """The way from every cell to the cheapest of some goals, as the grid was when last asked."""
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_grid", "_version", "_distance", "_direction"})
+    _OWN = frozenset(
+        {"_grid", "_goals", "_agent_size", "_version", "_distance", "_direction"}
+        | {"_arrays", "_flood"}
+    )
+    _MIGRATIONS = (migrations.flow_field_from_1,)
 
-    def __init__(
-        self, grid: Versioned, version: int, distance: FloatArray, direction: NDArray[np.int8]
+    def __init__(self, grid: Mapped, goals: CellsLike, agent_size: int) -> None:
+        nav_map = grid._nav_map
+        cells = checked_cells("goals", goals, nav_map.width, nav_map.height).array
+        agent_size = checks.integer("agent_size", agent_size, 1, MAX_SIDE)
+        distance = np.empty((nav_map.height, nav_map.width))
+        direction = np.empty((*distance.shape, 2), dtype=np.int8)
+        flood = FieldFlood(nav_map, cells, agent_size, distance, direction)
+        self._assemble(grid, cells, agent_size, flood.update(), distance, direction)
+        self._flood: FieldFlood | None = flood
+
+    def _assemble(
+        self,
+        grid: Mapped,
+        goals: IntArray | None,
+        agent_size: int,
+        version: int,
+        distance: FloatArray,
+        direction: NDArray[np.int8],
     ) -> None:
-        self._grid, self._version = grid, version
-        self._distance, self._direction = distance, direction
-        distance.flags.writeable = direction.flags.writeable = False
+        self._grid, self._goals, self._agent_size, self._version = grid, goals, agent_size, version
+        self._arrays = distance, direction
+        self._distance, self._direction = read_only(distance), read_only(direction)
+        self._flood = None
 
     @property
     def distance(self) -> FloatArray:
@@ -223,8 +250,25 @@ class FlowField(state.Saved):
 
     @property
     def stale(self) -> bool:
-        """Whether the grid has been edited since."""
-        return self._grid.version != self._version
+        """Whether the grid has been edited since the field was made or refreshed."""
+        return self._grid._nav_map.version != self._version
+
+    def refresh(self) -> None:
+        """Bring a stale field up to date, in place, at the cost of what has changed.
+
+        Raises:
+            ValueError: The field was saved by release 0.1.0, which did not keep its goals.
+        """
+        nav_map = self._grid._nav_map
+        if self._goals is None:
+            raise ValueError(
+                "this FlowField was saved by fastmove 0.1.0, without its goals, so it cannot be "
+                "refreshed: make a new one with grid.flow_field"
+            )
+        if self.stale:
+            if self._flood is None or self._flood.nav_map is not nav_map:
+                self._flood = FieldFlood(nav_map, self._goals, self._agent_size, *self._arrays)
+            self._version = self._flood.update()
 
     def distance_at(self, cell: CellLike) -> float:
         """Look up one cell.
@@ -288,6 +332,8 @@ class FlowField(state.Saved):
     def _fields(self) -> state.State:
         return {
             "grid": self._grid,
+            "goals": None if self._goals is None else state.packed(self._goals),
+            "agent_size": self._agent_size,
             "version": self._version,
             "distance": state.packed(self._distance),
             "direction": state.packed(self._direction),
@@ -295,4 +341,5 @@ class FlowField(state.Saved):
 
     def _load(self, fields: state.State) -> None:
         arrays = state.unpacked(fields["distance"]), state.unpacked(fields["direction"])
-        FlowField.__init__(self, fields["grid"], fields["version"], *arrays)
+        goals = fields["goals"] and state.unpacked(fields["goals"])
+        self._assemble(fields["grid"], goals, fields["agent_size"], fields["version"], *arrays)

@@ -70,6 +70,7 @@ cdef struct BoxAxis:
     int32_t cells     # how many the box needs
     double slack
     double skin
+    double snap       # an overlap that is only rounding; the same as for `cell_at`
 
 
 cdef struct FreeSpace:
@@ -83,16 +84,14 @@ cdef struct CellRange:  # of cells, both ends included
     int32_t last
 
 
-cdef inline double tolerance() noexcept nogil:
-    """An overlap that is only rounding. The same as frame.SNAP, so a point is in its `cell_at`."""
-    return 1e-9
-
-
-cdef inline BoxAxis new_axis(double origin, double cell_size, double box) noexcept nogil:
+cdef inline BoxAxis new_axis(
+    double origin, double cell_size, double snap, double box
+) noexcept nogil:
+    cdef double rounding = 1e-9                     # of the division below
     cdef double length = min(box / cell_size, 1e6)  # anything longer fits no grid either
-    cdef int32_t cells = max(1, <int32_t>ceil(length - tolerance()))
+    cdef int32_t cells = max(1, <int32_t>ceil(length - rounding))
     cdef double slack = max(0.0, cells - length)
-    return BoxAxis(origin + box / 2, cell_size, cells, slack, min(1.0 / 4096, slack / 2))
+    return BoxAxis(origin + box / 2, cell_size, cells, slack, min(1.0 / 4096, slack / 2), snap)
 
 
 cdef inline Point to_position(const FreeSpace* space, Point center) noexcept nogil:
@@ -112,8 +111,8 @@ cdef inline Point to_world(const FreeSpace* space, Point position) noexcept nogi
 
 cdef inline CellRange windows_under(const BoxAxis* axis, double low, double high) noexcept nogil:
     """The windows that must be open for the box to be anywhere from `low` to `high`."""
-    cdef int32_t first = <int32_t>floor(low + tolerance())
-    return CellRange(first, max(first, <int32_t>ceil(high - axis.slack - tolerance())))
+    cdef int32_t first = <int32_t>floor(low + axis.snap)
+    return CellRange(first, max(first, <int32_t>ceil(high - axis.slack - axis.snap)))
 
 
 cdef inline Cell window_of(const FreeSpace* space, Point position) noexcept nogil:
@@ -170,14 +169,14 @@ cdef inline bint slides(
         first, last = last, first
     cdef double pad_x = margin * space.x.skin, pad_y = margin * space.y.skin
     cdef CellRange rows = windows_under(&space.y, first.y - pad_y, last.y + pad_y)
-    cdef bint level = last.y - first.y < tolerance()
+    cdef bint level = last.y - first.y < space.y.snap
     cdef double slope = 0 if level else (last.x - first.x) / (last.y - first.y)
     cdef double top, bottom, enters = first.x, leaves = last.x
     cdef int32_t y
     for y in range(rows.first, rows.last + 1):
         if not level:  # the part of the segment that needs this row
-            top = y - 1 + space.y.slack - pad_y + tolerance()
-            bottom = y + 1 + pad_y - tolerance()
+            top = y - 1 + space.y.slack - pad_y + space.y.snap
+            bottom = y + 1 + pad_y - space.y.snap
             enters = first.x + slope * (min(max(top, first.y), last.y) - first.y)
             leaves = first.x + slope * (min(max(bottom, first.y), last.y) - first.y)
         if not row_is_open(

@@ -126,17 +126,18 @@ cdef class Router:
     """Finds the routes of one grid. All of its scratch is used under the map's lock."""
 
     cdef NavMap nav_map
-    cdef Point origin, cell_size
+    cdef Point origin, cell_size, snap
     cdef FreeSpace space
     cdef Smoother smoother
     cdef PointVector ends    # where the route may end
     cdef CellVector windows  # one for each of those
     cdef PointVector line    # the result
 
-    def __cinit__(self, NavMap nav_map not None, origin, cell_size):
+    def __cinit__(self, NavMap nav_map not None, origin, cell_size, snap):
         self.nav_map = nav_map
         self.smoother = Smoother()
         self.origin = read_point("origin", origin)
+        self.snap = read_point("snap", snap)
         self.cell_size = read_point("cell_size", cell_size)
 
     def __dealloc__(self):
@@ -179,8 +180,8 @@ cdef class Router:
         return len(points) > 0
 
     cdef AgentMap set_box(self, Point box):
-        self.space.x = new_axis(self.origin.x, self.cell_size.x, box.x)
-        self.space.y = new_axis(self.origin.y, self.cell_size.y, box.y)
+        self.space.x = new_axis(self.origin.x, self.cell_size.x, self.snap.x, box.x)
+        self.space.y = new_axis(self.origin.y, self.cell_size.y, self.snap.y, box.y)
         # No box passes between two walls that touch, whatever the grid's own rule.
         cdef AgentMap agent_map = self.nav_map.agent_map(
             self.space.x.cells, self.space.y.cells, CLEAR
@@ -235,7 +236,7 @@ cdef class Router:
         cdef FreeSpace* space = &self.space
         cdef const Point* ends = self.ends.items
         cdef Py_ssize_t number, count = self.ends.count
-        cdef Options options = Options(Cells(NULL, 0), False, True, INT64_MAX)
+        cdef Options options = Options(Cells(NULL, 0), False, False, INT64_MAX)
         cdef Answer answer
         cdef Cell end
         if count == 1 and self.nav_map.costs.array is None and slides(space, first, ends[0], 1):
@@ -246,7 +247,7 @@ cdef class Router:
         self.windows.count = 0
         for number in range(count):
             append_cell(&self.windows, window_of(space, ends[number]))
-        cdef Searcher searcher = self.nav_map.searcher(agent_map)
+        cdef Searcher searcher = self.nav_map.searcher(agent_map, self.nav_map.landmark_table())
         searcher.shift_costs(Cell((space.x.cells - 1) // 2, (space.y.cells - 1) // 2))
         searcher.solve(window_of(space, first), cells_of(&self.windows), &options, &answer)
         if answer.outcome != FOUND:

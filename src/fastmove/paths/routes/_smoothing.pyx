@@ -17,7 +17,7 @@ from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, WEST
 from fastmove.paths.routes._free_space cimport (
-    add_bend, append_point, clamp_into, distance, slides, tolerance, turn, window_of, windows_under
+    add_bend, append_point, clamp_into, distance, slides, turn, window_of, windows_under
 )
 
 
@@ -49,7 +49,7 @@ cdef int find_portals(
             if not band & 1:  # into a gap: find the run beyond it
                 x = first.x + slope * (line_y(space, line) - first.y)
                 x = min(max(x, min(first.x, last.x)), max(first.x, last.x))
-                column = <int32_t>(x + tolerance())
+                column = <int32_t>(x + space.x.snap)
                 runs[~band >> 1 & 1] = run_through(space, limit, Cell(column, (band >> 1) + down))
             overlap = CellRange(max(runs[0].first, runs[1].first), min(runs[0].last, runs[1].last))
             pass_through(portals, Portal(line, overlap.first, overlap.last))

@@ -99,6 +99,20 @@ cdef inline int32_t try_direct_path(
     return DIRECT
 
 
+cdef inline bint is_cheapest(Cells corners, Size size, const StepCosts* step_costs) noexcept nogil:
+    """Whether a path enters only cells of the least cost."""
+    cdef Py_ssize_t corner
+    cdef Cell cell, last
+    if step_costs.cells != NULL:
+        for corner in range(1, corners.count):
+            cell, last = corners.items[corner - 1], corners.items[corner]
+            while not same_cell(cell, last):
+                cell = Cell(cell.x + sign(last.x - cell.x), cell.y + sign(last.y - cell.y))
+                if step_costs.cells[index_of(size, cell)] != step_costs.least:
+                    return False
+    return True
+
+
 cdef inline double path_cost(
     Cells corners, Size size, const StepCosts* step_costs, double diagonal_cost
 ) noexcept nogil:

@@ -1,17 +1,24 @@
-from libc.stdint cimport int32_t
-
 from fastmove.paths.map._bitgrid cimport BitGrid
 from fastmove.paths.map._cells cimport Cell
-from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.search._state cimport Search
+from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.search._envelope cimport Envelope
+from fastmove.paths.search._landmark_table cimport LandmarkTable
+from fastmove.paths.search.blocks._block_search cimport BlockSearch
 
 
 cdef class Landmarks:
-    cdef readonly BitGrid bit_grid  # the map as it was measured
-    cdef readonly object costs      # its costs then, or None
-    cdef StepCosts step_costs       # what was measured: over `costs`, in the units of `table`
-    cdef object table               # [index, landmark] int32: the cost from the cell to there
-    cdef int32_t* distances
+    cdef readonly Envelope envelope
+    cdef readonly object cells  # [landmark, region] of (x, y), int32
+    # What the uniform and the weighted table multiply their units by, so that distances fit.
+    cdef readonly tuple scales
+    cdef LandmarkTable uniform_table  # each is None until the grid is of its kind
+    cdef LandmarkTable weighted_table
 
-    cdef bint hold_with(self, Cell cell, double cost) noexcept
-    cdef void add_to_heuristic(self, Search* search) noexcept nogil
+    cdef LandmarkTable new_table(self, bint weighted)
+    cdef LandmarkTable current_table(self, bint weighted)
+    cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search)
+    cdef void keep_table(self, bint weighted, LandmarkTable table) noexcept
+    cdef void on_edit(self, Cell cell, bint is_open_now, double cost) noexcept
+
+
+cdef Landmarks choose_landmarks(BitGrid bit_grid, Costs costs, BlockSearch search)

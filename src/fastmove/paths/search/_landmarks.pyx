@@ -1,98 +1,152 @@
-"""Exact distances to a few outlying cells, which improve the heuristic (see _state.pxd).
+"""What `prepare()` keeps: a few outlying cells, and tables of their distances.
 
-They stay lower bounds for as long as no cell is more open or cheaper than when they were measured.
-Every region gets its own set, by farthest-point selection, and one flood serves them all.
+The tables follow from the envelope and the landmarks alone. So they can be repaired whenever a
+search next needs them, and a save need not hold them.
 """
 
 cimport cython
-from libc.stdint cimport INT32_MAX, INT64_MAX, int64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from fastmove._base.arrays cimport address
-from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
-from fastmove.paths.map._cells cimport CellList, Size, index_of
-from fastmove.paths.map._costs cimport Costs, cost_at
-from fastmove.paths.map._moves cimport NEVER
+from fastmove.paths.map._bitgrid cimport BitPlanes
+from fastmove.paths.map._cells cimport CellList
 from fastmove.paths.map._regions cimport Regions, Run
 from fastmove.paths.search._dijkstra cimport Dijkstra
-from fastmove.paths.search._state cimport LANDMARKS, Heuristic
+from fastmove.paths.search._landmark_table cimport copy_labels
+from fastmove.paths.search._state cimport LANDMARKS
+from fastmove.paths.search.blocks._relax cimport MAX_COLUMNS
 
 import numpy as np
+
+from fastmove.paths.map._costs import uniform_lengths
+
+
+cdef enum:
+    WEIGHTED_LANDMARKS = MAX_COLUMNS // 2
+    MAX_REGIONS = 16  # the largest each get their own landmarks, and one flood serves them all
 
 
 @cython.final
 cdef class Landmarks:
-    def __cinit__(self, BitGrid bit_grid not None, Costs costs not None):
-        """`bit_grid` and `costs` are copies that nothing edits afterwards."""
-        cdef const BitPlanes* planes = &bit_grid.planes
-        cdef Dijkstra flood = Dijkstra(planes.size.width, planes.size.height)
-        cdef Regions regions = Regions()
-        cdef int landmark
-        self.bit_grid, self.costs, self.step_costs = bit_grid, costs.array, costs.step_costs
-        self.table = np.zeros((flood.units.size, LANDMARKS), dtype=np.int32)
-        self.distances = <int32_t*>address(self.table)
-        regions.refresh(planes)
+    def __cinit__(self, Envelope envelope not None, cells, scales):
+        if cells.dtype != np.int32 or cells.ndim != 3 or not (
+            LANDMARKS <= len(cells) <= WEIGHTED_LANDMARKS and cells.shape[2] == 2
+        ):
+            raise ValueError(f"the saved landmarks are damaged: their shape is {cells.shape}")
+        self.envelope, self.cells, self.scales = envelope, cells, scales
 
-        # A first flood, from anywhere, finds an outermost cell and the size of the distances.
-        flood.units.fill(0)
-        measure(flood, planes, self.step_costs, farthest_cells(regions, planes.size, flood.units))
-        diameter = 2 * int(flood.units.max(where=flood.units != INT64_MAX, initial=0))
-        for _ in range(max(0, diameter.bit_length() - 31)):
-            self.step_costs.lengths[0] /= 2
-            self.step_costs.lengths[1] /= 2
-
-        spread = flood.units.copy()  # each cell's distance to the nearest landmark so far
-        for landmark in range(LANDMARKS):
-            measure(flood, planes, self.step_costs, farthest_cells(regions, planes.size, spread))
-            # Capping a lower bound leaves it one.
-            self.table[:, landmark] = np.minimum(flood.units, INT32_MAX).ravel()
-            np.minimum(spread if landmark else flood.units, flood.units, out=spread)
-
-    cdef bint hold_with(self, Cell cell, double cost) noexcept:
-        """Whether the distances still hold with `cell` open at `cost`."""
-        cdef const BitPlanes* planes = &self.bit_grid.planes
-        cdef double measured = cost_at(&self.step_costs, index_of(planes.size, cell))
-        return is_open(planes, cell) and cost >= measured
-
-    cdef void add_to_heuristic(self, Search* search) noexcept nogil:
-        """Add the landmarks to the estimate of a search on this map or a more closed one."""
-        cdef Heuristic* heuristic = &search.heuristic
-        cdef bint symmetric = self.step_costs.cells == NULL
-        cdef int landmark
-        if self.bit_grid.planes.rule == NEVER and search.planes.rule != NEVER:
-            return
-        heuristic.distances = self.distances
-        for landmark in range(LANDMARKS):
-            heuristic.at_target[landmark] = self.distances[
-                <int64_t>search.target * LANDMARKS + landmark
-            ]
-        heuristic.scale = <int64_t>min(
-            search.step_costs.lengths[0] / self.step_costs.lengths[0],
-            search.step_costs.lengths[1] / self.step_costs.lengths[1],
+    cdef LandmarkTable new_table(self, bint weighted):
+        cdef Costs costs = self.envelope.costs
+        lengths = costs.block_lengths if weighted else uniform_lengths(costs.diagonal_cost)
+        scale = self.scales[weighted]
+        return LandmarkTable(
+            self.envelope, self.cells, weighted, (lengths[0] * scale, lengths[1] * scale)
         )
-        heuristic.farther = -1 if symmetric or not search.backward else 0
-        heuristic.nearer = -1 if symmetric or search.backward else 0
+
+    cdef inline LandmarkTable current_table(self, bint weighted):
+        """The table for a grid of this kind, or None if it needs `updated_table`."""
+        cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
+        return None if table is None or table.has_stale else table
+
+    cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search):
+        cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
+        cdef int column
+        self.keep_table(weighted, None)  # in case this is interrupted
+        if table is None:
+            table = self.new_table(weighted)
+            for column in range(table.column_count):
+                table.measure(search, column)
+        else:
+            table.repair(search)
+        self.keep_table(weighted, table)
+        return table
+
+    cdef void keep_table(self, bint weighted, LandmarkTable table) noexcept:
+        if weighted:
+            self.weighted_table = table
+        else:
+            self.uniform_table = table
+
+    cdef void on_edit(self, Cell cell, bint is_open_now, double cost) noexcept:
+        cdef bint was_open = self.envelope.has_open(cell)
+        if self.envelope.take_in(cell, is_open_now, cost):
+            if self.weighted_table is not None:
+                self.weighted_table.mark_stale(cell)
+            if self.uniform_table is not None and not was_open:
+                self.uniform_table.mark_stale(cell)
 
 
-cdef int measure(
-    Dijkstra flood, const BitPlanes* planes, StepCosts step_costs, CellList goals
-) except -1:
-    flood.start(planes, step_costs, goals.cells)
-    return flood.finish()
+cdef Landmarks choose_landmarks(BitGrid bit_grid, Costs costs, BlockSearch search):
+    """Farthest-point selection: each landmark is the cell farthest from those before it."""
+    cdef const BitPlanes* planes = &bit_grid.planes
+    cdef bint weighted = costs.array is not None
+    cdef Regions regions = Regions()
+    cdef Dijkstra flood = Dijkstra(planes.size.width, planes.size.height)
+    cdef int column
+    regions.refresh(planes)
+    ranks = rank_by_size(regions)
+
+    # A first flood, from anywhere, finds an outermost cell and the size of the distances.
+    flood.units.fill(0)
+    cdef CellList anywhere = CellList(farthest_cells(regions, ranks, flood.units))
+    flood.start(planes, costs.step_costs, anywhere.cells)
+    flood.finish()
+    spread = flood.units
+    diameter = 2 * costs.from_units(spread.max(where=spread != INT64_MAX, initial=0))
+    scales = (
+        fitting_scale(uniform_lengths(costs.diagonal_cost)[0] * diameter / costs.least),
+        costs.scale * fitting_scale(costs.block_costs.lengths[0] * diameter),
+    )
+
+    count = WEIGHTED_LANDMARKS if weighted else LANDMARKS
+    cells = np.zeros((count, *anywhere.array.shape), dtype=np.int32)
+    cdef Landmarks landmarks = Landmarks(Envelope(bit_grid, costs), cells, scales)
+    cdef LandmarkTable table = landmarks.new_table(weighted)
+    distance = np.empty(spread.shape, dtype=np.int32)
+    for column in range(table.landmark_count):
+        cells[column] = farthest_cells(regions, ranks, spread)
+        table.measure(search, column)
+        distance.fill(INT32_MAX)
+        copy_labels(search, <int32_t*>address(distance), 1)
+        np.minimum(spread if column else distance, distance, out=spread)
+    for column in range(table.landmark_count, table.column_count):
+        table.measure(search, column)
+    landmarks.keep_table(weighted, table)
+    return landmarks
 
 
-cdef CellList farthest_cells(Regions regions, Size size, const int64_t[:, ::1] distance):
-    """The cell of each region with the greatest `distance`."""
-    cells = np.zeros((regions.count, 2), dtype=np.int32)
-    cdef Cell* farthest = <Cell*>address(cells)
-    cdef int64_t[::1] greatest = np.full(regions.count, -1, dtype=np.int64)
-    cdef int32_t x, y
-    cdef int64_t number
+cdef double fitting_scale(double units) except -1:
+    """The greatest power of two, up to 1, that brings a distance within a narrow label."""
+    return 1 / <double>(<int64_t>1 << max(0, int(units).bit_length() - 31))
+
+
+cdef object rank_by_size(Regions regions):
+    """For each region, how many are larger."""
+    sizes = np.zeros(regions.count, dtype=np.int64)
+    cdef int64_t* size_data = <int64_t*>address(sizes)
     cdef Run run
-    for y in range(size.height):
+    for run in regions.runs.items[:regions.runs.count]:
+        size_data[run.region] += run.end - run.first
+    return np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int64)
+
+
+cdef object farthest_cells(
+    Regions regions, const int64_t[::1] ranks, const int64_t[:, ::1] distance
+):
+    """The cell with the greatest `distance` in each of the largest regions."""
+    cells = np.zeros((min(regions.count, <int32_t>MAX_REGIONS), 2), dtype=np.int32)
+    cdef Cell* farthest = <Cell*>address(cells)
+    cdef int64_t[MAX_REGIONS] greatest
+    cdef int32_t x, y
+    cdef int64_t number, rank
+    cdef Run run
+    for rank in range(MAX_REGIONS):
+        greatest[rank] = -1
+    for y in range(distance.shape[0]):
         for number in range(regions.rows.items[y], regions.rows.items[y + 1]):
             run = regions.runs.items[number]
-            for x in range(run.first, run.end):
-                if distance[y, x] > greatest[run.region]:
-                    greatest[run.region] = distance[y, x]
-                    farthest[run.region] = Cell(x, y)
-    return CellList(cells)
+            rank = ranks[run.region]
+            for x in range(run.first, run.end if rank < MAX_REGIONS else 0):
+                if distance[y, x] > greatest[rank]:
+                    greatest[rank], farthest[rank] = distance[y, x], Cell(x, y)
+    return cells

@@ -1,17 +1,23 @@
 from libc.stdint cimport int64_t
 
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellVector, Cells
-from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.map._cells cimport Cell, CellVector, Cells, Size
+from fastmove.paths.map._costs cimport Costs, StepCosts
 from fastmove.paths.map._regions cimport Regions
-from fastmove.paths.search._landmarks cimport Landmarks
+from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search._state cimport FAILED, RAISED, Kernel, Outcome, Progress, Search
+from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.search.blocks._relax cimport BlockSource
+
+
+cdef enum Method:
+    JUMP_POINTS, ASTAR, BLOCKS
 
 
 cdef struct Options:
     Cells blocked
     bint nearest
-    bint jump             # use jump point search where it applies
+    bint astar            # search by A* over cells, whatever the map
     int64_t max_expanded  # INT64_MAX for no limit
 
 
@@ -26,16 +32,23 @@ cdef class Searcher:
     cdef Search search
     cdef object node_array
     cdef AgentMap agent_map
-    cdef Landmarks landmarks      # or None
-    cdef object cost_array        # keeps the costs alive
+    cdef LandmarkTable landmarks    # or None
+    cdef object cost_array          # keeps the costs alive
     cdef double diagonal_cost
-    cdef bint cancelled           # set by another thread to end a long search
-    cdef Regions blocked_regions  # of the agent map, while cells are blocked
-    cdef CellVector closed        # by `close_blocked`
-    cdef CellVector closest       # the stand-ins for goals that are out of reach
-    cdef CellVector corners       # the last path
+    cdef StepCosts block_costs
+    cdef Cell cost_shift            # see `shift_costs`
+    cdef BlockSearch narrow_blocks  # each is made by the first search that needs it
+    cdef BlockSearch wide_blocks
+    cdef Size widest_footprint      # of the maps that those have cached
+    cdef bint cancelled             # set by another thread to end a long search
+    cdef Regions blocked_regions    # of the agent map, while cells are blocked
+    cdef CellVector closed          # by `close_blocked`
+    cdef CellVector covered         # its scratch
+    cdef CellVector blocking        # likewise
+    cdef CellVector closest         # the stand-ins for goals that are out of reach
+    cdef CellVector corners         # the last path
 
-    cdef void bind(self, AgentMap agent_map, Costs costs, Landmarks landmarks) noexcept
+    cdef void bind(self, AgentMap agent_map, Costs costs, LandmarkTable landmarks) noexcept
     cdef void shift_costs(self, Cell offset) noexcept
     cdef int solve(
         self, Cell start, Cells goals, const Options* options, Answer* answer
@@ -46,10 +59,19 @@ cdef class Searcher:
     cdef Outcome search_once(
         self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil
+    cdef bint take_direct_path(self, Cell start, Cell goal, bint* backward) except -1 nogil
+    cdef Outcome search_cells(
+        self, Kernel kernel, Cell start, Cells goals, int64_t limit, Regions regions, bint backward
+    ) except RAISED nogil
+    cdef Outcome search_blocks(
+        self, BlockSearch search, Cell start, Cells goals, Regions regions
+    ) except RAISED nogil
+    cdef BlockSearch block_search(self, bint wide)
+    cdef BlockSource block_source(self) noexcept nogil
+    cdef void forget(self, Cell cell, Size footprint) noexcept nogil
     cdef void begin(self, Cell target, bint backward) noexcept nogil
     cdef int seed(self, Cell cell) except -1 nogil
     cdef Progress run_kernel(self, Kernel kernel, int64_t until) except FAILED nogil
     cdef int close_blocked(self, Cells blocked, Cell start, Cells goals) except -1 nogil
     cdef void reopen_blocked(self) noexcept nogil
-    cdef void stamp_footprint(self, Cell corner) noexcept nogil
     cdef void next_stamp(self) noexcept nogil

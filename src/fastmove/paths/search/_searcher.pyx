@@ -6,18 +6,22 @@ An answer depends on the map and the question alone, never on which caches happe
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport INT64_MAX, int32_t
+from libc.stdint cimport INT64_MAX, int32_t, uint64_t
 from libc.string cimport memset
 
 from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport free_items
+from fastmove.paths.map._agent_map cimport cover
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
-from fastmove.paths.map._cells cimport Size, append_cell, cells_of, index_of, reserve_cells
-from fastmove.paths.map._costs cimport step_units
-from fastmove.paths.map._moves cimport EAST, NEVER, NOWHERE, SOUTH_EAST
+from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, reserve_cells, steps_between
+from fastmove.paths.map._costs cimport cost_at, diagonal_saving, least_step, step_units
+from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.search._astar cimport astar
-from fastmove.paths.search._corners cimport DIRECT, path_cost, reverse, trace, try_direct_path
+from fastmove.paths.search._corners cimport (
+    DIRECT, is_cheapest, path_cost, reverse, trace, try_direct_path
+)
 from fastmove.paths.search._jps cimport jump_point_search
 from fastmove.paths.search._open_list cimport clear_open_list, free_open_list
 from fastmove.paths.search._state cimport (
@@ -34,6 +38,10 @@ cdef enum:
     EXPANSIONS_PER_SIGNAL = 1 << 19
     # Labelling this many cells costs about one expansion.
     CELLS_PER_EXPANSION = 32
+    CELLS_PER_RELAXED = 2  # and this many, about one cell of a block
+    # Blocks cost a few microseconds at least, so A* has a try at a goal within a few steps.
+    NEAR_STEPS = 12
+    NEAR_EXPANSIONS = 64
 
 
 @cython.final
@@ -47,14 +55,17 @@ cdef class Searcher:
         free_open_list(&self.search.open_list)
         free_items(self.search.visited.items)
         free_items(self.closed.items)
+        free_items(self.covered.items)
+        free_items(self.blocking.items)
         free_items(self.closest.items)
         free_items(self.corners.items)
 
-    cdef void bind(self, AgentMap agent_map, Costs costs, Landmarks landmarks) noexcept:
+    cdef void bind(self, AgentMap agent_map, Costs costs, LandmarkTable landmarks) noexcept:
         """Choose the map for the next searches."""
         self.agent_map, self.landmarks = agent_map, landmarks
         self.cost_array, self.diagonal_cost = costs.array, costs.diagonal_cost
         self.search.planes, self.search.step_costs = agent_map.bit_grid.planes, costs.step_costs
+        self.block_costs, self.cost_shift = costs.block_costs, Cell(0, 0)
         self.search.lengths[0] = step_units(&costs.step_costs, 1, EAST)
         self.search.lengths[1] = step_units(&costs.step_costs, 1, SOUTH_EAST)
 
@@ -62,6 +73,7 @@ cdef class Searcher:
         """Until the next `bind`, charge for another cell of the footprint than its top left."""
         if self.search.step_costs.cells != NULL and (offset.x or offset.y):
             self.search.step_costs.cells += index_of(self.search.planes.size, offset)
+            self.block_costs.cells, self.cost_shift = self.search.step_costs.cells, offset
             self.landmarks = None  # they measured the costs where they were
 
     cdef int solve(
@@ -119,41 +131,73 @@ cdef class Searcher:
         self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil:
         """One search, which leaves in `corners` its path, or the most promising start of one."""
-        cdef Search* search = &self.search
-        cdef Kernel kernel = choose_kernel(search, options)
-        cdef bint limited = options.max_expanded != INT64_MAX
-        cdef int64_t work_to_label = search.planes.size.width * search.planes.size.height
-        cdef bint backward = goals.count > 1
-        cdef int32_t outward, inward
-        cdef Py_ssize_t goal
-        cdef Progress progress
-        if goals.count == 1 and not is_open(&search.planes, goals.items[0]):
+        cdef Method method = choose_method(&self.search, options)
+        cdef bint backward = goals.count > 1  # many goals are many seeds, with the start as target
+        cdef int64_t limit = options.max_expanded
+        cdef Outcome outcome
+        if goals.count == 1 and not is_open(&self.search.planes, goals.items[0]):
             return UNREACHABLE
-        if goals.count == 1 and kernel == jump_point_search:
-            search.expanded = 0
-            outward = try_direct_path(&self.corners, &search.planes, start, goals.items[0])
-            if outward == DIRECT:
+        if goals.count == 1 and not options.astar:
+            if self.take_direct_path(start, goals.items[0], &backward):
                 return FOUND
-            inward = try_direct_path(&self.corners, &search.planes, goals.items[0], start)
-            if inward == DIRECT:
-                reverse(&self.corners)
-                return FOUND
-            # A search floods the ground between its seed and an obstacle, so begin near one.
-            backward = either_way and inward < outward
-        if not limited and self.agent_map.regions.fresh:
+            backward &= either_way
+        if limit == INT64_MAX and self.agent_map.regions.fresh:
             if not self.agent_map.regions.joins(start, goals):
                 return UNREACHABLE
+        if method == JUMP_POINTS:
+            return self.search_cells(jump_point_search, start, goals, limit, regions, backward)
+        if method == ASTAR:
+            return self.search_cells(astar, start, goals, limit, regions, backward)
 
-        # Many goals are many seeds, with the start as the one target to estimate for.
+        if is_near(start, goals):
+            outcome = self.search_cells(astar, start, goals, NEAR_EXPANSIONS, regions, backward)
+            if outcome != GAVE_UP:
+                return outcome
+        if self.narrow_blocks is None:
+            with gil:
+                self.block_search(False)
+        outcome = self.search_blocks(self.narrow_blocks, start, goals, regions)
+        if outcome != GAVE_UP:
+            return outcome
+        with gil:
+            self.block_search(True)
+        return self.search_blocks(self.wide_blocks, start, goals, regions)
+
+    cdef bint take_direct_path(self, Cell start, Cell goal, bint* backward) except -1 nogil:
+        """Try the two paths with one bend. Nothing beats one that keeps to the cheapest ground."""
+        cdef const BitPlanes* planes = &self.search.planes
+        cdef const StepCosts* step_costs = &self.search.step_costs
+        cdef int32_t outward, inward
+        self.search.expanded = 0
+        if cost_at(step_costs, index_of(planes.size, goal)) != step_costs.least:
+            return False
+        outward = try_direct_path(&self.corners, planes, start, goal)
+        if outward == DIRECT and is_cheapest(cells_of(&self.corners), planes.size, step_costs):
+            return True
+        inward = try_direct_path(&self.corners, planes, goal, start)
+        if inward == DIRECT:
+            reverse(&self.corners)
+            return is_cheapest(cells_of(&self.corners), planes.size, step_costs)
+        # A search floods the ground between its seed and an obstacle, so begin near one.
+        backward[0] = inward < outward
+        return False
+
+    cdef Outcome search_cells(
+        self, Kernel kernel, Cell start, Cells goals, int64_t limit, Regions regions, bint backward
+    ) except RAISED nogil:
+        cdef Search* search = &self.search
+        cdef int64_t work_to_label = search.planes.size.width * search.planes.size.height
+        cdef Py_ssize_t goal
+        cdef Progress progress
         self.begin(start if backward else goals.items[0], backward)
         for goal in range(goals.count):
             self.seed(goals.items[goal] if backward else start)
 
         work_to_label //= CELLS_PER_EXPANSION
-        progress = self.run_kernel(kernel, options.max_expanded if limited else work_to_label)
+        progress = self.run_kernel(kernel, work_to_label if limit == INT64_MAX else limit)
         if progress == EXHAUSTED and search.backward:
             return UNREACHABLE  # perhaps with no seed to trace from
-        if progress == PAUSED and not limited:
+        if progress == PAUSED and limit == INT64_MAX:
             # This has cost as much as labelling would, so make sure that it can succeed.
             regions.refresh(&search.planes)
             if not regions.joins(start, goals):
@@ -164,21 +208,83 @@ cdef class Searcher:
             reverse(&self.corners)
         return FOUND if progress == ARRIVED else GAVE_UP if progress == PAUSED else UNREACHABLE
 
+    cdef Outcome search_blocks(
+        self, BlockSearch search, Cell start, Cells goals, Regions regions
+    ) except RAISED nogil:
+        """This gives up only when it is cancelled, or its labels run out of range."""
+        cdef const BitPlanes* planes = &self.search.planes
+        cdef BlockSource source = self.block_source()
+        cdef Py_ssize_t goal
+        cdef Progress progress
+        search.begin(&source, NULL, False)
+        search.aim_at(start)
+        if self.landmarks is not None:
+            self.landmarks.guide_blocks(search, goals.items[0])
+        for goal in range(goals.count):
+            if is_open(planes, goals.items[goal]):
+                search.start_from(goals.items[goal])
+
+        progress = search.run(
+            planes.size.width * planes.size.height // CELLS_PER_RELAXED, &self.cancelled
+        )
+        if progress != ARRIVED:
+            regions.refresh(planes)
+            if not regions.joins(start, goals):
+                return UNREACHABLE
+            progress = search.run(INT64_MAX, &self.cancelled)
+        self.search.expanded, self.search.backward = search.expanded, False
+        if progress != ARRIVED:
+            return UNREACHABLE if self.cancelled else GAVE_UP
+        search.trace(&self.corners)
+        return FOUND
+
+    cdef BlockSearch block_search(self, bint wide):
+        cdef Size size = self.search.planes.size
+        if wide and self.wide_blocks is None:
+            self.wide_blocks = BlockSearch(size.width, size.height, True)
+        if not wide and self.narrow_blocks is None:
+            self.narrow_blocks = BlockSearch(size.width, size.height, False)
+        return self.wide_blocks if wide else self.narrow_blocks
+
+    cdef BlockSource block_source(self) noexcept nogil:
+        """The bound map. Its key has all that the steps depend on, besides the cells themselves."""
+        cdef const BitPlanes* planes = &self.search.planes
+        cdef Size footprint = self.agent_map.footprint
+        cdef Cell shift = self.cost_shift
+        cdef uint64_t key = footprint.width << 16 | footprint.height
+        key = (key << 2 | planes.rule) << 1 | (shift.x + shift.y > 0)
+        key = key << 8 | highest_bit(<uint64_t>self.block_costs.lengths[0])  # each scale's differs
+        self.widest_footprint = Size(
+            max(self.widest_footprint.width, footprint.width),
+            max(self.widest_footprint.height, footprint.height),
+        )
+        return BlockSource(
+            key, planes, self.block_costs,
+            Size(planes.size.width - shift.x, planes.size.height - shift.y), NULL, NULL,
+        )
+
+    cdef void forget(self, Cell cell, Size footprint) noexcept nogil:
+        """Drop what is cached of the places where a footprint covers a changed cell."""
+        cdef Cell low = Cell(
+            max(0, cell.x - footprint.width + 1), max(0, cell.y - footprint.height + 1)
+        )
+        if self.narrow_blocks is not None:
+            self.narrow_blocks.forget(low, cell)
+        if self.wide_blocks is not None:
+            self.wide_blocks.forget(low, cell)
+
     cdef void begin(self, Cell target, bint backward) noexcept nogil:
         cdef Search* search = &self.search
         cdef Heuristic* heuristic = &search.heuristic
-        cdef int64_t diagonal = step_units(&search.step_costs, search.step_costs.least, SOUTH_EAST)
         self.next_stamp()
         clear_open_list(&search.open_list)
         search.backward, search.expanded, search.closest_estimate = backward, 0, INT64_MAX
         search.target = index_of(search.planes.size, target)
         heuristic.target, heuristic.distances = target, NULL
-        heuristic.straight = step_units(&search.step_costs, search.step_costs.least, EAST)
-        heuristic.saving = max(0, 2 * heuristic.straight - diagonal)
-        if search.planes.rule == NEVER:
-            heuristic.saving = 0
+        heuristic.straight = least_step(&search.step_costs, EAST)
+        heuristic.saving = diagonal_saving(&search.step_costs, search.planes.rule)
         if self.landmarks is not None:
-            self.landmarks.add_to_heuristic(search)
+            self.landmarks.guide_cells(search)
 
     cdef int seed(self, Cell cell) except -1 nogil:
         cdef int32_t index = index_of(self.search.planes.size, cell)
@@ -201,36 +307,34 @@ cdef class Searcher:
     cdef int close_blocked(self, Cells blocked, Cell start, Cells goals) except -1 nogil:
         """Close the places where the agent would cover a blocked cell, until `reopen_blocked`."""
         cdef Size size = self.search.planes.size, footprint = self.agent_map.footprint
+        cdef Cell cell, corner = Cell(1 - footprint.width, 1 - footprint.height)
         cdef Py_ssize_t number
-        cdef int32_t x, y
-        cdef Cell cell
         self.blocked_regions.fresh = False
         self.next_stamp()
-        self.stamp_footprint(start)
-        for number in range(goals.count):
-            self.stamp_footprint(goals.items[number])
+        self.covered.count = 0
+        cover(size, Cells(&start, 1), Cell(0, 0), footprint, &self.covered)
+        cover(size, goals, Cell(0, 0), footprint, &self.covered)
+        for cell in self.covered.items[:self.covered.count]:
+            self.search.nodes[index_of(size, cell)].stamp = self.search.stamp
+
+        self.blocking.count = self.covered.count = 0
         for number in range(blocked.count):
-            cell = blocked.items[number]
-            if self.search.nodes[index_of(size, cell)].stamp == self.search.stamp:
-                continue
-            for y in range(max(0, cell.y - footprint.height + 1), cell.y + 1):
-                reserve_cells(&self.closed, footprint.width)
-                for x in range(max(0, cell.x - footprint.width + 1), cell.x + 1):
-                    if self.agent_map.bit_grid.set_open(Cell(x, y), False):
-                        append_cell(&self.closed, Cell(x, y))
+            if self.search.nodes[index_of(size, blocked.items[number])].stamp != self.search.stamp:
+                append_cell(&self.blocking, blocked.items[number])
+        cover(size, cells_of(&self.blocking), corner, footprint, &self.covered)
+        reserve_cells(&self.closed, self.covered.count)
+        for cell in self.covered.items[:self.covered.count]:
+            if self.agent_map.bit_grid.set_open(cell, False):
+                append_cell(&self.closed, cell)
+                self.forget(cell, Size(1, 1))
         return 0
 
     cdef void reopen_blocked(self) noexcept nogil:
-        while self.closed.count:
-            self.closed.count -= 1
-            self.agent_map.bit_grid.set_open(self.closed.items[self.closed.count], True)
-
-    cdef void stamp_footprint(self, Cell corner) noexcept nogil:
-        cdef Size size = self.search.planes.size
-        cdef int32_t x, y
-        for y in range(corner.y, min(size.height, corner.y + self.agent_map.footprint.height)):
-            for x in range(corner.x, min(size.width, corner.x + self.agent_map.footprint.width)):
-                self.search.nodes[index_of(size, Cell(x, y))].stamp = self.search.stamp
+        cdef Cell cell
+        for cell in self.closed.items[:self.closed.count]:
+            self.agent_map.bit_grid.set_open(cell, True)
+            self.forget(cell, Size(1, 1))
+        self.closed.count = 0
 
     cdef void next_stamp(self) noexcept nogil:
         cdef Size size = self.search.planes.size
@@ -240,10 +344,20 @@ cdef class Searcher:
             self.search.stamp = 1
 
 
-cdef inline Kernel choose_kernel(const Search* search, const Options* options) noexcept nogil:
-    if options.jump and search.step_costs.cells == NULL:
-        return jump_point_search
-    return astar
+cdef inline Method choose_method(const Search* search, const Options* options) noexcept nogil:
+    if options.astar:
+        return ASTAR
+    if search.step_costs.cells == NULL:
+        return JUMP_POINTS
+    return BLOCKS if options.max_expanded == INT64_MAX else ASTAR
+
+
+cdef inline bint is_near(Cell start, Cells goals) noexcept nogil:
+    cdef Py_ssize_t goal
+    for goal in range(goals.count):
+        if steps_between(start, goals.items[goal]) <= NEAR_STEPS:
+            return True
+    return False
 
 
 cdef const Cell* closest_goal(const BitPlanes* planes, Cell start, Cells goals) noexcept nogil:

@@ -18,11 +18,11 @@ from fastmove.paths.search._open_list cimport (
 
 
 cdef extern from "portable.h" nogil:
-    int32_t widest_gap "fastmove_widest_gap"(const int32_t*, const int32_t*, int32_t, int32_t)
+    int32_t widest_gap "fastmove_widest_gap"(const int32_t*, const int32_t*)
 
 
 cdef enum:
-    LANDMARKS = 12  # as many as widest_gap compares
+    LANDMARKS = 12  # on a uniform grid: as many as widest_gap compares
 
 
 cdef struct Heuristic:
@@ -32,10 +32,6 @@ cdef struct Heuristic:
     const int32_t* distances  # [index][landmark]; NULL without landmarks
     int32_t at_target[LANDMARKS]
     int64_t scale             # units in one unit of `distances`
-    # All ones or zero: whether being farther from a landmark than the target is, or nearer,
-    # proves a cost. With weights a way and its reverse differ in cost, so only one does.
-    int32_t farther
-    int32_t nearer
 
 
 cdef inline int64_t octile_estimate(const Heuristic* heuristic, Cell cell) noexcept nogil:
@@ -49,12 +45,7 @@ cdef inline int64_t estimate_from(
     cdef int32_t gap
     if heuristic.distances == NULL:
         return octile_estimate(heuristic, cell)
-    gap = widest_gap(
-        heuristic.distances + <int64_t>index * LANDMARKS,
-        heuristic.at_target,
-        heuristic.farther,
-        heuristic.nearer,
-    )
+    gap = widest_gap(heuristic.distances + <int64_t>index * LANDMARKS, heuristic.at_target)
     return max(octile_estimate(heuristic, cell), gap * heuristic.scale)
 
 
