@@ -17,8 +17,9 @@ typedef struct {
 } Steps;
 
 TARGET static void NAME(transpose)(const Label *from, Label *to) {
-    for (int y = 0; y < BLOCK_SIDE; y += LANES)
-        FOR_EACH_PART transpose_square(PART(from + y * BLOCK_SIDE), to + part * LANES * BLOCK_SIDE + y);
+    for (int y = 0; y < BLOCK_SIDE; y += LANES) FOR_EACH_PART {
+        transpose_square(PART(from + y * BLOCK_SIDE), to + part * LANES * BLOCK_SIDE + y);
+    }
 }
 
 TARGET static void NAME(fill_steps)(
@@ -148,7 +149,8 @@ TARGET static void NAME(settle_by_queue)(
         Label here = labels[place];
         is_queued[place] = 0;
         for (unsigned moves = steps->walls.moves[place]; moves; moves &= moves - 1) {
-            int direction = fastmove_lowest_bit(moves), neighbour = place + PLACE_OFFSETS[direction];
+            int direction = fastmove_lowest_bit(moves);
+            int neighbour = place + PLACE_OFFSETS[direction];
             const Label *costs = direction < 4 ? steps->straight[0] : steps->diagonal[0];
             Label label = here + costs[outward ? neighbour : place];
             if (label < labels[neighbour]) {
@@ -213,7 +215,8 @@ TARGET static uint64_t NAME(relax)(
     else
         NAME(settle_by_sweeps)(steps, labels, pending, outward);
     for (int side = 0; side < 4; side++)
-        if (rims[side]) lowered |= NAME(lower_rim)(walls, labels, side, rims[side]) << side * BLOCK_SIDE;
+        if (rims[side])
+            lowered |= NAME(lower_rim)(walls, labels, side, rims[side]) << side * BLOCK_SIDE;
     return lowered;
 }
 
@@ -307,7 +310,8 @@ TARGET static void NAME(bound_rim)(const void *columns, const LandmarkBounds *bo
         Vector target = splat(bounds->at_target[number]);
         FOR_EACH_PART {
             Vector here = load(PART(rim)), higher = maximum(here, target);
-            widest[part] = maximum(widest[part], subtract(higher, number < bounds->to_count ? here : target));
+            Vector gap = subtract(higher, number < bounds->to_count ? here : target);
+            widest[part] = maximum(widest[part], gap);
         }
     }
     FOR_EACH_PART store(PART((Label *)gaps), widest[part]);
