@@ -16,7 +16,7 @@ import fastmove as fm
 
 GOLDEN = {
     "paths": "4c37410084c1a8d0",
-    "blocks": "70b7e25089435347",
+    "blocks": "e6004ad6218cba0d",
     "routes": "ba71d3725a41a245",
     "fields": "becad482eba61816",
     "bodies": "ce6f996ac3d21a3d",

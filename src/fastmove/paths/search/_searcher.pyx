@@ -40,8 +40,8 @@ cdef enum:
     CELLS_PER_EXPANSION = 32
     CELLS_PER_RELAXED = 2  # and this many, about one cell of a block
     # Blocks cost a few microseconds at least, so A* has a try at a goal within a few steps.
-    NEAR_STEPS = 12
-    NEAR_EXPANSIONS = 64
+    NEAR_STEPS = 8
+    NEAR_EXPANSIONS = 256
 
 
 @cython.final

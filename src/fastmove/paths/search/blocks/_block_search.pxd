@@ -95,8 +95,10 @@ cdef class BlockSearch:
     cdef int32_t slot_of(self, int32_t block) noexcept nogil
     cdef int enqueue(self, int32_t block, int64_t key) except -1 nogil
     cdef Progress advance(self, int64_t until) except FAILED nogil
+    cdef bint postpone(self, int32_t block) except -1 nogil
     cdef int relax(self, int32_t block) except -1 nogil
     cdef int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil
+    cdef int64_t* estimates_of(self, int32_t rim) noexcept nogil
     cdef void estimate_rim(self, int32_t rim) noexcept nogil
     cdef void prefetch_block(self, int32_t block) noexcept nogil
     cdef bint take_step(self, Cell* cell, int64_t* label, int direction) noexcept nogil

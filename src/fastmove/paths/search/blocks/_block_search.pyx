@@ -158,10 +158,33 @@ cdef class BlockSearch:
             state = &self.states[entry]
             if state.is_queued and state.key < self.best:
                 state.is_queued = False
+                if state.first_seed and self.postpone(<int32_t>entry):
+                    continue
                 if self.heap.count:
                     self.prefetch_block(self.heap.items[0] & BLOCK_MASK)
                 self.relax(<int32_t>entry)
         return ARRIVED if self.best < self.kernels.infinity else EXHAUSTED
+
+    cdef bint postpone(self, int32_t block) except -1 nogil:
+        """Queue a block of seeds again, if the landmarks put all its rims above its key.
+
+        Of many goals most are far, and this costs much less than relaxing their blocks.
+        """
+        cdef int64_t total, least = INT64_MAX
+        cdef int32_t[4] rims
+        cdef int32_t rim
+        if not self.has_target or self.heuristic.distances == NULL or block == self.target_block:
+            return False
+        list_rims(&self.layout, block, rims)
+        for rim in rims:
+            if rim != NO_RIM:
+                self.touch(rim >> 1)
+                for total in self.estimates_of(rim)[:BLOCK_SIDE]:
+                    least = min(least, total)
+        if least <= self.states[block].key:
+            return False
+        self.enqueue(block, least)
+        return True
 
     cdef int relax(self, int32_t block) except -1 nogil:
         cdef BlockState* state = &self.states[block]
@@ -224,17 +247,20 @@ cdef class BlockSearch:
 
     cdef inline int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil:
         cdef const char* labels = self.store.rims + rim * self.store.rim_stride
-        cdef const int64_t* estimates = self.estimates + rim * BLOCK_SIDE
+        cdef const int64_t* estimates = self.estimates_of(rim) if self.has_target else NULL
         cdef uint64_t total, least = INT64_MAX
         cdef int along
-        if self.has_target and not self.states[rim >> 1].has_estimates >> (rim & 1) & 1:
-            self.estimate_rim(rim)
         while fallen:
             along = lowest_bit(fallen)
             fallen &= fallen - 1
             total = get_label(labels, along, self.wide)
             least = min(least, total + (estimates[along] if self.has_target else 0))
         return least
+
+    cdef inline int64_t* estimates_of(self, int32_t rim) noexcept nogil:
+        if not self.states[rim >> 1].has_estimates >> (rim & 1) & 1:
+            self.estimate_rim(rim)
+        return self.estimates + rim * BLOCK_SIDE
 
     cdef void estimate_rim(self, int32_t rim) noexcept nogil:
         cdef const RimHeuristic* heuristic = &self.heuristic
