@@ -106,8 +106,8 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
 
     for corners, kind, moving in outlines_in(world._registry.scene, *extent):
         points, color = placed(corners), _PLATFORM_COLOR if moving else _SHAPE_COLORS[kind]
-        if kind == 1:  # only its floor is there
-            canvas.line(points[:2], color)
+        if kind == 1:  # only one face is there
+            canvas.line(points, color)
         else:
             canvas.polygon(points, color)
         if len(set(points)) < 3:

@@ -233,7 +233,15 @@ class Platformer(Controller):
         if down and (on_ladder or body.drop_through()):
             body.vy = 0
         else:
-            body.vy, self.jumped = -self._tuning.jump_speed, True
+            body.vy, self.jumped = -self._tuning.jump_speed - self._uphill_boost(), True
+
+    def _uphill_boost(self) -> float:
+        """Extra speed for a jump up a slope steeper than 45 degrees, which would overtake it."""
+        body = self._body
+        normals = [contact.normal for contact in body.contacts if body.on_floor]
+        gradients = [abs(x / y) for x, y in normals if y < 0 and x * body.vx < 0]
+        walkable = [each for each in gradients if each <= body.max_slope * (1 + _ROUNDING)]
+        return abs(body.vx) * (max([1, *walkable]) - 1)
 
     def _run(self, dt: float, move: float, run: bool, crouch: bool) -> tuple[float, float]:
         """The horizontal distance in `dt`, and the final vx."""

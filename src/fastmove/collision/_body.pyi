@@ -70,11 +70,39 @@ class Body:
     def previous_position(self) -> Point:
         """The centre at the end of the move before the last."""
     @property
+    def solid(self) -> bool:
+        """Whether it blocks other bodies and rays. Writable; False also clears `pushable`."""
+    @solid.setter
+    def solid(self, value: bool) -> None: ...
+    @property
+    def pushable(self) -> bool:
+        """Whether solid bodies push it out of their way. Writable; True also sets `solid`."""
+    @pushable.setter
+    def pushable(self, value: bool) -> None: ...
+    @property
+    def collision_layer(self) -> int:
+        """Its layer bits. If it is solid, it stops a body whose mask shares one. Writable."""
+    @collision_layer.setter
+    def collision_layer(self, value: int) -> None: ...
+    @property
+    def step_height(self) -> float:
+        """On a floor, it steps up and down by less than this. Writable; None sets the default."""
+    @step_height.setter
+    def step_height(self, value: float | None) -> None: ...
+    @property
+    def max_slope(self) -> float:
+        """The steepest slope that it walks, as rise over run. Writable."""
+    @max_slope.setter
+    def max_slope(self, value: float) -> None: ...
+    @property
+    def touched(self) -> Body | None:
+        """The solid `Body` that its last move began inside, pushed or hit; or None."""
+    @property
     def on_floor(self) -> bool:
         """Whether a floor stopped the last move, and the body ended it touching one."""
     @property
     def on_wall(self) -> bool:
-        """Whether the last move was stopped sideways or, if `floating`, turned by a slope."""
+        """Whether the last move was stopped sideways, or slid along a slope."""
     @property
     def on_ceiling(self) -> bool:
         """Whether the last move was stopped going up."""
@@ -225,4 +253,8 @@ class Body:
     def __deepcopy__(self, memo: dict[int, Any]) -> Body: ...
 
 def handle(world: Any, table: BodyTable, store: BodyStore, row: int) -> Body: ...
+def describe(
+    world: Any, table: BodyTable, source: int, index: int, tile: int
+) -> tuple[Any, tuple[int, int] | None, int | None]: ...
+def name_of(body: Body) -> tuple[int, int] | None: ...
 def checked_size(size: float | PointLike) -> Point: ...

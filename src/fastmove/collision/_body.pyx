@@ -2,16 +2,21 @@
 
 cimport cython
 from libc.math cimport isfinite
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.naming cimport publish
-from fastmove.collision.motion._body_store cimport BodyState, BodyStore, touches_of
+from fastmove.collision.motion._body_store cimport (
+    DEFAULT_STEP, OUTDATED, BodyOptions, BodyState, BodyStore, step_height_of
+)
 from fastmove.collision.motion._body_table cimport BodyTable
+from fastmove.collision.motion._contacts cimport touches_of
 from fastmove.collision.motion._operations cimport (
-    drop_through, fits, is_above_ladder, resize, set_mask, shift, way_round, would_collide
+    drop_through, fits, is_above_ladder, resize, set_mask, set_solidity, shift, way_round,
+    would_collide
 )
 from fastmove.collision.motion._step cimport center_for, move, place, refresh_flags
+from fastmove.collision.scene._collector cimport BodyName
 from fastmove.collision.scene._fixed_point cimport FixedVec, half_of, to_fixed, to_units
 
 import copyreg
@@ -20,6 +25,7 @@ import operator
 from fastmove._base import checks
 from fastmove._base.state import deep_copy
 from fastmove.collision.motion import _step
+from fastmove.collision.options import checked_max_slope, checked_step_height
 from fastmove.collision.results import Contact
 from fastmove.collision.shapes import checked_bits
 
@@ -66,6 +72,13 @@ cdef class Body:
         cdef BodyState* state = self.state()
         refresh_flags(self.store, self.row)
         return state
+
+    cdef inline BodyOptions* options(self) except NULL:
+        self.state()
+        return &self.store.options[self.row]
+
+    cdef int change_solidity(self, bint solid, bint pushable, uint32_t layer) except -1:
+        return set_solidity(self.table, self.store, self.live_row(), solid, pushable, layer)
 
     cdef inline Point* center(self) except NULL:
         self.state()
@@ -169,7 +182,65 @@ cdef class Body:
 
     @floating.setter
     def floating(self, value):
-        self.state().floating = checks.flag("floating", value)
+        value = checks.flag("floating", value)
+        self.state().floating, self.state().version = value, OUTDATED
+
+    @property
+    def solid(self):
+        """Whether it blocks other bodies and rays. Writable; False also clears `pushable`."""
+        return <bint>self.options().solid
+
+    @solid.setter
+    def solid(self, value):
+        cdef bint solid = checks.flag("solid", value)
+        self.change_solidity(solid, solid and self.options().pushable, self.options().layer)
+
+    @property
+    def pushable(self):
+        """Whether solid bodies push it out of their way. Writable; True also sets `solid`."""
+        return <bint>self.options().pushable
+
+    @pushable.setter
+    def pushable(self, value):
+        cdef bint pushable = checks.flag("pushable", value)
+        self.change_solidity(pushable or self.options().solid, pushable, self.options().layer)
+
+    @property
+    def collision_layer(self):
+        """Its layer bits. If it is solid, it stops a body whose mask shares one. Writable."""
+        return self.options().layer
+
+    @collision_layer.setter
+    def collision_layer(self, value):
+        layer = checked_bits("collision_layer", value)
+        self.change_solidity(self.options().solid, self.options().pushable, layer)
+
+    @property
+    def step_height(self):
+        """On a floor, it steps up and down by less than this. Writable; None sets the default."""
+        return to_units(step_height_of(self.store, self.live_row()))
+
+    @step_height.setter
+    def step_height(self, value):
+        value = checked_step_height(value)
+        self.options().step_height = DEFAULT_STEP if value is None else to_fixed(value)
+        self.state().version = OUTDATED
+
+    @property
+    def max_slope(self):
+        """The steepest slope that it walks, as rise over run. Writable."""
+        return self.options().max_slope
+
+    @max_slope.setter
+    def max_slope(self, value):
+        value = checked_max_slope(value)
+        self.options().max_slope = value
+
+    @property
+    def touched(self):
+        """The solid `Body` that its last move began inside, pushed or hit; or None."""
+        cdef BodyName name = self.options().touched
+        return describe(self.owner, self.table, name.serial, name.row, 0)[0]
 
     @property
     def on_floor(self):
@@ -178,7 +249,7 @@ cdef class Body:
 
     @property
     def on_wall(self):
-        """Whether the last move was stopped sideways or, if `floating`, turned by a slope."""
+        """Whether the last move was stopped sideways, or slid along a slope."""
         return <bint>self.state().on_wall
 
     @property
@@ -215,7 +286,7 @@ cdef class Body:
     def contacts(self):
         """A `Contact` for each shape that stopped the last move, nearest the centre first."""
         return [
-            Contact(*self.table.describe(source, index, tile), normal)
+            Contact(*describe(self.owner, self.table, source, index, tile), normal)
             for source, index, tile, normal in touches_of(self.store, self.live_row())
         ]
 
@@ -420,6 +491,20 @@ def handle(world, BodyTable table not None, BodyStore store not None, Py_ssize_t
     body.owner, body.table, body.store, body.row = world, table, store, range(store.count)[row]
     body.serial = store.serials[body.row]
     return body
+
+
+def describe(world, BodyTable table not None, source, index, tile):
+    """The collider, cell and tile that the kernels' numbers stand for."""
+    found = table.find(source)
+    if found is None:
+        return table.describe(source, index, tile)
+    cdef Body body = handle(world, table, found[0], found[1] + index)
+    return None if body.is_removed() else body, None, None
+
+
+def name_of(Body body not None):
+    """A body's serial number, and its row within its batch."""
+    return None if body.is_removed() else (body.serial, body.row if body.store.is_batch else 0)
 
 
 def checked_size(size):

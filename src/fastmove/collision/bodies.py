@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import FIXED_POINT_STEP
@@ -19,7 +19,7 @@ Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 
 
 class Bodies(state.Saved):
-    """Bodies that move in one call, from `World.add_bodies`. They do not meet each other.
+    """Bodies that move in one call, from `World.add_bodies`. Solid ones move in row order.
 
     `bodies[row]` is a `Body`, `len` counts the rows, and iterating skips removed ones. The array
     properties are views with a row per body, which never move and so can be kept. Only `velocities`
@@ -68,7 +68,7 @@ class Bodies(state.Saved):
 
     @property
     def active(self) -> BoolArray:
-        """Which rows move, as a writable view. The others keep their place and velocity."""
+        """Which rows take part, as a writable view. The others stand still, and stop nothing."""
         return writable(self._store.active_array)
 
     @active.setter
@@ -116,14 +116,34 @@ class Bodies(state.Saved):
         """List the boxes, ready for `overlapping_pairs`.
 
         Returns:
-            A new (n, 4) array of (x, y, width, height). A removed row has no size.
+            A new (n, 4) array of (x, y, width, height). A removed or inactive row has no size.
 
         Raises:
             ValueError: The bodies have been removed.
         """
         states = self._store.state_array
-        half = states["half"] * (FIXED_POINT_STEP * ~states["removed"][:, None])
+        half = states["half"] * (FIXED_POINT_STEP * (self.active & ~states["removed"])[:, None])
         return np.hstack([self.positions - half, 2 * half])
+
+    def touched_by(self, others: "Bodies") -> NDArray[np.int64]:
+        """Find which of some solid bodies each of these touched, as `Body.touched` would.
+
+        Args:
+            others: A batch of the same world, which may be this one.
+
+        Returns:
+            A new array with, for each row, the row of `others` that its last move touched, or -1.
+
+        Raises:
+            TypeError: `others` is not a `Bodies`.
+            ValueError: It is another world's, or either batch has been removed.
+        """
+        if checks.instance("others", others, Bodies)._world is not self._world:
+            raise ValueError("others must be bodies of the same world")
+        serials, rows = self._store.option_array["touched"].T
+        is_hit = (serials == others._serial) & self.active & ~self._store.state_array["removed"]
+        is_hit[is_hit] = ~others._store.state_array["removed"][rows[is_hit]]
+        return np.where(is_hit, rows, -1)
 
     def interpolated(self, alpha: float) -> FloatArray:
         """Find where to draw the bodies between two steps.

@@ -5,7 +5,7 @@ from typing import ClassVar
 from fastmove._base import checks
 from fastmove._base.state import Call, Saved, State
 from fastmove._base.types import PointLike, Rect
-from fastmove.collision.motion._step import move_platform
+from fastmove.collision.motion._platforms import move_platform
 from fastmove.collision.registry import Owner, Registry
 from fastmove.collision.shapes import ONE_WAY, Shape
 
@@ -141,7 +141,6 @@ class Platform(_Collider):
         registry, (x, y, width, height) = self._live_registry(), self._rect
         dx, dy = checks.point("offset", offset)
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
-        registry.before_edit()
         moved = move_platform(registry.bodies, self._serial, dx, dy)
         self._previous_rect, self._rect = self._rect, moved
 

@@ -2,11 +2,26 @@
 
 from typing import Any
 
-from fastmove._base.state import State
+import numpy as np
+
+from fastmove._base.state import State, packed
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.colliders import COLLIDER_CLASSES
+from fastmove.collision.options import DEFAULT_MAX_SLOPE
 
 _BODY_KEYS_FROM_1 = {"lone": "single", "rested": "last_end", "pinched": "push_failed"}
+_BODY_OPTIONS_OF_1 = {
+    name: packed(np.array(value))  # one value serves for every row
+    for name, value in {
+        "step_height": -1,  # the default
+        "max_slope": DEFAULT_MAX_SLOPE,
+        "layer": 1,
+        "solid": False,
+        "pushable": False,
+        "touched": (-3, 0),  # no source
+        "carrier_row": 0,
+    }.items()
+}
 
 
 def world_from_1(world: Any, saved: State) -> None:
@@ -15,7 +30,7 @@ def world_from_1(world: Any, saved: State) -> None:
             {**each, "class": COLLIDER_CLASSES[each["kind"]]} for each in saved.pop("fixtures")
         ]
         saved["bodies"] = [
-            {_BODY_KEYS_FROM_1.get(key, key): value for key, value in each.items()}
+            _BODY_OPTIONS_OF_1 | {_BODY_KEYS_FROM_1.get(key, key): each[key] for key in each}
             for each in saved.pop("stores")
         ]
         saved["batch_classes"] = {

@@ -20,8 +20,7 @@ class Registry:
         self.colliders: dict[int, Any] = {}  # each Static and Platform
         self.batches: dict[int, Any] = {}  # each Bodies
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
-        self.describe = partial(_describe, layers, self.colliders)
-        self.bodies = BodyTable(self.collector, self.describe)
+        self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
         self.grid_updaters: list[GridUpdater] = []
         self.next_serial = len(layers)  # never reused, so an old handle never finds a new object
         for layer in layers:

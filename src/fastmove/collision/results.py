@@ -10,7 +10,8 @@ class Contact(NamedTuple):
     """Something that stopped a body, from `Body.contacts`.
 
     Attributes:
-        collider: The `TileLayer`, `Static` or `Platform`; None for a bounded world's edge.
+        collider: The `TileLayer`, `Static`, `Platform` or `Body`. None for a bounded world's edge,
+            or for something that has been removed.
         cell: The (x, y) of a layer's cell, or else None.
         tile: The id that the cell had at the time, or None.
         normal: A unit vector out of the shape.
@@ -26,7 +27,8 @@ class RayHit(NamedTuple):
     """The first shape on a segment, from `World.raycast`.
 
     Attributes:
-        collider: The `TileLayer`, `Static` or `Platform`; None for a bounded world's edge.
+        collider: The `TileLayer`, `Static`, `Platform` or `Body`. None for a bounded world's edge,
+            or for something that has been removed.
         cell: The (x, y) of a layer's cell, or else None.
         tile: The id that the cell had at the time, or None.
         normal: A unit vector out of the shape; (0, 0) if the ray starts inside it.

@@ -5,14 +5,17 @@ import numpy as np
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove.collision.motion import _step
-from fastmove.collision.motion._body_store import BodyStore, load_contacts, saved_contacts
+from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.motion._body_table import BodyTable
+from fastmove.collision.motion._contacts import load_contacts, saved_contacts
 
 # Each has a row per body. Half sizes count 2^-24 world units, and a carrier is a serial number.
 _FIELDS = (
     *("half", "core", "previous", "last_end", "squeeze_speed", "carrier", "mask"),
     *("on_floor", "on_wall", "on_ceiling", "push_failed", "floating", "dropping", "removed"),
 )
+# Likewise. A step height is in the same units, or -1 for the default.
+_OPTIONS = ("step_height", "max_slope", "layer", "solid", "pushable", "touched", "carrier_row")
 
 
 def save_bodies(table: BodyTable, serial: int) -> state.State | None:
@@ -23,6 +26,7 @@ def save_bodies(table: BodyTable, serial: int) -> state.State | None:
     store, first, count = found
     _step.refresh_rows(store, first, count)
     arrays = {name: store.state_array[name] for name in (*_FIELDS, "crushed")} | {
+        **{name: store.option_array[name] for name in _OPTIONS},
         "positions": store.position_array,
         "velocities": store.velocity_array,
         "active": store.active_array,
@@ -55,7 +59,13 @@ def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     halves = np.hstack([states["half"], states["core"]])
     if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
         raise ValueError("the saved World is damaged: it has a body of no possible size")
-    store.max_half_width = int(halves.max(initial=store.max_half_width))
+    options = store.option_array[rows]
+    for name in _OPTIONS:
+        options[name] = state.unpacked(saved[name])
+    if not ((options["step_height"] >= -1) & (options["step_height"] <= MAX_COORDINATE**2)).all():
+        raise ValueError("the saved World is damaged: it has a body of no possible step height")
+    table.reserve(int(options["solid"].sum()), True)
+    table.track_rows(store, first, count)
     _step.refresh_rows(store, first, count)
     states["crushed"] = state.unpacked(saved["crushed"])
     load_contacts(store, first, count, saved["contacts"])

@@ -1,7 +1,7 @@
 """What a tile or a static is, in fractions of its own rect."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fastmove._base import checks
 from fastmove._base.state import Saved
@@ -9,7 +9,12 @@ from fastmove._base.state import Saved
 ALL = 2**32 - 1  # the collision mask that meets every layer
 
 _SOLID, _ONE_WAY, _LADDER = range(3)  # as in scene/_shape.pxd
+_FACES = {"top": 1, "bottom": 2, "left": 4, "right": 8}  # likewise
+_ALL_FACES = sum(_FACES.values())
 _ROUNDING = 1e-9  # of a tile; fractions that should add up to 1 may exceed it by this
+
+
+Face: TypeAlias = Literal["top", "bottom", "left", "right"]
 
 
 class Outline(NamedTuple):
@@ -23,6 +28,20 @@ class Outline(NamedTuple):
     cut_left: bool
     cut_top: bool
     kind: int
+    faces: int  # the bits of those that block
+
+
+def _checked_face(name: str, value: Any) -> bool | str:
+    """The top is kept as True, so that equal blocks compare equal."""
+    if isinstance(value, str):
+        return True if value == "top" else str(checks.choice(name, value, _FACES))
+    return checks.flag(name, value)
+
+
+def _kind(one_way: bool | str) -> tuple[int, int]:
+    if not one_way:
+        return _SOLID, _ALL_FACES
+    return _ONE_WAY, _FACES[one_way if isinstance(one_way, str) else "top"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +55,12 @@ class Block(Saved):
         y: The top edge, from 0 to 1.
         width: From 0 to `1 - x`.
         height: From 0 to `1 - y`.
-        one_way: Whether it is only a floor, for feet that are at or above its top.
+        one_way: The only face that blocks, and only from outside: "top", "bottom", "left" or
+            "right". True is "top", which makes it a floor, and False is solid all round.
 
     Raises:
         TypeError: An argument has the wrong type.
-        ValueError: The block reaches outside its tile.
+        ValueError: The block reaches outside its tile, or `one_way` names no face.
     """
 
     __module__ = "fastmove"
@@ -50,11 +70,11 @@ class Block(Saved):
     width: float
     height: float
     _: KW_ONLY
-    one_way: bool = False
+    one_way: bool | Face = False
 
     def __post_init__(self) -> None:
         checks.fields(self, checks.number, "x y width height", 0, 1)
-        checks.fields(self, checks.flag, "one_way")
+        checks.fields(self, _checked_face, "one_way")
         if max(self.x + self.width, self.y + self.height) > 1 + _ROUNDING:
             raise ValueError(f"{self} reaches outside its tile, which runs from 0 to 1")
 
@@ -65,8 +85,7 @@ class Block(Saved):
             Its bounds, cut corner and kind, in fractions of a tile.
         """
         right, bottom = min(self.x + self.width, 1), min(self.y + self.height, 1)
-        kind = _ONE_WAY if self.one_way else _SOLID
-        return Outline(self.x, self.y, right, bottom, self.y, False, True, kind)
+        return Outline(self.x, self.y, right, bottom, self.y, False, True, *_kind(self.one_way))
 
 
 @dataclass(frozen=True)
@@ -107,10 +126,10 @@ class Slope(Saved):
             Its bounds, cut corner and kind, in fractions of a tile.
         """
         thin, thick = sorted((self.left, self.right))
-        cut_left, kind = self.left < self.right, _ONE_WAY if self.one_way else _SOLID
+        cut_left, kind = self.left < self.right, _kind(self.one_way)
         if self.ceiling:
-            return Outline(0, 0, 1, thick, thin, cut_left, False, kind)
-        return Outline(0, 1 - thick, 1, 1, 1 - thin, cut_left, True, kind)
+            return Outline(0, 0, 1, thick, thin, cut_left, False, *kind)
+        return Outline(0, 1 - thick, 1, 1, 1 - thin, cut_left, True, *kind)
 
 
 @dataclass(frozen=True)
@@ -125,7 +144,7 @@ class Ladder(Saved):
         Returns:
             Its bounds, cut corner and kind, in fractions of a tile.
         """
-        return Outline(0, 0, 1, 1, 0, False, True, _LADDER)
+        return Outline(0, 0, 1, 1, 0, False, True, _LADDER, _FACES["top"])
 
 
 SOLID = Block(0, 0, 1, 1)

@@ -10,11 +10,12 @@ from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
 from fastmove._base.types import Point, PointLike, Rect, RectLike
 from fastmove.collision import migrations, saving, world_grid
-from fastmove.collision._body import Body, checked_size, handle
+from fastmove.collision._body import Body, checked_size, describe, handle, name_of
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
 from fastmove.collision.colliders import COLLIDER_CLASSES, Platform, Static
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
+from fastmove.collision.options import DEFAULT_MAX_SLOPE, Options
 from fastmove.collision.registry import Registry
 from fastmove.collision.results import RayHit, Tile
 from fastmove.collision.scene import _queries
@@ -25,7 +26,6 @@ from fastmove.paths.grid import Grid
 
 _Kind = TypeVar("_Kind", Static, Platform)
 _NO_RECT = (0.0, 0.0, 0.0, 0.0)
-_MAX_SQUEEZE_SPEED = 10**12  # world units a second
 
 
 class World(state.Saved):
@@ -171,6 +171,11 @@ class World(state.Saved):
         collision_mask: int = ALL,
         floating: bool = False,
         squeeze_speed: float | None = None,
+        solid: bool = False,
+        pushable: bool = False,
+        collision_layer: int = 1,
+        step_height: float | None = None,
+        max_slope: float = DEFAULT_MAX_SLOPE,
     ) -> Body:
         """Add a box that moves.
 
@@ -183,6 +188,12 @@ class World(state.Saved):
                 on both axes.
             squeeze_speed: How fast a body leaves a solid that it is inside, in world units a
                 second. None is 4 tiles a second.
+            solid: Whether it blocks other bodies and rays, and can push and carry solid ones.
+            pushable: Whether solid bodies push it out of their way. This implies `solid`.
+            collision_layer: A solid body's 32 bits. It stops a body whose mask shares one of them.
+            step_height: On a floor, it steps up and down by less than this. None is a quarter of
+                its height or of a tile, whichever is less.
+            max_slope: The steepest slope that it walks, as rise over run. Any steeper is a wall.
 
         Returns:
             The new body, at rest.
@@ -193,10 +204,16 @@ class World(state.Saved):
         """
         positions = np.array([checks.point("position", position)])
         sizes = np.array([checked_size(size)])
-        options = _checked_options(anchor, collision_mask, floating, squeeze_speed)
+        anchor_name = str(checks.choice("anchor", anchor, _step.ANCHORS))
+        options = Options(
+            *(collision_mask, floating, squeeze_speed),
+            *(solid, pushable, collision_layer, step_height, max_slope),
+        ).checked()
         table = self._registry.bodies
+        table.reserve(1, options.solid)
         store, row = table.add_single(self._registry.new_serial())
-        _step.init_rows(store, row, positions, sizes, *options)
+        _step.init_rows(store, row, positions, sizes, anchor_name, options)
+        table.track_rows(store, row, 1)
         return handle(self, table, store, row)
 
     def add_bodies(
@@ -208,6 +225,11 @@ class World(state.Saved):
         collision_mask: int = ALL,
         floating: bool = False,
         squeeze_speed: float | None = None,
+        solid: bool = False,
+        pushable: bool = False,
+        collision_layer: int = 1,
+        step_height: float | None = None,
+        max_slope: float = DEFAULT_MAX_SLOPE,
     ) -> Bodies:
         """Add many boxes that move in one call.
 
@@ -220,6 +242,12 @@ class World(state.Saved):
                 on both axes.
             squeeze_speed: How fast a body leaves a solid that it is inside, in world units a
                 second. None is 4 tiles a second.
+            solid: Whether it blocks other bodies and rays, and can push and carry solid ones.
+            pushable: Whether solid bodies push it out of their way. This implies `solid`.
+            collision_layer: A solid body's 32 bits. It stops a body whose mask shares one of them.
+            step_height: On a floor, it steps up and down by less than this. None is a quarter of
+                its height or of a tile, whichever is less.
+            max_slope: The steepest slope that it walks, as rise over run. Any steeper is a wall.
 
         Returns:
             The new batch, at rest, with a row for each position.
@@ -231,41 +259,58 @@ class World(state.Saved):
         """
         places = checks.rows("positions", positions, 2, "(x, y)")
         sizes = checked_sizes(size, len(places))
-        options = _checked_options(anchor, collision_mask, floating, squeeze_speed)
-        serial = self._registry.new_serial()
-        store = self._registry.bodies.add_batch(serial, len(places))
-        _step.init_rows(store, 0, places, sizes, *options)
+        anchor_name = str(checks.choice("anchor", anchor, _step.ANCHORS))
+        options = Options(
+            *(collision_mask, floating, squeeze_speed),
+            *(solid, pushable, collision_layer, step_height, max_slope),
+        ).checked()
+        serial, table = self._registry.new_serial(), self._registry.bodies
+        table.reserve(len(places), options.solid)
+        store = table.add_batch(serial, len(places))
+        _step.init_rows(store, 0, places, sizes, anchor_name, options)
+        table.track_rows(store, 0, len(places))
         bodies = self._registry.batches[serial] = Bodies(self, serial, store)
         return bodies
 
     def raycast(
-        self, start: PointLike, end: PointLike, *, collision_mask: int = ALL
+        self,
+        start: PointLike,
+        end: PointLike,
+        *,
+        collision_mask: int = ALL,
+        ignore: Body | None = None,
     ) -> RayHit | None:
-        """Find the first shape on a segment.
+        """Find the first shape or solid body on a segment.
 
-        One-way shapes count only from above, and ladders and bodies never.
+        A one-way shape counts only at its blocking face, and a ladder never.
 
         Args:
             start: Where the ray starts, as (x, y). Inside a solid, it hits at once.
             end: Where it ends.
             collision_mask: The bits of the collision layers to hit.
+            ignore: A body to pass through, such as the one that casts the ray.
 
         Returns:
             The hit, or None if the segment is clear.
 
         Raises:
             TypeError: An argument has the wrong type.
-            ValueError: A point or the mask is out of range.
+            ValueError: A point or the mask is out of range, or `ignore` is another world's.
         """
         start, end = checks.point("start", start), checks.point("end", end)
         mask = checked_bits("collision_mask", collision_mask)
-        hit = _queries.cast(self._registry.collector, start, end, mask)
+        ignore = checks.optional("ignore", ignore, Body)
+        if ignore is not None and not ignore.removed and ignore.world is not self:
+            raise ValueError(f"ignore must be a body of this world, not {ignore}")
+        hit = _queries.cast(self._registry.collector, start, end, mask, ignore and name_of(ignore))
         if hit is None:
             return None
         point, normal, *numbers = hit
         distance, length = distance_between(start, point), distance_between(start, end)
         fraction = min(distance / length, 1.0) if length else 0.0
-        return RayHit(*self._registry.describe(*numbers), normal, point, distance, fraction)
+        return RayHit(
+            *describe(self, self._registry.bodies, *numbers), normal, point, distance, fraction
+        )
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
         """List the tiles that a rect overlaps, with a shape or not.
@@ -415,13 +460,3 @@ class World(state.Saved):
         registry = self._registry
         grids = [each.grid for each in registry.grid_updaters]
         return [*registry.colliders.values(), *registry.batches.values(), *grids]
-
-
-def _checked_options(
-    anchor: str, mask: int, floating: bool, squeeze_speed: float | None
-) -> tuple[str, int, bool, float | None]:
-    anchor = str(checks.choice("anchor", anchor, _step.ANCHORS))
-    mask, floating = checked_bits("collision_mask", mask), checks.flag("floating", floating)
-    if squeeze_speed is not None:
-        squeeze_speed = checks.positive("squeeze_speed", squeeze_speed, _MAX_SQUEEZE_SPEED)
-    return anchor, mask, floating, squeeze_speed

@@ -1,15 +1,37 @@
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove.collision.motion._sweep cimport Stops
-from fastmove.collision.scene._collector cimport Collector, Mover
+from fastmove.collision.scene._body_grid cimport BodyGrid, move_entry
+from fastmove.collision.scene._collector cimport (
+    BodyName, Collector, Mover, forget_obstacles, set_mover_at
+)
 from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, to_units
 from fastmove.collision.scene._scene cimport Scene
-from fastmove.collision.scene._shape cimport NO_SOURCE
+from fastmove.collision.scene._shape cimport NO_ENTRY, NO_SOURCE
 
 
 cdef enum:
-    OUTDATED = 0  # a version that no scene has
+    FIXED_FLOOR = -1   # the carrier of a body on a floor that never moves; below every serial
+    DEFAULT_STEP = -1  # a step height that follows the body's size
+    OUTDATED = 0       # a version that no scene has
+
+
+cdef enum:  # a body's `tile_sweep`
+    NEVER_BY_TILES   # it is solid, or touches something that the tile sweep does not handle
+    BY_TILES_IN_AIR  # on a floor it may meet a step
+    ALWAYS_BY_TILES
+
+
+cdef struct Stop:  # how the move along one axis ended
+    int direction   # 1 or -1 if it was blocked going that way, else 0
+    bint deflected  # whether it slid along a slope that slowed or turned it
+    FixedVec at     # the centre at that moment
+
+
+cdef struct Stops:
+    Stop x
+    Stop y
 
 
 cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout to numpy
@@ -19,7 +41,7 @@ cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout
     Point last_end            # where its last move ended; platforms may have carried it since
     Stops stops               # of its last move
     double squeeze_speed
-    int64_t carrier           # the platform that was the floor of its last move, or NO_SOURCE
+    int64_t carrier           # the source of its last move's floor, FIXED_FLOOR or NO_SOURCE
     uint64_t version          # of the scene when its flags were computed, or OUTDATED
     uint32_t mask
     int32_t first_touch       # its part of the store's `touches`
@@ -33,9 +55,21 @@ cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout
     uint8_t push_failed       # whether a platform has failed to push it since its last move
     uint8_t floating
     uint8_t dropping          # as in Mover
-    uint8_t tiles_only        # whether it is clear, and touches only what the tile sweep handles
-    uint8_t contacts_pending  # whether its contacts are still to be worked out from `stops`
+    uint8_t tile_sweep        # when it may take that; above `on_floor` if it may now
+    uint8_t contacts_pending  # whether its fixed contacts are still to be found from `stops`
     uint8_t removed           # also set in a row that no body has used yet
+
+
+cdef struct BodyOptions:  # the rest of a body, which the tile sweep never reads; likewise in numpy
+    int64_t step_height  # or DEFAULT_STEP
+    double max_slope
+    BodyName touched
+    int32_t carrier_row  # within its batch, if its carrier is a body
+    int32_t entry        # in the scene's solid bodies or its others; or NO_ENTRY
+    uint32_t layer
+    uint8_t solid
+    uint8_t pushable
+    uint8_t displaced    # whether another body has moved it since its flags were computed
 
 
 cdef struct Touch:  # one contact
@@ -59,14 +93,15 @@ cdef class BodyStore:
     cdef Py_ssize_t index            # in its table
     cdef readonly bint is_batch      # whether it is one `Bodies`, or else rows from `add_body`
     cdef readonly Py_ssize_t count
-    cdef readonly object position_array, velocity_array, active_array, state_array
+    cdef readonly object position_array, velocity_array, active_array
+    cdef readonly object state_array, option_array
     cdef object serial_array
     cdef Point* positions            # centres, in world units that are whole fixed-point steps
     cdef Point* velocities
     cdef uint8_t* active
     cdef BodyState* states
+    cdef BodyOptions* options
     cdef int64_t* serials            # of each row's body or batch; a reused row has a new one
-    cdef public int64_t max_half_width
     cdef bint contacts_pending       # whether that flag may be set in any row
     cdef TouchVector touches
     cdef TouchVector spare           # what compacting copies into, so stepping allocates nothing
@@ -79,21 +114,45 @@ cdef inline FixedVec center_of(BodyStore store, Py_ssize_t row) noexcept:
     )
 
 
+cdef inline int64_t step_height_of(BodyStore store, Py_ssize_t row) noexcept:
+    cdef int64_t height = 2 * store.states[row].half.y
+    if store.options[row].step_height != DEFAULT_STEP:
+        return store.options[row].step_height
+    return min(height, store.scene.tile.y or height) >> 2
+
+
 cdef inline void load_mover(Mover* mover, BodyStore store, Py_ssize_t row) noexcept:
     """Fill in place: copying a struct just written field by field stalls the processor."""
     cdef const BodyState* state = &store.states[row]
-    mover.at, mover.half, mover.mask = center_of(store, row), state.half, state.mask
-    mover.floating, mover.dropping, mover.ignored = state.floating, state.dropping, NO_SOURCE
+    cdef const BodyOptions* options = &store.options[row]
+    mover.half, mover.mask, mover.body_mask = state.half, state.mask, state.mask
+    set_mover_at(mover, center_of(store, row))
+    mover.layer, mover.entry = options.layer, options.entry if options.solid else NO_ENTRY
+    mover.step = 0 if state.floating else step_height_of(store, row)
+    mover.max_slope = INFINITY if state.floating else options.max_slope
+    mover.floating, mover.dropping, mover.on_floor = state.floating, state.dropping, state.on_floor
+    mover.caches, mover.touched.serial, mover.touched.row = False, NO_SOURCE, 0
+    forget_obstacles(store.collector)  # an earlier mover may have had the same address
 
 
 cdef inline void set_center(BodyStore store, Py_ssize_t row, FixedVec center) noexcept:
+    """This leaves the broad phase to the caller."""
     store.positions[row] = Point(to_units(center.x), to_units(center.y))
+
+
+cdef inline void put(BodyStore store, Py_ssize_t row, FixedVec center) noexcept:
+    cdef const BodyOptions* options = &store.options[row]
+    set_center(store, row, center)
+    if options.entry != NO_ENTRY:
+        if options.solid:
+            move_entry(store.scene.solid_bodies, options.entry, center)
+        else:
+            move_entry(store.scene.other_bodies, options.entry, center)
+
+
+cdef inline BodyGrid grid_of(BodyStore store, Py_ssize_t row):
+    return store.scene.solid_bodies if store.options[row].solid else store.scene.other_bodies
 
 
 cdef inline bint is_active(BodyStore store, Py_ssize_t row) noexcept:
     return store.active[row] and not store.states[row].removed
-
-
-cdef int record_store(BodyStore store) except -1
-cdef int record_row(BodyStore store, Py_ssize_t row) except -1
-cdef list touches_of(BodyStore store, Py_ssize_t row)

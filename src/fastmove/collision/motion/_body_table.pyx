@@ -13,7 +13,10 @@ from libc.string cimport memset
 
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport append_int, free_items, pop_int, reserve_ints
-from fastmove.collision.motion._body_store cimport BodyState, record_store
+from fastmove.collision.motion._body_store cimport BodyOptions, BodyState, center_of, grid_of
+from fastmove.collision.motion._contacts cimport record_store
+from fastmove.collision.scene._body_grid cimport BodyEntry
+from fastmove.collision.scene._shape cimport NO_ENTRY
 
 
 cdef enum:  # each shared chunk doubles the shared rows, within these sizes
@@ -29,6 +32,19 @@ cdef class BodyTable:
 
     def __dealloc__(self):
         free_items(self.free_ids.items)
+        free_items(self.near_platform.items)
+
+    def reserve(self, Py_ssize_t count, bint solid):
+        """Make room in the broad phase for some more bodies, so that tracking them cannot fail."""
+        if solid:
+            self.collector.scene.solid_bodies.reserve(count)
+        elif self.tracks_all:
+            self.collector.scene.other_bodies.reserve(count)
+
+    def track_rows(self, BodyStore store not None, Py_ssize_t first, Py_ssize_t count):
+        """Put new bodies that have been set up into the broad phase, after `reserve`."""
+        for row in range(store.count)[first:first + count]:
+            self.track(store, row)
 
     def add_single(self, int64_t serial):
         """The store and row of a new body, which the caller sets up before any use."""
@@ -51,10 +67,13 @@ cdef class BodyTable:
         return store
 
     def remove_batch(self, int64_t serial):
+        cdef Py_ssize_t row
         cdef BodyStore store = store_of(self, self.first_ids.pop(serial))
         self.stores[store.index] = None
         self.free_indices.append(store.index)
         store.state_array["removed"] = True
+        for row in range(store.count):
+            self.untrack(store, row)
 
     def serials(self):
         """A new list of the serial numbers of the single bodies and batches, oldest first."""
@@ -74,6 +93,39 @@ cdef class BodyTable:
         for store in self.stores:
             if store is not None:
                 record_store(store)
+
+    cdef int track_all(self) except -1:
+        cdef BodyStore store
+        cdef Py_ssize_t row, count = 0
+        if self.tracks_all:
+            return 0
+        for store in self.stores:
+            count += 0 if store is None else store.count
+        self.collector.scene.other_bodies.reserve(count)
+        self.tracks_all = True
+        for store in self.stores:
+            for row in range(0 if store is None else store.count):
+                self.track(store, row)
+        return 0
+
+    cdef void track(self, BodyStore store, Py_ssize_t row) noexcept:
+        cdef const BodyState* state = &store.states[row]
+        cdef BodyOptions* options = &store.options[row]
+        cdef BodyEntry entry
+        if state.removed or options.entry != NO_ENTRY or not (options.solid or self.tracks_all):
+            return
+        memset(&entry, 0, sizeof(entry))
+        entry.at, entry.half, entry.mask = center_of(store, row), state.half, state.mask
+        entry.layer, entry.pushable = options.layer, options.pushable
+        entry.serial, entry.row = store.serials[row], row if store.is_batch else 0
+        entry.store, entry.store_row, entry.active = <void*>store, row, &store.active[row]
+        options.entry = grid_of(store, row).add(&entry)
+        store.scene.has_moving = store.scene.has_off_grid = True
+
+    cdef void untrack(self, BodyStore store, Py_ssize_t row) noexcept:
+        if store.options[row].entry != NO_ENTRY:
+            grid_of(store, row).remove(store.options[row].entry)
+            store.options[row].entry = NO_ENTRY
 
     cdef int insert(self, BodyStore store) except -1:
         if self.free_indices:
@@ -99,6 +151,7 @@ cdef class BodyTable:
         cdef BodyState* state = &store.states[row]
         state.removed, state.contacts_pending, state.touch_count = True, False, 0
         store.active[row] = False
+        self.untrack(store, row)
         if not store.is_batch:
             del self.first_ids[store.serials[row]]
             append_int(&self.free_ids, body_id(store, row))

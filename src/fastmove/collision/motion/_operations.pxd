@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t
 
 from fastmove.collision.motion._body_store cimport BodyStore
+from fastmove.collision.motion._body_table cimport BodyTable
 from fastmove.collision.scene._fixed_point cimport FixedVec
 
 cdef bint would_collide(BodyStore store, Py_ssize_t row, FixedVec offset, FixedVec after) except -1
@@ -11,3 +12,6 @@ cdef bint drop_through(BodyStore store, Py_ssize_t row) except -1
 cdef bint fits(BodyStore store, Py_ssize_t row, FixedVec half) except -1
 cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1
 cdef int set_mask(BodyStore store, Py_ssize_t row, uint32_t mask) except -1
+cdef int set_solidity(
+    BodyTable table, BodyStore store, Py_ssize_t row, bint solid, bint pushable, uint32_t layer
+) except -1

@@ -4,26 +4,28 @@ Each function takes the store and row of a body that has not been removed, and c
 """
 
 from fastmove.collision.motion._body_store cimport (
-    OUTDATED, BodyState, center_of, load_mover, record_row, set_center
+    OUTDATED, BodyOptions, BodyState, Stops, center_of, grid_of, load_mover, put
 )
+from fastmove.collision.motion._contacts cimport record_row
+from fastmove.collision.motion._squeeze cimport push_round
 from fastmove.collision.motion._step cimport refresh_flags
-from fastmove.collision.motion._sweep cimport Stops, push_round, sweep
+from fastmove.collision.motion._sweep cimport SHIFTED, TRIAL, Cause, Sweep, start_sweep, sweep
 from fastmove.collision.scene._collector cimport Mover, obstacles
 from fastmove.collision.scene._fixed_point cimport swept, to_units, within_limits
 from fastmove.collision.scene._shape cimport (
-    LADDER, NO_SOURCE, SOLID, Shape, ShapeSlice, can_catch_again, contains, free_distance
+    LADDER, NO_ENTRY, NO_SOURCE, SOLID, Shape, ShapeSlice, can_catch_again, contains, free_distance
 )
 
 
 cdef bint would_collide(BodyStore store, Py_ssize_t row, FixedVec offset, FixedVec after) except -1:
     """Whether a move by `after`, or a move by `offset` from there, would be stopped."""
     cdef Mover mover
-    load_mover(&mover, store, row)
     refresh_flags(store, row)
+    load_mover(&mover, store, row)
     return (
         store.states[row].embedded
-        or is_blocked(sweep_by(store, &mover, after))
-        or is_blocked(sweep_by(store, &mover, offset))
+        or is_blocked(sweep_by(store, &mover, after, TRIAL))
+        or is_blocked(sweep_by(store, &mover, offset, TRIAL))
     )
 
 
@@ -39,12 +41,12 @@ cdef FixedVec way_round(BodyStore store, Py_ssize_t row, FixedVec offset, int64_
 cdef bint shift(BodyStore store, Py_ssize_t row, FixedVec offset) except -1:
     """Sweep by `offset`, leaving velocity and contacts. True if the body went all the way."""
     cdef Mover mover
-    load_mover(&mover, store, row)
     refresh_flags(store, row)
+    load_mover(&mover, store, row)
     if store.states[row].embedded:
         return False
-    cdef Stops stops = sweep_by(store, &mover, offset)
-    set_center(store, row, mover.at)
+    cdef Stops stops = sweep_by(store, &mover, offset, SHIFTED)
+    put(store, row, mover.at)
     store.states[row].version = OUTDATED
     return not (is_blocked(stops) or stops.x.deflected or stops.y.deflected)
 
@@ -75,7 +77,7 @@ cdef bint drop_through(BodyStore store, Py_ssize_t row) except -1:
     if not supported or is_embedded(store, &mover):
         return False
     cdef BodyState* state = before_change(store, row)
-    set_center(store, row, mover.at)
+    put(store, row, mover.at)
     state.dropping, state.on_floor, state.carrier = dropping, False, NO_SOURCE
     return True
 
@@ -96,16 +98,31 @@ cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
     cdef FixedVec center = center_of(store, row)
     cdef int64_t dy = state.half.y - half.y
     state.half = half
-    store.max_half_width = max(store.max_half_width, half.x)
+    if store.options[row].entry != NO_ENTRY:
+        grid_of(store, row).resize(store.options[row].entry, half)
     state.core = FixedVec(min(state.core.x, half.x), min(state.core.y, half.y))
     state.previous.y += to_units(dy)
     state.last_end.y += to_units(dy)
-    set_center(store, row, FixedVec(center.x, center.y + dy))
+    put(store, row, FixedVec(center.x, center.y + dy))
     return refresh_flags(store, row)
 
 
 cdef int set_mask(BodyStore store, Py_ssize_t row, uint32_t mask) except -1:
     before_change(store, row).mask = mask
+    if store.options[row].entry != NO_ENTRY:
+        grid_of(store, row).entries[store.options[row].entry].mask = mask
+    return 0
+
+
+cdef int set_solidity(
+    BodyTable table, BodyStore store, Py_ssize_t row, bint solid, bint pushable, uint32_t layer
+) except -1:
+    cdef BodyOptions* options = &store.options[row]
+    table.reserve(1, solid)
+    before_change(store, row)
+    table.untrack(store, row)
+    options.solid, options.pushable, options.layer = solid, pushable, layer
+    table.track(store, row)
     return 0
 
 
@@ -116,9 +133,11 @@ cdef BodyState* before_change(BodyStore store, Py_ssize_t row) except NULL:
     return &store.states[row]
 
 
-cdef Stops sweep_by(BodyStore store, Mover* mover, FixedVec offset) except *:
+cdef Stops sweep_by(BodyStore store, Mover* mover, FixedVec offset, Cause cause) except *:
     cdef Stops stops
-    sweep(store.collector, mover, within_limits(mover.at, offset), False, &stops)
+    cdef Sweep move
+    start_sweep(&move, within_limits(mover.at, offset), cause, &stops)
+    sweep(store.collector, mover, &move)
     return stops
 
 
@@ -126,7 +145,7 @@ cdef inline bint is_blocked(Stops stops) noexcept:
     return stops.x.direction != 0 or stops.y.direction != 0
 
 
-cdef bint is_embedded(BodyStore store, const Mover* mover) except -1:
+cdef bint is_embedded(BodyStore store, Mover* mover) except -1:
     cdef ShapeSlice found = obstacles(store.collector, mover, swept(mover.at, 0, 0))
     cdef const Shape* shape
     for shape in found.shapes[:found.count]:

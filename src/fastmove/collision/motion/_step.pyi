@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.types import FloatArray, Rect
+from fastmove._base.types import FloatArray
 from fastmove.collision.motion._body_store import BodyStore
-from fastmove.collision.motion._body_table import BodyTable
+from fastmove.collision.options import Options
 
 ANCHORS: tuple[str, ...]
 
@@ -15,11 +15,8 @@ def init_rows(
     positions: FloatArray,
     sizes: FloatArray,
     anchor: str,
-    mask: int,
-    floating: bool,
-    squeeze_speed: float | None,
+    options: Options,
 ) -> None: ...
 def place_all(
     store: BodyStore, rows: NDArray[np.int64], positions: FloatArray, anchor: str
 ) -> None: ...
-def move_platform(table: BodyTable, serial: int, dx: float, dy: float) -> Rect: ...

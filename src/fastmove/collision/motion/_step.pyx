@@ -1,29 +1,31 @@
-"""One step of a body or of a moving platform, and the flags of bodies that result.
+"""One step of a body, and the flags that result.
 
 A body takes the tile sweep if it can, and else the general sweep; an embedded one is squeezed out.
-A platform never stops: it carries its riders, and pushes or crushes the other bodies in its way.
 """
 
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove.collision.motion._body_store cimport (
-    OUTDATED, BodyState, center_of, is_active, load_mover, set_center
+    ALWAYS_BY_TILES, BY_TILES_IN_AIR, DEFAULT_STEP, FIXED_FLOOR, NEVER_BY_TILES, OUTDATED,
+    BodyOptions, BodyState, Stop, center_of, is_active, load_mover, put, set_center
 )
-from fastmove.collision.motion._body_table cimport BodyTable
-from fastmove.collision.motion._sweep cimport Stop, Stops, push_clear, sweep
+from fastmove.collision.motion._contacts cimport record_moving
+from fastmove.collision.motion._squeeze cimport push_clear
+from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
 from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep
-from fastmove.collision.scene._collector cimport Mover, cache_obstacles, obstacles, tile_for
+from fastmove.collision.scene._collector cimport (
+    BodyName, Collector, Mover, obstacles, precedes, set_mover_at, tile_for
+)
 from fastmove.collision.scene._fixed_point cimport (
-    FIXED_ONE, Box, enclosing, grown, half_of, meets, rect_of, round_to_int, swept, to_fixed,
-    to_units, within_limits
+    FIXED_ONE, half_of, magnitude, round_to_int, swept, to_fixed, to_units, within_limits
 )
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
-    LADDER, NO_SOURCE, SOLID, SOURCE_ERROR, Shape, ShapeSlice, can_catch_again, contains,
-    free_distance, top_at
+    LADDER, NO_ENTRY, NO_SOURCE, SOLID, Shape, ShapeSlice, can_catch_again, contains, free_distance,
+    top_at
 )
 from fastmove.collision.scene._tiles cimport OTHER_TILE
 
@@ -32,7 +34,9 @@ ANCHORS = ("center", "feet", "topleft")
 cdef enum:
     SQUEEZE_TILES_PER_SECOND = 4
     PREFETCH_ROWS = 8  # how many bodies ahead to fetch tiles for
-    FIXED_FLOOR = -1   # the carrier of a body on any floor but a platform; below every serial
+    # A pit is crossed if the body's slack in it takes less than a frame at this rate.
+    PIT_FRAMES_PER_SECOND = 60
+    MAX_PIT_TILES = 8  # of slack, at any speed
 
 
 cdef int move(BodyStore store, Py_ssize_t row, double dt) except -1:
@@ -58,13 +62,14 @@ cdef int move_rows(
         velocity.y += pull
         if state.version != scene.version:
             refresh_flags(store, row)
-        if not (state.tiles_only and tile_step(scene, store, row, dt)):
-            if state.embedded:
-                squeeze(store, row, dt)
-            else:
-                slide(store, row, dt)
+        state.touch_count = 0
+        if state.tile_sweep > state.on_floor and tile_step(scene, store, row, dt):
+            keep_if(&velocity.y, state.stops.y.direction == 0)
+        elif state.embedded:
+            squeeze(store, row, dt)
+        else:
+            slide(store, row, dt)
         keep_if(&velocity.x, state.stops.x.direction == 0)
-        keep_if(&velocity.y, state.stops.y.direction == 0)
         state.on_wall = (
             state.stops.x.direction | state.stops.x.deflected | state.stops.y.deflected != 0
         )
@@ -87,9 +92,13 @@ cdef inline bint tile_step(Scene scene, BodyStore store, Py_ssize_t row, double 
     ):
         return False
     offset = FixedVec(round_to_int(dx), with_floor_press(state, velocity.y, round_to_int(dy)))
-    if not tile_sweep(scene, store.collector, &at, state.half, state.mask, offset, &state.stops):
+    if not tile_sweep(scene, store.collector, &at, offset, state):
         return False
-    set_center(store, row, at)
+    if scene.has_moving:
+        put(store, row, at)
+        store.options[row].touched.serial = NO_SOURCE
+    else:
+        set_center(store, row, at)
     state.on_floor, state.carrier, state.crushed = state.stops.y.direction > 0, NO_SOURCE, False
     return True
 
@@ -111,6 +120,7 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef BodyState* state = &store.states[row]
     cdef Point* velocity = &store.velocities[row]
     cdef Mover mover
+    cdef Sweep move
     load_mover(&mover, store, row)
     cdef FixedVec wanted = FixedVec(
         to_fixed(velocity.x * dt), with_floor_press(state, velocity.y, to_fixed(velocity.y * dt))
@@ -118,18 +128,24 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef FixedVec offset = within_limits(mover.at, wanted)
     keep_if(&velocity.x, offset.x == wanted.x)
     keep_if(&velocity.y, offset.y == wanted.y)
-    cdef bint follows_floor = offset.y >= 0 and not mover.floating
-    cache_obstacles(store.collector, &mover, offset)
-    sweep(store.collector, &mover, offset, follows_floor, &state.stops)
-    set_center(store, row, mover.at)
+    start_sweep(&move, offset, OWN_STEP, &state.stops)
+    if offset.y > 0:
+        move.reach = min(
+            magnitude(to_fixed(velocity.x / PIT_FRAMES_PER_SECOND)),
+            MAX_PIT_TILES * tile_for(store.scene, &mover).x,
+        )
+    sweep(store.collector, &mover, &move)
+    put(store, row, mover.at)
+    keep_if(&velocity.y, state.stops.y.direction == 0)
     if offset.y < 0 or state.stops.y.direction:
         state.dropping = False
-    update_floor(store, row, state.stops.y.direction > 0)
-    store.collector.cached = False
-    return 0
+    if move.grazed and not state.stops.y.direction:
+        state.stops.y = Stop(-1, False, mover.at)
+    return end_move(store, row, &mover, state.stops.y.direction > 0, move.wedged)
 
 
 cdef int squeeze(BodyStore store, Py_ssize_t row, double dt) except -1:
+    """Where solid bodies are in every way out, the body waits for them."""
     cdef BodyState* state = &store.states[row]
     cdef Mover mover
     load_mover(&mover, store, row)
@@ -137,83 +153,117 @@ cdef int squeeze(BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef FixedVec push = push_clear(store.collector, &mover, state.core, leftwards)
     cdef int64_t most = max(to_fixed(state.squeeze_speed * dt), 1)
     cdef bint falling = store.velocities[row].y > 0
-    mover.at.x += min(max(push.x, -most), most)
-    mover.at.y += min(max(push.y, -most), most)
-    set_center(store, row, mover.at)
+    set_mover_at(&mover, FixedVec(
+        mover.at.x + min(max(push.x, -most), most), mover.at.y + min(max(push.y, -most), most)
+    ))
+    put(store, row, mover.at)
     state.stops.x = state.stops.y = Stop(0, False, mover.at)
     store.velocities[row].y = 0  # or gravity would pile up until the body is free
-    return update_floor(store, row, falling)
+    return end_move(store, row, &mover, falling, False)
 
 
-cdef int update_floor(BodyStore store, Py_ssize_t row, bint stopped) except -1:
-    """After a move: the body is on a floor if one `stopped` it and it still touches one."""
+cdef inline int end_move(
+    BodyStore store, Py_ssize_t row, Mover* mover, bint stopped, bint wedged
+) except -1:
+    """The body is on a floor if one `stopped` it, and it still touches one or is `wedged`."""
     cdef BodyState* state = &store.states[row]
-    cdef Mover mover
-    load_mover(&mover, store, row)
-    cdef int64_t floor = compute_flags(store, row)
-    state.on_floor = stopped and floor != NO_SOURCE
-    state.carrier = floor if state.on_floor else NO_SOURCE
+    cdef BodyName floor = compute_flags(store, row, mover)
+    state.on_floor = stopped and (wedged or floor.serial != NO_SOURCE)
+    state.carrier = floor.serial if state.on_floor else NO_SOURCE
     if state.on_floor:
         state.stops.y = Stop(1, False, mover.at)
+    if store.scene.has_moving:
+        store.options[row].carrier_row = <int32_t>floor.row
+        mover.dropping = state.dropping
+        record_moving(store, row, mover)
     return 0
 
 
 cdef int refresh_flags(BodyStore store, Py_ssize_t row) except -1:
-    """Bring a body's flags up to date with any edits to the scene."""
+    """Bring a body's flags up to date with any edits to the scene, and with where it is."""
     cdef BodyState* state = &store.states[row]
-    if state.version != store.scene.version:
-        compute_flags(store, row)
+    cdef Mover mover
+    if state.version != store.scene.version or store.options[row].displaced:
+        load_mover(&mover, store, row)
+        mover.body_mask = 0
+        compute_flags(store, row, &mover)
         state.crushed |= state.push_failed
     return 0
 
 
-cdef int64_t compute_flags(BodyStore store, Py_ssize_t row) except SOURCE_ERROR:
-    """Set the flags that depend on where a body is. Returns the source of its floor, or NO_SOURCE.
+cdef BodyName compute_flags(BodyStore store, Py_ssize_t row, Mover* mover) except *:
+    """Set the flags that depend on where a body is. Returns its floor's source and row.
 
-    A fixed floor comes before any platform, and an earlier platform before a later one.
+    A fixed floor comes first, then the earliest platform, then the earliest body.
     """
     cdef BodyState* state = &store.states[row]
-    cdef Mover mover
-    load_mover(&mover, store, row)
-    cdef int64_t floor = NO_SOURCE, source, depth
+    cdef const Shape* floor = NULL
     cdef const Shape* shape
-    cdef FixedVec push
+    cdef int64_t depth
     mover.dropping = False
-    cdef ShapeSlice found = obstacles(store.collector, &mover, swept(mover.at, 0, 1))
+    cdef ShapeSlice found = obstacles(store.collector, mover, swept(mover.at, 0, 1))
     state.embedded = state.on_ladder = state.crushed = False
     for shape in found.shapes[:found.count]:
         if contains(shape, mover.at):
             state.embedded |= shape.kind == SOLID
-            state.on_ladder |= shape.kind >= LADDER
+            state.on_ladder |= shape.kind == LADDER
             # A lift may still be sinking faster than a body that has only just passed its top.
             depth = mover.half.y if shape.moving else 1
             if can_catch_again(shape) and mover.at.y > top_at(shape, mover.at.x) + depth:
                 state.dropping = False
-        elif free_distance(shape, mover.at, 1) == 0:
-            source = shape.source if shape.moving else FIXED_FLOOR
-            floor = source if floor == NO_SOURCE else min(floor, source)
-    state.tiles_only = not (
-        state.embedded or state.dropping or state.on_ladder or store.collector.kinds & OTHER_TILE
-    )
-    state.version = store.scene.version
+        elif free_distance(shape, mover.at, 1) == 0 and (floor == NULL or carries_first(shape, floor)):
+            floor = shape
+    cdef BodyName name = BodyName(NO_SOURCE, 0)
+    if floor != NULL:
+        name = BodyName(floor.source, floor.cell) if floor.moving else BodyName(FIXED_FLOOR, 0)
+    state.tile_sweep = choose_tile_sweep(store, state, mover, store.options[row].solid)
+    state.version, store.options[row].displaced = store.scene.version, False
     if state.embedded:
-        push = push_clear(store.collector, &mover, state.core, False)
-        state.crushed = push.x == 0 and push.y == 0
+        state.crushed = has_no_way_out(store.collector, mover, state.core)
     else:
         state.core = state.half
-    return floor
+    return name
+
+
+cdef inline bint carries_first(const Shape* shape, const Shape* other) noexcept:
+    cdef int rank = shape.moving + (shape.entry != NO_ENTRY)
+    cdef int other_rank = other.moving + (other.entry != NO_ENTRY)
+    if rank != other_rank:
+        return rank < other_rank
+    return precedes(BodyName(shape.source, shape.cell), BodyName(other.source, other.cell))
+
+
+cdef inline int choose_tile_sweep(
+    BodyStore store, const BodyState* state, const Mover* mover, bint is_solid
+) noexcept:
+    if (
+        state.embedded or state.dropping or state.on_ladder or is_solid
+        or store.collector.kinds & OTHER_TILE
+    ):
+        return NEVER_BY_TILES
+    if mover.step and (mover.step > store.scene.tile.y or not store.scene.has_level_rows):
+        return BY_TILES_IN_AIR
+    return ALWAYS_BY_TILES
+
+
+cdef bint has_no_way_out(Collector collector, const Mover* mover, FixedVec core) except -1:
+    """Bodies do not count, since they never crush one another."""
+    cdef Mover alone = mover[0]
+    alone.body_mask, alone.caches = 0, False
+    cdef FixedVec push = push_clear(collector, &alone, core, False)
+    return push.x == 0 and push.y == 0
 
 
 cdef int place(BodyStore store, Py_ssize_t row, FixedVec center) except -1:
     """Put a body somewhere new, with no memory of how it got there."""
     cdef BodyState* state = &store.states[row]
-    set_center(store, row, center)
+    put(store, row, center)
     state.previous = state.last_end = store.positions[row]
     state.core, state.carrier, state.touch_count = state.half, NO_SOURCE, 0
     state.on_floor = state.on_wall = state.on_ceiling = False
     state.push_failed = state.dropping = state.contacts_pending = False
-    compute_flags(store, row)
-    return 0
+    store.options[row].touched.serial, state.version = NO_SOURCE, OUTDATED
+    return refresh_flags(store, row)
 
 
 cdef FixedVec center_for(str anchor, double x, double y, FixedVec half) except *:
@@ -251,17 +301,24 @@ def refresh_rows(BodyStore store not None, Py_ssize_t first, Py_ssize_t count):
 
 def init_rows(
     BodyStore store not None, Py_ssize_t first, const double[:, :] positions,
-    const double[:, :] sizes, str anchor, mask, bint floating, squeeze_speed
+    const double[:, :] sizes, str anchor, options
 ):
     """Give new bodies, in the rows from `first`, their checked places, sizes and options."""
+    cdef uint32_t mask = options.collision_mask
+    cdef bint floating = options.floating
+    cdef double squeeze_speed = options.squeeze_speed or 0
+    cdef BodyOptions shared = BodyOptions(
+        DEFAULT_STEP if options.step_height is None else to_fixed(options.step_height),
+        options.max_slope, BodyName(NO_SOURCE, 0), 0, NO_ENTRY, options.collision_layer,
+        options.solid, options.pushable, False,
+    )
     cdef Py_ssize_t number, row
     cdef BodyState* state
     cdef Mover mover
     for number in range(len(positions)):
         row = first + number
-        state = &store.states[row]
+        state, store.options[row] = &store.states[row], shared
         state.half = FixedVec(half_of(sizes[number, 0]), half_of(sizes[number, 1]))
-        store.max_half_width = max(store.max_half_width, state.half.x)
         state.mask, state.floating = mask, floating
         load_mover(&mover, store, row)
         state.squeeze_speed = squeeze_speed or SQUEEZE_TILES_PER_SECOND * to_units(
@@ -281,85 +338,3 @@ def place_all(
         half = store.states[rows[number]].half
         center = center_for(anchor, positions[number, 0], positions[number, 1], half)
         place(store, rows[number], center)
-
-
-def move_platform(BodyTable table not None, int64_t serial, double dx, double dy):
-    """Move along x, then y, and return the new rect."""
-    cdef Shape* platform = table.collector.scene.platforms.find(serial)
-    move_platform_on_axis(table, platform, FixedVec(to_fixed(dx), 0))
-    move_platform_on_axis(table, platform, FixedVec(0, to_fixed(dy)))
-    return rect_of(platform.box)
-
-
-cdef int move_platform_on_axis(BodyTable table, Shape* platform, FixedVec offset) except -1:
-    """Move a platform along one axis."""
-    cdef Box old = platform.box, reach
-    cdef BodyStore store
-    cdef Py_ssize_t row
-    cdef Mover mover
-    cdef double middle, span
-    if offset.x == 0 and offset.y == 0:
-        return 0
-    platform.box = Box(
-        old.left + offset.x, old.top + offset.y, old.right + offset.x, old.bottom + offset.y
-    )
-    reach = enclosing(old, platform.box)
-    reach.top -= 1  # to take in the bodies that stand on it
-    for store in table.stores:
-        if store is None:
-            continue
-        middle = to_units(reach.left + reach.right) / 2
-        span = to_units(reach.right - reach.left) / 2 + to_units(store.max_half_width + 1)
-        for row in range(store.count):
-            if fabs(store.positions[row].x - middle) > span:  # most bodies end here
-                continue
-            load_mover(&mover, store, row)
-            if not mover.mask & platform.layers or store.states[row].removed:
-                continue
-            if store.states[row].carrier == platform.source or meets(
-                reach, grown(swept(mover.at, 0, 0), mover.half.x, mover.half.y)
-            ):
-                if is_active(store, row):
-                    carry_or_push(store, row, platform, old, offset)
-                store.states[row].version = OUTDATED
-                refresh_flags(store, row)
-    return 0
-
-
-cdef int carry_or_push(
-    BodyStore store, Py_ssize_t row, const Shape* platform, Box old, FixedVec offset
-) except -1:
-    """Carry or push one body. `old` is where the platform was before it moved by `offset`."""
-    cdef BodyState* state = &store.states[row]
-    cdef Mover mover
-    load_mover(&mover, store, row)
-    old = grown(old, mover.half.x, mover.half.y)
-    cdef FixedVec at = mover.at, push = FixedVec(0, 0), carry = FixedVec(0, 0)
-    cdef bint solid = platform.kind == SOLID, over = old.left < at.x < old.right
-    cdef Stops stops
-    if offset.x:
-        if solid and old.top < at.y < old.bottom:
-            push.x = overrun(at.x, old.left, old.right, offset.x)
-        elif over and state.carrier == platform.source:
-            carry.x = offset.x
-    elif over:
-        if offset.y > 0 and at.y == old.top:
-            carry.y = offset.y
-        elif solid or offset.y < 0:
-            push.y = overrun(at.y, old.top, old.bottom, offset.y)
-
-    if push.x or push.y:
-        mover.ignored = platform.source  # which already covers the body
-    sweep(store.collector, &mover, FixedVec(push.x + carry.x, push.y + carry.y), False, &stops)
-    set_center(store, row, mover.at)
-    if solid and meets(platform.box, grown(swept(mover.at, 0, 0), mover.half.x, mover.half.y)):
-        # Either the push failed, or the platform is going on through a body that it has crushed.
-        state.push_failed |= push.x != 0 or push.y != 0 or state.crushed
-    return 0
-
-
-cdef inline int64_t overrun(int64_t place, int64_t low, int64_t high, int64_t offset) noexcept:
-    """How far the leading face of a span that moves by `offset` passes a place in front of it."""
-    if offset > 0:
-        return max(high + offset - place, 0) if place >= high else 0
-    return min(low + offset - place, 0) if place <= low else 0

@@ -1,28 +1,35 @@
 from libc.stdint cimport int64_t
 
+from fastmove.collision.motion._body_store cimport Stops
 from fastmove.collision.scene._collector cimport Collector, Mover
 from fastmove.collision.scene._fixed_point cimport FixedVec
-from fastmove.collision.scene._shape cimport ShapeSlice
 
 
-cdef struct Stop:  # how the move along one axis ended
-    int direction   # 1 or -1 if it was blocked going that way, else 0
-    bint deflected  # whether a slope slowed it, if the box is floating
-    FixedVec at     # the centre at that moment
+cdef enum Cause:  # of a move
+    OWN_STEP  # move_and_slide
+    SHIFTED   # by the game
+    CARRIED   # by a platform
+    PUSHED    # likewise
+    TRIAL     # nothing really moves
 
 
-cdef struct Stops:
-    Stop x
-    Stop y
+cdef struct Sweep:
+    FixedVec offset
+    Cause cause
+    int64_t reach  # see SlopeMove
+    Stops* stops   # where the result goes
+    # Also results.
+    bint wedged  # whether it came to rest between steep slopes
+    bint grazed  # whether a sloping ceiling lowered it by all of its own descent
+    # A long move is made in pieces, so that it follows its straight line.
+    double pieces  # how many there are, each at most a tile long
+    int taken      # how many have been made
 
 
-cdef int sweep(
-    Collector collector, Mover* mover, FixedVec offset, bint follows_floor, Stops* stops
-) except -1
-cdef int64_t free_travel(ShapeSlice found, FixedVec at, int64_t dy) noexcept
-cdef FixedVec push_clear(
-    Collector collector, const Mover* mover, FixedVec core, bint leftwards
-) except *
-cdef FixedVec push_round(
-    Collector collector, const Mover* mover, FixedVec offset, int64_t reach
-) except *
+cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1
+
+
+cdef inline void start_sweep(
+    Sweep* move, FixedVec offset, Cause cause, Stops* stops
+) noexcept nogil:
+    move.offset, move.cause, move.reach, move.stops = offset, cause, 0, stops

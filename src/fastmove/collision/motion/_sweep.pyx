@@ -1,17 +1,15 @@
-"""The general sweep: a box moves along x, then y, and meets every shape on the way.
-
-Also the shortest straight pushes that take a box out of a solid, or round the corner of one.
-"""
+"""The general sweep: a box moves along x, then y, and meets every shape on the way."""
 
 from libc.math cimport ceil
 
-from fastmove.collision.motion._slopes cimport (
-    ARRIVED, BLOCKED, LEFT_BAND, SLOWED, MoveResult, SlopeMove, follow_slopes
-)
-from fastmove.collision.scene._collector cimport obstacles, tile_for
+from fastmove.collision.motion._axes cimport AxisMove, axis_move, trace_x, trace_y
+from fastmove.collision.motion._body_store cimport Stop
+from fastmove.collision.motion._push cimport move_x, move_y
+from fastmove.collision.motion._slopes cimport BLOCKED, SLOWED, MoveResult
+from fastmove.collision.scene._collector cimport obstacles, plan_move, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport Box, grown, magnitude, round_to_int, swept
 from fastmove.collision.scene._shape cimport (
-    NO_SOURCE, PASSABLE, SOLID, Shape, bottom_at, contains, free_distance, top_at, transpose
+    NO_ENTRY, Shape, ShapeSlice, blocks_sideways, bottom_at, free_travel, spans, top_at, transpose
 )
 
 
@@ -19,53 +17,108 @@ cdef enum:
     # After this many, the rest of a move takes longer pieces. They still miss nothing, and only
     # follow the straight line less closely. Crossing the largest layer takes half as many.
     MAX_PIECES = 1 << 17
-    MAX_TILES_SIDEWAYS = 32  # how far to the side an embedded body looks for a way out
 
 
-cdef struct SplitMove:  # a long move, made in pieces so that it follows its straight line
-    FixedVec offset
-    double pieces  # how many there are, each at most a tile long
-    int taken      # how many have been made
-    bint follows_floor
-    Stops* stops
-
-
-cdef int sweep(
-    Collector collector, Mover* mover, FixedVec offset, bint follows_floor, Stops* stops
-) except -1:
-    """`follows_floor` keeps a box on its floor, for as long as the floor is continuous."""
-    cdef FixedVec tile = tile_for(collector.scene, mover)
-    cdef double pieces = max(
-        ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y), 1.0
-    )
-    cdef SplitMove move = SplitMove(offset, pieces, 0, follows_floor, stops)
+cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
+    cdef FixedVec tile = tile_for(collector.scene, mover), offset = move.offset
+    cdef Stops* stops = move.stops
     stops.x.direction = stops.y.direction = stops.x.deflected = stops.y.deflected = 0
-    return sweep_pieces(collector, mover, &move, 0, <int64_t>pieces)
+    move.taken = move.wedged = move.grazed = 0
+    plan_move(collector, mover, offset)
+    if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
+        return make_piece(collector, mover, move, offset, offset)
+    move.pieces = max(
+        ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y)
+    )
+    return make_pieces(collector, mover, move, 0, <int64_t>move.pieces)
 
 
-cdef int sweep_pieces(
-    Collector collector, Mover* mover, SplitMove* move, int64_t first, int64_t end
+cdef int make_pieces(
+    Collector collector, Mover* mover, Sweep* move, int64_t first, int64_t end
 ) except -1:
     """Make the pieces from `first` to `end`, merged into one where that gives the same result."""
-    cdef Stops* stops = move.stops
-    cdef int64_t dx = 0 if stops.x.direction else piece_length(move, move.offset.x, first, end)
-    cdef int64_t dy = 0 if stops.y.direction else piece_length(move, move.offset.y, first, end)
+    cdef FixedVec piece = part_of(move, first, end)
+    cdef int64_t dx = 0 if move.stops.x.direction else piece.x
+    cdef int64_t dy = 0 if move.stops.y.direction else piece.y
+    # A blocked axis still presses, and may find an opening.
+    cdef bint has_both = (dx and dy) or (
+        move.cause == OWN_STEP and piece.x and piece.y and (dy or mover.floating)
+    )
     cdef Box region
-    cdef MoveResult result
     if end - first > 1 and (dx or dy) and move.taken < MAX_PIECES:
         region = grown(swept(mover.at, dx, dy), mover.half.x + 1, mover.half.y + 1)
         if collector.scene.meets_layer(region, mover.mask) or (
-            dx and dy and collector.meets_off_grid(region, mover.mask)
+            has_both and collector.meets_off_grid(region, mover.mask)
         ):
-            sweep_pieces(collector, mover, move, first, (first + end) // 2)
-            return sweep_pieces(collector, mover, move, (first + end) // 2, end)
+            make_pieces(collector, mover, move, first, (first + end) // 2)
+            return make_pieces(collector, mover, move, (first + end) // 2, end)
     move.taken += 1
-    if dx:
-        result = step_x(collector, mover, dx, move.follows_floor)
-        record_stop(&stops.x, result, dx, mover.at)
+    return make_piece(collector, mover, move, piece, part_of(move, first, move.pieces))
+
+
+cdef inline FixedVec part_of(const Sweep* move, double first, double end) noexcept:
+    cdef double early = first / move.pieces, late = end / move.pieces
+    return FixedVec(
+        round_to_int(move.offset.x * late) - round_to_int(move.offset.x * early),
+        round_to_int(move.offset.y * late) - round_to_int(move.offset.y * early),
+    )
+
+
+cdef int make_piece(
+    Collector collector, Mover* mover, Sweep* move, FixedVec piece, FixedVec rest
+) except -1:
+    """`rest` is all that remains of the move, this piece included."""
+    cdef Stops* stops = move.stops
+    cdef bint is_own = move.cause == OWN_STEP
+    cdef int64_t target = mover.at.x + piece.x, dy = piece.y, start_y
+    cdef AxisMove axis
+    if is_own and mover.floating and piece.x and dy and not stops.x.direction:
+        if enter_opening_along_x(collector, mover, move, piece, rest.x):
+            dy = 0
+    if stops.y.direction:
+        dy = 0
+    if mover.at.x != target and not stops.x.direction:
+        start_y = mover.at.y
+        advance_x(collector, mover, move, target - mover.at.x, &axis)
+        if dy > 0:
+            dy -= axis.sunk
+        if axis.ramped and is_own and not mover.floating and not stops.y.direction:
+            dy = less_ramp(collector, mover, move, dy, mover.at.y - start_y)
+    if is_own and dy and stops.x.direction:
+        dy = enter_opening_along_y(collector, mover, move, FixedVec(piece.x, dy), target, rest.y)
     if dy:
-        result = (step_y_floating if mover.floating else step_y)(collector, mover, dy)
-        record_stop(&stops.y, result, dy, mover.at)
+        advance_y(collector, mover, move, dy)
+    return 0
+
+
+cdef inline int advance_x(
+    Collector collector, Mover* mover, Sweep* move, int64_t dx, AxisMove* axis
+) except -1:
+    cdef MoveResult result
+    cdef bint follows_floor = not mover.floating and (
+        move.offset.y >= 0 if move.cause == OWN_STEP else move.cause == PUSHED and mover.on_floor
+    )
+    axis[0] = axis_move(dx, follows_floor, move.cause == PUSHED)
+    axis.reach = move.reach
+    if mover.entry != NO_ENTRY and move.cause != TRIAL:
+        result = move_x(collector, mover, axis)
+    else:
+        result = trace_x(collector, mover, mover.at.x + dx, axis)
+        set_mover_at(mover, axis.end)
+    record_stop(&move.stops.x, result, dx, mover.at)
+    return 0
+
+
+cdef inline int advance_y(Collector collector, Mover* mover, Sweep* move, int64_t dy) except -1:
+    cdef AxisMove axis = axis_move(dy, False, move.cause == PUSHED)
+    cdef MoveResult result
+    if mover.entry != NO_ENTRY and move.cause != TRIAL:
+        result = move_y(collector, mover, &axis)
+    else:
+        result = trace_y(collector, mover, mover.at.y + dy, &axis)
+        set_mover_at(mover, axis.end)
+    record_stop(&move.stops.y, result, dy, mover.at)
+    move.wedged = result == BLOCKED and axis.ramped and not mover.floating
     return 0
 
 
@@ -76,164 +129,130 @@ cdef inline void record_stop(Stop* stop, MoveResult result, int64_t distance, Fi
         stop[0] = Stop(0, True, at)
 
 
-cdef inline int64_t piece_length(
-    const SplitMove* move, int64_t total, double first, double end
-) noexcept:
-    if move.pieces == 1:
-        return total
-    return round_to_int(total * (end / move.pieces)) - round_to_int(total * (first / move.pieces))
-
-
-cdef MoveResult step_x(
-    Collector collector, Mover* mover, int64_t dx, bint follows_floor
-) except LEFT_BAND:
-    """Move sideways, up and down any slopes, until a wall or too narrow a gap."""
-    cdef SlopeMove move = new_slope_move(mover, mover.at, dx, follows_floor)
-    cdef MoveResult result = LEFT_BAND
-    cdef Box centers
-    move.band = min(magnitude(dx), tile_for(collector.scene, mover).y) + 1  # enough for 45 degrees
-    while result == LEFT_BAND:
-        move.band_y = move.at.y
-        centers = grown(swept(move.at, move.target - move.at.x, 0), 0, move.band + 1)
-        result = follow_slopes(&move, obstacles(collector, mover, centers))
-    mover.at = move.at
-    return SLOWED if result == ARRIVED and move.deflected else result
-
-
-cdef inline SlopeMove new_slope_move(
-    const Mover* mover, FixedVec at, int64_t distance, bint follows_floor
-) noexcept:
-    # A platform's push is never lost on a slope: the body must get out of its way.
-    cdef bint projects = mover.floating and mover.ignored == NO_SOURCE
-    return SlopeMove(at, at.x + distance, 0, 0, follows_floor, projects, False, False, 0)
-
-
-cdef MoveResult step_y(Collector collector, Mover* mover, int64_t dy) except LEFT_BAND:
-    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, 0, dy))
-    cdef int64_t moved = free_travel(found, mover.at, dy)
-    mover.at.y += moved
-    return ARRIVED if moved == dy else BLOCKED
-
-
-cdef int64_t free_travel(ShapeSlice found, FixedVec at, int64_t dy) noexcept:
-    """How much of a vertical move a point can make. Shapes that it is inside do not count."""
-    cdef int down = 1 if dy > 0 else -1
-    cdef int64_t free = dy * down, room
-    cdef const Shape* shape
-    for shape in found.shapes[:found.count]:
-        room = free_distance(shape, at, down)
-        if 0 <= room < free:
-            free = room
-    return free * down
-
-
-cdef MoveResult step_y_floating(Collector collector, Mover* mover, int64_t dy) except LEFT_BAND:
-    """A top-down body slides along slopes on this axis too: `step_x`, with the axes swapped."""
-    cdef SlopeMove move = new_slope_move(mover, FixedVec(mover.at.y, mover.at.x), dy, False)
-    cdef MoveResult result = LEFT_BAND
+cdef int64_t less_ramp(
+    Collector collector, Mover* mover, Sweep* move, int64_t dy, int64_t lowered
+) except? -1:
+    """What is left of `dy` after a ramp has moved the body that way. If nothing, it has landed."""
     cdef ShapeSlice found
-    cdef Shape* shape
-    move.band = min(magnitude(dy), tile_for(collector.scene, mover).x) + 1
-    while result == LEFT_BAND:
-        move.band_y = move.at.y
-        found = obstacles(
-            collector, mover, grown(swept(mover.at, 0, move.target - mover.at.y), move.band + 1, 0)
-        )
-        for shape in found.shapes[:found.count]:
-            if shape.kind != SOLID and shape.kind != PASSABLE:  # solid from above, else not there
-                shape.kind = SOLID if mover.at.y <= top_at(shape, mover.at.x) else PASSABLE
-            transpose(shape)
-        result = follow_slopes(&move, found)
-        mover.at = FixedVec(move.at.y, move.at.x)
-    return SLOWED if result == ARRIVED and move.deflected else result
+    if lowered < 0 and dy <= 0:
+        if lowered <= dy:
+            move.stops.y = Stop(1, False, mover.at)
+        return min(dy - lowered, 0)
+    if lowered > 0 and dy >= 0 and not mover.on_floor:
+        found = obstacles(collector, mover, swept(mover.at, 0, -1))
+        if free_travel(found, mover.at, -1) == 0:
+            move.grazed = lowered >= dy
+            return max(dy - lowered, 0)
+    return dy
 
 
-cdef FixedVec push_clear(
-    Collector collector, const Mover* mover, FixedVec core, bint leftwards
-) except *:
-    """The shortest straight push that ends clear and takes the core into no new shape, or (0, 0).
+# A body that presses on a wall as it slides along it could pass an opening in one step, or not,
+# by the luck of the step rate. So it stops at the opening, goes in, and then slides on.
 
-    The core is the box before it grew: it has the half size `core`, and the mover's feet.
-    Ties go sideways, then up.
+
+cdef int64_t enter_opening_along_y(
+    Collector collector, Mover* mover, Sweep* move, FixedVec piece, int64_t target_x, int64_t rest
+) except? -1:
+    """The body is blocked along x. Gives what is left of the piece along y."""
+    cdef int ahead = move.stops.x.direction
+    cdef int64_t blocked = target_x - mover.at.x, offset
+    cdef AxisMove axis
+    if blocked * ahead <= 0:
+        return piece.y
+    offset = find_opening(collector, mover, False, ahead, piece.y, rest)
+    if offset == 0 or offset != free_travel(
+        obstacles(collector, mover, swept(mover.at, 0, offset)), mover.at, offset
+    ):
+        return piece.y
+    advance_y(collector, mover, move, offset)
+    move.stops.x.direction = 0
+    advance_x(collector, mover, move, blocked, &axis)
+    return piece.y - offset
+
+
+cdef bint enter_opening_along_x(
+    Collector collector, Mover* mover, Sweep* move, FixedVec piece, int64_t rest
+) except -1:
+    """For a floating body, which may be pressing along y. True if that has used the piece's y."""
+    cdef int down = 1 if piece.y > 0 else -1
+    cdef int64_t offset
+    cdef AxisMove axis
+    if free_travel(obstacles(collector, mover, swept(mover.at, 0, down)), mover.at, down):
+        return False
+    # Once y is blocked, it will not try again by itself, so any opening will do.
+    offset = find_opening(collector, mover, True, down, piece.x, 0 if move.stops.y.direction else rest)
+    if offset == 0:
+        return False
+    advance_x(collector, mover, move, offset, &axis)
+    if move.stops.x.direction:
+        return False
+    move.stops.y.direction = 0
+    advance_y(collector, mover, move, piece.y)
+    return True
+
+
+cdef int64_t find_opening(
+    Collector collector, Mover* mover, bint turned, int press, int64_t slide, int64_t rest
+) except? -1:
+    """How far along `slide` the first opening is, if `rest` would pass it or is 0. Or else 0.
+
+    The body presses along x and slides along y; or, if `turned`, the other way round.
     """
-    cdef FixedVec tile = tile_for(collector.scene, mover), best = FixedVec(0, 0)
-    cdef Mover inner = mover[0]
-    cdef int64_t reach, push, shortest = 0
-    cdef int turn, ahead
-    cdef bint sideways
-    cdef ShapeSlice found
-    inner.half, inner.at.y = core, mover.at.y + mover.half.y - core.y
-    for turn in range(4):
-        sideways = turn < 2
-        ahead = 1 if turn == 3 or (sideways and turn == leftwards) else -1
-        reach = MAX_TILES_SIDEWAYS * tile.x if sideways else 2 * mover.half.y + tile.y
-        if shortest:
-            reach = min(reach, shortest - 1)
-        found = obstacles_along(collector, mover, sideways, reach * ahead)
-        push = first_clear(found, turned_center(mover, sideways), ahead)
-        if 0 < magnitude(push) <= reach and push == free_travel(
-            obstacles_along(collector, &inner, sideways, push),
-            turned_center(&inner, sideways),
-            push,
-        ):
-            shortest = magnitude(push)
-            best = FixedVec(push, 0) if sideways else FixedVec(0, push)
-    return best
+    cdef FixedVec at = FixedVec(mover.at.y, mover.at.x) if turned else mover.at
+    cdef int down = 1 if slide > 0 else -1
+    cdef ShapeSlice found = obstacles_beside(collector, mover, turned, press, slide)
+    cdef int64_t offset = past_walls(found, at, press, down) - at.y
+    turn_shapes(found, turned)
+    if not 0 < offset * down <= slide * down:
+        return 0
+    if rest == 0:
+        return offset
+    found = obstacles_beside(collector, mover, turned, press, rest)
+    cdef bint passes = has_wall_within(found, FixedVec(at.x, at.y + offset), press, rest - offset)
+    turn_shapes(found, turned)
+    return offset if passes else 0
 
 
-cdef FixedVec push_round(
-    Collector collector, const Mover* mover, FixedVec offset, int64_t reach
+cdef inline ShapeSlice obstacles_beside(
+    Collector collector, Mover* mover, bint turned, int press, int64_t slide
 ) except *:
-    """The shortest push, of less than `reach`, across a move along one axis that makes the move
-    end clear; or (0, 0). Ties go right or down."""
-    cdef Mover moved = mover[0]
-    cdef bint sideways = offset.x == 0
-    cdef int64_t push
-    cdef int ahead
-    cdef ShapeSlice found
-    cdef FixedVec best = FixedVec(0, 0)
-    moved.at = FixedVec(mover.at.x + offset.x, mover.at.y + offset.y)
-    for ahead in range(1, -2, -2):
-        found = obstacles_along(collector, &moved, sideways, reach * ahead)
-        push = first_clear(found, turned_center(&moved, sideways), ahead)
-        if magnitude(push) < reach and push == free_travel(
-            obstacles_along(collector, mover, sideways, push), turned_center(mover, sideways), push
-        ):
-            reach = magnitude(push)
-            best = FixedVec(push, 0) if sideways else FixedVec(0, push)
-    return best
-
-
-cdef ShapeSlice obstacles_along(
-    Collector collector, const Mover* mover, bint sideways, int64_t distance
-) except *:
-    """The obstacles on a straight move, turned so that the move is along y."""
-    cdef Shape* shape
-    if not sideways:
-        return obstacles(collector, mover, swept(mover.at, 0, distance))
-    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, distance, 0))
-    for shape in found.shapes[:found.count]:
-        transpose(shape)
-        if shape.kind != SOLID:
-            shape.kind = PASSABLE
+    """If they are `turned`, the caller must turn them back."""
+    cdef ShapeSlice found = obstacles(
+        collector, mover, swept(mover.at, slide, press) if turned else swept(mover.at, press, slide)
+    )
+    turn_shapes(found, turned)
     return found
 
 
-cdef inline FixedVec turned_center(const Mover* mover, bint sideways) noexcept:
-    return FixedVec(mover.at.y, mover.at.x) if sideways else mover.at
+cdef inline void turn_shapes(ShapeSlice found, bint turned) noexcept:
+    cdef Shape* shape
+    for shape in found.shapes[:found.count if turned else 0]:
+        transpose(shape)
 
 
-cdef int64_t first_clear(ShapeSlice found, FixedVec start, int down) noexcept:
-    """The offset along y to the first place that is inside no solid."""
-    cdef FixedVec at = start
+cdef inline bint is_beside(const Shape* shape, int64_t x, int press) noexcept:
+    """Whether a shape would stop a point that pressed on it, at some y."""
+    return spans(shape, x + press) and blocks_sideways(shape, x, press)
+
+
+cdef int64_t past_walls(ShapeSlice found, FixedVec at, int press, int down) noexcept:
+    """The first y, from the point's, at which it could move one step towards `press`."""
+    cdef int64_t x = at.x + press, y = at.y
     cdef const Shape* shape
-    cdef Py_ssize_t number
     cdef bint moved = True
     while moved:
         moved = False
-        for number in range(found.count):  # tiles come in order, so one pass crosses a wall
-            shape = &found.shapes[number if down > 0 else found.count - 1 - number]
-            if shape.kind == SOLID and contains(shape, at):
-                at.y = bottom_at(shape, at.x) if down > 0 else top_at(shape, at.x)
-                moved = True
-    return at.y - start.y
+        for shape in found.shapes[:found.count]:
+            if is_beside(shape, at.x, press) and top_at(shape, x) < y < bottom_at(shape, x):
+                y, moved = bottom_at(shape, x) if down > 0 else top_at(shape, x), True
+    return y
+
+
+cdef bint has_wall_within(ShapeSlice found, FixedVec at, int press, int64_t slide) noexcept:
+    cdef int64_t x = at.x + press, room
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        room = top_at(shape, x) - at.y if slide > 0 else at.y - bottom_at(shape, x)
+        if is_beside(shape, at.x, press) and 0 <= room < magnitude(slide):
+            return True
+    return False

@@ -1,10 +1,11 @@
 # The sweep for the common case: a short move among SOLID and ONE_WAY tiles. It looks only at the
 # cells that a leading edge enters, and gives up, having changed nothing, if it meets anything else.
+# It also gives up wherever a step, a pit or an opening might make a difference.
 
 from libc.stdint cimport int64_t, uint32_t, uint8_t
 
 from fastmove._base.bits cimport prefetch
-from fastmove.collision.motion._sweep cimport Stop, Stops
+from fastmove.collision.motion._body_store cimport BodyState, Stop, Stops
 from fastmove.collision.scene._collector cimport Collector
 from fastmove.collision.scene._fixed_point cimport FixedVec, grown, swept
 from fastmove.collision.scene._scene cimport Scene
@@ -14,11 +15,12 @@ from fastmove.collision.scene._tiles cimport (
 
 
 cdef inline bint tile_sweep(
-    Scene scene, Collector collector, FixedVec* center, FixedVec half, uint32_t mask,
-    FixedVec offset, Stops* stops
+    Scene scene, Collector collector, FixedVec* center, FixedVec offset, BodyState* state
 ) except -1:
     """The box must start clear, neither in nor on any OTHER_TILE, and move less than a tile."""
-    cdef FixedVec at = center[0]
+    cdef FixedVec at = center[0], half = state.half
+    cdef uint32_t mask = state.mask
+    cdef Stops* stops = &state.stops
     cdef int64_t dx = offset.x, dy = offset.y
     cdef const TileGrid* grid
     cdef int kinds = 0
@@ -28,7 +30,7 @@ cdef inline bint tile_sweep(
         return False
     for grid in scene.tile_grids[:scene.tile_grid_count]:
         if grid.layers & mask:
-            kinds |= clip_x(grid, at, half, &dx)
+            kinds |= clip_x(grid, at, half, offset.y, state.on_floor, &dx)
     at.x += dx
     stops.x = Stop((offset.x > dx) - (offset.x < dx), False, at)
     for grid in scene.tile_grids[:scene.tile_grid_count]:
@@ -39,12 +41,38 @@ cdef inline bint tile_sweep(
     # A body that cannot rise at all is left to the general sweep, which looks under its feet.
     if kinds & OTHER_TILE or (dy == 0) & (offset.y < 0):
         return False
+    if state.floating:
+        if dy == 0 and offset.y and dx and passes_column(scene, center.x, half.x, dx):
+            return False
+    elif state.on_floor & (offset.y >= 0) & (dy == offset.y):  # it may be leaving its floor
+        return False
     center[0] = at
     return True
 
 
-cdef inline int clip_x(const TileGrid* grid, FixedVec at, FixedVec half, int64_t* dx) noexcept:
-    """Shorten a move to stop at a solid tile. Returns the kinds of the tiles that it enters."""
+cdef inline bint leaves_cell(
+    const TileAxis* axis, int64_t center, int64_t half, int64_t distance
+) noexcept:
+    """Whether a move takes the trailing edge out of a cell, as it must to reach an opening."""
+    cdef int64_t trail = center + half - 1 if distance < 0 else center - half
+    return cell_at(axis, trail) != cell_at(axis, trail + distance)
+
+
+cdef inline bint passes_column(Scene scene, int64_t x, int64_t half, int64_t dx) noexcept:
+    cdef const TileGrid* grid
+    for grid in scene.tile_grids[:scene.tile_grid_count]:
+        if leaves_cell(&grid.columns, x, half, dx):
+            return True
+    return False
+
+
+cdef inline int clip_x(
+    const TileGrid* grid, FixedVec at, FixedVec half, int64_t dy, bint on_floor, int64_t* dx
+) noexcept:
+    """Shorten a move to stop at a solid tile. Returns the kinds of the tiles that it enters.
+
+    They include OTHER_TILE if it may pass a whole opening in a wall, or a whole pit in its floor.
+    """
     cdef int64_t leftwards = dx[0] >> 63  # all ones or zero: the direction is unpredictable
     cdef int64_t lead = at.x + ((half.x - 1) ^ leftwards)
     cdef int64_t column = cell_at(&grid.columns, lead + dx[0]), flush
@@ -53,6 +81,10 @@ cdef inline int clip_x(const TileGrid* grid, FixedVec at, FixedVec half, int64_t
     cdef int kinds = kinds_along(
         grid.kinds + column, grid.columns.count, &grid.rows, at.y - half.y, at.y + half.y
     )
+    if (kinds & SOLID_TILE) & leaves_cell(&grid.rows, at.y, half.y, dy) | (
+        on_floor & leaves_cell(&grid.columns, at.x, half.x, dx[0])
+    ):
+        return OTHER_TILE
     flush = edge_of(&grid.columns, column - leftwards) - lead - 1 - leftwards
     dx[0] += (flush - dx[0]) & -<int64_t>(kinds & SOLID_TILE)
     return kinds

@@ -1,28 +1,64 @@
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, magnitude, swept
+from fastmove._base.vector cimport IntVector
+from fastmove.collision.scene._body_grid cimport box_around
+from fastmove.collision.scene._fixed_point cimport Box, FixedVec, enclosing, grown, magnitude, swept
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport ShapeSlice, ShapeVector
 
 
+cdef struct BodyName:  # how saves and handles know a body
+    int64_t serial  # of the body or its batch; NO_SOURCE for none
+    int64_t row     # within the batch
+
+
 cdef struct Mover:  # a moving box, and what it can hit
-    FixedVec at      # its centre
-    FixedVec half    # half of its size
+    FixedVec at         # its centre
+    FixedVec half       # half of its size
+    Box occupied        # where its body really is; the solid bodies that overlap this are ignored
     uint32_t mask
+    uint32_t body_mask  # the mask for solid bodies: the same, or 0 to pass through them
+    uint32_t layer      # what their masks must have, if it is solid itself
+    int32_t entry       # in the scene's solid bodies, or NO_ENTRY
+    int64_t step        # its step height, which is 0 if it is floating
+    double max_slope
     bint floating
-    bint dropping    # whether it is falling through a one-way slope or platform
-    int64_t ignored  # a source: the platform that is pushing it, or NO_SOURCE
+    bint dropping       # whether it is falling through a one-way slope or platform
+    bint on_floor       # after its last move
+    bint caches         # whether each search should cover `area` too, and so serve the next
+    Box area            # of centres
+    BodyName touched    # the first solid body that it has been found inside, or has pushed
+
+
+cdef struct Ranked:  # a body in a list that is sorted by these fields in turn
+    int64_t first_key
+    int64_t second_key
+    BodyName name
+    int64_t entry
+
+
+cdef struct RankedVector:
+    Ranked* items
+    Py_ssize_t count
+    Py_ssize_t capacity
 
 
 cdef class Collector:
     cdef Scene scene
-    cdef ShapeVector found  # by the latest search
-    cdef int kinds          # of the tiles in `found`, ORed
-    cdef bint cached        # whether `found` still holds the obstacles for centres in `cached_box`
+    cdef ShapeVector found        # by the latest search
+    cdef IntVector entries        # likewise, in a BodyGrid
+    cdef int kinds                # of the tiles in `found`, ORed
+    cdef const Mover* cached_for  # whose obstacles `found` holds for centres in `cached_box`
     cdef Box cached_box
+    # The scratch of motion/_push.pyx.
+    cdef uint64_t push_number
+    cdef int64_t moves_left
+    cdef RankedVector listed
+    cdef IntVector jammed
 
     cdef int search(self, const Box* region, uint32_t mask) except -1
-    cdef int gather(self, const Mover* mover, const Box* centers) except -1
+    cdef int gather(self, Mover* mover, const Box* centers) except -1
+    cdef int collect_bodies(self, const Box* region, Mover* mover) except -1
     cdef bint meets_off_grid(self, Box region, uint32_t mask) except -1
     cdef int collect_off_grid(self, Box region, uint32_t mask) except -1
 
@@ -32,35 +68,50 @@ cdef inline FixedVec tile_for(Scene scene, const Mover* mover) noexcept:
     return scene.tile if scene.tile.x else FixedVec(2 * mover.half.x, 2 * mover.half.y)
 
 
+cdef inline void set_mover_at(Mover* mover, FixedVec at) noexcept nogil:
+    mover.at, mover.occupied = at, box_around(at, mover.half)
+
+
+cdef inline bint precedes(BodyName first, BodyName second) noexcept nogil:
+    """Whether a body was added before another."""
+    return first.serial < second.serial or (first.serial == second.serial and first.row < second.row)
+
+
 cdef inline ShapeSlice last_found(Collector collector) noexcept:
     return ShapeSlice(collector.found.items, collector.found.count)
 
 
 cdef inline ShapeSlice shapes_near(Collector collector, Box region, uint32_t mask) except *:
-    """The shapes that meet a region, and perhaps some near it."""
+    """The shapes that meet a region, and perhaps some near it. None is a body."""
     collector.search(&region, mask)
     return last_found(collector)
 
 
-cdef inline ShapeSlice obstacles(Collector collector, const Mover* mover, Box centers) except *:
-    """At least the shapes that a mover centred in `centers` could overlap, grown by its size."""
+cdef inline ShapeSlice obstacles(Collector collector, Mover* mover, Box centers) except *:
+    """At least the shapes that a mover centred in `centers` could overlap, grown by its size.
+
+    A caller that changes them, or moves another body, must call `forget_obstacles`.
+    """
     cdef const Box* cached = &collector.cached_box
     cdef Box region
-    if not collector.cached or (
+    if collector.cached_for != mover or not mover.caches or (
         (centers.left < cached.left) | (centers.right > cached.right)
         | (centers.top < cached.top) | (centers.bottom > cached.bottom)
     ):
-        region = centers
+        region = enclosing(centers, mover.area) if mover.caches else centers
         collector.gather(mover, &region)
     return last_found(collector)
 
 
-cdef inline int cache_obstacles(Collector collector, const Mover* mover, FixedVec offset) except -1:
-    """Search once for all that a short move will ask about. The caller clears `cached` after."""
+cdef inline void forget_obstacles(Collector collector) noexcept:
+    collector.cached_for = NULL
+
+
+cdef inline void plan_move(
+    Collector collector, Mover* mover, FixedVec offset
+) noexcept:
+    """If a move is short, let one search serve it all."""
+    cdef FixedVec tile = tile_for(collector.scene, mover)
     cdef int64_t lift = magnitude(offset.x) + 2  # by a slope of 45 degrees, and a margin
-    cdef int64_t longest = max(lift, magnitude(offset.y))
-    if not (mover.floating or mover.dropping or longest > collector.scene.tile.y):
-        collector.cached_box = grown(swept(mover.at, offset.x, offset.y), 0, lift)
-        collector.gather(mover, &collector.cached_box)
-        collector.cached = True
-    return 0
+    mover.caches = (lift <= 2 * tile.x) & (magnitude(offset.y) <= 2 * tile.y) & (not mover.dropping)
+    mover.area = grown(swept(mover.at, offset.x, offset.y), 1, lift)

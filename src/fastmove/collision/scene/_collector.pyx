@@ -3,10 +3,12 @@
 cimport cython
 
 from fastmove._base.vector cimport free_items
+from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of
+from fastmove.collision.scene._fixed_point cimport meets
 from fastmove.collision.scene._scene cimport unreachable
 from fastmove.collision.scene._shape cimport (
-    LADDER, ONE_WAY, PASSABLE, SOLID, Shape, can_catch_again, crest_of, fit_outline, init_box_shape,
-    new_shape, reserve_shapes
+    LADDER, NO_ENTRY, NO_SOURCE, ONE_WAY, SOLID, Shape, can_catch_again, crest_of, fit_outline,
+    init_box_shape, new_shape, reserve_shapes
 )
 from fastmove.collision.scene._tiles cimport (
     ONE_WAY_TILE, OTHER_TILE, TileGrid, cell_box, cells_under
@@ -22,14 +24,18 @@ cdef enum:
 cdef class Collector:
     def __cinit__(self, Scene scene not None):
         self.scene = scene
+        self.push_number = 1  # an entry's 0 means never
         reserve_shapes(&self.found, USUAL_SHAPES)
 
     def __dealloc__(self):
         free_items(self.found.items)
+        free_items(self.entries.items)
+        free_items(self.listed.items)
+        free_items(self.jammed.items)
 
     cdef inline int search(self, const Box* region, uint32_t mask) except -1:
         cdef const TileGrid* grid
-        self.found.count = self.kinds = self.cached = 0
+        self.found.count, self.kinds, self.cached_for = 0, 0, NULL
         for grid in self.scene.tile_grids[:self.scene.tile_grid_count]:
             if grid.layers & mask:
                 self.kinds |= collect_tiles(grid, region, &self.found)
@@ -37,7 +43,7 @@ cdef class Collector:
             self.collect_off_grid(region[0], mask)
         return 0
 
-    cdef int gather(self, const Mover* mover, const Box* centers) except -1:
+    cdef int gather(self, Mover* mover, const Box* centers) except -1:
         """Fill `found` with the obstacles of a mover centred in `centers`, grown by its size."""
         cdef Box region = grown(centers[0], mover.half.x, mover.half.y)
         self.search(&region, mover.mask)
@@ -47,26 +53,69 @@ cdef class Collector:
         cdef bint joinable = False
         while number < found.count:
             shape = &found.shapes[number]
-            if shape.source == mover.ignored or (mover.dropping and can_catch_again(shape)):
+            if mover.dropping and can_catch_again(shape):
                 found.count -= 1
                 shape[0] = found.shapes[found.count]
                 continue
-            joinable |= shape.kind == LADDER or (shape.kind == ONE_WAY and shape.run != 0)
+            if shape.run:
+                joinable |= shape.kind == ONE_WAY
+                shape.steep = shape.rise > mover.max_slope * shape.run and shape.rise >= mover.step
+            joinable |= shape.kind == LADDER
             number += 1
         if joinable:
-            join_ladders(found)
+            join_ladders(found, centers.top + mover.half.y)
         for number in range(found.count):
             found.shapes[number].box = grown(found.shapes[number].box, mover.half.x, mover.half.y)
         if joinable:
-            join_ramps(found)
+            join_ramps(found, centers.top)
         self.found.count = found.count
+        self.cached_for, self.cached_box = mover, centers[0]
+        if self.scene.solid_bodies.count and mover.body_mask:
+            self.collect_bodies(&region, mover)
+        return 0
+
+    cdef int collect_bodies(self, const Box* region, Mover* mover) except -1:
+        """Add the solid bodies in a region that stop a mover, grown by its size."""
+        cdef const BodyEntry* entries = self.scene.solid_bodies.entries
+        cdef const BodyEntry* entry
+        cdef Shape* shape
+        cdef BodyName name
+        cdef int64_t number
+        self.scene.solid_bodies.collect(region, &self.entries)
+        for number in self.entries.items[:self.entries.count]:
+            entry = &entries[number]
+            if number == mover.entry or not (entry.layer & mover.body_mask and entry.active[0]):
+                continue
+            if mover.entry != NO_ENTRY and not entry.mask & mover.layer:
+                continue
+            if meets(box_around(entry.at, entry.half), mover.occupied):
+                name = BodyName(entry.serial, entry.row)
+                if mover.touched.serial == NO_SOURCE or precedes(name, mover.touched):
+                    mover.touched = name
+                self.cached_for = NULL  # it is an obstacle as soon as the two are apart
+                continue
+            shape = new_shape(&self.found)
+            init_box_shape(shape, box_around(
+                entry.at, FixedVec(entry.half.x + mover.half.x, entry.half.y + mover.half.y)
+            ), SOLID)
+            shape.source, shape.cell, shape.entry = entry.serial, entry.row, <int32_t>number
+            shape.faces, shape.moving = faces_of(entry, self.push_number), True
         return 0
 
     cdef bint meets_off_grid(self, Box region, uint32_t mask) except -1:
-        """Whether a region meets a bounded edge, a static or a platform."""
-        self.found.count = self.cached = 0
+        """Whether a region meets a bounded edge, a static, a platform or a solid body."""
+        cdef const BodyEntry* entry
+        cdef int64_t number
+        self.found.count, self.cached_for = 0, NULL
         self.collect_off_grid(region, mask)
-        return self.found.count > 0
+        if self.found.count or not self.scene.solid_bodies.count:
+            return self.found.count > 0
+        self.scene.solid_bodies.collect(&region, &self.entries)
+        for number in self.entries.items[:self.entries.count]:
+            entry = &self.scene.solid_bodies.entries[number]
+            if entry.layer & mask and entry.active[0]:
+                return True
+        return False
 
     cdef inline int collect_off_grid(self, Box region, uint32_t mask) except -1:
         cdef int64_t beyond = unreachable()
@@ -117,29 +166,45 @@ cdef inline int collect_tiles(
                 shape = new_shape(found)
                 fit_outline(shape, &grid.outlines[outline], bounds)
                 shape.source, shape.cell = grid.serial, index
+                if shape.kind == LADDER and row and has_ladder(grid, index - grid.columns.count):
+                    shape.faces = 0
     return kinds
 
 
-cdef void join_ladders(ShapeSlice found) noexcept:
-    """A ladder's top is no floor where another ladder stands on it."""
+cdef inline bint has_ladder(const TileGrid* grid, int64_t index) noexcept:
+    cdef int shape_set = grid.set_numbers[index], outline
+    for outline in range(grid.starts[shape_set], grid.starts[shape_set + 1]):
+        if grid.outlines[outline].kind == LADDER:
+            return True
+    return False
+
+
+cdef void join_ladders(ShapeSlice found, int64_t highest_feet) noexcept:
+    """A ladder's top is no floor where another ladder stands on it.
+
+    Those of one layer are joined already, and a top above the feet is no floor anyway.
+    """
     cdef Shape* lower
     cdef const Shape* upper
-    for lower in found.shapes[:found.count]:
-        if lower.kind == LADDER:
+    cdef bint is_mixed = False
+    for upper in found.shapes[1:found.count]:
+        is_mixed |= upper.source != found.shapes.source
+    for lower in found.shapes[:found.count if is_mixed else 0]:
+        if lower.kind == LADDER and lower.faces and lower.box.top >= highest_feet:
             for upper in found.shapes[:found.count]:
-                if upper.kind >= LADDER and upper.box.top < lower.box.top <= upper.box.bottom and (
+                if upper.kind == LADDER and upper.box.top < lower.box.top <= upper.box.bottom and (
                     upper.box.left < lower.box.right and lower.box.left < upper.box.right
                 ):
-                    lower.kind = PASSABLE
+                    lower.faces = 0
 
 
-cdef void join_ramps(ShapeSlice found) noexcept:
+cdef void join_ramps(ShapeSlice found, int64_t highest_center) noexcept:
     """A grown one-way slope has a ledge at its peak, but not where another slope continues it."""
     cdef Shape* lower
     cdef const Shape* upper
     cdef int64_t crest
     for lower in found.shapes[:found.count]:
-        if lower.kind != ONE_WAY or not lower.run:
+        if lower.kind != ONE_WAY or not lower.run or lower.box.top < highest_center:
             continue
         crest = crest_of(lower)
         for upper in found.shapes[:found.count]:

@@ -3,7 +3,7 @@ from fastmove.collision.scene._collector import Collector
 from fastmove.collision.scene._scene import Scene
 
 def cast(
-    collector: Collector, start: Point, end: Point, mask: int
+    collector: Collector, start: Point, end: Point, mask: int, ignored: tuple[int, int] | None
 ) -> tuple[Point, Point, int, int, int] | None: ...
 def open_cells(
     scene: Scene, mask: int, origin: Point, cell_size: Point, columns: range, rows: range

@@ -4,16 +4,18 @@ A ray is halved until each part spans a few tiles, and clipped to the shapes nea
 """
 
 from libc.math cimport INFINITY
-from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint8_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove.collision.scene._collector cimport Collector, shapes_near
+from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
+from fastmove.collision.scene._collector cimport BodyName, Collector, precedes, shapes_near
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, box_of, grown, round_to_int, swept, to_fixed, to_units
 )
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
-    ONE_WAY, SOLID, WORLD_EDGE, Shape, ShapeSlice, bottom_at, crest_of, cut_normal, overlaps, top_at
+    BOTTOM_FACE, LEFT_FACE, NO_SOURCE, ONE_WAY, RIGHT_FACE, SOLID, TOP_FACE, WORLD_EDGE, Shape,
+    ShapeSlice, bottom_at, crest_of, cut_normal, init_box_shape, overlaps, top_at
 )
 from fastmove.collision.scene._tiles cimport TileAxis, edge_of, new_tile_axis
 
@@ -32,6 +34,7 @@ cdef struct Ray:  # in fixed-point steps
     Point start
     Point delta
     uint32_t mask
+    BodyName ignored
 
 
 cdef struct Intersection:
@@ -47,12 +50,16 @@ cdef struct Clip:  # the times at which a ray is inside some half-planes
     Point normal  # of the one that it enters last
 
 
-def cast(Collector collector not None, start, end, uint32_t mask):
-    """(point, normal, source, cell index, tile) of the first hit, or None."""
+def cast(Collector collector not None, start, end, uint32_t mask, ignored):
+    """(point, normal, source, cell index, tile) of the first hit, or None.
+
+    `ignored` is a body's (serial, row), or None.
+    """
+    serial, row = ignored or (NO_SOURCE, 0)
     cdef Point first = Point(to_fixed(start[0]), to_fixed(start[1]))
     cdef Point delta = Point(to_fixed(end[0]) - first.x, to_fixed(end[1]) - first.y)
     cdef Point side = Point(SIDE_OFFSET * (delta.x == 0), SIDE_OFFSET * (delta.y == 0))
-    cdef Ray ray = Ray(Point(first.x + side.x, first.y + side.y), delta, mask)
+    cdef Ray ray = Ray(Point(first.x + side.x, first.y + side.y), delta, mask, BodyName(serial, row))
     cdef Intersection hit = Intersection(INFINITY, Point(0, 0), 0, 0), other = hit
     trace(collector, &ray, 0, 1, &hit)
     if side.x or side.y:
@@ -76,21 +83,52 @@ cdef int trace(
     cdef FixedVec first = point_at(ray, early), last = point_at(ray, late)
     cdef Box region = grown(swept(first, last.x - first.x, last.y - first.y), 2, 2)
     cdef const Shape* shape
-    cdef Intersection hit
     if best.time < early:
         return 0
-    if collector.scene.meets_layer(region, ray.mask) and (
-        region.right - region.left > MAX_PART_TILES * collector.scene.tile.x
-        or region.bottom - region.top > MAX_PART_TILES * collector.scene.tile.y
-    ):
+    if is_too_long(collector.scene, region, ray.mask):
         trace(collector, ray, early, (early + late) / 2, best)
         return trace(collector, ray, (early + late) / 2, late, best)
     cdef ShapeSlice found = shapes_near(collector, region, ray.mask)
     for shape in found.shapes[:found.count]:
-        hit = intersect(ray, shape)
-        if hit.time < best.time or (hit.time == best.time and hit.source < best.source):
-            best[0] = hit
+        keep_first(best, intersect(ray, shape))
+    return trace_bodies(collector, ray, &region, best)
+
+
+cdef bint is_too_long(Scene scene, Box region, uint32_t mask) noexcept:
+    cdef int64_t width = region.right - region.left, height = region.bottom - region.top
+    # In more parts than there are bodies, looking at every body once would be quicker.
+    if MAX_PART_TILES < max(width, height) >> scene.solid_bodies.level < scene.solid_bodies.count:
+        return True
+    return scene.meets_layer(region, mask) and (
+        width > MAX_PART_TILES * scene.tile.x or height > MAX_PART_TILES * scene.tile.y
+    )
+
+
+cdef int trace_bodies(
+    Collector collector, const Ray* ray, const Box* region, Intersection* best
+) except -1:
+    cdef const BodyEntry* entry
+    cdef Shape shape
+    cdef int64_t number
+    collector.scene.solid_bodies.collect(region, &collector.entries)
+    for number in collector.entries.items[:collector.entries.count]:
+        entry = &collector.scene.solid_bodies.entries[number]
+        if entry.layer & ray.mask and entry.active[0] and not (
+            entry.serial == ray.ignored.serial and entry.row == ray.ignored.row
+        ):
+            init_box_shape(&shape, box_around(entry.at, entry.half), SOLID)
+            shape.source, shape.cell, shape.entry = entry.serial, entry.row, <int32_t>number
+            keep_first(best, intersect(ray, &shape))
     return 0
+
+
+cdef inline void keep_first(Intersection* best, Intersection hit) noexcept:
+    """Of two hits at once, that on the older shape counts."""
+    if hit.time < best.time or (
+        hit.time == best.time
+        and precedes(BodyName(hit.source, hit.cell), BodyName(best.source, best.cell))
+    ):
+        best[0] = hit
 
 
 cdef inline FixedVec point_at(const Ray* ray, double time) noexcept:
@@ -116,9 +154,18 @@ cdef Intersection intersect(const Ray* ray, const Shape* shape) noexcept:
         return hit
     if shape.kind == SOLID and clip.enters < 0:
         hit.time = 0
-    elif shape.kind == SOLID or (shape.kind == ONE_WAY and clip.enters >= 0 and clip.normal.y < 0):
+    elif shape.kind == SOLID or (
+        shape.kind == ONE_WAY and clip.enters >= 0 and shape.faces & face_towards(clip.normal)
+    ):
         hit.time, hit.normal = clip.enters + 0.0, clip.normal
     return hit
+
+
+cdef inline int face_towards(Point normal) noexcept:
+    """A slope counts as a top or a bottom."""
+    if normal.y:
+        return TOP_FACE if normal.y < 0 else BOTTOM_FACE
+    return LEFT_FACE if normal.x < 0 else RIGHT_FACE
 
 
 cdef inline void clip_to_half_plane(
@@ -167,7 +214,7 @@ cdef bint is_open(Collector collector, uint32_t mask, Box cell) except -1:
 
 
 def outlines_in(Scene scene not None, double x, double y, double width, double height):
-    """For pictures: (corners clockwise from the top left, kind, moving) of each shape."""
+    """For pictures: (corners, kind, moving) of each shape. Of a one-way one, just its face's."""
     cdef Collector collector = Collector(scene)
     cdef Box region = grown(box_of(x, y, width, height), 1, 1)
     cdef ShapeSlice found = shapes_near(collector, region, UINT32_MAX)
@@ -186,4 +233,7 @@ cdef list corners_of(const Shape* shape):
         (right, bottom_at(shape, right)),
         (left, bottom_at(shape, left)),
     )
+    if shape.kind == ONE_WAY:
+        first = (TOP_FACE, RIGHT_FACE, BOTTOM_FACE, LEFT_FACE).index(shape.faces)
+        corners = corners[first], corners[(first + 1) % 4]
     return [(to_units(x), to_units(y)) for x, y in corners]

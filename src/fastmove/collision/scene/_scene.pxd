@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from fastmove._base._points cimport Point
+from fastmove.collision.scene._body_grid cimport BodyGrid
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, max_coordinate
 from fastmove.collision.scene._rtree cimport RTree
 from fastmove.collision.scene._tiles cimport TileGrid
@@ -16,9 +17,13 @@ cdef class Scene:
     cdef double max_tile_center   # and centres within this many world units of zero
     cdef bint is_large            # whether the first layer outgrows a processor's cache
     cdef Box interior             # inside the bounded edges
-    cdef bint has_off_grid        # whether it has ever had a bounded edge, a static or a platform
+    cdef bint has_off_grid        # whether it has ever had anything but tiles to hit
     cdef RTree statics
     cdef RTree platforms
+    cdef BodyGrid solid_bodies
+    cdef BodyGrid other_bodies    # empty until a platform moves, and needs to find them
+    cdef bint has_moving          # whether it has ever had a platform or a solid body
+    cdef bint has_level_rows      # whether the rows of all the layers lie on the same lines
     cdef public uint64_t version  # counts changes of shape, which outdate the flags of bodies
 
     cdef bint meets_layer(self, Box region, uint32_t mask) noexcept

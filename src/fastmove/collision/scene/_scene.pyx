@@ -1,10 +1,11 @@
-"""All the shapes of a world: its tile layers, statics, platforms and bounded edges."""
+"""All the shapes of a world: its tile layers, statics, platforms, bodies and bounded edges."""
 
 cimport cython
 
 from fastmove._base.arrays cimport address
-from fastmove.collision.scene._fixed_point cimport box_of, meets, to_units
-from fastmove.collision.scene._shape cimport NO_CELL, Outline, Shape, fit_outline
+from fastmove._base.bits cimport highest_bit
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, box_of, meets, to_units
+from fastmove.collision.scene._shape cimport Outline, Shape, fit_outline
 from fastmove.collision.scene._tiles cimport Tiles
 
 import numpy as np
@@ -13,6 +14,7 @@ SIDES = ("left", "top", "right", "bottom")
 
 cdef enum:
     CACHED_CELLS = 1 << 17  # a layer with more cells than this is worth prefetching
+    PLAIN_TILE = 16 * FIXED_ONE  # for a scene with no layers
 
 
 @cython.final
@@ -36,6 +38,9 @@ cdef class Scene:
                 size = FixedVec(<int64_t>tiles.grid.columns.size, <int64_t>tiles.grid.rows.size)
                 self.tile.x = min(self.tile.x or size.x, size.x)
                 self.tile.y = min(self.tile.y or size.y, size.y)
+        self.solid_bodies = BodyGrid(0)
+        self.other_bodies = BodyGrid(highest_bit(self.tile.x or PLAIN_TILE) + 1)
+        self.has_level_rows = have_level_rows(self.tile_grids, self.tile_grid_count)
         self.interior = interior_of(layers, sides)
         self.has_off_grid = bool(sides)
         self.max_tile_move = Point(self.tile.x - 1, self.tile.y - 1)
@@ -46,11 +51,12 @@ cdef class Scene:
 
     def add(self, int64_t serial, rect, outline, uint32_t layers, bint moving):
         """Add a static or a platform."""
-        cdef double[8] values = outline
+        cdef double[9] values = outline
         cdef Shape shape
         fit_outline(&shape, <Outline*>values, box_of(rect[0], rect[1], rect[2], rect[3]))
         shape.source, shape.layers, shape.moving = serial, layers, moving
         self.has_off_grid = True
+        self.has_moving |= moving
         (self.platforms if moving else self.statics).add(shape)
 
     def remove(self, int64_t serial, bint moving):
@@ -64,8 +70,16 @@ cdef class Scene:
         return False
 
     cdef int64_t tile_id(self, int64_t source, int64_t cell) except? -1:
-        """The id in a cell of a layer, or 0 for NO_CELL."""
-        return 0 if cell == NO_CELL else (<Tiles>self.layers[source]).grid.ids[cell]
+        """The id in a cell of a layer, or 0 for any other source."""
+        return (<Tiles>self.layers[source]).grid.ids[cell] if 0 <= source < len(self.layers) else 0
+
+
+cdef bint have_level_rows(const TileGrid* grids, Py_ssize_t count) noexcept:
+    cdef const TileGrid* grid
+    for grid in grids[1:count]:
+        if grid.rows.origin != grids.rows.origin or grid.rows.size != grids.rows.size:
+            return False
+    return True
 
 
 cdef Box interior_of(list layers, sides) except *:

@@ -14,16 +14,24 @@ from fastmove.collision.scene._fixed_point cimport (
 )
 
 
-cdef enum:  # what a shape does; the values of shapes.Outline.kind
+cdef enum:  # what a shape is; the values of shapes.Outline.kind
     SOLID, ONE_WAY, LADDER
-    PASSABLE  # stops nothing: a ladder with another on top, or a one-way shape met from the side
+
+
+cdef enum:  # the faces that stop a move into a shape, as bits; those of shapes.Outline.faces
+    TOP_FACE = 1
+    BOTTOM_FACE = 2
+    LEFT_FACE = 4
+    RIGHT_FACE = 8
+    ALL_FACES = 15
 
 
 cdef enum:
     NO_CELL = -1
+    NO_ENTRY = -1
 
 
-# A shape's source is the serial number of its layer, static or platform, or else one of these.
+# A shape's source is the serial number of what it belongs to, or else one of these.
 cdef enum:
     WORLD_EDGE = -1      # the walls round a bounded world
     REMOVED_SOURCE = -2  # a removed shape that is still in the R-tree
@@ -35,13 +43,16 @@ cdef struct Shape:
     Box box
     int64_t run       # the cut's width, or 0 for none
     int64_t rise      # and its height
-    int64_t source    # the serial number of its layer, static or platform
-    int32_t cell      # its tile's index, or NO_CELL
+    int64_t source    # the serial number of its layer, static, platform, body or batch
+    int32_t cell      # its tile's index, its row in a batch, or NO_CELL
+    int32_t entry     # a body's, in the scene's solid bodies; or else NO_ENTRY
     uint32_t layers   # collision layer bits
     uint8_t kind
+    uint8_t faces
+    uint8_t steep     # whether its cut is too steep for the mover that it was found for
     uint8_t cut_left  # which corner is cut
     uint8_t cut_top
-    uint8_t moving    # whether it is a platform
+    uint8_t moving    # whether it is a platform or a body
     uint8_t role      # scratch for motion/_slopes.pxd: whether it is a floor or a ceiling
 
 
@@ -65,6 +76,7 @@ cdef struct Outline:  # a shape in fractions of a box; laid out as a row of shap
     double cut_left
     double cut_top
     double kind
+    double faces
 
 
 cdef inline int reserve_shapes(ShapeVector* vector, Py_ssize_t extra) except -1 nogil:
@@ -90,6 +102,7 @@ cdef inline void init_box_shape(Shape* shape, Box box, int kind) noexcept nogil:
     """An uncut shape. Its source is WORLD_EDGE until the caller sets another."""
     shape.box, shape.kind, shape.source, shape.cell = box, kind, WORLD_EDGE, NO_CELL
     shape.run = shape.rise = shape.layers = shape.cut_left = shape.cut_top = shape.moving = 0
+    shape.entry, shape.faces, shape.steep = NO_ENTRY, ALL_FACES if kind == SOLID else TOP_FACE, 0
 
 
 cdef inline void fit_outline(Shape* shape, const Outline* outline, Box bounds) noexcept nogil:
@@ -102,6 +115,7 @@ cdef inline void fit_outline(Shape* shape, const Outline* outline, Box bounds) n
         interpolate(bounds.top, bounds.bottom, outline.bottom),
     )
     init_box_shape(shape, box, <int>outline.kind)
+    shape.faces = <uint8_t>outline.faces
     shape.cut_left, shape.cut_top = outline.cut_left != 0, outline.cut_top != 0
     shape.rise = cut_y - box.top if shape.cut_top else box.bottom - cut_y
     shape.run = box.right - box.left if shape.rise else 0
@@ -109,6 +123,7 @@ cdef inline void fit_outline(Shape* shape, const Outline* outline, Box bounds) n
 
 cdef inline void transpose(Shape* shape) noexcept nogil:
     shape.box = Box(shape.box.top, shape.box.left, shape.box.bottom, shape.box.right)
+    shape.faces = shape.faces >> 2 | (shape.faces & 3) << 2
     if shape.run:
         shape.run, shape.rise = shape.rise, shape.run
         shape.cut_left, shape.cut_top = shape.cut_top, shape.cut_left
@@ -142,6 +157,39 @@ cdef inline bint spans(const Shape* shape, int64_t x) noexcept nogil:
     return shape.box.left < x < shape.box.right
 
 
+cdef inline bint spans_ahead(const Shape* shape, int64_t x, int64_t ahead) noexcept nogil:
+    """Whether it spans the place just beyond `x`, to the right (1) or the left (-1)."""
+    return 2 * shape.box.left < 2 * x + ahead < 2 * shape.box.right
+
+
+cdef inline int64_t near_edge(const Shape* shape, int64_t ahead) noexcept nogil:
+    return shape.box.left if ahead > 0 else shape.box.right
+
+
+cdef inline bint blocks_sideways(const Shape* shape, int64_t x, int64_t ahead) noexcept nogil:
+    """Whether it stops a point that is level with it. A one-way face must be met from outside."""
+    return shape.faces == ALL_FACES or (
+        shape.faces == (LEFT_FACE if ahead > 0 else RIGHT_FACE)
+        and x == near_edge(shape, ahead) and not shape.run
+    )
+
+
+cdef inline bint is_wall(const Shape* shape, FixedVec at, int64_t ahead) noexcept nogil:
+    return (
+        spans_ahead(shape, at.x, ahead) and blocks_sideways(shape, at.x, ahead)
+        and top_at(shape, at.x) < at.y < bottom_at(shape, at.x)
+    )
+
+
+cdef inline bint is_on_cut(const Shape* shape, int64_t x, int down) noexcept nogil:
+    """Whether a point going down (1) or up (-1) at `x` would meet the cut."""
+    return shape.cut_top == (down > 0) and into_cut(shape, x) > 0
+
+
+cdef inline bint is_steep_at(const Shape* shape, int64_t x, int down) noexcept nogil:
+    return shape.steep and is_on_cut(shape, x, down)
+
+
 cdef inline bint contains(const Shape* shape, FixedVec point) noexcept nogil:
     return spans(shape, point.x) and top_at(shape, point.x) < point.y < bottom_at(shape, point.x)
 
@@ -158,11 +206,21 @@ cdef inline bint can_catch_again(const Shape* shape) noexcept nogil:
 
 cdef inline int64_t free_distance(const Shape* shape, FixedVec point, int down) noexcept nogil:
     """How far a point can go down (1) or up (-1) until the shape stops it; negative if never."""
-    if not spans(shape, point.x) or shape.kind == PASSABLE:
+    if not spans(shape, point.x) or not shape.faces & (TOP_FACE if down > 0 else BOTTOM_FACE):
         return -1
-    if down > 0:
-        return top_at(shape, point.x) - point.y
-    return point.y - bottom_at(shape, point.x) if shape.kind == SOLID else -1
+    return top_at(shape, point.x) - point.y if down > 0 else point.y - bottom_at(shape, point.x)
+
+
+cdef inline int64_t free_travel(ShapeSlice found, FixedVec at, int64_t dy) noexcept nogil:
+    """How much of a vertical move a point can make. Shapes that it is inside do not count."""
+    cdef int down = 1 if dy > 0 else -1
+    cdef int64_t free = dy * down, room
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        room = free_distance(shape, at, down)
+        if 0 <= room < free:
+            free = room
+    return free * down
 
 
 cdef inline Point cut_normal(const Shape* shape) noexcept nogil:

@@ -1,0 +1,6 @@
+from typing import Any
+
+from fastmove.collision.motion._body_store import BodyStore
+
+def saved_contacts(store: BodyStore, first: int, count: int) -> dict[int, Any]: ...
+def load_contacts(store: BodyStore, first: int, count: int, saved: dict[int, Any]) -> None: ...

@@ -1,0 +1,222 @@
+"""What stopped a body's last move.
+
+Games ask for the contacts of few bodies, so a move records only where it was stopped. The fixed
+shapes there are looked up when a game does ask, or else just before one is next edited. Platforms
+and bodies do not stay put, so the move records those at once.
+"""
+
+from libc.math cimport INFINITY
+
+from fastmove._base._points cimport Point
+from fastmove._base.vector cimport free_items, grow
+from fastmove.collision.motion._body_store cimport BodyState, Stop, Touch, TouchVector, load_mover
+from fastmove.collision.scene._collector cimport BodyName, obstacles, precedes
+from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept
+from fastmove.collision.scene._shape cimport (
+    ALL_FACES, NO_ENTRY, NO_SOURCE, ONE_WAY, Shape, ShapeSlice, contains, cut_normal, free_distance,
+    is_on_cut, is_wall, near_edge, transpose
+)
+
+
+cdef list touches_of(BodyStore store, Py_ssize_t row):
+    """(source, cell index, tile, normal) for each contact, nearest the body's centre first."""
+    cdef Touch touch
+    cdef TouchVector touches = TouchVector(NULL, 0, 0)
+    try:
+        collect_touches(store, row, &touches)
+        entries = sorted([
+            (touch.gap, touch.offset, touch.source, touch.cell, touch.tile,
+             (touch.normal.x, touch.normal.y))
+            for touch in touches.items[:touches.count]
+        ])
+    finally:
+        free_items(touches.items)
+    return list(dict.fromkeys([entry[2:] for entry in entries]))
+
+
+cdef int record_store(BodyStore store) except -1:
+    """Look up every pending contact, while the scene is still as the bodies met it."""
+    cdef Py_ssize_t row
+    if store.contacts_pending:
+        for row in range(store.count):
+            record_row(store, row)
+        store.contacts_pending = False
+    return 0
+
+
+cdef int record_row(BodyStore store, Py_ssize_t row) except -1:
+    cdef BodyState* state = &store.states[row]
+    if not state.contacts_pending:
+        return 0
+    compact(store)
+    cdef Py_ssize_t first = store.touches.count
+    collect_touches(store, row, &store.touches)
+    state.first_touch, state.touch_count = first, store.touches.count - first
+    state.contacts_pending = False
+    return 0
+
+
+cdef int record_moving(BodyStore store, Py_ssize_t row, Mover* mover) except -1:
+    """Record the platforms and bodies that stopped the move just made, and which body it touched."""
+    cdef BodyState* state = &store.states[row]
+    compact(store)
+    state.first_touch = store.touches.count
+    if state.stops.x.direction:
+        record_stop(store, mover, state.stops.x, True)
+    if state.stops.y.direction:
+        record_stop(store, mover, state.stops.y, False)
+    state.touch_count = store.touches.count - state.first_touch
+    store.options[row].touched = mover.touched
+    return 0
+
+
+cdef inline int record_stop(BodyStore store, Mover* mover, Stop stop, bint sideways) except -1:
+    """If the mover has touched no body yet, the nearest of these is the one."""
+    cdef ShapeSlice found = obstacles(store.collector, mover, grown(swept(stop.at, 0, 0), 1, 1))
+    cdef Point normal = Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
+    cdef double nearest = INFINITY if mover.touched.serial == NO_SOURCE else -1
+    cdef const Shape* shape
+    cdef BodyName name
+    cdef Touch touch
+    for shape in found.shapes[:found.count]:
+        if shape.moving and (
+            near_edge(shape, stop.direction) == stop.at.x and is_wall(shape, stop.at, stop.direction)
+            if sideways else free_distance(shape, stop.at, stop.direction) == 0
+        ):
+            touch = with_distances(
+                Touch(shape.source, shape.cell, 0, normal, 0, 0),
+                grown(shape.box, -mover.half.x, -mover.half.y),
+                mover.at,
+            )
+            add_touch(&store.touches, touch)
+            name = BodyName(shape.source, shape.cell)
+            if shape.entry != NO_ENTRY and (
+                touch.offset < nearest or (touch.offset == nearest and precedes(name, mover.touched))
+            ):
+                nearest, mover.touched = touch.offset, name
+    return 0
+
+
+cdef inline int compact(BodyStore store) except -1:
+    """Drop the touches that later moves have outdated, once they are most of them."""
+    cdef Py_ssize_t row, first
+    if store.touches.count <= 4 * store.compacted_count + store.count:
+        return 0
+    store.spare.count = 0
+    reserve_touches(&store.spare, store.touches.count)  # so that nothing below can fail
+    for row in range(store.count):
+        first = store.spare.count
+        copy_recorded(store, row, &store.spare)
+        store.states[row].first_touch = first
+    store.touches, store.spare = store.spare, store.touches
+    store.compacted_count = store.touches.count
+    return 0
+
+
+def saved_contacts(BodyStore store not None, Py_ssize_t first, Py_ssize_t count):
+    """The contacts of some rows as plain data, by the row's offset from `first`."""
+    rows = enumerate(range(store.count)[first:first + count])
+    found = {offset: touches_of(store, row) for offset, row in rows}
+    return {offset: touches for offset, touches in found.items() if touches}
+
+
+def load_contacts(BodyStore store not None, Py_ssize_t first, Py_ssize_t count, dict saved):
+    cdef BodyState* state
+    rows = range(store.count)[first:first + count]
+    for offset, touches in saved.items():
+        state = &store.states[<Py_ssize_t>rows[offset]]
+        state.first_touch = store.touches.count
+        for rank, (source, cell, tile, (x, y)) in enumerate(touches):
+            add_touch(&store.touches, Touch(source, cell, tile, Point(x, y), rank, 0))
+        state.touch_count = store.touches.count - state.first_touch
+
+
+cdef int collect_touches(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
+    cdef const BodyState* state = &store.states[row]
+    if state.contacts_pending:
+        find_touches(store, row, state.stops.x, True, touches)
+        find_touches(store, row, state.stops.y, False, touches)
+    return copy_recorded(store, row, touches)
+
+
+cdef inline int copy_recorded(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
+    cdef const BodyState* state = &store.states[row]
+    cdef Py_ssize_t number
+    for number in range(state.first_touch, state.first_touch + state.touch_count):
+        add_touch(touches, store.touches.items[number])
+    return 0
+
+
+cdef int find_touches(
+    BodyStore store, Py_ssize_t row, Stop stop, bint sideways, TouchVector* touches
+) except -1:
+    """Add the fixed shapes that the body would have entered with one more fixed-point step."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    mover.body_mask = 0
+    cdef Shape* shape
+    cdef Point normal
+    cdef Touch touch
+    if not (stop.direction or stop.deflected):
+        return 0
+    cdef ShapeSlice found = obstacles(store.collector, &mover, grown(swept(stop.at, 0, 0), 1, 1))
+    for shape in found.shapes[:found.count]:
+        if shape.moving:
+            continue
+        if stop.deflected:
+            normal = deflection_normal(shape, stop.at)
+        else:
+            normal = normal_at(shape, stop, sideways)
+        if normal.x or normal.y:
+            touch = Touch(shape.source, shape.cell, 0, normal, 0, 0)
+            touch.tile = store.scene.tile_id(shape.source, shape.cell)
+            shape.box = grown(shape.box, -mover.half.x, -mover.half.y)
+            add_touch(touches, with_distances(touch, shape.box, mover.at))
+    return 0
+
+
+cdef Point normal_at(const Shape* shape, Stop stop, bint sideways) noexcept:
+    """(0, 0) if the shape had no part in the stop."""
+    cdef FixedVec at = FixedVec(stop.at.y, stop.at.x) if sideways else stop.at
+    cdef Shape turned = shape[0]
+    if sideways:
+        transpose(&turned)
+    cdef bint on_cut = is_on_cut(&turned, at.x, stop.direction)
+    if sideways and shape.run and shape.kind == ONE_WAY:  # only its face can wedge a body
+        turned.faces = ALL_FACES if on_cut else 0
+    if free_distance(&turned, at, stop.direction) != 0:
+        return Point(0, 0)
+    if on_cut:
+        return cut_normal(shape)
+    return Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
+
+
+cdef Point deflection_normal(const Shape* shape, FixedVec at) noexcept:
+    cdef FixedVec inwards = FixedVec(at.x + 2 * shape.cut_left - 1, at.y + 2 * shape.cut_top - 1)
+    if shape.run and contains(shape, inwards) and not contains(shape, at):
+        return cut_normal(shape)
+    return Point(0, 0)
+
+
+cdef inline Touch with_distances(Touch touch, Box box, FixedVec center) noexcept:
+    cdef double dx = max(box.left - center.x, center.x - box.right, 0)
+    cdef double dy = max(box.top - center.y, center.y - box.bottom, 0)
+    touch.gap = dx * dx + dy * dy
+    dx, dy = box.left + box.right - 2 * center.x, box.top + box.bottom - 2 * center.y
+    touch.offset = dx * dx + dy * dy
+    return touch
+
+
+cdef inline int reserve_touches(TouchVector* vector, Py_ssize_t extra) except -1:
+    if vector.count + extra > vector.capacity:
+        vector.items = <Touch*>grow(
+            vector.items, sizeof(Touch), &vector.capacity, vector.count + extra
+        )
+    return 0
+
+
+cdef inline int add_touch(TouchVector* vector, Touch touch) except -1:
+    reserve_touches(vector, 1)
+    vector.items[vector.count] = touch
+    vector.count += 1
+    return 0

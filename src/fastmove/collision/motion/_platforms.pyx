@@ -1,0 +1,169 @@
+"""A platform's move. It never stops: it carries its riders, and pushes or crushes what is ahead."""
+
+from libc.stdint cimport int64_t, uint32_t
+
+from fastmove._base.vector cimport IntVector
+from fastmove.collision.motion._body_store cimport (
+    OUTDATED, BodyState, BodyStore, Stops, center_of, load_mover, put
+)
+from fastmove.collision.motion._body_table cimport BodyTable
+from fastmove.collision.motion._push cimport append_ranked, sort_ranked
+from fastmove.collision.motion._step cimport refresh_flags
+from fastmove.collision.motion._sweep cimport CARRIED, PUSHED, Cause, Sweep, start_sweep, sweep
+from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, box_around
+from fastmove.collision.scene._collector cimport Collector, Mover, RankedVector
+from fastmove.collision.scene._fixed_point cimport (
+    Box, FixedVec, enclosing, grown, meets, rect_of, to_fixed
+)
+from fastmove.collision.scene._scene cimport Scene
+from fastmove.collision.scene._shape cimport NO_ENTRY, SOLID, Shape
+
+
+def move_platform(BodyTable table not None, int64_t serial, double dx, double dy):
+    """Move along x, then y, and return the new rect."""
+    cdef Shape* platform = table.collector.scene.platforms.find(serial)
+    table.track_all()
+    if to_fixed(dx):
+        move_on_axis(table, platform, FixedVec(to_fixed(dx), 0))
+    if to_fixed(dy):
+        move_on_axis(table, platform, FixedVec(0, to_fixed(dy)))
+    return rect_of(platform.box)
+
+
+cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset) except -1:
+    """The bodies ahead make way first, while the platform is still behind them."""
+    cdef Scene scene = table.collector.scene
+    cdef RankedVector* near = &table.near_platform
+    cdef Box old = platform.box
+    cdef Box new = Box(
+        old.left + offset.x, old.top + offset.y, old.right + offset.x, old.bottom + offset.y
+    )
+    cdef Box reach = enclosing(old, new)
+    cdef Py_ssize_t number, solid_count
+    cdef const BodyEntry* entry
+    reach.top -= 1  # to take in the bodies that stand on it
+    near.count = 0
+    list_near(table, scene.solid_bodies, &reach, platform.layers, offset.x)
+    sort_ranked(near, 0)
+    solid_count = near.count
+    list_near(table, scene.other_bodies, &reach, platform.layers, offset.x)
+
+    for number in range(near.count):
+        entry = entry_at(scene, near, number, solid_count)
+        if entry.active[0]:
+            push(<BodyStore>entry.store, entry.store_row, platform, offset)
+    platform.box = new
+    for number in range(near.count):
+        entry = entry_at(scene, near, number, solid_count)
+        if entry.active[0]:
+            carry(<BodyStore>entry.store, entry.store_row, platform, old, offset)
+    for number in range(near.count):
+        entry = entry_at(scene, near, number, solid_count)
+        (<BodyStore>entry.store).states[entry.store_row].version = OUTDATED
+        refresh_flags(<BodyStore>entry.store, entry.store_row)
+    return 0
+
+
+cdef int list_near(
+    BodyTable table, BodyGrid grid, const Box* reach, uint32_t layers, int64_t dx
+) except -1:
+    """Keyed so that the lowest go first, and of those the ones in front."""
+    cdef IntVector* found = &table.collector.entries
+    cdef const BodyEntry* entry
+    cdef int64_t number
+    grid.collect(reach, found)
+    for number in found.items[:found.count]:
+        entry = &grid.entries[number]
+        if entry.mask & layers:
+            append_ranked(
+                &table.near_platform, -entry.at.y - entry.half.y,
+                -entry.at.x if dx > 0 else entry.at.x, grid, number,
+            )
+    return 0
+
+
+cdef inline const BodyEntry* entry_at(
+    Scene scene, const RankedVector* near, Py_ssize_t number, Py_ssize_t solid_count
+) noexcept:
+    if number < solid_count:
+        return &scene.solid_bodies.entries[near.items[number].entry]
+    return &scene.other_bodies.entries[near.items[number].entry]
+
+
+cdef int push(BodyStore store, Py_ssize_t row, const Shape* platform, FixedVec offset) except -1:
+    """Get a body out of the platform's way. If that fails, all that jammed it are crushed too."""
+    cdef BodyState* state = &store.states[row]
+    cdef Collector collector = store.collector
+    cdef FixedVec distance = overrun(platform, center_of(store, row), state.half, offset)
+    cdef const BodyEntry* entry
+    cdef int64_t number
+    if distance.x == distance.y == 0:
+        # The platform may be going on through a body that it has crushed.
+        state.push_failed |= state.crushed and is_inside(store, row, platform, offset)
+        return 0
+    collector.jammed.count = 0
+    displace(store, row, distance, PUSHED)
+    if is_inside(store, row, platform, offset):
+        state.push_failed = True
+        for number in collector.jammed.items[:collector.jammed.count]:
+            entry = &collector.scene.solid_bodies.entries[number]
+            state = &(<BodyStore>entry.store).states[entry.store_row]
+            state.push_failed, state.version = True, OUTDATED
+    return 0
+
+
+cdef int carry(
+    BodyStore store, Py_ssize_t row, const Shape* platform, Box old, FixedVec offset
+) except -1:
+    """Take a rider along, sideways or down. `old` is where the platform was."""
+    cdef const BodyState* state = &store.states[row]
+    cdef FixedVec at = center_of(store, row)
+    old = grown(old, state.half.x, state.half.y)
+    if state.floating or not old.left < at.x < old.right or at.y != old.top:
+        return 0
+    if offset.y > 0 or (offset.x and state.carrier == platform.source):
+        displace(store, row, offset, CARRIED)
+    return 0
+
+
+cdef int displace(BodyStore store, Py_ssize_t row, FixedVec offset, Cause cause) except -1:
+    cdef Mover mover
+    cdef Stops stops
+    cdef Sweep move
+    load_mover(&mover, store, row)
+    if cause == PUSHED and mover.entry == NO_ENTRY:  # it cannot push a body, and none may crush it
+        mover.body_mask = 0
+    start_sweep(&move, offset, cause, &stops)
+    sweep(store.collector, &mover, &move)
+    put(store, row, mover.at)
+    return 0
+
+
+cdef inline bint is_inside(
+    BodyStore store, Py_ssize_t row, const Shape* platform, FixedVec offset
+) noexcept:
+    """Whether a body would overlap a solid platform that had moved by `offset`."""
+    cdef FixedVec at = center_of(store, row)
+    return platform.kind == SOLID and meets(
+        platform.box, box_around(FixedVec(at.x - offset.x, at.y - offset.y), store.states[row].half)
+    )
+
+
+cdef inline FixedVec overrun(
+    const Shape* platform, FixedVec at, FixedVec half, FixedVec offset
+) noexcept:
+    """How far the platform's leading face would pass a body in front of it."""
+    cdef Box box = grown(platform.box, half.x, half.y)
+    if offset.x and platform.kind == SOLID and box.top < at.y < box.bottom:
+        return FixedVec(overrun_along(at.x, box.left, box.right, offset.x), 0)
+    if offset.y and (platform.kind == SOLID or offset.y < 0) and box.left < at.x < box.right:
+        return FixedVec(0, overrun_along(at.y, box.top, box.bottom, offset.y))
+    return FixedVec(0, 0)
+
+
+cdef inline int64_t overrun_along(
+    int64_t place, int64_t low, int64_t high, int64_t offset
+) noexcept:
+    if offset > 0:
+        return max(high + offset - place, 0) if place >= high else 0
+    return min(low + offset - place, 0) if place <= low else 0

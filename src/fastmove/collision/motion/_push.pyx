@@ -1,0 +1,424 @@
+"""A solid body's move along one axis, with the bodies that it pushes and carries.
+
+Bodies move one at a time, and each displacement is an ordinary move against the others where they
+stand. So there is no solver and no rollback, and nothing ever overlaps.
+
+A *push* is one such move and all that it causes. Pushes are numbered, and a body's entry records in
+which push it was last moving, hidden from a trial move, or jammed. No flag then needs clearing.
+`collector.listed` is a stack of each moving body's riders, and then the bodies that it has pushed.
+"""
+
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport qsort
+
+from fastmove._base.vector cimport append_int, grow
+from fastmove.collision.motion._axes cimport axis_move, trace_x, trace_y
+from fastmove.collision.motion._body_store cimport BodyState, BodyStore, load_mover, set_center
+from fastmove.collision.motion._slopes cimport BLOCKED
+from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
+from fastmove.collision.scene._collector cimport (
+    BodyName, Ranked, forget_obstacles, obstacles, plan_move, precedes, set_mover_at
+)
+from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude, swept, within_limits
+from fastmove.collision.scene._shape cimport (
+    NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, spans
+)
+
+
+cdef enum:
+    MAX_ROW = 16      # how many bodies in a row one body can push
+    MAX_DEPTH = 400   # how many a platform can, and how high a stack is carried; bounds the C stack
+    # Bodies can be moved by several neighbours in turn. This bounds the total.
+    MOVES_PER_BODY = 16
+    SHORT_LIST = 12
+
+
+cdef struct Depth:
+    int pushes  # the bodies in the row behind this one
+    int calls   # those, and the ones that carry it
+
+
+cdef MoveResult move_x(Collector collector, Mover* mover, AxisMove* axis) except RAISED:
+    begin_push(collector)
+    return push_x(collector, mover, axis, Depth(0, 0))
+
+
+cdef MoveResult move_y(Collector collector, Mover* mover, AxisMove* axis) except RAISED:
+    begin_push(collector)
+    return push_y(collector, mover, axis, Depth(0, 0))
+
+
+cdef inline void begin_push(Collector collector) noexcept:
+    collector.push_number += 1
+    collector.moves_left = MOVES_PER_BODY * <int64_t>collector.scene.solid_bodies.count
+    collector.listed.count = collector.jammed.count = 0
+
+
+cdef MoveResult push_x(
+    Collector collector, Mover* mover, AxisMove* axis, Depth depth
+) except RAISED:
+    cdef FixedVec start = mover.at
+    cdef int64_t target = start.x + axis.distance, lifted_to = start.y
+    cdef Py_ssize_t first = collector.listed.count
+    cdef MoveResult result
+    list_riders(collector, mover, axis.distance)
+    cdef Py_ssize_t end = collector.listed.count
+    entry_of(collector, mover.entry).moving_in = collector.push_number
+    while True:
+        if end > first:
+            lifted_to = lift_riders(collector, mover, target, axis, depth, first, end, lifted_to)
+        result = trace_x(collector, mover, target, axis)
+        arrive(collector, mover, axis.end)
+        if result != BLOCKED or not push_ahead(collector, mover, target, axis, depth, first, end):
+            break
+    if result == BLOCKED:
+        mark_jammed(collector, mover)
+    if end > first:
+        carry_riders(collector, mover, mover.at.x - start.x, depth, first, end)
+        lower_riders(collector, mover, depth, first, end)
+    entry_of(collector, mover.entry).moving_in, collector.listed.count = 0, first
+    return result
+
+
+cdef int64_t lift_riders(
+    Collector collector, Mover* mover, int64_t target, const AxisMove* axis, Depth depth,
+    Py_ssize_t first, Py_ssize_t end, int64_t lifted_to,
+) except? -1:
+    """Raise the riders as far as the move will rise. Gives the y that they have now made room for."""
+    cdef AxisMove trial = axis[0]
+    cdef Py_ssize_t number
+    cdef int64_t overlap
+    trial.peak = mover.at.y
+    try_without(collector, mover, target, &trial, first, end)
+    for number in range(first, end if trial.peak < lifted_to else first):
+        overlap = bottom_of(listed(collector, number)) - (trial.peak - mover.half.y)
+        if overlap > 0:
+            displace_y(collector, collector.listed.items[number].entry, -overlap, axis.forced, carried(depth))
+    return min(lifted_to, trial.peak)
+
+
+cdef bint push_ahead(
+    Collector collector, Mover* mover, int64_t target, const AxisMove* axis, Depth depth,
+    Py_ssize_t first, Py_ssize_t riders_end,
+) except -1:
+    """Move the bodies ahead as far as the mover could go without them. False if none is moved."""
+    cdef int64_t ahead = 1 if axis.distance > 0 else -1, remaining = magnitude(target - mover.at.x)
+    cdef Py_ssize_t pushed_end = collector.listed.count, number, kept = pushed_end
+    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, remaining * ahead + ahead, 0))
+    cdef const Shape* shape
+    cdef AxisMove trial = axis[0]
+    cdef bint is_worth_trying = False
+    cdef int64_t gap, entry
+    for shape in found.shapes[:found.count]:
+        gap = (near_edge(shape, ahead) - mover.at.x) * ahead
+        if shape.entry != NO_ENTRY and shape.box.top < mover.at.y < shape.box.bottom and gap >= 0:
+            # The lowest go first, so that those above them are carried rather than pushed.
+            append_ranked(
+                &collector.listed, -shape.box.bottom, gap, collector.scene.solid_bodies, shape.entry
+            )
+            is_worth_trying |= gap == 0 and gives_way(collector, shape.entry, axis.forced, depth) and (
+                not is_listed(collector, shape.entry, riders_end, pushed_end)
+            )
+    if is_worth_trying:
+        try_without(collector, mover, target, &trial, first, collector.listed.count)
+        remaining = magnitude(trial.end.x - mover.at.x)
+        sort_ranked(&collector.listed, pushed_end)
+        for number in range(pushed_end, collector.listed.count):
+            entry = collector.listed.items[number].entry
+            gap = gap_between(mover.at.x, mover.half.x, listed(collector, number).at.x, listed(collector, number).half.x, ahead)
+            if gap < remaining and gives_way(collector, entry, axis.forced, depth) and (
+                not is_listed(collector, entry, riders_end, pushed_end)
+            ):
+                collector.listed.items[kept] = collector.listed.items[number]
+                kept += 1
+                note_touch(mover, entry_of(collector, entry))
+                displace_x(collector, entry, (remaining - gap) * ahead, True, axis.forced, pushed(depth))
+    collector.listed.count = kept
+    return kept > pushed_end
+
+
+cdef int carry_riders(
+    Collector collector, const Mover* mover, int64_t dx, Depth depth, Py_ssize_t first, Py_ssize_t end
+) except -1:
+    """The front one goes first, or it would be in the way of the next."""
+    cdef Py_ssize_t number
+    cdef int64_t entry
+    for number in range(first, end if dx else first):
+        entry = collector.listed.items[number].entry
+        if is_carried_by(entry_of(collector, entry), entry_of(collector, mover.entry)):
+            displace_x(collector, entry, dx, False, False, carried(depth))
+    return 0
+
+
+cdef int lower_riders(
+    Collector collector, const Mover* mover, Depth depth, Py_ssize_t first, Py_ssize_t end
+) except -1:
+    cdef Py_ssize_t number
+    cdef int64_t gap
+    for number in range(first, end):
+        gap = mover.at.y - mover.half.y - bottom_of(listed(collector, number))
+        if gap > 0:
+            displace_y(collector, collector.listed.items[number].entry, gap, False, carried(depth))
+    return 0
+
+
+cdef MoveResult push_y(
+    Collector collector, Mover* mover, AxisMove* axis, Depth depth
+) except RAISED:
+    cdef int64_t target = mover.at.y + axis.distance, start_y = mover.at.y
+    cdef Py_ssize_t first = collector.listed.count
+    cdef MoveResult result = trace_y(collector, mover, target, axis)
+    cdef bint can_push = axis.distance < 0 or axis.forced or mover.floating
+    if axis.end.y == start_y and not can_push:  # at rest, as most bodies in a pile are
+        return result
+    if axis.distance > 0:
+        list_riders(collector, mover, 0)
+    cdef Py_ssize_t end = collector.listed.count
+    entry_of(collector, mover.entry).moving_in = collector.push_number
+    arrive(collector, mover, axis.end)
+    while result == BLOCKED and can_push and push_beyond(collector, mover, target, axis, depth, end):
+        result = trace_y(collector, mover, target, axis)
+        arrive(collector, mover, axis.end)
+    if result == BLOCKED and can_push:
+        mark_jammed(collector, mover)
+    lower_riders(collector, mover, depth, first, end)
+    entry_of(collector, mover.entry).moving_in, collector.listed.count = 0, first
+    return result
+
+
+cdef bint push_beyond(
+    Collector collector, Mover* mover, int64_t target, const AxisMove* axis, Depth depth,
+    Py_ssize_t riders_end,
+) except -1:
+    """Push the bodies that block a move along y, if nothing else does. False if none is moved."""
+    cdef int down = 1 if axis.distance > 0 else -1
+    cdef int64_t remaining = magnitude(target - mover.at.y), room
+    cdef Py_ssize_t pushed_end = collector.listed.count, number
+    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, 0, remaining * down))
+    cdef const Shape* shape
+    cdef bint has_new = False, is_rider
+    for shape in found.shapes[:found.count]:
+        room = free_distance(shape, mover.at, down)
+        if room >= 0 and shape.entry == NO_ENTRY:
+            remaining = min(remaining, room)
+        elif room == 0:
+            is_rider = down < 0 and is_carried_by(
+                entry_of(collector, shape.entry), entry_of(collector, mover.entry)
+            )
+            if not (
+                is_free(collector, shape.entry) if is_rider
+                else gives_way(collector, shape.entry, axis.forced, depth)
+            ):
+                remaining = 0
+            has_new |= not is_listed(collector, shape.entry, riders_end, pushed_end)
+            append_ranked(&collector.listed, 0, is_rider, collector.scene.solid_bodies, shape.entry)
+    if remaining == 0 or not has_new:
+        collector.listed.count = pushed_end
+        return False
+    sort_ranked(&collector.listed, pushed_end)
+    for number in range(pushed_end, collector.listed.count):
+        room = gap_between(mover.at.y, mover.half.y, listed(collector, number).at.y, listed(collector, number).half.y, down)
+        if room < remaining:
+            note_touch(mover, listed(collector, number))
+            displace_y(
+                collector, collector.listed.items[number].entry, (remaining - room) * down, axis.forced,
+                carried(depth) if collector.listed.items[number].second_key else pushed(depth),
+            )
+    return True
+
+
+cdef int displace_x(
+    Collector collector, int64_t entry, int64_t dx, bint is_pushed, bint forced, Depth depth
+) except -1:
+    """Push or carry another body. One that is pushed along a floor follows it, as a walker does."""
+    cdef Mover mover
+    cdef AxisMove axis
+    if load_displaced(collector, &mover, entry, FixedVec(dx, 0), depth):
+        dx = within_limits(mover.at, FixedVec(dx, 0)).x
+        axis = axis_move(dx, is_pushed and mover.on_floor and not mover.floating, forced)
+        if dx:
+            push_x(collector, &mover, &axis, depth)
+    forget_obstacles(collector)
+    return 0
+
+
+cdef int displace_y(
+    Collector collector, int64_t entry, int64_t dy, bint forced, Depth depth
+) except -1:
+    cdef Mover mover
+    cdef AxisMove axis
+    if load_displaced(collector, &mover, entry, FixedVec(0, dy), depth):
+        axis = axis_move(within_limits(mover.at, FixedVec(0, dy)).y, False, forced)
+        if axis.distance:
+            push_y(collector, &mover, &axis, depth)
+    forget_obstacles(collector)
+    return 0
+
+
+cdef inline bint load_displaced(
+    Collector collector, Mover* mover, int64_t number, FixedVec offset, Depth depth
+) noexcept:
+    """False if the push has gone too deep, or on for too long."""
+    cdef const BodyEntry* entry = entry_of(collector, number)
+    collector.moves_left -= 1
+    if depth.calls > MAX_DEPTH or collector.moves_left < 0:
+        return False
+    load_mover(mover, <BodyStore>entry.store, entry.store_row)
+    plan_move(collector, mover, offset)
+    (<BodyStore>entry.store).options[entry.store_row].displaced = True
+    return True
+
+
+cdef inline void arrive(Collector collector, Mover* mover, FixedVec at) noexcept:
+    cdef const BodyEntry* entry = entry_of(collector, mover.entry)
+    set_mover_at(mover, at)
+    set_center(<BodyStore>entry.store, entry.store_row, at)
+    move_entry(collector.scene.solid_bodies, mover.entry, at)
+
+
+cdef int list_riders(Collector collector, Mover* mover, int64_t dx) except -1:
+    """List the bodies that stand on the mover, those in front first."""
+    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, 0, -1))
+    cdef Py_ssize_t first = collector.listed.count
+    cdef const Shape* shape
+    cdef const BodyEntry* entry
+    cdef const BodyState* state
+    for shape in found.shapes[:found.count]:
+        if shape.entry != NO_ENTRY and shape.box.bottom == mover.at.y and spans(shape, mover.at.x):
+            entry = entry_of(collector, shape.entry)
+            state = &(<BodyStore>entry.store).states[entry.store_row]
+            if state.on_floor and not state.floating and entry.moving_in != collector.push_number:
+                append_ranked(
+                    &collector.listed, -entry.at.x if dx > 0 else entry.at.x, 0,
+                    collector.scene.solid_bodies, shape.entry,
+                )
+    sort_ranked(&collector.listed, first)
+    return 0
+
+
+cdef int try_without(
+    Collector collector, Mover* mover, int64_t target, AxisMove* trial, Py_ssize_t first, Py_ssize_t end
+) except -1:
+    """Trace a move as if some listed bodies were not there."""
+    set_hidden(collector, first, end, collector.push_number)
+    trace_x(collector, mover, target, trial)
+    set_hidden(collector, first, end, 0)
+    return 0
+
+
+cdef inline void set_hidden(
+    Collector collector, Py_ssize_t first, Py_ssize_t end, uint64_t push_number
+) noexcept:
+    """The cached obstacles change to match, as a new search would give them."""
+    cdef Py_ssize_t number
+    cdef Shape* shape
+    for number in range(first, end):
+        listed(collector, number).hidden_in = push_number
+    for shape in collector.found.items[:collector.found.count]:
+        if shape.entry != NO_ENTRY:
+            shape.faces = faces_of(entry_of(collector, shape.entry), collector.push_number)
+
+
+cdef inline int mark_jammed(Collector collector, const Mover* mover) except -1:
+    """A body that has failed to give way is not asked again in this push."""
+    if entry_of(collector, mover.entry).jammed_in != collector.push_number:
+        entry_of(collector, mover.entry).jammed_in = collector.push_number
+        append_int(&collector.jammed, mover.entry)
+    return 0
+
+
+cdef inline bint is_free(Collector collector, int64_t number) noexcept:
+    cdef const BodyEntry* entry = entry_of(collector, number)
+    return entry.moving_in != collector.push_number and entry.jammed_in != collector.push_number
+
+
+cdef inline bint gives_way(Collector collector, int64_t number, bint forced, Depth depth) noexcept:
+    return is_free(collector, number) and (
+        forced or (entry_of(collector, number).pushable and depth.pushes < MAX_ROW)
+    )
+
+
+cdef inline bint is_carried_by(const BodyEntry* rider, const BodyEntry* carrier) noexcept:
+    return (
+        (<BodyStore>rider.store).states[rider.store_row].carrier == carrier.serial
+        and (<BodyStore>rider.store).options[rider.store_row].carrier_row == carrier.row
+    )
+
+
+cdef inline bint is_listed(
+    Collector collector, int64_t entry, Py_ssize_t first, Py_ssize_t end
+) noexcept:
+    cdef Py_ssize_t number
+    for number in range(first, end):
+        if collector.listed.items[number].entry == entry:
+            return True
+    return False
+
+
+cdef inline void note_touch(Mover* mover, const BodyEntry* entry) noexcept:
+    if mover.touched.serial == NO_SOURCE:
+        mover.touched = BodyName(entry.serial, entry.row)
+
+
+cdef inline Depth pushed(Depth depth) noexcept:
+    return Depth(depth.pushes + 1, depth.calls + 1)
+
+
+cdef inline Depth carried(Depth depth) noexcept:
+    return Depth(depth.pushes, depth.calls + 1)
+
+
+cdef inline BodyEntry* entry_of(Collector collector, int64_t number) noexcept:
+    return &collector.scene.solid_bodies.entries[number]
+
+
+cdef inline BodyEntry* listed(Collector collector, Py_ssize_t number) noexcept:
+    return entry_of(collector, collector.listed.items[number].entry)
+
+
+cdef inline int64_t bottom_of(const BodyEntry* entry) noexcept:
+    return entry.at.y + entry.half.y
+
+
+cdef inline int64_t gap_between(
+    int64_t center, int64_t half, int64_t other_center, int64_t other_half, int64_t ahead
+) noexcept:
+    return (other_center - center) * ahead - half - other_half
+
+
+cdef int append_ranked(
+    RankedVector* vector, int64_t first_key, int64_t second_key, BodyGrid grid, int64_t entry
+) except -1:
+    if vector.count == vector.capacity:
+        vector.items = <Ranked*>grow(vector.items, sizeof(Ranked), &vector.capacity, vector.count + 1)
+    vector.items[vector.count] = Ranked(
+        first_key, second_key, BodyName(grid.entries[entry].serial, grid.entries[entry].row), entry
+    )
+    vector.count += 1
+    return 0
+
+
+cdef void sort_ranked(RankedVector* vector, Py_ssize_t first) noexcept:
+    """Sort the items from `first` on."""
+    cdef Ranked* items = vector.items
+    cdef Py_ssize_t number, hole
+    cdef Ranked item
+    if vector.count - first > SHORT_LIST:
+        qsort(items + first, vector.count - first, sizeof(Ranked), compare_ranked)
+        return
+    for number in range(first + 1, vector.count):
+        item, hole = items[number], number
+        while hole > first and compare_ranked(&item, &items[hole - 1]) < 0:
+            items[hole] = items[hole - 1]
+            hole -= 1
+        items[hole] = item
+
+
+cdef int compare_ranked(const void* first, const void* second) noexcept nogil:
+    cdef const Ranked* one = <const Ranked*>first
+    cdef const Ranked* other = <const Ranked*>second
+    if one.first_key != other.first_key:
+        return -1 if one.first_key < other.first_key else 1
+    if one.second_key != other.second_key:
+        return -1 if one.second_key < other.second_key else 1
+    return precedes(other.name, one.name) - precedes(one.name, other.name)

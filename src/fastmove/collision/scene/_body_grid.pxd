@@ -1,0 +1,70 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
+
+from fastmove._base.vector cimport IntVector
+from fastmove.collision.scene._fixed_point cimport Box, FixedVec
+from fastmove.collision.scene._shape cimport ALL_FACES
+
+
+cdef enum:
+    LEVELS = 52  # a body of level n is at most 2^n fixed-point steps a side
+
+
+cdef struct BodyEntry:
+    FixedVec at       # its centre
+    FixedVec half
+    int32_t next      # in its bucket, or in the list of unused entries
+    int32_t previous  # or NO_ENTRY at the head of a bucket
+    uint32_t layer    # collision layer bits
+    uint32_t mask
+    const uint8_t* active
+    int64_t serial    # of the body or its batch
+    void* store       # its BodyStore; NULL while the entry is unused
+    int32_t store_row
+    int32_t row       # within its batch; 0 for a single body
+    # Each holds the number of the push in which it was last true. See motion/_push.pyx.
+    uint64_t moving_in
+    uint64_t hidden_in
+    uint64_t jammed_in
+    bint pushable
+
+
+cdef class BodyGrid:
+    cdef BodyEntry* entries
+    cdef Py_ssize_t capacity
+    cdef int32_t end           # entries from here on have never been used
+    cdef int32_t first_unused
+    cdef int32_t count
+    cdef int32_t* heads        # by bucket, and then one for the bodies larger than a cell
+    cdef int64_t bucket_count  # a power of two, or 0
+    cdef int level             # of a cell
+    cdef int least_level
+    cdef FixedVec reach        # no body in a bucket has a greater half size
+    cdef int32_t level_counts[LEVELS]
+
+    cdef int reserve(self, Py_ssize_t extra) except -1
+    cdef int32_t add(self, const BodyEntry* entry) noexcept
+    cdef void remove(self, int32_t number) noexcept
+    cdef void resize(self, int32_t number, FixedVec half) noexcept
+    cdef void relink(self, int32_t number, FixedVec at) noexcept
+    cdef int collect(self, const Box* region, IntVector* found) except -1
+    cdef int32_t* head_of(self, const BodyEntry* entry) noexcept
+    cdef void link(self, int32_t number) noexcept
+    cdef void unlink(self, int32_t number) noexcept
+    cdef void choose_level(self) noexcept
+    cdef void rehash(self) noexcept
+
+
+cdef inline Box box_around(FixedVec center, FixedVec half) noexcept nogil:
+    return Box(center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y)
+
+
+cdef inline void move_entry(BodyGrid grid, int32_t number, FixedVec at) noexcept:
+    cdef BodyEntry* entry = &grid.entries[number]
+    if ((entry.at.x ^ at.x) | (entry.at.y ^ at.y)) >> grid.level:
+        grid.relink(number, at)
+    else:
+        entry.at = at
+
+
+cdef inline int faces_of(const BodyEntry* entry, uint64_t push_number) noexcept nogil:
+    return 0 if entry.hidden_in == push_number else ALL_FACES

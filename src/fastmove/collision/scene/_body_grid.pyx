@@ -1,0 +1,196 @@
+"""The broad phase for bodies: a spatial hash by the cell of each one's centre.
+
+Buckets are linked lists, so a body that changes cell moves in constant time. The cell is a power of
+two that suits the bodies' sizes, and the few that are larger go in one list of their own. The order
+of a query's results depends on all that, so nothing may depend on the order.
+"""
+
+cimport cython
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
+from libc.stdint cimport INT32_MAX
+
+from fastmove._base.bits cimport highest_bit
+from fastmove._base.vector cimport free_items, grow, reserve_ints
+from fastmove.collision.scene._fixed_point cimport grown
+from fastmove.collision.scene._shape cimport NO_ENTRY
+
+
+cdef enum:
+    BUCKETS_PER_BODY = 2
+    CELLS_PER_QUERY = 6  # about, for a body's step
+
+# 2^64 over the golden ratio, which spreads the rows of cells evenly over the buckets.
+cdef uint64_t ROW_MULTIPLIER = 0x9E3779B97F4A7C15
+
+
+@cython.final
+cdef class BodyGrid:
+    def __cinit__(self, int least_level):
+        self.level = self.least_level = least_level
+        self.first_unused = NO_ENTRY
+
+    def __dealloc__(self):
+        free_items(self.entries)
+        PyMem_RawFree(self.heads)
+
+    cdef int reserve(self, Py_ssize_t extra) except -1:
+        """Make room, so that adding this many cannot fail."""
+        cdef Py_ssize_t wanted = self.count + extra
+        cdef int64_t bucket_count = max(self.bucket_count, 16)
+        cdef int32_t* heads
+        if wanted > INT32_MAX // (2 * BUCKETS_PER_BODY):
+            raise MemoryError
+        if wanted > self.capacity:
+            self.entries = <BodyEntry*>grow(self.entries, sizeof(BodyEntry), &self.capacity, wanted)
+        while bucket_count < BUCKETS_PER_BODY * wanted:
+            bucket_count *= 2
+        if bucket_count > self.bucket_count:
+            heads = <int32_t*>PyMem_RawMalloc((bucket_count + 1) * sizeof(int32_t))
+            if heads == NULL:
+                raise MemoryError
+            PyMem_RawFree(self.heads)
+            self.heads, self.bucket_count = heads, bucket_count
+            self.rehash()
+        return 0
+
+    cdef int32_t add(self, const BodyEntry* entry) noexcept:
+        cdef int32_t number = self.first_unused
+        if number == NO_ENTRY:
+            number = self.end
+            self.end += 1
+        else:
+            self.first_unused = self.entries[number].next
+        self.entries[number] = entry[0]
+        self.count += 1
+        self.level_counts[level_of(entry.half)] += 1
+        self.link(number)
+        self.choose_level()
+        return number
+
+    cdef void remove(self, int32_t number) noexcept:
+        cdef BodyEntry* entry = &self.entries[number]
+        self.unlink(number)
+        self.count -= 1
+        self.level_counts[level_of(entry.half)] -= 1
+        entry.store, entry.next, self.first_unused = NULL, self.first_unused, number
+        self.choose_level()
+
+    cdef void resize(self, int32_t number, FixedVec half) noexcept:
+        self.unlink(number)
+        self.level_counts[level_of(self.entries[number].half)] -= 1
+        self.level_counts[level_of(half)] += 1
+        self.entries[number].half = half
+        self.link(number)
+        self.choose_level()
+
+    cdef void relink(self, int32_t number, FixedVec at) noexcept:
+        self.unlink(number)
+        self.entries[number].at = at
+        self.link(number)
+
+    cdef int collect(self, const Box* region, IntVector* found) except -1:
+        """Set `found` to the numbers of the entries that overlap a region."""
+        cdef const BodyEntry* entries = self.entries
+        cdef int level = self.level
+        cdef Box centers = grown(region[0], self.reach.x, self.reach.y)
+        cdef int64_t left = centers.left >> level, right = centers.right >> level
+        cdef int64_t top = centers.top >> level, bottom = centers.bottom >> level
+        cdef int64_t column, row, first, count = 0
+        cdef int32_t number
+        found.count = 0
+        if self.count == 0:
+            return 0
+        reserve_ints(found, self.count + 1)
+        cdef int64_t* numbers = found.items
+        if <double>(right - left + 1) * (bottom - top + 1) > self.end:
+            for number in range(self.end):
+                numbers[count] = number
+                count += (entries[number].store != NULL) & is_over(&entries[number], region)
+            found.count = count
+            return 0
+        for row in range(top, bottom + 1):
+            first = first_bucket(row)
+            for column in range(left, right + 1):
+                number = self.heads[(first + column) & (self.bucket_count - 1)]
+                while number != NO_ENTRY:
+                    # Rows share buckets, so a body counts only in its own. Whether it overlaps is
+                    # unpredictable, so there is no branch on that.
+                    numbers[count] = number
+                    count += is_over(&entries[number], region) & (
+                        entries[number].at.y >> level == row
+                    )
+                    number = entries[number].next
+        number = self.heads[self.bucket_count]
+        while number != NO_ENTRY:
+            numbers[count] = number
+            count += is_over(&entries[number], region)
+            number = entries[number].next
+        found.count = count
+        return 0
+
+    cdef inline int32_t* head_of(self, const BodyEntry* entry) noexcept:
+        if 2 * max(entry.half.x, entry.half.y) > <int64_t>1 << self.level:
+            return &self.heads[self.bucket_count]
+        cdef int64_t bucket = first_bucket(entry.at.y >> self.level) + (entry.at.x >> self.level)
+        return &self.heads[bucket & (self.bucket_count - 1)]
+
+    cdef inline void link(self, int32_t number) noexcept:
+        cdef BodyEntry* entry = &self.entries[number]
+        cdef int32_t* head = self.head_of(entry)
+        entry.next, entry.previous, head[0] = head[0], NO_ENTRY, number
+        if entry.next != NO_ENTRY:
+            self.entries[entry.next].previous = number
+        if head != &self.heads[self.bucket_count]:
+            self.reach = FixedVec(max(self.reach.x, entry.half.x), max(self.reach.y, entry.half.y))
+
+    cdef inline void unlink(self, int32_t number) noexcept:
+        cdef const BodyEntry* entry = &self.entries[number]
+        if entry.next != NO_ENTRY:
+            self.entries[entry.next].previous = entry.previous
+        if entry.previous == NO_ENTRY:
+            self.head_of(entry)[0] = entry.next
+        else:
+            self.entries[entry.previous].next = entry.next
+
+    cdef void choose_level(self) noexcept:
+        """Change the cell if that would spare a query a third of the bodies that it looks at."""
+        cdef int level, best = self.level
+        cdef int32_t within = 0  # how many bodies fit a cell
+        cdef double[LEVELS] costs
+        cdef double per_cell = 1  # how many bodies of the median size
+        for level in range(LEVELS):
+            per_cell *= 4 if 2 * within > self.count else 1
+            within += self.level_counts[level]
+            costs[level] = self.count - within + min(<double>within, CELLS_PER_QUERY * per_cell)
+        for level in range(self.least_level, LEVELS):
+            if costs[level] < costs[best]:
+                best = level
+        if 3 * costs[best] < 2 * costs[self.level]:
+            self.level = best
+            self.rehash()
+
+    cdef void rehash(self) noexcept:
+        cdef int64_t bucket
+        cdef int32_t number
+        self.reach = FixedVec(0, 0)
+        for bucket in range(self.bucket_count + 1):
+            self.heads[bucket] = NO_ENTRY
+        for number in range(self.end):
+            if self.entries[number].store != NULL:
+                self.link(number)
+
+
+cdef inline int level_of(FixedVec half) noexcept nogil:
+    return highest_bit(2 * max(half.x, half.y) - 1) + 1
+
+
+cdef inline int64_t first_bucket(int64_t row) noexcept nogil:
+    """A row's cells take neighbouring buckets, from here for column 0."""
+    return <uint64_t>row * ROW_MULTIPLIER >> 33
+
+
+cdef inline bint is_over(const BodyEntry* entry, const Box* region) noexcept nogil:
+    return (
+        (entry.at.x - entry.half.x < region.right) & (entry.at.x + entry.half.x > region.left)
+        & (entry.at.y - entry.half.y < region.bottom) & (entry.at.y + entry.half.y > region.top)
+    )
