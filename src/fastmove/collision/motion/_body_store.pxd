@@ -55,9 +55,9 @@ cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout
     uint8_t push_failed       # whether a platform has failed to push it since its last move
     uint8_t floating
     uint8_t dropping          # as in Mover
-    uint8_t tile_sweep        # when it may take that; above `on_floor` if it may now
     uint8_t contacts_pending  # whether its fixed contacts are still to be found from `stops`
     uint8_t removed           # also set in a row that no body has used yet
+    uint8_t tile_sweep        # when it may take that; above `on_floor` if it may now
 
 
 cdef struct BodyOptions:  # the rest of a body, which the tile sweep never reads; likewise in numpy
