@@ -20,6 +20,7 @@ GOLDEN = {
     "routes": "ba71d3725a41a245",
     "fields": "becad482eba61816",
     "bodies": "ce6f996ac3d21a3d",
+    "solid_bodies": "0000000000000000",
     "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",
     "platformer": "d43a1f83fe136a71",
@@ -142,6 +143,36 @@ def bodies(dice):
     yield fm.overlapping_pairs(falling.rects())
 
 
+def solid_bodies(dice):
+    world = hills()
+    world.add_static((90.2, 100.4, 11.3, 89.8), fm.Slope(0, 1))
+    world.add_static((20.5, 186.1, 40.7, 4.1))
+    for number, face in enumerate(("top", "bottom", "left", "right")):
+        world.add_static(
+            (120.1 * (number + 1), 70.3, 9.7, 60.9), fm.Block(0, 0, 1, 1, one_way=face)
+        )
+    lift = world.add_platform((400.3, 150.1, 50, 7))
+    batches = [
+        world.add_bodies(dice.table(40, 2) * (600, 180) + 9, dice.table(40, 2, 5, 23), **options)
+        for options in (
+            {"pushable": True},
+            {"solid": True, "collision_layer": 2, "max_slope": 0.9},
+            {"pushable": True, "floating": True, "collision_mask": 1},
+            {"step_height": 7.7},
+        )
+    ]
+    for step in range(180):
+        lift.move((-0.7, 0.3 if step < 90 else -0.3))
+        for batch, gravity in zip(batches, (981, 981, 0, 400), strict=True):
+            if step % 30 == 0:
+                batch.velocities[:] = dice.table(40, 2, -300, 300)
+            batch.move_and_slide(DT, gravity=gravity)
+            yield from (batch.positions, batch.velocities, batch.on_floor, batch.crushed)
+            yield batch.touched_by(batches[0])
+        if hit := world.raycast(*dice.table(2, 2) * (600, 220)):
+            yield *hit.point, *hit.normal, hit.distance
+
+
 def walker(dice):
     view = fm.Perspective(10, 280, 0.45, 1, scale_speed=True)
     zones = [fm.Zone("pond", center=(170.3, 140.9), radius=77.7)]
@@ -210,6 +241,7 @@ SCRIPTS = {
         routes,
         fields,
         bodies,
+        solid_bodies,
         walker,
         top_down,
         platformer,

@@ -70,6 +70,23 @@ def test_collision(load):
     assert not rider.shift((0, -100))  # the world is bounded
 
 
+def test_saved_bodies_have_the_default_options(load):
+    world, _, _, _, _, rider, sparks, *_ = load("collision")
+    for body in rider, *sparks:
+        fresh = world.add_body((0, 0), body.size)
+        assert (body.solid, body.pushable, body.touched) == (False, False, None)
+        assert (body.collision_layer, body.max_slope) == (1, 3)
+        assert body.step_height == fresh.step_height
+    world.add_static((12, 31, 12, 1))
+    rider.teleport((4, 32), anchor="feet")
+    for _ in range(12):
+        rider.velocity = 60, 10
+        rider.move_and_slide(DT)
+    assert rider.feet == (16, 31)
+    rider.solid = True
+    assert world.raycast((1, 27), (30, 27)).collider == rider
+
+
 def test_clock(load):
     clock, buttons = load("clock")
     assert (clock.time, clock.alpha) == (0.25, 0.5)

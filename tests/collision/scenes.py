@@ -1,8 +1,20 @@
 """Small levels drawn as text, and a body to drop into them."""
 
+import copy
+import pickle
+
+import pytest
+
 import fastmove as fm
 
 DT = 1 / 60
+HERO = 22, 30
+rates = pytest.mark.parametrize("hz", [30, 60, 240])
+duplicates = pytest.mark.parametrize(
+    "duplicate",
+    [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))],
+    ids=["deepcopy", "pickle"],
+)
 SHAPES = {
     "#": fm.SOLID,
     "-": fm.ONE_WAY,
@@ -45,3 +57,16 @@ def steps(body, count, vx=0, gravity=1200):
 def run(body, count, vx=0, gravity=1200):
     """Whether the body stayed on the floor and met no wall."""
     return all([body.on_floor and not body.on_wall for _ in steps(body, count, vx, gravity)])  # noqa: C419
+
+
+def world_with(*statics):
+    """A world with no tiles. Each static is a rect, or a rect and a shape."""
+    world = fm.World()
+    for static in statics:
+        world.add_static(*static) if len(static) == 2 else world.add_static(static)
+    return world
+
+
+def near(*values):
+    """Equal but for the rounding of each step to the lattice."""
+    return pytest.approx(values if len(values) > 1 else values[0], abs=1e-3)

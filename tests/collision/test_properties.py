@@ -1,6 +1,7 @@
 """Random moves on random levels with every shape, against exact geometry."""
 
 import copy
+import math
 import pickle
 from fractions import Fraction
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.collision.oracle import EVERY_SHAPE, PLAIN, SOLIDS, STEP, Level, snapped
+from tests.collision.oracle import EVERY_SHAPE, PASSABLE, PLAIN, SOLIDS, STEP, Level, snapped
 
 DT = 1 / 60
 seeds = pytest.mark.parametrize("seed", range(8))
@@ -38,15 +39,18 @@ def wander(random, level, *bodies):
 @seeds
 def test_no_overlap_no_escape_and_no_false_flags(random, seed):
     for _ in range(8):
-        level = Level.random(random)
-        body = level.clear_body(random, level.world(), floating=random.random() < 0.3)
+        level = Level.random(random).with_steep_faces(random)
+        options = level.random_options(random)
+        body = level.clear_body(random, level.world(), floating=random.random() < 0.3, **options)
         for _ in range(80):
             wander(random, level, body)
             assert not level.overlaps(body.rect)
             assert not body.embedded
             assert level.holds(body.rect)
             if body.on_floor:
-                assert level.drop(body.rect) < STEP
+                # A wedged body is within a lattice step of each face sideways.
+                drop = level.drop(body.rect)
+                assert drop < STEP or (len(body.contacts) > 1 and drop < STEP * level.steepest())
                 assert body.vy == 0
                 assert body.floor_normal[1] < 0
             assert bool(body.contacts) >= (body.on_floor or body.on_wall or body.on_ceiling)
@@ -55,10 +59,10 @@ def test_no_overlap_no_escape_and_no_false_flags(random, seed):
 @seeds
 def test_a_vertical_move_stops_at_the_first_surface(random, seed):
     for _ in range(10):
-        level = Level.random(random, [*PLAIN, *SOLIDS])
+        level = Level.random(random, [*PLAIN, *SOLIDS, *PASSABLE[:3], *PASSABLE[4:]])
         world = level.world()
         for _ in range(10):
-            body = level.clear_body(random, world)
+            body = level.clear_body(random, world, max_slope=math.inf)
             (x, y), distance = body.position, level.random_velocity(random)[1] * DT
             room = level.drop(body.rect) if distance > 0 else level.headroom(body.rect)
             body.vy = distance
@@ -91,13 +95,13 @@ def test_a_body_at_rest_stays_there(random, seed):
     for _ in range(30):
         level = Level.random(random)
         body = level.clear_body(random, level.world())
-        x, body.vy = body.x, 1e6
+        body.vy = 1e6
         body.move_and_slide(DT)
         rest = body.position
         for _ in range(5):
             body.vy += 1200 * DT
             body.move_and_slide(random.choice([DT, 1e-12, 3]))
-            assert (body.position, body.x, body.on_floor) == (rest, x, True)
+            assert (body.position, body.on_floor) == (rest, True)
 
 
 @seeds
@@ -123,12 +127,33 @@ def test_every_squeeze_ends(random, seed):
 def test_the_quick_sweep_agrees_with_the_general_one(random, seed):
     for _ in range(25):
         level = Level.random(random, random.choice([PLAIN, PLAIN * 3 + EVERY_SHAPE]), statics=0)
-        floating = random.random() < 0.2
-        quick = level.clear_body(random, level.world(), floating=floating)
-        general = level.world(doubled=True).add_body(quick.position, quick.size, floating=floating)
+        options = level.random_options(random) | {"floating": random.random() < 0.2}
+        quick = level.clear_body(random, level.world(), **options)
+        general = level.world(doubled=True).add_body(quick.position, quick.size, **options)
         for _ in range(200):
             wander(random, level, quick, general)
             assert (flags(quick), contacts(quick)) == (flags(general), contacts(general))
+
+
+@seeds
+def test_tiles_agree_with_the_same_shapes_as_statics(random, seed):
+    # Ladders are left out, since only the top tile of one is a floor.
+    shapes = [shape for shape in EVERY_SHAPE if shape != fm.LADDER]
+    for _ in range(25):
+        level = Level.random(random, random.choice([PLAIN, PLAIN * 3 + shapes]), statics=0)
+        options = level.random_options(random) | {"floating": random.random() < 0.3}
+        tiled = level.clear_body(random, level.world(), **options)
+        loose = level.world_of_statics().add_body(tiled.position, tiled.size, **options)
+        for step in range(200):
+            if step % 10 == 0:
+                speed = level.tile * random.choice([3, 15, 59])
+                vx, vy = (random.uniform(-speed, speed) for _ in "xy")
+            elif not tiled.floating:
+                vy = min(tiled.vy + 150 * level.tile * DT, 59 * level.tile)
+            for body in tiled, loose:
+                body.velocity = vx, vy
+                body.move_and_slide(DT)
+            assert flags(tiled) == flags(loose)
 
 
 @seeds

@@ -1,19 +1,12 @@
 """A saved world loses nothing that a game has added to it or to its parts."""
 
-import copy
 import gc
-import pickle
 
 import numpy as np
 import pytest
 
 import fastmove as fm
-
-duplicates = pytest.mark.parametrize(
-    "duplicate",
-    [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))],
-    ids=["deepcopy", "pickle"],
-)
+from tests.collision.scenes import duplicates
 
 
 class SlottedWorld(fm.World):

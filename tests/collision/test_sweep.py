@@ -154,22 +154,25 @@ def test_no_idle_sliding():
     assert body.floor_normal == pytest.approx((-(0.5**0.5), -(0.5**0.5)))
 
 
-def test_jumping_uphill_keeps_velocity():
+@pytest.mark.parametrize(("vy", "feet", "lands"), [(-60, 43, True), (-240, 42, False)])
+def test_a_ramp_s_lift_counts_towards_a_jump_uphill(vy, feet, lands):
     body = stand(world_of(RAMP), 44, 46)
-    body.velocity = 180, -60
+    body.velocity = 180, vy
     body.move_and_slide(DT)
-    assert (body.velocity, body.on_wall, body.on_floor, body.x) == ((180, -60), False, False, 47)
+    assert (body.feet, body.velocity) == ((47, feet), (180, 0 if lands else vy))
+    assert (body.on_wall, body.on_floor, bool(body.contacts)) == (False, lands, lands)
 
 
 @pytest.mark.parametrize("vx", [90, 180])
-def test_any_lip_is_a_wall(vx):
-    body = stand(world_of("...k. #####"), 24, 16)
+def test_with_no_step_height_any_lip_is_a_wall(vx):
+    body = stand(world_of("...k. #####"), 24, 16, step_height=0)
     run(body, 40, vx)
     assert (body.feet, body.on_wall) == ((42, 16), True)
 
 
-def test_any_drop_is_a_fall():
-    body = stand(world_of("k.... #####"), 21, 14)
+def test_with_no_step_height_any_drop_is_a_fall():
+    body = stand(world_of("k.... #####"), 21, 14, step_height=0)
+    assert run(body, 1)
     assert not run(body, 1, 90)
 
 

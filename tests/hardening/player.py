@@ -28,7 +28,10 @@ RESULTS = {
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
-    "Body": ("vx", "vy", "velocity", "collision_mask", "floating"),
+    "Body": (
+        *("vx", "vy", "velocity", "collision_mask", "floating", "solid", "pushable"),
+        *("collision_layer", "step_height", "max_slope"),
+    ),
     "Walker": ("gait", "perspective"),
 }
 _VIEWS = {"Bodies": ("velocities", "active"), "Crowd": ("speeds",)}
