@@ -48,8 +48,8 @@ def test_single(measure, mover):
 def report(figures):
     # Our subject and mover, the peer's subject and movers, and the target.
     contests = [
-        (FLAT, Batch, FLAT, SPACES, 40),
-        (RAMPED, Batch, FLAT, SPACES, 25),
+        (FLAT, Batch, FLAT, SPACES, 43),
+        (RAMPED, Batch, FLAT, SPACES, 22),
         (SINGLE, OneByOne, SINGLE, RECTS, 20),
     ]
     rows = []

@@ -105,6 +105,20 @@ def bodies(count, folder):
     return work, lambda positions: np.array_equal(positions, np.add(places, (0, 16)))
 
 
+@case("One body over ladders", 200 * 200 // FACTOR, "tiles")
+def ladders(tiles, folder):
+    side = math.isqrt(tiles)
+    layer, middle = fm.TileLayer(np.ones((side, side), int), 16, {1: fm.LADDER}), 8 * side
+
+    def work():
+        body = fm.World(layer).add_body((middle, middle), 16 * (side - 1))
+        body.velocity = 2, 3
+        body.move_and_slide(1)
+        return body.position, body.on_ladder
+
+    return work, lambda found: found == ((middle + 2, middle + 3), True)
+
+
 @case("`overlapping_pairs`", 10_000, "boxes")
 def pairs(count, folder):
     corners = lattice(count // 2, 32)

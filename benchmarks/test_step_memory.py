@@ -6,12 +6,14 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from benchmarks import solid_scenes
 from benchmarks.report import Table, Target
 from benchmarks.stages import BODY_SIZE, BURST, GRAVITY, STEP, check_clear, make_stage, make_world
 
 BODIES = 1_000
 RAMPS = 700  # so that the general sweep runs as well as the fast one
 BATCH, SINGLE = "`Bodies.move_and_slide`", "`Body.move_and_slide`"
+SOLID = "`Bodies.move_and_slide`, solid"
 
 
 def allocated_bytes(function, calls=1):
@@ -76,6 +78,24 @@ def test_single(stage, trace):
     check_clear(stage, np.array([body.position for body in bodies]))
 
 
+@pytest.mark.parametrize(
+    "make_scene", [solid_scenes.pile, solid_scenes.pile_with_walkers, solid_scenes.milling]
+)
+def test_solid(make_scene, trace):
+    scene = make_scene(BODIES)
+    player = solid_scenes.SolidBatch.settled(scene)
+    bodies, gravity = player.bodies, scene.gravity
+
+    def step():
+        bodies.move_and_slide(STEP, gravity=gravity)
+
+    for speeds in scene.speeds[solid_scenes.SETTLING_BURSTS :]:
+        bodies.velocities[scene.steered] = speeds
+        trace(SOLID, step)
+    solid_scenes.check_played(player)
+    assert solid_scenes.deepest_overlap(scene, bodies.positions) == 0
+
+
 def report(figures):
     yield Table(
         "Memory allocated by stepping",
@@ -84,7 +104,8 @@ def report(figures):
             [call, f"{figures[call, 'kept']:,}", f"{figures[call, 'peak']:,}"]
             for call in figures.subjects("peak")
         ],
-        f"The worst run of {BURST} steps, on a level with ramps.",
+        f"The worst run of {BURST} steps, on a level with ramps or, for solid bodies, in "
+        "piles and top-down milling.",
     )
-    peaks = [figures[call, "peak"] for call in (BATCH, SINGLE)]
+    peaks = [figures[call, "peak"] for call in (BATCH, SINGLE, SOLID)]
     yield Target("Allocated by stepping, at the peak", peaks, at_most=0, unit=" bytes")
