@@ -80,6 +80,7 @@ def test_a_long_sideways_move_misses_nothing_that_short_ones_meet(random, seed):
         long = level.clear_body(random, world)
         long.vy = random.choice([0, 1e9])
         long.move_and_slide(1)
+        long.teleport(long.position)  # so that, like the other, it is not `on_floor`
         short = world.add_body(long.position, long.size)
         stride = random.choice([-1, 1]) * float(snapped(level.tile / 37))
         long.velocity = 200 * stride, 0

@@ -153,6 +153,15 @@ def test_a_floating_body_pushes_downwards(hz, order):
     assert [body.y for body in bodies] == near(68, 84, 100)
 
 
+def test_a_floating_body_is_no_rider():
+    world = fm.World()
+    south, north = (world.add_body((0, y), 8, solid=True, floating=True) for y in (0, -20))
+    for body, vy in (north, 50), (south, -5), (south, 5):
+        body.velocity = 0, vy
+        body.move_and_slide(1)
+    assert (south.position, north.position) == ((0, 5), (0, -8))
+
+
 def test_a_falling_body_does_not_push_downwards():
     world = fm.World()
     [crate], hero = crates_at(world, (0, 0)), hero_at(world, 0, -50)

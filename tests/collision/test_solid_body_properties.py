@@ -159,6 +159,8 @@ def test_a_game_saved_in_mid_play_goes_on_the_same(seed, duplicate):
 def test_distant_bodies_change_nothing(random, seed):
     game, twin, distant = Game(200 + seed), Game(200 + seed), []
     tile, origin = game.level.tile, game.level.origin
+    for each in game, twin:  # a body that is squeezed out of the room must not reach them
+        each.world.add_static((origin[0] + 400 * tile, origin[1] + 400 * tile, *[700 * tile] * 2))
     for _ in range(80):
         if random.random() < 0.15:
             places = [(random.uniform(500, 999), 500) for _ in range(random.choice([1, 30, 300]))]

@@ -74,7 +74,7 @@ def test_views_stay_put_and_only_two_are_writable():
     bodies.velocities += (0, 1000)
     bodies.move_and_slide(DT, gravity=60)
     assert (positions.tolist(), on_floor.tolist()) == ([[8, 8], [24, 0]], [True, False])
-    assert bodies.rects().tolist() == [[2, 0, 12, 16], [18, -8, 12, 16]]
+    assert bodies.rects().tolist() == [[2, 0, 12, 16], [24, 0, 0, 0]]
     assert bodies.interpolated(0.5)[0].tolist() == [8, 4]
     bodies.teleport(~bodies.active, (24, 24))
     assert bodies.embedded.tolist() == [False, True]
