@@ -37,7 +37,8 @@ EVERY_SHAPE = PLAIN + SOLIDS + PASSABLE + STEPS
 
 
 def snapped(value):
-    return round(Fraction(value) / STEP) * STEP
+    """The nearest point of the lattice, with halves rounded away from zero."""
+    return int(Fraction(value) / STEP + Fraction(1 if value > 0 else -1, 2)) * STEP
 
 
 @dataclass

@@ -98,6 +98,14 @@ def test_with_no_limit_every_slope_is_walked():
     assert body.feet == near(6, -200)
 
 
+def test_the_foot_of_a_steep_one_way_ramp_is_a_contact():
+    world = world_with(FLOOR, ((10, -64, 16, 64), fm.Slope(0, 1, one_way=True)))
+    body = stand(world, 0, 0)
+    run(body, 10, 60)
+    assert (body.feet, body.on_wall) == (near(4, 0), True)
+    assert {contact.collider for contact in body.contacts} == set(world.statics)
+
+
 def test_a_steep_overhang_is_a_wall():
     world = world_with(((10, -100, 10, 100), fm.Slope(0, 1, ceiling=True)))
     body = world.add_body((0, -42), (12, 16))
@@ -144,6 +152,8 @@ def test_a_walk_over_uneven_ground_ends_where_the_oracle_says(random, seed):
         assert run(body, count, (left - 0.5) * 60 / count)
         assert body.feet[1] == feet or outcome == "wall"
         run(body, 1, 60)
-        assert (body.on_wall, body.on_floor) == (outcome == "wall", outcome != "fall")
+        assert body.on_floor == (outcome != "fall")
         if outcome == "wall":
-            assert body.feet == near(left + size[0] / 2, feet)
+            assert (body.feet, body.on_wall) == (near(left + size[0] / 2, feet), True)
+        elif outcome == "end":
+            assert (body.rect[0], body.on_wall) == (near(left + 0.5), False)

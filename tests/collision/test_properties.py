@@ -80,12 +80,14 @@ def test_a_long_sideways_move_misses_nothing_that_short_ones_meet(random, seed):
         long = level.clear_body(random, world)
         long.vy = random.choice([0, 1e9])
         long.move_and_slide(1)
-        long.teleport(long.position)  # so that, like the other, it is not `on_floor`
+        # Only a move that starts `on_floor` takes steps, and a teleport clears that.
+        long.teleport(long.position)
         short = world.add_body(long.position, long.size)
         stride = random.choice([-1, 1]) * float(snapped(level.tile / 37))
         long.velocity = 200 * stride, 0
         long.move_and_slide(1)
         for _ in range(200):
+            short.teleport(short.position)
             short.velocity = stride, 0
             short.move_and_slide(1)
         assert long.position == short.position
