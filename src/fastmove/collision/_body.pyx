@@ -16,7 +16,7 @@ from fastmove.collision.motion._operations cimport (
     would_collide
 )
 from fastmove.collision.motion._step cimport center_for, move, place, refresh_flags
-from fastmove.collision.scene._collector cimport BodyName
+from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._fixed_point cimport FixedVec, half_of, to_fixed, to_units
 
 import copyreg

@@ -206,9 +206,9 @@ class World(state.Saved):
         sizes = np.array([checked_size(size)])
         anchor_name = str(checks.choice("anchor", anchor, _step.ANCHORS))
         options = Options(
-            *(collision_mask, floating, squeeze_speed),
-            *(solid, pushable, collision_layer, step_height, max_slope),
-        ).checked()
+            collision_mask, floating, squeeze_speed, solid, pushable, collision_layer, step_height,
+            max_slope,
+        ).checked()  # fmt: skip
         table = self._registry.bodies
         table.reserve(1, options.solid)
         store, row = table.add_single(self._registry.new_serial())
@@ -261,9 +261,9 @@ class World(state.Saved):
         sizes = checked_sizes(size, len(places))
         anchor_name = str(checks.choice("anchor", anchor, _step.ANCHORS))
         options = Options(
-            *(collision_mask, floating, squeeze_speed),
-            *(solid, pushable, collision_layer, step_height, max_slope),
-        ).checked()
+            collision_mask, floating, squeeze_speed, solid, pushable, collision_layer, step_height,
+            max_slope,
+        ).checked()  # fmt: skip
         serial, table = self._registry.new_serial(), self._registry.bodies
         table.reserve(len(places), options.solid)
         store = table.add_batch(serial, len(places))

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastmove._base import checks
 from fastmove._base.types import Rect
-from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Ladder, Shape, checked_shape
+from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Block, Ladder, Shape, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.levels import outlines
@@ -212,4 +212,7 @@ def _flipped(shape: Shape, flip: int) -> list[Shape]:
     figure = outlines.figure_of_shape(shape).mapped(
         lambda point: outlines.flipped(point, flip, (1, 1))
     )
+    if isinstance(shape.one_way, str):
+        rect = next(outlines.pieces(figure, False)).rect
+        return [Block(*rect, one_way=outlines.flipped_face(shape.one_way, flip))]
     return [outlines.in_tile(piece) for piece in outlines.pieces(figure, shape.one_way)]

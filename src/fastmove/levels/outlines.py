@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, Rect
-from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Shape, Slope
+from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Face, Shape, Slope
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, TileInfo
 
 _SNAP_DISTANCE = (
@@ -15,6 +15,12 @@ _SNAP_DISTANCE = (
 )
 _ROUNDING = 1e-9
 _MAX_CORNERS = 2000  # cutting a polygon up takes time in the square of this
+_FACE_MIDDLES: dict[Face, Point] = {
+    "top": (1, 0),
+    "bottom": (1, 2),
+    "left": (0, 1),
+    "right": (2, 1),
+}
 
 
 class UnsupportedShapeError(Exception):
@@ -65,6 +71,12 @@ def flipped(point: Point, flip: int, size: Point) -> Point:
     """A point of a picture of `size`, once the picture is flipped."""
     (x, y), (width, height) = (point[::-1], size[::-1]) if flip & FLIP_DIAGONAL else (point, size)
     return width - x if flip & FLIP_X else x, height - y if flip & FLIP_Y else y
+
+
+def flipped_face(face: Face, flip: int) -> Face:
+    """The side of a tile that a face is on, once the tile is flipped."""
+    middle = flipped(_FACE_MIDDLES[face], flip, (2, 2))
+    return next(name for name, point in _FACE_MIDDLES.items() if point == middle)
 
 
 def tile_figures(info: TileInfo, flip: int, cell: Point) -> list[Figure]:

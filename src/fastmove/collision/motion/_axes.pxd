@@ -1,6 +1,6 @@
 # One mover's move along one axis, against everything else where it stands.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove.collision.motion._slopes cimport (
     ARRIVED, BLOCKED, LEFT_BAND, RAISED, SLOWED, MoveResult, SlopeMove, follow_slopes
@@ -10,8 +10,13 @@ from fastmove.collision.scene._collector cimport (
 )
 from fastmove.collision.scene._fixed_point cimport FixedVec, grown, magnitude, swept
 from fastmove.collision.scene._shape cimport (
-    ALL_FACES, ONE_WAY, Shape, ShapeSlice, free_distance, free_travel, is_on_cut, top_at, transpose
+    ALL_FACES, ONE_WAY, SOLID, Shape, ShapeSlice, free_distance, free_travel, is_on_cut, top_at,
+    transpose
 )
+
+
+cdef enum:
+    NOT_LEVEL = -1
 
 
 cdef struct AxisMove:
@@ -40,7 +45,48 @@ cdef inline void start_slope_move(SlopeMove* move, FixedVec at, int64_t target) 
 cdef inline MoveResult trace_x(
     Collector collector, Mover* mover, int64_t target, AxisMove* axis
 ) except RAISED:
-    """Find where a move up and down any slopes and steps would end, without making it."""
+    """Find where a move would end, without making it."""
+    cdef int64_t dx = target - mover.at.x, ahead = 1 if dx > 0 else -1
+    cdef int64_t step = mover.step if axis.follows_floor and mover.on_floor else 0
+    cdef int64_t travel = level_travel(
+        obstacles(collector, mover, grown(swept(mover.at, dx + ahead, 0), 0, 1)), mover.at, dx, step
+    )
+    if travel == NOT_LEVEL:
+        return trace_slopes(collector, mover, target, axis)
+    axis.end = FixedVec(mover.at.x + travel * ahead, mover.at.y)
+    axis.peak = min(axis.peak, mover.at.y)
+    return ARRIVED if axis.end.x == target else BLOCKED
+
+
+cdef inline int64_t level_travel(
+    ShapeSlice found, FixedVec at, int64_t dx, int64_t step
+) noexcept nogil:
+    """How far a point goes along x, in the usual case: among solid boxes, with no step or edge.
+
+    Which shapes matter is unpredictable, so the loop selects rather than branches.
+    """
+    cdef int64_t travel = magnitude(dx), floor_length = 0, step_gap = INT64_MAX, near, far
+    cdef bint is_unusual = False, is_ahead, is_level, is_over
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        near = shape.box.left - at.x if dx > 0 else at.x - shape.box.right
+        far = near + shape.box.right - shape.box.left
+        is_ahead = (far > 0) & (shape.faces != 0)
+        is_level = is_ahead & (shape.box.top < at.y) & (at.y < shape.box.bottom)
+        is_over = is_ahead & (shape.box.top == at.y) & (near < 0)
+        is_unusual |= (shape.run != 0) | (shape.kind != SOLID) | is_level & (near < 0)
+        travel = min(travel, near if is_level else travel)
+        step_gap = min(step_gap, near if is_level & (at.y - shape.box.top < step) else step_gap)
+        floor_length = max(floor_length, far if is_over else 0)
+    if is_unusual or (step and floor_length and min(floor_length, step_gap) <= travel):
+        return NOT_LEVEL
+    return travel
+
+
+cdef inline MoveResult trace_slopes(
+    Collector collector, Mover* mover, int64_t target, AxisMove* axis
+) except RAISED:
+    """The general case, up and down any slopes and steps."""
     cdef SlopeMove move
     cdef MoveResult result = LEFT_BAND
     cdef int64_t distance

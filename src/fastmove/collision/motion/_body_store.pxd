@@ -3,9 +3,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
 from fastmove.collision.scene._body_grid cimport BodyGrid, move_entry
-from fastmove.collision.scene._collector cimport (
-    BodyName, Collector, Mover, forget_obstacles, set_mover_at
-)
+from fastmove.collision.scene._body_order cimport BodyName
+from fastmove.collision.scene._collector cimport Collector, Mover, forget_obstacles, set_mover_at
 from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, to_units
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport NO_ENTRY, NO_SOURCE
@@ -70,6 +69,7 @@ cdef struct BodyOptions:  # the rest of a body, which the tile sweep never reads
     uint8_t solid
     uint8_t pushable
     uint8_t displaced    # whether another body has moved it since its flags were computed
+    uint8_t stacked      # whether only bodies held it up when its last move computed them
 
 
 cdef struct Touch:  # one contact

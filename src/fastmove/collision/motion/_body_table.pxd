@@ -3,7 +3,8 @@ from libc.stdint cimport int64_t
 
 from fastmove._base.vector cimport IntVector
 from fastmove.collision.motion._body_store cimport BodyStore
-from fastmove.collision.scene._collector cimport Collector, RankedVector
+from fastmove.collision.scene._body_order cimport RankedVector
+from fastmove.collision.scene._collector cimport Collector
 
 ctypedef int64_t BodyId  # a store's index in the high 32 bits, and a row of it in the low 32
 
@@ -17,6 +18,7 @@ cdef class BodyTable:
     cdef dict first_ids              # by serial: the BodyId of a single body, or of a batch's first
     cdef object describe             # gives (collider, cell, tile) for a contact's three numbers
     cdef bint tracks_all  # whether the bodies that are not solid are in the broad phase too
+    cdef int64_t greatest_lift       # that any platform has made in one move
     cdef RankedVector near_platform  # the scratch of _platforms.pyx
 
     cdef int track_all(self) except -1

@@ -5,3 +5,4 @@ cdef list touches_of(BodyStore store, Py_ssize_t row)
 cdef int record_store(BodyStore store) except -1
 cdef int record_row(BodyStore store, Py_ssize_t row) except -1
 cdef int record_moving(BodyStore store, Py_ssize_t row, Mover* mover) except -1
+cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1

@@ -6,11 +6,16 @@ and bodies do not stay put, so the move records those at once.
 """
 
 from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport free_items, grow
-from fastmove.collision.motion._body_store cimport BodyState, Stop, Touch, TouchVector, load_mover
-from fastmove.collision.scene._collector cimport BodyName, obstacles, precedes
+from fastmove._base.vector cimport IntVector, free_items, grow
+from fastmove.collision.motion._body_store cimport (
+    BodyOptions, BodyState, Stop, Touch, TouchVector, center_of, load_mover
+)
+from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
+from fastmove.collision.scene._body_order cimport BodyName, precedes
+from fastmove.collision.scene._collector cimport obstacles
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept
 from fastmove.collision.scene._shape cimport (
     ALL_FACES, NO_ENTRY, NO_SOURCE, ONE_WAY, Shape, ShapeSlice, contains, cut_normal, free_distance,
@@ -57,7 +62,7 @@ cdef int record_row(BodyStore store, Py_ssize_t row) except -1:
 
 
 cdef int record_moving(BodyStore store, Py_ssize_t row, Mover* mover) except -1:
-    """Record the platforms and bodies that stopped the move just made, and which body it touched."""
+    """Record the platforms and bodies that stopped the move just made, and the body touched."""
     cdef BodyState* state = &store.states[row]
     compact(store)
     state.first_touch = store.touches.count
@@ -73,15 +78,16 @@ cdef int record_moving(BodyStore store, Py_ssize_t row, Mover* mover) except -1:
 cdef inline int record_stop(BodyStore store, Mover* mover, Stop stop, bint sideways) except -1:
     """If the mover has touched no body yet, the nearest of these is the one."""
     cdef ShapeSlice found = obstacles(store.collector, mover, grown(swept(stop.at, 0, 0), 1, 1))
-    cdef Point normal = Point(-stop.direction, 0) if sideways else Point(0, -stop.direction)
+    cdef int ahead = stop.direction
+    cdef Point normal = Point(-ahead, 0) if sideways else Point(0, -ahead)
     cdef double nearest = INFINITY if mover.touched.serial == NO_SOURCE else -1
     cdef const Shape* shape
     cdef BodyName name
     cdef Touch touch
     for shape in found.shapes[:found.count]:
         if shape.moving and (
-            near_edge(shape, stop.direction) == stop.at.x and is_wall(shape, stop.at, stop.direction)
-            if sideways else free_distance(shape, stop.at, stop.direction) == 0
+            near_edge(shape, ahead) == stop.at.x and is_wall(shape, stop.at, ahead)
+            if sideways else free_distance(shape, stop.at, ahead) == 0
         ):
             touch = with_distances(
                 Touch(shape.source, shape.cell, 0, normal, 0, 0),
@@ -90,11 +96,49 @@ cdef inline int record_stop(BodyStore store, Mover* mover, Stop stop, bint sidew
             )
             add_touch(&store.touches, touch)
             name = BodyName(shape.source, shape.cell)
-            if shape.entry != NO_ENTRY and (
-                touch.offset < nearest or (touch.offset == nearest and precedes(name, mover.touched))
-            ):
-                nearest, mover.touched = touch.offset, name
+            if shape.entry != NO_ENTRY and touch.offset <= nearest:
+                if touch.offset < nearest or precedes(name, mover.touched):
+                    nearest, mover.touched = touch.offset, name
     return 0
+
+
+cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1:
+    """Record the bodies that a stacked body stands on. False if there are none, or it is in one."""
+    cdef BodyState* state = &store.states[row]
+    cdef BodyOptions* options = &store.options[row]
+    cdef IntVector* found = &store.collector.entries
+    cdef FixedVec at = center_of(store, row)
+    cdef Box region = box_around(at, state.half)
+    cdef BodyName name, carrier = BodyName(INT64_MAX, 0), touched = carrier
+    cdef double nearest = INFINITY
+    cdef const BodyEntry* entry
+    cdef int64_t number
+    cdef Touch touch
+    compact(store)
+    state.first_touch = store.touches.count
+    region.bottom += 1
+    store.scene.solid_bodies.collect(&region, found)
+    for number in found.items[:found.count]:
+        entry = &store.scene.solid_bodies.entries[number]
+        if options.solid and (number == options.entry or not entry.mask & options.layer):
+            continue
+        if not (entry.layer & state.mask and entry.active[0]):
+            continue
+        if entry.at.y - entry.half.y != region.bottom - 1:
+            return False
+        name = BodyName(entry.serial, entry.row)
+        touch = with_distances(
+            Touch(name.serial, name.row, 0, Point(0, -1), 0, 0), box_around(entry.at, entry.half),
+            at,
+        )
+        add_touch(&store.touches, touch)
+        carrier = name if precedes(name, carrier) else carrier
+        if touch.offset < nearest or (touch.offset == nearest and precedes(name, touched)):
+            nearest, touched = touch.offset, name
+    state.touch_count = store.touches.count - state.first_touch
+    if state.touch_count:
+        state.carrier, options.carrier_row, options.touched = carrier.serial, carrier.row, touched
+    return state.touch_count > 0
 
 
 cdef inline int compact(BodyStore store) except -1:

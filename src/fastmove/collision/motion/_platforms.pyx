@@ -7,11 +7,11 @@ from fastmove.collision.motion._body_store cimport (
     OUTDATED, BodyState, BodyStore, Stops, center_of, load_mover, put
 )
 from fastmove.collision.motion._body_table cimport BodyTable
-from fastmove.collision.motion._push cimport append_ranked, sort_ranked
 from fastmove.collision.motion._step cimport refresh_flags
 from fastmove.collision.motion._sweep cimport CARRIED, PUSHED, Cause, Sweep, start_sweep, sweep
 from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, box_around
-from fastmove.collision.scene._collector cimport Collector, Mover, RankedVector
+from fastmove.collision.scene._body_order cimport RankedVector, append_ranked, sort_ranked
+from fastmove.collision.scene._collector cimport Collector, Mover
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, enclosing, grown, meets, rect_of, to_fixed
 )
@@ -41,7 +41,9 @@ cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset) except 
     cdef Box reach = enclosing(old, new)
     cdef Py_ssize_t number, solid_count
     cdef const BodyEntry* entry
-    reach.top -= 1  # to take in the bodies that stand on it
+    # Its riders may have been lifted off it by another platform, since their last move.
+    reach.top -= 1 + (table.greatest_lift if offset.x else 0)
+    table.greatest_lift = max(table.greatest_lift, -offset.y)
     near.count = 0
     list_near(table, scene.solid_bodies, &reach, platform.layers, offset.x)
     sort_ranked(near, 0)
@@ -119,9 +121,9 @@ cdef int carry(
     cdef const BodyState* state = &store.states[row]
     cdef FixedVec at = center_of(store, row)
     old = grown(old, state.half.x, state.half.y)
-    if state.floating or not old.left < at.x < old.right or at.y != old.top:
+    if state.floating or not old.left < at.x < old.right or at.y > old.top:
         return 0
-    if offset.y > 0 or (offset.x and state.carrier == platform.source):
+    if (offset.y > 0 and at.y == old.top) or (offset.x and state.carrier == platform.source):
         displace(store, row, offset, CARRIED)
     return 0
 

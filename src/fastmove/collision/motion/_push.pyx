@@ -8,16 +8,16 @@ which push it was last moving, hidden from a trial move, or jammed. No flag then
 `collector.listed` is a stack of each moving body's riders, and then the bodies that it has pushed.
 """
 
-from libc.stdint cimport uint64_t
-from libc.stdlib cimport qsort
+from libc.stdint cimport int64_t, uint64_t
 
-from fastmove._base.vector cimport append_int, grow
+from fastmove._base.vector cimport append_int
 from fastmove.collision.motion._axes cimport axis_move, trace_x, trace_y
 from fastmove.collision.motion._body_store cimport BodyState, BodyStore, load_mover, set_center
 from fastmove.collision.motion._slopes cimport BLOCKED
 from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
+from fastmove.collision.scene._body_order cimport BodyName, append_ranked, sort_ranked
 from fastmove.collision.scene._collector cimport (
-    BodyName, Ranked, forget_obstacles, obstacles, plan_move, precedes, set_mover_at
+    forget_obstacles, obstacles, plan_move, set_mover_at
 )
 from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude, swept, within_limits
 from fastmove.collision.scene._shape cimport (
@@ -30,7 +30,6 @@ cdef enum:
     MAX_DEPTH = 400   # how many a platform can, and how high a stack is carried; bounds the C stack
     # Bodies can be moved by several neighbours in turn. This bounds the total.
     MOVES_PER_BODY = 16
-    SHORT_LIST = 12
 
 
 cdef struct Depth:
@@ -84,16 +83,16 @@ cdef int64_t lift_riders(
     Collector collector, Mover* mover, int64_t target, const AxisMove* axis, Depth depth,
     Py_ssize_t first, Py_ssize_t end, int64_t lifted_to,
 ) except? -1:
-    """Raise the riders as far as the move will rise. Gives the y that they have now made room for."""
+    """Raise the riders as far as the move will rise. Gives the y that they have made room for."""
     cdef AxisMove trial = axis[0]
     cdef Py_ssize_t number
-    cdef int64_t overlap
+    cdef int64_t dy
     trial.peak = mover.at.y
     try_without(collector, mover, target, &trial, first, end)
     for number in range(first, end if trial.peak < lifted_to else first):
-        overlap = bottom_of(listed(collector, number)) - (trial.peak - mover.half.y)
-        if overlap > 0:
-            displace_y(collector, collector.listed.items[number].entry, -overlap, axis.forced, carried(depth))
+        dy = trial.peak - mover.half.y - bottom_of(listed(collector, number))
+        if dy < 0:
+            displace_y(collector, entry_at(collector, number), dy, axis.forced, carried(depth))
     return min(lifted_to, trial.peak)
 
 
@@ -104,7 +103,9 @@ cdef bint push_ahead(
     """Move the bodies ahead as far as the mover could go without them. False if none is moved."""
     cdef int64_t ahead = 1 if axis.distance > 0 else -1, remaining = magnitude(target - mover.at.x)
     cdef Py_ssize_t pushed_end = collector.listed.count, number, kept = pushed_end
-    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, remaining * ahead + ahead, 0))
+    cdef ShapeSlice found = obstacles(
+        collector, mover, swept(mover.at, (remaining + 1) * ahead, 0)
+    )
     cdef const Shape* shape
     cdef AxisMove trial = axis[0]
     cdef bint is_worth_trying = False
@@ -116,35 +117,37 @@ cdef bint push_ahead(
             append_ranked(
                 &collector.listed, -shape.box.bottom, gap, collector.scene.solid_bodies, shape.entry
             )
-            is_worth_trying |= gap == 0 and gives_way(collector, shape.entry, axis.forced, depth) and (
-                not is_listed(collector, shape.entry, riders_end, pushed_end)
-            )
+            if gap == 0 and gives_way(collector, shape.entry, axis.forced, depth):
+                is_worth_trying |= not is_listed(collector, shape.entry, riders_end, pushed_end)
     if is_worth_trying:
         try_without(collector, mover, target, &trial, first, collector.listed.count)
         remaining = magnitude(trial.end.x - mover.at.x)
         sort_ranked(&collector.listed, pushed_end)
         for number in range(pushed_end, collector.listed.count):
-            entry = collector.listed.items[number].entry
-            gap = gap_between(mover.at.x, mover.half.x, listed(collector, number).at.x, listed(collector, number).half.x, ahead)
+            entry = entry_at(collector, number)
+            gap = gap_to(entry_of(collector, entry), mover, ahead).x
             if gap < remaining and gives_way(collector, entry, axis.forced, depth) and (
                 not is_listed(collector, entry, riders_end, pushed_end)
             ):
                 collector.listed.items[kept] = collector.listed.items[number]
                 kept += 1
                 note_touch(mover, entry_of(collector, entry))
-                displace_x(collector, entry, (remaining - gap) * ahead, True, axis.forced, pushed(depth))
+                displace_x(
+                    collector, entry, (remaining - gap) * ahead, True, axis.forced, pushed(depth)
+                )
     collector.listed.count = kept
     return kept > pushed_end
 
 
 cdef int carry_riders(
-    Collector collector, const Mover* mover, int64_t dx, Depth depth, Py_ssize_t first, Py_ssize_t end
+    Collector collector, const Mover* mover, int64_t dx, Depth depth, Py_ssize_t first,
+    Py_ssize_t end,
 ) except -1:
     """The front one goes first, or it would be in the way of the next."""
     cdef Py_ssize_t number
     cdef int64_t entry
     for number in range(first, end if dx else first):
-        entry = collector.listed.items[number].entry
+        entry = entry_at(collector, number)
         if is_carried_by(entry_of(collector, entry), entry_of(collector, mover.entry)):
             displace_x(collector, entry, dx, False, False, carried(depth))
     return 0
@@ -158,7 +161,7 @@ cdef int lower_riders(
     for number in range(first, end):
         gap = mover.at.y - mover.half.y - bottom_of(listed(collector, number))
         if gap > 0:
-            displace_y(collector, collector.listed.items[number].entry, gap, False, carried(depth))
+            displace_y(collector, entry_at(collector, number), gap, False, carried(depth))
     return 0
 
 
@@ -176,7 +179,9 @@ cdef MoveResult push_y(
     cdef Py_ssize_t end = collector.listed.count
     entry_of(collector, mover.entry).moving_in = collector.push_number
     arrive(collector, mover, axis.end)
-    while result == BLOCKED and can_push and push_beyond(collector, mover, target, axis, depth, end):
+    while result == BLOCKED and can_push:
+        if not push_beyond(collector, mover, target, axis, depth, end):
+            break
         result = trace_y(collector, mover, target, axis)
         arrive(collector, mover, axis.end)
     if result == BLOCKED and can_push:
@@ -217,11 +222,11 @@ cdef bint push_beyond(
         return False
     sort_ranked(&collector.listed, pushed_end)
     for number in range(pushed_end, collector.listed.count):
-        room = gap_between(mover.at.y, mover.half.y, listed(collector, number).at.y, listed(collector, number).half.y, down)
+        room = gap_to(listed(collector, number), mover, down).y
         if room < remaining:
             note_touch(mover, listed(collector, number))
             displace_y(
-                collector, collector.listed.items[number].entry, (remaining - room) * down, axis.forced,
+                collector, entry_at(collector, number), (remaining - room) * down, axis.forced,
                 carried(depth) if collector.listed.items[number].second_key else pushed(depth),
             )
     return True
@@ -297,7 +302,8 @@ cdef int list_riders(Collector collector, Mover* mover, int64_t dx) except -1:
 
 
 cdef int try_without(
-    Collector collector, Mover* mover, int64_t target, AxisMove* trial, Py_ssize_t first, Py_ssize_t end
+    Collector collector, Mover* mover, int64_t target, AxisMove* trial, Py_ssize_t first,
+    Py_ssize_t end,
 ) except -1:
     """Trace a move as if some listed bodies were not there."""
     set_hidden(collector, first, end, collector.push_number)
@@ -350,7 +356,7 @@ cdef inline bint is_listed(
 ) noexcept:
     cdef Py_ssize_t number
     for number in range(first, end):
-        if collector.listed.items[number].entry == entry:
+        if entry_at(collector, number) == entry:
             return True
     return False
 
@@ -372,53 +378,21 @@ cdef inline BodyEntry* entry_of(Collector collector, int64_t number) noexcept:
     return &collector.scene.solid_bodies.entries[number]
 
 
+cdef inline int64_t entry_at(Collector collector, Py_ssize_t number) noexcept:
+    return collector.listed.items[number].entry
+
+
 cdef inline BodyEntry* listed(Collector collector, Py_ssize_t number) noexcept:
-    return entry_of(collector, collector.listed.items[number].entry)
+    return entry_of(collector, entry_at(collector, number))
 
 
 cdef inline int64_t bottom_of(const BodyEntry* entry) noexcept:
     return entry.at.y + entry.half.y
 
 
-cdef inline int64_t gap_between(
-    int64_t center, int64_t half, int64_t other_center, int64_t other_half, int64_t ahead
-) noexcept:
-    return (other_center - center) * ahead - half - other_half
-
-
-cdef int append_ranked(
-    RankedVector* vector, int64_t first_key, int64_t second_key, BodyGrid grid, int64_t entry
-) except -1:
-    if vector.count == vector.capacity:
-        vector.items = <Ranked*>grow(vector.items, sizeof(Ranked), &vector.capacity, vector.count + 1)
-    vector.items[vector.count] = Ranked(
-        first_key, second_key, BodyName(grid.entries[entry].serial, grid.entries[entry].row), entry
+cdef inline FixedVec gap_to(const BodyEntry* entry, const Mover* mover, int64_t ahead) noexcept:
+    """Along each axis, going forwards (1) or backwards (-1)."""
+    return FixedVec(
+        (entry.at.x - mover.at.x) * ahead - entry.half.x - mover.half.x,
+        (entry.at.y - mover.at.y) * ahead - entry.half.y - mover.half.y,
     )
-    vector.count += 1
-    return 0
-
-
-cdef void sort_ranked(RankedVector* vector, Py_ssize_t first) noexcept:
-    """Sort the items from `first` on."""
-    cdef Ranked* items = vector.items
-    cdef Py_ssize_t number, hole
-    cdef Ranked item
-    if vector.count - first > SHORT_LIST:
-        qsort(items + first, vector.count - first, sizeof(Ranked), compare_ranked)
-        return
-    for number in range(first + 1, vector.count):
-        item, hole = items[number], number
-        while hole > first and compare_ranked(&item, &items[hole - 1]) < 0:
-            items[hole] = items[hole - 1]
-            hole -= 1
-        items[hole] = item
-
-
-cdef int compare_ranked(const void* first, const void* second) noexcept nogil:
-    cdef const Ranked* one = <const Ranked*>first
-    cdef const Ranked* other = <const Ranked*>second
-    if one.first_key != other.first_key:
-        return -1 if one.first_key < other.first_key else 1
-    if one.second_key != other.second_key:
-        return -1 if one.second_key < other.second_key else 1
-    return precedes(other.name, one.name) - precedes(one.name, other.name)

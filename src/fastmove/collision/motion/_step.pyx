@@ -12,13 +12,12 @@ from fastmove.collision.motion._body_store cimport (
     ALWAYS_BY_TILES, BY_TILES_IN_AIR, DEFAULT_STEP, FIXED_FLOOR, NEVER_BY_TILES, OUTDATED,
     BodyOptions, BodyState, Stop, center_of, is_active, load_mover, put, set_center
 )
-from fastmove.collision.motion._contacts cimport record_moving
+from fastmove.collision.motion._contacts cimport record_moving, record_supports
 from fastmove.collision.motion._squeeze cimport push_clear
 from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
 from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep
-from fastmove.collision.scene._collector cimport (
-    BodyName, Collector, Mover, obstacles, precedes, set_mover_at, tile_for
-)
+from fastmove.collision.scene._body_order cimport BodyName, precedes
+from fastmove.collision.scene._collector cimport Collector, Mover, obstacles, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport (
     FIXED_ONE, half_of, magnitude, round_to_int, swept, to_fixed, to_units, within_limits
 )
@@ -37,6 +36,12 @@ cdef enum:
     # A pit is crossed if the body's slack in it takes less than a frame at this rate.
     PIT_FRAMES_PER_SECOND = 60
     MAX_PIT_TILES = 8  # of slack, at any speed
+
+
+cdef struct Floor:
+    int64_t source  # or FIXED_FLOOR, or NO_SOURCE
+    int32_t row     # in its batch
+    bint is_body
 
 
 cdef int move(BodyStore store, Py_ssize_t row, double dt) except -1:
@@ -67,7 +72,7 @@ cdef int move_rows(
             keep_if(&velocity.y, state.stops.y.direction == 0)
         elif state.embedded:
             squeeze(store, row, dt)
-        else:
+        elif not stay_stacked(store, row):
             slide(store, row, dt)
         keep_if(&velocity.x, state.stops.x.direction == 0)
         state.on_wall = (
@@ -96,10 +101,25 @@ cdef inline bint tile_step(Scene scene, BodyStore store, Py_ssize_t row, double 
         return False
     if scene.has_moving:
         put(store, row, at)
-        store.options[row].touched.serial = NO_SOURCE
+        store.options[row].touched.serial, store.options[row].stacked = NO_SOURCE, False
     else:
         set_center(store, row, at)
     state.on_floor, state.carrier, state.crushed = state.stops.y.direction > 0, NO_SOURCE, False
+    return True
+
+
+cdef inline bint stay_stacked(BodyStore store, Py_ssize_t row) except -1:
+    """The whole step of most bodies in a pile, which press down on other bodies and do not move."""
+    cdef BodyState* state = &store.states[row]
+    cdef const BodyOptions* options = &store.options[row]
+    cdef Point* velocity = &store.velocities[row]
+    if not (
+        options.stacked & (velocity.x == 0) & (velocity.y > 0) & (not options.displaced)
+        and record_supports(store, row)
+    ):
+        return False
+    state.stops.x.direction = state.stops.x.deflected = 0
+    velocity.y = 0
     return True
 
 
@@ -167,13 +187,17 @@ cdef inline int end_move(
 ) except -1:
     """The body is on a floor if one `stopped` it, and it still touches one or is `wedged`."""
     cdef BodyState* state = &store.states[row]
-    cdef BodyName floor = compute_flags(store, row, mover)
-    state.on_floor = stopped and (wedged or floor.serial != NO_SOURCE)
-    state.carrier = floor.serial if state.on_floor else NO_SOURCE
+    cdef Floor floor
+    compute_flags(store, row, mover, &floor)
+    state.on_floor = stopped and (wedged or floor.source != NO_SOURCE)
+    state.carrier = floor.source if state.on_floor else NO_SOURCE
     if state.on_floor:
         state.stops.y = Stop(1, False, mover.at)
     if store.scene.has_moving:
-        store.options[row].carrier_row = <int32_t>floor.row
+        store.options[row].carrier_row = floor.row
+        store.options[row].stacked = state.on_floor and floor.is_body and not (
+            state.floating or state.dropping
+        )
         mover.dropping = state.dropping
         record_moving(store, row, mover)
     return 0
@@ -183,16 +207,17 @@ cdef int refresh_flags(BodyStore store, Py_ssize_t row) except -1:
     """Bring a body's flags up to date with any edits to the scene, and with where it is."""
     cdef BodyState* state = &store.states[row]
     cdef Mover mover
+    cdef Floor floor
     if state.version != store.scene.version or store.options[row].displaced:
         load_mover(&mover, store, row)
         mover.body_mask = 0
-        compute_flags(store, row, &mover)
+        compute_flags(store, row, &mover, &floor)
         state.crushed |= state.push_failed
     return 0
 
 
-cdef BodyName compute_flags(BodyStore store, Py_ssize_t row, Mover* mover) except *:
-    """Set the flags that depend on where a body is. Returns its floor's source and row.
+cdef int compute_flags(BodyStore store, Py_ssize_t row, Mover* mover, Floor* carrier) except -1:
+    """Set the flags that depend on where a body is, and find its floor.
 
     A fixed floor comes first, then the earliest platform, then the earliest body.
     """
@@ -211,18 +236,20 @@ cdef BodyName compute_flags(BodyStore store, Py_ssize_t row, Mover* mover) excep
             depth = mover.half.y if shape.moving else 1
             if can_catch_again(shape) and mover.at.y > top_at(shape, mover.at.x) + depth:
                 state.dropping = False
-        elif free_distance(shape, mover.at, 1) == 0 and (floor == NULL or carries_first(shape, floor)):
-            floor = shape
-    cdef BodyName name = BodyName(NO_SOURCE, 0)
-    if floor != NULL:
-        name = BodyName(floor.source, floor.cell) if floor.moving else BodyName(FIXED_FLOOR, 0)
+        elif free_distance(shape, mover.at, 1) == 0:
+            floor = shape if floor == NULL or carries_first(shape, floor) else floor
+    if floor != NULL and floor.moving:
+        carrier[0] = Floor(floor.source, floor.cell, floor.entry != NO_ENTRY)
+    else:
+        carrier[0] = Floor(NO_SOURCE if floor == NULL else FIXED_FLOOR, 0, False)
     state.tile_sweep = choose_tile_sweep(store, state, mover, store.options[row].solid)
-    state.version, store.options[row].displaced = store.scene.version, False
+    state.version = store.scene.version
+    store.options[row].displaced = store.options[row].stacked = False
     if state.embedded:
         state.crushed = has_no_way_out(store.collector, mover, state.core)
     else:
         state.core = state.half
-    return name
+    return 0
 
 
 cdef inline bint carries_first(const Shape* shape, const Shape* other) noexcept:
@@ -310,7 +337,7 @@ def init_rows(
     cdef BodyOptions shared = BodyOptions(
         DEFAULT_STEP if options.step_height is None else to_fixed(options.step_height),
         options.max_slope, BodyName(NO_SOURCE, 0), 0, NO_ENTRY, options.collision_layer,
-        options.solid, options.pushable, False,
+        options.solid, options.pushable, False, False,
     )
     cdef Py_ssize_t number, row
     cdef BodyState* state

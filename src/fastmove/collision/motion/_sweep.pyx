@@ -180,7 +180,8 @@ cdef bint enter_opening_along_x(
     if free_travel(obstacles(collector, mover, swept(mover.at, 0, down)), mover.at, down):
         return False
     # Once y is blocked, it will not try again by itself, so any opening will do.
-    offset = find_opening(collector, mover, True, down, piece.x, 0 if move.stops.y.direction else rest)
+    rest = 0 if move.stops.y.direction else rest
+    offset = find_opening(collector, mover, True, down, piece.x, rest)
     if offset == 0:
         return False
     advance_x(collector, mover, move, offset, &axis)

@@ -2,14 +2,10 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from fastmove._base.vector cimport IntVector
 from fastmove.collision.scene._body_grid cimport box_around
+from fastmove.collision.scene._body_order cimport BodyName, RankedVector
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, enclosing, grown, magnitude, swept
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport ShapeSlice, ShapeVector
-
-
-cdef struct BodyName:  # how saves and handles know a body
-    int64_t serial  # of the body or its batch; NO_SOURCE for none
-    int64_t row     # within the batch
 
 
 cdef struct Mover:  # a moving box, and what it can hit
@@ -28,19 +24,6 @@ cdef struct Mover:  # a moving box, and what it can hit
     bint caches         # whether each search should cover `area` too, and so serve the next
     Box area            # of centres
     BodyName touched    # the first solid body that it has been found inside, or has pushed
-
-
-cdef struct Ranked:  # a body in a list that is sorted by these fields in turn
-    int64_t first_key
-    int64_t second_key
-    BodyName name
-    int64_t entry
-
-
-cdef struct RankedVector:
-    Ranked* items
-    Py_ssize_t count
-    Py_ssize_t capacity
 
 
 cdef class Collector:
@@ -70,11 +53,6 @@ cdef inline FixedVec tile_for(Scene scene, const Mover* mover) noexcept:
 
 cdef inline void set_mover_at(Mover* mover, FixedVec at) noexcept nogil:
     mover.at, mover.occupied = at, box_around(at, mover.half)
-
-
-cdef inline bint precedes(BodyName first, BodyName second) noexcept nogil:
-    """Whether a body was added before another."""
-    return first.serial < second.serial or (first.serial == second.serial and first.row < second.row)
 
 
 cdef inline ShapeSlice last_found(Collector collector) noexcept:

@@ -4,6 +4,7 @@ cimport cython
 
 from fastmove._base.vector cimport free_items
 from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of
+from fastmove.collision.scene._body_order cimport precedes
 from fastmove.collision.scene._fixed_point cimport meets
 from fastmove.collision.scene._scene cimport unreachable
 from fastmove.collision.scene._shape cimport (

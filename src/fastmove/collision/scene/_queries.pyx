@@ -8,7 +8,8 @@ from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
-from fastmove.collision.scene._collector cimport BodyName, Collector, precedes, shapes_near
+from fastmove.collision.scene._body_order cimport BodyName, precedes
+from fastmove.collision.scene._collector cimport Collector, shapes_near
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, box_of, grown, round_to_int, swept, to_fixed, to_units
 )
@@ -59,7 +60,9 @@ def cast(Collector collector not None, start, end, uint32_t mask, ignored):
     cdef Point first = Point(to_fixed(start[0]), to_fixed(start[1]))
     cdef Point delta = Point(to_fixed(end[0]) - first.x, to_fixed(end[1]) - first.y)
     cdef Point side = Point(SIDE_OFFSET * (delta.x == 0), SIDE_OFFSET * (delta.y == 0))
-    cdef Ray ray = Ray(Point(first.x + side.x, first.y + side.y), delta, mask, BodyName(serial, row))
+    cdef Ray ray = Ray(
+        Point(first.x + side.x, first.y + side.y), delta, mask, BodyName(serial, row)
+    )
     cdef Intersection hit = Intersection(INFINITY, Point(0, 0), 0, 0), other = hit
     trace(collector, &ray, 0, 1, &hit)
     if side.x or side.y:
