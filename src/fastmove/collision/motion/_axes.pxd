@@ -3,15 +3,15 @@
 from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove.collision.motion._slopes cimport (
-    ARRIVED, BLOCKED, LEFT_BAND, RAISED, SLOWED, MoveResult, SlopeMove, follow_slopes
+    ARRIVED, BLOCKED, RAISED, SLOWED, UNSETTLED, MoveResult, SlopeMove, follow_slopes
 )
 from fastmove.collision.scene._collector cimport (
     Collector, Mover, forget_obstacles, obstacles, tile_for
 )
 from fastmove.collision.scene._fixed_point cimport FixedVec, grown, magnitude, swept
 from fastmove.collision.scene._shape cimport (
-    ALL_FACES, ONE_WAY, SOLID, Shape, ShapeSlice, free_distance, free_travel, is_on_cut, top_at,
-    transpose
+    ALL_FACES, ONE_WAY, SOLID, Shape, ShapeSlice, free_distance, free_travel, is_on_cut_or_crest,
+    top_at, transpose
 )
 
 
@@ -26,18 +26,20 @@ cdef struct AxisMove:
     bint forced         # by a platform: all bodies give way, and no slope takes any of the move
     # What happened.
     FixedVec end
-    int64_t peak  # the least y on the way
-    int64_t sunk  # at the edge of a pit
-    bint ramped   # along x, a slope lifted or lowered it; along y, it slid along one
+    int64_t peak       # the least y on the way
+    int64_t sunk       # at the edge of a pit
+    bint ramped        # along x, a slope lifted or lowered it; along y, it slid along one
+    FixedVec ramp_end  # where it last touched the slope, if that slowed it
 
 
 cdef inline AxisMove axis_move(int64_t distance, bint follows_floor, bint forced) noexcept nogil:
-    return AxisMove(distance, follows_floor, 0, forced, FixedVec(0, 0), 0, 0, False)
+    cdef FixedVec unset = FixedVec(0, 0)
+    return AxisMove(distance, follows_floor, 0, forced, unset, 0, 0, False, unset)
 
 
 cdef inline void start_slope_move(SlopeMove* move, FixedVec at, int64_t target) noexcept nogil:
     move.at, move.target, move.ahead = at, target, 1 if target > at.x else -1
-    move.far_lip, move.peak = at.x - move.ahead, at.y
+    move.far_lip, move.peak, move.ramp_end = at.x - move.ahead, at.y, at
     move.step = move.reach = move.margin = move.sunk = 0
     move.follows_floor = move.projects = move.has_moved = move.ramped = move.deflected = False
 
@@ -46,13 +48,21 @@ cdef inline MoveResult trace_x(
     Collector collector, Mover* mover, int64_t target, AxisMove* axis
 ) except RAISED:
     """Find where a move would end, without making it."""
+    cdef MoveResult result = trace_level(collector, mover, target, axis)
+    return trace_slopes(collector, mover, target, axis) if result == UNSETTLED else result
+
+
+cdef inline MoveResult trace_level(
+    Collector collector, Mover* mover, int64_t target, AxisMove* axis
+) except RAISED:
+    """The same, or else UNSETTLED if the move may rise or fall."""
     cdef int64_t dx = target - mover.at.x, ahead = 1 if dx > 0 else -1
     cdef int64_t step = mover.step if axis.follows_floor and mover.on_floor else 0
     cdef int64_t travel = level_travel(
         obstacles(collector, mover, grown(swept(mover.at, dx + ahead, 0), 0, 1)), mover.at, dx, step
     )
     if travel == NOT_LEVEL:
-        return trace_slopes(collector, mover, target, axis)
+        return UNSETTLED
     axis.end = FixedVec(mover.at.x + travel * ahead, mover.at.y)
     axis.peak = min(axis.peak, mover.at.y)
     return ARRIVED if axis.end.x == target else BLOCKED
@@ -88,7 +98,7 @@ cdef inline MoveResult trace_slopes(
 ) except RAISED:
     """The general case, up and down any slopes and steps."""
     cdef SlopeMove move
-    cdef MoveResult result = LEFT_BAND
+    cdef MoveResult result = UNSETTLED
     cdef int64_t distance
     start_slope_move(&move, mover.at, target)
     move.follows_floor, move.projects = axis.follows_floor, mover.floating and not axis.forced
@@ -96,13 +106,13 @@ cdef inline MoveResult trace_slopes(
         move.step, move.reach = mover.step, axis.reach
     # Enough for 45 degrees.
     move.band = min(magnitude(target - mover.at.x), tile_for(collector.scene, mover).y) + 1
-    while result == LEFT_BAND:
+    while result == UNSETTLED:
         move.band_y = move.at.y
         distance = move.target - move.at.x + move.ahead * (1 + (move.reach if move.margin else 0))
         result = follow_slopes(&move, obstacles(
             collector, mover, grown(swept(move.at, distance, 0), 0, move.band + move.margin + 1)
         ))
-    axis.end, axis.peak = move.at, min(axis.peak, move.peak)
+    axis.end, axis.peak, axis.ramp_end = move.at, min(axis.peak, move.peak), move.ramp_end
     axis.sunk, axis.ramped = axis.sunk + move.sunk, axis.ramped or move.ramped
     return SLOWED if result == ARRIVED and move.deflected else result
 
@@ -123,14 +133,13 @@ cdef inline MoveResult trace_y(
 
 
 cdef inline bint is_on_slide(ShapeSlice found, FixedVec at, int down, bint floating) noexcept nogil:
-    """Whether all that stops a point along y is slopes that it slides along."""
+    """Whether a point that is stopped along y is on a slope that it slides along."""
     cdef const Shape* shape
     for shape in found.shapes[:found.count]:
-        if free_distance(shape, at, down) == 0 and not (
-            (floating or shape.steep) and is_on_cut(shape, at.x, down)
-        ):
-            return False
-    return True
+        if shape.run and (floating or shape.steep) and is_on_cut_or_crest(shape, at.x, down):
+            if free_distance(shape, at, down) == 0:
+                return True
+    return False
 
 
 cdef inline MoveResult slide_y(
@@ -138,13 +147,13 @@ cdef inline MoveResult slide_y(
 ) except RAISED:
     """Go on from `axis.end` as along x, with the axes swapped. Walkable slopes are then walls."""
     cdef SlopeMove move
-    cdef MoveResult result = LEFT_BAND
+    cdef MoveResult result = UNSETTLED
     cdef ShapeSlice found
     cdef Shape* shape
     start_slope_move(&move, FixedVec(axis.end.y, axis.end.x), target)
     move.projects = mover.floating and not axis.forced
     move.band = min(magnitude(target - axis.end.y), tile_for(collector.scene, mover).x) + 1
-    while result == LEFT_BAND:
+    while result == UNSETTLED:
         move.band_y = move.at.y
         found = obstacles(
             collector, mover, grown(swept(axis.end, 0, move.target - axis.end.y), move.band + 1, 0)
@@ -157,4 +166,5 @@ cdef inline MoveResult slide_y(
             transpose(shape)
         result = follow_slopes(&move, found)
         axis.end = FixedVec(move.at.y, move.at.x)
+    axis.ramp_end = FixedVec(move.ramp_end.y, move.ramp_end.x)
     return SLOWED if result == ARRIVED and (move.deflected or not mover.floating) else result

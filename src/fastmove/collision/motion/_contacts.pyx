@@ -19,7 +19,7 @@ from fastmove.collision.scene._collector cimport obstacles
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept
 from fastmove.collision.scene._shape cimport (
     ALL_FACES, NO_ENTRY, NO_SOURCE, ONE_WAY, Shape, ShapeSlice, contains, cut_normal, free_distance,
-    is_on_cut, is_wall, near_edge, transpose
+    is_on_cut, is_on_cut_or_crest, is_wall, near_edge, transpose
 )
 
 
@@ -227,6 +227,7 @@ cdef Point normal_at(const Shape* shape, Stop stop, bint sideways) noexcept:
         transpose(&turned)
     cdef bint on_cut = is_on_cut(&turned, at.x, stop.direction)
     if sideways and shape.run and shape.kind == ONE_WAY:  # only its face can wedge a body
+        on_cut = is_on_cut_or_crest(&turned, at.x, stop.direction)
         turned.faces = ALL_FACES if on_cut else 0
     if free_distance(&turned, at, stop.direction) != 0:
         return Point(0, 0)

@@ -11,9 +11,9 @@ which push it was last moving, hidden from a trial move, or jammed. No flag then
 from libc.stdint cimport int64_t, uint64_t
 
 from fastmove._base.vector cimport append_int
-from fastmove.collision.motion._axes cimport axis_move, trace_x, trace_y
+from fastmove.collision.motion._axes cimport axis_move, trace_level, trace_slopes, trace_x, trace_y
 from fastmove.collision.motion._body_store cimport BodyState, BodyStore, load_mover, set_center
-from fastmove.collision.motion._slopes cimport BLOCKED
+from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
 from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
 from fastmove.collision.scene._body_order cimport BodyName, append_ranked, sort_ranked
 from fastmove.collision.scene._collector cimport (
@@ -64,9 +64,11 @@ cdef MoveResult push_x(
     cdef Py_ssize_t end = collector.listed.count
     entry_of(collector, mover.entry).moving_in = collector.push_number
     while True:
-        if end > first:
+        result = trace_level(collector, mover, target, axis)
+        if result == UNSETTLED and end > first:
             lifted_to = lift_riders(collector, mover, target, axis, depth, first, end, lifted_to)
-        result = trace_x(collector, mover, target, axis)
+        if result == UNSETTLED:
+            result = trace_slopes(collector, mover, target, axis)
         arrive(collector, mover, axis.end)
         if result != BLOCKED or not push_ahead(collector, mover, target, axis, depth, first, end):
             break
@@ -345,8 +347,9 @@ cdef inline bint gives_way(Collector collector, int64_t number, bint forced, Dep
 
 
 cdef inline bint is_carried_by(const BodyEntry* rider, const BodyEntry* carrier) noexcept:
+    cdef const BodyState* state = &(<BodyStore>rider.store).states[rider.store_row]
     return (
-        (<BodyStore>rider.store).states[rider.store_row].carrier == carrier.serial
+        state.carrier == carrier.serial and not state.floating
         and (<BodyStore>rider.store).options[rider.store_row].carrier_row == carrier.row
     )
 

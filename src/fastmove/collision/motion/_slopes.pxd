@@ -24,7 +24,7 @@ cdef enum MoveResult:  # how a move along one axis ended
     ARRIVED
     BLOCKED
     SLOWED       # by a slope: the move ends short, but the way is not shut
-    LEFT_BAND    # the move needs shapes outside the band of y that was searched, so search again
+    UNSETTLED    # the move needs more shapes than were searched for, or a closer look
 
 
 cdef struct SlopeMove:
@@ -40,12 +40,13 @@ cdef struct SlopeMove:
     int64_t band
     int64_t margin  # the search covered this much more: 0, or the step height
 
-    int64_t far_lip  # the x at which it finishes crossing a pit; or behind it
-    int64_t peak     # the least y so far
-    int64_t sunk     # how far it has sunk at the edge of a pit
+    int64_t far_lip    # the x at which it finishes crossing a pit; or behind it
+    int64_t peak       # the least y so far
+    int64_t sunk       # how far it has sunk at the edge of a pit
     bint has_moved
-    bint ramped      # whether a slope has lifted or lowered it
-    bint deflected   # whether a slope has taken some of the move
+    bint ramped        # whether a slope has lifted or lowered it
+    bint deflected     # whether a slope has taken some of the move
+    FixedVec ramp_end  # where a slope last lifted or lowered it
 
 
 cdef struct Stretch:
@@ -73,7 +74,7 @@ cdef inline MoveResult follow_slopes(SlopeMove* move, ShapeSlice found) noexcept
             else:
                 leave_floor(move, found)
                 if magnitude(move.at.y - move.band_y) > move.band:
-                    return LEFT_BAND
+                    return UNSETTLED
                 continue
         if move.at.x == move.target:
             break
@@ -86,7 +87,7 @@ cdef inline MoveResult follow_slopes(SlopeMove* move, ShapeSlice found) noexcept
 cdef inline MoveResult widen(SlopeMove* move) noexcept nogil:
     """Most moves meet no step, so the first search leaves out the shapes that one would need."""
     move.margin = move.step
-    return LEFT_BAND
+    return UNSETTLED
 
 
 cdef inline MoveResult cross_stretch(
@@ -113,8 +114,9 @@ cdef inline MoveResult cross_stretch(
         return result
     if magnitude(y - move.band_y) > move.band:
         move.band, move.at.y = 2 * magnitude(y - move.band_y), start_y
-        return LEFT_BAND
-    move.ramped |= y != move.at.y
+        return UNSETTLED
+    if y != move.at.y:
+        move.ramped, move.ramp_end = True, FixedVec(stretch.end, y)
     move.at, move.peak, move.has_moved = FixedVec(stretch.end, y), min(move.peak, y), True
     if result == ARRIVED and stretch.lost:
         move.target -= stretch.lost * move.ahead

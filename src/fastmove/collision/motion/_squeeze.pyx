@@ -3,7 +3,7 @@
 from fastmove.collision.scene._collector cimport forget_obstacles, obstacles, tile_for
 from fastmove.collision.scene._fixed_point cimport magnitude, swept
 from fastmove.collision.scene._shape cimport (
-    ONE_WAY, SOLID, Shape, ShapeSlice, bottom_at, contains, free_travel, top_at, transpose
+    NO_ENTRY, ONE_WAY, SOLID, Shape, ShapeSlice, bottom_at, contains, free_travel, top_at, transpose
 )
 
 
@@ -12,20 +12,21 @@ cdef enum:
 
 
 cdef FixedVec push_clear(
-    Collector collector, Mover* mover, FixedVec core, bint leftwards
+    Collector collector, const Mover* mover, FixedVec core, bint leftwards
 ) except *:
     """The shortest straight push that ends clear and takes the core into no new shape, or (0, 0).
 
     The core is the box before it grew: it has the half size `core`, and the mover's feet.
-    Ties go sideways, then up.
+    Ties go sideways, then up. Bodies do not count, since they never embed or crush one another.
     """
     cdef FixedVec tile = tile_for(collector.scene, mover), best = FixedVec(0, 0)
-    cdef Mover inner = mover[0]
+    cdef Mover outer = mover[0], inner
     cdef int64_t reach, push, shortest = 0
     cdef int turn, ahead
     cdef bint sideways
     cdef ShapeSlice found
-    inner.caches = False
+    outer.caches, outer.body_mask = False, 0
+    inner = outer
     inner.half, inner.at.y = core, mover.at.y + mover.half.y - core.y
     for turn in range(4):
         sideways = turn < 2
@@ -33,7 +34,7 @@ cdef FixedVec push_clear(
         reach = MAX_TILES_SIDEWAYS * tile.x if sideways else 2 * mover.half.y + tile.y
         if shortest:
             reach = min(reach, shortest - 1)
-        found = obstacles_along(collector, mover, sideways, reach * ahead)
+        found = obstacles_along(collector, &outer, sideways, reach * ahead)
         push = first_clear(found, turned_center(mover, sideways), ahead)
         if 0 < magnitude(push) <= reach and push == free_travel(
             obstacles_along(collector, &inner, sideways, push),
@@ -43,6 +44,17 @@ cdef FixedVec push_clear(
             shortest = magnitude(push)
             best = FixedVec(push, 0) if sideways else FixedVec(0, push)
     return best
+
+
+cdef FixedVec clip_to_bodies(Collector collector, Mover* mover, FixedVec push) except *:
+    """As much of a straight push as takes the mover into no solid body."""
+    cdef ShapeSlice found = obstacles_along(collector, mover, push.x != 0, push.x + push.y)
+    cdef Shape* shape
+    for shape in found.shapes[:found.count]:
+        shape.faces = 0 if shape.entry == NO_ENTRY else shape.faces
+    forget_obstacles(collector)
+    cdef int64_t travel = free_travel(found, turned_center(mover, push.x != 0), push.x + push.y)
+    return FixedVec(travel, 0) if push.x else FixedVec(0, travel)
 
 
 cdef FixedVec push_round(

@@ -13,7 +13,7 @@ from fastmove.collision.motion._body_store cimport (
     BodyOptions, BodyState, Stop, center_of, is_active, load_mover, put, set_center
 )
 from fastmove.collision.motion._contacts cimport record_moving, record_supports
-from fastmove.collision.motion._squeeze cimport push_clear
+from fastmove.collision.motion._squeeze cimport clip_to_bodies, push_clear
 from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
 from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep
 from fastmove.collision.scene._body_order cimport BodyName, precedes
@@ -165,7 +165,7 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
 
 
 cdef int squeeze(BodyStore store, Py_ssize_t row, double dt) except -1:
-    """Where solid bodies are in every way out, the body waits for them."""
+    """Where a solid body is in the way out, the body waits for it."""
     cdef BodyState* state = &store.states[row]
     cdef Mover mover
     load_mover(&mover, store, row)
@@ -173,9 +173,9 @@ cdef int squeeze(BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef FixedVec push = push_clear(store.collector, &mover, state.core, leftwards)
     cdef int64_t most = max(to_fixed(state.squeeze_speed * dt), 1)
     cdef bint falling = store.velocities[row].y > 0
-    set_mover_at(&mover, FixedVec(
-        mover.at.x + min(max(push.x, -most), most), mover.at.y + min(max(push.y, -most), most)
-    ))
+    push = FixedVec(min(max(push.x, -most), most), min(max(push.y, -most), most))
+    push = clip_to_bodies(store.collector, &mover, push)
+    set_mover_at(&mover, FixedVec(mover.at.x + push.x, mover.at.y + push.y))
     put(store, row, mover.at)
     state.stops.x = state.stops.y = Stop(0, False, mover.at)
     store.velocities[row].y = 0  # or gravity would pile up until the body is free
@@ -208,11 +208,13 @@ cdef int refresh_flags(BodyStore store, Py_ssize_t row) except -1:
     cdef BodyState* state = &store.states[row]
     cdef Mover mover
     cdef Floor floor
+    cdef bint was_crushed
     if state.version != store.scene.version or store.options[row].displaced:
+        was_crushed = state.crushed and state.version == store.scene.version  # no body undoes that
         load_mover(&mover, store, row)
         mover.body_mask = 0
         compute_flags(store, row, &mover, &floor)
-        state.crushed |= state.push_failed
+        state.crushed |= state.push_failed | was_crushed
     return 0
 
 
@@ -274,10 +276,7 @@ cdef inline int choose_tile_sweep(
 
 
 cdef bint has_no_way_out(Collector collector, const Mover* mover, FixedVec core) except -1:
-    """Bodies do not count, since they never crush one another."""
-    cdef Mover alone = mover[0]
-    alone.body_mask, alone.caches = 0, False
-    cdef FixedVec push = push_clear(collector, &alone, core, False)
+    cdef FixedVec push = push_clear(collector, mover, core, False)
     return push.x == 0 and push.y == 0
 
 

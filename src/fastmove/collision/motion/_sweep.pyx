@@ -105,7 +105,7 @@ cdef inline int advance_x(
     else:
         result = trace_x(collector, mover, mover.at.x + dx, axis)
         set_mover_at(mover, axis.end)
-    record_stop(&move.stops.x, result, dx, mover.at)
+    record_stop(&move.stops.x, result, axis)
     return 0
 
 
@@ -117,16 +117,16 @@ cdef inline int advance_y(Collector collector, Mover* mover, Sweep* move, int64_
     else:
         result = trace_y(collector, mover, mover.at.y + dy, &axis)
         set_mover_at(mover, axis.end)
-    record_stop(&move.stops.y, result, dy, mover.at)
+    record_stop(&move.stops.y, result, &axis)
     move.wedged = result == BLOCKED and axis.ramped and not mover.floating
     return 0
 
 
-cdef inline void record_stop(Stop* stop, MoveResult result, int64_t distance, FixedVec at) noexcept:
+cdef inline void record_stop(Stop* stop, MoveResult result, const AxisMove* axis) noexcept:
     if result == BLOCKED:
-        stop[0] = Stop(1 if distance > 0 else -1, False, at)
+        stop[0] = Stop(1 if axis.distance > 0 else -1, False, axis.end)
     elif result == SLOWED:
-        stop[0] = Stop(0, True, at)
+        stop[0] = Stop(0, True, axis.ramp_end)
 
 
 cdef int64_t less_ramp(

@@ -186,6 +186,10 @@ cdef inline bint is_on_cut(const Shape* shape, int64_t x, int down) noexcept nog
     return shape.cut_top == (down > 0) and into_cut(shape, x) > 0
 
 
+cdef inline bint is_on_cut_or_crest(const Shape* shape, int64_t x, int down) noexcept nogil:
+    return is_on_cut(shape, x - 1 if shape.cut_left else x + 1, down)
+
+
 cdef inline bint is_steep_at(const Shape* shape, int64_t x, int down) noexcept nogil:
     return shape.steep and is_on_cut(shape, x, down)
 
