@@ -20,7 +20,7 @@ GOLDEN = {
     "routes": "ba71d3725a41a245",
     "fields": "becad482eba61816",
     "bodies": "ee35fb7ff6c7e2e5",
-    "solid_bodies": "3057ffef8612fd51",
+    "solid_bodies": "65ff7389da1db999",
     "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",
     "platformer": "9584e99cfc8afbf3",

@@ -248,3 +248,23 @@ def test_a_squeezed_body_waits_for_a_solid_one_to_leave():
     assert (squeezed.embedded, bystander.x) == (True, 25)
     bystander.teleport((200, -15))
     assert (play([squeezed], [], 0.5), squeezed.embedded) == (places((11, 0)), False)
+
+
+@rates
+@pytest.mark.parametrize("size", [32, 28, (32, 20)], ids=str)
+@pytest.mark.parametrize("rise", [60, 64, 100])
+def test_a_row_is_pushed_up_a_ramp_though_its_boxes_part_at_the_corners(hz, size, rise):
+    world = yard()
+    world.add_static((150, -rise, 64, rise), fm.Slope(0, 1))
+    world.add_static((214, -rise, 900, rise))
+    row = [hero_at(world, 0), *(stand(world, x, 0, size, pushable=True) for x in (60, 100))]
+    settled(*row)
+    x, y = play(row, [120], 3, hz)[0]
+    assert y == -rise
+    assert 360 - 120 / hz <= x < 360.001  # one crate may wedge under the other, which costs a step
+
+
+@pytest.mark.parametrize("name", ["solid", "velocity", "collision_mask"])
+def test_a_batch_refuses_the_settings_of_a_row(name):
+    with pytest.raises(AttributeError, match=f"a batch has no {name}"):
+        setattr(yard().add_bodies([(0, -20)], 20), name, 0)

@@ -17,6 +17,12 @@ from fastmove.collision.registry import Owner
 
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]
 
+# What a `Body` lets a game set. Set on a batch, these would be kept and silently do nothing.
+_ROW_SETTINGS = frozenset(
+    {"solid", "pushable", "floating", "collision_mask", "collision_layer", "step_height"}
+    | {"max_slope", "velocity", "vx", "vy"}
+)
+
 
 class Bodies(state.Saved):
     """Bodies that move in one call, from `World.add_bodies`. Solid ones move in row order.
@@ -32,6 +38,14 @@ class Bodies(state.Saved):
 
     def __init__(self, world: Owner, serial: int, store: BodyStore) -> None:
         self._world, self._serial, self._own_store = world, serial, store
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _ROW_SETTINGS and not hasattr(type(self), name):
+            raise AttributeError(
+                f"a batch has no {name}: set it on a row, as in bodies[0].{name}"
+                + (", or write to bodies.velocities" if name.startswith("v") else "")
+            )
+        super().__setattr__(name, value)
 
     def _check_live(self) -> None:
         if self.removed:

@@ -15,13 +15,13 @@ from fastmove.collision.motion._axes cimport axis_move, trace_level, trace_slope
 from fastmove.collision.motion._body_store cimport BodyState, BodyStore, load_mover, set_center
 from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
 from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
-from fastmove.collision.scene._body_order cimport BodyName, append_ranked, sort_ranked
+from fastmove.collision.scene._body_order cimport BodyName, Ranked, append_ranked, sort_ranked
 from fastmove.collision.scene._collector cimport (
     forget_obstacles, obstacles, plan_move, set_mover_at
 )
 from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude, swept, within_limits
 from fastmove.collision.scene._shape cimport (
-    NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, spans
+    NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, spans, spans_ahead
 )
 
 
@@ -30,6 +30,10 @@ cdef enum:
     MAX_DEPTH = 400   # how many a platform can, and how high a stack is carried; bounds the C stack
     # Bodies can be moved by several neighbours in turn. This bounds the total.
     MOVES_PER_BODY = 16
+    # The fixed-point steps by which a body is pushed further up a ramp than the one under it goes.
+    # Their heights are rounded apart, so with none it could stay in the way.
+    OVERHEAD_LEAD = 4
+    OVERHEAD_GAP = 64  # it is in the way from this close, since a steep ramp rises in strides
 
 
 cdef struct Depth:
@@ -120,16 +124,22 @@ cdef bint push_ahead(
                 &collector.listed, -shape.box.bottom, gap, collector.scene.solid_bodies, shape.entry
             )
             if gap == 0 and gives_way(collector, shape.entry, axis.forced, depth):
-                is_worth_trying |= not is_listed(collector, shape.entry, riders_end, pushed_end)
+                is_worth_trying |= not is_listed(
+                    collector, shape.entry, riders_end, pushed_end, False
+                )
+    if collector.listed.count == pushed_end and mover.on_floor:
+        is_worth_trying = list_overhead(collector, mover, axis, depth, riders_end)
     if is_worth_trying:
         try_without(collector, mover, target, &trial, first, collector.listed.count)
         remaining = magnitude(trial.end.x - mover.at.x)
         sort_ranked(&collector.listed, pushed_end)
         for number in range(pushed_end, collector.listed.count):
             entry = entry_at(collector, number)
-            gap = gap_to(entry_of(collector, entry), mover, ahead).x
+            gap = collector.listed.items[number].second_key
+            if gap >= 0:  # it may have been carried since it was listed
+                gap = gap_to(entry_of(collector, entry), mover, ahead).x
             if gap < remaining and gives_way(collector, entry, axis.forced, depth) and (
-                not is_listed(collector, entry, riders_end, pushed_end)
+                not is_listed(collector, entry, riders_end, pushed_end, gap == -OVERHEAD_LEAD)
             ):
                 collector.listed.items[kept] = collector.listed.items[number]
                 kept += 1
@@ -139,6 +149,27 @@ cdef bint push_ahead(
                 )
     collector.listed.count = kept
     return kept > pushed_end
+
+
+cdef bint list_overhead(
+    Collector collector, Mover* mover, const AxisMove* axis, Depth depth, Py_ssize_t first
+) except -1:
+    """Up a ramp, the next body of a row can meet the mover's top. False if none will give way."""
+    cdef int64_t ahead = 1 if axis.distance > 0 else -1
+    cdef Py_ssize_t end = collector.listed.count
+    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, ahead, -OVERHEAD_GAP))
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        if shape.entry != NO_ENTRY and 0 <= mover.at.y - shape.box.bottom < OVERHEAD_GAP and (
+            spans_ahead(shape, mover.at.x, ahead)
+            and (entry_of(collector, shape.entry).at.x - mover.at.x) * ahead > 0
+            and gives_way(collector, shape.entry, axis.forced, depth)
+            and not is_listed(collector, shape.entry, first, end, True)
+        ):
+            append_ranked(
+                &collector.listed, 0, -OVERHEAD_LEAD, collector.scene.solid_bodies, shape.entry
+            )
+    return collector.listed.count > end
 
 
 cdef int carry_riders(
@@ -217,7 +248,7 @@ cdef bint push_beyond(
                 else gives_way(collector, shape.entry, axis.forced, depth)
             ):
                 remaining = 0
-            has_new |= not is_listed(collector, shape.entry, riders_end, pushed_end)
+            has_new |= not is_listed(collector, shape.entry, riders_end, pushed_end, False)
             append_ranked(&collector.listed, 0, is_rider, collector.scene.solid_bodies, shape.entry)
     if remaining == 0 or not has_new:
         collector.listed.count = pushed_end
@@ -355,11 +386,11 @@ cdef inline bint is_carried_by(const BodyEntry* rider, const BodyEntry* carrier)
 
 
 cdef inline bint is_listed(
-    Collector collector, int64_t entry, Py_ssize_t first, Py_ssize_t end
+    Collector collector, int64_t entry, Py_ssize_t first, Py_ssize_t end, bint as_overhead
 ) noexcept:
-    cdef Py_ssize_t number
-    for number in range(first, end):
-        if entry_at(collector, number) == entry:
+    cdef const Ranked* item
+    for item in collector.listed.items[first:end]:
+        if item.entry == entry and (item.second_key < 0) == as_overhead:
             return True
     return False
 

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 from fastmove.collision.scene._collector cimport Collector, Mover
 from fastmove.collision.scene._fixed_point cimport FixedVec
 
+
 cdef FixedVec push_clear(
     Collector collector, const Mover* mover, FixedVec core, bint leftwards
 ) except *
