@@ -6,41 +6,85 @@ from fastmove.paths._navmap cimport NavMap
 
 
 cdef enum:
-    NO_FIELD = -1  # the field_index of an agent with no goal
-    NO_SQUAD = 0   # the squad of an agent with no slot; any other squad is true
+    NO_SUBGROUP = -1  # of an agent with no goal
+    NO_SQUAD = 0      # the squad of an agent with no slot; any other squad is true
+
+
+cdef enum:  # what an agent follows
+    NO_GUIDE
+    FIELD        # its subgroup's
+    ROUTE        # its own
+    QUEUE_ROUTE  # one that runs into held agents, since they shut every way
+    CLOSE_ROUTE  # one to the closest point that it can reach, since walls do
+
+
+cdef enum:  # what an agent asks of the planner
+    NO_REQUEST
+    REPLAN      # when the budget allows
+    FIRST_PLAN  # at once
 
 
 cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same layout for numpy
-    Point previous       # its position before the last update
-    Point slot           # its position in a layout
-    Point anchor         # where it last made progress, or was found to be still at its goal
-    double stalled_time  # seconds since then
-    double keep_right    # 1 when oncoming agents block it, fading to 0; it veers while above 0
-    double sight_timer   # seconds until it next tests for a straight line to its slot or goal
-    int64_t squad        # a serial number shared by the agents of one layout, or NO_SQUAD
-    int32_t field_index  # in FieldCache.flow_fields, or NO_FIELD
-    uint8_t sees_target  # whether it may walk straight to its slot or goal
-    uint8_t in_wall      # whether it overlaps a wall
+    int32_t subgroup       # in GroupTable.subgroups, or NO_SUBGROUP
+    int32_t corner         # the number of the waypoint in its route
+    uint8_t guide
+    uint8_t request
+    uint8_t in_wall        # whether it overlaps a wall; its route then leads out
+    uint8_t sees_target    # whether the straight line to its slot or goal is clear
+    uint8_t goes_straight  # and it takes that line
+    uint8_t halted         # at the end of a CLOSE_ROUTE, or behind those who are
+    uint8_t squeezes       # whether it is wedged at the front of a jam, and may overlap others
+    int64_t squad          # a serial number shared by the agents of one layout, or NO_SQUAD
+    double sight_timer     # seconds until it next looks ahead
+    double keep_right      # 1 when oncoming agents block it, fading to 0; it veers while above 0
+    double opposed_time    # seconds for which strangers have held it up
+    double stalled_time    # seconds since it was at its anchor, or began to return to its slot
+    Point anchor           # where it last made progress, or was found to be still at its goal
+    Point planned_goal     # where its goal was when its guide was made
+    Point waypoint         # the corner of its route that it heads for
+    double beyond          # the length of the route from there on
+    Point slot             # its position in a layout
+    Point target           # the goal that it has arrived at
+    int64_t order          # a hash of the call that gave it a slot, or 0
 
 
 cdef class AgentStore:
     cdef readonly NavMap nav_map
     cdef Walls walls
-    cdef readonly dict arrays  # what the pointers below point into, by name
-    cdef public Py_ssize_t end  # no agent has an id this high
+    cdef readonly dict arrays     # what the pointers below point into, by name
+    cdef readonly list routes     # by id: the corners as the bytes of Points, perhaps none
+    cdef readonly Py_ssize_t end  # no agent has an id this high
     cdef Point* positions
+    cdef Point* previous          # positions, before the last update
     cdef Point* velocities
     cdef double* radii
     cdef double* speeds
     cdef double* remaining
+    cdef int32_t* teams
     cdef uint8_t* active
     cdef uint8_t* arrived
     cdef uint8_t* stuck
+    cdef uint8_t* held
     cdef Agent* agents
+
+    cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1
+    cdef void pass_corner(self, Py_ssize_t id) noexcept
 
 
 cdef inline bint is_walking(AgentStore store, Py_ssize_t id) noexcept:
-    return store.agents[id].field_index != NO_FIELD and not store.arrived[id]
+    return store.agents[id].subgroup != NO_SUBGROUP and not store.arrived[id]
+
+
+cdef inline bint is_immovable(AgentStore store, Py_ssize_t id) noexcept:
+    return store.held[id] or store.speeds[id] == 0
+
+
+cdef inline const Point* corners_of(AgentStore store, Py_ssize_t id) noexcept:
+    return <const Point*><const char*><bytes>store.routes[id]
+
+
+cdef inline Py_ssize_t corner_count(AgentStore store, Py_ssize_t id) noexcept:
+    return len(<bytes>store.routes[id]) // sizeof(Point)
 
 
 cdef Point nearest_open_point(AgentStore store, Point point) except *

@@ -4,7 +4,10 @@ cimport cython
 
 from fastmove._base._points cimport read_point
 from fastmove._base.arrays cimport address
-from fastmove.crowd._walls cimport cell_under, clamp_to_window, footprint_of, is_clear, window_at
+from fastmove.crowd._walls cimport (
+    cell_under, clamp_to_window, distance_between, footprint_of, is_clear, length_of, slide_disc,
+    window_at
+)
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport sees
 from fastmove.paths.map._cells cimport Cell, Size
@@ -15,18 +18,21 @@ import numpy as np
 
 cdef double CELL_INSET = 1e-6  # of a cell: keeps a point off the edge shared with a wall
 
+_FLAGS = "in_wall", "sees_target", "goes_straight", "halted", "squeezes"
 cdef object AGENT = np.dtype(
     [
-        ("previous", "f8", 2),
-        ("slot", "f8", 2),
-        ("anchor", "f8", 2),
-        ("stalled_time", "f8"),
-        ("keep_right", "f8"),
-        ("sight_timer", "f8"),
+        ("subgroup", "i4"),
+        ("corner", "i4"),
+        ("guide", "u1"),
+        ("request", "u1"),
+        *[(name, "?") for name in _FLAGS],
         ("squad", "i8"),
-        ("field_index", "i4"),
-        ("sees_target", "?"),
-        ("in_wall", "?"),
+        *[(name, "f8") for name in ("sight_timer", "keep_right", "opposed_time", "stalled_time")],
+        *[(name, "f8", 2) for name in ("anchor", "planned_goal", "waypoint")],
+        ("beyond", "f8"),
+        ("slot", "f8", 2),
+        ("target", "f8", 2),
+        ("order", "i8"),
     ],
     align=True,
 )
@@ -46,34 +52,62 @@ cdef class AgentStore:
             min(size.x, size.y),
         )
         agents = np.zeros(capacity, dtype=AGENT)
-        agents["field_index"] = NO_FIELD
+        agents["subgroup"] = NO_SUBGROUP
         arrays = self.arrays = {
-            **{name: np.zeros((capacity, 2)) for name in ("positions", "velocities")},
+            **{name: np.zeros((capacity, 2)) for name in ("positions", "previous", "velocities")},
             **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
-            **{name: np.zeros(capacity, dtype=np.bool_) for name in ("active", "arrived", "stuck")},
+            "teams": np.zeros(capacity, dtype=np.int32),
+            **{name: np.zeros(capacity, bool) for name in ("active", "arrived", "stuck", "held")},
             **{name: agents[name] for name in AGENT.names},
         }
+        self.routes = []
         self.positions = <Point*>address(arrays["positions"])
+        self.previous = <Point*>address(arrays["previous"])
         self.velocities = <Point*>address(arrays["velocities"])
         self.radii = <double*>address(arrays["radii"])
         self.speeds = <double*>address(arrays["speeds"])
         self.remaining = <double*>address(arrays["remaining"])
+        self.teams = <int32_t*>address(arrays["teams"])
         self.active = <uint8_t*>address(arrays["active"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stuck = <uint8_t*>address(arrays["stuck"])
+        self.held = <uint8_t*>address(arrays["held"])
         self.agents = <Agent*>address(agents.view(np.uint8))
 
-    def footprint(self, double radius):
-        """The width and height, in cells, of the smallest block that holds a disc."""
-        cdef Size size = footprint_of(&self.walls, radius)
-        return size.width, size.height
+    def set_end(self, Py_ssize_t end):
+        self.routes[end:] = [b""] * (end - len(self.routes))
+        self.end = end
 
-    def refresh_wall_flags(self, const int64_t[:] ids not None):
-        """For new agents, and after the walls change. The caller holds the grid's lock."""
-        cdef int64_t id
-        for id in ids:
-            self.agents[id].in_wall = not is_clear(&self.walls, self.positions[id], self.radii[id])
-            self.agents[id].sees_target = self.agents[id].sight_timer = 0
+    def slide(self, const int64_t[:] ids not None, const double[:, :] offsets not None):
+        """Move agents along the walls. The caller holds the grid's lock."""
+        cdef Size size = self.nav_map.size
+        cdef Point cell_size = self.walls.cell_size, move
+        cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y), share
+        cdef Py_ssize_t number, id
+        for number in range(len(ids)):
+            id, move = ids[number], Point(offsets[number, 0], offsets[number, 1])
+            if not (self.held[id] or self.agents[id].in_wall):
+                share = most / max(length_of(move.x, move.y), most)
+                move = Point(share * move.x, share * move.y)
+                slide_disc(&self.walls, &self.positions[id], move, self.radii[id])
+
+    cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1:
+        cdef Agent* agent = &self.agents[id]
+        cdef Py_ssize_t number
+        self.routes[id] = (<const char*>corners)[:count * sizeof(Point)] if count else b""
+        agent.corner, agent.beyond = 0, 0
+        agent.waypoint = corners[0] if count else self.positions[id]
+        for number in range(1, count):
+            agent.beyond += distance_between(corners[number - 1], corners[number])
+        return 0
+
+    cdef void pass_corner(self, Py_ssize_t id) noexcept:
+        """The agent has a further corner."""
+        cdef Agent* agent = &self.agents[id]
+        cdef Point following = corners_of(self, id)[agent.corner + 1]
+        agent.corner += 1
+        agent.beyond = max(agent.beyond - distance_between(agent.waypoint, following), 0.0)
+        agent.waypoint = following
 
 
 cdef Point nearest_open_point(AgentStore store, Point point) except *:

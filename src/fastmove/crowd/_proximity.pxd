@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, int8_t, uint8_t
 
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport AgentStore
@@ -7,12 +7,11 @@ from fastmove.crowd._agents cimport AgentStore
 # The two priorities of agents that are not following a path. A .pxd can give a double its value
 # only as C text.
 cdef extern from "<math.h>":
-    const double IMMOVABLE "(-1.0)"   # it has no speed or is leaving a wall, and is never pushed
+    const double IMMOVABLE "(-1.0)"   # it is held, has no speed or is in a wall: never pushed
     const double STANDING "INFINITY"  # it has arrived, or has no goal or no path; it yields to all
-
-
-cdef enum:
-    NO_GROUP = -1
+    # As shares of the distance at which two agents touch. The margin lets a crowd come to rest.
+    const double OVERLAP_DISTANCE "0.98"    # a closer pair is pushed apart,
+    const double SEPARATED_DISTANCE "0.99"  # to this distance
 
 
 cdef struct Disc:  # the part of an agent that every pass over pairs reads
@@ -22,21 +21,27 @@ cdef struct Disc:  # the part of an agent that every pass over pairs reads
 
 
 cdef struct Intent:  # the rest of what one step needs of an agent
-    Point heading      # a unit vector, or zero for an agent that stands
-    Point velocity     # over the last step
-    Point desired      # the velocity that it tries for in this one
-    Point checked      # the last position that was tested against the walls
+    Point heading       # a unit vector, or zero for an agent that stands
+    Point velocity      # over the last step
+    Point desired       # the velocity that it tries for in this one
     double speed
-    double keep_right  # as in Agent
+    double keep_right   # as in Agent
+    void* group         # its Group, or NULL; only ever compared
     int32_t id
-    int32_t group      # of its field, or NO_GROUP
-    uint8_t veers      # whether it turns right in this step, to pass a neighbour
-    uint8_t moved      # since `checked`
+    int32_t team
+    int8_t veer         # which way it turns in this step to pass a neighbour: right is 1, left -1
+    uint8_t has_slot
+    uint8_t is_jammed   # whether it is stuck for lack of progress
+    uint8_t squeezes    # as in Agent
+    uint8_t passes      # whether it has been held up for long enough to pass through strangers
+    uint8_t is_opposed  # whether it has a neighbour that it could pass through
+    uint8_t has_leader  # if it is jammed: whether someone ahead walks the same way
 
 
 cdef struct Pair:  # two neighbours, as indices into `discs` and `intents`
     int32_t first
     int32_t second
+    double touch  # the distance that they keep in this step
 
 
 cdef struct PairVector:
@@ -47,8 +52,8 @@ cdef struct PairVector:
 
 cdef class ProximityGrid:
     cdef Py_ssize_t count
-    cdef Disc* discs  # the living agents, sorted so that neighbours are close in memory
-    cdef Intent* intents  # in the same order
+    cdef Disc* discs            # the living agents, sorted so that neighbours are close in memory
+    cdef Intent* intents        # in the same order
     cdef PairVector pairs
     cdef object storage, start_array
     cdef int32_t* buckets       # by id

@@ -19,7 +19,7 @@ cdef double MAX_REACH = 1e9  # squares; keeps the conversion to an integer defin
 cdef enum:
     RADIUS_SAMPLES = 32  # how many radii the typical one is taken from
     MIN_AGENTS = 16  # the table is sized for at least this many, at up to four buckets each
-    # How many agents in a row of buckets one of typical size is tested against. Only a pile-up
+    # How many agents in a row of three buckets one is tested against. Only a pile-up
     # reaches this, and it then spreads out over several steps instead of taking quadratic time.
     MAX_CANDIDATES = 64
 
@@ -109,7 +109,7 @@ cdef class ProximityGrid:
         self, int32_t index, int64_t bucket, int64_t count, int32_t after
     ) except -1:
         """Look through some buckets in a row, from no earlier than the index `after`."""
-        cdef const Disc* disc = &self.discs[index]
+        cdef Disc disc = self.discs[index]
         cdef bint large = disc.radius > self.typical_radius, listed
         cdef int32_t other, first, end
         cdef double reach, radius
@@ -118,9 +118,10 @@ cdef class ProximityGrid:
             self.pair_with(index, 0, bucket + count - self.mask - 1, 0)
             count = self.mask + 1 - bucket
         first, end = max(self.starts[bucket], after), self.starts[bucket + count]
-        if not large:
-            end = min(end, first + MAX_CANDIDATES)
+        end = min(end, first + MAX_CANDIDATES * ((count + 2) // 3))
         reserve_pairs(&self.pairs, max(end - first, 0))
+        cdef Pair* pairs = self.pairs.items
+        cdef Py_ssize_t listed_count = self.pairs.count
         for other in range(first, end):
             radius = self.discs[other].radius
             reach = PAIR_RANGE * (disc.radius + radius)
@@ -128,7 +129,8 @@ cdef class ProximityGrid:
             if large:
                 listed = radius < disc.radius or (radius == disc.radius and other > index)
             # Written always and counted only if close, which avoids an unpredictable branch.
-            self.pairs.items[self.pairs.count] = Pair(index, other)
+            pairs[listed_count] = Pair(index, other, disc.radius + radius)
             listed &= squared_distance(disc.center, self.discs[other].center) < reach * reach
-            self.pairs.count += listed
+            listed_count += listed
+        self.pairs.count = listed_count
         return 0

@@ -1,11 +1,12 @@
 from typing import final
 
-from fastmove.crowd._flow_fields import FieldCache
+from fastmove.crowd._planner import Planner
 
 MAX_STEPS: int
 
 @final
 class Updater:
-    def __new__(cls, cache: FieldCache, separation: bool) -> Updater: ...
+    pass_after: float
+    def __new__(cls, planner: Planner) -> Updater: ...
     def count_steps(self, dt: float) -> int: ...
     def update(self, dt: float, steps: int) -> None: ...

@@ -2,10 +2,10 @@
 #
 # A disc's *footprint* is the size of the smallest block of cells that holds it. A *window* is one
 # such block, named by its top left cell, which is also its cell in the AgentMap for that size.
-# Flow fields lead from window to window.
+# Fields and routes lead from window to window.
 
 from libc.math cimport ceil, floor, sqrt
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, neighbourhood_at
@@ -13,8 +13,7 @@ from fastmove.paths.map._cells cimport Cell, Size
 
 
 cdef extern from *:  # a .pxd cannot give a double its value in any other way
-    const double ROUNDING "1e-9"   # the relative error allowed, so that an exact fit is a fit
-    const double MAX_PIECES "1e6"  # into which one move is cut; keeps the count within an int
+    const double ROUNDING "1e-9"  # the relative error allowed, so that an exact fit is a fit
 
 
 cdef enum:
@@ -38,6 +37,14 @@ cdef inline double squared_distance(Point first, Point second) noexcept nogil:
     return (first.x - second.x) * (first.x - second.x) + (first.y - second.y) * (first.y - second.y)
 
 
+cdef inline double distance_between(Point first, Point second) noexcept nogil:
+    return sqrt(squared_distance(first, second))
+
+
+cdef inline double dot(Point first, Point second) noexcept nogil:
+    return first.x * second.x + first.y * second.y
+
+
 cdef inline int32_t clamped(double value, int32_t low, int32_t high) noexcept nogil:
     return <int32_t>floor(min(max(value, <double>low), <double>high))
 
@@ -50,12 +57,20 @@ cdef inline Size footprint_of(const Walls* walls, double radius) noexcept nogil:
     )
 
 
+cdef inline Point in_windows(const Walls* walls, Size footprint, Point point) noexcept nogil:
+    """A point in the coordinates whose whole parts name its window."""
+    return Point(
+        (point.x - walls.origin.x) * walls.inverse_size.x - 0.5 * (footprint.width - 1),
+        (point.y - walls.origin.y) * walls.inverse_size.y - 0.5 * (footprint.height - 1),
+    )
+
+
 cdef inline Cell window_at(const Walls* walls, Size footprint, Point point) noexcept nogil:
     """The window whose centre is closest; for a footprint of one cell, the cell under the point."""
-    cdef double x = (point.x - walls.origin.x) * walls.inverse_size.x - 0.5 * (footprint.width - 1)
-    cdef double y = (point.y - walls.origin.y) * walls.inverse_size.y - 0.5 * (footprint.height - 1)
+    cdef Point place = in_windows(walls, footprint, point)
     return Cell(
-        clamped(x, 0, walls.planes.size.width - 1), clamped(y, 0, walls.planes.size.height - 1)
+        clamped(place.x, 0, walls.planes.size.width - 1),
+        clamped(place.y, 0, walls.planes.size.height - 1),
     )
 
 
@@ -130,7 +145,7 @@ cdef inline void slide_disc(
     const Walls* walls, Point* point, Point move, double radius
 ) noexcept nogil:
     """Move a disc that overlaps no wall, half a radius at a time, sliding it along walls."""
-    cdef int pieces = 1 + <int>min(2 * length_of(move.x, move.y) / radius, MAX_PIECES)
+    cdef int64_t pieces = 1 + <int64_t>(2 * length_of(move.x, move.y) / radius)
     cdef Point trial, away = Point(0, 0)
     cdef double distance
     cdef int pushes
@@ -143,4 +158,6 @@ cdef inline void slide_disc(
             trial.x += away.x * (radius / distance - 1)
             trial.y += away.y * (radius / distance - 1)
             distance, pushes = closest_wall(walls, trial, radius, &away), pushes + 1
+        if trial.x == point.x and trial.y == point.y:
+            return
         point[0] = trial

@@ -1,5 +1,8 @@
 """`Crowd`: checks its arguments, and hands the work to the rest of this package."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,7 +14,9 @@ from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
 from fastmove.crowd import migrations, saving
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._flow_fields import FieldCache
+from fastmove.crowd._groups import GroupTable
+from fastmove.crowd._nearest import find_nearest
+from fastmove.crowd._planner import Planner
 from fastmove.crowd._update import Updater
 from fastmove.crowd.orders import Ids, Orders
 from fastmove.paths.grid import Grid
@@ -25,37 +30,42 @@ _RADII = 1 / 1024, 64  # the least and the greatest, in cells
 class Crowd(state.Saved):
     """Up to `capacity` round agents that walk over a grid, round its walls and each other.
 
-    An agent's id is its row in the views, which never move; only `speeds` is writable. An id is
-    stable while its agent lives, and may be given to a new agent afterwards. Positions and
+    An agent's id is its row in the views, which never move; only `speeds` and `teams` are writable.
+    An id is stable while its agent lives, and may be given to a new agent afterwards. Positions and
     lengths are in the grid's world units.
 
     Args:
         grid: The map to walk on. Later edits to it take effect at the next `update`.
         capacity: The most agents that the crowd can hold, from 1 to 2**22.
         separation: Whether agents keep apart. If false, they pass through each other.
+        pass_after: The seconds for which an agent is held up before it slips through members of its
+            own team who are going elsewhere. None is never.
 
     Raises:
         TypeError: If an argument is of the wrong type.
-        ValueError: If `capacity` is out of range.
+        ValueError: If `capacity` or `pass_after` is out of range.
     """
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_capacity", "_separation", "_version"}
-        | {"_agent_store", "_field_cache", "_orders", "_updater", "_arrays"}
+        {"_grid", "_capacity", "_separation"}
+        | {"_agent_store", "_planner", "_orders", "_updater", "_arrays"}
     )
     _MIGRATIONS = (migrations.crowd_from_1,)
 
-    def __init__(self, grid: Grid, capacity: int, *, separation: bool = True) -> None:
+    def __init__(
+        self, grid: Grid, capacity: int, *, separation: bool = True, pass_after: float | None = 1.0
+    ) -> None:
         self._grid = checks.instance("grid", grid, Grid)
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
         self._agent_store = AgentStore(grid._nav_map, grid.origin, grid.cell_size, self._capacity)
-        self._field_cache = FieldCache(self._agent_store)
-        self._orders = Orders(self._agent_store, self._field_cache)
-        self._updater = Updater(self._field_cache, self._separation)
+        with grid._nav_map.lock:
+            self._planner = Planner(GroupTable(self._agent_store), self._separation)
+        self._orders = Orders(self._agent_store, self._planner.table)
+        self._updater = Updater(self._planner)
         self._arrays = self._agent_store.arrays
-        self._version = grid.version  # of the grid when the agents were last tested against it
+        self.pass_after = pass_after
 
     @property
     def grid(self) -> Grid:
@@ -66,6 +76,16 @@ class Crowd(state.Saved):
     def capacity(self) -> int:
         """The most agents that the crowd can hold, and the number of rows in each view."""
         return self._capacity
+
+    @property
+    def pass_after(self) -> float | None:
+        """The seconds held up before an agent slips through its own team, or None. Writable."""
+        return None if self._updater.pass_after == math.inf else self._updater.pass_after
+
+    @pass_after.setter
+    def pass_after(self, value: float | None) -> None:
+        never = value is None or checks.is_infinite(value)
+        self._updater.pass_after = math.inf if never else checks.number("pass_after", value, 0)
 
     @property
     def positions(self) -> FloatArray:
@@ -87,13 +107,27 @@ class Crowd(state.Saved):
         """Each agent's walking speed in units a second, as a writable view.
 
         Assign one number for all, or one for each row. A speed must be finite and at least 0, and
-        an agent whose speed is 0 cannot be pushed.
+        an agent whose speed is 0 is not pushed by others, who go round it.
         """
         return writable(self._arrays["speeds"])
 
     @speeds.setter
     def speeds(self, value: ArrayLike) -> None:
         self._arrays["speeds"][:] = checks.numbers_for("speeds", value, self._capacity, 0)
+
+    @property
+    def teams(self) -> NDArray[np.int32]:
+        """Each agent's team, as a writable view. Assign one whole number for all, or one each."""
+        return writable(self._arrays["teams"])
+
+    @teams.setter
+    def teams(self, value: ArrayLike) -> None:
+        self._arrays["teams"][:] = _teams("teams", value, self._capacity)
+
+    @property
+    def held(self) -> BoolArray:
+        """Which agents hold their positions, as a read-only view."""
+        return read_only(self._arrays["held"])
 
     @property
     def active(self) -> BoolArray:
@@ -111,7 +145,10 @@ class Crowd(state.Saved):
 
     @property
     def stuck(self) -> BoolArray:
-        """Which agents have no path, or have made no progress for seconds, as a read-only view."""
+        """Which agents have no path, or have made no progress for seconds, as a read-only view.
+
+        One with no path walks to the closest point that it can reach.
+        """
         return read_only(self._arrays["stuck"])
 
     @property
@@ -142,13 +179,16 @@ class Crowd(state.Saved):
         """The number of agents."""
         return int(np.count_nonzero(self._arrays["active"]))
 
-    def add(self, positions: ArrayLike, *, radius: ArrayLike, speed: ArrayLike) -> Ids:
+    def add(
+        self, positions: ArrayLike, *, radius: ArrayLike, speed: ArrayLike, team: ArrayLike = 0
+    ) -> Ids:
         """Add one agent or many. They stand until they are sent somewhere.
 
         Args:
             positions: One (x, y) centre, or rows of them. An agent placed in a wall walks out.
             radius: One radius for all or one each, from 1/1024 of a cell to 64 cells.
             speed: One speed for all or one each, in units a second; at least 0.
+            team: One whole number for all or one each. Other teams are always solid to an agent.
 
         Returns:
             The new agents' ids, in the order of `positions`.
@@ -158,15 +198,11 @@ class Crowd(state.Saved):
             ValueError: If a position is outside the grid, a value is out of range or of the wrong
                 shape, or the agents would exceed `capacity`.
         """
-        points = _points("positions", positions)
-        cell_size, size = np.array(self._grid.cell_size), (self._grid.width, self._grid.height)
+        points = self._on_grid(_points("positions", positions))
+        cell_size, teams = np.array(self._grid.cell_size), _teams("team", team, len(points))
         least, most = _RADII[0] * cell_size.max(), _RADII[1] * cell_size.min()
         radii = checks.numbers_for("radius", radius, len(points), max(least, 1e-6), most)
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
-        cells = (points - self._grid.origin) / cell_size
-        outside = ((cells < 0) | (cells > size)).any(axis=1)
-        if outside.any():
-            raise ValueError(f"position {points[outside][0].tolist()} is outside the grid")
         ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
         if len(ids) < len(points):
             raise ValueError(
@@ -174,12 +210,11 @@ class Crowd(state.Saved):
                 f"{self._capacity}"
             )
         new = {"positions": points, "previous": points, "radii": radii, "speeds": speeds}
-        for name, value in new.items():
-            self._arrays[name][ids] = value
-        self._arrays["active"][ids] = True
-        self._agent_store.end = max(self._agent_store.end, int(ids.max(initial=-1)) + 1)
-        with self._agent_store.nav_map.lock:
-            self._agent_store.refresh_wall_flags(ids)
+        with self._caught_up():
+            for name, value in (*new.items(), ("teams", teams), ("active", True)):
+                self._arrays[name][ids] = value
+            self._agent_store.set_end(max(self._agent_store.end, int(ids.max(initial=-1)) + 1))
+            self._planner.place(ids)
         return ids
 
     def remove(self, ids: ArrayLike) -> None:
@@ -195,12 +230,15 @@ class Crowd(state.Saved):
         """
         living = self._living(ids)
         self._orders.reopen_gatherings(living)
-        self._orders.cancel(living)
+        self._planner.table.cancel(living)
         self._arrays["active"][living] = self._arrays["velocities"][living] = 0
-        self._agent_store.end = int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1
+        self._arrays["in_wall"][living] = False
+        self._agent_store.set_end(int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1)
+        for id in self._planner.burials.keys() & living.tolist():
+            del self._planner.burials[id]
 
     def stop(self, ids: ArrayLike) -> None:
-        """Cancel some agents' orders. They stand, but can still be pushed.
+        """Cancel some agents' orders, or their `hold`. They stand, but can still be pushed.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -210,7 +248,61 @@ class Crowd(state.Saved):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent.
         """
-        self._orders.cancel(self._living(ids))
+        self._planner.table.cancel(self._living(ids))
+
+    def hold(self, ids: ArrayLike) -> None:
+        """Have agents stand until their next order. Nobody pushes or passes them: all go round.
+
+        Args:
+            ids: One id, several, or a boolean for each row.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent.
+        """
+        living = self._living(ids)
+        self._planner.table.cancel(living)
+        self._arrays["held"][living] = True
+
+    def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
+        """Move agents at once, sliding along walls, for knock-back or direct steering.
+
+        They keep their orders. An agent that is held, or is in a wall, does not move.
+
+        Args:
+            ids: One id, several, or a boolean for each row.
+            offsets: One (dx, dy) for all, or one for each id.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent, or `offsets` is out of range or of the wrong shape.
+        """
+        rows = self._rows("ids", ids)
+        moves = checks.points_for("offsets", offsets, len(rows))
+        with self._caught_up():
+            self._agent_store.slide(rows, moves)
+
+    def teleport(self, ids: ArrayLike, positions: ArrayLike) -> None:
+        """Put agents somewhere else. They keep their orders, and set out from there.
+
+        Args:
+            ids: One id, several, or a boolean for each row.
+            positions: One (x, y) for all, or one for each id. An agent put in a wall walks out.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent or is repeated, or a position is outside the grid or
+                of the wrong shape.
+        """
+        rows = self._distinct(ids)
+        points = self._on_grid(checks.points_for("positions", positions, len(rows)))
+        with self._caught_up():
+            self._arrays["positions"][rows] = self._arrays["previous"][rows] = points
+            self._planner.table.set_out_again(rows)
+            self._planner.place(rows)
 
     def send(
         self,
@@ -222,6 +314,8 @@ class Crowd(state.Saved):
         facing: float | PointLike | None = None,
     ) -> None:
         """Send agents to gather round a point or, with a `layout`, to take up slots there.
+
+        Repeating an order changes nothing, and a goal may move a little in every frame.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -242,11 +336,27 @@ class Crowd(state.Saved):
         living, point = self._living(ids), checks.point("goal", goal)
         if layout is None and (spacing is not None or facing is not None):
             raise ValueError("spacing and facing need a layout")
-        with self._agent_store.nav_map.lock:
-            if layout is None:
-                self._orders.send_to_goals(living, np.array([point]))
-            elif living.size:
+        if layout is None:
+            self._orders.send_to_goals(living, np.array([point]))
+        elif living.size:
+            with self._caught_up():
                 self._orders.send_in_layout(living, point, layout, spacing, facing)
+
+    def send_each(self, ids: ArrayLike, goals: ArrayLike) -> None:
+        """Send each agent to a goal of its own. This is cheap enough to call in every frame.
+
+        Args:
+            ids: One id, several, or a boolean for each row.
+            goals: An (x, y) for each id, in the same order; or one for all.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent or is repeated, or `goals` is out of range or of the
+                wrong shape.
+        """
+        rows = self._distinct(ids)
+        self._planner.table.send_each(rows, checks.points_for("goals", goals, len(rows)))
 
     def send_to_any(self, ids: ArrayLike, goals: ArrayLike) -> None:
         """Send each agent to whichever of some points is nearest by its path.
@@ -260,14 +370,15 @@ class Crowd(state.Saved):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `goals` is empty, out of range or not points.
         """
-        living, points = self._living(ids), _points("goals", goals).copy()
+        living, points = self._living(ids), _points("goals", goals)
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
-        with self._agent_store.nav_map.lock:
-            self._orders.send_to_goals(living, points)
+        self._orders.send_to_goals(living, points)
 
     def update(self, dt: float) -> None:
         """Move every agent, in steps of at most half its radius.
+
+        Ctrl-C leaves the crowd at the end of a whole step.
 
         Args:
             dt: The seconds that have passed; at least 0.
@@ -279,14 +390,28 @@ class Crowd(state.Saved):
         """
         seconds = checks.number("dt", dt, 0)
         if steps := self._updater.count_steps(seconds):
-            with self._agent_store.nav_map.lock:
-                if self._version != self._grid.version:
-                    self._agent_store.refresh_wall_flags(
-                        np.flatnonzero(self._arrays["active"]).astype(np.int64)
-                    )
-                    self._orders.refit_slots()
-                    self._version = self._grid.version
+            with self._caught_up():
                 self._updater.update(seconds, steps)
+
+    def nearest(self, ids: ArrayLike, among: ArrayLike, *, within: float = math.inf) -> Ids:
+        """Find each agent's closest other agent, by the straight line between their centres.
+
+        Args:
+            ids: The agents to ask about: one id, several, or a boolean for each row.
+            among: The agents to choose from, in the same forms.
+            within: The greatest distance, inclusive.
+
+        Returns:
+            An id for each of `ids`, or -1 where there is none. Ties go to the lowest id.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent, or `within` is negative.
+        """
+        reach = math.inf if checks.is_infinite(within) else checks.number("within", within, 0)
+        askers, candidates = self._rows("ids", ids), np.unique(self._rows("among", among))
+        return find_nearest(self._arrays["positions"], askers, candidates, reach)
 
     def near(self, point: PointLike, radius: float) -> Ids:
         """Find the agents whose centres are within a distance of a point.
@@ -327,11 +452,37 @@ class Crowd(state.Saved):
     def _among(self, chosen: NDArray[Any]) -> Ids:
         return np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
 
-    def _living(self, ids: ArrayLike) -> Ids:
-        rows = np.unique(checks.indices("ids", ids, self._capacity))
+    def _rows(self, name: str, ids: ArrayLike) -> Ids:
+        rows = checks.indices(name, ids, self._capacity)
         if not self._arrays["active"][rows].all():
             raise ValueError(f"there is no agent with id {rows[~self._arrays['active'][rows]][0]}")
         return rows
+
+    def _living(self, ids: ArrayLike) -> Ids:
+        rows = self._rows("ids", ids)
+        return rows if (rows[1:] > rows[:-1]).all() else np.unique(rows)
+
+    def _distinct(self, ids: ArrayLike) -> Ids:
+        rows = self._rows("ids", ids)
+        ordered = np.sort(rows)
+        if (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+            raise ValueError(f"ids has {repeated[0]} more than once")
+        return rows
+
+    def _on_grid(self, points: FloatArray) -> FloatArray:
+        cells = (points - self._grid.origin) / self._grid.cell_size
+        outside = ((cells < 0) | (cells > (self._grid.width, self._grid.height))).any(axis=1)
+        if outside.any():
+            raise ValueError(f"position {points[outside][0].tolist()} is outside the grid")
+        return points
+
+    @contextmanager
+    def _caught_up(self) -> Iterator[None]:
+        """Hold the grid's lock, having taken in any edits."""
+        with self._agent_store.nav_map.lock:
+            if self._planner.catch_up():
+                self._orders.refit_slots()
+            yield
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"
@@ -342,17 +493,21 @@ class Crowd(state.Saved):
                 grid=self._grid,
                 capacity=self._capacity,
                 separation=self._separation,
-                version=self._version,
-                **saving.save(self._agent_store, self._field_cache),
+                pass_after=self.pass_after,
+                **saving.save(self._planner),
             )
 
     def _load(self, fields: state.State) -> None:
-        Crowd.__init__(self, fields["grid"], fields["capacity"], separation=fields["separation"])
-        self._version = fields["version"]
+        options = {name: fields[name] for name in ("separation", "pass_after")}
+        Crowd.__init__(self, fields["grid"], fields["capacity"], **options)
         with self._agent_store.nav_map.lock:
-            saving.load(
-                self._agent_store, self._field_cache, (self._grid.height, self._grid.width), fields
-            )
+            saving.load(self._planner, fields)
+
+
+def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
+    if checks.numbers(name, value).size and checks.numbers(name, value).dtype.kind not in "iu":
+        raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
+    return checks.numbers_for(name, value, count, -(2**31), 2**31 - 1).astype(np.int32)
 
 
 def _points(name: str, value: ArrayLike) -> FloatArray:

@@ -2,26 +2,54 @@
 
 from typing import Any
 
-from fastmove._base.state import State
+import numpy as np
 
-_AGENT_NAMES_FROM_1 = {
-    "waited": "stalled_time",
-    "wary": "keep_right",
-    "next_look": "sight_timer",
-    "guide": "field_index",
-    "buried": "in_wall",
-}
+from fastmove._base.state import State, packed, unpacked
+
+_AGENT_NAMES_FROM_1 = {"waited": "stalled_time", "wary": "keep_right", "guide": "subgroup"}
+_FIRST_PLAN = 2  # as in _agents.pxd
+_ZERO_FROM_1 = (
+    "teams held corner guide in_wall sees_target goes_straight halted squeezes sight_timer "
+    "opposed_time planned_goal waypoint beyond order"
+)
 
 
 def crowd_from_1(crowd: Any, saved: State) -> None:
+    """Agents keep their goals and slots, and plan their ways again. Format 1 knows no teams."""
     if "agents" not in saved:  # the second stage, which holds only what a game has added
         return
-    saved["agents"] = _renamed(saved["agents"], _AGENT_NAMES_FROM_1)
-    saved["flow_fields"] = [
-        field and _renamed(field, {"arrivals": "directions"}) for field in saved.pop("guides")
-    ]
-    saved["rerouting"] = saved.pop("rebuilding")
+    fields = saved.pop("guides")
+    agents = {_AGENT_NAMES_FROM_1.get(name, name): each for name, each in saved["agents"].items()}
+    agents["target"] = packed(_closest_goals(agents, fields))
+    agents |= dict.fromkeys(_ZERO_FROM_1.split(), packed(np.zeros(1, np.uint8)))
+    agents["request"] = packed(np.full(1, _FIRST_PLAN, np.uint8))
+    saved.update(
+        agents=agents,
+        pass_after=None,
+        routes=[b""] * saved["end"],
+        subgroups=[
+            field and {"goals": _key_of(field), "size": field["size"], "field": None}
+            for field in fields
+        ],
+        unused=[number for number, field in enumerate(fields) if not field],
+        crowding=[packed(np.empty(0, np.int64)), packed(np.empty(0, np.float32))],
+        crowding_age=0,
+        turn=0,
+        obstacles=b"",
+        edits=packed(np.zeros((1, 2), np.int32)),  # so that all are tested against the walls
+        floor=None,
+        burials=[],
+    )
 
 
-def _renamed(saved: State, names: dict[str, str]) -> State:
-    return {names.get(name, name): value for name, value in saved.items()}
+def _key_of(field: State) -> bytes:
+    return bytes(unpacked(field["goals"]).astype(np.float64).tobytes())
+
+
+def _closest_goals(agents: State, fields: list[State | None]) -> Any:
+    targets, numbers = unpacked(agents["positions"]), unpacked(agents["subgroup"])
+    for row in np.flatnonzero(unpacked(agents["arrived"])):
+        if field := fields[numbers[row]]:
+            goals = unpacked(field["goals"])
+            targets[row] = goals[np.argmin(np.square(goals - targets[row]).sum(axis=1))]
+    return targets

@@ -1,5 +1,6 @@
-"""Gives agents their goals: which flow field each follows, and which slot it takes."""
+"""The orders that need more than a goal: layouts and their slots, and closing up a gathering."""
 
+import hashlib
 import math
 from typing import Any, TypeAlias
 
@@ -10,53 +11,39 @@ from fastmove._base import checks
 from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.crowd import layouts, slots
 from fastmove.crowd._agents import AgentStore, usable_slots
-from fastmove.crowd._flow_fields import FieldCache, GroupField
+from fastmove.crowd._groups import GroupTable
 
 Ids: TypeAlias = NDArray[np.int64]
 
-NO_FIELD, NO_SQUAD = -1, 0  # as in _agents.pxd
+NO_SUBGROUP, NO_SQUAD = -1, 0  # as in _agents.pxd
 _DEFAULT_SPACING = 1.5  # diameters
 
 
 class Orders:
     """Whoever calls `send_in_layout` or `refit_slots` holds the grid's lock."""
 
-    def __init__(self, store: AgentStore, cache: FieldCache) -> None:
-        self._store, self._cache, self._arrays = store, cache, store.arrays
-
-    def cancel(self, ids: Ids) -> None:
-        self._reset(ids)
-        self._free_unused()
+    def __init__(self, store: AgentStore, table: GroupTable) -> None:
+        self._store, self._table, self._arrays = store, table, store.arrays
 
     def reopen_gatherings(self, leaving: Ids) -> None:
         """When the agent nearest a goal is removed, those gathered round it walk in again."""
         arrays = self._arrays
         leaving = leaving[arrays["arrived"][leaving] & (arrays["squad"][leaving] == NO_SQUAD)]
-        for number in np.unique(arrays["field_index"][leaving]):
-            field = self._cache.flow_fields[number]
-            assert field is not None
-            ids = np.flatnonzero(arrays["arrived"] & (arrays["field_index"] == number))
-            x, y = (arrays["positions"][ids] - field.goals[0]).T
-            if len(field.goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
-                arrays["arrived"][ids[arrays["squad"][ids] == NO_SQUAD]] = False
+        for number in np.unique(arrays["subgroup"][leaving]):
+            goals = self._goals_of(number)
+            ids = np.flatnonzero(arrays["arrived"] & (arrays["subgroup"] == number))
+            x, y = (arrays["positions"][ids] - goals[0]).T
+            if len(goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
+                self._table.set_out_again(ids[arrays["squad"][ids] == NO_SQUAD].astype(np.int64))
 
     def send_to_goals(self, ids: Ids, goals: FloatArray) -> None:
         """Send agents to the nearest of some goals, with no slots."""
-        self._reset(ids)
-        radii = self._arrays["radii"][ids]
-        distinct, kinds = np.unique(radii, return_inverse=True)
-        sizes = [self._store.footprint(radius) for radius in distinct.tolist()]
-        numbers = {size: self._field_index(goals, size) for size in dict.fromkeys(sizes)}
-        field_indices = np.array([numbers[size] for size in sizes], np.int32)
-        self._arrays["field_index"][ids] = field_indices[kinds]
-        # Until the next update measures it, use the straight-line distance as a lower bound.
-        gaps = np.clip(0, *(edge - self._arrays["positions"][ids] for edge in _bounds(goals)))
-        self._arrays["remaining"][ids] = np.sqrt(gaps[:, 0] * gaps[:, 0] + gaps[:, 1] * gaps[:, 1])
-        self._free_unused()
+        self._table.send(ids, (goals + 0.0).tobytes())  # -0 is the same goal as 0
 
     def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
         center, _ = usable_slots(self._store, goal, np.empty((0, 2)), radius)
+        aims_itself = isinstance(layout, str) and facing is None
         if isinstance(layout, str):
             if spacing is None:
                 spacing = _DEFAULT_SPACING * 2 * radius
@@ -70,13 +57,21 @@ class Orders:
             if len(offsets) != len(ids):
                 raise ValueError(f"layout has {len(offsets)} offsets for {len(ids)} agents")
             offsets = offsets * (1 if spacing is None else checks.positive("spacing", spacing))
-        if facing is not None:
-            offsets = layouts.rotated(offsets, layouts.checked_facing(facing))
-        points, placed = self._fit(ids, center, offsets + center)
+        turned = (
+            offsets if facing is None else layouts.rotated(offsets, layouts.checked_facing(facing))
+        )
+        order = _hash_of(
+            ids, np.array(goal), offsets if aims_itself else turned, np.array(aims_itself)
+        )
+        if (self._arrays["order"][ids] == order).all():
+            return
+        points, placed = self._fit(ids, center, turned + center)
         choice = slots.assign(positions, points)
 
         self.send_to_goals(ids, np.array([goal]))
-        self._arrays["slot"][ids] = points[choice]
+        self._arrays["slot"][ids], self._arrays["order"][ids] = points[choice], order
+        for name in "arrived", "sees_target", "goes_straight", "sight_timer":
+            self._arrays[name][ids] = 0
         self._arrays["squad"][ids] = (self._arrays["squad"].max() + 1) * placed[choice]
 
     def refit_slots(self) -> None:
@@ -85,60 +80,25 @@ class Orders:
         members = np.flatnonzero(arrays["squad"])
         for squad in np.unique(arrays["squad"][members]):
             ids = members[arrays["squad"][members] == squad]
-            field = self._cache.flow_fields[arrays["field_index"][ids[0]]]
-            assert field is not None
-            goal, points = tuple(field.goals[0]), arrays["slot"][ids]
+            goal, points = tuple(self._goals_of(arrays["subgroup"][ids[0]])[0]), arrays["slot"][ids]
             if not usable_slots(self._store, goal, points, arrays["radii"][ids].max())[1].all():
                 arrays["slot"][ids], placed = self._fit(ids, goal, points)
                 arrays["squad"][ids[~placed]] = NO_SQUAD
+                for name in "sees_target", "goes_straight", "sight_timer", "stalled_time":
+                    arrays[name][ids] = 0
 
     def _fit(self, ids: Ids, goal: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)
         held = np.column_stack([self._arrays["slot"][others], self._arrays["radii"][others]])
         return slots.fit_to_map(self._store, goal, points, self._arrays["radii"][ids].max(), held)
 
-    def _reset(self, ids: Ids) -> None:
-        for name in (
-            "squad",
-            "stalled_time",
-            "keep_right",
-            "sight_timer",
-            "remaining",
-            "arrived",
-            "stuck",
-            "sees_target",
-        ):
-            self._arrays[name][ids] = 0
-        self._arrays["field_index"][ids] = NO_FIELD
-        self._arrays["anchor"][ids] = self._arrays["positions"][ids]
-
-    def _field_index(self, goals: FloatArray, size: tuple[int, int]) -> int:
-        """Agents that are sent to the same goals, at any time, are one group."""
-        flow_fields, key = self._cache.flow_fields, goals.tobytes()
-        same_goals = {
-            each.size: number
-            for number, each in enumerate(flow_fields)
-            if each and each.goals.tobytes() == key
-        }
-        if size not in same_goals:
-            if None not in flow_fields:
-                flow_fields.append(None)
-            same_goals[size] = flow_fields.index(None)
-            flow_fields[same_goals[size]] = GroupField(goals, size)
-        return same_goals[size]
-
-    def _free_unused(self) -> None:
-        """Free the fields that nobody follows, and number each group by its first field."""
-        flow_fields = self._cache.flow_fields
-        followed = self._arrays["field_index"][: self._store.end]
-        users = np.bincount(followed - NO_FIELD, minlength=len(flow_fields) + 1)
-        groups: dict[bytes, int] = {}
-        for number, (field, count) in enumerate(zip(flow_fields, users[1:].tolist(), strict=True)):
-            if field and count:
-                field.group = groups.setdefault(field.goals.tobytes(), number)
-            elif field:
-                self._cache.free(number)
+    def _goals_of(self, number: int) -> FloatArray:
+        subgroup = self._table.subgroups[number]
+        assert subgroup is not None
+        return np.frombuffer(subgroup.group.key).reshape(-1, 2)
 
 
-def _bounds(points: FloatArray) -> tuple[FloatArray, FloatArray]:
-    return points.min(axis=0), points.max(axis=0)
+def _hash_of(*arrays: NDArray[Any]) -> int:
+    """Never 0."""
+    digest = hashlib.blake2b(b"".join(array.tobytes() for array in arrays), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) | 1

@@ -1,65 +1,120 @@
-"""A crowd's agents and fields as plain data, and back. The caller holds the grid's lock."""
+"""A crowd's agents and plans as plain data, and back. The caller holds the grid's lock."""
+
+import numpy as np
 
 from fastmove._base import state
-from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._flow_fields import FieldCache, GroupField
-from fastmove.crowd.orders import NO_FIELD
+from fastmove._base.limits import MAX_COORDINATE
+from fastmove.crowd._field import Field
+from fastmove.crowd._groups import Subgroup
+from fastmove.crowd._planner import Planner
+from fastmove.crowd.orders import NO_SUBGROUP
+from fastmove.paths.map._bitgrid import BitGrid
+
+_CELL_BYTES = 8
 
 
-def save(store: AgentStore, cache: FieldCache) -> state.State:
-    # A field's distances follow from the map, and are found again. Its directions also depend on
-    # past crowding, so they are saved; and so is how far the flood for the next ones has got.
-    rerouting, density = cache.rerouting, cache.density
-    current = rerouting is not None and rerouting.version == store.nav_map.version
+def save(planner: Planner) -> state.State:
+    store, terrain, edits = planner.store, planner.terrain, planner.terrain.edits()
+    buried: dict[BitGrid, list[int]] = {}
+    for id, floor in sorted(planner.burials.items()):
+        buried.setdefault(floor, []).append(id)
     return {
         "end": store.end,
         "agents": {name: state.packed(array[: store.end]) for name, array in store.arrays.items()},
-        "flow_fields": [field and _save_field(field, store) for field in cache.flow_fields],
-        "density": None if density is None else state.packed(density),
-        "rerouting": (cache.flow_fields.index(rerouting), cache.progress) if current else None,
+        "routes": list(store.routes),
+        "subgroups": [each and _save_subgroup(each) for each in planner.table.subgroups],
+        "unused": list(planner.table.unused),
+        "crowding": [state.packed(array) for array in planner.crowding.saved()],
+        "crowding_age": planner.crowding.age,
+        "turn": planner.turn,
+        "obstacles": terrain.obstacles,
+        # What the crowd has yet to catch up with, and the map as it was before that.
+        "edits": None if edits is None else state.packed(edits),
+        "floor": None if edits is None else _packed_floor(terrain.floor),
+        "burials": [(ids, _packed_floor(floor)) for floor, ids in buried.items()],
     }
 
 
-def load(store: AgentStore, cache: FieldCache, shape: tuple[int, int], saved: state.State) -> None:
+def load(planner: Planner, saved: state.State) -> None:
+    store, terrain = planner.store, planner.terrain
+    width, height = store.nav_map.width, store.nav_map.height
     for name, array in store.arrays.items():
         array[: saved["end"]] = state.unpacked(saved["agents"][name])
-    store.end = saved["end"]
-    cache.flow_fields.extend(field and _load_field(field, store) for field in saved["flow_fields"])
-    if saved["density"] is not None:
-        cache.density = state.unpacked(saved["density"])
-    _check_references(store, cache, shape)
-    if saved["rerouting"] is not None:
-        number, progress = saved["rerouting"]
-        cache.start_reroute(cache.flow_fields[number], progress)
+    store.set_end(len(store.arrays["active"][: saved["end"]]))
+    _check_references(planner, saved)
+    store.routes[:] = saved["routes"]
+    planner.table.restore(
+        [each and (each["goals"], each["size"]) for each in saved["subgroups"]],
+        list(saved["unused"]),
+    )
+    for subgroup, each in zip(planner.table.subgroups, saved["subgroups"], strict=True):
+        if subgroup is not None and each["field"] is not None:
+            subgroup.field, subgroup.idle = Field(width, height), each["idle"]
+            _require(subgroup.field.load(each["field"]), "a field does not match its grid")
+    indices, shares = map(state.unpacked, saved["crowding"])
+    is_inside = ((indices >= 0) & (indices < width * height)).all()
+    _require(
+        is_inside and indices.shape == shares.shape and (shares > 0).all(),
+        "its crowding does not match its grid",
+    )
+    planner.crowding.load(indices, shares)
+    planner.crowding.age, planner.turn = saved["crowding_age"], saved["turn"]
+    terrain.obstacles = saved["obstacles"]
+    if saved["edits"] is not None:
+        terrain.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
+        _require(len(terrain.old_edits) > 0, "it has an edit of no cells")
+    if saved["floor"] is not None:
+        terrain.restore_floor(_unpacked_floor(saved["floor"], width, height))
+    for ids, floor in saved["burials"]:
+        planner.burials.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
 
 
-def _check_references(store: AgentStore, cache: FieldCache, shape: tuple[int, int]) -> None:
+def _check_references(planner: Planner, saved: state.State) -> None:
     """The kernels index by these numbers unchecked."""
-    flow_fields, density = cache.flow_fields, cache.density
-    live = {number: field for number, field in enumerate(flow_fields) if field}
-    if not set(store.arrays["field_index"][: store.end].tolist()) <= {NO_FIELD, *live}:
-        raise ValueError("the saved Crowd is damaged: an agent follows a missing field")
-    if not all(0 <= field.group < len(flow_fields) for field in live.values()):
-        raise ValueError("the saved Crowd is damaged: a field belongs to a missing group")
-    if density is not None and (density.dtype.str, density.shape) != ("<f4", shape):
-        raise ValueError("the saved Crowd is damaged: its crowding does not match its grid")
+    arrays, end, routes = planner.store.arrays, planner.store.end, saved["routes"]
+    live = {number: each for number, each in enumerate(saved["subgroups"]) if each}
+    _require(
+        set(arrays["subgroup"][:end].tolist()) <= {NO_SUBGROUP, *live},
+        "an agent belongs to a missing group",
+    )
+    _require(
+        sorted([*live, *saved["unused"]]) == list(range(len(saved["subgroups"])))
+        and len({(each["goals"], *each["size"]) for each in live.values()}) == len(live),
+        "its groups are misnumbered",
+    )
+    for each in live.values():
+        goals = np.frombuffer(each["goals"])
+        _require(
+            goals.size > 0 and goals.size % 2 == 0 and min(each["size"]) > 0,
+            "a group has no goal or no size",
+        )
+        _require((abs(goals) <= MAX_COORDINATE).all(), "a goal is out of range")
+    _require(
+        len(routes) == end and all(type(route) is bytes for route in routes), "a route is missing"
+    )
+    _require((arrays["corner"] >= 0).all(), "an agent is off its route")
+    _require(len(saved["obstacles"]) % _CELL_BYTES == 0, "an obstacle is cut short")
 
 
-def _save_field(field: GroupField, store: AgentStore) -> state.State:
-    directions = field.direction_array if field.version == store.nav_map.version else None
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(f"the saved Crowd is damaged: {fault}")
+
+
+def _save_subgroup(subgroup: Subgroup) -> state.State:
+    field = subgroup.field
     return {
-        "goals": state.packed(field.goals),
-        "size": field.size,
-        "group": field.group,
-        "age": field.age,
-        "idle": field.idle,
-        "directions": None if directions is None else state.packed(directions),
+        "goals": subgroup.group.key,
+        "size": subgroup.size,
+        "idle": subgroup.idle,
+        "field": None if field is None else field.saved(),
     }
 
 
-def _load_field(saved: state.State, store: AgentStore) -> GroupField:
-    field = GroupField(state.unpacked(saved["goals"]), saved["size"])
-    if saved["directions"] is not None:
-        field.restore(store, state.unpacked(saved["directions"]))
-    field.group, field.age, field.idle = saved["group"], saved["age"], saved["idle"]
-    return field
+def _packed_floor(floor: BitGrid) -> bytes:
+    return np.packbits(floor.to_array()).tobytes()
+
+
+def _unpacked_floor(packed: bytes, width: int, height: int) -> BitGrid:
+    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=width * height)
+    return BitGrid(bits.reshape(height, width).astype(np.bool_), "clear")

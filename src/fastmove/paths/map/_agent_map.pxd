@@ -7,6 +7,7 @@ cdef class AgentMap:
     cdef readonly BitGrid bit_grid
     cdef Regions regions
     cdef Size footprint  # of the agent, in cells
+    cdef bint is_private  # a copy with more cells closed, which is never edited once it is searched
 
     cdef AgentMap copy(self)
     cdef void update_cell(self, const BitPlanes* base, Cell cell) noexcept

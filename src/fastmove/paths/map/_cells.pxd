@@ -84,3 +84,12 @@ cdef inline bint is_plain_cell(object value) noexcept:
         type(value) is tuple and len(<tuple>value) == 2
         and type((<tuple>value)[0]) is int and type((<tuple>value)[1]) is int
     )
+
+
+cdef inline void bounds_of(Cells cells, Cell* low, Cell* high) noexcept nogil:
+    """The least and the greatest coordinates of one cell or more."""
+    cdef Cell cell
+    low[0] = high[0] = cells.items[0]
+    for cell in cells.items[:cells.count]:
+        low[0] = Cell(min(low.x, cell.x), min(low.y, cell.y))
+        high[0] = Cell(max(high.x, cell.x), max(high.y, cell.y))

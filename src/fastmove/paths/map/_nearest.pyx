@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from fastmove._base.bits cimport run_from
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport bit_of, is_open
-from fastmove.paths.map._cells cimport append_cell, reserve_cells
+from fastmove.paths.map._cells cimport append_cell, bounds_of, reserve_cells
 from fastmove.paths.map._moves cimport EAST, WEST, step_x
 from fastmove.paths.map._regions cimport NO_REGION
 
@@ -61,11 +61,9 @@ cdef int scan_clusters(
     Scan* scan, Regions regions, Cell* targets, Py_ssize_t count
 ) except -1 nogil:
     """Branch and bound: halve the targets, and skip any cluster that is too far as a whole."""
-    cdef Cell low = targets[0], high = targets[0], middle, cell
+    cdef Cell low, high, middle
     cdef Py_ssize_t number, split = 0
-    for cell in targets[:count]:
-        low = Cell(min(low.x, cell.x), min(low.y, cell.y))
-        high = Cell(max(high.x, cell.x), max(high.y, cell.y))
+    bounds_of(Cells(targets, count), &low, &high)
     cdef int32_t width = high.x - low.x, height = high.y - low.y
     if width == 0 and height == 0:
         return scan_around(scan, regions, low)

@@ -1,9 +1,4 @@
-"""The cost from every cell to the nearest goal: Dijkstra's algorithm on Dial's buckets.
-
-A bucket spans no more than the cheapest step, so its cells cannot improve one another and need
-no sorting. A window of buckets is kept at a time; steps that leave it wait in a heap, so that a
-wide spread of costs never means scanning thousands of empty buckets.
-"""
+"""The cost from every cell to the nearest goal: Dijkstra's algorithm on Dial's buckets."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -11,12 +6,14 @@ from libc.stdint cimport INT64_MAX
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit, lowest_bit
-from fastmove._base.vector cimport append_int, free_items, pop_int
+from fastmove._base.vector cimport IntVector, pop_int
 from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
-from fastmove.paths.search._open_list cimport INDEX_BITS, INDEX_MASK, heap_pop, heap_push
+from fastmove.paths.search._buckets cimport (
+    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
+)
 
 import numpy as np
 
@@ -35,10 +32,7 @@ cdef class Dijkstra:
         self.arrival_data = <uint8_t*>address(self.arrivals)
 
     def __dealloc__(self):
-        cdef int bucket
-        for bucket in range(BUCKETS):
-            free_items(self.buckets[bucket].items)
-        free_items(self.later.items)
+        free_buckets(&self.queue)
 
     cdef int start(self, const BitPlanes* planes, StepCosts step_costs, Cells goals) except -1:
         """Begin afresh. The planes and the costs must not change until the end."""
@@ -48,9 +42,7 @@ cdef class Dijkstra:
         self.shift = highest_bit(step_units(&step_costs, step_costs.least, EAST) | 1)
         self.units.fill(INT64_MAX)
         self.arrivals.fill(NOWHERE)
-        self.bucket = self.later.count = 0
-        for number in range(BUCKETS):
-            self.buckets[number].count = 0
+        clear_buckets(&self.queue)
         for number in range(goals.count):
             if is_open(planes, goals.items[number]):
                 index = index_of(planes.size, goals.items[number])
@@ -61,15 +53,19 @@ cdef class Dijkstra:
     cdef bint advance(self, int64_t quota) except -1 nogil:
         """Take up to `quota` cells, and say whether the flood is complete."""
         cdef IntVector* bucket
+        cdef int32_t index
         while True:
-            bucket = &self.buckets[self.bucket & (BUCKETS - 1)]
+            bucket = current_bucket(&self.queue)
             while bucket.count:
                 if quota == 0:
                     return False
                 quota -= 1
                 self.expand(<int32_t>pop_int(bucket))
-            if not self.next_bucket():
+            if not next_bucket(&self.queue):
                 return True
+            while (index := pop_due(&self.queue)) != NONE_DUE:
+                if not self.arrival_data[index] & DONE:
+                    self.enqueue(index, self.unit_data[index])
 
     cdef int finish(self) except -1:
         cdef bint complete = self.advance(CELLS_WITH_GIL)
@@ -106,23 +102,4 @@ cdef class Dijkstra:
         return 0
 
     cdef inline int enqueue(self, int32_t index, int64_t units) except -1 nogil:
-        cdef int64_t bucket = units >> self.shift
-        if bucket >> BUCKET_BITS == self.bucket >> BUCKET_BITS:
-            return append_int(&self.buckets[bucket & (BUCKETS - 1)], index)
-        return heap_push(&self.later, bucket >> BUCKET_BITS, index)
-
-    cdef bint next_bucket(self) except -1 nogil:
-        cdef int64_t window
-        cdef int32_t index
-        if (self.bucket + 1) & (BUCKETS - 1):
-            self.bucket += 1
-            return True
-        if self.later.count == 0:
-            return False
-        window = self.later.items[0] >> INDEX_BITS
-        self.bucket = window << BUCKET_BITS
-        while self.later.count and self.later.items[0] >> INDEX_BITS == window:
-            index = heap_pop(&self.later) & INDEX_MASK
-            if not self.arrival_data[index] & DONE:
-                self.enqueue(index, self.unit_data[index])
-        return True
+        return add_to_bucket(&self.queue, units >> self.shift, index)

@@ -40,6 +40,7 @@ cdef class Searcher:
     cdef BlockSearch narrow_blocks  # each is made by the first search that needs it
     cdef BlockSearch wide_blocks
     cdef Size widest_footprint      # of the maps that those have cached
+    cdef AgentMap private_map       # the latest private one among them
     cdef bint cancelled             # set by another thread to end a long search
     cdef Regions blocked_regions    # of the agent map, while cells are blocked
     cdef CellVector closed          # by `close_blocked`

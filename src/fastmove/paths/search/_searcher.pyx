@@ -62,6 +62,10 @@ cdef class Searcher:
 
     cdef void bind(self, AgentMap agent_map, Costs costs, LandmarkTable landmarks) noexcept:
         """Choose the map for the next searches."""
+        cdef Size size = agent_map.bit_grid.planes.size
+        if agent_map.is_private and agent_map is not self.private_map:  # they all share one key
+            self.private_map = agent_map
+            self.forget(Cell(size.width - 1, size.height - 1), size)
         self.agent_map, self.landmarks = agent_map, landmarks
         self.cost_array, self.diagonal_cost = costs.array, costs.diagonal_cost
         self.search.planes, self.search.step_costs = agent_map.bit_grid.planes, costs.step_costs
@@ -251,7 +255,9 @@ cdef class Searcher:
         cdef const BitPlanes* planes = &self.search.planes
         cdef Size footprint = self.agent_map.footprint
         cdef Cell shift = self.cost_shift
-        cdef uint64_t key = footprint.width << 16 | footprint.height
+        cdef uint64_t key = 0 if self.agent_map.is_private else (
+            footprint.width << 16 | footprint.height
+        )
         key = (key << 2 | planes.rule) << 1 | (shift.x + shift.y > 0)
         key = key << 8 | highest_bit(<uint64_t>self.block_costs.lengths[0])  # each scale's differs
         self.widest_footprint = Size(

@@ -1,0 +1,285 @@
+"""What agents do about their neighbours in one step.
+
+`react_to_neighbours` decides how close each pair may come, and who arrives by contact, swaps slots
+or veers. `choose_velocities` applies the veering, and slows agents that would press on another.
+
+Two neighbours are *strangers* if their groups differ, and *opposed* if they are also of one team,
+can both be moved, and do not go the same way. One that has long been held up passes through those.
+"""
+
+from libc.math cimport INFINITY, fmax, sqrt
+
+from fastmove._base._points cimport Point
+from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent
+from fastmove.crowd._groups cimport Subgroup
+from fastmove.crowd._headings cimport is_near_target, sees_slot
+from fastmove.crowd._proximity cimport IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair
+from fastmove.crowd._walls cimport distance_between, dot, is_clear, squared_distance
+
+# An agent is *stalled* while it makes no progress: see Agent.stalled_time.
+cdef double MIN_SWAP_GAIN = 0.01    # square radii; keeps equal slots from being swapped for ever
+cdef double ABANDON_SLOT_AFTER = 3  # seconds stalled beside an arrived member of its group
+cdef double HALT_AFTER = 2          # seconds stalled beside one that has got as close as it can
+cdef double TOUCHING = 1.05         # times the sum of two radii
+cdef double OVERFLOW_AFTER = 5      # seconds stalled, after which `arrival_reach` widens,
+cdef double OVERFLOW_SECONDS = 20   # and the seconds that it takes to widen fully
+
+cdef double SAME_WAY = 0.5       # the cosine between headings that are 60 degrees apart
+cdef double PARTING_SPEED = 0.5  # of the faster of two strangers who overlap
+cdef double SQUEEZED = 0.5       # of the sum of two radii, where one of them squeezes
+
+# How hard an agent leans on a neighbour that it touches, as a share of its speed. Leaning fills
+# doorways; leaning without limit would crush the front of a queue.
+cdef double LEAN_AHEAD = 0.35  # on one with the right of way
+cdef double LEAN_BACK = 0.8    # on any other that is walking
+cdef double PUSH_AFTER = 2     # seconds stalled, after which it stops going round standing agents
+
+# Two opposing streams part into lanes only if the agents behind the front keep right as well.
+cdef double ONCOMING = -0.5           # the cosine between headings that are 120 degrees apart
+cdef double BLOCKED_SPEED = 0.4       # of its speed: oncoming agents that slow it more block it
+cdef double KEEP_RIGHT_FADE = 0.04    # lost each time keep_right passes to a neighbour in the group
+
+cdef double SQRT_HALF = 0.7071067811865476
+cdef double TINY_DISTANCE = 1e-100  # avoids dividing by zero for two agents on one spot
+
+
+cdef int react_to_neighbours(
+    ProximityGrid proximity, AgentStore store, list subgroups, bint may_pass, double dt
+) except -1:
+    """This also drops the pairs that have no effect on each other."""
+    cdef Pair* pairs = proximity.pairs.items
+    cdef Py_ssize_t number, kept = 0
+    cdef Pair pair
+    cdef Intent* first
+    cdef Intent* second
+    cdef const Disc* discs = proximity.discs
+    for number in range(proximity.pairs.count):
+        pair = pairs[number]
+        first, second = &proximity.intents[pair.first], &proximity.intents[pair.second]
+        if first.group == second.group and (
+            0 <= discs[pair.first].priority < STANDING and 0 <= discs[pair.second].priority < STANDING
+        ):  # both walk, so each takes up the other's urge to keep right
+            first.keep_right = max(first.keep_right, second.keep_right - KEEP_RIGHT_FADE)
+            second.keep_right = max(second.keep_right, first.keep_right - KEEP_RIGHT_FADE)
+        elif not set_touch(proximity, store, &pair, dt):
+            continue
+        else:
+            react_to_neighbour(proximity, store, subgroups, pair.first, pair.second)
+            react_to_neighbour(proximity, store, subgroups, pair.second, pair.first)
+        if first.has_slot & second.has_slot and first.group == second.group:
+            if first.speed or second.speed:
+                swap_slots(store, subgroups, first.id, second.id)
+        if first.is_jammed | second.is_jammed:
+            ease_jam(proximity, &pair, may_pass)
+        pairs[kept] = pair
+        kept += 1
+    proximity.pairs.count = kept
+    return 0
+
+
+cdef inline bint set_touch(
+    ProximityGrid proximity, AgentStore store, Pair* pair, double dt
+) noexcept:
+    """False if the two neither push nor hold back each other."""
+    cdef Intent* first = &proximity.intents[pair.first]
+    cdef Intent* second = &proximity.intents[pair.second]
+    cdef const Disc* one = &proximity.discs[pair.first]
+    cdef const Disc* other = &proximity.discs[pair.second]
+    cdef int immovable = (one.priority == IMMOVABLE) + (other.priority == IMMOVABLE)
+    if immovable or first.group == second.group:
+        return immovable < 2
+    if first.team == second.team and dot(first.heading, second.heading) <= SAME_WAY:
+        first.is_opposed = second.is_opposed = True
+        if first.passes | second.passes:
+            return False
+    if squared_distance(one.center, other.center) < pair.touch * pair.touch:
+        pair.touch = min(pair.touch, (
+            distance_between(one.center, other.center)
+            + PARTING_SPEED * max(store.speeds[first.id], store.speeds[second.id]) * dt
+        ) / SEPARATED_DISTANCE)
+    return True
+
+
+cdef void ease_jam(ProximityGrid proximity, Pair* pair, bint may_pass) noexcept:
+    """Agents can lock into an arch across a door. The first of them overlaps others to break it."""
+    cdef Intent* first = &proximity.intents[pair.first]
+    cdef Intent* second = &proximity.intents[pair.second]
+    cdef const Disc* one = &proximity.discs[pair.first]
+    cdef const Disc* other = &proximity.discs[pair.second]
+    cdef Point offset = Point(other.center.x - one.center.x, other.center.y - one.center.y)
+    if one.priority == IMMOVABLE or other.priority == IMMOVABLE or first.team != second.team:
+        return
+    if dot(first.heading, second.heading) > SAME_WAY:
+        first.has_leader |= other.priority < one.priority and dot(first.heading, offset) > 0
+        second.has_leader |= one.priority < other.priority and dot(second.heading, offset) < 0
+    if first.squeezes | second.squeezes and (may_pass or first.group == second.group):
+        pair.touch = min(pair.touch, SQUEEZED * (one.radius + other.radius))
+
+
+cdef inline int react_to_neighbour(
+    ProximityGrid proximity, AgentStore store, list subgroups, int index, int other
+) except -1:
+    cdef Intent* intent = &proximity.intents[index]
+    cdef const Intent* neighbour = &proximity.intents[other]
+    cdef Disc* disc = &proximity.discs[index]
+    if not IMMOVABLE < disc.priority < STANDING:  # it is not walking
+        return 0
+    cdef const Disc* near = &proximity.discs[other]
+    cdef Point offset = Point(near.center.x - disc.center.x, near.center.y - disc.center.y)
+    cdef double squared = dot(offset, offset), ahead = dot(intent.heading, offset)
+    cdef double touch = disc.radius + near.radius
+    if neighbour.has_slot and store.arrived[neighbour.id]:
+        store.agents[neighbour.id].stalled_time = 0  # it may be pushed, and then has to return
+    if intent.group == neighbour.group and joins_gathering(
+        store, subgroups, intent, disc, neighbour.id, squared < TOUCHING * TOUCHING * touch * touch
+    ):
+        return 0
+    # Keep right of anyone within 60 degrees of ahead who is standing or coming this way.
+    if not (ahead > 0 and 4 * ahead * ahead > squared and disc.priority > touch):
+        return 0
+    if neighbour.speed == 0:
+        if near.priority == IMMOVABLE or store.agents[intent.id].stalled_time < PUSH_AFTER:
+            intent.veer = open_side(store, intent.heading, disc.radius, near)
+    elif dot(intent.heading, neighbour.heading) < ONCOMING:
+        intent.veer = 1
+        if neighbour.group != intent.group and (
+            dot(intent.velocity, intent.heading) < BLOCKED_SPEED * intent.speed
+        ):
+            intent.keep_right = 1
+    return 0
+
+
+cdef int open_side(AgentStore store, Point heading, double radius, const Disc* standing) noexcept:
+    """Right (1), unless there is room to pass only on the left (-1)."""
+    cdef Point center = standing.center
+    cdef double dx = -heading.y * (radius + standing.radius), dy = heading.x * (radius + standing.radius)
+    if is_clear(&store.walls, Point(center.x + dx, center.y + dy), radius):
+        return 1
+    return -1 if is_clear(&store.walls, Point(center.x - dx, center.y - dy), radius) else 1
+
+
+cdef bint joins_gathering(
+    AgentStore store, list subgroups, Intent* intent, Disc* disc, int other, bint touches
+) except -1:
+    """Whether a walker has no need to go round a groupmate. If they touch, it stops there."""
+    cdef Agent* agent = &store.agents[intent.id]
+    cdef Agent* neighbour = &store.agents[other]
+    cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
+    cdef double reach = arrival_reach(subgroup, agent.stalled_time) + 2 * disc.radius
+    if agent.guide == CLOSE_ROUTE:
+        if not (touches and neighbour.halted and agent.stalled_time > HALT_AFTER):
+            return False
+        agent.halted, agent.anchor = True, disc.center
+    elif not store.arrived[other]:
+        return False
+    else:
+        if agent.stalled_time > ABANDON_SLOT_AFTER and (agent.squad or neighbour.squad):
+            agent.sees_target = agent.goes_straight = agent.sight_timer = 0
+            agent.squad = neighbour.squad = NO_SQUAD  # both just gather round the goal instead
+            neighbour.target = subgroup.goal
+        if agent.squad:
+            return True
+        if disc.priority > reach and not is_near_target(
+            store, subgroup, disc.center, subgroup.goal if neighbour.squad else neighbour.target, reach
+        ):
+            return False
+        if not touches:
+            return True
+        store.arrived[intent.id], agent.anchor = True, disc.center
+        agent.target = subgroup.goal if neighbour.squad else neighbour.target
+    intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
+    return True
+
+
+cdef inline double arrival_reach(Subgroup subgroup, double stalled_time) noexcept:
+    """How far from the goal an agent may arrive by touching one that has arrived.
+
+    A gathering with several edges fills unevenly, and agents at a full edge cannot get through to
+    the room at another. So the reach widens while they are stalled, up to a limit.
+    """
+    cdef double share = min(max((stalled_time - OVERFLOW_AFTER) / OVERFLOW_SECONDS, 0.0), 1.0)
+    if share == 0 or subgroup.arrival_distance == INFINITY:
+        return subgroup.arrival_distance
+    return (1 - share) * subgroup.arrival_distance + share * subgroup.overflow_distance
+
+
+cdef int swap_slots(AgentStore store, list subgroups, int first, int second) except -1:
+    """Swap slots if that lowers the summed squared distances, so neither need pass the other."""
+    cdef Agent* one = &store.agents[first]
+    cdef Agent* other = &store.agents[second]
+    cdef Point here = store.positions[first], there = store.positions[second]
+    cdef Subgroup own = <Subgroup>subgroups[one.subgroup]
+    if not (one.squad and other.squad) or one.subgroup != other.subgroup:
+        return 0
+    if not (one.sees_target or other.sees_target):  # they are still on their way
+        return 0
+    cdef double gain = (
+        squared_walk(store, own, here, one.slot) + squared_walk(store, own, there, other.slot)
+        - squared_walk(store, own, here, other.slot) - squared_walk(store, own, there, one.slot)
+    )
+    if gain > MIN_SWAP_GAIN * store.radii[first] * store.radii[second]:
+        one.slot, other.slot = other.slot, one.slot
+        one.squad, other.squad = other.squad, one.squad
+        one.sight_timer = other.sight_timer = store.arrived[first] = store.arrived[second] = 0
+    return 0
+
+
+cdef double squared_walk(AgentStore store, Subgroup subgroup, Point start, Point slot) noexcept:
+    """The square of the walk to a slot: straight if it is in sight, and else by way of the goal."""
+    if sees_slot(store, subgroup, start, slot):
+        return squared_distance(start, slot)
+    cdef double way = distance_between(start, subgroup.goal) + distance_between(subgroup.goal, slot)
+    return way * way
+
+
+cdef void choose_velocities(ProximityGrid proximity, double dt) noexcept:
+    """Turn headings into desired velocities, in which nobody leans hard on a neighbour."""
+    cdef Py_ssize_t index
+    cdef Intent* intent
+    cdef Pair pair
+    cdef Point heading
+    cdef int side
+    for index in range(proximity.count):
+        intent = &proximity.intents[index]
+        heading = intent.heading
+        side = intent.veer or intent.keep_right > 0
+        if side and not intent.passes:  # by 45 degrees
+            heading = Point(heading.x - side * heading.y, side * heading.x + heading.y)
+            heading = Point(SQRT_HALF * heading.x, SQRT_HALF * heading.y)
+        intent.desired = Point(heading.x * intent.speed, heading.y * intent.speed)
+    for pair in proximity.pairs.items[:proximity.pairs.count]:
+        limit_approaches(proximity, pair, 1 / dt)
+
+
+cdef inline void limit_approaches(ProximityGrid proximity, Pair pair, double rate) noexcept:
+    """Slow two agents towards each other, so that each at most closes the gap and leans."""
+    cdef const Disc* first = &proximity.discs[pair.first]
+    cdef const Disc* second = &proximity.discs[pair.second]
+    if max(first.priority, second.priority) == STANDING:  # that one gets pushed aside instead
+        return
+    cdef Point offset = Point(second.center.x - first.center.x, second.center.y - first.center.y)
+    cdef double distance = sqrt(dot(offset, offset)) + TINY_DISTANCE, inverse = 1 / distance
+    cdef double closing = (distance - pair.touch) * rate
+    cdef Point toward = Point(offset.x * inverse, offset.y * inverse)
+    cdef Intent* one = &proximity.intents[pair.first]
+    cdef Intent* other = &proximity.intents[pair.second]
+    cdef bint leads = first.priority < second.priority
+    if first.priority == IMMOVABLE:
+        limit_approach(other, one, Point(-toward.x, -toward.y), closing, 0)
+    elif second.priority == IMMOVABLE:
+        limit_approach(one, other, toward, closing, 0)
+    else:
+        limit_approach(one, other, toward, closing, LEAN_BACK if leads else LEAN_AHEAD)
+        limit_approach(
+            other, one, Point(-toward.x, -toward.y), closing, LEAN_AHEAD if leads else LEAN_BACK
+        )
+
+
+cdef inline void limit_approach(
+    Intent* intent, const Intent* neighbour, Point toward, double closing, double lean
+) noexcept:
+    cdef double receding = fmax(dot(neighbour.velocity, toward), 0)
+    cdef double allowed = fmax(receding + closing + lean * intent.speed, 0)
+    cdef double excess = fmax(dot(intent.desired, toward) - allowed, 0)
+    intent.desired.x -= excess * toward.x
+    intent.desired.y -= excess * toward.y

@@ -1,0 +1,74 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from fastmove._base._points cimport Point
+from fastmove.paths.map._bitgrid cimport BitPlanes
+from fastmove.paths.map._cells cimport Cell, Cells, Size
+from fastmove.paths.search._buckets cimport BucketQueue
+
+
+cdef enum:
+    PAGE_BITS = 4      # a page is 16 x 16 cells
+    PAGE_MASK = (1 << PAGE_BITS) - 1
+    PAGE_CELLS = 1 << 2 * PAGE_BITS
+    NO_PAGE = -1
+    NEVER_SETTLED = 0  # floods are numbered from 2; 1 stands for all that were numbered before
+    RING_BITS = 12     # a label counts 2^12 for the cheapest straight step
+
+
+cdef struct FieldCell:  # FIELD_CELL in _field.pyx is the same layout for numpy
+    int64_t label       # its cost to a goal so far, in the flood that last reached it
+    float distance      # in cells, along the directions
+    uint8_t direction   # the step away from the goal; NOWHERE on one
+    uint8_t settled_in  # the flood that gave it those two
+    uint8_t arrival     # the direction that goes with its label
+    uint8_t reached_in
+
+
+cdef struct Ground:  # what a flood crosses; it may change between calls
+    const BitPlanes* planes
+    const BitPlanes* free  # the same less the obstacles, or NULL
+    const double* costs    # by index, or NULL
+    const float* crowding  # likewise
+
+
+cdef class Field:
+    cdef Size size
+    cdef int32_t page_columns
+    cdef object page_array
+    cdef int32_t* pages     # by row and column: where the page is in `cells`, or NO_PAGE
+    cdef FieldCell* cells
+    cdef Py_ssize_t page_count, page_capacity
+    cdef BucketQueue queue
+    cdef int flood          # the number of the latest
+    cdef int first_valid    # cells that were settled before this flood are out of date
+    cdef Point goal         # of the latest flood; the first, if it has several
+    cdef double least_cost  # of a cell, when it began
+    cdef int64_t settled    # how many cells it has settled
+    cdef bint is_exhausted  # whether that is all that it can reach
+    cdef int awaited        # above 0 if an agent has waited for it in this step or the last
+    cdef double age         # seconds since it was last put out of date
+
+    cdef int start(self, Cells seeds, Point goal, double least_cost) except -1
+    cdef int64_t settle_ring(self, const Ground* ground) except -1
+    cdef int expand(self, const Ground* ground, Cell cell, FieldCell* entry) except -1
+    cdef int reach(self, Cell cell, int64_t label, int direction) except -1
+    cdef int add_page(self, int32_t* page) except -1
+    cdef void renumber(self) noexcept
+    cdef void outdate(self) noexcept
+    cdef bint meets(self, Cell low, Cell high) noexcept
+    cdef void clear(self) noexcept
+
+
+cdef inline FieldCell* entry_at(Field field, Cell cell) noexcept:
+    """NULL if no flood has come near."""
+    cdef Py_ssize_t page = field.pages[
+        (cell.y >> PAGE_BITS) * field.page_columns + (cell.x >> PAGE_BITS)
+    ]
+    if page == NO_PAGE:
+        return NULL
+    return &field.cells[page * PAGE_CELLS + ((cell.y & PAGE_MASK) << PAGE_BITS | cell.x & PAGE_MASK)]
+
+
+cdef inline int settled_in(Field field, Cell cell) noexcept:
+    cdef const FieldCell* entry = entry_at(field, cell)
+    return NEVER_SETTLED if entry == NULL else entry.settled_in

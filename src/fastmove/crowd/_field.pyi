@@ -1,0 +1,9 @@
+from typing import final
+
+from fastmove._base.state import State
+
+@final
+class Field:
+    def __new__(cls, width: int, height: int) -> Field: ...
+    def saved(self) -> State: ...
+    def load(self, saved: State) -> bool: ...

@@ -1,0 +1,239 @@
+"""A crowd's flow field, which covers only as much of the map as its agents have needed.
+
+A flood goes on, a ring at a time, for as long as someone waits for it. Each later one overwrites
+the last in place. A cell points to one that is at least as new, so the directions never loop, and
+distant agents can follow an old flood until they come within a newer one.
+
+Ties between equal ways go to the lower direction, so nothing depends on the order within a ring.
+That lets a save leave out the queue.
+"""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport lowest_bit
+from fastmove._base.vector cimport IntVector, free_items, grow, pop_int
+from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
+from fastmove.paths.map._cells cimport cell_of, index_of, inside
+from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
+from fastmove.paths.search._buckets cimport (
+    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
+)
+
+import numpy as np
+
+from fastmove._base import state
+
+cdef double CROWDING_COST = 2    # what a full cell adds to a cost of 1
+cdef double MAX_CROWDING = 8     # a denser cell costs no more
+cdef double OBSTACLE_COST = 200  # times the cost of a step, if held agents are in its way
+cdef double MAX_COST = 65_536    # times the least; keeps the labels in range
+cdef double SQRT_2 = 1.4142135623730951
+
+cdef enum:
+    LAST_FLOOD = 255
+
+cdef object FIELD_CELL = np.dtype(
+    [
+        ("label", "<i8"),
+        ("distance", "<f4"),
+        *[(name, "u1") for name in ("direction", "settled_in", "arrival", "reached_in")],
+    ]
+)
+assert FIELD_CELL.itemsize == sizeof(FieldCell)
+
+
+@cython.final
+cdef class Field:
+    def __cinit__(self, int width, int height):
+        self.size, self.page_columns = Size(width, height), (width + PAGE_MASK) >> PAGE_BITS
+        self.page_array = np.full(
+            self.page_columns * ((height + PAGE_MASK) >> PAGE_BITS), NO_PAGE, dtype=np.int32
+        )
+        self.pages = <int32_t*>address(self.page_array)
+        self.flood, self.first_valid = 1, 2
+
+    def __dealloc__(self):
+        free_items(self.cells)
+        free_buckets(&self.queue)
+
+    cdef int start(self, Cells seeds, Point goal, double least_cost) except -1:
+        cdef Cell seed
+        if self.flood == LAST_FLOOD:
+            self.renumber()
+        self.flood += 1
+        self.goal, self.least_cost, self.settled, self.is_exhausted = goal, least_cost, 0, False
+        clear_buckets(&self.queue)
+        for seed in seeds.items[:seeds.count]:
+            self.reach(seed, 0, NOWHERE)
+        return 0
+
+    cdef int64_t settle_ring(self, const Ground* ground) except -1:
+        """Settle the cells of one bucket, and say how many they are."""
+        cdef IntVector* bucket = current_bucket(&self.queue)
+        cdef int64_t before = self.settled
+        cdef int32_t index
+        cdef Cell cell
+        cdef FieldCell* entry
+        while bucket.count:
+            cell = cell_of(self.size, pop_int(bucket))
+            entry = entry_at(self, cell)
+            if entry.settled_in != self.flood:
+                self.expand(ground, cell, entry)
+        self.is_exhausted = not next_bucket(&self.queue)
+        while (index := pop_due(&self.queue)) != NONE_DUE:
+            entry = entry_at(self, cell_of(self.size, index))
+            if entry.settled_in != self.flood:
+                add_to_bucket(&self.queue, entry.label >> RING_BITS, index)
+        return self.settled - before
+
+    cdef inline int expand(self, const Ground* ground, Cell cell, FieldCell* entry) except -1:
+        cdef int arrival = entry.arrival, direction, moves, free_moves
+        cdef int neighbourhood = neighbourhood_at(ground.planes, cell)
+        cdef int32_t index = index_of(self.size, cell)
+        cdef int64_t label = entry.label  # `entry` moves when a page is added
+        cdef double cost = 1, step_cost
+        entry.distance = 0 if arrival == NOWHERE else (
+            entry_at(self, Cell(cell.x - step_x(arrival), cell.y - step_y(arrival))).distance
+            + <float>(SQRT_2 if arrival >= SOUTH_EAST else 1.0)
+        )
+        entry.direction, entry.settled_in = arrival, self.flood
+        self.settled += 1
+        # Walkers come the other way, so every step out of this cell pays for entering it.
+        if ground.costs != NULL:
+            cost = max(ground.costs[index] / self.least_cost, 1.0)
+        if ground.crowding != NULL:
+            cost *= 1 + CROWDING_COST * min(<double>ground.crowding[index], MAX_CROWDING)
+        moves = free_moves = ground.planes.moves.onward[arrival][neighbourhood]
+        if ground.free != NULL and neighbourhood_at(ground.free, cell) != neighbourhood:
+            moves = ground.planes.moves.onward[NOWHERE][neighbourhood]
+            free_moves = is_open(ground.free, cell) * (
+                ground.planes.moves.onward[NOWHERE][neighbourhood_at(ground.free, cell)]
+            )
+        while moves:
+            direction = lowest_bit(moves)
+            moves &= moves - 1
+            step_cost = min(cost if free_moves >> direction & 1 else cost * OBSTACLE_COST, MAX_COST)
+            step_cost *= (1 << RING_BITS) * (SQRT_2 if direction >= SOUTH_EAST else 1.0)
+            self.reach(
+                Cell(cell.x + step_x(direction), cell.y + step_y(direction)),
+                label + <int64_t>step_cost, direction,
+            )
+        return 0
+
+    cdef inline int reach(self, Cell cell, int64_t label, int direction) except -1:
+        cdef FieldCell* entry = entry_at(self, cell)
+        if entry == NULL:
+            self.add_page(
+                &self.pages[(cell.y >> PAGE_BITS) * self.page_columns + (cell.x >> PAGE_BITS)]
+            )
+            entry = entry_at(self, cell)
+        if entry.reached_in != self.flood or label < entry.label:
+            add_to_bucket(&self.queue, label >> RING_BITS, index_of(self.size, cell))
+            entry.label, entry.arrival, entry.reached_in = label, direction, self.flood
+        elif label == entry.label and direction < entry.arrival:
+            entry.arrival = direction
+        return 0
+
+    cdef int add_page(self, int32_t* page) except -1:
+        cdef size_t page_size = PAGE_CELLS * sizeof(FieldCell)
+        if self.page_count == self.page_capacity:
+            self.cells = <FieldCell*>grow(
+                self.cells, page_size, &self.page_capacity, self.page_count + 1
+            )
+        memset(self.cells + self.page_count * PAGE_CELLS, 0, page_size)
+        page[0] = self.page_count
+        self.page_count += 1
+        return 0
+
+    cdef void renumber(self) noexcept:
+        """Start the floods' numbers again. All cells are then out of date, but still lead on."""
+        cdef FieldCell* entry
+        for entry in self.cells[:self.page_count * PAGE_CELLS]:
+            entry.reached_in, entry.settled_in = 0, entry.settled_in != NEVER_SETTLED
+        self.flood, self.first_valid = 1, 2
+
+    cdef void outdate(self) noexcept:
+        self.first_valid, self.age = self.flood + 1, 0
+
+    cdef bint meets(self, Cell low, Cell high) noexcept:
+        """Whether it has a page over any cell from `low` to `high`, which may be off the map."""
+        cdef int32_t column, row
+        cdef int32_t right = min(high.x, self.size.width - 1) >> PAGE_BITS
+        cdef int32_t bottom = min(high.y, self.size.height - 1) >> PAGE_BITS
+        for row in range(max(low.y, 0) >> PAGE_BITS, bottom + 1):
+            for column in range(max(low.x, 0) >> PAGE_BITS, right + 1):
+                if self.pages[row * self.page_columns + column] != NO_PAGE:
+                    return True
+        return False
+
+    cdef void clear(self) noexcept:
+        memset(self.pages, NO_PAGE, len(self.page_array) * sizeof(int32_t))
+        self.page_count, self.flood, self.first_valid = 0, 1, 2
+
+    def saved(self):
+        """The field as plain data."""
+        cells = np.empty((self.page_count, PAGE_CELLS), dtype=FIELD_CELL)
+        if self.page_count:
+            memcpy(address(cells.view(np.uint8)), self.cells, cells.nbytes)
+        places = np.flatnonzero(self.page_array != NO_PAGE).astype(np.int32)
+        return dict(
+            places=state.packed(places), cells=cells[self.page_array[places]].tobytes(),
+            flood=self.flood, first_valid=self.first_valid, goal=(self.goal.x, self.goal.y),
+            least_cost=self.least_cost, settled=self.settled, ring=self.queue.number,
+            is_exhausted=self.is_exhausted, awaited=self.awaited, age=self.age,
+        )
+
+    def load(self, dict saved not None):
+        """Fill a new field from `saved`, and say whether that is sound."""
+        cdef bytes cells = saved["cells"]
+        cdef Py_ssize_t place, page_size = PAGE_CELLS * sizeof(FieldCell)
+        places = state.unpacked(saved["places"]).tolist()
+        if len(cells) != len(places) * page_size or not (
+            places == sorted(set(places) & set(range(len(self.page_array))))
+        ):
+            return False
+        for place in places:
+            self.add_page(&self.pages[place])
+        if places:
+            memcpy(self.cells, <const char*>cells, len(cells))
+        self.flood, self.first_valid, self.age = saved["flood"], saved["first_valid"], saved["age"]
+        self.goal.x, self.goal.y = saved["goal"]
+        self.least_cost, self.settled = saved["least_cost"], saved["settled"]
+        self.is_exhausted, self.awaited = saved["is_exhausted"], saved["awaited"]
+        self.queue.number = saved["ring"]
+        return 0 < self.flood <= LAST_FLOOD and self.queue.number >= 0 and all(
+            [load_page(self, place) for place in places]
+        )
+
+
+cdef bint load_page(Field field, int32_t place) except -1:
+    """Queue the cells that the flood has yet to settle. False if any points off the field."""
+    cdef int32_t number
+    cdef Cell cell
+    cdef const FieldCell* entry
+    for number in range(PAGE_CELLS):
+        cell = Cell(
+            place % field.page_columns << PAGE_BITS | number & PAGE_MASK,
+            place // field.page_columns << PAGE_BITS | number >> PAGE_BITS,
+        )
+        entry = entry_at(field, cell)
+        if entry.settled_in != NEVER_SETTLED and not leads_on(field, cell, entry.direction):
+            return False
+        if entry.reached_in == field.flood and entry.settled_in != field.flood:
+            if not leads_on(field, cell, entry.arrival) or not 0 <= entry.label < 1LL << 55:
+                return False
+            if entry.label >> RING_BITS < field.queue.number:
+                return False
+            add_to_bucket(&field.queue, entry.label >> RING_BITS, index_of(field.size, cell))
+    return True
+
+
+cdef inline bint leads_on(Field field, Cell cell, int direction) noexcept:
+    if direction > NOWHERE or not inside(field.size, cell.x, cell.y):
+        return False
+    cell = Cell(cell.x - step_x(direction), cell.y - step_y(direction))
+    return inside(field.size, cell.x, cell.y) and (
+        direction == NOWHERE or settled_in(field, cell) != NEVER_SETTLED
+    )

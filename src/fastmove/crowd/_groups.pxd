@@ -1,0 +1,61 @@
+from libc.stdint cimport int32_t, int64_t
+
+from fastmove._base._points cimport Point
+from fastmove._base.vector cimport IntVector
+from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._field cimport Field
+from fastmove.crowd._terrain cimport Terrain
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._cells cimport Cell, CellVector, Size
+
+
+cdef class Group:
+    cdef readonly bytes key  # the goals as they were asked for, as Points
+    cdef const Point* goals
+    cdef Py_ssize_t goal_count
+    cdef Py_ssize_t subgroup_count
+    cdef double floor        # the area that its arrived members cover
+
+
+cdef class Subgroup:
+    cdef readonly Group group
+    cdef Size footprint
+    cdef Py_ssize_t members
+    cdef public Field field  # or None
+    cdef public double idle  # seconds for which nobody has followed that
+
+    # Counted in each step.
+    cdef Py_ssize_t walking
+    cdef double farthest           # the most that any of those has to go
+    cdef double arrival_distance   # within this, an agent arrives by touching one that has
+    cdef double overflow_distance  # the same, for an agent that has long been blocked
+
+    # Derived from the terrain.
+    cdef int64_t version
+    cdef AgentMap plain
+    cdef AgentMap free       # less the obstacles
+    cdef CellVector seeds    # the open windows over the goals
+    cdef dict seed_goals     # the goal under each, by index; or None if there is one goal
+    cdef Point goal          # the first, moved off any wall
+    cdef Cell window         # the seed closest to that, or else its own window
+    cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal
+    cdef bint encloses_all   # whether that list goes as far as can be reached
+
+    cdef int refresh(self, Terrain terrain) except -1
+    cdef int add_seeds(self, AgentStore store, Point goal) except -1
+    cdef bint find_goal(self, AgentStore store, Cell window, Point* goal) except -1
+    cdef int measure_gathering(self, AgentStore store, Field scratch) except -1
+    cdef double distance_enclosing(self, double cells) noexcept
+
+
+cdef class GroupTable:
+    cdef AgentStore store
+    cdef readonly list subgroups  # by Agent.subgroup; None where one has been freed
+    cdef readonly list unused     # those numbers
+    cdef dict groups              # by key
+    cdef dict numbers             # of subgroups, by (key, width, height)
+
+    cdef int32_t number_for(self, bytes key, Size footprint) except -1
+    cdef int assign(self, Py_ssize_t id, int32_t number) except -1
+    cdef int leave(self, Py_ssize_t id) except -1
+    cdef void restart(self, Py_ssize_t id) noexcept

@@ -1,0 +1,269 @@
+"""Who is going where.
+
+Agents with the same goals are a *group*, and those of them with the same footprint a *subgroup*.
+A goal that moves makes a new group, which takes over the field of the old one.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+
+from fastmove._base.vector cimport append_int, free_items
+from fastmove.crowd._agents cimport (
+    FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, nearest_open_point
+)
+from fastmove.crowd._field cimport Ground
+from fastmove.crowd._walls cimport (
+    cell_under, distance_between, footprint_of, squared_distance, window_at, window_center
+)
+from fastmove.paths.map._bitgrid cimport is_open
+from fastmove.paths.map._cells cimport append_cell, cells_of, index_of
+
+cdef double OVERFLOW_AREA = 4  # times a gathering's floor, since strangers can fill that
+cdef double MOVED_CELLS = 2    # a goal this close to an agent's last is the same one, moving
+
+cdef enum:
+    MAX_SCANNED_GOALS = 16  # for a first estimate of the distance to go
+
+
+@cython.final
+cdef class Group:
+    def __cinit__(self, bytes key not None):
+        self.key, self.goals = key, <const Point*><const char*>key
+        self.goal_count = len(key) // sizeof(Point)
+
+
+@cython.final
+cdef class Subgroup:
+    def __cinit__(self, Group group not None, int width, int height):
+        self.group, self.footprint = group, Size(width, height)
+
+    def __dealloc__(self):
+        free_items(self.seeds.items)
+        free_items(self.enclosed.items)
+
+    @property
+    def size(self):
+        return self.footprint.width, self.footprint.height
+
+    cdef int refresh(self, Terrain terrain) except -1:
+        cdef AgentStore store = terrain.store
+        cdef Py_ssize_t number
+        cdef double least = INFINITY, gap
+        cdef Cell seed
+        self.plain, self.free = terrain.maps_for(self.footprint)
+        self.seeds.count = self.enclosed.count = self.encloses_all = 0
+        self.seed_goals = {} if self.group.goal_count > 1 else None
+        self.goal = nearest_open_point(store, self.group.goals[0])
+        self.window = window_at(&store.walls, self.footprint, self.goal)
+        self.add_seeds(store, self.goal)
+        for seed in self.seeds.items[:self.seeds.count]:
+            gap = squared_distance(self.goal, window_center(&store.walls, self.footprint, seed))
+            if gap < least:
+                self.window, least = seed, gap
+        for number in range(1, self.group.goal_count):
+            self.add_seeds(store, nearest_open_point(store, self.group.goals[number]))
+        self.version = terrain.version
+        return 0
+
+    cdef int add_seeds(self, AgentStore store, Point goal) except -1:
+        cdef Cell cell = cell_under(&store.walls, goal)
+        cdef int32_t x, y
+        for y in range(max(0, cell.y - self.footprint.height + 1), cell.y + 1):
+            for x in range(max(0, cell.x - self.footprint.width + 1), cell.x + 1):
+                if not is_open(&self.plain.bit_grid.planes, Cell(x, y)):
+                    continue
+                if self.seed_goals is not None:
+                    index = index_of(store.nav_map.size, Cell(x, y))
+                    if index in self.seed_goals:
+                        continue
+                    self.seed_goals[index] = goal.x, goal.y
+                append_cell(&self.seeds, Cell(x, y))
+        return 0
+
+    cdef bint find_goal(self, AgentStore store, Cell window, Point* goal) except -1:
+        """Give the goal under a window. False if it has none, as when the goal has moved."""
+        cdef Cell cell
+        if self.seed_goals is not None:
+            point = self.seed_goals.get(index_of(store.nav_map.size, window))
+            if point is not None:
+                goal.x, goal.y = point
+            return point is not None
+        goal[0], cell = self.goal, cell_under(&store.walls, self.goal)
+        return (
+            0 <= cell.x - window.x < self.footprint.width
+            and 0 <= cell.y - window.y < self.footprint.height
+        )
+
+    cdef int measure_gathering(self, AgentStore store, Field scratch) except -1:
+        """Find the path distances from the goals that enclose the group's floor, and more."""
+        cdef Point inverse_size = store.walls.inverse_size
+        # All may have come to one of several goals, while the area is counted round each.
+        cdef double cells = self.group.floor * self.group.goal_count * inverse_size.x * inverse_size.y
+        cdef Ground ground = Ground(&self.plain.bit_grid.planes, NULL, NULL, NULL)
+        cdef IntVector* enclosed = &self.enclosed
+        if not self.encloses_all and (
+            enclosed.count == 0 or enclosed.items[enclosed.count - 1] < OVERFLOW_AREA * cells
+        ):
+            enclosed.count = 0
+            scratch.clear()
+            scratch.start(cells_of(&self.seeds), self.goal, 1)
+            while not scratch.is_exhausted and scratch.settled < 1.5 * OVERFLOW_AREA * cells:
+                scratch.settle_ring(&ground)
+                append_int(enclosed, scratch.settled)
+            self.encloses_all = scratch.is_exhausted
+        self.arrival_distance = store.walls.short_side * self.distance_enclosing(cells)
+        self.overflow_distance = store.walls.short_side * self.distance_enclosing(
+            OVERFLOW_AREA * cells
+        )
+        return 0
+
+    cdef double distance_enclosing(self, double cells) noexcept:
+        cdef double inner = 0
+        cdef Py_ssize_t ring
+        for ring in range(self.enclosed.count):
+            if self.enclosed.items[ring] >= cells:
+                return ring + (cells - inner) / (self.enclosed.items[ring] - inner)
+            inner = self.enclosed.items[ring]
+        return INFINITY
+
+
+@cython.final
+cdef class GroupTable:
+    def __cinit__(self, AgentStore store not None):
+        self.store, self.subgroups, self.unused, self.groups, self.numbers = store, [], [], {}, {}
+
+    def send(self, const int64_t[:] ids not None, bytes goals not None):
+        """Send agents to the nearest of some goals, with no slots."""
+        cdef Size footprint, last = Size(0, 0)
+        cdef int32_t number = NO_SUBGROUP
+        cdef Py_ssize_t index
+        for index in range(len(ids)):
+            footprint = footprint_of(&self.store.walls, self.store.radii[ids[index]])
+            if footprint.width != last.width or footprint.height != last.height:
+                number, last = self.number_for(goals, footprint), footprint
+            self.assign(ids[index], number)
+
+    def send_each(self, const int64_t[:] ids not None, const double[:, :] goals not None):
+        cdef Py_ssize_t index
+        cdef Point goal
+        for index in range(len(ids)):
+            goal = Point(goals[index, 0] + 0.0, goals[index, 1] + 0.0)  # -0 is the same goal as 0
+            self.assign(ids[index], self.number_for(
+                (<const char*>&goal)[:sizeof(Point)],
+                footprint_of(&self.store.walls, self.store.radii[ids[index]]),
+            ))
+
+    def cancel(self, const int64_t[:] ids not None):
+        cdef Py_ssize_t index, id
+        for index in range(len(ids)):
+            id = ids[index]
+            self.leave(id)
+            self.restart(id)
+            self.store.agents[id].squad = self.store.agents[id].order = self.store.held[id] = 0
+
+    def set_out_again(self, const int64_t[:] ids not None):
+        """For agents that keep their orders, but have been put somewhere else."""
+        cdef Py_ssize_t index
+        for index in range(len(ids)):
+            self.restart(ids[index])
+
+    def restore(self, list goals_and_sizes not None, list unused not None):
+        """Make the subgroups of a save, which holds (key, size) or None for each."""
+        cdef Py_ssize_t id
+        self.subgroups = [None] * len(goals_and_sizes)
+        for number, entry in enumerate(goals_and_sizes):
+            if entry is not None:
+                self.unused = [number]
+                self.number_for(entry[0], Size(entry[1][0], entry[1][1]))
+        self.unused = unused
+        for id in range(self.store.end):
+            if self.store.agents[id].subgroup != NO_SUBGROUP:
+                (<Subgroup?>self.subgroups[self.store.agents[id].subgroup]).members += 1
+
+    cdef int32_t number_for(self, bytes key, Size footprint) except -1:
+        """Agents that are sent to the same goals, at any time, are one group."""
+        name = key, footprint.width, footprint.height
+        number = self.numbers.get(name)
+        if number is not None:
+            return number
+        cdef Group group = self.groups.get(key)
+        if group is None:
+            group = self.groups[key] = Group.__new__(Group, key)
+        if not self.unused:
+            self.unused.append(len(self.subgroups))
+            self.subgroups.append(None)
+        number = self.numbers[name] = self.unused.pop()
+        self.subgroups[number] = Subgroup.__new__(Subgroup, group, name[1], name[2])
+        group.subgroup_count += 1
+        return number
+
+    cdef int assign(self, Py_ssize_t id, int32_t number) except -1:
+        cdef AgentStore store = self.store
+        cdef Agent* agent = &store.agents[id]
+        cdef Subgroup new = self.subgroups[number], old = None
+        if agent.subgroup == number and not agent.order:
+            return 0
+        if agent.subgroup != NO_SUBGROUP:
+            old = self.subgroups[agent.subgroup]
+        new.members += 1
+        self.leave(id)
+        if agent.order:
+            agent.sees_target = agent.goes_straight = agent.sight_timer = 0
+        agent.subgroup, agent.squad, agent.order, store.held[id] = number, NO_SQUAD, 0, False
+        if old is None or not has_moved(old.group, new.group, MOVED_CELLS * store.walls.short_side):
+            self.restart(id)
+            return 0
+        if new.field is None and old.field is not None:
+            new.field, old.field = old.field, None
+        if store.arrived[id]:
+            store.arrived[id], agent.anchor, agent.stalled_time = False, store.positions[id], 0
+            store.remaining[id] = distance_between(store.positions[id], new.group.goals[0])
+            agent.sight_timer = 0
+        return 0
+
+    cdef int leave(self, Py_ssize_t id) except -1:
+        cdef int32_t number = self.store.agents[id].subgroup
+        if number == NO_SUBGROUP:
+            return 0
+        cdef Subgroup subgroup = self.subgroups[number]
+        self.store.agents[id].subgroup = NO_SUBGROUP
+        subgroup.members -= 1
+        if subgroup.members == 0:
+            del self.numbers[subgroup.group.key, subgroup.footprint.width, subgroup.footprint.height]
+            self.subgroups[number] = None
+            self.unused.append(number)
+            subgroup.group.subgroup_count -= 1
+            if subgroup.group.subgroup_count == 0:
+                del self.groups[subgroup.group.key]
+        return 0
+
+    cdef void restart(self, Py_ssize_t id) noexcept:
+        """Forget an agent's way and its progress."""
+        cdef AgentStore store = self.store
+        cdef Agent* agent = &store.agents[id]
+        agent.guide, agent.request, agent.anchor = NO_GUIDE, NO_REQUEST, store.positions[id]
+        agent.sees_target = agent.goes_straight = agent.halted = agent.squeezes = False
+        agent.sight_timer = agent.keep_right = agent.stalled_time = agent.opposed_time = 0
+        store.arrived[id], store.stuck[id], store.remaining[id] = False, False, 0
+        if not agent.in_wall:
+            store.routes[id] = b""
+        if agent.subgroup != NO_SUBGROUP:
+            agent.request = FIRST_PLAN
+            store.remaining[id] = least_distance(
+                (<Subgroup>self.subgroups[agent.subgroup]).group, store.positions[id]
+            )
+
+
+cdef inline bint has_moved(Group old, Group new, double reach) noexcept:
+    return old.goal_count == new.goal_count == 1 and (
+        squared_distance(old.goals[0], new.goals[0]) <= reach * reach
+    )
+
+
+cdef double least_distance(Group group, Point point) noexcept:
+    """A lower bound, to stand until the next update measures the way."""
+    cdef double least = INFINITY if group.goal_count <= MAX_SCANNED_GOALS else 0
+    cdef Py_ssize_t number
+    for number in range(group.goal_count if least else 0):
+        least = min(least, distance_between(point, group.goals[number]))
+    return least

@@ -1,0 +1,13 @@
+from fastmove._base._points cimport Point
+from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._groups cimport Subgroup
+from fastmove.crowd._proximity cimport ProximityGrid
+
+
+cdef int choose_headings(
+    ProximityGrid proximity, AgentStore store, list subgroups, double pass_after, double dt
+) except -1
+cdef bint sees_slot(AgentStore store, Subgroup subgroup, Point start, Point slot) noexcept
+cdef bint is_near_target(
+    AgentStore store, Subgroup subgroup, Point start, Point target, double reach
+) noexcept

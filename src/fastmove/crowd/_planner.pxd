@@ -1,0 +1,37 @@
+from libc.stdint cimport int64_t
+
+from fastmove._base.vector cimport IntVector
+from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._crowding cimport Crowding
+from fastmove.crowd._field cimport Field
+from fastmove.crowd._groups cimport GroupTable, Subgroup
+from fastmove.crowd._terrain cimport Terrain
+from fastmove.paths.map._cells cimport Cell
+
+
+cdef class Planner:
+    cdef readonly AgentStore store
+    cdef readonly GroupTable table
+    cdef readonly Terrain terrain
+    cdef readonly Crowding crowding
+    cdef readonly dict burials   # see _exits.pyx
+    cdef bint separation
+    cdef Field scratch           # for measuring gatherings; or None
+    cdef IntVector waiting       # the ids of the agents with requests
+    cdef public Py_ssize_t turn  # the id from which those are served, so that none waits for ever
+    cdef int64_t route_budget    # the work left in this step, in cells of a flood
+    cdef int64_t flood_budget
+
+    cdef int plan(self, double dt) except -1
+    cdef int note_changes(self, object changed) except -1
+    cdef int count_agents(self) except -1
+    cdef int tend_subgroups(self, double dt) except -1
+    cdef int tend_field(self, Subgroup subgroup, double dt) except -1
+    cdef bint serve(self, Py_ssize_t id) except -1
+    cdef int flood_to(self, Subgroup subgroup, Py_ssize_t id, Cell window) except -1
+
+
+cdef inline bint has_drifted(AgentStore store, double drift_squared, double remaining) noexcept:
+    """Whether a goal has moved far enough, for how far off it is, to need a new plan."""
+    cdef double limit = max(0.5 * store.walls.short_side, 0.25 * remaining)
+    return drift_squared > limit * limit

@@ -1,0 +1,27 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._crowding import Crowding
+from fastmove.crowd._groups import GroupTable
+from fastmove.crowd._terrain import Terrain
+from fastmove.paths.map._bitgrid import BitGrid
+
+@final
+class Planner:
+    turn: int
+    def __new__(cls, table: GroupTable, separation: bool) -> Planner: ...
+    @property
+    def store(self) -> AgentStore: ...
+    @property
+    def table(self) -> GroupTable: ...
+    @property
+    def terrain(self) -> Terrain: ...
+    @property
+    def crowding(self) -> Crowding: ...
+    @property
+    def burials(self) -> dict[int, BitGrid]: ...
+    def catch_up(self) -> bool: ...
+    def place(self, ids: NDArray[np.int64]) -> None: ...

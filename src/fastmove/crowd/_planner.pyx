@@ -1,0 +1,255 @@
+"""Gives each walking agent a field or a route to follow, and keeps those current.
+
+A new order is planned at once. All else, such as an edit, a moving goal or a lost way, is a request
+that waits for its turn under a budget. That counts work and never time, so results are repeatable.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
+
+from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport append_int, free_items
+from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
+from fastmove.crowd._exits cimport check_walls
+from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, Ground, entry_at, settled_in
+from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
+from fastmove.crowd._sight cimport find_window
+from fastmove.crowd._walls cimport squared_distance
+from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of
+
+cdef double REROUTE_SECONDS = 1     # between floods that take in the latest crowding, at least
+cdef double CELLS_PER_SECOND = 5e4  # the limit on such flooding,
+cdef double CELLS_PER_AGENT = 100   # which each walking agent raises by this much
+cdef double IDLE_SECONDS = 5        # a field that nobody has used for this long is freed
+
+cdef enum:
+    MIN_FIELD_AGENTS = 8    # fewer do not crowd each other
+    FIELD_CELLS_EACH = 1024  # a field that would cover more for each agent costs more than routes
+    # For each step, in cells of a flood.
+    ROUTE_BUDGET = 40_000
+    FLOOD_BUDGET = 8_000
+    BUDGET_PER_AGENT = 2
+    AWAITED_STEPS = 2
+    SPARE_RINGS = 4  # flooded beyond an agent, since it may be pushed back
+
+cdef enum:  # what came of flooding towards an agent
+    REACHED, WAITS, OUT_OF_REACH
+
+
+@cython.final
+cdef class Planner:
+    def __cinit__(self, GroupTable table not None, bint separation):
+        """The caller of this and of every method holds the grid's lock."""
+        self.store, self.table, self.separation = table.store, table, separation
+        self.terrain, self.crowding, self.burials = Terrain(self.store), Crowding(self.store), {}
+
+    def __dealloc__(self):
+        free_items(self.waiting.items)
+
+    def catch_up(self):
+        """Take in any edits to the grid, and say whether there were any."""
+        cdef Py_ssize_t id
+        if not self.terrain.is_edited():
+            return False
+        for id in range(self.store.end):
+            if self.store.active[id]:
+                check_walls(self.terrain, self.burials, id, False)
+        self.note_changes(self.terrain.take_edits())
+        return True
+
+    def place(self, const int64_t[:] ids not None):
+        """For agents that have been added or teleported."""
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            check_walls(self.terrain, self.burials, ids[number], True)
+
+    cdef int plan(self, double dt) except -1:
+        """Before each step."""
+        cdef Py_ssize_t number, id, first = 0
+        cdef bint all_served = True
+        if self.separation:
+            self.note_changes(self.terrain.take_obstacles())
+        self.count_agents()
+        self.tend_subgroups(dt)
+        self.route_budget = ROUTE_BUDGET + BUDGET_PER_AGENT * self.store.end
+        self.flood_budget = FLOOD_BUDGET + BUDGET_PER_AGENT * self.store.end
+        while first < self.waiting.count and self.waiting.items[first] < self.turn:
+            first += 1
+        for number in range(self.waiting.count):
+            id = self.waiting.items[(first + number) % self.waiting.count]
+            if not self.serve(id) and all_served:
+                self.turn, all_served = id, False
+        return 0
+
+    cdef int note_changes(self, object changed) except -1:
+        """`changed` is None or some cells, whose walls, costs or obstacles have changed."""
+        if changed is None:
+            return 0
+        cdef Cells cells = Cells(<const Cell*>address(changed), len(changed))
+        cdef Subgroup subgroup
+        request_touched(self.store, cells)
+        for subgroup in self.table.subgroups:
+            if subgroup is not None and subgroup.field is not None:
+                if is_near_field(subgroup.field, subgroup.footprint, cells):
+                    subgroup.field.outdate()
+        return 0
+
+    cdef int count_agents(self) except -1:
+        """Tally the subgroups' walkers and the groups' floors, and list the requests."""
+        cdef AgentStore store = self.store
+        cdef Subgroup subgroup
+        cdef const Agent* agent
+        cdef int32_t number = NO_SUBGROUP
+        cdef Py_ssize_t id
+        cdef double side
+        for subgroup in self.table.subgroups:
+            if subgroup is not None:
+                subgroup.walking = 0
+                subgroup.farthest = subgroup.group.floor = 0
+        self.waiting.count = 0
+        for id in range(store.end):
+            agent = &store.agents[id]
+            if agent.subgroup == NO_SUBGROUP:
+                continue
+            if agent.subgroup != number:
+                number = agent.subgroup
+                subgroup = <Subgroup>self.table.subgroups[number]
+            if store.arrived[id]:
+                side = store.radii[id] * (3 if agent.squad else 2)  # slots are spaced out
+                subgroup.group.floor += side * side
+                continue
+            if store.remaining[id] < INFINITY:
+                subgroup.walking += 1
+                subgroup.farthest = max(subgroup.farthest, store.remaining[id])
+            if agent.request and not agent.in_wall:
+                append_int(&self.waiting, id)
+        return 0
+
+    cdef int tend_subgroups(self, double dt) except -1:
+        cdef Size size = self.store.nav_map.size
+        cdef Subgroup subgroup
+        self.crowding.age += dt
+        for subgroup in self.table.subgroups:
+            if subgroup is None:
+                continue
+            if subgroup.version != self.terrain.version:
+                subgroup.refresh(self.terrain)
+            if subgroup.field is not None or subgroup.walking >= MIN_FIELD_AGENTS:
+                self.tend_field(subgroup, dt)
+            subgroup.arrival_distance = subgroup.overflow_distance = 0
+            if subgroup.group.floor and subgroup.members + subgroup.group.subgroup_count > 2:
+                if self.scratch is None:
+                    self.scratch = Field(size.width, size.height)
+                subgroup.measure_gathering(self.store, self.scratch)
+        return 0
+
+    cdef int tend_field(self, Subgroup subgroup, double dt) except -1:
+        """Make it once it is worth having, reroute it round crowding, and free it after use."""
+        cdef Size size = self.store.nav_map.size
+        cdef double side = 2 * subgroup.farthest / self.store.walls.short_side
+        cdef double cover = side * side * subgroup.group.goal_count
+        cdef Field field = subgroup.field
+        if field is None:
+            if min(cover, <double>size.width * size.height) <= FIELD_CELLS_EACH * subgroup.walking:
+                subgroup.field, subgroup.idle = Field(size.width, size.height), 0
+            return 0
+        subgroup.idle = 0 if subgroup.walking else subgroup.idle + dt
+        field.age, field.awaited = field.age + dt, max(field.awaited - 1, 0)
+        if subgroup.idle > IDLE_SECONDS:
+            subgroup.field = None
+        elif self.separation and subgroup.walking >= MIN_FIELD_AGENTS and field.age > max(
+            REROUTE_SECONDS, field.settled / (CELLS_PER_SECOND + CELLS_PER_AGENT * subgroup.walking)
+        ):
+            if self.crowding.age > REROUTE_SECONDS / 2:
+                self.crowding.measure()
+            field.outdate()
+        return 0
+
+    cdef bint serve(self, Py_ssize_t id) except -1:
+        """False if the agent has to wait."""
+        cdef AgentStore store = self.store
+        cdef Agent* agent = &store.agents[id]
+        cdef Subgroup subgroup = <Subgroup>self.table.subgroups[agent.subgroup]
+        cdef int outcome = OUT_OF_REACH
+        cdef Cell window
+        if subgroup.field is not None and find_window(
+            &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, store.positions[id],
+            &window,
+        ):
+            outcome = self.flood_to(subgroup, id, window)
+        if outcome == REACHED:
+            if agent.guide != FIELD:
+                store.set_route(id, NULL, 0)
+            agent.guide, agent.planned_goal, agent.halted = FIELD, subgroup.field.goal, False
+        elif outcome == WAITS or (agent.request == REPLAN and self.route_budget <= 0):
+            return False
+        else:
+            self.route_budget -= plan_route(store, subgroup, id)
+        agent.request = NO_REQUEST
+        return True
+
+    cdef int flood_to(self, Subgroup subgroup, Py_ssize_t id, Cell window) except -1:
+        cdef AgentStore store = self.store
+        cdef Field field = subgroup.field
+        cdef bint is_urgent = store.agents[id].request == FIRST_PLAN
+        cdef double drift = squared_distance(field.goal, subgroup.group.goals[0])
+        # An agent that this flood has already served, and that asks again, wants a newer one.
+        cdef bint is_stale = field.flood < field.first_valid or drift > 0 and (
+            has_drifted(store, drift, store.remaining[id])
+            or squared_distance(field.goal, store.agents[id].planned_goal) == 0
+        )
+        if settled_in(field, window) == field.flood and not is_stale:
+            return REACHED
+        if not is_urgent and self.flood_budget <= 0:
+            if field.awaited and settled_in(field, window) != field.flood:
+                field.awaited = AWAITED_STEPS
+            return WAITS
+        if store.agents[id].guide != FIELD or settled_in(field, window) == NEVER_SETTLED:
+            subgroup.plain.regions.refresh(&subgroup.plain.bit_grid.planes)
+            if not subgroup.plain.regions.joins(window, cells_of(&subgroup.seeds)):
+                return OUT_OF_REACH
+        if is_stale and (field.is_exhausted or not field.awaited or field.flood == 1):
+            field.start(
+                cells_of(&subgroup.seeds), subgroup.group.goals[0],
+                store.nav_map.costs.step_costs.least,
+            )
+        elif settled_in(field, window) == field.flood:
+            return WAITS  # for those whom this flood has yet to reach
+
+        cdef Ground ground = ground_for(store, subgroup, self.crowding)
+        while not field.is_exhausted and (
+            settled_in(field, window) != field.flood
+            or field.queue.number <= (entry_at(field, window).label >> RING_BITS) + SPARE_RINGS
+        ):
+            if not is_urgent and self.flood_budget <= 0:
+                field.awaited = AWAITED_STEPS
+                return WAITS
+            self.flood_budget -= field.settle_ring(&ground)
+        return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
+
+
+cdef Ground ground_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
+    cdef Size footprint = subgroup.footprint
+    cdef Ground ground = Ground(&subgroup.plain.bit_grid.planes, NULL, NULL, crowding.shares)
+    if subgroup.free is not subgroup.plain:
+        ground.free = &subgroup.free.bit_grid.planes
+    if store.nav_map.costs.array is not None:
+        ground.costs = store.nav_map.costs.step_costs.cells
+        if subgroup.seeds.count:  # a window costs what the cell at its centre does
+            ground.costs += index_of(
+                store.nav_map.size, Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2)
+            )
+    return ground
+
+
+cdef bint is_near_field(Field field, Size footprint, Cells cells) noexcept:
+    cdef Cell low, high
+    cdef Py_ssize_t number, stride = cells.count if cells.count > FEW_CHANGES else 1
+    for number in range(cells.count // stride):
+        bounds_of(Cells(cells.items + number, stride), &low, &high)
+        if field.meets(
+            Cell(low.x - footprint.width, low.y - footprint.height), Cell(high.x + 1, high.y + 1)
+        ):
+            return True
+    return False

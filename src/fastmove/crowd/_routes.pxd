@@ -1,0 +1,13 @@
+from libc.stdint cimport int64_t
+
+from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._groups cimport Subgroup
+from fastmove.paths.map._cells cimport Cells
+
+
+cdef enum:
+    FEW_CHANGES = 256  # more changed cells than this count as all of their bounding box
+
+
+cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) except -1
+cdef int request_touched(AgentStore store, Cells changed) except -1

@@ -1,0 +1,166 @@
+"""One agent's way to its goal, as the corners of a search; and which ways an edit touches."""
+
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
+from libc.stdint cimport INT64_MAX
+
+from fastmove._base._points cimport Point
+from fastmove.crowd._agents cimport (
+    CLOSE_ROUTE, QUEUE_ROUTE, REPLAN, ROUTE, Agent, corner_count, corners_of, is_walking
+)
+from fastmove.crowd._sight cimport find_window
+from fastmove.crowd._walls cimport (
+    Walls, clamp_to_window, dot, squared_distance, window_at, window_center
+)
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._bitgrid cimport sees
+from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
+from fastmove.paths.map._moves cimport NEVER
+from fastmove.paths.search._searcher cimport Answer, Options, Searcher
+from fastmove.paths.search._state cimport FOUND, UNREACHABLE
+
+
+cdef enum:
+    # What a search costs, in cells of a flood. It is judged by the path, since the count of cells
+    # expanded also depends on what the grid has cached.
+    SEARCH_WORK = 64
+    UNIFORM_STEP_WORK = 8
+    WEIGHTED_STEP_WORK = 96
+    OBSTACLE_REACH = 2  # cells: held agents this close round a goal stand on it
+
+
+cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) except -1:
+    """Give an agent a route, round held agents if there is one. Returns the work done."""
+    cdef Agent* agent = &store.agents[id]
+    cdef Answer answer
+    cdef Point old_end = agent.waypoint
+    cdef int64_t work = search(store, subgroup, subgroup.free, id, &answer)
+    cdef int guide = ROUTE
+    cdef bint is_beside = False
+    if answer.outcome != FOUND and subgroup.free is not subgroup.plain:
+        is_beside = ends_beside_goal(subgroup, answer.corners)
+        if not is_beside:
+            work += search(store, subgroup, subgroup.plain, id, &answer)
+            guide = QUEUE_ROUTE
+    if not is_beside and (answer.outcome != FOUND or subgroup.seeds.count == 0):
+        guide = CLOSE_ROUTE
+    if corner_count(store, id):
+        old_end = corners_of(store, id)[corner_count(store, id) - 1]
+    store_corners(store, subgroup, id, answer.corners, guide, is_beside)
+    agent.halted &= guide == CLOSE_ROUTE and (corner_count(store, id) == 0 or squared_distance(
+        old_end, corners_of(store, id)[corner_count(store, id) - 1]
+    ) == 0)
+    agent.guide, agent.planned_goal = guide, subgroup.group.goals[0]
+    return work
+
+
+cdef int64_t search(
+    AgentStore store, Subgroup subgroup, AgentMap agent_map, Py_ssize_t id, Answer* answer
+) except -1:
+    """To a goal or, failing that, to the closest window to one."""
+    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX)
+    cdef Cells goals = cells_of(&subgroup.seeds) if subgroup.seeds.count else Cells(
+        &subgroup.window, 1
+    )
+    cdef Size footprint = subgroup.footprint
+    cdef Cell start
+    cdef Py_ssize_t number
+    cdef int64_t steps = 0
+    if not find_window(
+        &store.walls, &agent_map.bit_grid.planes, footprint, store.positions[id], &start
+    ):
+        answer.outcome, answer.corners = UNREACHABLE, Cells(NULL, 0)
+        return SEARCH_WORK
+    # Landmarks that were measured with no diagonal steps would overestimate.
+    cdef Searcher searcher = store.nav_map.searcher(
+        agent_map, None if store.walls.planes.rule == NEVER else store.nav_map.landmark_table()
+    )
+    searcher.shift_costs(Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2))
+    searcher.solve(start, goals, &options, answer)
+    for number in range(1, answer.corners.count):
+        steps += steps_between(answer.corners.items[number - 1], answer.corners.items[number])
+    return SEARCH_WORK + goals.count + steps * (
+        UNIFORM_STEP_WORK if store.nav_map.costs.array is None else WEIGHTED_STEP_WORK
+    )
+
+
+cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
+    cdef Size footprint = subgroup.footprint
+    if corners.count == 0:
+        return False
+    cdef Cell end = corners.items[corners.count - 1]
+    return (
+        steps_between(end, subgroup.window) < OBSTACLE_REACH + max(footprint.width, footprint.height)
+        and sees(&subgroup.plain.bit_grid.planes, end, subgroup.window)
+    )
+
+
+cdef int store_corners(
+    AgentStore store, Subgroup subgroup, Py_ssize_t id, Cells corners, int guide, bint is_beside
+) except -1:
+    """Keep the windows' centres, less the first if the agent is already in that window."""
+    cdef const Walls* walls = &store.walls
+    cdef Py_ssize_t number, count = corners.count
+    cdef Cell own = window_at(walls, subgroup.footprint, store.positions[id])
+    cdef bint skips = count > 1 and steps_between(own, corners.items[0]) == 0
+    cdef Point* points = <Point*>PyMem_RawMalloc((count + 1) * sizeof(Point))
+    if points == NULL:
+        raise MemoryError
+    try:
+        for number in range(count):
+            points[number] = window_center(walls, subgroup.footprint, corners.items[number])
+        if is_beside:
+            points[count] = window_center(walls, subgroup.footprint, subgroup.window)
+        elif guide == CLOSE_ROUTE and count and subgroup.group.goal_count == 1:
+            points[count - 1] = clamp_to_window(
+                walls, subgroup.footprint, corners.items[count - 1], subgroup.goal, store.radii[id]
+            )
+        return store.set_route(id, points + skips, count + is_beside - skips)
+    finally:
+        PyMem_RawFree(points)
+
+
+cdef int request_touched(AgentStore store, Cells changed) except -1:
+    """Have the agents plan again whose routes pass changed cells, or who had no clear way."""
+    cdef Py_ssize_t id
+    cdef Agent* agent
+    cdef Cell low, high
+    bounds_of(changed, &low, &high)
+    for id in range(store.end):
+        agent = &store.agents[id]
+        if agent.guide >= ROUTE and not agent.request and is_walking(store, id):
+            if agent.guide != ROUTE or is_touched(store, id, changed, low, high):
+                agent.request, agent.sight_timer = REPLAN, 0
+    return 0
+
+
+cdef bint is_touched(AgentStore store, Py_ssize_t id, Cells changed, Cell low, Cell high) noexcept:
+    cdef const Walls* walls = &store.walls
+    cdef Point least = window_center(walls, Size(1, 1), low), start = store.positions[id], end
+    cdef Point most = window_center(walls, Size(1, 1), high)
+    cdef double reach = store.radii[id] + max(walls.cell_size.x, walls.cell_size.y)
+    cdef Py_ssize_t number, corner = store.agents[id].corner
+    for number in range(corner, max(corner_count(store, id), corner + 1)):
+        end = store.agents[id].waypoint if number == corner else corners_of(store, id)[number]
+        if (
+            min(start.x, end.x) - reach < most.x and max(start.x, end.x) + reach > least.x
+            and min(start.y, end.y) - reach < most.y and max(start.y, end.y) + reach > least.y
+            and (changed.count > FEW_CHANGES or passes_any(walls, start, end, reach, changed))
+        ):
+            return True
+        start = end
+    return False
+
+
+cdef bint passes_any(
+    const Walls* walls, Point start, Point end, double reach, Cells cells
+) noexcept:
+    cdef Point leg = Point(end.x - start.x, end.y - start.y), offset
+    cdef double squared = dot(leg, leg), share
+    cdef Cell cell
+    for cell in cells.items[:cells.count]:
+        offset = window_center(walls, Size(1, 1), cell)
+        offset = Point(offset.x - start.x, offset.y - start.y)
+        share = min(max(dot(offset, leg) / squared, 0.0), 1.0) if squared else 0
+        if squared_distance(offset, Point(share * leg.x, share * leg.y)) < reach * reach:
+            return True
+    return False

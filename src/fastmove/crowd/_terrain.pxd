@@ -1,0 +1,23 @@
+from libc.stdint cimport int64_t
+
+from fastmove.crowd._agents cimport AgentStore
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._bitgrid cimport BitGrid
+from fastmove.paths.map._cells cimport CellVector, Size
+
+
+cdef class Terrain:
+    cdef AgentStore store
+    cdef int64_t version          # counts the changes to the walls, the costs and the obstacles
+    cdef int64_t edit_count       # the grid's, when the crowd last caught up
+    cdef readonly BitGrid floor   # the open cells at that time
+    cdef public object old_edits  # from before a save, as `edits` gives them
+    cdef public bytes obstacles   # the Cells that held agents close
+    cdef CellVector covered       # the scratch for finding those
+    cdef dict maps                # by footprint: its plain map, and the same less the obstacles
+
+    cdef bint is_edited(self) except -1
+    cdef object take_edits(self)
+    cdef object take_obstacles(self)
+    cdef tuple maps_for(self, Size footprint)
+    cdef AgentMap without_obstacles(self, AgentMap plain)

@@ -1,0 +1,15 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove.paths.map._bitgrid import BitGrid
+
+@final
+class Terrain:
+    old_edits: NDArray[np.int32] | None
+    obstacles: bytes
+    @property
+    def floor(self) -> BitGrid: ...
+    def restore_floor(self, floor: BitGrid) -> None: ...
+    def edits(self) -> NDArray[np.int32] | None: ...

@@ -1,0 +1,122 @@
+"""The map as a crowd last saw it, what has changed since, and the cells that held agents close.
+
+An *obstacle* is a cell under an agent that is held or has no speed.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.string cimport memcmp
+
+from fastmove._base._points cimport Point
+from fastmove._base.vector cimport free_items
+from fastmove.crowd._agents cimport is_immovable
+from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
+from fastmove.paths._navmap cimport EDITS_KEPT
+from fastmove.paths.map._agent_map cimport cover
+from fastmove.paths.map._cells cimport Cell, Cells, append_cell
+from fastmove.paths.map._moves cimport CLEAR
+
+import numpy as np
+
+# An obstacle's centre is within the agent's radius, plus that of a like agent up to this many cells.
+cdef double MAX_PASSER_RADIUS = 0.45
+
+
+@cython.final
+cdef class Terrain:
+    def __cinit__(self, AgentStore store not None):
+        """The caller of this and of every method holds the grid's lock."""
+        self.store, self.version, self.obstacles, self.maps = store, 1, b"", {}
+        self.edit_count = store.nav_map.watch_edits()
+        self.floor = store.nav_map.base_map.bit_grid.copy()
+
+    def __dealloc__(self):
+        free_items(self.covered.items)
+
+    def restore_floor(self, BitGrid floor not None):
+        self.floor = floor
+
+    cdef bint is_edited(self) except -1:
+        return self.old_edits is not None or self.edit_count != self.store.nav_map.edit_count
+
+    def edits(self):
+        """The cells edited since the crowd caught up, as (n, 2); or None if there are none.
+
+        If they are too many to have been kept, two corners of the map stand for them, over and
+        over, so that their bounding box is the whole.
+        """
+        cdef Size size = self.store.nav_map.size
+        cdef int64_t end = self.store.nav_map.edit_count
+        if not self.is_edited():
+            return None
+        if end - self.edit_count > EDITS_KEPT:
+            cells = np.tile([(0, 0), (size.width - 1, size.height - 1)], (EDITS_KEPT, 1))
+        else:
+            cells = self.store.nav_map.edit_array[np.arange(self.edit_count, end) % EDITS_KEPT]
+        cells = cells if self.old_edits is None else np.vstack([self.old_edits, cells])
+        return cells.astype(np.int32)
+
+    cdef object take_edits(self):
+        """As `edits`, and catch up with them."""
+        cells, self.floor = self.edits(), self.store.nav_map.base_map.bit_grid.copy()
+        self.edit_count, self.old_edits, self.maps = self.store.nav_map.edit_count, None, {}
+        self.version += 1
+        return cells
+
+    cdef object take_obstacles(self):
+        """The cells that have become obstacles or ceased to be, as (n, 2); or None."""
+        cdef AgentStore store = self.store
+        cdef Py_ssize_t id
+        self.covered.count = 0
+        for id in range(store.end):
+            if is_immovable(store, id) and store.active[id] and not store.agents[id].in_wall:
+                list_covered(&store.walls, store.positions[id], store.radii[id], &self.covered)
+        cdef Py_ssize_t size = self.covered.count * sizeof(Cell)
+        if size == len(self.obstacles) and (
+            size == 0 or memcmp(self.covered.items, <const char*>self.obstacles, size) == 0
+        ):
+            return None
+        cdef bytes obstacles = (<const char*>self.covered.items)[:size] if size else b""
+        changed = np.setxor1d(*[np.frombuffer(each, "i8") for each in (self.obstacles, obstacles)])
+        self.obstacles, self.maps = obstacles, {}
+        self.version += 1
+        return changed.view(np.int32).reshape(-1, 2) if len(changed) else None
+
+    cdef tuple maps_for(self, Size footprint):
+        cdef AgentMap plain
+        key = footprint.width, footprint.height
+        if key not in self.maps:
+            plain = self.store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+            self.maps[key] = plain, self.without_obstacles(plain) if self.obstacles else plain
+        return self.maps[key]
+
+    cdef AgentMap without_obstacles(self, AgentMap plain):
+        cdef AgentMap free = plain.copy()
+        cdef Size footprint = plain.footprint
+        cdef Cells obstacles = Cells(
+            <const Cell*><const char*>self.obstacles, len(self.obstacles) // sizeof(Cell)
+        )
+        cdef Cell window
+        self.covered.count = 0
+        cover(
+            self.store.nav_map.size, obstacles, Cell(1 - footprint.width, 1 - footprint.height),
+            footprint, &self.covered,
+        )
+        for window in self.covered.items[:self.covered.count]:
+            free.bit_grid.set_open(window, False)
+        free.is_private = True
+        return free
+
+
+cdef int list_covered(const Walls* walls, Point center, double radius, CellVector* cells) except -1:
+    cdef double reach = radius + min(radius, MAX_PASSER_RADIUS * walls.short_side)
+    cdef Cell low = cell_under(walls, Point(center.x - reach, center.y - reach))
+    cdef Cell high = cell_under(walls, Point(center.x + reach, center.y + reach))
+    cdef int32_t x, y
+    cdef Point middle
+    for y in range(low.y, high.y + 1):
+        for x in range(low.x, high.x + 1):
+            middle = window_center(walls, Size(1, 1), Cell(x, y))
+            if squared_distance(center, middle) < reach * reach:
+                append_cell(cells, Cell(x, y))
+    return 0
