@@ -233,6 +233,28 @@ def crowd(dice):
         yield from (army.positions[army.active], army.arrived)
 
 
+def skirmish(dice):
+    """Two teams with goals of their own, which chase, hold, are knocked back and are built over."""
+    grid = rubble(dice, weighted=True, walls=0.1)
+    army = fm.Crowd(grid, 120, pass_after=0.4)
+    red, blue = (
+        army.add(dice.table(60, 2, 10, 280), radius=radius, speed=55.5, team=team)
+        for team, radius in enumerate((2.7, dice.table(1, 60, 1.5, 4.5)[0]))
+    )
+    army.send_each(red, dice.table(60, 2, 10, 280))
+    for step in range(360):
+        prey = army.nearest(blue[:30], red, within=90.5)
+        army.send_each(blue[:30][prey >= 0], army.positions[prey[prey >= 0]])
+        army.send(blue[30:], (20 + 0.7 * step, 140.3))
+        if step % 40 == 20:
+            army.hold(red[dice.below(60)])
+            army.push(red[:20], dice.table(20, 2, -15, 15))
+            army.teleport(blue[dice.below(60)], dice.table(1, 2, 10, 280))
+            grid.set_walkable(grid.cells_in((*dice.table(1, 2, 10, 250)[0], 20, 20)), False)
+        army.update(DT)
+        yield from (prey, army.positions, army.remaining, army.arrived, army.stuck, army.held)
+
+
 SCRIPTS = {
     script.__name__: script
     for script in (
@@ -247,6 +269,7 @@ SCRIPTS = {
         platformer,
         formation,
         crowd,
+        skirmish,
     )
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastmove import Grid, draw, parse_tiles
+from fastmove import Crowd, Grid, draw, parse_tiles
 
 
 def art(text):
@@ -88,6 +88,38 @@ def test_a_route_is_drawn_in_the_grids_own_units():
     grid = Grid(np.ones((3, 5), dtype=bool), cell_size=(10, 4), origin=(100, -7))
     route = grid.find_route(grid.center_of((0, 1)), grid.center_of((4, 1)))
     assert draw(grid, route) == draw(grid, grid.find_path((0, 1), (4, 1)))
+
+
+def test_agents_are_discs_in_the_colour_of_their_team():
+    grid = Grid(np.ones((3, 6), dtype=bool), cell_size=(10, 8), origin=(100, -7))
+    crowd = Crowd(grid, 6)
+    places = [grid.center_of((x, 1)) for x in range(5)]
+    crowd.add(places, radius=3, speed=4, team=[0, 1, 0, -1, 1])
+    crowd.remove(4)
+    picture = draw(crowd)
+    red, blue, red_too, other, removed, ground = (color_at(picture, grid, (x, 1)) for x in range(6))
+    assert (red, removed) == (red_too, ground)
+    assert len({red, blue, other, ground}) == 4
+    changed = (np.array(picture) != np.array(draw(grid))).any(axis=2)
+    assert changed.sum() == pytest.approx(4 * np.pi * (0.3 * 32) * (0.375 * 32), rel=0.2)
+    assert picture == draw(grid, crowd)
+
+
+def test_held_and_stuck_agents_are_marked():
+    grid = art("...#.")
+    crowd = Crowd(grid, 3)
+    crowd.add([(0.5, 0.5), (1.5, 0.5), (2.5, 0.5)], radius=0.4, speed=4)
+    crowd.hold(1)
+    crowd.send(2, (4.5, 0.5))
+    crowd.update(0.001)
+    plain, held, stuck = (sum(color_at(draw(crowd), grid, (x, 0))) for x in range(3))
+    assert held < plain < stuck
+
+
+def test_a_tiny_agent_still_shows():
+    crowd = Crowd(Grid(np.ones((10, 3000), dtype=bool)), 1)
+    crowd.add((1500, 5), radius=0.01, speed=1)
+    assert draw(crowd) != draw(crowd.grid)
 
 
 def test_a_notebook_shows_the_grid():

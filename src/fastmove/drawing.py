@@ -11,6 +11,7 @@ from fastmove._base.checks import show
 from fastmove._base.types import IntArray, Point
 from fastmove.collision.scene._queries import outlines_in
 from fastmove.collision.world import World
+from fastmove.crowd.crowd import Crowd
 from fastmove.levels import outlines
 from fastmove.levels.mask.images import Color
 from fastmove.paths import picture
@@ -22,18 +23,23 @@ _COLORS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 
 _SHAPE_COLORS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
 _PLATFORM_COLOR = (150, 82, 204)
 _OVERSAMPLING = 2  # Pillow's lines are jagged, so they are drawn larger and scaled down
+_MARK_CORNERS = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))  # in an agent's radii
 _ARROW_SPACING = 20  # pixels, at least
 
 
-def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.Image:
-    """Draw a grid or a world, with each thing found on it in its own colour.
+def draw(
+    grid: Grid | World | Crowd, *things: Path | Route | Area | FlowField | Crowd
+) -> Image.Image:
+    """Draw a grid, a world or a crowd, with each thing found on it in its own colour.
 
     Walls are dark, and costlier ground is browner. A path or route runs from a ring to a dot. A
-    range or a field is a tint that fades with cost, and a field has arrows.
+    range or a field is a tint that fades with cost, and a field has arrows. A crowd's agents are
+    discs in the colour of their team, with a dark square if held and a pale cross if stuck.
 
     Args:
-        grid: A `Grid`, or a `World`, whose shapes and bodies are shown.
-        *things: Paths, routes, ranges and flow fields to draw over it. A world takes only routes.
+        grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd`, on its grid.
+        *things: Paths, routes, ranges, flow fields and crowds to draw over it. A world takes only
+            routes.
 
     Returns:
         An RGB Pillow image, with no side longer than 2,048 pixels.
@@ -44,16 +50,19 @@ def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.
     """
     if isinstance(grid, World):
         return _draw_world(grid, things)
+    if isinstance(grid, Crowd):
+        return draw(grid.grid, *things, grid)
     if not isinstance(grid, Grid):
-        raise TypeError(f"grid must be a Grid or a World, not {show(grid)}")
+        raise TypeError(f"grid must be a Grid, a World or a Crowd, not {show(grid)}")
     colored = list(zip(things, cycle(_COLORS)))
     cells = picture.ground(grid.to_array(), grid.cost_array())
     for thing, color in colored:
         if isinstance(thing, Area | FlowField):
             cells.paste(color, mask=_tint(grid, thing))
-        elif not isinstance(thing, Path | Route):
+        elif not isinstance(thing, Path | Route | Crowd):
             raise TypeError(
-                f"draw takes a grid and then paths, routes, ranges or fields, not {show(thing)}"
+                "draw takes a grid and then crowds, paths, routes, ranges or fields, "
+                f"not {show(thing)}"
             )
     canvas = _Canvas(cells)
     for thing, color in colored:
@@ -64,6 +73,8 @@ def draw(grid: Grid | World, *things: Path | Route | Area | FlowField) -> Image.
             canvas.path_line([(x + 0.5, y + 0.5) for x, y in thing.corners.tolist()], color)
         elif isinstance(thing, Route) and thing:
             canvas.path_line(((thing.points - grid.origin) / grid.cell_size).tolist(), color)
+        elif isinstance(thing, Crowd):
+            _draw_agents(canvas, grid, thing)
     return canvas.image.reduce(_OVERSAMPLING)
 
 
@@ -84,6 +95,12 @@ class _Canvas:
     def polygon(self, points: Sequence[Point], color: Color) -> None:
         pixels = [(x * self._scale, y * self._scale) for x, y in points]
         self._pen.polygon(pixels, color)
+
+    def ellipse(self, center: Point, radii: Point, color: Color) -> None:
+        """At least a pixel wide in the finished picture, however small."""
+        x, y = (value * self._scale for value in center)
+        half_width, half_height = (max(radius * self._scale, _OVERSAMPLING) for radius in radii)
+        self._pen.ellipse((x - half_width, y - half_height, x + half_width, y + half_height), color)
 
     def path_line(self, points: Sequence[Point], color: Color) -> None:
         self.line([points[0], *points], color)
@@ -121,6 +138,21 @@ def _draw_world(world: World, routes: Sequence[object]) -> Image.Image:
         if route:
             canvas.path_line(placed(route), color)
     return canvas.image.reduce(_OVERSAMPLING)
+
+
+def _draw_agents(canvas: _Canvas, grid: Grid, crowd: Crowd) -> None:
+    ids = np.flatnonzero(crowd.active)
+    centers = (crowd.positions[ids] - grid.origin) / grid.cell_size
+    radii = crowd.radii[ids, None] / grid.cell_size
+    for team, center, radius in zip(crowd.teams[ids], centers, radii, strict=True):
+        canvas.ellipse(center, radius, _COLORS[team % len(_COLORS)])
+    # Marks come last, so that no disc hides one.
+    squares = centers[:, None] + radii[:, None] * _MARK_CORNERS
+    for square in squares[crowd.held[ids]].tolist():
+        canvas.polygon(square, picture.WALL)
+    for square in squares[crowd.stuck[ids]].tolist():
+        canvas.line(square[::2], picture.GROUND, thin=True)
+        canvas.line(square[1::2], picture.GROUND, thin=True)
 
 
 def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:

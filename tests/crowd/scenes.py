@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import cKDTree
 
 import fastmove as fm
@@ -20,6 +21,51 @@ def room(width, height, *walls):
     for wall in walls:
         grid.set_walkable(grid.cells_in(wall), False)
     return grid
+
+
+def scattered(random, cells, count):
+    """A point near the centre of each of `count` of these cells, which are given by centre."""
+    return random.permutation(cells)[:count] + random.uniform(-0.09, 0.09, (count, 2))
+
+
+def scattered_walls(random, side, share):
+    """A square grid with walls at random, and the centres of the cells of its largest region."""
+    walkable = random.random((side, side)) >= share
+    regions, _ = ndimage.label(walkable)
+    largest = np.bincount(regions[walkable]).argmax()
+    return fm.Grid(walkable), np.argwhere(largest == regions.T) + 0.5
+
+
+def sent(grid, positions, goal, radius=RADIUS, **options):
+    """A crowd with one order, and room for 60 more agents."""
+    crowd = fm.Crowd(grid, len(positions) + 60)
+    crowd.send(crowd.add(positions, radius=radius, speed=SPEED), goal, **options)
+    return crowd
+
+
+def play(crowd, seconds, dt=DT):
+    for _ in range(round(seconds / dt)):
+        crowd.update(dt)
+
+
+def arrive(crowd, seconds, dt=DT, ids=None):
+    """Play until these agents, or all, have arrived. They must do so within `seconds`."""
+    ids = np.flatnonzero(crowd.active) if ids is None else ids
+    for _ in range(round(seconds * 4)):
+        play(crowd, 0.25, dt)
+        if crowd.arrived[ids].all():
+            return
+    late = ids[~crowd.arrived[ids]]
+    raise AssertionError(f"{len(late)} are late, such as {crowd.positions[late[:4]].tolist()}")
+
+
+def check_at_rest(crowd, within=1, dt=DT):
+    play(crowd, within, dt)
+    positions = crowd.positions.copy()
+    play(crowd, 1, dt)
+    assert (crowd.positions == positions).all()
+    assert worst_overlaps(crowd).max() <= 0.03
+    assert not in_walls(crowd).any()
 
 
 def worst_overlaps(crowd):

@@ -180,7 +180,8 @@ def new_crowd():
 
 
 def march(crowd):
-    crowd.send(np.arange(2000), CORNER)
+    crowd.send(np.arange(1990), CORNER)
+    crowd.send_each(np.arange(1990, 2000), crowd.positions[:10])
     crowd.update(0.1)
     return np.isfinite(crowd.remaining).sum(), len(crowd)
 

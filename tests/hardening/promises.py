@@ -6,7 +6,7 @@ import numpy as np
 
 import fastmove as fm
 
-MOVES = {"move_and_slide", "shift", "update", "drop_through"}
+MOVES = {"move_and_slide", "shift", "update", "drop_through", "push"}
 
 
 def clear_movers(subject):

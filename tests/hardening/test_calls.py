@@ -125,6 +125,9 @@ def test_a_long_game_keeps_nothing_of_what_it_has_removed():
             ids = crowd.add(place, radius=3, speed=9)
             crowd.send(ids, (place[0], 9), layout="box")
             crowd.update(1 / 60)
+            crowd.send_each(ids, (9, place[0]))
+            crowd.update(1 / 60)
+            crowd.hold(ids)
             crowd.remove(ids)
             for each in *things, *fixtures:
                 each.remove()

@@ -1,0 +1,107 @@
+"""Memory grows with agents and their ways, and not with goals times cells."""
+
+import math
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.crowd.scenes import (
+    DT,
+    SPEED,
+    arrive,
+    block,
+    play,
+    room,
+    scattered,
+    sent,
+)
+
+
+def peak_bytes(action):
+    tracemalloc.start()
+    try:
+        action()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def warmed_up(side, count):
+    """Agents on a map with a long wall, whose scratch for searching is already allocated."""
+    crowd = fm.Crowd(room(side, side, (side // 2, 8, 1, side - 16)), count)
+    starts = scattered(np.random.default_rng(0), block(2, 2, 100, 100) * 2, count)
+    ids = crowd.add(starts, radius=0.4, speed=SPEED)
+    crowd.send(0, (side - 9, side / 2))
+    crowd.update(DT)
+    return crowd, ids, starts
+
+
+@pytest.mark.parametrize("count", [100, 800])
+def test_own_goals_take_memory_for_each_agent(count):
+    crowd, ids, starts = warmed_up(512, count)
+
+    def march():
+        crowd.send_each(ids, np.add(starts, (290, 100)))
+        play(crowd, 0.5)
+
+    assert peak_bytes(march) < 100_000 + 1000 * count
+    assert np.isfinite(crowd.remaining).all()
+    assert len(pickle.dumps(crowd)) - len(pickle.dumps(crowd.grid)) < 5000 + 1000 * count
+
+
+def test_short_walks_and_a_distant_edit_flood_nothing():
+    crowd, ids, starts = warmed_up(1024, 100)
+
+    def march():
+        for agent, start in zip(ids, starts, strict=True):
+            crowd.send(agent, np.add(start, (2, 0)))
+        crowd.update(DT)
+        crowd.grid.set_walkable((1000, 1000), False)
+        arrive(crowd, 5)
+
+    assert peak_bytes(march) < 500_000  # under half a byte for each cell
+
+
+def test_a_groups_field_covers_only_the_ground_that_it_needs():
+    crowd = sent(room(1024, 1024, (30, 0, 1, 30)), block(10, 10, 10, 10), (45, 15))
+    twin = sent(crowd.grid, block(10, 10, 10, 10), (45, 15))
+    twin.update(DT)  # allocates the scratch that the grid keeps
+    assert peak_bytes(lambda: arrive(crowd, 40)) < 4_000_000  # the whole map would take 16 MB
+
+
+def test_a_moving_goal_leaves_nothing_behind():
+    crowd = sent(room(64, 64, (30, 10, 1, 44)), block(2, 2, 8, 5), (9, 9))
+
+    def chase(laps):
+        for angle in np.linspace(0, laps * math.tau, laps * 300):
+            goal = 32 + 28 * math.cos(angle), 32 + 28 * math.sin(angle)
+            crowd.send(range(30), goal)
+            crowd.send_each(range(30, 40), np.add(goal, block(0, 0, 10, 1) / 5))
+            crowd.update(DT)
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        early, late = chase(1), chase(4)
+    finally:
+        tracemalloc.stop()
+    assert late - early < 100_000
+
+
+def test_memory_does_not_grow_with_orders(random):
+    crowd = sent(room(64, 64), block(2, 2, 5, 4), (9, 9))
+
+    def command(times):
+        for _ in range(times):
+            goal = random.uniform(0, 64), random.uniform(0, 64)
+            crowd.send(range(20), goal, layout=random.choice([None, "box"]))
+            crowd.update(DT)
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    early, late = command(50), command(300)
+    tracemalloc.stop()
+    assert late - early < 100_000  # a field of the whole map is 65,000
