@@ -284,7 +284,7 @@ def fingerprint(name, seed=1):
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_golden_hash(name):
     found = fingerprint(name)
-    assert found == GOLDEN[name], f'if the change is meant, GOLDEN needs "{name}": "{found}",'
+    assert found == GOLDEN.get(name), f'if the change is meant, GOLDEN needs "{name}": "{found}",'
 
 
 def march(army):
