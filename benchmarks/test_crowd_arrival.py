@@ -41,7 +41,7 @@ def report(figures):
             for name in figures.subjects("arrived")
         ],
         f"{SEEDS} seeds at 60 Hz. Times are game time, in the runs in which all arrive. `w` and `l` "
-        f"are a passage's width and length in cells. An overlap is deep past {jams.DEEP:.0%} of "
+        f"are the width and length of a passage. An overlap is deep past {jams.DEEP:.0%} of "
         "the two radii.",
     )
     for kind, names in ("the rules were tuned on", jams.TUNED), ("of other kinds", jams.UNTUNED):

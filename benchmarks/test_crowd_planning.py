@@ -21,7 +21,7 @@ def mainland(walkable):
     """The cells of the largest region, shuffled."""
     regions, _ = ndimage.label(walkable)
     largest = np.bincount(regions[walkable]).argmax()
-    return np.random.default_rng(SEED).permutation(np.argwhere(regions.T == largest))
+    return np.random.default_rng(SEED).permutation(np.argwhere(largest == regions.T))
 
 
 def spawn(grid, cells):
