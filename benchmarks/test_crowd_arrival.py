@@ -40,7 +40,7 @@ def report(figures):
             [name, *(number(figures[name, column], unit) for column, unit in columns.items())]
             for name in figures.subjects("arrived")
         ],
-        f"{SEEDS} seeds at 60 Hz. Times are game time, in the runs in which all arrive. `w` and `l` "
+        f"{SEEDS} seeds at 60 Hz. Times are game time, of runs in which all arrive. `w` and `l` "
         f"are the width and length of a passage. An overlap is deep past {jams.DEEP:.0%} of "
         "the two radii.",
     )

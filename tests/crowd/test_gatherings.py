@@ -157,7 +157,8 @@ def test_agents_spawned_on_one_point_are_not_flung_out(goal, dt):
         before = crowd.positions.copy()
         crowd.update(dt)
         assert np.linalg.norm(crowd.positions - before, axis=1).max() <= 3.0001 * SPEED * dt
-    assert len(crowd.near((20, 20), 2)) < 400
+    play(crowd, 8, dt)
+    assert len(crowd.near((20, 20), 2)) < 40
 
 
 def test_a_heap_of_mixed_sizes_spreads_out():

@@ -30,11 +30,13 @@ def peak_bytes(action):
 
 
 def warmed_up(side, count):
-    """Agents on a map with a long wall, whose scratch for searching is already allocated."""
+    """Agents on a map with a long wall, whose scratch for searches and edits is allocated."""
     crowd = fm.Crowd(room(side, side, (side // 2, 8, 1, side - 16)), count)
     starts = scattered(np.random.default_rng(0), block(2, 2, 100, 100) * 2, count)
     ids = crowd.add(starts, radius=0.4, speed=SPEED)
     crowd.send(0, (side - 9, side / 2))
+    crowd.update(DT)
+    crowd.grid.set_walkable((side - 1, 0), False)
     crowd.update(DT)
     return crowd, ids, starts
 
@@ -69,7 +71,8 @@ def test_a_groups_field_covers_only_the_ground_that_it_needs():
     crowd = sent(room(1024, 1024, (30, 0, 1, 30)), block(10, 10, 10, 10), (45, 15))
     twin = sent(crowd.grid, block(10, 10, 10, 10), (45, 15))
     twin.update(DT)  # allocates the scratch that the grid keeps
-    assert peak_bytes(lambda: arrive(crowd, 40)) < 4_000_000  # the whole map would take 16 MB
+    # Crowding takes 4 bytes for each cell of the map, and a field of all of it would take 16.
+    assert peak_bytes(lambda: arrive(crowd, 40)) < 5 * 1024**2
 
 
 def test_a_moving_goal_leaves_nothing_behind():

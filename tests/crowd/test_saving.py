@@ -120,13 +120,25 @@ def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
         assert (crowd.positions == twin.positions).all()
 
 
-def test_a_damaged_save_is_refused():
-    saved = sent(room(10, 10), [(2, 2)], (8, 8)).__getstate__()
-    stray = saved["flow_fields"][0] | {"group": 7}
-    density = "<f4", (1, 1), bytes(4)
-    for damage in {"flow_fields": []}, {"flow_fields": [stray]}, {"density": density}:
-        with pytest.raises(ValueError, match="damaged"):
-            fm.Crowd.__new__(fm.Crowd).__setstate__(saved | damage)
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda saved: {"subgroups": []},
+        lambda saved: {"subgroups": saved["subgroups"] * 2},
+        lambda saved: {"subgroups": [saved["subgroups"][0] | {"goals": b""}]},
+        lambda saved: {"subgroups": [saved["subgroups"][0] | {"size": (0, 1)}]},
+        lambda saved: {"unused": [0]},
+        lambda saved: {"routes": saved["routes"][1:]},
+        lambda saved: {"obstacles": b"abc"},
+        lambda saved: {"crowding": [("<i4", (1,), b"\xff" * 4), ("<f4", (1,), b"\x3f" * 4)]},
+    ],
+)
+def test_a_damaged_save_is_refused(damage):
+    crowd = sent(room(10, 10), [(2, 2)], (8, 8))
+    crowd.update(DT)
+    saved = crowd.__getstate__()
+    with pytest.raises(ValueError, match="damaged"):
+        fm.Crowd.__new__(fm.Crowd).__setstate__(saved | damage(saved))
 
 
 class Army(fm.Crowd):

@@ -154,11 +154,11 @@ class Player:
         self.keep([fm.Hit(0, 0, 0), fm.WalkEvent("arrived", None, (0, 0))])
         self.keep([fm.LevelError("bad"), fm.load_level(self._folder / "level.tmj")])
         self.keep([*self.pick("Level").layers.values(), *self.pick("Level").find()])
-        room = fm.World(fm.TileLayer([[0]], 16, {}), bounded=True)
+        room = fm.World(fm.TileLayer([[0], [1]], 16, {1: fm.SOLID}), bounded=True)
         faller = room.add_body((8, 8), 2)
         faller.vy = 99
         faller.move_and_slide(1)
-        self.keep([faller.contacts, room.raycast((8, 8), (8, 99))])
+        self.keep([faller.contacts, room.raycast((8, 8), (8, 99)), room.tiles_in((0, 0, 9, 99))])
         steps = (
             "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
