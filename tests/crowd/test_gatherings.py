@@ -121,7 +121,7 @@ def test_a_clear_way_is_walked_straight():
     assert crowd.positions[0, 1] - 3 == pytest.approx(0.4 * (crowd.positions[0, 0] - 3))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_early_arrivals_do_not_plug_a_gap_near_the_goal(seed, dt):
     random = np.random.default_rng(seed)
     grid, cells = scattered_walls(random, 30, 0.3)

@@ -69,7 +69,7 @@ def test_a_squad_that_is_too_large_for_a_room_settles(layout, radius):
     assert crowd.arrived[:30].all()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_box_among_scattered_walls_comes_to_a_complete_rest(seed, dt):
     random = np.random.default_rng(seed)
     grid, cells = scattered_walls(random, 40, 0.2)
