@@ -33,17 +33,19 @@ cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same
     uint8_t sees_target    # whether the straight line to its slot or goal is clear
     uint8_t goes_straight  # and it takes that line
     uint8_t halted         # at the end of a CLOSE_ROUTE, or behind those who are
-    uint8_t squeezes       # whether it is wedged at the front of a jam, and may overlap others
+    uint8_t swap_count     # how often it has given up a slot that it had reached
     int64_t squad          # a serial number shared by the agents of one layout, or NO_SQUAD
     double sight_timer     # seconds until it next looks ahead
     double keep_right      # 1 when oncoming agents block it, fading to 0; it veers while above 0
     double opposed_time    # seconds for which strangers have held it up
+    double wedged_time     # seconds for which it has been stuck fast at the front of a jam
     double stalled_time    # seconds since it was at its anchor, or began to return to its slot
     Point anchor           # where it last made progress, or was found to be still at its goal
     Point planned_goal     # where its goal was when its guide was made
     Point waypoint         # the corner of its route that it heads for
     double beyond          # the length of the route from there on
     Point slot             # its position in a layout
+    Point last_slot        # the one that it last gave up
     Point target           # the goal that it has arrived at
     int64_t order          # a hash of the call that gave it a slot, or 0
 

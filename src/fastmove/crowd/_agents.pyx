@@ -18,7 +18,8 @@ import numpy as np
 
 cdef double CELL_INSET = 1e-6  # of a cell: keeps a point off the edge shared with a wall
 
-_FLAGS = "in_wall", "sees_target", "goes_straight", "halted", "squeezes"
+_FLAGS = "in_wall", "sees_target", "goes_straight", "halted"
+_TIMERS = "sight_timer", "keep_right", "opposed_time", "wedged_time", "stalled_time"
 cdef object AGENT = np.dtype(
     [
         ("subgroup", "i4"),
@@ -26,12 +27,12 @@ cdef object AGENT = np.dtype(
         ("guide", "u1"),
         ("request", "u1"),
         *[(name, "?") for name in _FLAGS],
+        ("swap_count", "u1"),
         ("squad", "i8"),
-        *[(name, "f8") for name in ("sight_timer", "keep_right", "opposed_time", "stalled_time")],
+        *[(name, "f8") for name in _TIMERS],
         *[(name, "f8", 2) for name in ("anchor", "planned_goal", "waypoint")],
         ("beyond", "f8"),
-        ("slot", "f8", 2),
-        ("target", "f8", 2),
+        *[(name, "f8", 2) for name in ("slot", "last_slot", "target")],
         ("order", "i8"),
     ],
     align=True,

@@ -39,6 +39,10 @@ cdef double ONCOMING = -0.5           # the cosine between headings that are 120
 cdef double BLOCKED_SPEED = 0.4       # of its speed: oncoming agents that slow it more block it
 cdef double KEEP_RIGHT_FADE = 0.04    # lost each time keep_right passes to a neighbour in the group
 
+cdef enum:
+    MAX_SWAPS = 200
+    SWAPS_PER_RETURN = 20  # what a swap back to the last slot counts as
+
 cdef double SQRT_HALF = 0.7071067811865476
 cdef double TINY_DISTANCE = 1e-100  # avoids dividing by zero for two agents on one spot
 
@@ -70,7 +74,7 @@ cdef int react_to_neighbours(
             if first.speed or second.speed:
                 swap_slots(store, subgroups, first.id, second.id)
         if first.is_jammed | second.is_jammed:
-            ease_jam(proximity, &pair, may_pass)
+            ease_jam(proximity, store, &pair, may_pass)
         pairs[kept] = pair
         kept += 1
     proximity.pairs.count = kept
@@ -86,8 +90,11 @@ cdef inline bint set_touch(
     cdef const Disc* one = &proximity.discs[pair.first]
     cdef const Disc* other = &proximity.discs[pair.second]
     cdef int immovable = (one.priority == IMMOVABLE) + (other.priority == IMMOVABLE)
+    if immovable == 2:
+        queue_out_of_wall(first, second, one, other, TOUCHING * pair.touch)
+        return False
     if immovable or first.group == second.group:
-        return immovable < 2
+        return True
     if first.team == second.team and dot(first.heading, second.heading) <= SAME_WAY:
         first.is_opposed = second.is_opposed = True
         if first.passes | second.passes:
@@ -100,7 +107,18 @@ cdef inline bint set_touch(
     return True
 
 
-cdef void ease_jam(ProximityGrid proximity, Pair* pair, bint may_pass) noexcept:
+cdef void queue_out_of_wall(
+    Intent* first, Intent* second, const Disc* one, const Disc* other, double touch
+) noexcept:
+    """Agents that leave a wall cannot be pushed apart, so the one behind waits."""
+    cdef Point offset = Point(other.center.x - one.center.x, other.center.y - one.center.y)
+    cdef double ahead = dot(first.heading, offset) + dot(second.heading, offset)
+    if dot(offset, offset) < touch * touch and dot(first.heading, second.heading) > SAME_WAY:
+        first.speed *= ahead <= dot(offset, offset) / touch
+        second.speed *= -ahead <= dot(offset, offset) / touch
+
+
+cdef void ease_jam(ProximityGrid proximity, AgentStore store, Pair* pair, bint may_pass) noexcept:
     """Agents can lock into an arch across a door. The first of them overlaps others to break it."""
     cdef Intent* first = &proximity.intents[pair.first]
     cdef Intent* second = &proximity.intents[pair.second]
@@ -112,8 +130,17 @@ cdef void ease_jam(ProximityGrid proximity, Pair* pair, bint may_pass) noexcept:
     if dot(first.heading, second.heading) > SAME_WAY:
         first.has_leader |= other.priority < one.priority and dot(first.heading, offset) > 0
         second.has_leader |= one.priority < other.priority and dot(second.heading, offset) < 0
+    elif first.group == second.group:
+        first.has_leader |= waits_to_overflow(store, first.id, second.id)
+        second.has_leader |= waits_to_overflow(store, second.id, first.id)
     if first.squeezes | second.squeezes and (may_pass or first.group == second.group):
         pair.touch = min(pair.touch, SQUEEZED * (one.radius + other.radius))
+
+
+cdef inline bint waits_to_overflow(AgentStore store, int id, int groupmate) noexcept:
+    return store.arrived[groupmate] and (
+        store.agents[id].stalled_time < OVERFLOW_AFTER + OVERFLOW_SECONDS
+    )
 
 
 cdef inline int react_to_neighbour(
@@ -213,15 +240,27 @@ cdef int swap_slots(AgentStore store, list subgroups, int first, int second) exc
         return 0
     if not (one.sees_target or other.sees_target):  # they are still on their way
         return 0
+    if max(one.swap_count, other.swap_count) >= MAX_SWAPS:
+        return 0
     cdef double gain = (
         squared_walk(store, own, here, one.slot) + squared_walk(store, own, there, other.slot)
         - squared_walk(store, own, here, other.slot) - squared_walk(store, own, there, one.slot)
     )
     if gain > MIN_SWAP_GAIN * store.radii[first] * store.radii[second]:
+        count_swap(one, store.arrived[first], other.slot)
+        count_swap(other, store.arrived[second], one.slot)
         one.slot, other.slot = other.slot, one.slot
         one.squad, other.squad = other.squad, one.squad
         one.sight_timer = other.sight_timer = store.arrived[first] = store.arrived[second] = 0
     return 0
+
+
+cdef inline void count_swap(Agent* agent, bint has_arrived, Point new_slot) noexcept:
+    """Among walls, a step can change who sees what, and two agents could swap for ever."""
+    agent.swap_count += has_arrived
+    if squared_distance(new_slot, agent.last_slot) == 0 and agent.swap_count:
+        agent.swap_count += SWAPS_PER_RETURN
+    agent.last_slot = agent.slot
 
 
 cdef double squared_walk(AgentStore store, Subgroup subgroup, Point start, Point slot) noexcept:
@@ -263,15 +302,16 @@ cdef inline void limit_approaches(ProximityGrid proximity, Pair pair, double rat
     cdef Point toward = Point(offset.x * inverse, offset.y * inverse)
     cdef Intent* one = &proximity.intents[pair.first]
     cdef Intent* other = &proximity.intents[pair.second]
-    cdef bint leads = first.priority < second.priority
+    cdef bint leads = (first.priority < second.priority) & (one.team == other.team)
+    cdef bint follows = (first.priority >= second.priority) & (one.team == other.team)
     if first.priority == IMMOVABLE:
         limit_approach(other, one, Point(-toward.x, -toward.y), closing, 0)
     elif second.priority == IMMOVABLE:
         limit_approach(one, other, toward, closing, 0)
-    else:
+    else:  # nobody has the right of way over another team
         limit_approach(one, other, toward, closing, LEAN_BACK if leads else LEAN_AHEAD)
         limit_approach(
-            other, one, Point(-toward.x, -toward.y), closing, LEAN_AHEAD if leads else LEAN_BACK
+            other, one, Point(-toward.x, -toward.y), closing, LEAN_BACK if follows else LEAN_AHEAD
         )
 
 

@@ -24,6 +24,7 @@ from fastmove.paths.map._regions cimport NO_REGION
 import numpy as np
 
 cdef double EXIT_MARGIN = 1.01  # radii from the wall that it aims for, so as to end clear
+cdef double MIN_INSET = 0.05    # cells between a corner of the route and its cell's edges
 
 cdef enum:
     NOT_FOUND = -1
@@ -73,11 +74,10 @@ cdef list find_exit(AgentStore store, Point point, double radius, BitGrid floor)
         cells += way
         cell = cell_of(walls.planes.size, cells[len(cells) - 1]) if cells else cell
         window = window_at(walls, footprint, window_center(walls, Size(1, 1), cell))
-    if footprint.width == footprint.height == 1:  # it need not go as far as the last one's centre
-        cells = cells[:len(cells) - 1]
+    cdef double inset = max(EXIT_MARGIN * radius, MIN_INSET * walls.short_side)
     corners = []
-    for index in cells:
-        point = window_center(walls, Size(1, 1), cell_of(walls.planes.size, index))
+    for index in cells:  # straight across each edge, so that neighbours keep apart
+        point = clamp_to_window(walls, Size(1, 1), cell_of(walls.planes.size, index), point, inset)
         corners.append((point.x, point.y))
     point = clamp_to_window(walls, footprint, window, point, EXIT_MARGIN * radius)
     return [*corners, (point.x, point.y)]
@@ -105,6 +105,7 @@ cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point 
     cdef Py_ssize_t spare = MAX_OPEN_CELLS + 16 * fits.footprint.width * fits.footprint.height
     cdef int32_t index, neighbour, best
     cdef int direction
+    cdef bint is_buried  # once in the open, it stays there
     cdef Cell cell
     cdef dict parents = {index_of(size, start): None}
     cdef list ring = list(parents), inner, way = []
@@ -113,12 +114,13 @@ cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point 
             return None
         inner, ring = ring, []
         for index in inner:
+            is_buried = floor is not None and not is_open(walls.planes, cell_of(size, index))
             for direction in range(4):
                 cell = cell_of(size, index)
                 cell = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
                 neighbour = index_of(size, cell)
                 if neighbour not in parents and (
-                    is_open(walls.planes, cell) or floor is not None and is_open(&floor.planes, cell)
+                    is_open(walls.planes, cell) or is_buried and is_open(&floor.planes, cell)
                 ):
                     parents[neighbour] = index
                     ring.append(neighbour)

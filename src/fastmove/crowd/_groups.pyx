@@ -242,8 +242,9 @@ cdef class GroupTable:
         cdef AgentStore store = self.store
         cdef Agent* agent = &store.agents[id]
         agent.guide, agent.request, agent.anchor = NO_GUIDE, NO_REQUEST, store.positions[id]
-        agent.sees_target = agent.goes_straight = agent.halted = agent.squeezes = False
-        agent.sight_timer = agent.keep_right = agent.stalled_time = agent.opposed_time = 0
+        agent.sees_target = agent.goes_straight = agent.halted = False
+        agent.sight_timer = agent.keep_right = 0
+        agent.stalled_time = agent.opposed_time = agent.wedged_time = 0
         store.arrived[id], store.stuck[id], store.remaining[id] = False, False, 0
         if not agent.in_wall:
             store.routes[id] = b""

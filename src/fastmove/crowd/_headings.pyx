@@ -9,7 +9,7 @@ from fastmove.crowd._agents cimport (
 )
 from fastmove.crowd._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
 from fastmove.crowd._planner cimport has_drifted
-from fastmove.crowd._proximity cimport IMMOVABLE, STANDING, Disc, Intent
+from fastmove.crowd._proximity cimport IMMOVABLE, SQUEEZE_AFTER, STANDING, Disc, Intent
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
     clamp_to_window, distance_between, dot, is_clear, squared_distance, window_at, window_center
@@ -29,6 +29,7 @@ cdef double MAX_STRAIGHT_AGENTS = 50  # more funnel into one line if they always
 cdef double QUEUED_SECONDS = 1    # stalled this long, it follows the field, not a straight line
 cdef double JAMMED_SECONDS = 4    # stalled this long, it stops for one second in three
 cdef double WALL_EXIT_SPEED = 10  # radii a second: the least speed at which it leaves a wall
+cdef double AT_CORNER = 1e-3      # cells: it keeps this closely to its route out
 cdef double KEEP_RIGHT_SECONDS = 0.5  # in which keep_right fades from 1 to 0
 
 # Slots and arrival.
@@ -69,7 +70,8 @@ cdef int choose_headings(
         intent.group, intent.team = NULL if subgroup is None else <void*>subgroup.group, store.teams[id]
         intent.keep_right = max(agent.keep_right - dt / KEEP_RIGHT_SECONDS, 0.0)
         intent.veer = intent.is_opposed = intent.has_leader = intent.is_jammed = 0
-        intent.passes, intent.squeezes = agent.opposed_time > pass_after, agent.squeezes
+        intent.passes = agent.opposed_time > pass_after
+        intent.squeezes = agent.wedged_time > SQUEEZE_AFTER
         disc.priority = STANDING
         if agent.in_wall:
             leave_wall(store, intent, disc, dt)
@@ -99,11 +101,14 @@ cdef inline double head_for(
 cdef void leave_wall(AgentStore store, Intent* intent, const Disc* disc, double dt) noexcept:
     cdef const Agent* agent = &store.agents[intent.id]
     cdef double speed = max(store.speeds[intent.id], WALL_EXIT_SPEED * disc.radius)
+    intent.keep_right = 0
     if corner_count(store, intent.id) == 0:
         store.remaining[intent.id] = INFINITY
-    elif head_for(intent, disc.center, agent.waypoint, speed, dt) <= speed * dt:
-        if agent.corner + 1 < corner_count(store, intent.id):
+        return
+    if agent.corner + 1 < corner_count(store, intent.id):
+        if distance_between(disc.center, agent.waypoint) < AT_CORNER * store.walls.short_side:
             store.pass_corner(intent.id)
+    head_for(intent, disc.center, agent.waypoint, speed, dt)
 
 
 cdef inline void keep_place(
@@ -171,7 +176,7 @@ cdef inline int walk(
         if not is_open(&subgroup.free.bit_grid.planes, window_of(store, subgroup, agent.slot)):
             agent.squad = agent.sees_target = agent.goes_straight = 0
     intent.is_jammed = agent.stalled_time > JAMMED_SECONDS
-    if intent.is_jammed and not agent.squeezes and (<int64_t>agent.stalled_time + id) % 3 == 0:
+    if intent.is_jammed and not intent.squeezes and (<int64_t>agent.stalled_time + id) % 3 == 0:
         intent.speed = 0  # agents wedged across a doorway stay wedged only while all push
     disc.priority = remaining
     store.remaining[id] = INFINITY if agent.guide == CLOSE_ROUTE else remaining

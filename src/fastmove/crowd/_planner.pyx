@@ -55,7 +55,7 @@ cdef class Planner:
         for id in range(self.store.end):
             if self.store.active[id]:
                 check_walls(self.terrain, self.burials, id, False)
-        self.note_changes(self.terrain.take_edits())
+        self.note_changes(self.terrain.take_edits(len(self.burials) > 0))
         return True
 
     def place(self, const int64_t[:] ids not None):

@@ -12,6 +12,7 @@ cdef extern from "<math.h>":
     # As shares of the distance at which two agents touch. The margin lets a crowd come to rest.
     const double OVERLAP_DISTANCE "0.98"    # a closer pair is pushed apart,
     const double SEPARATED_DISTANCE "0.99"  # to this distance
+    const double SQUEEZE_AFTER "0.4"        # seconds wedged
 
 
 cdef struct Disc:  # the part of an agent that every pass over pairs reads
@@ -32,7 +33,7 @@ cdef struct Intent:  # the rest of what one step needs of an agent
     int8_t veer         # which way it turns in this step to pass a neighbour: right is 1, left -1
     uint8_t has_slot
     uint8_t is_jammed   # whether it is stuck for lack of progress
-    uint8_t squeezes    # as in Agent
+    uint8_t squeezes    # whether it has been wedged for long enough to overlap its neighbours
     uint8_t passes      # whether it has been held up for long enough to pass through strangers
     uint8_t is_opposed  # whether it has a neighbour that it could pass through
     uint8_t has_leader  # if it is jammed: whether someone ahead walks the same way

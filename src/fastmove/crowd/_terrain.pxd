@@ -17,7 +17,7 @@ cdef class Terrain:
     cdef dict maps                # by footprint: its plain map, and the same less the obstacles
 
     cdef bint is_edited(self) except -1
-    cdef object take_edits(self)
+    cdef object take_edits(self, bint keeps_floor)
     cdef object take_obstacles(self)
     cdef tuple maps_for(self, Size footprint)
     cdef AgentMap without_obstacles(self, AgentMap plain)

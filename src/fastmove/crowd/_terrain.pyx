@@ -13,6 +13,7 @@ from fastmove.crowd._agents cimport is_immovable
 from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
 from fastmove.paths._navmap cimport EDITS_KEPT
 from fastmove.paths.map._agent_map cimport cover
+from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell
 from fastmove.paths.map._moves cimport CLEAR
 
@@ -56,9 +57,18 @@ cdef class Terrain:
         cells = cells if self.old_edits is None else np.vstack([self.old_edits, cells])
         return cells.astype(np.int32)
 
-    cdef object take_edits(self):
-        """As `edits`, and catch up with them."""
-        cells, self.floor = self.edits(), self.store.nav_map.base_map.bit_grid.copy()
+    cdef object take_edits(self, bint keeps_floor):
+        """As `edits`, and catch up with them. `keeps_floor` says that the old one is in use."""
+        cdef const int32_t[:, :] listed
+        cdef Py_ssize_t number
+        cdef Cell cell
+        listed = cells = self.edits()
+        if keeps_floor or self.old_edits is not None or len(cells) > EDITS_KEPT:
+            self.floor = self.store.nav_map.base_map.bit_grid.copy()
+        else:
+            for number in range(len(cells)):
+                cell = Cell(listed[number, 0], listed[number, 1])
+                self.floor.set_open(cell, is_open(self.store.walls.planes, cell))
         self.edit_count, self.old_edits, self.maps = self.store.nav_map.edit_count, None, {}
         self.version += 1
         return cells

@@ -22,6 +22,7 @@ cdef double MIN_DT = 1e-100              # seconds; dividing by less could overf
 
 cdef double STUCK_SECONDS = 4    # without progress
 cdef double HELD_UP_SPEED = 0.4  # of its speed: strangers that slow an agent more hold it up
+cdef double WEDGED_SPEED = 0.05  # of its speed: a stuck agent that is any slower is wedged
 cdef double PASSING_SECONDS = 0.1  # how far `opposed_time` runs past `pass_after`
 
 cdef enum:
@@ -126,7 +127,7 @@ cdef inline void time_progress(
     cdef int32_t id = intent.id
     cdef Agent* agent = &store.agents[id]
     if not is_walking(store, id):
-        store.remaining[id] = store.stuck[id] = agent.squeezes = 0
+        store.remaining[id] = store.stuck[id] = agent.wedged_time = 0
         return
     agent.stalled_time += dt
     if (
@@ -139,4 +140,8 @@ cdef inline void time_progress(
         not 0 < agent.stalled_time * store.speeds[id] < SLOW_AGENT_RADII * disc.radius
     )
     store.stuck[id] = is_stalled or store.remaining[id] == INFINITY
-    agent.squeezes = is_stalled and intent.is_jammed and not intent.has_leader
+    if not (is_stalled and intent.is_jammed) or intent.has_leader:
+        agent.wedged_time = 0
+    elif not intent.squeezes:  # once it has begun, it goes on until it is through
+        is_wedged = dot(store.velocities[id], intent.heading) < WEDGED_SPEED * store.speeds[id]
+        agent.wedged_time = agent.wedged_time + dt if is_wedged and intent.speed else 0

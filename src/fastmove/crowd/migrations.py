@@ -9,8 +9,8 @@ from fastmove._base.state import State, packed, unpacked
 _AGENT_NAMES_FROM_1 = {"waited": "stalled_time", "wary": "keep_right", "guide": "subgroup"}
 _FIRST_PLAN = 2  # as in _agents.pxd
 _ZERO_FROM_1 = (
-    "teams held corner guide in_wall sees_target goes_straight halted squeezes sight_timer "
-    "opposed_time planned_goal waypoint beyond order"
+    "teams held corner guide in_wall sees_target goes_straight halted wedged_time sight_timer "
+    "opposed_time planned_goal waypoint beyond order swap_count last_slot"
 )
 
 

@@ -70,7 +70,7 @@ class Orders:
 
         self.send_to_goals(ids, np.array([goal]))
         self._arrays["slot"][ids], self._arrays["order"][ids] = points[choice], order
-        for name in "arrived", "sees_target", "goes_straight", "sight_timer":
+        for name in "arrived", "sees_target", "goes_straight", "sight_timer", "swap_count":
             self._arrays[name][ids] = 0
         self._arrays["squad"][ids] = (self._arrays["squad"].max() + 1) * placed[choice]
 
