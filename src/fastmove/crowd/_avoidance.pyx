@@ -12,8 +12,9 @@ from libc.math cimport INFINITY, fmax, sqrt
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent
 from fastmove.crowd._groups cimport Subgroup
-from fastmove.crowd._headings cimport is_near_target, sees_slot
+from fastmove.crowd._headings cimport sees_slot
 from fastmove.crowd._proximity cimport IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair
+from fastmove.crowd._sight cimport is_in_sight
 from fastmove.crowd._walls cimport distance_between, dot, is_clear, squared_distance
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
@@ -216,6 +217,15 @@ cdef bint joins_gathering(
         agent.target = subgroup.goal if neighbour.squad else neighbour.target
     intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
     return True
+
+
+cdef inline bint is_near_target(
+    AgentStore store, Subgroup subgroup, Point start, Point target, double reach
+) noexcept:
+    """Its way may be longer than this straight line, since fields lead round crowding."""
+    return squared_distance(start, target) <= reach * reach and is_in_sight(
+        &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, start, target, 0
+    )
 
 
 cdef inline double arrival_reach(Subgroup subgroup, double stalled_time) noexcept:

@@ -48,8 +48,10 @@ cdef int check_walls(Terrain terrain, dict burials, Py_ssize_t id, bint is_place
     cdef Cell cell = cell_under(&store.walls, store.positions[id])
     if is_placed or is_open(store.walls.planes, cell):
         floor = None
-    elif floor is None or not is_open(&floor.planes, cell):
-        floor = terrain.floor if is_open(&terrain.floor.planes, cell) else None
+    elif is_open(&terrain.floor.planes, cell):
+        floor = terrain.floor
+    elif floor is not None and not is_open(&floor.planes, cell):
+        floor = None
     if floor is not None:
         burials[id] = floor
     corners = np.array(find_exit(store, store.positions[id], store.radii[id], floor))

@@ -8,6 +8,3 @@ cdef int choose_headings(
     ProximityGrid proximity, AgentStore store, list subgroups, double pass_after, double dt
 ) except -1
 cdef bint sees_slot(AgentStore store, Subgroup subgroup, Point start, Point slot) noexcept
-cdef bint is_near_target(
-    AgentStore store, Subgroup subgroup, Point start, Point target, double reach
-) noexcept

@@ -128,9 +128,7 @@ cdef inline void keep_place(
         stays = gap < limit
     elif squared_distance(disc.center, agent.anchor) > limit * limit:
         agent.anchor = disc.center
-        stays = is_near_target(
-            store, subgroup, disc.center, agent.target, subgroup.arrival_distance + limit
-        )
+        stays = distance_between(disc.center, agent.target) <= subgroup.arrival_distance + limit
     if not stays:
         store.arrived[intent.id], agent.guide, agent.request = False, NO_GUIDE, REPLAN
         agent.anchor, agent.stalled_time, agent.sight_timer = disc.center, 0, 0
@@ -346,14 +344,6 @@ cdef bint sees_slot(AgentStore store, Subgroup subgroup, Point start, Point slot
     return sees(
         &subgroup.free.bit_grid.planes, window_of(store, subgroup, start),
         window_of(store, subgroup, slot),
-    )
-
-
-cdef bint is_near_target(
-    AgentStore store, Subgroup subgroup, Point start, Point target, double reach
-) noexcept:
-    return squared_distance(start, target) <= reach * reach and is_in_sight(
-        &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, start, target, 0
     )
 
 
