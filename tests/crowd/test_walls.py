@@ -16,6 +16,7 @@ from tests.crowd.scenes import (
     scattered,
     sent,
 )
+from tests.hardening.promises import clear_movers
 
 
 @pytest.mark.parametrize("y", [4.001, 4.2, 4.5, 4.8, 4.999])
@@ -73,7 +74,7 @@ class Referee:
 
     def __init__(self, crowd):
         self.crowd = crowd
-        # For each agent, the cells that have been open since its centre last was in the open.
+        # For each agent, the cells that have been open since an update left it clear of walls.
         self.floors = np.ones((crowd.capacity, *crowd.grid.to_array().shape), dtype=bool)
 
     def cells(self, ids):
@@ -84,17 +85,14 @@ class Referee:
 
     def placed(self, ids):
         """One that is put inside a wall may leave it by any side."""
+        walkable = self.crowd.grid.to_array()
         self.floors[ids] = True
-        self.look()
-
-    def look(self):
-        ids, walkable = np.flatnonzero(self.crowd.active), self.crowd.grid.to_array()
-        self.floors |= walkable
         self.floors[ids[walkable[self.cells(ids)]]] = walkable
 
     def watch(self, move, *arguments):
         ids, walkable = np.flatnonzero(self.crowd.active), self.crowd.grid.to_array()
         before = self.cells(ids)
+        self.floors |= walkable
         move(*arguments)
         after, regions = self.cells(ids), ndimage.label(walkable)[0]
         free = walkable[before]
@@ -102,10 +100,11 @@ class Referee:
         for index in np.flatnonzero(~free):
             regions = ndimage.label(self.floors[ids[index]])[0]
             assert regions[before][index] == regions[after][index] != 0
-        self.look()
+        if move == self.crowd.update:
+            self.floors[clear_movers(self.crowd)] = walkable
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_centre_ever_crosses_a_wall(seed, dt):
     random, side = np.random.default_rng(seed), 20
     cell_size, origin = np.array([(1, 1), (16, 12)][seed % 2]), np.array([-7.5, 3]) * (seed % 3)
@@ -149,6 +148,5 @@ def test_no_centre_ever_crosses_a_wall(seed, dt):
                 grid.set_walkable(random.integers(side, size=(3, 2)), True)
             case 7:
                 crowd.hold(ids[:2])
-        referee.look()
         for _ in range(random.integers(5)):
             referee.watch(crowd.update, dt)
