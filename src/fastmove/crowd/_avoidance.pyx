@@ -61,9 +61,8 @@ cdef int react_to_neighbours(
     for number in range(proximity.pairs.count):
         pair = pairs[number]
         first, second = &proximity.intents[pair.first], &proximity.intents[pair.second]
-        if first.group == second.group and (
-            0 <= discs[pair.first].priority < STANDING and 0 <= discs[pair.second].priority < STANDING
-        ):  # both walk, so each takes up the other's urge to keep right
+        if first.group == second.group and walks(&discs[pair.first]) & walks(&discs[pair.second]):
+            # Each takes up the other's urge to keep right.
             first.keep_right = max(first.keep_right, second.keep_right - KEEP_RIGHT_FADE)
             second.keep_right = max(second.keep_right, first.keep_right - KEEP_RIGHT_FADE)
         elif not set_touch(proximity, store, &pair, dt):
@@ -80,6 +79,10 @@ cdef int react_to_neighbours(
         kept += 1
     proximity.pairs.count = kept
     return 0
+
+
+cdef inline bint walks(const Disc* disc) noexcept:
+    return (IMMOVABLE < disc.priority) & (disc.priority < STANDING)
 
 
 cdef inline bint set_touch(
@@ -150,7 +153,7 @@ cdef inline int react_to_neighbour(
     cdef Intent* intent = &proximity.intents[index]
     cdef const Intent* neighbour = &proximity.intents[other]
     cdef Disc* disc = &proximity.discs[index]
-    if not IMMOVABLE < disc.priority < STANDING:  # it is not walking
+    if not walks(disc):
         return 0
     cdef const Disc* near = &proximity.discs[other]
     cdef Point offset = Point(near.center.x - disc.center.x, near.center.y - disc.center.y)
@@ -180,7 +183,7 @@ cdef inline int react_to_neighbour(
 cdef int open_side(AgentStore store, Point heading, double radius, const Disc* standing) noexcept:
     """Right (1), unless there is room to pass only on the left (-1)."""
     cdef Point center = standing.center
-    cdef double dx = -heading.y * (radius + standing.radius), dy = heading.x * (radius + standing.radius)
+    cdef double touch = radius + standing.radius, dx = -heading.y * touch, dy = heading.x * touch
     if is_clear(&store.walls, Point(center.x + dx, center.y + dy), radius):
         return 1
     return -1 if is_clear(&store.walls, Point(center.x - dx, center.y - dy), radius) else 1
@@ -194,6 +197,7 @@ cdef bint joins_gathering(
     cdef Agent* neighbour = &store.agents[other]
     cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
     cdef double reach = arrival_reach(subgroup, agent.stalled_time) + 2 * disc.radius
+    cdef Point target
     if agent.guide == CLOSE_ROUTE:
         if not (touches and neighbour.halted and agent.stalled_time > HALT_AFTER):
             return False
@@ -207,14 +211,14 @@ cdef bint joins_gathering(
             neighbour.target = subgroup.goal
         if agent.squad:
             return True
+        target = subgroup.goal if neighbour.squad else neighbour.target
         if disc.priority > reach and not is_near_target(
-            store, subgroup, disc.center, subgroup.goal if neighbour.squad else neighbour.target, reach
+            store, subgroup, disc.center, target, reach
         ):
             return False
         if not touches:
             return True
-        store.arrived[intent.id], agent.anchor = True, disc.center
-        agent.target = subgroup.goal if neighbour.squad else neighbour.target
+        store.arrived[intent.id], agent.anchor, agent.target = True, disc.center, target
     intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
     return True
 

@@ -64,9 +64,8 @@ cdef inline FieldCell* entry_at(Field field, Cell cell) noexcept:
     cdef Py_ssize_t page = field.pages[
         (cell.y >> PAGE_BITS) * field.page_columns + (cell.x >> PAGE_BITS)
     ]
-    if page == NO_PAGE:
-        return NULL
-    return &field.cells[page * PAGE_CELLS + ((cell.y & PAGE_MASK) << PAGE_BITS | cell.x & PAGE_MASK)]
+    cdef int32_t place = (cell.y & PAGE_MASK) << PAGE_BITS | cell.x & PAGE_MASK
+    return NULL if page == NO_PAGE else &field.cells[page * PAGE_CELLS + place]
 
 
 cdef inline int settled_in(Field field, Cell cell) noexcept:

@@ -98,7 +98,8 @@ cdef class Subgroup:
         """Find the path distances from the goals that enclose the group's floor, and more."""
         cdef Point inverse_size = store.walls.inverse_size
         # All may have come to one of several goals, while the area is counted round each.
-        cdef double cells = self.group.floor * self.group.goal_count * inverse_size.x * inverse_size.y
+        cdef double area = self.group.floor * self.group.goal_count
+        cdef double cells = area * inverse_size.x * inverse_size.y
         cdef Ground ground = Ground(&self.plain.bit_grid.planes, NULL, NULL, NULL)
         cdef IntVector* enclosed = &self.enclosed
         if not self.encloses_all and (
@@ -226,10 +227,11 @@ cdef class GroupTable:
         if number == NO_SUBGROUP:
             return 0
         cdef Subgroup subgroup = self.subgroups[number]
+        cdef Size footprint = subgroup.footprint
         self.store.agents[id].subgroup = NO_SUBGROUP
         subgroup.members -= 1
         if subgroup.members == 0:
-            del self.numbers[subgroup.group.key, subgroup.footprint.width, subgroup.footprint.height]
+            del self.numbers[subgroup.group.key, footprint.width, footprint.height]
             self.subgroups[number] = None
             self.unused.append(number)
             subgroup.group.subgroup_count -= 1

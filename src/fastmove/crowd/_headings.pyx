@@ -24,7 +24,7 @@ cdef double CORNER_CELLS = 0.75   # from this close to a corner, it looks for th
 cdef double SIGHT_SECONDS = 0.25  # between its other looks ahead, at least
 cdef double SIGHT_MARGIN = 0.25   # cells by which a line must miss corners, if its radius is more
 cdef double SLOW = 0.5            # of its speed: any slower, with its corner hidden, it plans again
-cdef double UNHINDERED = 0.95     # of its speed: any slower, one of a large group keeps to its field
+cdef double UNHINDERED = 0.95     # of its speed: any slower, a large group keeps to its field
 cdef double MAX_STRAIGHT_AGENTS = 50  # more funnel into one line if they always go straight
 cdef double QUEUED_SECONDS = 1    # stalled this long, it follows the field, not a straight line
 cdef double JAMMED_SECONDS = 4    # stalled this long, it stops for one second in three
@@ -67,7 +67,8 @@ cdef int choose_headings(
             number = agent.subgroup
             subgroup = None if number == NO_SUBGROUP else <Subgroup>subgroups[number]
         intent.heading, intent.velocity, intent.speed = Point(0, 0), store.velocities[id], 0
-        intent.group, intent.team = NULL if subgroup is None else <void*>subgroup.group, store.teams[id]
+        intent.group = NULL if subgroup is None else <void*>subgroup.group
+        intent.team = store.teams[id]
         intent.keep_right = max(agent.keep_right - dt / KEEP_RIGHT_SECONDS, 0.0)
         intent.veer = intent.is_opposed = intent.has_leader = intent.is_jammed = 0
         intent.passes = agent.opposed_time > pass_after
@@ -185,7 +186,8 @@ cdef inline int walk(
 
 
 cdef inline bint choose_leg(
-    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks, Leg* leg
+    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks,
+    Leg* leg,
 ) except -1:
     """False if the agent has to wait."""
     cdef Agent* agent = &store.agents[intent.id]
@@ -287,7 +289,8 @@ cdef Cell seed_of(Field field, Cell window) noexcept:
 
 
 cdef bint follow_route(
-    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks, Leg* leg
+    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks,
+    Leg* leg,
 ) except -1:
     cdef int32_t id = intent.id
     cdef Agent* agent = &store.agents[id]

@@ -52,10 +52,11 @@ def find_nearest(positions, const int64_t[:] ids not None, among, double within)
 
 
 cdef object without_piles(positions, among):
-    """Of the agents on one spot only the first two can be an answer, and each query would try all."""
+    """Of the agents on one spot only the first two can be an answer, yet a query would try all."""
     ordered = among[np.lexsort(positions[among].T)]
     points = positions[ordered]
-    return np.concatenate([ordered[:2], ordered[2:][(points[2:] != points[:max(len(points) - 2, 0)]).any(1)]])
+    is_early = (points[2:] != points[:max(len(points) - 2, 0)]).any(axis=1)
+    return np.concatenate([ordered[:2], ordered[2:][is_early]])
 
 
 cdef void build(Node* nodes, Py_ssize_t count) noexcept nogil:

@@ -88,9 +88,9 @@ cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
     if corners.count == 0:
         return False
     cdef Cell end = corners.items[corners.count - 1]
-    return (
-        steps_between(end, subgroup.window) < OBSTACLE_REACH + max(footprint.width, footprint.height)
-        and sees(&subgroup.plain.bit_grid.planes, end, subgroup.window)
+    cdef int reach = OBSTACLE_REACH + max(footprint.width, footprint.height)
+    return steps_between(end, subgroup.window) < reach and sees(
+        &subgroup.plain.bit_grid.planes, end, subgroup.window
     )
 
 

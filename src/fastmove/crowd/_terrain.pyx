@@ -19,7 +19,7 @@ from fastmove.paths.map._moves cimport CLEAR
 
 import numpy as np
 
-# An obstacle's centre is within the agent's radius, plus that of a like agent up to this many cells.
+# An obstacle's centre is within the agent's radius, plus a like one of up to this many cells.
 cdef double MAX_PASSER_RADIUS = 0.45
 
 

@@ -111,14 +111,15 @@ cdef class Updater:
 cdef inline void time_opposition(
     AgentStore store, const Intent* intent, double pass_after, double dt
 ) noexcept:
-    """The timer holds while any opposed neighbour remains. In a dense crowd it would fall too soon."""
+    """The timer holds while any opposed neighbour remains, or in a crowd it would fall too soon."""
     cdef Agent* agent = &store.agents[intent.id]
+    cdef double most = pass_after + PASSING_SECONDS
     if not (intent.is_opposed and is_walking(store, intent.id)) or agent.halted:
-        agent.opposed_time = max(min(agent.opposed_time, pass_after + PASSING_SECONDS) - 2 * dt, 0.0)
+        agent.opposed_time = max(min(agent.opposed_time, most) - 2 * dt, 0.0)
     elif pass_after < INFINITY and (
         dot(store.velocities[intent.id], intent.heading) < HELD_UP_SPEED * store.speeds[intent.id]
     ):
-        agent.opposed_time = min(agent.opposed_time + dt, pass_after + PASSING_SECONDS)
+        agent.opposed_time = min(agent.opposed_time + dt, most)
 
 
 cdef inline void time_progress(

@@ -15,7 +15,7 @@ from fastmove.collision.motion._body_store cimport (
 from fastmove.collision.motion._contacts cimport record_moving, record_supports
 from fastmove.collision.motion._squeeze cimport clip_to_bodies, push_clear
 from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
-from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep
+from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep, touches_other_tile
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._collector cimport Collector, Mover, obstacles, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport (
@@ -267,7 +267,7 @@ cdef inline int choose_tile_sweep(
 ) noexcept:
     if (
         state.embedded or state.dropping or state.on_ladder or is_solid
-        or store.collector.kinds & OTHER_TILE
+        or store.collector.kinds & OTHER_TILE and touches_other_tile(store.scene, mover)
     ):
         return NEVER_BY_TILES
     if mover.step and (mover.step > store.scene.tile.y or not store.scene.has_level_rows):

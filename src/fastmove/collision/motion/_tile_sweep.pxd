@@ -6,11 +6,11 @@ from libc.stdint cimport int64_t, uint32_t, uint8_t
 
 from fastmove._base.bits cimport prefetch
 from fastmove.collision.motion._body_store cimport BodyState, Stop, Stops
-from fastmove.collision.scene._collector cimport Collector
-from fastmove.collision.scene._fixed_point cimport FixedVec, grown, swept
+from fastmove.collision.scene._collector cimport Collector, Mover
+from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._tiles cimport (
-    ONE_WAY_TILE, OTHER_TILE, SOLID_TILE, TileAxis, TileGrid, cell_at, edge_of
+    ONE_WAY_TILE, OTHER_TILE, SOLID_TILE, TileAxis, TileGrid, cell_at, cells_under, edge_of
 )
 
 
@@ -121,6 +121,21 @@ cdef inline int kinds_along(
     for cell in range(first + 1, last):
         kinds |= line[cell * stride]
     return kinds
+
+
+cdef inline bint touches_other_tile(Scene scene, const Mover* mover) noexcept:
+    """Whether a box is in or on a cell of that kind."""
+    cdef const TileGrid* grid
+    cdef Box cells, region = mover.occupied
+    cdef int64_t column, row
+    cdef int kinds = 0
+    region.bottom += 1
+    for grid in scene.tile_grids[:scene.tile_grid_count]:
+        cells = cells_under(grid, region)
+        for row in range(cells.top, cells.bottom if grid.layers & mover.mask else 0):
+            for column in range(cells.left, cells.right):
+                kinds |= grid.kinds[row * grid.columns.count + column]
+    return kinds & OTHER_TILE
 
 
 cdef inline void prefetch_tiles(const TileGrid* grid, FixedVec at) noexcept:
