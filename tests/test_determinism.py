@@ -25,7 +25,8 @@ GOLDEN = {
     "top_down": "393c446ae2be62eb",
     "platformer": "9584e99cfc8afbf3",
     "formation": "45d0a7adaaca0665",
-    "crowd": "a7d0e5ca7d2af9f3",
+    "crowd": "00eab4197f41fbb2",
+    "skirmish": "5623ce9446693c12",
 }
 DT = 1 / 60
 SIDE = 48  # cells

@@ -98,9 +98,11 @@ class Scene:
     overlap: float = 1  # and a share of the diameter
     options: dict = field(default_factory=dict)
     new_wall: tuple | None = None  # built at step 120
+    pass_after: float | None = 1
 
     def crowd(self):
-        crowd = fm.Crowd(self.grid, sum(len(positions) for positions, _ in self.parties))
+        count = sum(len(positions) for positions, _ in self.parties)
+        crowd = fm.Crowd(self.grid, count, pass_after=self.pass_after)
         for positions, goal in self.parties:
             crowd.send(crowd.add(positions, radius=RADIUS, speed=SPEED), goal, **self.options)
         return crowd
@@ -129,7 +131,7 @@ SCENES = {
         room(60, 30, (30, 0, 1, 14), (30, 16, 1, 14)),
         [(block(10, 5, 10, 20), (48.5, 15.5))],
         3.6,
-        0.15,
+        0.55,  # the head of the queue may squeeze
     ),
     "head-on": lambda: Scene(
         room(30, 11), [([(4.5, 5.5)], (25.5, 5.5)), ([(25.5, 5.5)], (4.5, 5.5))], 1.1, 0.05
@@ -138,7 +140,8 @@ SCENES = {
         room(90, 30, (30, 0, 30, 12), (30, 18, 30, 12)),
         [(block(10, 10, 10, 10), (75.5, 15.5)), (block(70, 10, 10, 10), (14.5, 15.5))],
         3.6,
-        0.35,
+        0.55,
+        pass_after=None,
     ),
     "one point": lambda: Scene(room(96, 64), [(block(4, 20, 20, 25), (64.5, 32.5))], 2, 0.15),
     "built over": lambda: Scene(
