@@ -26,7 +26,7 @@ GOLDEN = {
     "platformer": "9584e99cfc8afbf3",
     "formation": "45d0a7adaaca0665",
     "crowd": "00eab4197f41fbb2",
-    "skirmish": "5623ce9446693c12",
+    "skirmish": "169e5aa67492a5b1",
 }
 DT = 1 / 60
 SIDE = 48  # cells

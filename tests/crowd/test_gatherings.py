@@ -168,3 +168,35 @@ def test_a_heap_of_mixed_sizes_spreads_out():
     crowd.add([(40, 40)] * 500, radius=radii, speed=SPEED)
     play(crowd, 15)
     assert worst_overlaps(crowd).max() < 0.1
+
+
+@pytest.mark.parametrize("count", [1, 6, 20])
+@pytest.mark.parametrize("radius", [0.4, 1.4])
+def test_agents_sent_to_a_held_one_gather_round_it(count, radius, dt):
+    crowd = fm.Crowd(room(40, 20), count + 1)
+    ids = crowd.add(block(2, 2, 4, 5)[:count], radius=0.4, speed=SPEED)
+    guard = crowd.add((20, 10), radius=radius, speed=1)
+    crowd.hold(guard)
+    crowd.send_each(ids, crowd.positions[guard])
+    play(crowd, 30, dt)
+    assert crowd.arrived[ids].all()
+    assert not crowd.velocities.any()
+
+
+def test_a_goal_is_taken_up_when_its_wall_goes(dt):
+    crowd = sent(room(40, 20, (28, 8, 5, 5)), [(2.5, 5.5)], (30.5, 10.5))
+    arrive(crowd, 20, dt)
+    crowd.grid.set_walkable(crowd.grid.cells_in((28, 8, 5, 5)), True)
+    play(crowd, 3, dt)
+    assert crowd.near((30.5, 10.5), 0.4).tolist() == [0]
+
+
+@pytest.mark.parametrize("stride", [0.2, 1, 30])
+def test_a_push_stops_at_a_held_line(stride, dt):
+    crowd = fm.Crowd(room(40, 20), 21)
+    crowd.hold(crowd.add(block(20, 0, 1, 20), radius=0.5, speed=1, team=1))
+    pushed = crowd.add((19.4, 10.2), radius=0.4, speed=SPEED)
+    for _ in range(30):
+        crowd.push(pushed, (stride, 0))
+        crowd.update(dt)
+    assert crowd.positions[20, 0] < 20

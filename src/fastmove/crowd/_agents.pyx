@@ -1,12 +1,13 @@
 """A crowd's agents, as a row of each array for each id, and tests of where they can stand."""
 
 cimport cython
+from libc.math cimport sqrt
 
 from fastmove._base._points cimport read_point
 from fastmove._base.arrays cimport address
 from fastmove.crowd._walls cimport (
-    cell_under, clamp_to_window, distance_between, footprint_of, is_clear, length_of, slide_disc,
-    window_at
+    cell_under, clamp_to_window, distance_between, dot, footprint_of, is_clear, length_of,
+    slide_disc, window_at
 )
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport sees
@@ -80,15 +81,18 @@ cdef class AgentStore:
         self.end = end
 
     def slide(self, const int64_t[:] ids not None, const double[:, :] offsets not None):
-        """Move agents along the walls. The caller holds the grid's lock."""
+        """Move agents along the walls, and up to any held one. The caller holds the grid's lock."""
         cdef Size size = self.nav_map.size
         cdef Point cell_size = self.walls.cell_size, move
         cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y), share
-        cdef Py_ssize_t number, id
+        cdef const int64_t[:] held = np.flatnonzero(self.arrays["held"][:self.end]).astype(np.int64)
+        cdef Py_ssize_t number, id, other
         for number in range(len(ids)):
             id, move = ids[number], Point(offsets[number, 0], offsets[number, 1])
             if not (self.held[id] or self.agents[id].in_wall):
                 share = most / max(length_of(move.x, move.y), most)
+                for other in range(len(held)):
+                    share = min(share, share_before(self, id, move, held[other]))
                 move = Point(share * move.x, share * move.y)
                 slide_disc(&self.walls, &self.positions[id], move, self.radii[id])
 
@@ -109,6 +113,17 @@ cdef class AgentStore:
         agent.corner += 1
         agent.beyond = max(agent.beyond - distance_between(agent.waypoint, following), 0.0)
         agent.waypoint = following
+
+
+cdef inline double share_before(
+    AgentStore store, Py_ssize_t id, Point move, Py_ssize_t other
+) noexcept:
+    """How much of a move an agent can make before it presses on another."""
+    cdef Point center = store.positions[id], touched = store.positions[other]
+    cdef Point offset = Point(touched.x - center.x, touched.y - center.y)
+    cdef double touch = store.radii[id] + store.radii[other], ahead = dot(move, offset)
+    cdef double depth = ahead * ahead - dot(move, move) * (dot(offset, offset) - touch * touch)
+    return max((ahead - sqrt(depth)) / dot(move, move), 0.0) if ahead > 0 and depth > 0 else 1
 
 
 cdef Point nearest_open_point(AgentStore store, Point point) except *:

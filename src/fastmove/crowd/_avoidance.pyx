@@ -165,6 +165,12 @@ cdef inline int react_to_neighbour(
         store, subgroups, intent, disc, neighbour.id, squared < TOUCHING * TOUCHING * touch * touch
     ):
         return 0
+    if near.priority == IMMOVABLE and stands_on_goal(store, subgroups, intent.id, near, touch):
+        if squared < TOUCHING * TOUCHING * touch * touch:  # as close as anyone can get
+            store.arrived[intent.id] = True
+            store.agents[intent.id].anchor = store.agents[intent.id].target = disc.center
+            intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
+        return 0
     # Keep right of anyone within 60 degrees of ahead who is standing or coming this way.
     if not (ahead > 0 and 4 * ahead * ahead > squared and disc.priority > touch):
         return 0
@@ -178,6 +184,18 @@ cdef inline int react_to_neighbour(
         ):
             intent.keep_right = 1
     return 0
+
+
+cdef bint stands_on_goal(
+    AgentStore store, list subgroups, int id, const Disc* standing, double touch
+) noexcept:
+    cdef const Agent* agent = &store.agents[id]
+    cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
+    cdef Point goal = subgroup.goal if subgroup.group.goal_count == 1 else agent.target
+    return not agent.squad and agent.guide != CLOSE_ROUTE and (
+        store.remaining[id] < 2 * touch + 2 * store.walls.short_side
+        and squared_distance(goal, standing.center) < touch * touch
+    )
 
 
 cdef int open_side(AgentStore store, Point heading, double radius, const Disc* standing) noexcept:

@@ -22,6 +22,7 @@ cdef class Planner:
     cdef int64_t route_budget    # the work left in this step, in cells of a flood
     cdef int64_t flood_budget
 
+    cdef bint has_goal_opened(self, Subgroup subgroup) noexcept
     cdef int plan(self, double dt) except -1
     cdef int note_changes(self, object changed) except -1
     cdef int count_agents(self) except -1

@@ -8,6 +8,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport append_int, free_items
 from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
@@ -15,7 +16,8 @@ from fastmove.crowd._exits cimport check_walls
 from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, Ground, entry_at, settled_in
 from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.crowd._sight cimport find_window
-from fastmove.crowd._walls cimport squared_distance
+from fastmove.crowd._walls cimport cell_under, squared_distance
+from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of
 
 cdef double REROUTE_SECONDS = 1     # between floods that take in the latest crowding, at least
@@ -49,14 +51,30 @@ cdef class Planner:
 
     def catch_up(self):
         """Take in any edits to the grid, and say whether there were any."""
-        cdef Py_ssize_t id
+        cdef Py_ssize_t id, number
         if not self.terrain.is_edited():
             return False
+        cdef list has_opened = [self.has_goal_opened(each) for each in self.table.subgroups]
         for id in range(self.store.end):
+            number = self.store.agents[id].subgroup
+            if number != NO_SUBGROUP and has_opened[number] and not self.store.agents[id].squad:
+                self.table.restart(id)
             if self.store.active[id]:
                 check_walls(self.terrain, self.burials, id, False)
         self.note_changes(self.terrain.take_edits(len(self.burials) > 0))
         return True
+
+    cdef bint has_goal_opened(self, Subgroup subgroup) noexcept:
+        """Whether a wall has gone from a goal, so that those who stand beside it can go on."""
+        cdef Point goal
+        cdef Cell cell
+        if subgroup is not None:
+            for goal in subgroup.group.goals[:subgroup.group.goal_count]:
+                cell = cell_under(&self.store.walls, goal)
+                if is_open(self.store.walls.planes, cell):
+                    if not is_open(&self.terrain.floor.planes, cell):
+                        return True
+        return False
 
     def place(self, const int64_t[:] ids not None):
         """For agents that have been added or teleported."""

@@ -268,7 +268,7 @@ class Crowd(state.Saved):
     def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
         """Move agents at once, sliding along walls, for knock-back or direct steering.
 
-        They keep their orders. An agent that is held, or is in a wall, does not move.
+        They keep their orders, and stop at held agents. One that is held, or in a wall, stays put.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -280,7 +280,7 @@ class Crowd(state.Saved):
             ValueError: If an id has no agent, or `offsets` is out of range or of the wrong shape.
         """
         rows = self._rows("ids", ids)
-        moves = checks.points_for("offsets", offsets, len(rows))
+        moves = _points_for("offsets", offsets, len(rows))
         with self._caught_up():
             self._agent_store.slide(rows, moves)
 
@@ -298,7 +298,7 @@ class Crowd(state.Saved):
                 of the wrong shape.
         """
         rows = self._distinct(ids)
-        points = self._on_grid(checks.points_for("positions", positions, len(rows)))
+        points = self._on_grid(_points_for("positions", positions, len(rows)))
         with self._caught_up():
             self._arrays["positions"][rows] = self._arrays["previous"][rows] = points
             self._planner.table.set_out_again(rows)
@@ -356,7 +356,7 @@ class Crowd(state.Saved):
                 wrong shape.
         """
         rows = self._distinct(ids)
-        self._planner.table.send_each(rows, checks.points_for("goals", goals, len(rows)))
+        self._planner.table.send_each(rows, _points_for("goals", goals, len(rows)))
 
     def send_to_any(self, ids: ArrayLike, goals: ArrayLike) -> None:
         """Send each agent to whichever of some points is nearest by its path.
@@ -455,7 +455,9 @@ class Crowd(state.Saved):
     def _rows(self, name: str, ids: ArrayLike) -> Ids:
         rows = checks.indices(name, ids, self._capacity)
         if not self._arrays["active"][rows].all():
-            raise ValueError(f"there is no agent with id {rows[~self._arrays['active'][rows]][0]}")
+            missing = rows[~self._arrays["active"][rows]][0]
+            hint = "; a mask needs `& crowd.active`" if np.asarray(ids).dtype == np.bool_ else ""
+            raise ValueError(f"there is no agent with id {missing}{hint}")
         return rows
 
     def _living(self, ids: ArrayLike) -> Ids:
@@ -508,6 +510,12 @@ def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
     if checks.numbers(name, value).size and checks.numbers(name, value).dtype.kind not in "iu":
         raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
     return checks.numbers_for(name, value, count, -(2**31), 2**31 - 1).astype(np.int32)
+
+
+def _points_for(name: str, value: ArrayLike, count: int) -> FloatArray:
+    """One for all may be a single row, as `positions[ids]` gives for one agent."""
+    array = checks.array(name, value)
+    return checks.points_for(name, array[0] if array.shape == (1, 2) else value, count)
 
 
 def _points(name: str, value: ArrayLike) -> FloatArray:
