@@ -16,8 +16,9 @@ from fastmove.levels import outlines
 from fastmove.levels.mask.images import Color
 from fastmove.paths import picture
 from fastmove.paths._path import Path
+from fastmove.paths.flow_field import FlowField
 from fastmove.paths.grid import Grid
-from fastmove.paths.results import Area, FlowField, Route
+from fastmove.paths.results import Area, Route
 
 _COLORS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
 _SHAPE_COLORS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder

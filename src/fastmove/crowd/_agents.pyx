@@ -10,10 +10,10 @@ from fastmove.crowd._walls cimport (
     slide_disc, window_at
 )
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._bitgrid cimport sees
 from fastmove.paths.map._cells cimport Cell, Size
 from fastmove.paths.map._moves cimport CLEAR
 from fastmove.paths.map._nearest cimport move_to_open
+from fastmove.paths.map._sight cimport sees
 
 import numpy as np
 

@@ -15,7 +15,7 @@ from fastmove.crowd._walls cimport (
     window_center
 )
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._bitgrid cimport BitGrid, is_open
+from fastmove.paths.map._bitgrid cimport BitGrid, is_open, two_way_steps
 from fastmove.paths.map._cells cimport Cell, CellVector, Cells, Size, cell_of, index_of
 from fastmove.paths.map._moves cimport CLEAR, step_x, step_y
 from fastmove.paths.map._nearest cimport closest_cells
@@ -119,6 +119,8 @@ cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point 
             is_buried = floor is not None and not is_open(walls.planes, cell_of(size, index))
             for direction in range(4):
                 cell = cell_of(size, index)
+                if not two_way_steps(walls.planes, cell) >> direction & 1:
+                    continue
                 cell = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
                 neighbour = index_of(size, cell)
                 if neighbour not in parents and (

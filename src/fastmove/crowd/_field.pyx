@@ -14,7 +14,7 @@ from libc.string cimport memcpy, memset
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport IntVector, free_items, grow, pop_int
-from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
+from fastmove.paths.map._bitgrid cimport is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of, inside
 from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
 from fastmove.paths.search._buckets cimport (
@@ -106,11 +106,11 @@ cdef class Field:
         if ground.crowding != NULL:
             cost *= 1 + CROWDING_COST * min(<double>ground.crowding[index], MAX_CROWDING)
         moves = free_moves = ground.planes.moves.onward[arrival][neighbourhood]
+        if ground.planes.exits != NULL:
+            moves = free_moves = legal_moves(ground.planes, cell, True)
         if ground.free != NULL and neighbourhood_at(ground.free, cell) != neighbourhood:
-            moves = ground.planes.moves.onward[NOWHERE][neighbourhood]
-            free_moves = is_open(ground.free, cell) * (
-                ground.planes.moves.onward[NOWHERE][neighbourhood_at(ground.free, cell)]
-            )
+            moves = legal_moves(ground.planes, cell, True)
+            free_moves = is_open(ground.free, cell) * legal_moves(ground.free, cell, True)
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1

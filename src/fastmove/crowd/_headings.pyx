@@ -14,9 +14,10 @@ from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
     clamp_to_window, distance_between, dot, is_clear, squared_distance, window_at, window_center
 )
-from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, sees
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove.paths.map._sight cimport sees
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
 cdef double STRAIGHT_CELLS = 1.5  # from this close, an agent heads for the goal itself

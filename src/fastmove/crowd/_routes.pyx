@@ -12,10 +12,10 @@ from fastmove.crowd._walls cimport (
     Walls, clamp_to_window, dot, squared_distance, window_at, window_center
 )
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._bitgrid cimport sees
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
 from fastmove.paths.map._moves cimport NEVER
-from fastmove.paths.search._searcher cimport Answer, Options, Searcher
+from fastmove.paths.map._sight cimport sees
+from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Options, Searcher
 from fastmove.paths.search._state cimport FOUND, UNREACHABLE
 
 
@@ -57,7 +57,7 @@ cdef int64_t search(
     AgentStore store, Subgroup subgroup, AgentMap agent_map, Py_ssize_t id, Answer* answer
 ) except -1:
     """To a goal or, failing that, to the closest window to one."""
-    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX)
+    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX, ANY_PATH)
     cdef Cells goals = cells_of(&subgroup.seeds) if subgroup.seeds.count else Cells(
         &subgroup.window, 1
     )

@@ -8,8 +8,9 @@ from fastmove._base._points cimport Point
 from fastmove.crowd._walls cimport (
     Walls, in_windows, length_of, squared_distance, window_at, window_center
 )
-from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, two_way_steps
 from fastmove.paths.map._cells cimport Cell, Size, inside
+from fastmove.paths.map._moves cimport direction_of
 
 
 cdef inline bint is_in_sight(
@@ -30,18 +31,23 @@ cdef inline bint is_in_sight(
     cdef double lead = (
         fabs(cell.x + (step.x > 0) - first.x) * dy - fabs(cell.y + (step.y > 0) - first.y) * dx
     )
+    cdef int steps
     margin *= length_of(dx, dy)
     while columns or rows:
+        steps = two_way_steps(planes, cell)
         if columns and rows and fabs(lead) < margin and not (
             is_open(planes, Cell(cell.x + step.x, cell.y))
             and is_open(planes, Cell(cell.x, cell.y + step.y))
+            and steps >> direction_of(step.x, step.y) & 1
         ):
             return False
         if rows == 0 or (columns and lead < 0):
+            steps >>= direction_of(step.x, 0)
             cell.x, columns, lead = cell.x + step.x, columns - 1, lead + dy
         else:
+            steps >>= direction_of(0, step.y)
             cell.y, rows, lead = cell.y + step.y, rows - 1, lead - dx
-        if not is_open(planes, cell):
+        if not (is_open(planes, cell) and steps & 1):
             return False
     return True
 

@@ -8,8 +8,11 @@ from libc.math cimport ceil, floor, sqrt
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
-from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, neighbourhood_at
+from fastmove.paths.map._bitgrid cimport (
+    ALL_NINE_OPEN, BitPlanes, is_open, neighbourhood_at, two_way_steps
+)
 from fastmove.paths.map._cells cimport Cell, Size
+from fastmove.paths.map._moves cimport EAST, SOUTH
 
 
 cdef extern from *:  # a .pxd cannot give a double its value in any other way
@@ -17,8 +20,7 @@ cdef extern from *:  # a .pxd cannot give a double its value in any other way
 
 
 cdef enum:
-    ALL_NINE_OPEN = 0x1FF  # from neighbourhood_at
-    MAX_WALL_PUSHES = 3    # a disc that still overlaps after these is in too narrow a gap
+    MAX_WALL_PUSHES = 3  # a disc that still overlaps after these is in too narrow a gap
 
 
 cdef struct Walls:
@@ -100,14 +102,20 @@ cdef inline Point clamp_to_window(
 
 cdef inline bint is_far_from_walls(const Walls* walls, Point point, double reach) noexcept nogil:
     """A quick test that no wall is within `reach`. It may say no when none is."""
-    return reach <= walls.short_side and (
-        neighbourhood_at(walls.planes, cell_under(walls, point)) == ALL_NINE_OPEN
+    cdef Cell cell = cell_under(walls, point)
+    return reach <= walls.short_side and neighbourhood_at(walls.planes, cell) == ALL_NINE_OPEN and (
+        two_way_steps(walls.planes, cell) == 0xFF
     )
 
 
 cdef inline double offset_from_cell(double value, int32_t cell, double size) noexcept nogil:
     """How far a coordinate lies beyond a cell, or before it, along one axis."""
     return value - min(max(value, cell * size), (cell + 1) * size)
+
+
+cdef inline void keep_closer(Point offset, double* least, Point* away) noexcept nogil:
+    if dot(offset, offset) < least[0]:
+        least[0], away[0] = dot(offset, offset), offset
 
 
 cdef inline double closest_wall(
@@ -119,6 +127,7 @@ cdef inline double closest_wall(
     cdef int32_t left = clamped((local.x - radius) * walls.inverse_size.x, -1, size.width)
     cdef int32_t right = clamped((local.x + radius) * walls.inverse_size.x, -1, size.width), x, y
     cdef double dx, dy, best = radius * radius
+    cdef int steps
     for y in range(
         clamped((local.y - radius) * walls.inverse_size.y, -1, size.height),
         clamped((local.y + radius) * walls.inverse_size.y, -1, size.height) + 1,
@@ -127,8 +136,14 @@ cdef inline double closest_wall(
         for x in range(left, right + 1):
             if not is_open(walls.planes, Cell(x, y)):
                 dx = offset_from_cell(local.x, x, walls.cell_size.x)
-                if dx * dx + dy * dy < best:
-                    best, away[0] = dx * dx + dy * dy, Point(dx, dy)
+                keep_closer(Point(dx, dy), &best, away)
+            elif walls.planes.exits != NULL:  # a closed step is a wall along the cell's side
+                steps = two_way_steps(walls.planes, Cell(x, y))
+                dx = offset_from_cell(local.x, x, walls.cell_size.x)
+                if not steps >> EAST & 1:
+                    keep_closer(Point(local.x - (x + 1) * walls.cell_size.x, dy), &best, away)
+                if not steps >> SOUTH & 1:
+                    keep_closer(Point(dx, local.y - (y + 1) * walls.cell_size.y), &best, away)
     return radius if best == radius * radius else sqrt(best)
 
 

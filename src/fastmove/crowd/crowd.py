@@ -43,7 +43,7 @@ class Crowd(state.Saved):
 
     Raises:
         TypeError: If an argument is of the wrong type.
-        ValueError: If `capacity` or `pass_after` is out of range.
+        ValueError: If `capacity` or `pass_after` is out of range, or the grid is of hexes.
     """
 
     __module__ = "fastmove"
@@ -57,6 +57,8 @@ class Crowd(state.Saved):
         self, grid: Grid, capacity: int, *, separation: bool = True, pass_after: float | None = 1.0
     ) -> None:
         self._grid = checks.instance("grid", grid, Grid)
+        if grid.hex:
+            raise ValueError("a Crowd needs a grid of squares, not hexes")
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
         self._agent_store = AgentStore(grid._nav_map, grid.origin, grid.cell_size, self._capacity)

@@ -21,4 +21,5 @@ def find_paths(
     nearest: bool,
     max_expanded: int | None,
     method: str,
+    ties: str,
 ) -> list[Path]: ...

@@ -104,13 +104,13 @@ cdef class Worker:
 
 def find_paths(
     NavMap nav_map not None, starts, goals, workers,
-    agent_size, blocked, nearest, max_expanded, method,
+    agent_size, blocked, nearest, max_expanded, method, ties,
 ):
     cdef Batch batch = new_batch(
         read_cells("starts", starts, nav_map.size), read_cells("goals", goals, nav_map.size)
     )
     batch.blocked = read_cells("blocked", blocked, nav_map.size)
-    batch.options = read_options(batch.blocked, nearest, max_expanded, method)
+    batch.options = read_options(batch.blocked, nearest, max_expanded, method, ties)
     cdef int side = read_agent_size(agent_size)
     wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
     per_cell = SCRATCH_PER_CELL + (0 if nav_map.costs.array is None else BLOCKS_PER_CELL)

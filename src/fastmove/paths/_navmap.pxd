@@ -5,6 +5,7 @@ from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells, Size
 from fastmove.paths.map._costs cimport Costs
 from fastmove.paths.map._moves cimport Rule
+from fastmove.paths.map._passages cimport Passages
 from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search._landmarks cimport Landmarks
 from fastmove.paths.search._searcher cimport Searcher
@@ -20,6 +21,7 @@ cdef class NavMap:
     cdef Size size
     cdef readonly AgentMap base_map    # the map itself
     cdef readonly Costs costs
+    cdef readonly Passages passages
     cdef public int64_t version        # counts the edits that changed something
     cdef readonly Landmarks landmarks  # or None
     cdef dict agent_maps               # by (width, height, rule), the least recently used first
@@ -37,5 +39,6 @@ cdef class NavMap:
     cdef BlockSearch temporary_block_search(self)
     cdef int64_t watch_edits(self) except -1
     cdef int edit_walls(self, Cells cells, const uint8_t* walkable) except -1
+    cdef int on_passage_edit(self, Cell first, Cell second) except -1
     cdef int drop_agent_maps_for(self, Py_ssize_t edits) except -1
     cdef int on_edit(self, Cell cell, bint opened_or_closed) except -1

@@ -7,6 +7,7 @@ from fastmove._base.arrays cimport address
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open
 from fastmove.paths.map._cells cimport CellList, index_of, is_plain_cell, read_cell, read_cells
 from fastmove.paths.map._costs cimport cost_at
+from fastmove.paths.map._hexes cimport SQUARES, Layout, direction_to, hex_distance
 from fastmove.paths.search._landmarks cimport choose_landmarks
 
 import numpy as np
@@ -22,11 +23,13 @@ cdef enum:
 
 @cython.final
 cdef class NavMap:
-    def __cinit__(self, BitGrid bit_grid not None, Costs costs not None):
+    def __cinit__(self, BitGrid bit_grid not None, Costs costs not None, layout):
         self.lock = Lock()
         self.size = bit_grid.planes.size
         self.base_map = AgentMap(bit_grid, 1, 1)
         self.costs = costs
+        self.passages = Passages(self.size.width, self.size.height, layout)
+        self.passages.attach(bit_grid)
         self.agent_maps = {}
         self.spare_searchers = []
 
@@ -39,24 +42,41 @@ cdef class NavMap:
         return self.size.height
 
     @property
+    def is_plain(self):
+        return self.base_map.bit_grid.planes.exits == NULL
+
+    @property
     def diagonals(self):
         return _moves.RULES[self.base_map.bit_grid.planes.rule]
 
     cdef AgentMap agent_map(self, int width, int height, Rule rule):
-        """The map for an agent of `width` x `height` cells that moves by `rule`."""
-        if width == height == 1 and rule == self.base_map.bit_grid.planes.rule:
+        """The map for an agent of `width` x `height` cells that moves by `rule`.
+
+        It has no links, and a step that is closed either way is a wall.
+        """
+        cdef const BitPlanes* planes = &self.base_map.bit_grid.planes
+        cdef BitGrid bit_grid
+        if width == height == 1 and rule == planes.rule and planes.exits == NULL:
             return self.base_map
+        if planes.layout != SQUARES:
+            raise ValueError("routes, crowds and an agent_size above 1 need squares, not hexes")
         key = width, height, rule
         agent_map = self.agent_maps.pop(key, None)
         if agent_map is None:
             fits = erode(self.base_map.bit_grid.to_array(), width, height)
-            agent_map = AgentMap(BitGrid(fits, _moves.RULES[rule]), width, height)
+            if self.passages.closed_count:
+                bit_grid = self.passages.eroded(fits, _moves.RULES[rule], Size(width, height))
+            else:
+                bit_grid = BitGrid(fits, _moves.RULES[rule])
+            agent_map = AgentMap(bit_grid, width, height)
         self.agent_maps[key] = agent_map
         if len(self.agent_maps) > MAX_AGENT_MAPS:
             del self.agent_maps[next(iter(self.agent_maps))]
         return agent_map
 
     cdef AgentMap square_agent_map(self, int side):
+        if side == 1:
+            return self.base_map
         return self.agent_map(side, side, self.base_map.bit_grid.planes.rule)
 
     cdef Searcher searcher(self, AgentMap agent_map, LandmarkTable landmarks):
@@ -131,6 +151,49 @@ cdef class NavMap:
             self.lock.release()
         return 0
 
+    def set_steps(self, CellList starts not None, CellList ends not None, opens, bint both_ways):
+        """`opens` holds a checked boolean for each pair."""
+        cdef const uint8_t[:] is_open = opens.view(np.uint8)
+        cdef Py_ssize_t number, count = starts.cells.count
+        cdef int64_t edit_count
+        cdef Cell start, end
+        for number in range(count):
+            check_neighbours(self.passages.layout, starts.cells.items[number], ends.cells.items[number])
+        with self.lock:
+            edit_count = self.edit_count
+            for number in range(count):
+                start, end = starts.cells.items[number], ends.cells.items[number]
+                if self.passages.set_step(start, direction_to(start, end), is_open[number]) | (
+                    both_ways and self.passages.set_step(end, direction_to(end, start), is_open[number])
+                ):
+                    self.on_passage_edit(start, end)
+                    self.agent_maps.clear()
+            self.version += self.edit_count != edit_count
+            self.passages.attach(self.base_map.bit_grid)
+
+    def set_links(
+        self, CellList starts not None, CellList ends not None, list costs, bint both_ways
+    ):
+        """`costs` holds a checked cost, or None, for each pair."""
+        cdef Py_ssize_t number
+        cdef int64_t edit_count
+        cdef Cell start, end
+        with self.lock:
+            edit_count = self.edit_count
+            for number in range(starts.cells.count):
+                start, end = starts.cells.items[number], ends.cells.items[number]
+                if self.passages.set_link(start, end, costs[number]) | (
+                    both_ways and self.passages.set_link(end, start, costs[number])
+                ):
+                    self.on_passage_edit(start, end)
+            self.version += self.edit_count != edit_count
+            self.passages.attach(self.base_map.bit_grid)
+
+    cdef int on_passage_edit(self, Cell first, Cell second) except -1:
+        self.base_map.regions.fresh = False
+        self.on_edit(first, False)
+        return self.on_edit(second, False)
+
     def set_cost(self, CellList listed not None, const double[::1] costs not None):
         """`costs` holds one checked cost per cell."""
         cdef const Cell* cells = listed.cells.items
@@ -199,3 +262,13 @@ cdef class NavMap:
     cdef BlockSearch temporary_block_search(self):
         """Scratch that the grid does not keep: a uniform one may never need it again."""
         return BlockSearch(self.size.width, self.size.height, False)
+
+
+cdef int check_neighbours(Layout layout, Cell first, Cell second) except -1:
+    cdef int32_t steps = abs(first.x - second.x) + abs(first.y - second.y)
+    if (steps if layout == SQUARES else hex_distance(layout, first, second)) != 1:
+        raise ValueError(
+            f"cells {first.x, first.y} and {second.x, second.y} do not share a side; "
+            "set_link joins any two cells"
+        )
+    return 0

@@ -9,7 +9,8 @@ cdef class Path:
     cdef double total_cost
     cdef int64_t expanded_cells
     cdef Py_ssize_t length  # in cells
-    cdef bytes corner_data  # of Cell
+    cdef bytes corner_data  # of Cell, with the markers of search/_corners.pxd
+    cdef tuple hops
     cdef object cell_array  # built on first use
 
     cdef Cells corner_cells(self) noexcept

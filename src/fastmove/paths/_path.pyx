@@ -3,14 +3,14 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int8_t
+from libc.stdint cimport int16_t, int32_t, int8_t
 
 from fastmove._base.naming cimport publish
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._cells cimport (
     Cell, CellList, CellVector, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
 )
-from fastmove.paths.search._corners cimport add_corner
+from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop
 from fastmove.paths.search._state cimport FOUND
 
 from collections.abc import Sequence
@@ -22,7 +22,12 @@ from fastmove.paths.status import Status
 
 cdef tuple STATUSES = tuple(Status)
 cdef object frombuffer = np.frombuffer
+cdef list HOP = [-1, -1]  # as add_hop marks it
 cdef object CELL = np.dtype((np.int32, 2))
+
+ctypedef fused Offset:
+    int8_t
+    int16_t
 
 
 @cython.final
@@ -33,7 +38,7 @@ cdef class Path:
 
     def __cinit__(self):
         self.total_cost = INFINITY
-        self.corner_data = b""
+        self.corner_data, self.hops = b"", ()
 
     cdef Cells corner_cells(self) noexcept:
         return Cells(
@@ -63,7 +68,13 @@ cdef class Path:
     @property
     def corners(self):
         """The first cell, each cell where the path turns, and the last: (n, 2) int32, read-only."""
-        return frombuffer(self.corner_data, CELL)
+        corners = frombuffer(self.corner_data, CELL)
+        return frombuffer(corners[corners[:, 0] >= 0].tobytes(), CELL) if self.hops else corners
+
+    @property
+    def links(self):
+        """Each i at which `cells[i]` hops to `cells[i + 1]` by a link. Both are corners."""
+        return self.hops
 
     @property
     def cells(self):
@@ -146,13 +157,17 @@ cdef class Path:
             status=self.status.value,
             cost=self.total_cost,
             expanded=self.expanded_cells,
-            corners=self.corners.tolist(),
+            corners=frombuffer(self.corner_data, CELL).tolist(),
         )
 
     def __setstate__(self, saved):
         fields = state.upgraded(self, saved)
         cdef Size largest = Size(limits.MAX_SIDE, limits.MAX_SIDE)
-        cdef CellList corners = read_cells("corners", fields["corners"], largest)
+        listed = [list(corner) for corner in fields["corners"]]
+        read_cells("corners", [corner for corner in listed if corner != HOP], largest)
+        if HOP in listed[:1] + listed[len(listed) - 1:] or (HOP, HOP) in zip(listed, listed[1:]):
+            raise ValueError("the saved Path is damaged: a link has no end")
+        cdef CellList corners = CellList(listed)
         outcome = <Outcome><int>STATUSES.index(Status(fields["status"]))
         assign(self, outcome, fields["cost"], fields["expanded"], corners.cells)
 
@@ -161,13 +176,15 @@ Sequence.register(Path)
 publish(Path, "fastmove.Path")
 
 
-def path_through(cells, double cost):
-    """The found path over some cells, each a step from the last."""
+def path_through(cells, double cost, hops):
+    """The found path over some cells, each a step from the last or, if it is in `hops`, a link."""
     cdef CellList listed = CellList(cells)
     cdef CellVector corners = CellVector(NULL, 0, 0)
     cdef Py_ssize_t number
     try:
         for number in range(listed.cells.count):
+            if hops and number in hops:
+                add_hop(&corners)
             add_corner(&corners, listed.cells.items[number])
         return new_path(FOUND, cost, 0, cells_of(&corners))
     finally:
@@ -188,10 +205,18 @@ cdef int assign(Path path, Outcome outcome, double cost, int64_t expanded, Cells
     cdef Py_ssize_t corner
     path.corner_data = PyBytes_FromStringAndSize(<char*>corners.items, corners.count * sizeof(Cell))
     path.outcome, path.total_cost, path.expanded_cells = outcome, cost, expanded
-    path.cell_array = None
+    path.cell_array, path.hops = None, ()
+    cdef list hops = None
     path.length = corners.count > 0
     for corner in range(1, corners.count):
-        path.length += steps_between(corners.items[corner - 1], corners.items[corner])
+        if is_hop(corners.items[corner]):
+            hops = [] if hops is None else hops
+            hops.append(path.length - 1)
+            path.length += 1
+        elif not is_hop(corners.items[corner - 1]):
+            path.length += steps_between(corners.items[corner - 1], corners.items[corner])
+    if hops is not None:
+        path.hops = tuple(hops)
     return 0
 
 
@@ -201,14 +226,17 @@ cdef void list_cells(Cells corners, Cell* cells) noexcept nogil:
     cdef int32_t dx, dy, step, steps
     for corner in range(corners.count):
         first, last = corners.items[corner], corners.items[min(corner + 1, corners.count - 1)]
-        dx, dy, steps = sign(last.x - first.x), sign(last.y - first.y), steps_between(first, last)
+        if is_hop(first):
+            continue
+        dx, dy = sign(last.x - first.x), sign(last.y - first.y)
+        steps = 1 if is_hop(last) else steps_between(first, last)
         cells[0] = first
         for step in range(1, steps):
             cells[step] = Cell(first.x + step * dx, first.y + step * dy)
         cells += steps
 
 
-def trace_directions(const int8_t[:, :, ::1] direction not None, start):
+def trace_directions(const Offset[:, :, ::1] direction not None, start):
     """The cells from `start` to where the directions end."""
     cdef Size size = Size(direction.shape[1], direction.shape[0])
     cdef Cell cell = read_cell("cell", start, size), step

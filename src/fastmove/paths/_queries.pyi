@@ -12,6 +12,7 @@ def find_path(
     nearest: bool,
     max_expanded: int | None,
     method: str,
+    ties: str,
 ) -> Path: ...
 def find_path_to_any(
     nav_map: NavMap,
@@ -22,6 +23,7 @@ def find_path_to_any(
     nearest: bool,
     max_expanded: int | None,
     method: str,
+    ties: str,
 ) -> Path: ...
 def connected(nav_map: NavMap, a: CellLike, b: CellLike, agent_size: int) -> bool: ...
 def nearest_walkable(nav_map: NavMap, cell: CellLike) -> Cell | None: ...

@@ -19,19 +19,31 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _queries, inputs, migrations, picture, saving
+from fastmove.paths import (
+    _batch,
+    _queries,
+    _view,
+    flow_field,
+    inputs,
+    migrations,
+    passages,
+    picture,
+    saving,
+)
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
-from fastmove.paths.frame import Frame
+from fastmove.paths.flow_field import FlowField
+from fastmove.paths.frame import Frame, HexFrame
 from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
 from fastmove.paths.map._costs import MAX_COST, Costs
-from fastmove.paths.map._moves import RULES
-from fastmove.paths.results import Area, FlowField, Route
+from fastmove.paths.results import Area, Route
 from fastmove.paths.routes._router import NO_BOX, Router
 
 Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]
+Ties: TypeAlias = Literal["any", "turns", "line"]
+HexLayout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
 
 
 class Grid(state.Saved):
@@ -48,6 +60,8 @@ class Grid(state.Saved):
         diagonal_cost: The length of a diagonal step, from 1 to 2.
         cell_size: The size of a cell in world units: one number, or (width, height).
         origin: The world position of the grid's top left corner.
+        hex: None for squares. For hexes, which rows (`"odd-r"`, `"even-r"`) or columns (`"odd-q"`,
+            `"even-q"`) are shifted by half a cell, as in Tiled. Each step then has a length of 1.
 
     Raises:
         TypeError: `walkable` does not hold booleans, or an option is of the wrong type.
@@ -68,21 +82,21 @@ class Grid(state.Saved):
         diagonal_cost: float = math.sqrt(2),
         cell_size: float | PointLike = 1.0,
         origin: PointLike = (0, 0),
+        hex: HexLayout | None = None,
     ) -> None:
         walkable = inputs.walkable_array(walkable)
-        checks.choice("diagonals", diagonals, RULES)
-        diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
+        rule, diagonal_cost = passages.checked_moves(hex, diagonals, diagonal_cost)
         costs = None if cost is None else inputs.cost_array(cost, walkable)
         least = 1 if costs is None else costs.min(where=walkable, initial=MAX_COST)
-        nav_map = NavMap(BitGrid(walkable, diagonals), Costs(costs, least, diagonal_cost))
+        nav_map = NavMap(BitGrid(walkable, rule), Costs(costs, least, diagonal_cost), hex)
         self._assemble(nav_map, cell_size, origin)
 
     def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
-        size = nav_map.width * cell_size[0], nav_map.height * cell_size[1]
-        checks.point("the far corner of the grid", (origin[0] + size[0], origin[1] + size[1]))
-        frame = Frame(nav_map.width, nav_map.height, cell_size, origin)
+        place, layout = (nav_map.width, nav_map.height, cell_size, origin), nav_map.passages.hex
+        frame = Frame(*place) if layout is None else HexFrame(*place, layout)
+        checks.point("the far corner of the grid", frame.far_corner)
         self._router = Router(nav_map, origin, cell_size, frame.snap)
         self._nav_map, self._frame = nav_map, frame
 
@@ -115,6 +129,11 @@ class Grid(state.Saved):
     def diagonal_cost(self) -> float:
         """The length of a diagonal step."""
         return self._nav_map.costs.diagonal_cost
+
+    @property
+    def hex(self) -> str | None:
+        """The layout of its hexes, or None for squares."""
+        return self._nav_map.passages.hex
 
     @property
     def version(self) -> int:
@@ -220,6 +239,63 @@ class Grid(state.Saved):
         listed = checked_cells("cells", cells, self.width, self.height)
         self._nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
 
+    def set_step(
+        self, a: CellsLike, b: CellsLike, open: ArrayLike, *, both_ways: bool = True
+    ) -> None:
+        """Open or close the step between cells that share a side: a door, a fence or a cliff.
+
+        Args:
+            a: The cell that the step leaves, or several.
+            b: The cell that it enters, or as many.
+            open: True to open, and False to close: one for all, or one each.
+            both_ways: Whether to set the step from `b` to `a` as well.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, `open` is not a boolean, or the grid is a
+                world's.
+            ValueError: Two cells do not share a side, or the numbers of cells and values differ.
+        """
+        passages.set_steps(self._nav_map, a, b, open, both_ways)
+
+    def set_link(
+        self, a: CellsLike, b: CellsLike, cost: ArrayLike | None = 1, *, both_ways: bool = True
+    ) -> None:
+        """Join any two cells, as stairs or a portal do. The link works while both are open.
+
+        Args:
+            a: The cell that the link leaves, or several.
+            b: The cell that it enters, or as many.
+            cost: The hop's whole price, from 1/256 to 10,000: one for all, or one each. None
+                removes the link.
+            both_ways: Whether to set the link from `b` to `a` as well.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: A cell is joined to itself, a cost is out of range, or the numbers of cells
+                and costs differ.
+        """
+        passages.set_links(self._nav_map, a, b, cost, both_ways)
+
+    def closed_steps(self) -> IntArray:
+        """Copy out the closed steps. One that is closed both ways is there twice.
+
+        Returns:
+            An (n, 2, 2) array: the (x, y) that each leaves, and the (x, y) that it would enter.
+        """
+        with self._nav_map.lock:
+            return self._nav_map.passages.closed_steps()
+
+    def links(self) -> dict[tuple[Cell, Cell], float]:
+        """Copy out the links. One that goes both ways is there twice.
+
+        Returns:
+            The cost of each, by the cell that it leaves and the cell that it enters.
+        """
+        with self._nav_map.lock:
+            return dict(self._nav_map.passages.link_costs)
+
     def cell_at(self, point: PointLike) -> Cell:
         """Convert a point to a cell.
 
@@ -281,6 +357,7 @@ class Grid(state.Saved):
         nearest: bool = False,
         max_expanded: int | None = None,
         method: Method = "auto",
+        ties: Ties = "any",
     ) -> Path:
         """Find the cheapest path between two cells.
 
@@ -293,6 +370,8 @@ class Grid(state.Saved):
             nearest: Whether a goal out of reach gives the path to the closest cell in reach.
             max_expanded: Give up after expanding this many cells. None is no limit.
             method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+            ties: Which of the cheapest paths: `"any"`, the one with the fewest `"turns"`, or one
+                that keeps close to the straight `"line"`. The last two are slower.
 
         Returns:
             The path. It is empty, and so falsy, when there is none.
@@ -303,7 +382,7 @@ class Grid(state.Saved):
             ValueError: An option is out of range.
         """
         return _queries.find_path(
-            self._nav_map, start, goal, agent_size, blocked, nearest, max_expanded, method
+            self._nav_map, start, goal, agent_size, blocked, nearest, max_expanded, method, ties
         )
 
     def find_path_to_any(
@@ -316,6 +395,7 @@ class Grid(state.Saved):
         nearest: bool = False,
         max_expanded: int | None = None,
         method: Method = "auto",
+        ties: Ties = "any",
     ) -> Path:
         """Find the path to whichever goal is cheapest, in one search.
 
@@ -328,6 +408,8 @@ class Grid(state.Saved):
             nearest: Whether a goal out of reach gives the path to the closest cell in reach.
             max_expanded: Give up after expanding this many cells. None is no limit.
             method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+            ties: Which of the cheapest paths: `"any"`, the one with the fewest `"turns"`, or one
+                that keeps close to the straight `"line"`. The last two are slower.
 
         Returns:
             The path. It is empty, and so falsy, when there is none.
@@ -338,7 +420,7 @@ class Grid(state.Saved):
             ValueError: An option is out of range.
         """
         return _queries.find_path_to_any(
-            self._nav_map, start, goals, agent_size, blocked, nearest, max_expanded, method
+            self._nav_map, start, goals, agent_size, blocked, nearest, max_expanded, method, ties
         )
 
     def find_paths(
@@ -352,6 +434,7 @@ class Grid(state.Saved):
         nearest: bool = False,
         max_expanded: int | None = None,
         method: Method = "auto",
+        ties: Ties = "any",
     ) -> list[Path]:
         """Find many paths at once, on several threads.
 
@@ -365,6 +448,8 @@ class Grid(state.Saved):
             nearest: Whether a goal out of reach gives the path to the closest cell in reach.
             max_expanded: Give up after expanding this many cells. None is no limit.
             method: `"auto"` chooses the fastest algorithm, and `"astar"` forces plain A*.
+            ties: Which of the cheapest paths: `"any"`, the one with the fewest `"turns"`, or one
+                that keeps close to the straight `"line"`. The last two are slower.
 
         Returns:
             What `find_path` gives for each pair, whatever the number of workers.
@@ -384,6 +469,7 @@ class Grid(state.Saved):
             nearest,
             max_expanded,
             method,
+            ties,
         )
 
     def find_route(
@@ -428,11 +514,21 @@ class Grid(state.Saved):
         """
         return _queries.reachable(self._nav_map, start, max_cost, agent_size, blocked)
 
-    def flow_field(self, goals: CellsLike, *, agent_size: int = 1) -> FlowField:
+    def flow_field(
+        self,
+        goals: CellsLike,
+        *,
+        values: ArrayLike | None = None,
+        blocked: CellsLike = (),
+        agent_size: int = 1,
+    ) -> FlowField:
         """Find the way from every cell to the cheapest of some goals.
 
         Args:
             goals: One (x, y), several, or a [y, x] mask.
+            values: A starting distance, which may be negative: one for all goals, one each, or a
+                [y, x] array. A goal that a better one undercuts leads on to that. None is 0.
+            blocked: Cells, or a [y, x] mask, that can be left but not entered.
             agent_size: The side of the square agent, in cells. Its cell is its top left one.
 
         Returns:
@@ -443,18 +539,19 @@ class Grid(state.Saved):
             TypeError: A cell is not two integers, or an option is of the wrong type.
             ValueError: An option is out of range.
         """
-        return FlowField(self, goals, agent_size)
+        shape = self.height, self.width
+        return FlowField(self, flow_field.ask(shape, goals, values, blocked, agent_size))
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Test for a path without finding one.
 
         Args:
-            a: One cell.
-            b: The other.
+            a: The cell to start from.
+            b: The cell to reach.
             agent_size: The side of the square agent, in cells. Its cell is its top left one.
 
         Returns:
-            Whether any path joins them.
+            Whether any path leads from `a` to `b`.
 
         Raises:
             IndexError: A cell is outside the grid.
@@ -486,13 +583,31 @@ class Grid(state.Saved):
             b: The other.
 
         Returns:
-            Whether the line enters no wall, and passes between no two that touch.
+            Whether the line enters no wall, passes between no two that touch, and crosses no side
+            that is closed both ways.
 
         Raises:
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers.
         """
         return _queries.line_of_sight(self._nav_map, a, b)
+
+    def field_of_view(self, cell: CellLike, radius: float | None = None) -> BoolArray:
+        """Find all that can be seen from a cell.
+
+        Args:
+            cell: The viewer's (x, y). From inside a wall nothing is seen.
+            radius: How far it sees, in cells and inclusive; on hexes, in steps. None is no limit.
+
+        Returns:
+            A [y, x] mask of the open cells in `line_of_sight`, and the walls that face them.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or `radius` is not a number.
+            ValueError: `radius` is negative.
+        """
+        return _view.field_of_view(self._nav_map, cell, radius)
 
     def is_valid(
         self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None
@@ -544,7 +659,8 @@ class Grid(state.Saved):
         return picture.as_png(picture.ground(self.to_array(), self.cost_array()))
 
     def __repr__(self) -> str:
-        return f"<Grid {self.width}x{self.height}, diagonals={self.diagonals!r}>"
+        moves = f"hex={self.hex!r}" if self.hex else f"diagonals={self.diagonals!r}"
+        return f"<Grid {self.width}x{self.height}, {moves}>"
 
     def _fields(self) -> state.State:
         return dict(

@@ -11,6 +11,7 @@ from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.paths.map._costs import MAX_COST, MIN_COST
 
 _COST_RANGE = f"from 1/256 to {MAX_COST}"
+_MAX_VALUE = 10**9  # keeps a field's units in range
 
 
 def walkable_array(walkable: Any) -> BoolArray:
@@ -47,14 +48,14 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     return array
 
 
-def flags_for(cells: IntArray, value: Any) -> BoolArray:
+def flags_for(cells: IntArray, value: Any, name: str = "value") -> BoolArray:
     """One boolean per cell, from one for all or one each."""
-    array = checks.array("value", value)
+    array = checks.array(name, value)
     if array.dtype != np.bool_ and array.size:
         raise TypeError(
-            f"value must be True or False, or one of those for each cell, not {checks.show(value)}"
+            f"{name} must be True or False, or one of those for each cell, not {checks.show(value)}"
         )
-    _check_count("value", "True or False", array, cells)
+    _check_count(name, "True or False", array, cells)
     return np.full(len(cells), array, dtype=np.bool_)
 
 
@@ -75,3 +76,19 @@ def costs_for(cells: IntArray, cost: Any) -> FloatArray:
             f"cost must be {_COST_RANGE}, not {invalid[0]}; set_walkable makes a cell a wall"
         )
     return np.full(len(cells), array)
+
+
+def values_for(goals: IntArray, values: Any, shape: tuple[int, ...]) -> FloatArray:
+    """One starting value per goal, from one for all, one each, or one for every cell."""
+    array = checks.numbers("values", values)
+    if array.shape == shape:
+        array = array[goals[:, 1], goals[:, 0]]
+    _check_count("values", "one number, a [y, x] array", array, goals)
+    result = np.full(len(goals), array, dtype=np.float64)
+    if result.size and not -_MAX_VALUE <= result.min() <= result.max() <= _MAX_VALUE:
+        invalid = result[~(abs(result) <= _MAX_VALUE) & (result != np.inf)]
+        if invalid.size:
+            raise ValueError(
+                f"values must be within {_MAX_VALUE:,} of zero, or inf, not {invalid[0]}"
+            )
+    return result

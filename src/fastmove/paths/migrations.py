@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from fastmove._base.state import State
+import numpy as np
+
+from fastmove._base.state import State, packed
 from fastmove.paths import saving
 
 
@@ -10,6 +12,7 @@ def grid_from_1(grid: Any, saved: State) -> None:
     if "map" in saved:  # and not the second stage, which has only attributes
         was_prepared = saved.pop("prepared_map") is not None
         saved |= saved.pop("map") | {"cost_scale": 1, "whole_costs": True, "landmarks": None}
+        saved |= {"hex": None, "closed_steps": packed(np.empty((0, 2, 2), np.int32)), "links": []}
         if was_prepared:  # format 1 did not keep which cells its landmarks were
             nav_map = saving.load_nav_map(saved)
             nav_map.prepare()
@@ -17,4 +20,8 @@ def grid_from_1(grid: Any, saved: State) -> None:
 
 
 def flow_field_from_1(field: Any, saved: State) -> None:
-    saved |= {"goals": None, "agent_size": 1}
+    saved |= {"question": None, "hops": []}
+
+
+def area_from_1(area: Any, saved: State) -> None:
+    saved["hops"] = []

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastmove._base import checks, state
 from fastmove._base.limits import check_size
-from fastmove.paths import inputs
+from fastmove.paths import inputs, passages
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._cells import checked_cells
@@ -33,6 +33,9 @@ def save_nav_map(nav_map: NavMap) -> state.State:
             "cost_scale": costs.scale,
             "whole_costs": costs.are_whole,
             "landmarks": landmarks and _save_landmarks(landmarks),
+            "hex": nav_map.passages.hex,
+            "closed_steps": state.packed(nav_map.passages.closed_steps()),
+            "links": [(*ends, cost) for ends, cost in nav_map.passages.link_costs.items()],
         }
 
 
@@ -48,7 +51,12 @@ def load_nav_map(saved: state.State) -> NavMap:
         least = float(array.min(where=walkable, initial=least))
     costs = Costs(array, least, checks.number("diagonal_cost", saved["diagonal_cost"], 1, 2))
     costs.restore(saved["cost_scale"], saved["whole_costs"])
-    nav_map = NavMap(BitGrid(walkable, saved["diagonals"]), costs)
+    nav_map = NavMap(BitGrid(walkable, saved["diagonals"]), costs, saved["hex"])
+    steps = state.unpacked(saved["closed_steps"])
+    passages.set_steps(nav_map, steps[:, 0], steps[:, 1], False, False)
+    if saved["links"]:
+        starts, ends, prices = zip(*saved["links"], strict=True)
+        passages.set_links(nav_map, starts, ends, prices, False)
     nav_map.version = saved["version"]
     if saved["landmarks"] is not None:
         nav_map.restore_landmarks(_load_landmarks(nav_map, saved["landmarks"]))

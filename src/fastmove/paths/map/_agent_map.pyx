@@ -36,7 +36,7 @@ cdef class AgentMap:
                     == self.footprint.width
                 )
                 rows = rows + 1 if wide_enough else 0
-                if y <= cell.y:
+                if y <= cell.y and (self.bit_grid.sealed is None or not self.bit_grid.sealed[y, x]):
                     self.bit_grid.set_open(Cell(x, y), rows >= self.footprint.height)
 
 

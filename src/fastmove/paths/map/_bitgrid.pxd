@@ -1,8 +1,9 @@
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.stdlib cimport abs
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
 from fastmove._base.bits cimport bits_from, get_bit, run_from
-from fastmove.paths.map._cells cimport Cell, Size, same_cell, sign
+from fastmove.paths.map._cells cimport Cell, Size, index_of
+from fastmove.paths.map._hexes cimport Layout
+from fastmove.paths.map._links cimport Links
 from fastmove.paths.map._moves cimport EAST, NOWHERE, Moves, Rule
 
 
@@ -14,6 +15,10 @@ from fastmove.paths.map._moves cimport EAST, NOWHERE, Moves, Rule
 # either side of a lane, so no scan needs a bounds check.
 #
 # A *bit* is a padded position in a lane; an *index* is the unpadded y * width + x.
+
+
+cdef enum:
+    ALL_NINE_OPEN = 0x1FF  # from neighbourhood_at
 
 
 cdef struct Lane:
@@ -30,11 +35,18 @@ cdef struct BitPlanes:
     uint64_t* open   # a set bit is a walkable cell
     uint64_t* stops  # laid out as `open`: walls, and cells where a canonical run may turn
     Lane lanes[4]
+    # As in _passages.pxd. On a *plain* map the pointers are NULL, and the faster kernels apply.
+    Layout layout
+    const uint8_t* exits
+    const uint8_t* entries
+    const Links* links
 
 
 cdef class BitGrid:
     cdef BitPlanes planes
-    cdef object words  # owns both planes
+    cdef object words     # owns both planes
+    cdef object passages  # owns what else they point to; or None
+    cdef object sealed    # [y, x]: the windows that have a thin wall inside; or None
 
     cdef BitGrid copy(self)
     cdef bint set_open(self, Cell cell, bint value) noexcept nogil
@@ -73,29 +85,21 @@ cdef inline int neighbourhood_at(const BitPlanes* planes, Cell cell) noexcept no
     )
 
 
+cdef inline int legal_moves(const BitPlanes* planes, Cell cell, bint backward) noexcept nogil:
+    """The bits of the neighbours that a step may go to or, for a search backwards, come from."""
+    cdef int moves = planes.moves.onward[NOWHERE][neighbourhood_at(planes, cell)]
+    if planes.exits == NULL:
+        return moves
+    return moves & (planes.entries if backward else planes.exits)[index_of(planes.size, cell)]
+
+
+cdef inline int two_way_steps(const BitPlanes* planes, Cell cell) noexcept nogil:
+    """The bits of the directions in which a cell on the map has no thin wall, even of one way."""
+    if planes.exits == NULL:
+        return 0xFF
+    return planes.exits[index_of(planes.size, cell)] & planes.entries[index_of(planes.size, cell)]
+
+
 cdef inline bint can_step(const BitPlanes* planes, Cell cell, int direction) noexcept nogil:
+    """On a plain map."""
     return planes.moves.onward[NOWHERE][neighbourhood_at(planes, cell)] >> direction & 1
-
-
-cdef inline bint sees(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
-    """Whether the segment between two cells' centres is clear, in exact integers."""
-    cdef Cell step = Cell(sign(last.x - cell.x), sign(last.y - cell.y))
-    cdef int32_t dx = abs(last.x - cell.x), dy = abs(last.y - cell.y)
-    cdef int64_t lead = dx - dy  # positive while the next edge met is a vertical one
-    while is_open(planes, cell):
-        if same_cell(cell, last):
-            return True
-        if lead > 0:
-            cell.x += step.x
-            lead -= 2 * dy
-        elif lead < 0:
-            cell.y += step.y
-            lead += 2 * dx
-        elif is_open(planes, Cell(cell.x + step.x, cell.y)) or is_open(
-            planes, Cell(cell.x, cell.y + step.y)
-        ):
-            cell = Cell(cell.x + step.x, cell.y + step.y)
-            lead += 2 * (dx - dy)
-        else:
-            return False
-    return False

@@ -46,6 +46,7 @@ cdef class BitGrid:
     cdef BitGrid copy(self):
         cdef BitGrid twin = BitGrid(np.zeros((1, 1), dtype=np.bool_), "clear")
         twin.words, twin.planes = self.words.copy(), self.planes
+        twin.passages, twin.sealed = self.passages, self.sealed
         twin.planes.open = <uint64_t*>address(twin.words[0])
         twin.planes.stops = <uint64_t*>address(twin.words[1])
         return twin

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.long cimport PyLong_AsLongAndOverflow
+from libc.stdint cimport uint8_t
 
 from fastmove._base.arrays cimport address
 
@@ -52,7 +53,7 @@ cdef CellList read_cells(str name, object value, Size size):
             raise ValueError(
                 f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
             )
-        return CellList(np.argwhere(value)[:, ::-1])
+        return cells_in_mask(value.view(np.uint8))
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
         value = np.array(value)
         if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
@@ -70,6 +71,19 @@ cdef CellList read_cells(str name, object value, Size size):
         cell = read_cell(name, row, size)
         checked += (cell.x, cell.y)
     return CellList(checked)
+
+
+cdef CellList cells_in_mask(const uint8_t[:, :] mask):
+    cdef CellList listed = CellList(np.empty((np.count_nonzero(mask) + 1, 2), dtype=np.int32))
+    cdef Cell* cells = <Cell*>listed.cells.items
+    cdef Py_ssize_t count = 0, most = listed.cells.count - 1
+    cdef int32_t x, y
+    for y in range(mask.shape[0]):
+        for x in range(mask.shape[1]):
+            cells[count] = Cell(x, y)  # into the spare row, at worst
+            count += (mask[y, x] != 0) & (count < most)
+    listed.array, listed.cells.count = listed.array[:count], count
+    return listed
 
 
 def whole_pair(name, value):

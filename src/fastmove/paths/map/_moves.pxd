@@ -31,6 +31,10 @@ cdef inline int32_t step_y(int direction) noexcept nogil:
     return (0b01_00_00_10_10_00_01_10_01 >> 2 * direction & 3) - 1
 
 
+cdef inline int opposite(int direction) noexcept nogil:
+    return direction ^ 2
+
+
 cdef inline int direction_of(int32_t dx, int32_t dy) noexcept nogil:
     """The direction of a step of -1, 0 or 1 on each axis, from a hex digit for each."""
     return <unsigned long long>0x415_082_736 >> 4 * (3 * dy + dx + 4) & 15

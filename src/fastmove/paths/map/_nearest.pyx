@@ -1,14 +1,16 @@
 """The open cells closest to a target as the crow flies, by scanning rows outwards from it."""
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.math cimport sqrt
-from libc.stdint cimport INT32_MAX, int64_t
+from libc.stdint cimport INT32_MAX, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from fastmove._base.bits cimport run_from
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport bit_of, is_open
-from fastmove.paths.map._cells cimport append_cell, bounds_of, reserve_cells
+from fastmove.paths.map._cells cimport append_cell, bounds_of, index_of, inside, reserve_cells
+from fastmove.paths.map._hexes cimport SQUARES, cell_along, is_side
 from fastmove.paths.map._moves cimport EAST, WEST, step_x
 from fastmove.paths.map._regions cimport NO_REGION
 
@@ -35,12 +37,54 @@ cdef int closest_cells(
     cdef Scan scan = Scan(planes, region, INT32_MAX, found)  # no two cells are that far apart
     cdef CellVector copy = CellVector(NULL, 0, 0)
     found.count = 0
+    if planes.layout != SQUARES:
+        return closest_hexes(planes, targets, regions, region, found)
     try:
         reserve_cells(&copy, targets.count)
         memcpy(copy.items, targets.items, targets.count * sizeof(Cell))
         return scan_clusters(&scan, regions, copy.items, targets.count)
     finally:
         free_items(copy.items)
+
+
+cdef int closest_hexes(
+    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, CellVector* found
+) except -1 nogil:
+    """Go out from the targets a ring at a time, through walls and all."""
+    cdef uint8_t* seen = <uint8_t*>PyMem_RawCalloc(planes.size.width, planes.size.height)
+    cdef CellVector rings = CellVector(NULL, 0, 0)
+    cdef Py_ssize_t first = 0, end, number
+    cdef int heading
+    cdef Cell cell
+    if seen == NULL:
+        with gil:
+            raise MemoryError
+    try:
+        for cell in targets.items[:targets.count]:
+            add_unseen(planes, cell, seen, &rings)
+        while first < rings.count and found.count == 0:
+            end = rings.count
+            for number in range(first, end):
+                cell = rings.items[number]
+                if is_open(planes, cell) and (region == NO_REGION or regions.is_in(cell, region)):
+                    append_cell(found, cell)
+                for heading in range(8):
+                    if is_side(planes.layout, heading):
+                        add_unseen(planes, cell_along(planes.layout, cell, heading), seen, &rings)
+            first = end
+    finally:
+        PyMem_RawFree(seen)
+        free_items(rings.items)
+    return 0
+
+
+cdef inline int add_unseen(
+    const BitPlanes* planes, Cell cell, uint8_t* seen, CellVector* cells
+) except -1 nogil:
+    if inside(planes.size, cell.x, cell.y) and not seen[index_of(planes.size, cell)]:
+        seen[index_of(planes.size, cell)] = True
+        append_cell(cells, cell)
+    return 0
 
 
 cdef bint move_to_open(const BitPlanes* planes, Cell* cell) except -1:
@@ -123,8 +167,9 @@ cdef int32_t steps_to_open(
         steps += run_from(planes.open, bit + steps, False, end - steps)
         if steps == end:
             return -1
-        if region == NO_REGION or region == regions.region_at(
-            Cell(cell.x + steps * step_x(direction), cell.y)
+        if region == NO_REGION or regions.is_in(
+            Cell(cell.x + steps * step_x(direction), cell.y), region
         ):
             return steps
-        steps += run_from(planes.open, bit + steps, True, end - steps)
+        # Only on a plain map are all the open cells of a stretch in one region.
+        steps += run_from(planes.open, bit + steps, True, end - steps) if planes.exits == NULL else 1

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base.vector cimport IntVector, grow
 from fastmove.paths.map._bitgrid cimport BitPlanes
@@ -7,6 +7,7 @@ from fastmove.paths.map._cells cimport Cell, Cells
 
 cdef enum:
     NO_REGION = -1
+    MARKED_REGIONS = -2  # stands for all that the latest `mark` reached
 
 
 cdef struct Run:  # open cells side by side in a row
@@ -41,7 +42,18 @@ cdef class Regions:
     cdef int32_t count   # regions are numbered from 0
     cdef RunVector runs  # row by row
     cdef IntVector rows  # where each row's runs begin, and where the last row's end
+    # One-way steps and links between regions, each as from << 32 | to, sorted; then all reversed.
+    cdef IntVector arcs[2]
+    cdef IntVector marks    # by region: the number of the latest `mark` that reached it
+    cdef IntVector pending  # its scratch
+    cdef int64_t mark_number
 
     cdef int refresh(self, const BitPlanes* planes) except -1 nogil
     cdef int32_t region_at(self, Cell cell) noexcept nogil
+    cdef int join_by_steps(self, const BitPlanes* planes, int32_t y) except -1 nogil
+    cdef int list_arcs(self, const BitPlanes* planes) except -1 nogil
+    cdef int add_arc(self, Cell start, Cell end) except -1 nogil
+    cdef void mark(self, Cells seeds, bint backward) noexcept nogil
+    cdef void mark_region(self, int32_t region) noexcept nogil
+    cdef bint is_in(self, Cell cell, int32_t region) noexcept nogil
     cdef bint joins(self, Cell start, Cells goals) noexcept nogil

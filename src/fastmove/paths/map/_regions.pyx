@@ -1,15 +1,19 @@
 """Connected regions, by union-find over the runs of open cells in each row.
 
 A map has far fewer runs than cells, so labelling it costs about as much as one long search.
+Only two-way steps unite runs. One-way steps and links are arcs from one region to another.
 """
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memset
 
-from fastmove._base.bits cimport run_from
-from fastmove._base.vector cimport append_int, free_items
-from fastmove.paths.map._bitgrid cimport bit_of
-from fastmove.paths.map._moves cimport ALWAYS, EAST
+from fastmove._base.bits cimport lowest_bit, run_from
+from fastmove._base.vector cimport append_int, free_items, pop_int, reserve_ints
+from fastmove.paths.map._bitgrid cimport bit_of, legal_moves, two_way_steps
+from fastmove.paths.map._cells cimport cell_of
+from fastmove.paths.map._links cimport Link
+from fastmove.paths.map._moves cimport ALWAYS, EAST, NORTH, NORTH_EAST, NORTH_WEST, step_x, step_y
 
 
 @cython.final
@@ -17,6 +21,10 @@ cdef class Regions:
     def __dealloc__(self):
         free_items(self.runs.items)
         free_items(self.rows.items)
+        free_items(self.arcs[0].items)
+        free_items(self.arcs[1].items)
+        free_items(self.marks.items)
+        free_items(self.pending.items)
 
     cdef int refresh(self, const BitPlanes* planes) except -1 nogil:
         cdef int32_t y, number
@@ -28,7 +36,9 @@ cdef class Regions:
         for y in range(planes.size.height):
             collect_runs(planes, y, &self.runs)
             append_int(&self.rows, self.runs.count)
-            if y:
+            if y and planes.exits != NULL:
+                self.join_by_steps(planes, y)
+            elif y:
                 # Any other legal diagonal step can be made as two straight ones.
                 join_rows(self.runs.items, self.rows.items + y - 1, planes.rule == ALWAYS)
         # A run's parent precedes it, so one pass turns parents into region numbers.
@@ -39,8 +49,95 @@ cdef class Regions:
                 self.count += 1
             else:
                 runs[number].region = runs[runs[number].region].region
+        self.list_arcs(planes)
         self.fresh = True
         return 0
+
+    cdef int join_by_steps(self, const BitPlanes* planes, int32_t y) except -1 nogil:
+        """Unite the runs of a row with those above it."""
+        cdef Run* runs = self.runs.items
+        cdef int64_t run, upper
+        cdef int32_t x
+        cdef int moves, direction
+        self.pending.count = 0
+        reserve_ints(&self.pending, planes.size.width)
+        cdef int64_t* above = self.pending.items  # by column
+        for upper in range(self.rows.items[y - 1], self.rows.items[y]):
+            for x in range(runs[upper].first, runs[upper].end):
+                above[x] = upper
+        for run in range(self.rows.items[y], self.rows.items[y + 1]):
+            upper = -1
+            for x in range(runs[run].first, runs[run].end):
+                moves = legal_moves(planes, Cell(x, y), False) & two_way_steps(planes, Cell(x, y))
+                moves &= 1 << NORTH | 1 << NORTH_WEST | 1 << NORTH_EAST
+                while moves:
+                    direction = lowest_bit(moves)
+                    moves &= moves - 1
+                    if above[x + step_x(direction)] != upper:
+                        upper = above[x + step_x(direction)]
+                        unite(runs, <int32_t>upper, <int32_t>run)
+        return 0
+
+    cdef int list_arcs(self, const BitPlanes* planes) except -1 nogil:
+        cdef const Link* link
+        cdef int32_t index
+        cdef int moves, direction, end
+        cdef Cell cell
+        self.arcs[0].count = self.arcs[1].count = self.marks.count = self.pending.count = 0
+        for index in range(0 if planes.exits == NULL else planes.size.width * planes.size.height):
+            if planes.exits[index] & ~planes.entries[index]:
+                cell = cell_of(planes.size, index)
+                moves = legal_moves(planes, cell, False) & ~planes.entries[index]
+                for direction in range(8):
+                    if moves >> direction & 1:
+                        self.add_arc(cell, Cell(cell.x + step_x(direction), cell.y + step_y(direction)))
+        if planes.links != NULL:
+            for link in planes.links.lists[0][:planes.links.count]:
+                self.add_arc(link.cell, link.other)
+        for end in range(2 if self.arcs[0].count else 0):
+            qsort(self.arcs[end].items, self.arcs[end].count, sizeof(int64_t), compare_arcs)
+        reserve_ints(&self.marks, self.count + 1)
+        reserve_ints(&self.pending, self.count + 1)
+        memset(self.marks.items, 0, self.count * sizeof(int64_t))
+        return 0
+
+    cdef int add_arc(self, Cell start, Cell end) except -1 nogil:
+        cdef int64_t first = self.region_at(start), second = self.region_at(end)
+        if first != second and first != NO_REGION and second != NO_REGION:
+            append_int(&self.arcs[0], first << 32 | second)
+            append_int(&self.arcs[1], second << 32 | first)
+        return 0
+
+    cdef void mark(self, Cells seeds, bint backward) noexcept nogil:
+        """Mark the regions that can be reached from some cells or, if `backward`, that reach them."""
+        cdef const IntVector* arcs = &self.arcs[backward]
+        cdef Py_ssize_t low, high, middle
+        cdef int64_t region
+        cdef Cell seed
+        self.mark_number += 1
+        self.pending.count = 0
+        for seed in seeds.items[:seeds.count]:
+            self.mark_region(self.region_at(seed))
+        while self.pending.count:
+            region, low, high = pop_int(&self.pending), 0, arcs.count
+            while low < high:
+                middle = (low + high) >> 1
+                low, high = (middle + 1, high) if arcs.items[middle] >> 32 < region else (low, middle)
+            while low < arcs.count and arcs.items[low] >> 32 == region:
+                self.mark_region(<int32_t>arcs.items[low])
+                low += 1
+
+    cdef inline void mark_region(self, int32_t region) noexcept nogil:
+        if region != NO_REGION and self.marks.items[region] != self.mark_number:
+            self.marks.items[region], self.pending.items[self.pending.count] = self.mark_number, region
+            self.pending.count += 1
+
+    cdef bint is_in(self, Cell cell, int32_t region) noexcept nogil:
+        """`region` may be MARKED_REGIONS."""
+        cdef int32_t own = self.region_at(cell)
+        if region != MARKED_REGIONS or own == NO_REGION:
+            return own == region
+        return self.marks.items[own] == self.mark_number
 
     cdef int32_t region_at(self, Cell cell) noexcept nogil:
         cdef const Run* runs = self.runs.items
@@ -56,42 +153,54 @@ cdef class Regions:
         return NO_REGION
 
     cdef bint joins(self, Cell start, Cells goals) noexcept nogil:
-        cdef int32_t region = self.region_at(start)
-        cdef Py_ssize_t goal
-        if region != NO_REGION:
-            for goal in range(goals.count):
-                if self.region_at(goals.items[goal]) == region:
-                    return True
+        """Whether a path leads from `start` to any goal. This marks what it can reach."""
+        cdef Cell goal
+        self.mark(Cells(&start, 1), False)
+        for goal in goals.items[:goals.count]:
+            if self.is_in(goal, MARKED_REGIONS):
+                return True
         return False
 
 
 cdef int collect_runs(const BitPlanes* planes, int32_t y, RunVector* runs) except -1 nogil:
     """Append a row's runs, each as its own parent."""
     cdef int64_t row = bit_of(planes, EAST, Cell(0, y))
-    cdef int64_t first, end = 0, width = planes.size.width
+    cdef int64_t first, end = 0, x, width = planes.size.width
     while True:
         first = end + run_from(planes.open, row + end, False, width - end)
         if first == width:
             return 0
         end = first + run_from(planes.open, row + first, True, width - first)
+        for x in range(first, first if planes.exits == NULL else end - 1):
+            if not two_way_steps(planes, Cell(x, y)) >> EAST & 1:
+                append_run(runs, Run(first, x + 1, runs.count))
+                first = x + 1
         append_run(runs, Run(first, end, runs.count))
 
 
 cdef void join_rows(Run* runs, const int64_t* bounds, int reach) noexcept nogil:
     """Unite the runs of two rows that overlap, or come within `reach` of it."""
     cdef int64_t upper = bounds[0], lower = bounds[1]
-    cdef int32_t upper_root, lower_root
     while upper < bounds[1] and lower < bounds[2]:
         if (
             runs[upper].first < runs[lower].end + reach
             and runs[lower].first < runs[upper].end + reach
         ):
-            upper_root, lower_root = root_of(runs, upper), root_of(runs, lower)
-            runs[max(upper_root, lower_root)].region = min(upper_root, lower_root)
+            unite(runs, upper, lower)
         if runs[upper].end < runs[lower].end:
             upper += 1
         else:
             lower += 1
+
+
+cdef inline void unite(Run* runs, int32_t first, int32_t second) noexcept nogil:
+    first, second = root_of(runs, first), root_of(runs, second)
+    runs[max(first, second)].region = min(first, second)
+
+
+cdef int compare_arcs(const void* first, const void* second) noexcept nogil:
+    cdef int64_t one = (<const int64_t*>first)[0], other = (<const int64_t*>second)[0]
+    return (one > other) - (one < other)
 
 
 cdef inline int32_t root_of(Run* runs, int32_t run) noexcept nogil:

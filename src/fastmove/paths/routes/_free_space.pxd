@@ -3,7 +3,7 @@
 # A *position* is the box's top left corner. A *window* is the block of whole cells that the box
 # needs, named by its top left cell, and is open where the box's AgentMap is. The box has some
 # `slack` in its window, so window i holds the positions [i, i + slack]. The *gap* between two
-# windows is free if both are open. A point has a slack of 1.
+# windows is free if both are open, and so is the step between them. A point has a slack of 1.
 #
 # Routes keep a thin `skin` away from walls where there is the slack for it, so that rounding never
 # puts one of their points inside a wall, and a point never slips between two that touch.
@@ -13,9 +13,9 @@ from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport grow
-from fastmove.paths.map._bitgrid cimport BitPlanes, open_run
+from fastmove.paths.map._bitgrid cimport BitPlanes, open_run, two_way_steps
 from fastmove.paths.map._cells cimport Cell, inside
-from fastmove.paths.map._moves cimport EAST
+from fastmove.paths.map._moves cimport EAST, SOUTH
 
 
 cdef struct PointVector:
@@ -156,8 +156,9 @@ cdef inline bint row_is_open(const BitPlanes* planes, int32_t y, CellRange colum
 cdef inline bint fits(const FreeSpace* space, Point position) noexcept nogil:
     cdef CellRange columns = windows_under(&space.x, position.x, position.x)
     cdef CellRange rows = windows_under(&space.y, position.y, position.y)
-    return row_is_open(space.planes, rows.first, columns) and row_is_open(
-        space.planes, rows.last, columns
+    return (
+        row_is_open(space.planes, rows.first, columns) and row_is_open(space.planes, rows.last, columns)
+        and (space.planes.exits == NULL or not crosses_thin_wall(space, position, position))
     )
 
 
@@ -184,5 +185,50 @@ cdef inline bint slides(
             y,
             windows_under(&space.x, min(enters, leaves) - pad_x, max(enters, leaves) + pad_x),
         ):
+            return False
+    return space.planes.exits == NULL or not crosses_thin_wall(space, first, last)
+
+
+cdef inline bint crosses_thin_wall(const FreeSpace* space, Point first, Point last) noexcept nogil:
+    """Whether a segment comes within half a skin of the gap at a closed step.
+
+    A point's gaps have no width, so with no skin it would slip through where two walls join.
+    """
+    first, last = inside_skin(space, first), inside_skin(space, last)
+    if last.y < first.y:
+        first, last = last, first
+    cdef double pad = space.y.skin / 2 - space.y.snap, top
+    cdef CellRange rows = windows_under(&space.y, first.y, last.y), columns
+    cdef int32_t y
+    for y in range(max(rows.first, 0), min(rows.last + 1, space.planes.size.height)):
+        columns = columns_within(space, first, last, y - 1 + space.y.slack - pad, y + 1 + pad)
+        if not all_step(space.planes, y, CellRange(columns.first, columns.last - 1), EAST):
+            return True
+        top = y + space.y.slack - pad
+        if y < rows.last and not all_step(
+            space.planes, y, columns_within(space, first, last, top, y + 1 + pad), SOUTH
+        ):
+            return True
+    return False
+
+
+cdef inline CellRange columns_within(
+    const FreeSpace* space, Point first, Point last, double top, double bottom
+) noexcept nogil:
+    """The windows that a descending segment needs between two heights, with half a skin."""
+    cdef double enters = first.x, leaves = last.x, pad = space.x.skin / 2, slope
+    if last.y - first.y >= space.y.snap:
+        slope = (last.x - first.x) / (last.y - first.y)
+        enters = first.x + slope * (min(max(top, first.y), last.y) - first.y)
+        leaves = first.x + slope * (min(max(bottom, first.y), last.y) - first.y)
+    return windows_under(&space.x, min(enters, leaves) - pad, max(enters, leaves) + pad)
+
+
+cdef inline bint all_step(
+    const BitPlanes* planes, int32_t y, CellRange columns, int direction
+) noexcept nogil:
+    cdef int32_t x
+    for x in range(max(columns.first, 0), min(columns.last + 1, planes.size.width)):
+        if not two_way_steps(planes, Cell(x, y)) >> direction & 1:
             return False
     return True

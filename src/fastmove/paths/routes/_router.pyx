@@ -10,9 +10,9 @@ from fastmove._base.vector cimport free_items
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._bitgrid cimport is_open
+from fastmove.paths.map._bitgrid cimport is_open, two_way_steps
 from fastmove.paths.map._cells cimport Cell, CellVector, Cells, append_cell, cells_of, same_cell
-from fastmove.paths.map._moves cimport CLEAR, EAST, WEST
+from fastmove.paths.map._moves cimport CLEAR, EAST, SOUTH, WEST
 from fastmove.paths.map._nearest cimport steps_to_open
 from fastmove.paths.map._regions cimport NO_REGION, Regions
 from fastmove.paths.routes._free_space cimport (
@@ -20,7 +20,7 @@ from fastmove.paths.routes._free_space cimport (
     inside_skin, new_axis, slides, to_position, to_world, window_of, windows_under
 )
 from fastmove.paths.routes._smoothing cimport Smoother
-from fastmove.paths.search._searcher cimport Answer, Options, Searcher
+from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Options, Searcher
 from fastmove.paths.search._state cimport FOUND, NEAREST, RAISED, UNREACHABLE, Outcome
 
 from fastmove._base import checks
@@ -79,7 +79,10 @@ cdef bint scan_band(
         left = free_column(space, rows, column, WEST, limit, regions, region)
     if column + 1 < width:
         right = free_column(space, rows, column + 1, EAST, limit, regions, region)
-    if left >= 0 and right == left + 1:
+    if left >= 0 and right == left + 1 and (
+        two_way_steps(space.planes, Cell(left, rows.first))
+        & two_way_steps(space.planes, Cell(left, rows.last)) & 1 << EAST
+    ):
         consider(scan, Point(clamp_into(&space.x, CellRange(left, right), scan.target.x), y))
         return True
     if left >= 0:
@@ -102,7 +105,9 @@ cdef int32_t free_column(
         if steps < 0:
             break
         column += steps * step
-        if is_open(space.planes, Cell(column, rows.last)):
+        if rows.first == rows.last or is_open(space.planes, Cell(column, rows.last)) and (
+            two_way_steps(space.planes, Cell(column, rows.first)) & 1 << SOUTH
+        ):
             return column
         column += step
         reach -= steps + 1
@@ -236,7 +241,7 @@ cdef class Router:
         cdef FreeSpace* space = &self.space
         cdef const Point* ends = self.ends.items
         cdef Py_ssize_t number, count = self.ends.count
-        cdef Options options = Options(Cells(NULL, 0), False, False, INT64_MAX)
+        cdef Options options = Options(Cells(NULL, 0), False, False, INT64_MAX, ANY_PATH)
         cdef Answer answer
         cdef Cell end
         if count == 1 and self.nav_map.costs.array is None and slides(space, first, ends[0], 1):
@@ -259,6 +264,8 @@ cdef class Router:
         self.smoother.smooth(
             space, searcher.search.step_costs.cells, answer.corners, first, ends[number], &self.line
         )
+        if space.planes.exits != NULL:
+            self.smoother.avoid_thin_walls(answer.corners, first, ends[number])
         return True
 
 

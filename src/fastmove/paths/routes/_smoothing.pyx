@@ -243,7 +243,7 @@ cdef double cost_along(
 
 
 cdef enum:
-    WEIGHTED_PASSES = 6  # of short cuts; each can shorten the list of points sevenfold
+    SHORT_CUT_PASSES = 6  # each can shorten the list of points sevenfold
 
 cdef CostLimit NO_LIMIT = CostLimit(NULL, 0, CellRange(0, 0))
 
@@ -276,6 +276,28 @@ cdef class Smoother:
             self.tighten(NO_LIMIT)
         return 0
 
+    cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1:
+        """Portals do not see them. If the taut line meets one, go by the windows' centres instead."""
+        cdef const Point* points = self.line.items
+        cdef Py_ssize_t number = 1
+        while number < self.line.count and slides(self.space, points[number - 1], points[number], 0):
+            number += 1
+        if number >= self.line.count:
+            return 0
+        self.rough.count = 0
+        append_point(&self.rough, first)
+        for number in range(corners.count):
+            self.add_window(corners.items[number])
+        append_point(&self.rough, last)
+        self.line[0], self.rough = self.rough, self.line[0]
+        return self.cut_corners_repeatedly()
+
+    cdef int cut_corners_repeatedly(self) except -1:
+        for _ in range(SHORT_CUT_PASSES):
+            if not cut_corners(self.space, self.costs, self.line):
+                break
+        return 0
+
     cdef int smooth_by_cost(self, Cells corners, Point first, Point last) except -1:
         """Pull each stretch of one cost taut within ground that is no dearer, then cut corners."""
         cdef Cell cell = corners.items[0], corner, ahead
@@ -298,10 +320,7 @@ cdef class Smoother:
         append_point(&self.rough, point_in(self.space, cell, last))
         self.tighten(limit)
         add_bend(self.line, last)
-        for _ in range(WEIGHTED_PASSES):
-            if not cut_corners(self.space, self.costs, self.line):
-                break
-        return 0
+        return self.cut_corners_repeatedly()
 
     cdef bint continue_stretch(self, Cell cell, Cell ahead, double cost) except -1:
         """Whether a step keeps to ground of this cost or less, and ends on this cost."""

@@ -1,11 +1,13 @@
-# A path under construction: the cells where it starts, turns and ends.
+# A path under construction: the cells where it starts, turns and ends. A marker, which is no cell,
+# stands between the two ends of a link.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, open_run
 from fastmove.paths.map._cells cimport (
-    Cell, CellVector, Cells, Size, cell_of, index_of, reserve_cells, same_cell, sign, steps_between
+    Cell, CellVector, Cells, Size, append_cell, cell_of, index_of, reserve_cells, same_cell, sign,
+    steps_between
 )
 from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.map._moves cimport NEVER, Rule, direction_of
@@ -29,12 +31,20 @@ cdef inline int add_corner(CellVector* corners, Cell cell) except -1 nogil:
     cdef Py_ssize_t last = corners.count - 1
     if last >= 0 and same_cell(cells[last], cell):
         return 0
-    if last < 1 or (
+    if last < 1 or is_hop(cells[last]) or is_hop(cells[last - 1]) or (
         direction_between(cells[last - 1], cells[last]) != direction_between(cells[last], cell)
     ):
         corners.count += 1
     cells[corners.count - 1] = cell
     return 0
+
+
+cdef inline int add_hop(CellVector* corners) except -1 nogil:
+    return append_cell(corners, Cell(-1, -1))
+
+
+cdef inline bint is_hop(Cell corner) noexcept nogil:
+    return corner.x < 0
 
 
 cdef inline void reverse(CellVector* corners) noexcept nogil:

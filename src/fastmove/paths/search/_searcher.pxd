@@ -14,11 +14,16 @@ cdef enum Method:
     JUMP_POINTS, ASTAR, BLOCKS
 
 
+cdef enum Ties:  # in the order of TIES in _queries.pyx
+    ANY_PATH, FEWEST_TURNS, NEAR_LINE
+
+
 cdef struct Options:
     Cells blocked
     bint nearest
     bint astar            # search by A* over cells, whatever the map
     int64_t max_expanded  # INT64_MAX for no limit
+    Ties ties
 
 
 cdef struct Answer:
@@ -35,6 +40,7 @@ cdef class Searcher:
     cdef LandmarkTable landmarks    # or None
     cdef object cost_array          # keeps the costs alive
     cdef double diagonal_cost
+    cdef int nudge                  # as in Costs
     cdef StepCosts block_costs
     cdef Cell cost_shift            # see `shift_costs`
     cdef BlockSearch narrow_blocks  # each is made by the first search that needs it
@@ -60,6 +66,10 @@ cdef class Searcher:
     cdef Outcome search_once(
         self, Cell start, Cells goals, const Options* options, Regions regions, bint either_way
     ) except RAISED nogil
+    cdef Outcome search_graph(
+        self, Cell start, Cells goals, const Options* options, bint backward
+    ) except RAISED nogil
+    cdef void use_exact_costs(self, bint nudges) noexcept nogil
     cdef bint take_direct_path(self, Cell start, Cell goal, bint* backward) except -1 nogil
     cdef Outcome search_cells(
         self, Kernel kernel, Cell start, Cells goals, int64_t limit, Regions regions, bint backward

@@ -16,8 +16,10 @@ from fastmove.paths.map._agent_map cimport cover
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, reserve_cells, steps_between
 from fastmove.paths.map._costs cimport cost_at, diagonal_saving, least_step, step_units
+from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST
 from fastmove.paths.map._nearest cimport closest_cells
+from fastmove.paths.map._regions cimport MARKED_REGIONS
 from fastmove.paths.search._astar cimport astar
 from fastmove.paths.search._corners cimport (
     DIRECT, is_cheapest, path_cost, reverse, trace, try_direct_path
@@ -28,6 +30,10 @@ from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, FOUND, GAVE_UP, NEAREST, PAUSED, UNREACHABLE, Heuristic, Node, link_to,
     offer
 )
+from fastmove.paths.search.graph._graph_search cimport (
+    exact_costs, find_shortcuts, finish_level, graph_astar, graph_path_cost, seed_graph, trace_graph
+)
+from fastmove.paths.search.graph._ties cimport trace_fewest_turns, trace_near_line
 
 import numpy as np
 
@@ -68,6 +74,7 @@ cdef class Searcher:
             self.forget(Cell(size.width - 1, size.height - 1), size)
         self.agent_map, self.landmarks = agent_map, landmarks
         self.cost_array, self.diagonal_cost = costs.array, costs.diagonal_cost
+        self.nudge = costs.nudge
         self.search.planes, self.search.step_costs = agent_map.bit_grid.planes, costs.step_costs
         self.block_costs, self.cost_shift = costs.block_costs, Cell(0, 0)
         self.search.lengths[0] = step_units(&costs.step_costs, 1, EAST)
@@ -103,6 +110,8 @@ cdef class Searcher:
             answer.corners = cells_of(&self.corners)
             answer.cost = path_cost(
                 answer.corners, self.search.planes.size, &self.search.step_costs, self.diagonal_cost
+            ) if self.search.planes.links == NULL else graph_path_cost(
+                answer.corners, &self.search, self.diagonal_cost
             )
         return 0
 
@@ -120,7 +129,8 @@ cdef class Searcher:
             return outcome
         if outcome == UNREACHABLE:
             regions.refresh(planes)
-            closest_cells(planes, goals, regions, regions.region_at(start), &self.closest)
+            regions.mark(Cells(&start, 1), False)
+            closest_cells(planes, goals, regions, MARKED_REGIONS, &self.closest)
             goals = cells_of(&self.closest)
             outcome = self.search_once(start, goals, options, regions, True)
         if outcome == GAVE_UP and self.search.backward:
@@ -138,16 +148,19 @@ cdef class Searcher:
         cdef Method method = choose_method(&self.search, options)
         cdef bint backward = goals.count > 1  # many goals are many seeds, with the start as target
         cdef int64_t limit = options.max_expanded
+        cdef bint is_graph = self.search.planes.exits != NULL or options.ties != ANY_PATH
         cdef Outcome outcome
         if goals.count == 1 and not is_open(&self.search.planes, goals.items[0]):
             return UNREACHABLE
-        if goals.count == 1 and not options.astar:
+        if goals.count == 1 and not (options.astar or is_graph):
             if self.take_direct_path(start, goals.items[0], &backward):
                 return FOUND
             backward &= either_way
         if limit == INT64_MAX and self.agent_map.regions.fresh:
             if not self.agent_map.regions.joins(start, goals):
                 return UNREACHABLE
+        if is_graph:
+            return self.search_graph(start, goals, options, backward)
         if method == JUMP_POINTS:
             return self.search_cells(jump_point_search, start, goals, limit, regions, backward)
         if method == ASTAR:
@@ -166,6 +179,39 @@ cdef class Searcher:
         with gil:
             self.block_search(True)
         return self.search_blocks(self.wide_blocks, start, goals, regions)
+
+    cdef Outcome search_graph(
+        self, Cell start, Cells goals, const Options* options, bint backward
+    ) except RAISED nogil:
+        cdef Search* search = &self.search
+        if search.planes.links != NULL or search.planes.layout != SQUARES or options.ties:
+            self.use_exact_costs(search.planes.layout == SQUARES and not options.ties)
+        self.begin(start if backward else goals.items[0], backward)
+        find_shortcuts(search)
+        seed_graph(search, goals if backward else Cells(&start, 1))
+        cdef Progress progress = self.run_kernel(graph_astar, options.max_expanded)
+        if progress == EXHAUSTED or search.closest_estimate == INT64_MAX and backward:
+            return UNREACHABLE if progress == EXHAUSTED else GAVE_UP
+        if progress == ARRIVED and options.ties:
+            self.run_kernel(finish_level, options.max_expanded)
+        if progress == PAUSED or not options.ties:
+            trace_graph(&self.corners, search, search.closest if progress == PAUSED else search.target)
+        elif options.ties == FEWEST_TURNS:
+            trace_fewest_turns(&self.corners, search)
+        else:
+            trace_near_line(&self.corners, search)
+        if not backward:
+            reverse(&self.corners)
+        return FOUND if progress == ARRIVED else GAVE_UP
+
+    cdef void use_exact_costs(self, bint nudges) noexcept nogil:
+        """Until the next `bind`. Landmarks know nothing of links, and count in other units."""
+        self.search.step_costs = exact_costs(
+            &self.search.step_costs, self.diagonal_cost, self.nudge * nudges
+        )
+        if self.landmarks is not None:
+            with gil:
+                self.landmarks = None
 
     cdef bint take_direct_path(self, Cell start, Cell goal, bint* backward) except -1 nogil:
         """Try the two paths with one bend. Nothing beats one that keeps to the cheapest ground."""

@@ -23,6 +23,7 @@ cdef extern from "portable.h" nogil:
 
 cdef enum:
     LANDMARKS = 12  # on a uniform grid: as many as widest_gap compares
+    MAX_SHORTCUTS = 16
 
 
 cdef struct Heuristic:
@@ -64,21 +65,29 @@ cdef enum Progress:
     PAUSED, ARRIVED, EXHAUSTED
 
 
+cdef struct Shortcut:  # a link that may lead towards the target
+    Cell entry
+    int64_t units  # the least from there, through the link
+
+
 cdef struct Search:
     BitPlanes planes
     StepCosts step_costs
     int64_t lengths[2]  # those of `step_costs`, as whole units: all that uniform costs need
     Heuristic heuristic
     OpenList open_list
-    Node* nodes         # by index
+    Node* nodes                        # by index
     uint16_t stamp
-    bint backward       # the seeds are the goals, so a step pays for the cell that it leaves
-    int32_t target      # an index
-    int32_t closest     # the expanded cell with the least estimate
+    bint backward  # the seeds are the goals, so a step pays for the cell that it leaves
+    int32_t target                     # an index
+    int32_t closest                    # the expanded cell with the least estimate
     int64_t closest_estimate
     int64_t expanded
-    int64_t budget      # for `visit_within_budget` alone: the most units to spend
-    IntVector visited   # and the indices that it settled, in order
+    int64_t budget                     # for `visit_within_budget` alone: the most units to spend
+    IntVector visited                  # and the indices that it settled, in order
+    Shortcut shortcuts[MAX_SHORTCUTS]  # these three are for graph/_graph_search.pyx
+    Py_ssize_t shortcut_count
+    int64_t estimate_cap
 
 
 # Expands cells until `search.expanded` reaches the second argument, and can then be called again.

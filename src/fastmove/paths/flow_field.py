@@ -1,0 +1,225 @@
+"""The result of `Grid.flow_field`."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base import checks, state
+from fastmove._base.limits import MAX_SIDE
+from fastmove._base.types import Cell, CellLike, FloatArray
+from fastmove._base.views import read_only
+from fastmove.paths import inputs, migrations
+from fastmove.paths._flow_field import FieldFlood
+from fastmove.paths._graph_field import flood_graph
+from fastmove.paths._navmap import NavMap
+from fastmove.paths._path import Path, path_through, trace_directions
+from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
+
+
+class Question(NamedTuple):
+    """What a field was asked for, checked."""
+
+    goals: CellList
+    values: FloatArray | None
+    blocked: CellList
+    agent_size: int
+
+
+class Mapped(Protocol):
+    """A Grid, as its fields see it."""
+
+    _nav_map: NavMap
+
+
+class FlowField(state.Saved):
+    """The way from every cell to the cheapest of some goals, as the grid was when last asked."""
+
+    __module__ = "fastmove"
+    _OWN = frozenset(
+        {"_grid", "_question", "_version", "_distance", "_direction", "_hops", "_flood"}
+    )
+    _MIGRATIONS = (migrations.flow_field_from_1,)
+    _flood: FieldFlood | None
+    _direction: NDArray[Any]
+    _hops: frozenset[int]  # the indices of the cells whose directions are links
+
+    def __init__(self, grid: Mapped, question: Question) -> None:
+        self._grid, self._flood = grid, None
+        self._question: Question | None = question
+        self._distance, self._direction = np.empty(0), np.empty(0, np.int8)
+        self._update(question)
+
+    def _update(self, question: Question) -> None:
+        nav_map = self._grid._nav_map
+        if self._distance.size and self._distance.shape != (nav_map.height, nav_map.width):
+            raise ValueError("this flow field does not match its grid")
+        is_plain = question.values is None and not len(question.blocked.array)
+        if is_plain and nav_map.is_plain and self._direction.dtype == np.int8:
+            if not self._distance.size:
+                self._distance = np.empty((nav_map.height, nav_map.width))
+                self._direction = np.empty((*self._distance.shape, 2), dtype=np.int8)
+            if self._flood is None or self._flood.nav_map is not nav_map:
+                arrays = self._distance, self._direction
+                self._flood = FieldFlood(
+                    nav_map, question.goals.array, question.agent_size, *arrays
+                )
+            self._version, self._hops = self._flood.update(), frozenset()
+            return
+        version, distance, direction, hops = flood_graph(nav_map, *question)
+        if not nav_map.passages.link_costs and self._direction.dtype == np.int8:
+            direction = direction.astype(np.int8)
+        self._distance = _in_place(self._distance, distance)
+        self._direction = _in_place(self._direction, direction)
+        self._version, self._hops, self._flood = version, frozenset(hops), None
+
+    @property
+    def distance(self) -> FloatArray:
+        """The cost to a goal, indexed [y, x]; infinite on walls and where cut off. Read-only."""
+        return read_only(self._distance)
+
+    @property
+    def direction(self) -> NDArray[np.int8 | np.int16]:
+        """The (dx, dy) to step by, indexed [y, x]; (0, 0) at a goal or with no way. Read-only.
+
+        It is int8, or int16 on a grid with links.
+        """
+        return read_only(self._direction)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the grid has been edited since the field was made or refreshed."""
+        return self._grid._nav_map.version != self._version
+
+    def refresh(self) -> None:
+        """Bring a stale field up to date, in place, at the cost of what has changed.
+
+        With `values`, `blocked`, closed steps, links or hexes it is flooded whole. The first links
+        also need a new `direction` array.
+
+        Raises:
+            ValueError: The field was saved by release 0.1.0, which did not keep its goals.
+        """
+        if self._question is None:
+            raise ValueError(
+                "this FlowField was saved by fastmove 0.1.0, without its goals, so it cannot be "
+                "refreshed: make a new one with grid.flow_field"
+            )
+        if self.stale:
+            self._update(self._question)
+
+    def distance_at(self, cell: CellLike) -> float:
+        """Look up one cell.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            The cost from it to a goal, which is infinite where there is no way.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
+        x, y = self._checked(cell)
+        return float(self._distance[y, x])
+
+    def next_cell(self, cell: CellLike) -> Cell | None:
+        """Take one step towards a goal.
+
+        Args:
+            cell: Where the step starts.
+
+        Returns:
+            The cell to step to. None at a goal, and where there is no way to one.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
+        x, y = self._checked(cell)
+        dx, dy = self._direction[y, x].tolist()
+        return (x + dx, y + dy) if dx or dy else None
+
+    def path_from(self, cell: CellLike) -> Path:
+        """Follow the field to a goal.
+
+        Args:
+            cell: Where the path starts.
+
+        Returns:
+            The path, which is empty where there is no way to a goal.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
+        cost = self.distance_at(cell)
+        if cost == math.inf:
+            return Path()
+        cells = trace_directions(self._direction, self._checked(cell))
+        indices = (cells @ (1, self._distance.shape[1])).tolist() if self._hops else []
+        hops = {number + 1 for number, index in enumerate(indices) if index in self._hops}
+        return path_through(cells, cost - self.distance_at(cells[-1]), hops)
+
+    def _checked(self, cell: CellLike) -> Cell:
+        height, width = self._distance.shape
+        return checked_cell("cell", cell, width, height)
+
+    def __repr__(self) -> str:
+        height, width = self._distance.shape
+        return f"<FlowField {width}x{height}{', stale' if self.stale else ''}>"
+
+    def _fields(self) -> state.State:
+        return {
+            "grid": self._grid,
+            "question": self._question and _packed(self._question),
+            "hops": sorted(self._hops),
+            "version": self._version,
+            "distance": state.packed(self._distance),
+            "direction": state.packed(self._direction),
+        }
+
+    def _load(self, fields: state.State) -> None:
+        self._grid, self._version, self._flood = fields["grid"], fields["version"], None
+        self._distance = state.unpacked(fields["distance"])
+        self._direction, self._hops = state.unpacked(fields["direction"]), frozenset(fields["hops"])
+        self._question = fields["question"] and _unpacked(fields["question"], self._distance.shape)
+
+
+def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any) -> Question:
+    """Check the arguments of a field over a grid of this (height, width)."""
+    if isinstance(goals, Mapping):
+        raise TypeError("goals must be cells, not a dict: give each one's number in `values`")
+    listed = checked_cells("goals", goals, shape[1], shape[0])
+    return Question(
+        listed,
+        None if values is None else inputs.values_for(listed.array, values, shape),
+        checked_cells("blocked", blocked, shape[1], shape[0]),
+        checks.integer("agent_size", agent_size, 1, MAX_SIDE),
+    )
+
+
+def _in_place(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    """Games keep views of a field's arrays, so the old one is filled if it can be."""
+    if (old.shape, old.dtype) != (new.shape, new.dtype):
+        return new
+    old[...] = new
+    return old
+
+
+def _packed(question: Question) -> state.State:
+    return {
+        "goals": state.packed(question.goals.array),
+        "values": None if question.values is None else state.packed(question.values),
+        "blocked": state.packed(question.blocked.array),
+        "agent_size": question.agent_size,
+    }
+
+
+def _unpacked(saved: state.State, shape: tuple[int, ...]) -> Question:
+    goals, blocked = state.unpacked(saved["goals"]), state.unpacked(saved["blocked"])
+    values = saved["values"] and state.unpacked(saved["values"])
+    return ask(shape, goals, values, blocked, saved["agent_size"])
