@@ -126,6 +126,40 @@ def fields(dice):
         yield from (field.distance, field.direction, area.cells, area.costs)
 
 
+def tactics(dice):
+    """Closed steps, links, hexes, ties, views and fields with values."""
+    kinds = [{"diagonals": rule} for rule in ("clear", "graze", "always", "never")]
+    kinds += [{"hex": layout} for layout in ("odd-r", "even-r", "odd-q", "even-q")]
+    for number, options in enumerate(kinds):
+        grid = rubble(dice, weighted=number % 3 == 1, walls=0.1, **options)
+        field = grid.flow_field(
+            grid.to_array(), values=dice.table(SIDE, SIDE, -30, 30), blocked=dice.open_cell(grid)
+        )
+        for turn in range(12):
+            for _ in range(25):
+                x, y, down = dice.below(SIDE - 1), dice.below(SIDE - 1), dice.below(2)
+                grid.set_step((x, y), (x + 1 - down, y + down), False, both_ways=turn % 4 > 0)
+            if turn == 6:
+                grid.prepare()
+            start, goal = dice.open_cell(grid), dice.open_cell(grid)
+            for ties in "any", "turns", "line":
+                path = grid.find_path(start, goal, nearest=True, ties=ties)
+                yield from (path.cells, path.links, path.cost, path.expanded)
+            if turn > 2 and start != goal:
+                grid.set_link(start, goal, dice.between(0.5, 9), both_ways=turn % 2 == 0)
+            field.refresh()
+            area = grid.reachable(start, 6.5)
+            yield from (field.distance, field.direction, area.cells, area.costs)
+            yield grid.field_of_view(start, dice.between(3, 30))
+            if not grid.hex:
+                ends, box = dice.table(2, 2, 0, 290), dice.table(1, 2, 0, 9)[0]
+                yield grid.find_route(*ends, box=box, nearest=True).points
+        if not grid.hex:
+            army = fm.Crowd(grid, 30)
+            army.send(army.add(dice.table(30, 2, 10, 280), radius=2.3, speed=60), (150, 150))
+            yield march(army).positions
+
+
 def bodies(dice):
     world = hills()
     lift = world.add_platform((400.3, 150.1, 50, 7))
@@ -263,6 +297,7 @@ SCRIPTS = {
         blocks,
         routes,
         fields,
+        tactics,
         bodies,
         solid_bodies,
         walker,

@@ -49,6 +49,30 @@ def test_searches(load, folder):
     assert not grid.find_path((0, 0), (0, 2))
 
 
+def test_a_saved_square_grid_takes_thin_walls_and_links(load):
+    grid, path, *_ = load("searches")
+    assert (grid.hex, len(grid.closed_steps()), grid.links(), path.links) == (None, 0, {}, ())
+    grid.set_step((4, 0), (4, 1), False)
+    assert not grid.find_path((0, 0), (0, 2))
+    grid.set_link((1, 0), (1, 2), 0.5)
+    assert grid.find_path((0, 0), (0, 2)).cost == 2.5
+
+
+def test_results_keep_their_links_values_and_blocked_cells():
+    grid = fm.Grid(np.ones((1, 300), bool), hex="odd-q")
+    grid.set_step((1, 0), (2, 0), False, both_ways=False)
+    grid.set_link([(0, 0), (1, 0)], [(1, 0), (299, 0)], [0.5, 2], both_ways=False)
+    field = grid.flow_field((298, 0), values=-7, blocked=(5, 0))
+    parts = grid, grid.find_path((0, 0), (298, 0)), grid.reachable((0, 0), 4), field
+    grid, path, area, field = pickle.loads(pickle.dumps(parts))
+    for each in path, area.path_to((298, 0)), field.path_from((0, 0)):
+        assert ([x for x, _ in each], each.links, each.cost) == ([0, 1, 299, 298], (0, 1), 3.5)
+    assert (grid.hex, grid.closed_steps().tolist()) == ("odd-q", [[[1, 0], [2, 0]]])
+    grid.set_link((1, 0), (299, 0), 3, both_ways=False)
+    field.refresh()
+    assert field.distance[0, :6].tolist() == [-2.5, -3, -2, -1, 0, 1]
+
+
 def test_collision(load):
     world, layer, grid, post, lift, rider, sparks, hit, tile, contact = load("collision")
     assert (hit.collider, hit.point, tile) == (layer, (40, 24), (layer, (4, 1), 4))

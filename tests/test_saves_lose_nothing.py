@@ -265,12 +265,19 @@ def stir(world):
     world.add_body((4, 4), 2)
 
 
+def build(grid):
+    grid.set_walkable((0, 0), False)
+    grid.set_cost((1, 0), 9)
+    grid.set_step((1, 0), (2, 0), False)
+    grid.set_link((1, 0), (3, 0), 2)
+
+
 PLAYS = {
     fm.Buttons: tap,
     fm.Crowd: lambda crowd: crowd.update(1),
     fm.FixedStep: lambda clock: list(clock.steps(0.3)),
     fm.Formation: lambda wave: (wave.kill(0), wave.update(2)),
-    fm.Grid: lambda grid: (grid.set_walkable((0, 0), False), grid.set_cost((1, 0), 9)),
+    fm.Grid: build,
     fm.Platformer: crouch_and_run,
     fm.TileLayer: lambda layer: layer.set_tile((0, 0), 1),
     fm.TopDown: walk,

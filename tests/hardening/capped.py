@@ -165,6 +165,16 @@ def new_grid():
     return fm.Grid(pillars())
 
 
+def new_hex_grid():
+    return fm.Grid(pillars(), hex="odd-r")
+
+
+def search_with_links(grid):
+    grid.set_step((0, 0), (1, 0), False, both_ways=False)
+    grid.set_link((0, 1), (99, 99), 2)
+    return grid.find_path((0, 0), CORNER).cost, grid.flow_field(CORNER).distance_at((0, 0))
+
+
 def new_world():
     return fm.World(fm.TileLayer(~pillars(), 1, {1: fm.SOLID}))
 
@@ -240,6 +250,10 @@ USES = {
     "field": (new_grid, lambda grid: grid.flow_field(CORNER).distance),
     "connected": (new_grid, lambda grid: grid.connected((0, 0), CORNER)),
     "disconnect": (new_grid, lambda grid: grid.would_disconnect([(1, 1)], (0, 0), CORNER)),
+    "links": (new_grid, search_with_links),
+    "hexes": (new_hex_grid, lambda grid: grid.find_path((0, 0), CORNER).cells),
+    "turns": (new_grid, lambda grid: grid.find_path((0, 0), CORNER, ties="turns").cells),
+    "values": (new_grid, lambda grid: grid.flow_field(CORNER, values=-1, blocked=(9, 9)).distance),
     "set_cost": (new_grid, reprice),
     "costs": (new_grid, search_with_costs),
     "prepare": (new_grid, prepare),

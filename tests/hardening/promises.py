@@ -32,10 +32,16 @@ def check(subject, member, arguments, result):
         for each in result if isinstance(result, list) else [result]:
             if isinstance(each, fm.Path) and each:
                 assert subject.to_array()[each.cells[:, 1], each.cells[:, 0]].all()
-                assert (abs(np.diff(each.cells, axis=0)).max(axis=1) == 1).all()
+                steps = np.delete(np.diff(each.cells, axis=0), each.links, axis=0)
+                assert (abs(steps).max(axis=1) == 1).all()
+                assert {(each[hop], each[hop + 1]) for hop in each.links} <= set(subject.links())
                 assert subject.is_valid(each, agent_size=arguments.get("agent_size", 1))
             elif isinstance(each, fm.Route) and each:
                 assert subject.is_valid(each)
+    if member == "field_of_view":
+        viewer = arguments["cell"]
+        for cell in np.argwhere((result & subject.to_array()).T)[:64]:
+            assert subject.line_of_sight(viewer, cell)
     if member == "find_path" and result.found:
         assert (result[0], result[-1]) == (tuple(arguments["start"]), tuple(arguments["goal"]))
     if isinstance(result, fm.Path | fm.Route):

@@ -1,0 +1,264 @@
+"""A grid with closed steps, links or hexes as an explicit graph, and random ones under edits."""
+
+import heapq
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.paths.oracle import RULES, STEPS, Model, close_to
+from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_edit
+
+LAYOUTS = ("odd-r", "even-r", "odd-q", "even-q")
+SQUARE_SIDES = [(1, 0), (0, 1), (-1, 0), (0, -1)]
+HEX_SIDES = [*SQUARE_SIDES, (1, -1), (-1, 1)]  # in axial coordinates
+LINK_COSTS = (1 / 256, 0.3, 1, 1, 2, 2.5, 7, 10_000)
+
+
+def open_grid(width, height, solid=(), walls=(), **options):
+    """Open but for some cells, and some pairs of cells with a thin wall between them."""
+    cells = [[(x, y) not in solid for x in range(width)] for y in range(height)]
+    grid = fm.Grid(cells, **options)
+    for a, b in walls:
+        grid.set_step(a, b, False)
+    return grid
+
+
+def cells_of(mask):
+    return {(x, y) for y, x in np.argwhere(mask).tolist()}
+
+
+def dijkstra(arcs, seeds):
+    known, queue = {}, sorted((value, cell) for cell, value in seeds.items())
+    while queue:
+        cost, cell = heapq.heappop(queue)
+        if cell not in known:
+            known[cell] = cost
+            for other, price in arcs[cell]:
+                heapq.heappush(queue, (cost + price, other))
+    return known
+
+
+@dataclass
+class Graph(Model):
+    hex: str | None = None
+    closed: set = field(default_factory=set)  # of (from, to)
+    links: dict = field(default_factory=dict)  # (from, to): cost
+
+    @property
+    def precision(self):
+        costs = *self.costs.values(), *self.links.values()
+        return 1e-6 if all(cost % 1 == 0 for cost in costs) else 1e-5
+
+    def grid(self, **options):
+        grid = super().grid(hex=self.hex, **options)
+        if self.closed:
+            grid.set_step(
+                *map(list, zip(*sorted(self.closed), strict=True)), False, both_ways=False
+            )
+        for (a, b), cost in self.links.items():
+            grid.set_link(a, b, cost, both_ways=False)
+        return grid
+
+    def _shift(self, line):
+        return (line + self.hex.startswith("even")) // 2
+
+    def axial(self, cell):
+        """Coordinates in which equal steps are equal differences."""
+        x, y = cell
+        if not self.hex:
+            return cell
+        return (x - self._shift(y), y) if self.hex.endswith("r") else (x, y - self._shift(x))
+
+    def from_axial(self, q, r):
+        if not self.hex:
+            return q, r
+        return (q + self._shift(r), r) if self.hex.endswith("r") else (q, r + self._shift(q))
+
+    def offset(self, a, b):
+        (q, r), (next_q, next_r) = self.axial(a), self.axial(b)
+        return next_q - q, next_r - r
+
+    def gap(self, a, b):
+        """In a straight line or, on hexes, in steps."""
+        q, r = self.offset(a, b)
+        return max(abs(q), abs(r), abs(q + r)) if self.hex else math.sqrt(q * q + r * r)
+
+    def beside(self, cell):
+        """The cells of the grid that share a side with this one."""
+        q, r = self.axial(cell)
+        sides = HEX_SIDES if self.hex else SQUARE_SIDES
+        around = [self.from_axial(q + dq, r + dr) for dq, dr in sides]
+        return [(x, y) for x, y in around if 0 <= x < self.width and 0 <= y < self.height]
+
+    def has_wall(self, a, b):
+        """As wide agents, routes and crowds see it."""
+        return (a, b) in self.closed or (b, a) in self.closed
+
+    def step_cost(self, cell, neighbour):
+        if neighbour not in self.open or (cell, neighbour) in self.closed:
+            return None
+        if self.hex:
+            return self.costs.get(neighbour, 1) if self.gap(cell, neighbour) == 1 else None
+        for via in (cell[0], neighbour[1]), (neighbour[0], cell[1]):
+            if (cell, via) in self.closed or (via, neighbour) in self.closed:
+                return None
+        return super().step_cost(cell, neighbour)
+
+    def moves(self):
+        """Every (from, to, cost, whether it is a link)."""
+        for (x, y), (dx, dy) in product(self.open, STEPS):
+            if (cost := self.step_cost((x, y), (x + dx, y + dy))) is not None:
+                yield (x, y), (x + dx, y + dy), cost, False
+        for (a, b), cost in self.links.items():
+            if a in self.open and b in self.open:
+                yield a, b, cost, True
+
+    def distances(self, *seeds, backward=False):
+        if backward:
+            return self.field(dict.fromkeys(seeds, 0))
+        arcs = defaultdict(list)
+        for a, b, cost, _ in self.moves():
+            arcs[a].append((b, cost))
+        return dijkstra(arcs, {seed: 0 for seed in seeds if seed in self.open})
+
+    def field(self, values, blocked=()):
+        """For each cell, the least cost to a goal plus that goal's value."""
+        arcs = defaultdict(list)
+        for a, b, cost, _ in self.moves():
+            if b not in blocked:
+                arcs[b].append((a, cost))
+        goals = self.open.intersection(goal for goal in values if values[goal] < math.inf)
+        return dijkstra(arcs, {goal: values[goal] for goal in goals})
+
+    def window(self, cell, width, height):
+        return {(cell[0] + dx, cell[1] + dy) for dx in range(width) for dy in range(height)}
+
+    def holds(self, cells):
+        """Whether these cells are open, with no thin wall among them."""
+        return cells <= self.open and not any(a in cells and b in cells for a, b in self.closed)
+
+    def seen_by(self, size, blocked=(), spared=()):
+        free = super().seen_by(size, blocked, spared).open
+        if size == 1:
+            return replace(self, open=free)
+        free = {cell for cell in free if self.holds(self.window(cell, size, size))}
+        return replace(self, open=free, closed=set(), links={})
+
+    def check_steps(self, path, start):
+        steps = [
+            self.links[pair] if index in path.links else self.step_cost(*pair)
+            for index, pair in enumerate(pairwise(path))
+        ]
+        assert path[0] == start
+        assert set(path) <= self.open
+        assert None not in steps
+        assert path.cost == pytest.approx(sum(steps), rel=1e-5, abs=1e-6)
+        assert list(path.links) == sorted(set(path.links) & set(range(len(steps))))
+        corners = set(map(tuple, path.corners.tolist()))
+        assert all({path[index], path[index + 1]} <= corners for index in path.links)
+
+    def check(self, path, start, goals, *, nearest=False):
+        known = self.distances(start)
+        ends, status = [goal for goal in goals if goal in known], fm.Status.FOUND
+        if not ends and nearest and known and goals:
+            gaps = {cell: min(self.gap(cell, goal) for goal in goals) for cell in known}
+            least = min(gaps.values())
+            ends, status = [cell for cell in known if gaps[cell] == least], fm.Status.NEAREST
+        if not ends:
+            assert (path.status, len(path), path.cost) == (fm.Status.UNREACHABLE, 0, math.inf)
+            return
+        assert path.status == status
+        assert path[-1] in ends
+        assert path.cost == close_to(min(known[end] for end in ends), self.precision)
+        self.check_steps(path, start)
+
+
+def random_steps(random, graph, count):
+    cells = random.choices(graph.cells(), k=count)
+    return [(cell, random.choice(around)) for cell in cells if (around := graph.beside(cell))]
+
+
+def random_link(random, graph):
+    """Its ends are often neighbours, and may be the same cell."""
+    a = random_cell(random, graph)
+    near = graph.beside(a) if random.random() < 0.25 else []
+    return a, random.choice(near or [random_cell(random, graph)])
+
+
+def directed(pairs, both_ways):
+    return [*pairs, *((b, a) for a, b in pairs if both_ways)]
+
+
+def random_graph(random, *, hexes=None, largest=12, palettes=PALETTES, link_costs=LINK_COSTS):
+    sides = [random.randint(1, largest), random.randint(2, largest)]
+    if random.random() < 0.08:
+        sides = [random.choice(WORD_EDGES), random.randint(1, 3)]
+    graph = Graph(*random.sample(sides, 2), set())
+    if random.random() < 0.3 if hexes is None else hexes:
+        graph.hex, graph.diagonals, graph.diagonal_cost = random.choice(LAYOUTS), "always", 1
+    else:
+        graph.diagonals = random.choice(RULES)
+        graph.diagonal_cost = random.choice([math.sqrt(2), math.sqrt(2), 1, 2, 1.5])
+    density = random.choice([0, 0.05, 0.2, 0.4])
+    graph.open = {cell for cell in graph.cells() if random.random() >= density}
+    if random.random() < 0.35:
+        palette = random.choice(palettes)
+        graph.costs = {cell: random.choice(palette) for cell in graph.cells()}
+    two_way = random.choice([0, 0.5, 1])
+    count = round(random.choice([0, 0.03, 0.1, 0.4, 1]) * graph.width * graph.height)
+    for step in random_steps(random, graph, count):
+        graph.closed.update(directed([step], random.random() < two_way))
+    for _ in range(random.choice([0, 0, 1, 3, 12, 40])):
+        a, b = random_link(random, graph)
+        if a != b:
+            pairs = directed([(a, b)], random.random() < 0.5)
+            graph.links |= dict.fromkeys(pairs, random.choice(link_costs))
+    return graph
+
+
+def edit_graph(random, graph, grid):
+    both_ways = random.random() < 0.5
+    match random.choice(["cells", "cells", "prepare", "close", "open", "link", "unlink"]):
+        case "cells":
+            random_edit(random, graph, grid)
+        case "prepare":
+            grid.prepare()
+        case "close":
+            steps = random_steps(random, graph, random.choice([1, 8]))
+            graph.closed.update(directed(steps, both_ways))
+            grid.set_step([a for a, _ in steps], [b for _, b in steps], False, both_ways=both_ways)
+        case "open":
+            for step in sorted(graph.closed)[:: random.choice([1, 2, 9])]:
+                graph.closed.difference_update(directed([step], both_ways))
+                grid.set_step(*step, True, both_ways=both_ways)
+        case "link":
+            (a, b), cost = random_link(random, graph), random.choice(LINK_COSTS)
+            if a != b:
+                graph.links |= dict.fromkeys(directed([(a, b)], both_ways), cost)
+                grid.set_link(a, b, cost, both_ways=both_ways)
+        case "unlink":
+            for link in sorted(graph.links)[:: random.choice([1, 2, 9])]:
+                for pair in directed([link], both_ways):
+                    graph.links.pop(pair, None)
+                grid.set_link(*link, None, both_ways=both_ways)
+
+
+def evolving_graphs(random, count, rounds=5, **options):
+    """Graphs with their grids, each yielded again after every random edit."""
+    for _ in range(count):
+        graph = random_graph(random, **options)
+        grid = graph.grid()
+        if random.random() < 0.3:
+            grid.prepare()
+        for _ in range(rounds):
+            yield graph, grid
+            edit_graph(random, graph, grid)
+
+
+def random_size(random, graph):
+    return 1 if graph.hex else random.choice([1, 1, 2, 3])

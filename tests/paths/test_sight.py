@@ -1,0 +1,134 @@
+"""Lines of sight and fields of view, against lines traced one at a time."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.paths.graph import LAYOUTS, cells_of, evolving_graphs, open_grid
+from tests.paths.worlds import random_cell
+
+seeds = pytest.mark.parametrize("seed", range(4))
+
+
+def test_a_room_shows_whole_from_anywhere_in_it():
+    floor = np.pad(np.ones((5, 10), bool), 1)
+    grid = fm.Grid(floor)
+    assert {grid.field_of_view(cell).sum() for cell in cells_of(floor)} == {84}
+
+
+def test_a_radius_makes_a_disc():
+    view = open_grid(21, 21).field_of_view((10, 10), 10)
+    assert (view.dtype, view.shape, view.sum()) == (bool, (21, 21), 317)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_radius_counts_steps_on_hexes(layout):
+    grid = open_grid(9, 9, hex=layout)
+    assert cells_of(grid.field_of_view((4, 4), 3.9)) == set(grid.reachable((4, 4), 3))
+
+
+def test_the_shadow_of_a_pillar():
+    view = open_grid(5, 5, [(2, 2)]).field_of_view((0, 2))
+    assert cells_of(~view) == {(3, 2), (4, 1), (4, 2), (4, 3)}
+
+
+def test_nothing_shows_between_walls_that_touch():
+    view = open_grid(3, 3, [(1, 0), (0, 1)]).field_of_view((0, 0))
+    assert cells_of(view) == {(0, 0), (1, 0), (0, 1)}
+
+
+def test_the_shadow_of_a_thin_wall_and_none_of_a_cliff():
+    grid = open_grid(3, 3, walls=[((0, 1), (1, 1))])
+    assert cells_of(~grid.field_of_view((0, 1))) == {(1, 1), (2, 0), (2, 1), (2, 2)}
+    grid.set_step((1, 1), (0, 1), True, both_ways=False)
+    assert grid.field_of_view((0, 1)).all()
+
+
+def has_no_opaque_side(graph, *cells):
+    return not any({(a, b), (b, a)} <= graph.closed for a, b in pairwise(cells))
+
+
+def is_clear(graph, *cells):
+    return graph.open.issuperset(cells) and has_no_opaque_side(graph, *cells)
+
+
+def ways_between(a, b):
+    """The one way across a side, or the two round a corner."""
+    if a[0] == b[0] or a[1] == b[1]:
+        return [(a, b)]
+    return [(a, (a[0], b[1]), b), (a, (b[0], a[1]), b)]
+
+
+def sign(number):
+    return (number > 0) - (number < 0)
+
+
+def sees_on_squares(graph, a, b):
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    # When the line meets each border. Equal fractions of small integers round to equal floats.
+    across, down = (
+        {(2 * i + 1) / (2 * count) for i in range(count)} for count in (abs(dx), abs(dy))
+    )
+    cells = [a]
+    for time in sorted(across | down):
+        x, y = cells[-1]
+        cells.append((x + sign(dx) * (time in across), y + sign(dy) * (time in down)))
+    return all(
+        any(is_clear(graph, *way) for way in ways_between(*pair)) for pair in pairwise(cells)
+    )
+
+
+def sees_on_hexes(graph, a, b):
+    (q, r), (dq, dr), count = graph.axial(a), graph.offset(a, b), graph.gap(a, b)
+
+    def cell_at(time, nudge):
+        exact = [q + dq * time + nudge, r + dr * time + 2 * nudge]
+        exact.append(-sum(exact))
+        cube = [round(each) for each in exact]
+        cube[max(range(3), key=lambda axis: abs(cube[axis] - exact[axis]))] -= sum(cube)
+        return graph.from_axial(*cube[:2])
+
+    return any(
+        is_clear(graph, a, *(cell_at(step / count, nudge) for step in range(1, count + 1)))
+        for nudge in (1e-6, -1e-6)
+    )
+
+
+def sees(graph, a, b):
+    return a in graph.open and (sees_on_hexes if graph.hex else sees_on_squares)(graph, a, b)
+
+
+def wall_shows(graph, viewer, wall, seen):
+    if graph.hex:
+        gap = graph.gap(viewer, wall)
+        ways = [(cell, wall) for cell in graph.beside(wall) if graph.gap(viewer, cell) < gap]
+    else:
+        (x, y), (dx, dy) = wall, map(sign, graph.offset(wall, viewer))
+        nearer = (x + dx, y), (x, y + dy), (x + dx, y + dy)
+        ways = [way for cell in nearer for way in ways_between(cell, wall)]
+    return any(way[0] in seen and has_no_opaque_side(graph, *way) for way in ways)
+
+
+@seeds
+def test_lines_of_sight(random, seed):
+    for graph, grid in evolving_graphs(random, 20, rounds=3):
+        viewer = random_cell(random, graph)
+        for cell in random.choices(graph.cells(), k=40):
+            expected = sees(graph, viewer, cell)
+            assert grid.line_of_sight(viewer, cell) == grid.line_of_sight(cell, viewer) == expected
+
+
+@seeds
+def test_a_view_is_its_lines_of_sight_and_the_walls_they_touch(random, seed):
+    for graph, grid in evolving_graphs(random, 30, rounds=3, largest=24):
+        for radius in None, random.choice([0, 1, 1.5, 2.9, 5, 10, 1e6]):
+            viewer, limit = random_cell(random, graph), math.inf if radius is None else radius
+            in_range = {cell for cell in graph.cells() if graph.gap(viewer, cell) <= limit}
+            seen = {cell for cell in in_range & graph.open if grid.line_of_sight(viewer, cell)}
+            view = cells_of(grid.field_of_view(viewer, radius))
+            assert view & graph.open == seen
+            walls = in_range - graph.open
+            assert view - seen == {wall for wall in walls if wall_shows(graph, viewer, wall, seen)}
