@@ -14,7 +14,7 @@ from fastmove._base.vector cimport IntVector, free_items, pop_int
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._agent_map cimport AgentMap, cover
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves, neighbourhood_at
-from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, cell_of, index_of
+from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, Size, cell_of, index_of
 from fastmove.paths.map._costs cimport StepCosts, cost_at, least_step, step_units
 from fastmove.paths.map._links cimport EXACT_UNIT, Link, LinkRange, link_between, links_at
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
@@ -58,8 +58,11 @@ def flood_graph(NavMap nav_map not None, CellList goals not None, values, blocke
 
 
 @cython.final
+@cython.internal
 cdef class GraphFlood:
-    cdef AgentMap agent_map
+    """It lives only while the map's lock is held."""
+
+    cdef Size footprint
     cdef BitPlanes planes
     cdef StepCosts step_costs
     cdef double lengths[2]  # of a straight and a diagonal step
@@ -76,7 +79,7 @@ cdef class GraphFlood:
     def __cinit__(self, NavMap nav_map not None, AgentMap agent_map not None):
         cdef int width = nav_map.size.width, height = nav_map.size.height, direction
         cdef Py_ssize_t index
-        self.agent_map, self.planes = agent_map, agent_map.bit_grid.planes
+        self.footprint, self.planes = agent_map.footprint, agent_map.bit_grid.planes
         self.step_costs = exact_costs(&nav_map.costs.step_costs, nav_map.costs.diagonal_cost, 0)
         self.lengths, self.arrays, self.hops = [1, nav_map.costs.diagonal_cost], [], []
         self.labels = <Label*>allocate(self.arrays, <size_t>width * height * sizeof(Label), False)
@@ -99,23 +102,24 @@ cdef class GraphFlood:
         free_items(self.covered.items)
 
     cdef int block(self, Cells blocked) except -1:
-        cdef Cell cell = Cell(1 - self.agent_map.footprint.width, 1 - self.agent_map.footprint.height)
-        cover(self.planes.size, blocked, cell, self.agent_map.footprint, &self.covered)
+        cdef Cell cell = Cell(1 - self.footprint.width, 1 - self.footprint.height)
+        cover(self.planes.size, blocked, cell, self.footprint, &self.covered)
         for cell in self.covered.items[:self.covered.count]:
             self.labels[index_of(self.planes.size, cell)].is_blocked = True
         return 0
 
     cdef int start(self, Cells goals, const double[::1] values) except -1:
-        cdef double least = INFINITY
+        cdef double least = INFINITY, value
         cdef Py_ssize_t number
         cdef int32_t index
         for number in range(goals.count):
             least = min(least, values[number])
         for number in range(goals.count):
             index = index_of(self.planes.size, goals.items[number])
-            if values[number] < self.distances[index] and is_open(&self.planes, goals.items[number]):
-                self.distances[index] = values[number]
-                self.reach(index, <int64_t>((values[number] - least) * EXACT_UNIT + 0.5), index, NOWHERE)
+            value = values[number]
+            if value < self.distances[index] and is_open(&self.planes, goals.items[number]):
+                self.distances[index] = value
+                self.reach(index, <int64_t>((value - least) * EXACT_UNIT + 0.5), index, NOWHERE)
         return 0
 
     cdef int finish(self) except -1:

@@ -8,6 +8,7 @@ from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open
 from fastmove.paths.map._cells cimport CellList, index_of, is_plain_cell, read_cell, read_cells
 from fastmove.paths.map._costs cimport cost_at
 from fastmove.paths.map._hexes cimport SQUARES, Layout, direction_to, hex_distance
+from fastmove.paths.map._moves cimport opposite
 from fastmove.paths.search._landmarks cimport choose_landmarks
 
 import numpy as np
@@ -153,18 +154,21 @@ cdef class NavMap:
 
     def set_steps(self, CellList starts not None, CellList ends not None, opens, bint both_ways):
         """`opens` holds a checked boolean for each pair."""
-        cdef const uint8_t[:] is_open = opens.view(np.uint8)
+        cdef const uint8_t[:] values = opens.view(np.uint8)
         cdef Py_ssize_t number, count = starts.cells.count
+        cdef int direction
         cdef int64_t edit_count
         cdef Cell start, end
         for number in range(count):
-            check_neighbours(self.passages.layout, starts.cells.items[number], ends.cells.items[number])
+            start, end = starts.cells.items[number], ends.cells.items[number]
+            check_neighbours(self.passages.layout, start, end)
         with self.lock:
             edit_count = self.edit_count
             for number in range(count):
                 start, end = starts.cells.items[number], ends.cells.items[number]
-                if self.passages.set_step(start, direction_to(start, end), is_open[number]) | (
-                    both_ways and self.passages.set_step(end, direction_to(end, start), is_open[number])
+                direction = direction_to(start, end)
+                if self.passages.set_step(start, direction, values[number]) | (
+                    both_ways and self.passages.set_step(end, opposite(direction), values[number])
                 ):
                     self.on_passage_edit(start, end)
                     self.agent_maps.clear()

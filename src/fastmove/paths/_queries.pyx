@@ -136,6 +136,7 @@ def would_disconnect(NavMap nav_map not None, cells, starts, goals):
     cdef CellList sources = read_cells("starts", starts, nav_map.size)
     cdef CellList ends = read_cells("goals", goals, nav_map.size)
     cdef Regions regions = Regions()
+    cdef Py_ssize_t before = 0
     cdef BitGrid probed
     cdef Py_ssize_t number
     with nav_map.lock:

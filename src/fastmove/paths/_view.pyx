@@ -54,7 +54,8 @@ cdef struct View:
 def field_of_view(NavMap nav_map not None, cell, radius):
     cdef View view
     cdef double limit = INFINITY
-    view.origin, view.planes = read_cell("cell", cell, nav_map.size), &nav_map.base_map.bit_grid.planes
+    view.origin = read_cell("cell", cell, nav_map.size)
+    view.planes = &nav_map.base_map.bit_grid.planes
     if type(radius) is int and 0 <= radius < MAX_RADIUS:
         limit = radius
     elif radius is not None and not checks.is_infinite(radius):
@@ -140,9 +141,10 @@ cdef int cast(View* view, Beam beam) except -1:
     cdef int32_t depth = beam.depth, side
     cdef int64_t near = 2 * depth - 1, far = near + 2  # twice the depth of those cells' sides
     cdef int32_t first = (beam.low.side * near + beam.low.depth) // (2 * beam.low.depth)
-    cdef int32_t last = min((beam.high.side * far + beam.high.depth) // (2 * beam.high.depth), depth)
+    cdef int32_t last = (beam.high.side * far + beam.high.depth) // (2 * beam.high.depth)
     cdef Slope low = beam.low, shadow
     cdef Cell cell
+    last = min(last, depth)
     if planes.exits != NULL and not beam.has_entered:
         return enter(view, beam, first, last)
     for side in range(first, last + 1):

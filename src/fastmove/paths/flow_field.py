@@ -43,6 +43,7 @@ class FlowField(state.Saved):
     )
     _MIGRATIONS = (migrations.flow_field_from_1,)
     _flood: FieldFlood | None
+    _distance: FloatArray
     _direction: NDArray[Any]
     _hops: frozenset[int]  # the indices of the cells whose directions are links
 
@@ -160,7 +161,7 @@ class FlowField(state.Saved):
         if cost == math.inf:
             return Path()
         cells = trace_directions(self._direction, self._checked(cell))
-        indices = (cells @ (1, self._distance.shape[1])).tolist() if self._hops else []
+        indices = (cells @ np.array([1, self._distance.shape[1]])).tolist() if self._hops else []
         hops = {number + 1 for number, index in enumerate(indices) if index in self._hops}
         return path_through(cells, cost - self.distance_at(cells[-1]), hops)
 

@@ -171,5 +171,7 @@ cdef int32_t steps_to_open(
             Cell(cell.x + steps * step_x(direction), cell.y), region
         ):
             return steps
-        # Only on a plain map are all the open cells of a stretch in one region.
-        steps += run_from(planes.open, bit + steps, True, end - steps) if planes.exits == NULL else 1
+        if planes.exits == NULL:  # all the open cells of a stretch are in one region
+            steps += run_from(planes.open, bit + steps, True, end - steps)
+        else:
+            steps += 1

@@ -94,9 +94,9 @@ cdef class Passages:
             across, along = direction_of(dx, 0), direction_of(0, dy)
             cell = Cell(corner.x - (dx > 0), corner.y - (dy > 0))
             index = index_of(self.size, cell)
-            self.write_step(cell, direction, (
+            self.write_step(cell, direction, 1 & (
                 self.exits[index] >> across & self.exits[index + dx] >> along
-                & self.exits[index] >> along & self.exits[index + dy * self.size.width] >> across & 1
+                & self.exits[index] >> along & self.exits[index + dy * self.size.width] >> across
             ))
 
     cdef bint set_link(self, Cell start, Cell end, object cost) except -1:
@@ -160,8 +160,8 @@ cdef class Passages:
             (EAST, any_within(east, width, height) | any_within(south, width + 1, height - 1)),
             (SOUTH, any_within(south, width, height) | any_within(east, width - 1, height + 1)),
         ):
-            crossed = crossed[:self.size.height - step_y(direction), :self.size.width - step_x(direction)]
-            cells = np.argwhere(crossed).astype(np.int32)
+            cell = Cell(self.size.width - step_x(direction), self.size.height - step_y(direction))
+            cells = np.argwhere(crossed[:cell.y, :cell.x]).astype(np.int32)
             for number in range(len(cells)):
                 cell = Cell(cells[number, 1], cells[number, 0])
                 passages.set_step(cell, direction, False)

@@ -12,8 +12,9 @@ from fastmove._base.bits cimport lowest_bit, run_from
 from fastmove._base.vector cimport append_int, free_items, pop_int, reserve_ints
 from fastmove.paths.map._bitgrid cimport bit_of, legal_moves, two_way_steps
 from fastmove.paths.map._cells cimport cell_of
+from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._links cimport Link
-from fastmove.paths.map._moves cimport ALWAYS, EAST, NORTH, NORTH_EAST, NORTH_WEST, step_x, step_y
+from fastmove.paths.map._moves cimport ALWAYS, EAST, NORTH, NORTH_EAST, NORTH_WEST, step_x
 
 
 @cython.final
@@ -90,7 +91,7 @@ cdef class Regions:
                 moves = legal_moves(planes, cell, False) & ~planes.entries[index]
                 for direction in range(8):
                     if moves >> direction & 1:
-                        self.add_arc(cell, Cell(cell.x + step_x(direction), cell.y + step_y(direction)))
+                        self.add_arc(cell, cell_along(SQUARES, cell, direction))
         if planes.links != NULL:
             for link in planes.links.lists[0][:planes.links.count]:
                 self.add_arc(link.cell, link.other)
@@ -109,7 +110,7 @@ cdef class Regions:
         return 0
 
     cdef void mark(self, Cells seeds, bint backward) noexcept nogil:
-        """Mark the regions that can be reached from some cells or, if `backward`, that reach them."""
+        """Mark the regions that some cells can reach or, if `backward`, that can reach them."""
         cdef const IntVector* arcs = &self.arcs[backward]
         cdef Py_ssize_t low, high, middle
         cdef int64_t region
@@ -122,14 +123,18 @@ cdef class Regions:
             region, low, high = pop_int(&self.pending), 0, arcs.count
             while low < high:
                 middle = (low + high) >> 1
-                low, high = (middle + 1, high) if arcs.items[middle] >> 32 < region else (low, middle)
+                if arcs.items[middle] >> 32 < region:
+                    low = middle + 1
+                else:
+                    high = middle
             while low < arcs.count and arcs.items[low] >> 32 == region:
                 self.mark_region(<int32_t>arcs.items[low])
                 low += 1
 
     cdef inline void mark_region(self, int32_t region) noexcept nogil:
         if region != NO_REGION and self.marks.items[region] != self.mark_number:
-            self.marks.items[region], self.pending.items[self.pending.count] = self.mark_number, region
+            self.marks.items[region] = self.mark_number
+            self.pending.items[self.pending.count] = region
             self.pending.count += 1
 
     cdef bint is_in(self, Cell cell, int32_t region) noexcept nogil:

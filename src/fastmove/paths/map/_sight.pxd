@@ -1,4 +1,4 @@
-# Straight lines between cells' centres, in exact integers. A side that is closed both ways is opaque.
+# Straight lines between cells' centres, in exact integers. A side closed both ways is opaque.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs

@@ -157,7 +157,8 @@ cdef inline bint fits(const FreeSpace* space, Point position) noexcept nogil:
     cdef CellRange columns = windows_under(&space.x, position.x, position.x)
     cdef CellRange rows = windows_under(&space.y, position.y, position.y)
     return (
-        row_is_open(space.planes, rows.first, columns) and row_is_open(space.planes, rows.last, columns)
+        row_is_open(space.planes, rows.first, columns)
+        and row_is_open(space.planes, rows.last, columns)
         and (space.planes.exits == NULL or not crosses_thin_wall(space, position, position))
     )
 

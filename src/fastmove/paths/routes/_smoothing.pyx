@@ -277,12 +277,13 @@ cdef class Smoother:
         return 0
 
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1:
-        """Portals do not see them. If the taut line meets one, go by the windows' centres instead."""
+        """Portals do not see them. If the taut line meets one, go by the windows' centres."""
         cdef const Point* points = self.line.items
-        cdef Py_ssize_t number = 1
-        while number < self.line.count and slides(self.space, points[number - 1], points[number], 0):
-            number += 1
-        if number >= self.line.count:
+        cdef Py_ssize_t number
+        for number in range(1, self.line.count):
+            if not slides(self.space, points[number - 1], points[number], 0):
+                break
+        else:
             return 0
         self.rough.count = 0
         append_point(&self.rough, first)

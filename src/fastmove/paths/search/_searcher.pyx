@@ -194,8 +194,10 @@ cdef class Searcher:
             return UNREACHABLE if progress == EXHAUSTED else GAVE_UP
         if progress == ARRIVED and options.ties:
             self.run_kernel(finish_level, options.max_expanded)
-        if progress == PAUSED or not options.ties:
-            trace_graph(&self.corners, search, search.closest if progress == PAUSED else search.target)
+        if progress == PAUSED:
+            trace_graph(&self.corners, search, search.closest)
+        elif options.ties == ANY_PATH:
+            trace_graph(&self.corners, search, search.target)
         elif options.ties == FEWEST_TURNS:
             trace_fewest_turns(&self.corners, search)
         else:

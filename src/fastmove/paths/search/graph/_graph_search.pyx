@@ -1,8 +1,8 @@
 """A* over every legal step and link. The pruned moves of a plain grid assume that there are none.
 
-With links, the estimate is the least of the way by steps, and the way to a link plus that link's own
-estimate. Only the most promising links are listed; the next one's estimate stands for all the rest.
-That is still consistent.
+With links, the estimate is the least of the way by steps, and the way to a link plus that link's
+own estimate. Only the most promising links are listed; the next one's estimate stands for all the
+rest. That is still consistent.
 """
 
 from libc.stdint cimport INT64_MAX
@@ -45,10 +45,10 @@ cdef inline int64_t estimate(const Search* search, Cell cell, int32_t index) noe
     cdef const Shortcut* shortcut
     if search.heuristic.distances != NULL:  # and so there are neither links nor hexes
         return estimate_from(&search.heuristic, cell, index)
-    cdef int64_t least = min(units_between(search, cell, search.heuristic.target), search.estimate_cap)
-    for shortcut in search.shortcuts[:search.shortcut_count]:
+    cdef int64_t least = units_between(search, cell, search.heuristic.target)
+    for shortcut in (<const Shortcut*>search.shortcuts)[:search.shortcut_count]:
         least = min(least, units_between(search, cell, shortcut.entry) + shortcut.units)
-    return least
+    return min(least, search.estimate_cap)
 
 
 cdef int find_shortcuts(Search* search) except -1 nogil:

@@ -19,7 +19,8 @@ from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX
 from fastmove.paths.search._state cimport SETTLED, arrival_at, link_to
 from fastmove.paths.search.graph._graph_search cimport BY_LINK
 
-cdef uint32_t DISCOVERED = <uint32_t>SETTLED << 1  # in a node's link, which then leads to the target
+# In a node's link, which then leads towards the target.
+cdef uint32_t DISCOVERED = <uint32_t>SETTLED << 1
 
 
 cdef inline bint is_tight(
@@ -49,8 +50,8 @@ cdef inline int32_t tight_step(const Search* search, int32_t index, int heading)
 cdef int trace_fewest_turns(CellVector* corners, Search* search) except -1 nogil:
     """A breadth-first search by straight runs.
 
-    The cells of each level cease to be settled before any runs from them. A run stops at such a cell,
-    which has runs of its own, so no step is taken twice.
+    The cells of each level cease to be settled before any runs from them. A run stops at such a
+    cell, which has runs of its own, so no step is taken twice.
     """
     cdef IntVector* found = &search.visited
     cdef Py_ssize_t first = 0, end, number
@@ -145,7 +146,6 @@ cdef inline int64_t offset_from_line(
     cdef Cell start = to_axial(search.planes.layout, cell_of(search.planes.size, seed))
     cdef Cell end = to_axial(search.planes.layout, search.heuristic.target)
     cdef Cell cell = to_axial(search.planes.layout, cell_of(search.planes.size, index))
-    cdef int64_t area = (
-        <int64_t>(end.x - start.x) * (cell.y - start.y) - <int64_t>(end.y - start.y) * (cell.x - start.x)
-    )
+    cdef int64_t dx = end.x - start.x, dy = end.y - start.y
+    cdef int64_t area = dx * (cell.y - start.y) - dy * (cell.x - start.x)
     return max(area, -area)
