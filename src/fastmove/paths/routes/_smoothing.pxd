@@ -69,6 +69,7 @@ cdef class Smoother:
         PointVector* line,
     ) except -1
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1
+    cdef int choose_points(self) except -1
     cdef int cut_corners_repeatedly(self) except -1
     cdef int smooth_by_cost(self, Cells corners, Point first, Point last) except -1
     cdef bint continue_stretch(self, Cell cell, Cell ahead, double cost) except -1

@@ -20,6 +20,8 @@ from fastmove.paths.routes._free_space cimport (
     add_bend, append_point, clamp_into, distance, slides, turn, window_of, windows_under
 )
 
+import numpy as np
+
 
 cdef int find_portals(
     const FreeSpace* space, CostLimit limit, const Point* points, Py_ssize_t count,
@@ -243,6 +245,8 @@ cdef double cost_along(
 
 
 cdef enum:
+    POINTS_PER_WINDOW = 5  # its corners and its centre
+    POINTS_BEHIND = 4 * POINTS_PER_WINDOW
     SHORT_CUT_PASSES = 6  # each can shorten the list of points sevenfold
 
 cdef CostLimit NO_LIMIT = CostLimit(NULL, 0, CellRange(0, 0))
@@ -277,9 +281,11 @@ cdef class Smoother:
         return 0
 
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1:
-        """Portals do not see them. If the taut line meets one, go by the windows' centres."""
+        """Portals do not see them. If the taut line meets one, bend in the path's corners."""
         cdef const Point* points = self.line.items
         cdef Py_ssize_t number
+        cdef Cell window
+        cdef double x
         for number in range(1, self.line.count):
             if not slides(self.space, points[number - 1], points[number], 0):
                 break
@@ -287,11 +293,47 @@ cdef class Smoother:
             return 0
         self.rough.count = 0
         append_point(&self.rough, first)
-        for number in range(corners.count):
-            self.add_window(corners.items[number])
+        for window in corners.items[:corners.count]:
+            for x in (low_edge(&self.space.x, window.x), high_edge(&self.space.x, window.x)):
+                append_point(&self.rough, Point(x, low_edge(&self.space.y, window.y)))
+                append_point(&self.rough, Point(x, high_edge(&self.space.y, window.y)))
+            self.add_window(window)
         append_point(&self.rough, last)
-        self.line[0], self.rough = self.rough, self.line[0]
+        self.choose_points()
         return self.cut_corners_repeatedly()
+
+    cdef int choose_points(self) except -1:
+        """The cheapest line through some of the rough points, in order.
+
+        Each window's centre, the last of its points, is known to be in sight of the one before.
+        """
+        cdef const Point* points = self.rough.items
+        cdef Py_ssize_t count = self.rough.count, number, earlier
+        cdef double[::1] totals = np.full(count, INFINITY)
+        cdef Py_ssize_t[::1] parents = np.zeros(count, dtype=np.intp)
+        cdef double total
+        cdef bint is_known
+        totals[0] = 0
+        for number in range(1, count):
+            for earlier in range(max(number - POINTS_BEHIND, 0), number):
+                is_known = earlier % POINTS_PER_WINDOW == 0 and (
+                    number == min(earlier + POINTS_PER_WINDOW, count - 1)
+                )
+                total = totals[earlier] + (
+                    distance(points[earlier], points[number]) if self.costs == NULL
+                    else cost_along(self.space, self.costs, points[earlier], points[number])
+                )
+                if total < totals[number] and (
+                    is_known or slides(self.space, points[earlier], points[number], 1)
+                ):
+                    totals[number], parents[number] = total, earlier
+        chosen = [count - 1]
+        while chosen[len(chosen) - 1]:
+            chosen.append(parents[chosen[len(chosen) - 1]])
+        self.line.count = 0
+        for number in reversed(chosen):
+            add_bend(self.line, points[number])
+        return 0
 
     cdef int cut_corners_repeatedly(self) except -1:
         for _ in range(SHORT_CUT_PASSES):
