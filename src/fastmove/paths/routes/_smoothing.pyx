@@ -327,9 +327,10 @@ cdef class Smoother:
                     is_known or slides(self.space, points[earlier], points[number], 1)
                 ):
                     totals[number], parents[number] = total, earlier
-        chosen = [count - 1]
-        while chosen[len(chosen) - 1]:
-            chosen.append(parents[chosen[len(chosen) - 1]])
+        number, chosen = count - 1, [count - 1]
+        while number:
+            number = parents[number]
+            chosen.append(number)
         self.line.count = 0
         for number in reversed(chosen):
             add_bend(self.line, points[number])
