@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastmove import Crowd, Grid, draw, parse_tiles
+from fastmove import Block, Crowd, Grid, World, draw, parse_tiles
 
 
 def art(text):
@@ -125,3 +125,94 @@ def test_a_tiny_agent_still_shows():
 def test_a_notebook_shows_the_grid():
     grid = Grid([[True, False]])
     assert Image.open(io.BytesIO(grid._repr_png_())).tobytes() == draw(grid).tobytes()
+
+
+def changed(picture, plain):
+    return (np.array(picture) != np.array(plain)).any(axis=2)
+
+
+def test_a_thin_wall_lies_on_its_border():
+    grid = art("..\n..")
+    plain = draw(grid)
+    grid.set_step((0, 1), (1, 1), False)
+    rows, columns = changed(draw(grid), plain).nonzero()
+    assert (rows.min(), rows.max()) == (32, 63)
+    assert 28 <= columns.min() < 32 < columns.max() <= 36
+
+
+@pytest.mark.parametrize(("closed", "open_way"), [([(0, 0), (1, 0)], -1), ([(1, 0), (0, 0)], 1)])
+def test_a_one_way_step_points_the_open_way(closed, open_way):
+    grid = art("..")
+    grid.set_step(*closed, False, both_ways=False)
+    marked = changed(draw(grid), draw(art("..")))
+    assert marked[16, 32 + 6 * open_way]
+    assert not marked[16, 32 - 6 * open_way]
+
+
+def test_a_link_and_a_paths_hop_are_dashed():
+    grid = art("..#####..")
+    plain = draw(grid)
+    grid.set_link((1, 0), (7, 0))
+    linked = draw(grid)
+    walked = draw(grid, grid.find_path((0, 0), (8, 0)))
+    assert 0.4 < changed(linked, plain)[16, 64:224].mean() < 0.9
+    assert 0.4 < changed(walked, linked)[16, 64:224].mean() < 0.9
+    assert changed(walked, linked)[16, 32:48].all()
+
+
+def test_a_mask_tints_its_own_cells():
+    grid = art("..#\n...")
+    mask = np.array([[True, False, True], [False, True, False]])
+    assert (changed(draw(grid, mask), draw(grid)) == mask.repeat(32, 0).repeat(32, 1)).all()
+    with pytest.raises(ValueError, match=r"must be \(2, 3\), not \(3, 2\)"):
+        draw(grid, mask.T)
+    with pytest.raises(TypeError, match="must hold booleans, not float64"):
+        draw(grid, np.ones((2, 3)))
+
+
+def test_a_fields_tint_does_not_depend_on_its_starting_value():
+    grid = art(".....")
+    assert draw(grid, grid.flow_field((0, 0), values=-9)) == draw(grid, grid.flow_field((0, 0)))
+
+
+@pytest.mark.parametrize("layout", ["odd-r", "even-r", "odd-q", "even-q"])
+def test_hexes_are_drawn_where_the_grid_puts_them(layout, random):
+    walkable = np.array([[random.random() < 0.6 for _ in range(6)] for _ in range(5)])
+    walkable[2] = True
+    size = (32, 64 / 3**0.5)  # in pixels
+    grid = Grid(walkable, hex=layout, cell_size=size if layout.endswith("r") else size[::-1])
+    picture = draw(grid)
+    for _ in range(300):
+        x, y = random.randrange(picture.width), random.randrange(picture.height)
+        cell, *others = {grid.cell_at((x + dx, y + dy)) for dx in (-2, 3) for dy in (-2, 3)}
+        if not others and cell in grid:
+            assert (sum(picture.getpixel((x, y))) > 400) == grid.is_walkable(cell)
+    path = grid.find_path((0, 2), (5, 2))
+    marked = changed(draw(grid, path), picture)
+    assert all(marked[int(y), int(x)] for x, y in map(grid.center_of, path[1:]))
+
+
+def test_a_large_hex_map_is_bounded():
+    assert max(draw(Grid(np.ones((3000, 40), bool), hex="odd-q")).size) <= 2048
+
+
+def test_a_solid_body_is_filled():
+    world = World()
+    world.add_static((0, 31, 32, 1))
+    world.add_static((0, 0, 1, 1))
+    world.add_body((8, 16), 6)
+    world.add_body((24, 16), 6, solid=True)
+    picture = draw(world)
+    hollow, ground, filled = (picture.getpixel((32 * x, 512)) for x in (8, 16, 24))
+    assert hollow == ground != filled
+
+
+@pytest.mark.parametrize(("face", "turns"), [("top", 0), ("right", 1), ("bottom", 2), ("left", 3)])
+def test_a_one_way_face_has_teeth_on_the_side_that_it_blocks(face, turns):
+    world = World()
+    world.add_static((0, 0, 1, 1))
+    world.add_static((31, 31, 1, 1))
+    plain = draw(world)
+    world.add_static((8, 8, 16, 16), Block(0, 0, 1, 1, one_way=face))
+    rows, _ = np.rot90(changed(draw(world), plain), turns).nonzero()  # with the face on top
+    assert 256 - rows.min() > 6 > rows.max() - 256

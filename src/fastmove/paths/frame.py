@@ -124,7 +124,8 @@ class HexFrame(Frame):
 
         if self.layout.endswith("q"):
             columns, rows, overlaps = rows, columns, overlaps.T
-        return np.stack(np.meshgrid(columns, rows), axis=-1)[overlaps]
+        cells: IntArray = np.stack(np.meshgrid(columns, rows), axis=-1)[overlaps]
+        return cells
 
     def _by_rows(self, x: _Number, y: _Number) -> tuple[_Number, _Number]:
         """Swap x and y if it is the columns that are staggered. Doing so twice undoes it."""

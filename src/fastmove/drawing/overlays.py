@@ -1,0 +1,169 @@
+"""`draw`: a grid, and one overlay for each thing found on it."""
+
+import math
+from itertools import cycle, pairwise
+
+import numpy as np
+from PIL import Image
+
+from fastmove._base.checks import show
+from fastmove._base.geometry import between, length, times
+from fastmove._base.types import BoolArray, FloatArray, IntArray
+from fastmove.collision.world import World
+from fastmove.crowd.crowd import Crowd
+from fastmove.drawing.worlds import draw_world
+from fastmove.paths import picture
+from fastmove.paths._path import Path
+from fastmove.paths.flow_field import FlowField
+from fastmove.paths.grid import Grid
+from fastmove.paths.picture import COLORS, Color, GridCanvas
+from fastmove.paths.results import Area, Route
+
+_MARK_CORNERS = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))  # in an agent's radii
+_ARROW_SPACING = 20  # pixels, at least
+_MASK_OPACITY = 110  # of 255
+
+
+def draw(
+    grid: Grid | World | Crowd, *things: Path | Route | Area | FlowField | Crowd | BoolArray
+) -> Image.Image:
+    """Draw a grid, a world or a crowd, with each thing found on it in its own colour.
+
+    Walls are dark, and costlier ground is browner. A thin wall is a dark line, a one-way step an
+    arrowhead that points the open way, and a link a dashed arrow. A path or route runs from a ring
+    to a dot, and is dashed where it takes a link. A mask is a flat tint. A range or a field is a
+    tint that fades with cost, and a field has arrows. A crowd's agents are discs in the colour of
+    their team, with a dark square if held and a pale cross if stuck.
+
+    Args:
+        grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd`, on its grid.
+        *things: Paths, routes, ranges, flow fields, crowds and boolean [y, x] masks to draw over
+            it. A world takes only routes.
+
+    Returns:
+        An RGB Pillow image, with no side longer than 2,048 pixels.
+
+    Raises:
+        TypeError: If `grid` or a thing is of any other type.
+        ValueError: If a path, range, field or mask does not fit the grid.
+    """
+    if isinstance(grid, World):
+        return draw_world(grid, things)
+    if isinstance(grid, Crowd):
+        return draw(grid.grid, *things, grid)
+    if not isinstance(grid, Grid):
+        raise TypeError(f"grid must be a Grid, a World or a Crowd, not {show(grid)}")
+    colored = list(zip(things, cycle(COLORS)))
+    cells = picture.ground(grid.to_array(), grid.cost_array())
+    for thing, color in colored:
+        if isinstance(thing, Area | FlowField):
+            cells.paste(color, mask=_tint(grid, thing))
+        elif isinstance(thing, np.ndarray):
+            cells.paste(color, mask=_flat_tint(grid, thing))
+        elif not isinstance(thing, Path | Route | Crowd):
+            raise TypeError(
+                "draw takes a grid and then crowds, masks, paths, routes, ranges or fields, "
+                f"not {show(thing)}"
+            )
+    canvas = GridCanvas(grid, cells)
+    for thing, color in colored:
+        if isinstance(thing, FlowField):
+            _draw_arrows(canvas, thing, color)
+        elif isinstance(thing, Path) and thing:
+            _check_inside(grid, "path", thing.corners)
+            _draw_path(canvas, thing, color)
+        elif isinstance(thing, Route) and thing:
+            canvas.path_line(_placed(canvas, grid, thing.points).tolist(), color)
+        elif isinstance(thing, Crowd):
+            _draw_agents(canvas, grid, thing)
+    return canvas.finished()
+
+
+def _placed(canvas: GridCanvas, grid: Grid, points: FloatArray) -> FloatArray:
+    """Points in world units, on the canvas."""
+    return (points - grid.origin) / grid.cell_size * canvas.frame.cell_size
+
+
+def _draw_path(canvas: GridCanvas, path: Path, color: Color) -> None:
+    walks = [
+        _turns(np.array([canvas.frame.center_of(cell) for cell in cells.tolist()])).tolist()
+        for cells in np.split(path.cells, [index + 1 for index in path.links])
+    ]
+    for walk in walks:
+        canvas.line([walk[0], *walk], color)
+    for before, after in pairwise(walks):
+        canvas.dashes(before[-1], after[0], color)
+    canvas.path_ends(walks[0][0], walks[-1][-1], color)
+
+
+def _turns(points: FloatArray) -> FloatArray:
+    """The ends of a line of equal steps, and the points where it bends."""
+    keep = np.ones(len(points), dtype=bool)
+    keep[1:-1] = ~np.isclose(np.diff(points, 2, axis=0), 0).all(axis=1)
+    return points[keep]
+
+
+def _draw_agents(canvas: GridCanvas, grid: Grid, crowd: Crowd) -> None:
+    ids = np.flatnonzero(crowd.active)
+    centers = _placed(canvas, grid, crowd.positions[ids])
+    radii = crowd.radii[ids, None] / grid.cell_size
+    for team, center, radius in zip(crowd.teams[ids], centers, radii, strict=True):
+        canvas.ellipse(center, radius, COLORS[team % len(COLORS)])
+    # Marks come last, so that no disc hides one.
+    squares = centers[:, None] + radii[:, None] * _MARK_CORNERS
+    for square in squares[crowd.held[ids]].tolist():
+        canvas.polygon(square, picture.WALL)
+    for square in squares[crowd.stuck[ids]].tolist():
+        canvas.line(square[::2], picture.GROUND, thin=True)
+        canvas.line(square[1::2], picture.GROUND, thin=True)
+
+
+def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:
+    far_x, far_y = cells.max(axis=0, initial=0)
+    if far_x >= grid.width or far_y >= grid.height:
+        raise ValueError(
+            f"a {kind} reaches x {far_x} and y {far_y}, outside the {grid.width}x{grid.height} grid"
+        )
+
+
+def _tint(grid: Grid, thing: Area | FlowField) -> Image.Image:
+    """How strongly to colour each cell: most where it is cheapest, and not at all out of reach."""
+    if isinstance(thing, Area):
+        _check_inside(grid, "range", thing.cells)
+        costs = np.full((grid.height, grid.width), np.inf)
+        costs[thing.cells[:, 1], thing.cells[:, 0]] = thing.costs
+    else:
+        costs = thing.distance
+        if costs.shape != (grid.height, grid.width):
+            raise ValueError(f"{thing} does not match the {grid.width}x{grid.height} grid")
+    reached = np.isfinite(costs)
+    opacity = np.zeros(costs.shape, dtype=np.uint8)
+    excess = costs[reached] - costs.min()  # a field with starting values may go below zero
+    opacity[reached] = 150 - 115 * excess / (excess.max(initial=0) or 1)
+    return Image.fromarray(opacity)
+
+
+def _flat_tint(grid: Grid, mask: BoolArray) -> Image.Image:
+    if mask.dtype != np.bool_:
+        raise TypeError(f"a mask must hold booleans, not {mask.dtype}")
+    if mask.shape != (grid.height, grid.width):
+        raise ValueError(
+            f"a mask of the {grid.width}x{grid.height} grid is indexed [y, x], so its shape must "
+            f"be {grid.height, grid.width}, not {mask.shape}"
+        )
+    return Image.fromarray(mask * np.uint8(_MASK_OPACITY))
+
+
+def _draw_arrows(canvas: GridCanvas, field: FlowField, color: Color) -> None:
+    stride = math.ceil(_ARROW_SPACING / canvas.zoom)  # in cells
+    middle = stride // 2
+    shown = field.direction[middle::stride, middle::stride]
+    for row, column in (np.argwhere(shown.any(axis=2)) * stride + middle).tolist():
+        across, down = field.direction[row, column].tolist()
+        x, y = center = canvas.frame.center_of((column, row))
+        step = between(center, canvas.frame.center_of((column + across, row + down)))
+        dx, dy = times(step, 0.3 * stride / length(step))
+        tip = x + dx, y + dy
+        barbs = [(x + 0.2 * dx + side * dy, y + 0.2 * dy - side * dx) for side in (-0.5, 0.5)]
+        canvas.line([(x - dx, y - dy), tip], color, thin=True)
+        canvas.line([barbs[0], tip, barbs[1]], color, thin=True)
