@@ -166,3 +166,13 @@ def test_a_walker_keeps_to_walkable_ground_and_replays(random, seed):
 def test_bad_arguments_are_named(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_a_hex_grid_is_refused():
+    hexes = fm.Grid([[True, True]], hex="odd-r")
+    with pytest.raises(ValueError, match="need square cells, not hex='odd-r'"):
+        fm.Walker(hexes, (0.5, 0.5))
+    walker = fm.Walker(None, (0, 0))
+    with pytest.raises(ValueError, match="need square cells"):
+        walker.teleport((1, 1), grid=hexes)
+    assert (walker.position, walker.grid) == ((0, 0), None)

@@ -57,7 +57,8 @@ class Walker(Saved):
 
     Raises:
         TypeError: If an argument is of the wrong type.
-        ValueError: If a number is not finite, or `speed` or a side of `box` is negative.
+        ValueError: If a number is not finite, `speed` or a side of `box` is negative, or the grid
+            has hexes.
     """
 
     __module__ = "fastmove"
@@ -90,7 +91,7 @@ class Walker(Saved):
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
         self._reaches_target = False
         self._planned_version = 0
-        self._grid = checks.optional("grid", grid, Grid)
+        self._grid = _checked_grid(grid)
         self._zones = _checked_zones(zones)
         self.teleport(checks.point("position", position))
 
@@ -193,10 +194,11 @@ class Walker(Saved):
 
         Raises:
             TypeError: If an argument is of the wrong type.
-            ValueError: If `point` is not finite, or is beyond the limit on coordinates.
+            ValueError: If `point` is not finite or is beyond the limit on coordinates, or the grid
+                has hexes.
         """
         position = checks.point("point", point)
-        new_grid = self._grid if grid is ... else checks.optional("grid", grid, Grid)
+        new_grid = self._grid if grid is ... else _checked_grid(grid)
         new_zones = self._zones if zones is ... else _checked_zones(zones)
         self._position = position
         self._previous = position
@@ -279,6 +281,13 @@ class Walker(Saved):
         self._direction = direction
         if abs(direction[0]) > _FLIP_THRESHOLD:
             self._flip = direction[0] < 0
+
+
+def _checked_grid(grid: Grid | None) -> Grid | None:
+    grid = checks.optional("grid", grid, Grid)
+    if grid is not None and grid.hex:
+        raise ValueError(f"a Walker follows routes, which need square cells, not hex={grid.hex!r}")
+    return grid
 
 
 def _checked_zones(zones: Iterable[Zone]) -> tuple[Zone, ...]:

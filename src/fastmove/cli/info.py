@@ -48,4 +48,6 @@ def _about_level(arguments: Namespace) -> Iterator[str]:
 
 
 def _wall_count(grid: Grid) -> str:
-    return f"{np.count_nonzero(~grid.to_array()):,} of {grid.width * grid.height:,} cells"
+    cells = f"{np.count_nonzero(~grid.to_array()):,} of {grid.width * grid.height:,} cells"
+    thin = len(grid.closed_steps()) // 2  # each is closed both ways
+    return f"{cells}, and {thin:,} thin between cells" if thin else cells

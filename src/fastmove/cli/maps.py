@@ -92,9 +92,12 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
     """A level's grid with cells of size 1, since the command line works in cells."""
     try:
         selector = [select for text in solid or () for select in _selects(level, text)] or None
-        return Grid(level.grid(solid=selector).to_array())
+        in_pixels = level.grid(solid=selector)
     except LevelError as error:
         raise LevelError(for_command_line(error)) from None
+    grid, steps = Grid(in_pixels.to_array()), in_pixels.closed_steps()
+    grid.set_step(steps[:, 0], steps[:, 1], False)
+    return grid
 
 
 def for_command_line(error: LevelError) -> str:

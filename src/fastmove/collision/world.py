@@ -343,8 +343,8 @@ class World(state.Saved):
     ) -> Grid:
         """Get a pathfinding grid of the cells that no solid tile or static overlaps.
 
-        The grid follows later edits to tiles and statics, which are the only way to change its
-        walls.
+        A solid line on the border of two cells closes the step between them. The grid follows
+        later edits to tiles and statics, which are the only way to change its walls.
 
         Args:
             collision_mask: The bits of the collision layers that count as walls.
@@ -454,6 +454,8 @@ class World(state.Saved):
             grid = world_grid.WorldGrid.__new__(world_grid.WorldGrid)
             grid.__setstate__(grid_state)
             self._attach_grid(mask, grid)
+            if fields.get("outdated_grids"):  # set by a migration
+                registry.grid_updaters[-1].update_all()
         registry.next_serial = fields["next_serial"]
 
     def _parts(self) -> list[Any]:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from fastmove._base import state
 from fastmove._base.limits import check_size
-from fastmove._base.types import BoolArray, CellsLike, Point, Rect
-from fastmove.collision.scene._queries import open_cells
+from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Rect
+from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.paths.frame import snap
@@ -26,6 +26,13 @@ class WorldGrid(Grid):
 
     def set_walkable(self, cells: CellsLike, value: ArrayLike) -> NoReturn:
         raise TypeError("a world's grid follows its walls: change them with layer.set_tile")
+
+    def set_step(
+        self, a: CellsLike, b: CellsLike, open: ArrayLike, *, both_ways: bool = True
+    ) -> NoReturn:
+        raise TypeError(
+            "a world's grid follows its walls: for a thin one, add a line with world.add_static"
+        )
 
     def _constructor(self, fields: state.State) -> state.Call:
         return self._saved_as
@@ -43,12 +50,19 @@ class GridUpdater:
     mask: int
     grid: WorldGrid
     _busy: bool = False
+    _has_had_lines: bool = field(init=False)  # until then, edits need not look at steps
     _pending: list[Rect] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._has_had_lines = len(self.grid.closed_steps()) > 0
 
     def update(self, rect: Rect) -> None:
         """Shapes within `rect` have been added or removed."""
         self._pending.append(rect)
         self._apply_pending()
+
+    def update_all(self) -> None:
+        self._rasterize_cells(range(self.grid.width), range(self.grid.height))
 
     def saved_grid(self) -> state.State:
         was_busy, self._busy = self._busy, True
@@ -76,10 +90,20 @@ class GridUpdater:
         columns = range(max(left - 1, 0), max(min(right + 2, grid.width), 0))
         rows = range(max(top - 1, 0), max(min(bottom + 2, grid.height), 0))
         if columns and rows:
-            walkable = open_cells(self.scene, self.mask, grid.origin, grid.cell_size, columns, rows)
-            for value in False, True:
-                cells = np.argwhere(value == walkable.T) + np.array([columns.start, rows.start])
-                Grid.set_walkable(grid, cells, value)
+            self._rasterize_cells(columns, rows)
+
+    def _rasterize_cells(self, columns: range, rows: range) -> None:
+        grid, corner = self.grid, (columns.start, rows.start)
+        walkable, left, above = cell_walls(
+            self.scene, self.mask, grid.origin, grid.cell_size, columns, rows
+        )
+        self._has_had_lines |= bool(np.count_nonzero(left) or np.count_nonzero(above))
+        # Closing comes first, so that a search on another thread finds no gap in between.
+        for is_open in False, True:
+            Grid.set_walkable(grid, np.argwhere(is_open == walkable.T) + corner, is_open)
+            if self._has_had_lines:
+                steps = _steps_across(left != is_open, above != is_open, corner)
+                Grid.set_step(grid, *steps, is_open)
 
 
 def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
@@ -106,18 +130,35 @@ def aligned(extent: Rect, origin: Point, cell_size: Point) -> Rect:
     return left, top, extent[0] + extent[2] - left, extent[1] + extent[3] - top
 
 
-def rasterize(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> BoolArray:
-    """Which cells over `extent` are open, indexed `[y, x]`."""
+def rasterize(
+    scene: Scene, mask: int, extent: Rect, cell_size: Point
+) -> tuple[BoolArray, BoolArray, BoolArray]:
+    """Which cells over `extent` are open, have a line on their left, and have one above them."""
     width, height = (
         max(1, _cells_between(extent[i], extent[i] + extent[2 + i], cell_size[i])) for i in (0, 1)
     )
     check_size("the world's grid", width, height)
-    return open_cells(scene, mask, extent[:2], cell_size, range(width), range(height))
+    return cell_walls(scene, mask, extent[:2], cell_size, range(width), range(height))
+
+
+def close_steps(grid: Grid, left: BoolArray, above: BoolArray) -> None:
+    """Put thin walls on the left and top sides of the cells in two masks."""
+    Grid.set_step(grid, *_steps_across(left, above, (0, 0)), False)
 
 
 def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
-    walkable = rasterize(scene, mask, extent, cell_size)
-    return WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
+    walkable, left, above = rasterize(scene, mask, extent, cell_size)
+    grid = WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
+    close_steps(grid, left, above)
+    return grid
+
+
+def _steps_across(left: BoolArray, above: BoolArray, corner: Cell) -> tuple[IntArray, IntArray]:
+    """The ends of the steps left and up from the cells in two masks, which start at `corner`."""
+    cells = [np.argwhere(mask.T) + corner for mask in (left, above)]
+    starts, ends = np.vstack(cells), np.vstack([cells[0] - (1, 0), cells[1] - (0, 1)])
+    inside = (ends >= 0).all(axis=1)
+    return starts[inside], ends[inside]
 
 
 def _cells_between(low: float, high: float, cell_size: float) -> int:

@@ -8,7 +8,7 @@ from fastmove._base import checks, state
 from fastmove._base.types import Point, Rect
 from fastmove.collision.tile_layer import checked_tile_size
 from fastmove.collision.world import World
-from fastmove.collision.world_grid import rasterize
+from fastmove.collision.world_grid import close_steps, rasterize
 from fastmove.levels import default_walls, migrations, model
 from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
 from fastmove.levels.errors import LevelError, Within
@@ -181,8 +181,8 @@ class Level(state.Saved):
     ) -> Grid:
         """Build a `Grid` over the level, with a wall wherever a solid tile or object is.
 
-        A solid tile closes its whole cell. The cells are those of the one tile layer chosen, or
-        else the level's.
+        A solid tile closes its whole cell, and a line on the border of two cells closes the step
+        between them. The cells are those of the one tile layer chosen, or else the level's.
 
         Args:
             solid: A selector for the walls, as for `world`.
@@ -195,8 +195,13 @@ class Level(state.Saved):
         Raises:
             LevelError: As for `world`, or if the grid would be too large.
             TypeError: If a selector, a shape or an option has the wrong type.
-            ValueError: If `Grid` refuses an option.
+            ValueError: If `Grid` refuses an option, or `hex` is given.
         """
+        if options.get("hex") is not None:
+            raise ValueError(
+                "a level's cells are rectangles, so its grid takes no hex; to read a layer as "
+                "hexes, use fm.Grid(level.layers[name].ids == 0, hex=...)"
+            )
         world = replace(self._builder(solid, shapes), whole_tiles=True).world(False)
         frames = {(layer.rect, layer.tile_size) for layer in world.layers if layer.has_shapes}
         extent, size = (
@@ -204,9 +209,11 @@ class Level(state.Saved):
         )
         size = checked_tile_size("cell_size", options.pop("cell_size", size))
         with Within(self._data.source):
-            walkable = rasterize(world._registry.scene, 1, extent, size)
+            walkable, left, above = rasterize(world._registry.scene, 1, extent, size)
         options.setdefault("origin", extent[:2])
-        return Grid(walkable, cell_size=size, **options)
+        grid = Grid(walkable, cell_size=size, **options)
+        close_steps(grid, left, above)
+        return grid
 
     def _builder(self, solid: Selector | None, shapes: Overrides | None) -> WorldBuilder:
         overrides = checked_overrides({} if shapes is None else shapes)

@@ -1,4 +1,4 @@
-"""Questions about a scene: ray casts, the open cells of a grid, and outlines for drawing.
+"""Questions about a scene: ray casts, the walls of a grid, and outlines for drawing.
 
 A ray is halved until each part spans a few tiles, and clipped to the shapes near each part in turn.
 """
@@ -11,7 +11,7 @@ from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._collector cimport Collector, shapes_near
 from fastmove.collision.scene._fixed_point cimport (
-    Box, FixedVec, box_of, grown, round_to_int, swept, to_fixed, to_units
+    Box, FixedVec, box_of, grown, magnitude, round_to_int, swept, to_fixed, to_units
 )
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
@@ -25,6 +25,7 @@ import numpy as np
 
 cdef enum:
     MAX_PART_TILES = 4  # the longest part of a ray that is searched at once
+    BORDER_SLACK = 1  # fixed-point steps: rounding may put a line this far from its cell border
 
 # A ray along an axis is cast twice, this many fixed-point steps to either side of its line.
 cdef double SIDE_OFFSET = 0.25
@@ -43,6 +44,12 @@ cdef struct Intersection:
     Point normal
     int64_t source
     int64_t cell
+
+
+cdef struct CellWalls:
+    bint is_open
+    bint line_left  # whether a solid line runs along some of its left side
+    bint line_above
 
 
 cdef struct Clip:  # the times at which a ray is inside some half-planes
@@ -186,34 +193,51 @@ cdef inline void clip_to_half_plane(
         clip.leaves = -INFINITY
 
 
-def open_cells(Scene scene not None, uint32_t mask, origin, cell_size, columns, rows):
-    """Which cells no solid tile or static overlaps, indexed [y, x], for two ranges of cells."""
+def cell_walls(Scene scene not None, uint32_t mask, origin, cell_size, columns, rows):
+    """The fields of `CellWalls` as three [y, x] masks, for two ranges of cells."""
     cdef Collector collector = Collector(scene)
     cdef TileAxis across = new_tile_axis(origin[0], cell_size[0], 0)
     cdef TileAxis down = new_tile_axis(origin[1], cell_size[1], 0)
     cdef int left = columns.start, top = rows.start, x, y
     cdef Box cell
-    walkable = np.empty((len(rows), len(columns)), dtype=np.bool_)
-    cdef uint8_t[:, ::1] cells = walkable.view(np.uint8)
+    cdef CellWalls walls
+    masks = np.empty((3, len(rows), len(columns)), dtype=np.bool_)
+    cdef uint8_t[:, :, ::1] cells = masks.view(np.uint8)
     for y in range(top, rows.stop):
         for x in range(left, columns.stop):
             cell.left, cell.right = edge_of(&across, x), edge_of(&across, x + 1)
             cell.top, cell.bottom = edge_of(&down, y), edge_of(&down, y + 1)
-            cells[y - top, x - left] = is_open(collector, mask, cell)
-    return walkable
+            walls = walls_of(collector, mask, cell)
+            cells[0, y - top, x - left] = walls.is_open
+            cells[1, y - top, x - left] = walls.line_left
+            cells[2, y - top, x - left] = walls.line_above
+    return tuple(masks)
 
 
-cdef bint is_open(Collector collector, uint32_t mask, Box cell) except -1:
-    cdef ShapeSlice found = shapes_near(collector, grown(cell, 1, 1), mask)
+cdef CellWalls walls_of(Collector collector, uint32_t mask, Box cell) except *:
+    cdef Box near = grown(cell, BORDER_SLACK + 1, BORDER_SLACK + 1)
+    cdef Box inner = grown(cell, -BORDER_SLACK, -BORDER_SLACK), box
+    cdef ShapeSlice found = shapes_near(collector, near, mask)
+    cdef CellWalls walls = CellWalls(True, False, False)
     cdef Shape* shape
     for shape in found.shapes[:found.count]:
-        if shape.kind == SOLID and not shape.moving and shape.source != WORLD_EDGE:
-            # A line along the border of two cells overlaps neither, yet parts them: close one.
-            shape.box.right = max(shape.box.right, shape.box.left + 1)
-            shape.box.bottom = max(shape.box.bottom, shape.box.top + 1)
-            if overlaps(shape, cell):
-                return False
-    return True
+        if shape.kind != SOLID or shape.moving or shape.source == WORLD_EDGE:
+            continue
+        box = shape.box
+        if box.left == box.right and box.top < box.bottom:
+            if box.top < inner.bottom and box.bottom > inner.top:
+                walls.line_left |= magnitude(box.left - cell.left) <= BORDER_SLACK
+                walls.is_open &= not inner.left < box.left < inner.right
+        elif box.top == box.bottom and box.left < box.right:
+            if box.left < inner.right and box.right > inner.left:
+                walls.line_above |= magnitude(box.top - cell.top) <= BORDER_SLACK
+                walls.is_open &= not inner.top < box.top < inner.bottom
+        else:
+            # A point on a border overlaps no cell, yet stops a box: it closes the cell after it.
+            shape.box.right = max(box.right, box.left + 1)
+            shape.box.bottom = max(box.bottom, box.top + 1)
+            walls.is_open &= not overlaps(shape, cell)
+    return walls
 
 
 def outlines_in(Scene scene not None, double x, double y, double width, double height):
