@@ -95,9 +95,9 @@ class Graph(Model):
         around = [self.from_axial(q + dq, r + dr) for dq, dr in sides]
         return [(x, y) for x, y in around if 0 <= x < self.width and 0 <= y < self.height]
 
-    def has_wall(self, a, b):
-        """As wide agents, routes and crowds see it."""
-        return (a, b) in self.closed or (b, a) in self.closed
+    def has_wall_among(self, cells):
+        """To wide agents, routes and crowds, a step that is closed either way is a wall."""
+        return any(a in cells and b in cells for a, b in self.closed)
 
     def step_cost(self, cell, neighbour):
         if neighbour not in self.open or (cell, neighbour) in self.closed:
@@ -140,14 +140,21 @@ class Graph(Model):
 
     def holds(self, cells):
         """Whether these cells are open, with no thin wall among them."""
-        return cells <= self.open and not any(a in cells and b in cells for a, b in self.closed)
+        return cells <= self.open and not self.has_wall_among(cells)
 
     def seen_by(self, size, blocked=(), spared=()):
         free = super().seen_by(size, blocked, spared).open
         if size == 1:
             return replace(self, open=free)
         free = {cell for cell in free if self.holds(self.window(cell, size, size))}
-        return replace(self, open=free, closed=set(), links={})
+        # Even a diagonal that may cut a corner must not take any part of the agent through a wall.
+        closed = {
+            (cell, other)
+            for cell in (self.cells() if self.closed else ())
+            for other in self.beside(cell)
+            if self.has_wall_among(self.window(cell, size, size) | self.window(other, size, size))
+        }
+        return replace(self, open=free, closed=closed, links={})
 
     def check_steps(self, path, start):
         steps = [
