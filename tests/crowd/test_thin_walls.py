@@ -24,15 +24,16 @@ def wall_gaps(crowd):
 
 
 def walk_clear(crowd, seconds, dt=DT):
-    """Play until all have arrived. No disc may meet a thin wall, nor move far enough to skip it."""
-    radii = crowd.radii[crowd.active]
+    """Where each agent arrives. No disc may meet a thin wall, nor move far enough to skip it."""
+    radii, arrivals = crowd.radii[crowd.active], crowd.positions.copy()
     for _ in range(round(seconds / dt)):
-        before = crowd.positions[crowd.active]
+        before, walking = crowd.positions[crowd.active], ~crowd.arrived
         crowd.update(dt)
+        arrivals[walking] = crowd.positions[walking]
         assert (wall_gaps(crowd) >= radii - 1e-3).all()
         assert (np.linalg.norm(crowd.positions[crowd.active] - before, axis=1) < 2 * radii).all()
         if crowd.arrived[crowd.active].all():
-            return
+            return arrivals
     raise AssertionError(f"late: {crowd.positions[crowd.active & ~crowd.arrived].tolist()}")
 
 
@@ -77,8 +78,7 @@ def test_agents_find_their_own_goals_in_a_maze(random, seed):
     starts, goals = np.reshape(random.sample(sorted(region), 8), (2, 4, 2)) + 0.5
     crowd = fm.Crowd(grid, 4)
     crowd.send_each(crowd.add(starts, radius=0.3, speed=SPEED), goals)
-    walk_clear(crowd, 30)
-    assert np.linalg.norm(crowd.positions - goals, axis=1).max() < 0.7
+    assert np.linalg.norm(walk_clear(crowd, 30) - goals, axis=1).max() < 0.7
 
 
 @pytest.mark.parametrize("side", [-1, 1])

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from tests.paths.graph import dijkstra, evolving_graphs, open_grid
+from tests.paths.graph import SQUARE_SIDES, dijkstra, evolving_graphs, open_grid
 
 ROUNDING = 1e-7  # cells of overlap that do not count
 SKIN = 2e-3  # cells: a route may stand this far off a wall
@@ -128,3 +128,22 @@ def test_a_route_takes_no_link_and_no_cliff():
     assert route.length == 5
     grid.set_step((3, 1), (2, 1), False, both_ways=False)
     assert not grid.is_valid(route)
+
+
+@seeds
+def test_a_point_on_a_border_between_cells_keeps_out_of_a_pen(random, seed):
+    for _ in range(25):
+        grid = open_grid(8, 8)
+        pen = set(product(range(2, 6), repeat=2))
+        for (x, y), (dx, dy) in product(pen, SQUARE_SIDES):
+            if (x + dx, y + dy) not in pen or random.random() < 0.1:
+                grid.set_step((x, y), (x + dx, y + dy), False)
+        for _ in range(40):
+            start, goal = np.reshape([random.randrange(17) / 2 for _ in range(4)], (2, 2))
+            route = grid.find_route(start, goal, nearest=random.random() < 0.5)
+            assert grid.is_valid(route) == bool(route)
+            points = [point for pair in pairwise(route) for point in np.linspace(*pair, 20)]
+            depths = 2 - abs(np.reshape(points, (-1, 2)) - 4).max(axis=1)
+            assert (depths >= -ROUNDING).all() or (depths <= ROUNDING).all()
+            if min(abs(start - 4).max(), abs(goal - 4).max()) > 2 and max(*start, *goal) < 8:
+                assert route.found

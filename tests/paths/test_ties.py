@@ -21,6 +21,12 @@ def test_the_fewest_turns_among_pillars():
     assert (path.cost, path.corners.tolist()) == (14, [[0, 0], [4, 0], [4, 6], [8, 6]])
 
 
+def test_diagonals_into_different_costs_tie():
+    """Two into cells of cost 2 are as dear as one into 3 and one into 1."""
+    grid = open_grid(3, 5, cost=[[3, 2, 1], [2, 3, 3], [3, 2, 1], [2, 3, 2], [3, 1, 1]])
+    assert grid.find_path((0, 0), (2, 4), ties="turns").corners.tolist() == [[0, 0], [2, 2], [2, 4]]
+
+
 @pytest.mark.parametrize(("rule", "cost"), [("never", 30), ("clear", 10 + 10 * math.sqrt(2))])
 def test_a_path_keeps_to_the_line(rule, cost):
     path = open_grid(30, 30, diagonals=rule).find_path((0, 0), (20, 10), ties="line")
