@@ -656,7 +656,7 @@ class Grid(state.Saved):
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
-        return picture.as_png(picture.ground(self.to_array(), self.cost_array()))
+        return picture.as_png(picture.ground(self.to_array(), self.cost_array()), self)
 
     def __repr__(self) -> str:
         moves = f"hex={self.hex!r}" if self.hex else f"diagonals={self.diagonals!r}"
