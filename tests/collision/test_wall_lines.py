@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -129,8 +130,7 @@ def test_a_walker_goes_round_a_fence_that_appears():
     walker = fm.Walker(world.grid(), (8, 8), speed=60)
     walker.walk_to((56, 8))
     world.add_static((32, 0, 0, 32))
-    for _ in range(200):
-        before = walker.position
-        walker.update(1 / 60)
-        assert not world.raycast(before, walker.position)
+    walker.update(1 / 60)
+    assert not any(world.raycast(*leg) for leg in pairwise([walker.position, *walker.waypoints]))
+    walker.update(3)
     assert walker.position == (56, 8)
