@@ -341,7 +341,7 @@ class Crowd(state.Saved):
         if layout is None:
             self._orders.send_to_goals(living, np.array([point]))
         elif living.size:
-            with self._caught_up():
+            with self._agent_store.nav_map.lock:
                 self._orders.send_in_layout(living, point, layout, spacing, facing)
 
     def send_each(self, ids: ArrayLike, goals: ArrayLike) -> None:

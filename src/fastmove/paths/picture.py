@@ -168,8 +168,7 @@ class GridCanvas(Canvas):
         self.arrowhead(between(head, last), head, _LINK)
 
 
-def as_png(cells: Image.Image, grid: Drawable | None = None) -> bytes:
+def as_png(cells: Image.Image, grid: Drawable) -> bytes:
     file = io.BytesIO()
-    canvas = Canvas(cells) if grid is None else GridCanvas(grid, cells)
-    canvas.finished().save(file, "PNG")
+    GridCanvas(grid, cells).finished().save(file, "PNG")
     return file.getvalue()
