@@ -6,12 +6,11 @@ from typing import Any
 
 from fastmove._base import checks, state
 from fastmove._base.types import Point, Rect
-from fastmove.collision.tile_layer import checked_tile_size
 from fastmove.collision.world import World
-from fastmove.collision.world_grid import close_steps, rasterize
 from fastmove.levels import default_walls, migrations, model
+from fastmove.levels.build_grid import build_grid
 from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
-from fastmove.levels.errors import LevelError, Within
+from fastmove.levels.errors import LevelError
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import read_ldtk
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject, Properties, TileInfo
@@ -66,8 +65,7 @@ class Level(state.Saved):
     @property
     def rect(self) -> Rect:
         """The extent in the world, as `(x, y, width, height)`. It may not start at (0, 0)."""
-        (width, height), (across, down) = self.size, self.tile_size
-        return *self._data.origin, width * across, height * down
+        return self._data.rect
 
     @property
     def properties(self) -> Properties:
@@ -197,23 +195,7 @@ class Level(state.Saved):
             TypeError: If a selector, a shape or an option has the wrong type.
             ValueError: If `Grid` refuses an option, or `hex` is given.
         """
-        if options.get("hex") is not None:
-            raise ValueError(
-                "a level's cells are rectangles, so its grid takes no hex; to read a layer as "
-                "hexes, use fm.Grid(level.layers[name].ids == 0, hex=...)"
-            )
-        world = replace(self._builder(solid, shapes), whole_tiles=True).world(False)
-        frames = {(layer.rect, layer.tile_size) for layer in world.layers if layer.has_shapes}
-        extent, size = (
-            frames.pop() if len(frames) == 1 and not world.statics else (self.rect, self.tile_size)
-        )
-        size = checked_tile_size("cell_size", options.pop("cell_size", size))
-        with Within(self._data.source):
-            walkable, left, above = rasterize(world._registry.scene, 1, extent, size)
-        options.setdefault("origin", extent[:2])
-        grid = Grid(walkable, cell_size=size, **options)
-        close_steps(grid, left, above)
-        return grid
+        return build_grid(self._builder(solid, shapes), options)
 
     def _builder(self, solid: Selector | None, shapes: Overrides | None) -> WorldBuilder:
         overrides = checked_overrides({} if shapes is None else shapes)

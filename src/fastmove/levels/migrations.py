@@ -13,6 +13,12 @@ def numbered(saved: Any) -> State:
     return {"format": 1, "attributes": {**(attributes or {}), **slots}}
 
 
+def layer_from_1(layer: Any, saved: State) -> None:
+    """Format 1 kept no art."""
+    if "ids" in saved:
+        saved.update(placed=(), sheets=())
+
+
 def level_from_1(level: Any, saved: State) -> None:
     """Format 1 held each layer as one dict of its fields. Now each is a layer's own saved state."""
     own = "ids", "flips", "tiles"
@@ -21,3 +27,4 @@ def level_from_1(level: Any, saved: State) -> None:
         | {key: layer[key] for key in own}
         for layer in saved["layers"]
     ]
+    saved["has_art"] = False

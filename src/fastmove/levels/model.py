@@ -1,7 +1,7 @@
 """The data that the Tiled and LDtk readers produce. Lengths are in the editor's pixels."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from fastmove._base import state
 from fastmove._base.types import Point, Rect
 from fastmove.levels import migrations
+from fastmove.paths.grid import HexLayout
 
 Properties: TypeAlias = dict[str, Any]
 Outline: TypeAlias = Literal[
     "rect", "tile", "polygon", "polyline", "ellipse", "capsule", "point", "text"
 ]
+Orientation: TypeAlias = Literal["orthogonal", "isometric", "hexagonal"]
 
 # The bits of a flip. The diagonal one, which swaps x and y, applies first.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 4, 2, 1
@@ -70,6 +72,34 @@ class TileInfo:
     shapes: tuple[LevelObject, ...] = ()  # relative to the image's top left
 
 
+class TileSheet(NamedTuple):
+    """The art of a run of tile ids, which are cut from one image in rows.
+
+    An image collection has a sheet of one tile for each of its images.
+    """
+
+    first: int  # the id of its top left tile
+    stop: int  # one past its last id
+    image: str  # the path of the art file
+    size: tuple[int, int]  # of a tile in the image
+    columns: int = 1
+    corner: tuple[int, int] = (0, 0)  # of the first tile in the image
+    spacing: int = 0  # between tiles in the image
+    offset: Point = (0.0, 0.0)  # how far a tile is drawn from its place, before any scaling
+    fills_cell: bool = False  # whether a tile is scaled to its layer's cells
+    keeps_aspect: bool = False  # whether it keeps its proportions when it is scaled
+
+
+class PlacedTile(NamedTuple):
+    """A tile at any position, as LDtk's stacked tiles and auto-tiles are."""
+
+    id: int  # as in the layer's sheets
+    x: float  # of its top left, from the layer's origin
+    y: float
+    flip: int = 0
+    opacity: float = 1.0
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LevelLayer(state.Saved):
     """A layer of tiles, of IntGrid values or of objects, as found in `Level.layers`.
@@ -91,10 +121,16 @@ class LevelLayer(state.Saved):
             tile is flipped.
         tiles: By id, the `type`, `properties` and collision `shapes` of the tiles that have any.
         objects: The objects of an object layer, in the file's order.
+        opacity: From 0 to 1, including that of the groups that it is in.
+        placed: In LDtk, every tile as `(id, x, y, flip, opacity)`, from the back to the front,
+            with its top left measured from `origin`. Several may share a cell. If there are
+            any, they are drawn in place of `ids`.
+        sheets: Where its tiles' art is, in order of id. `Level.sprites` reads these.
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"ids", "flips", "tiles"})
+    _OWN = frozenset({"ids", "flips", "tiles", "placed", "sheets"})
+    _MIGRATIONS = (migrations.layer_from_1,)
 
     name: str
     own_name: str
@@ -108,12 +144,17 @@ class LevelLayer(state.Saved):
     flips: NDArray[np.uint8] | None = None
     tiles: dict[int, TileInfo] = field(default_factory=dict)
     objects: tuple[LevelObject, ...] = ()
+    opacity: float = 1.0
+    placed: tuple[PlacedTile, ...] = ()
+    sheets: tuple[TileSheet, ...] = ()
 
     def _fields(self) -> state.State:
         return {
             "ids": state.packed(self.ids),
             "flips": None if self.flips is None else state.packed(self.flips),
             "tiles": packed_tiles(self.tiles),
+            "placed": tuple(map(tuple, self.placed)),
+            "sheets": tuple(map(tuple, self.sheets)),
         }
 
     def _load(self, fields: state.State) -> None:
@@ -121,6 +162,8 @@ class LevelLayer(state.Saved):
             ids=state.unpacked(fields["ids"]),
             flips=fields["flips"] and state.unpacked(fields["flips"]),
             tiles=unpacked_tiles(fields["tiles"]),
+            placed=tuple(map(PlacedTile._make, fields["placed"])),
+            sheets=tuple(map(TileSheet._make, fields["sheets"])),
         )
 
     def __setstate__(self, saved: Any) -> None:
@@ -139,6 +182,34 @@ class LevelData:
     layers: list[LevelLayer]  # from the back to the front
     tiles: dict[int, TileInfo] = field(default_factory=dict)  # by id, if ids are level-wide
     properties: Properties = field(default_factory=dict)
+    # An isometric level lies in its own space, of square cells whose side is the height of a
+    # diamond. A hexagonal level lies as it is drawn, and `tile_size` is the box round one hex.
+    orientation: Orientation = "orthogonal"
+    hex: HexLayout | None = None  # which rows or columns of its layers' `ids` are shifted
+    hex_side: float = 0.0  # the length of the two sides of a hex that lie along its box
+    diamond_width: float = 0.0  # of an isometric cell on the screen
+    screen_origin: Point = (0.0, 0.0)  # where an isometric level's (0, 0) is on the screen
+    render_order: str = "right-down"  # in which an orthogonal layer's cells are drawn
+    has_art: bool = True  # False if it was saved by 0.1.0, which kept none
+
+    @property
+    def hex_pitch(self) -> Point:
+        """How far apart the columns and the rows of a hexagonal level are."""
+        width, height = self.tile_size
+        if self.hex in ("odd-q", "even-q"):
+            return (width - self.hex_side) // 2 + self.hex_side, height
+        return width, (height - self.hex_side) // 2 + self.hex_side
+
+    @property
+    def rect(self) -> Rect:
+        """The extent in the world."""
+        (columns, rows), (width, height) = self.size, self.tile_size
+        if self.hex is None:
+            return *self.origin, columns * width, rows * height
+        across, down = self.hex_pitch
+        if self.hex in ("odd-q", "even-q"):
+            return *self.origin, (columns - 1) * across + width, (rows + (columns > 1) / 2) * down
+        return *self.origin, (columns + (rows > 1) / 2) * across, (rows - 1) * down + height
 
 
 def packed_tiles(tiles: dict[int, TileInfo]) -> dict[int, state.State]:
