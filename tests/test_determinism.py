@@ -19,7 +19,7 @@ GOLDEN = {
     "blocks": "e6004ad6218cba0d",
     "routes": "ba71d3725a41a245",
     "fields": "becad482eba61816",
-    "tactics": "00bff061ecf6691d",
+    "tactics": "030e8887f72bba86",
     "bodies": "ee35fb7ff6c7e2e5",
     "solid_bodies": "65ff7389da1db999",
     "walker": "30d6adc07d5ed454",

@@ -273,6 +273,6 @@ cdef int check_neighbours(Layout layout, Cell first, Cell second) except -1:
     if (steps if layout == SQUARES else hex_distance(layout, first, second)) != 1:
         raise ValueError(
             f"cells {first.x, first.y} and {second.x, second.y} do not share a side; "
-            "set_link joins any two cells"
+            "a diagonal closes with the straight steps round it, and set_link joins any two cells"
         )
     return 0

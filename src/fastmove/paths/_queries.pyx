@@ -8,9 +8,10 @@ from fastmove.paths._path cimport Path, new_path
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open, legal_moves
 from fastmove.paths.map._cells cimport (
-    Cell, Cells, cell_of, index_of, read_cell, read_cells, steps_between
+    Cell, Cells, cell_of, index_of, inside, read_cell, read_cells, steps_between
 )
 from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.map._hexes cimport SQUARES, cell_along, is_side
 from fastmove.paths.map._links cimport EXACT_UNIT, link_between
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
@@ -98,6 +99,17 @@ def nearest_walkable(NavMap nav_map not None, cell):
     with nav_map.lock:
         found = move_to_open(&nav_map.base_map.bit_grid.planes, &target)
     return (target.x, target.y) if found else None
+
+
+def neighbours(NavMap nav_map not None, cell):
+    cdef Cell center = read_cell("cell", cell, nav_map.size), other
+    cdef int heading
+    found = []
+    for heading in range(4 if nav_map.passages.layout == SQUARES else 8):
+        other = cell_along(nav_map.passages.layout, center, heading)
+        if is_side(nav_map.passages.layout, heading) and inside(nav_map.size, other.x, other.y):
+            found.append((other.x, other.y))
+    return found
 
 
 def line_of_sight(NavMap nav_map not None, a, b):

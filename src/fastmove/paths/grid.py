@@ -296,6 +296,21 @@ class Grid(state.Saved):
         with self._nav_map.lock:
             return dict(self._nav_map.passages.link_costs)
 
+    def neighbours(self, cell: CellLike) -> list[Cell]:
+        """List the cells that share a side with one, whatever walls there are.
+
+        Args:
+            cell: Its (x, y).
+
+        Returns:
+            Those inside the grid: up to four squares, or six hexes.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+        """
+        return _queries.neighbours(self._nav_map, cell)
+
     def cell_at(self, point: PointLike) -> Cell:
         """Convert a point to a cell.
 

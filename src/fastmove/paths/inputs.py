@@ -83,12 +83,13 @@ def values_for(goals: IntArray, values: Any, shape: tuple[int, ...]) -> FloatArr
     array = checks.numbers("values", values)
     if array.shape == shape:
         array = array[goals[:, 1], goals[:, 0]]
-    _check_count("values", "one number, a [y, x] array", array, goals)
+    _check_count("values", f"one number, a [y, x] array of shape {shape}", array, goals)
     result = np.full(len(goals), array, dtype=np.float64)
     if result.size and not -_MAX_VALUE <= result.min() <= result.max() <= _MAX_VALUE:
         invalid = result[~(abs(result) <= _MAX_VALUE) & (result != np.inf)]
         if invalid.size:
             raise ValueError(
-                f"values must be within {_MAX_VALUE:,} of zero, or inf, not {invalid[0]}"
+                f"values must be within {_MAX_VALUE:,} of zero, or inf, not {invalid[0]}; "
+                "if they come from a field, leave out the cells that it does not reach"
             )
     return result

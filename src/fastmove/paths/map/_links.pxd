@@ -21,7 +21,8 @@ cdef struct Links:  # each pair of fields is for a search forwards, then backwar
 
 
 cdef enum:
-    EXACT_UNIT = 1 << 28  # units in a cost of 1
+    COST_FRACTION = 1200  # makes hundredths, sixteenths and thirds whole, so that equal sums tie
+    EXACT_UNIT = 223_696 * COST_FRACTION  # units in a cost of 1: just under 2^28
 
 
 cdef struct LinkRange:

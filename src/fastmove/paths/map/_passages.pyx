@@ -132,7 +132,7 @@ cdef class Passages:
             links["index"], links["other_index"] = indices[:, end], indices[:, 1 - end]
             links["cell"], links["other"] = cells[:, end], cells[:, 1 - end]
             links["cost"] = list(self.link_costs.values())
-            links["units"] = links["cost"] * EXACT_UNIT
+            links["units"] = np.rint(links["cost"] * EXACT_UNIT)
             arrays.append(links[np.lexsort((links["other_index"], links["index"]))])
             ends[indices[:, end]] |= 1 << end
         for end in range(2):

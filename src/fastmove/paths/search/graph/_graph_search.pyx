@@ -5,6 +5,7 @@ own estimate. Only the most promising links are listed; the next one's estimate 
 rest. That is still consistent.
 """
 
+from libc.math cimport rint
 from libc.stdint cimport INT64_MAX
 from libc.stdlib cimport abs
 
@@ -14,7 +15,9 @@ from fastmove.paths.map._bitgrid cimport is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._hexes cimport SQUARES, hex_distance
-from fastmove.paths.map._links cimport EXACT_UNIT, Link, LinkRange, link_between, links_at
+from fastmove.paths.map._links cimport (
+    COST_FRACTION, EXACT_UNIT, Link, LinkRange, link_between, links_at
+)
 from fastmove.paths.map._moves cimport NOWHERE, step_x, step_y
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop, path_cost
 from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX, queue
@@ -28,9 +31,8 @@ cdef StepCosts exact_costs(
     const StepCosts* step_costs, double diagonal_cost, int nudge
 ) noexcept nogil:
     """Units that are fine enough for any link, and in which a hex's six steps are equal."""
-    return StepCosts(
-        step_costs.cells, step_costs.least, [EXACT_UNIT, EXACT_UNIT * diagonal_cost], [0, nudge]
-    )
+    cdef double diagonal = rint(EXACT_UNIT // COST_FRACTION * diagonal_cost) * COST_FRACTION
+    return StepCosts(step_costs.cells, step_costs.least, [EXACT_UNIT, diagonal], [0.5, 0.5 + nudge])
 
 
 cdef inline int64_t units_between(const Search* search, Cell first, Cell second) noexcept nogil:
