@@ -62,10 +62,3 @@ def test_a_rectangle_covers_the_hexes_of_its_points(layout):
         found = frame.cells_in((x, y, width, height))
         assert [tuple(cell) for cell in found.tolist()] == [c for c in CELLS if c in inside]
     assert frame.cells_in((4, 4, 0, 9)).shape == (0, 2)
-
-
-@pytest.mark.parametrize("layout", [None, "odd-r", "even-r", "odd-q", "even-q"])
-def test_neighbours_are_the_cells_one_straight_step_away(layout):
-    grid = fm.Grid(np.ones((4, 5), dtype=bool), hex=layout)
-    for cell in np.ndindex(5, 4):
-        assert sorted(grid.neighbours(cell)) == sorted(set(grid.reachable(cell, 1)) - {cell})

@@ -196,3 +196,10 @@ def test_what_hexes_refuse(layout):
             call()
     with pytest.raises(ValueError, match="side"):
         grid.set_step((2, 2), (3, 3) if layout.startswith("odd") else (1, 1), False)
+
+
+@pytest.mark.parametrize("layout", [None, "odd-r", "even-r", "odd-q", "even-q"])
+def test_neighbours_are_the_cells_one_straight_step_away(layout):
+    grid = fm.Grid(np.ones((4, 5), dtype=bool), hex=layout)
+    for cell in np.ndindex(5, 4):
+        assert sorted(grid.neighbours(cell)) == sorted(set(grid.reachable(cell, 1)) - {cell})
