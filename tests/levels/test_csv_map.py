@@ -37,6 +37,20 @@ def test_the_ways_to_save_one_map(tmp_path, text):
     assert tiles.dtype == np.int32
 
 
+@pytest.mark.parametrize("delimiter", [",", " ", "\t", ";", ", "])
+@pytest.mark.parametrize("format", ["%.18e", "%d", "%12d", "%f", "%.9E"])
+def test_numpy_savetxt(tmp_path, delimiter, format):
+    tiles = [[1, 0, -1], [0, 12, 123_456_789]]
+    np.savetxt(tmp_path / "map.csv", tiles, format, delimiter)
+    assert load_csv(tmp_path / "map.csv").tolist() == tiles
+
+
+@pytest.mark.parametrize("cell", ["1.250000e+01", "5.000e-01", "1e+99", "9.999999999e+09"])
+def test_scientific_notation_must_spell_out_an_id(tmp_path, cell):
+    with pytest.raises(LevelError, match="is not a tile id"):
+        load(tmp_path, f"1,{cell}")
+
+
 def test_one_row_or_one_column_keeps_both_axes(tmp_path):
     assert load(tmp_path, "1,2").tolist() == [[1, 2]]
     assert load(tmp_path, "1\n2").tolist() == [[1], [2]]

@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 import subprocess
 import sys
@@ -175,10 +176,55 @@ def test_a_thin_line_in_an_uncompressed_image_is_taken_at_its_colour(wall):
         load_mask(paint(slanted_wall(), RED, wall))
 
 
-def test_walls_painted_on_a_transparent_layer():
-    image = paint(floor_plan(), CLEAR, (*BLACK, 255))
-    assert np.array_equal(cells(image, walkable="transparent"), floor_plan())
-    assert np.array_equal(cells(image), ~floor_plan())
+def suggestions(image):
+    """The result of each call that the refusal suggests."""
+    with pytest.raises(LevelError) as error:
+        load_mask(image)
+    calls = re.findall(r"walkable='(.+?)'(?:, threshold=([\d.]+))?", str(error.value))
+    return [
+        cells(image, walkable=rule, threshold=float(cut) if cut else None) for rule, cut in calls
+    ]
+
+
+@pytest.mark.parametrize("wall", [BLACK, (64, 64, 64), (10, 10, 40)])
+@pytest.mark.parametrize("clear", [0, 80])
+def test_dark_paint_on_a_transparent_layer_could_be_floor_or_walls(wall, clear):
+    as_floor, as_walls = suggestions(paint(floor_plan(), (*wall, clear), (*wall, 255)))
+    assert np.array_equal(as_walls, floor_plan())
+    assert np.array_equal(as_floor, ~floor_plan())
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+@pytest.mark.parametrize(("light", "dark"), [(255, 64), (255, 205), (160, 90)])
+@pytest.mark.parametrize("plan", [two_rooms(), ~two_rooms()])
+def test_of_two_greys_the_lighter_is_open(plan, light, dark, format):
+    assert np.array_equal(cells(resaved(paint(plan, [light] * 3, [dark] * 3), format)), plan)
+
+
+def test_a_green_as_dark_as_black_is_not_taken_for_the_floor():
+    [opened] = suggestions(strip(WHITE, WHITE, (0, 40, 0), RED))
+    assert opened.tolist() == [[True, True, False, False]]
+    with pytest.raises(LevelError, match="cannot tell"):
+        load_mask(strip(WHITE, (0, 40, 0)))
+
+
+@pytest.mark.parametrize(
+    ("floor", "others"),
+    [
+        ((254, 254, 254), [GREY] * 9 + [BLACK] * 3),
+        (WHITE, [(230, 230, 230), BLACK]),
+        (WHITE, [BLACK] * 9 + [GREEN]),
+        ((210, 180, 140), [BLACK, WHITE]),
+        (GREEN, [BLACK, RED]),
+        (RED, [BLUE]),
+        ((*WHITE, 255), [(*BLACK, 255), CLEAR]),
+        (BLACK, []),
+        (CLEAR, []),
+    ],
+)
+def test_the_first_suggestion_opens_the_floor_alone(floor, others):
+    opened = suggestions(strip(*[floor] * 4, *others))[0]
+    assert opened.tolist() == [[True] * 4 + [False] * len(others)]
 
 
 @pytest.mark.parametrize(("ground", "wall"), [(BLUE, BLACK), ((*RED, 255), CLEAR)])
@@ -369,6 +415,7 @@ def test_a_robot_map_with_unknown_space_needs_a_rule(public_data):
     with pytest.raises(LevelError, match="tb3_sandbox.pgm.*#cdcdcd, #000000, #fefefe"):
         load_mask(file)
     assert cells(file, walkable="light", threshold=0.9).sum() == 7903
+    assert suggestions(file)[0].sum() == 7903
 
 
 def test_all_of_pngsuite_loads(public_data):

@@ -1,4 +1,4 @@
-"""Tile ids from CSV files, as Tiled, LDtk and spreadsheets save them."""
+"""Tile ids from CSV files, as Tiled, LDtk, spreadsheets and numpy save them."""
 
 import csv
 import re
@@ -19,16 +19,17 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])[",;\s]*', re.IGNORECASE)
 _EMPTY_ROW = re.compile(r'[",;|\s]*')
 # Not 1.000, which is a thousand in much of the world.
 _WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,10})(\.(0{0,2}|0{4,}))?")
+_SCIENTIFIC = re.compile(r"([-+]?[0-9])\.?([0-9]{0,30})e\+?0*([0-9])", re.IGNORECASE)
 
 _ID_BITS = 2**28 - 1  # Tiled keeps a tile's flips in the four bits above these
 _FILL_IN = "give every cell a number, such as 0 or -1 for no tile"
 
 
 def load_csv(path: FilePath) -> NDArray[np.int32]:
-    """Read a table of tile ids, as Tiled, LDtk or a spreadsheet saves it.
+    """Read a table of tile ids, as Tiled, LDtk, a spreadsheet or `numpy.savetxt` saves it.
 
     Args:
-        path: A UTF-8 file of whole numbers, with commas, semicolons or tabs between them.
+        path: A UTF-8 file of whole numbers, with commas, semicolons, tabs or spaces between them.
 
     Returns:
         An `int32` array indexed `[y, x]`. Tiled's flipped tiles become their plain ids. A cell
@@ -64,7 +65,7 @@ def _split_rows(name: str, text: TextIO) -> tuple[str, list[Line]]:
     first = next(lines, (1, ""))
     if declared := _SEPARATOR_LINE.fullmatch(first[1]):
         return declared[1], _filled_rows(name, lines)
-    separator = next((mark for mark in ";\t" if mark in first[1].strip()), ",")
+    separator = next((mark for mark in ";\t, " if mark in first[1].strip()), ",")
     return separator, _filled_rows(name, chain([first], lines))
 
 
@@ -89,6 +90,8 @@ def _filled_rows(name: str, lines: Iterator[Line]) -> list[Line]:
 def _parse_row(name: str, row: Line, separator: str) -> list[int]:
     number, line = row
     line = line.rstrip(separator + " \t\n")
+    if separator == " ":  # columns may be padded to line up
+        line = " ".join(line.split(maxsplit=MAX_SIDE))
     if line.count(separator) >= MAX_SIDE:
         raise LevelError(f"{name}, line {number}: more columns than the limit of {MAX_SIDE:,}")
     try:
@@ -110,8 +113,8 @@ def _parse_row(name: str, row: Line, separator: str) -> list[int]:
 def _tile_id(cell: str) -> int:
     if not cell.strip():
         raise ValueError(f"the cell is empty; {_FILL_IN}")
-    match = _WHOLE_NUMBER.fullmatch(cell.strip())
-    if not match or not -(2**31) <= (value := int(match[1])) < 2**32:
+    value = _whole_number(cell.strip())
+    if value is None or not -(2**31) <= value < 2**32:
         raise ValueError(
             f"{show(cell)} is not a tile id; remove any headings, and write 32-bit whole numbers "
             "in plain digits, with commas, semicolons or tabs between them"
@@ -120,3 +123,14 @@ def _tile_id(cell: str) -> int:
         value -= 2**32
     # Flip bits make a large negative number, so a small one such as -1 is kept as it is.
     return value if -(2**27) <= value < 0 else value & _ID_BITS
+
+
+def _whole_number(text: str) -> int | None:
+    if match := _WHOLE_NUMBER.fullmatch(text):
+        return int(match[1])
+    if match := _SCIENTIFIC.fullmatch(text):
+        first, decimals, exponent = match[1], match[2], int(match[3])
+        # numpy writes every digit. A spreadsheet's 1.61E+09 has lost some.
+        if len(decimals) >= exponent and not decimals[exponent:].strip("0"):
+            return int(first + decimals[:exponent])
+    return None

@@ -1,6 +1,5 @@
 """Finds a level's walls where it says plainly what they are, and lists the candidates where not."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -8,13 +7,12 @@ import numpy as np
 from fastmove.levels.errors import LevelError
 from fastmove.levels.model import LevelData, LevelLayer, TileInfo
 from fastmove.levels.selection import Select
+from fastmove.levels.wall_names import Meaning, meaning
+from fastmove.levels.wall_suggestion import likely_walls
 
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
-_LIKELY_WALL_NAME = (
-    r"(?<!back)(?<!fore)ground|platform|terrain|wall|colli"  # picks the error's example
-)
 _MOST_LISTED = 12
 
 
@@ -30,18 +28,45 @@ def wall_rule(level: LevelData) -> Select:
     for layer in level.layers:
         name, used = layer.own_name.casefold(), tile_counts(layer)
         if name in _WALL_NAMES + _COLLISION_NAMES and (used or layer.objects):
-            (clear if len(_kinds(layer, used)) == 1 else doubtful).append(Select(layer=layer.name))
+            plain = len(_kinds(layer, used)) == 1 and not _holds_passable(layer, used)
+            (clear if plain else doubtful).append(Select(layer=layer.name))
         elif layer.kind == "intgrid" and used:
-            (clear if len(layer.tiles) == 1 else doubtful).append(Select(layer=layer.name))
+            (clear if _is_wall_grid(layer) else doubtful).append(Select(layer=layer.name))
         clear += [
             Select(property=key)
             for key in _PROPERTIES
             if any(layer.tiles[id].properties.get(key) is True for id in used.keys() & layer.tiles)
         ]
     clear = list(dict.fromkeys(clear))
-    if len(clear) == 1 and not doubtful:
+    if len(clear) == 1 and not doubtful and not _misses_blocking_layer(level, clear[0]):
         return clear[0]
     raise LevelError(_ambiguity_message(level, clear + doubtful))
+
+
+def _holds_passable(layer: LevelLayer, used: dict[int, int]) -> bool:
+    types = {thing.type for thing in layer.objects}
+    types.update(layer.tiles[id].type for id in used.keys() & layer.tiles)
+    return Meaning.PASSABLE in map(meaning, types)
+
+
+def _is_wall_grid(layer: LevelLayer) -> bool:
+    """Whether an IntGrid defines one value, and the two names suggest walls or say nothing."""
+    if len(layer.tiles) != 1:
+        return False
+    (value,) = layer.tiles.values()
+    least, most = sorted((meaning(layer.own_name), meaning(value.type)))
+    return least >= Meaning.GENERIC or (least == Meaning.UNKNOWN and most >= Meaning.GROUND)
+
+
+def _misses_blocking_layer(level: LevelData, rule: Select) -> bool:
+    """Whether the rule takes nothing from a layer whose name says that it blocks."""
+    for layer in level.layers:
+        if meaning(layer.own_name) >= Meaning.COLLISION:
+            taken = [rule._matches_tile(layer, id) for id in tile_counts(layer)]
+            taken += [rule._matches_object(layer, thing) for thing in layer.objects]
+            if taken and not any(taken):
+                return True
+    return False
 
 
 def _kinds(layer: LevelLayer, used: dict[int, int]) -> set[object]:
@@ -73,12 +98,16 @@ def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
     filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
     if not filled:
         return f"{level.source} has no tiles or objects; solid=[] gives a level with no walls"
-    likely = [layer for layer in filled if re.search(_LIKELY_WALL_NAME, layer.name, re.I)] or filled
-    example = candidates[0] if candidates else Select(layer=likely[0].name)
-    for layer in filled:
-        if layer.name == example.layer and layer.kind == "intgrid" and len(layer.tiles) > 1:
-            example = Select(layer=layer.name, ids=list(tile_counts(layer)))
-    call = repr(example.layer) if example == Select(layer=example.layer) else f"fm.{example}"
+    calls = [
+        repr(each.layer) if each == Select(layer=each.layer) else f"fm.{each}"
+        for each in likely_walls(level)
+    ]
+    call = calls[0] if len(calls) == 1 else f"[{', '.join(calls)}]"
+    advice = (
+        "Choose them, leaving out any ladders, ledges or water"
+        if calls
+        else "No layer looks like walls. Choose some tiles with fm.Select(ids=...), or go without"
+    )
     return "\n".join(
         [
             f"{level.source} does not say plainly which of these are its walls:",
@@ -88,7 +117,6 @@ def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
                 for each in candidates
                 if each.property
             ),
-            "Choose them, leaving out any ladders, ledges or water, "
-            f"for example with level.world(solid={call})",
+            f"{advice}, for example with level.world(solid={call})",
         ]
     )

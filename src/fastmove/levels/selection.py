@@ -9,6 +9,10 @@ from fastmove._base.state import Saved
 from fastmove.levels.model import LevelLayer, LevelObject, Properties, TileInfo
 
 _NO_INFO = TileInfo()
+# A property is text in old files, and wherever its author left the editor's default type.
+_TEXT_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0", "0.0", "none", "null", ""), False
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -24,7 +28,8 @@ class Select(Saved):
         type: A tile's or object's class, an entity's identifier, or an IntGrid value's name.
         name: An object's name, or an IntGrid value's.
         property: The name of a property that must be true, or a dict of the values that some
-            must have. A layer's properties count for everything in it.
+            must have. A layer's properties count for everything in it. Text such as "False", "no"
+            or "0" is false, in any letter case.
         exclude_ids: Ids to leave out, given like `ids`.
 
     Raises:
@@ -78,10 +83,10 @@ class Select(Saved):
         ids, excluded = vars(self)["ids"], vars(self)["exclude_ids"]  # normalised on creation
         properties = layer.properties | own
         if isinstance(self.property, str):
-            has_property = properties.get(self.property) not in (None, False, "", "false")
+            has_property = is_true(properties.get(self.property))
         else:
             has_property = all(
-                properties.get(key) == value for key, value in (self.property or {}).items()
+                _equals(properties.get(key), value) for key, value in (self.property or {}).items()
             )
         return (
             has_property
@@ -105,6 +110,19 @@ def selects(name: str, selector: Selector) -> list[Select]:
             f"{checks.show(selector)}; tiles are chosen by fm.Select(ids=...)"
         )
     return [Select(layer=each) if isinstance(each, str) else each for each in listed]
+
+
+def is_true(value: Any) -> bool:
+    """Whether a property with this value is set."""
+    return _as_flag(value) not in (None, False)
+
+
+def _as_flag(value: Any) -> Any:
+    return _TEXT_FLAGS.get(value.strip().casefold(), value) if isinstance(value, str) else value
+
+
+def _equals(value: Any, wanted: Any) -> bool:
+    return bool((_as_flag(value) if isinstance(wanted, bool) else value) == wanted)
 
 
 def _holds(ids: range | tuple[int | str, ...], id: int | str) -> bool:

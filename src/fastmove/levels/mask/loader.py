@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
 
 from fastmove._base import checks
 from fastmove._base.types import BoolArray, PointLike
-from fastmove.levels.errors import LevelError
 from fastmove.levels.files import FilePath, file_name
-from fastmove.levels.mask import auto_rule
+from fastmove.levels.mask import auto_rule, refusal, tones
 from fastmove.levels.mask.images import (
     Color,
     decode,
@@ -26,8 +25,6 @@ from fastmove.paths.grid import Grid
 # Each rule's default threshold, as a fraction of full scale.
 _THRESHOLDS = {"alpha": 0.1, "transparent": 0.1, "green": 0.25, "light": 0.5, "dark": 0.5}
 _COLOR_THRESHOLD = 0.1
-
-_LISTED_TONES = 6
 
 
 def load_mask(
@@ -44,8 +41,8 @@ def load_mask(
         path_or_image: An image file, or an open Pillow image.
         walkable: Which pixels are open: `"alpha"`, `"transparent"`, `"green"`, `"light"`,
             `"dark"`, or a colour as a name, `"#rrggbb"` or `(r, g, b)`. `"auto"` reads one colour
-            on transparency, which it opens, or two tones of which one is green (open) or black
-            (wall).
+            on transparency, which it opens unless it is black or dark grey; two tones of which one
+            is green (open) or black (wall); or two greys, of which the lighter is open.
         threshold: The rule's cut-off, from 0 to 1. By default 0.5 for `"light"` and `"dark"`,
             0.25 for `"green"`, and 0.1 for the rest. `"auto"` takes none.
         world_size: A width and height in world units to stretch the mask over, in place of
@@ -57,7 +54,7 @@ def load_mask(
 
     Raises:
         LevelError: If the image is unreadable or too large, or `"auto"` cannot tell what is
-            walkable. It then lists the colours found.
+            walkable. It then lists the colours found, and suggests a rule.
         TypeError: If an argument has the wrong type.
         ValueError: If an argument is out of range, `threshold` comes with `"auto"`, or
             `world_size` comes with `cell_size`.
@@ -134,60 +131,40 @@ def _apply(rule: str | Color, threshold: float | None, image: Image.Image) -> Bo
 
 
 def _infer(name: str, image: Image.Image) -> BoolArray:
-    if map_pixels(image, opacity).min() >= 255 - auto_rule.NOISE:
+    alpha = map_pixels(image, opacity)
+    least, most = int(alpha.min()), int(alpha.max())
+    del alpha
+    if least >= 255 - auto_rule.NOISE:
         return _infer_opaque(name, image)
 
-    found = auto_rule.visible_tones(image, _LISTED_TONES + 1)
-    visible = map_pixels(image, lambda band: opacity(band) > auto_rule.INVISIBLE)
-    if len(found) != 1 or visible.all():
-        _refuse(name, found, transparent=True)
-    return visible
+    found = auto_rule.visible_tones(image, refusal.LISTED_TONES + 1)
+    # Dark paint is a wall in every opaque mask, so here it could mean either.
+    if len(found) != 1 or least > auto_rule.INVISIBLE or tones.is_dark(found[0]):
+        raise refusal.for_transparent(name, found, least, most)
+    return map_pixels(image, lambda band: opacity(band) > auto_rule.INVISIBLE)
 
 
 def _infer_opaque(name: str, image: Image.Image) -> BoolArray:
     first, second = auto_rule.main_pair(image)
     if first == second:
-        if _is_black(first):
-            _refuse(name, [first])
+        if tones.is_black(first):
+            raise refusal.for_opaque(name, [first])
         return np.ones((image.height, image.width), bool)
 
-    preference = _ground_score(first) - _ground_score(second)
+    preference = tones.floor_preference(first, second)
     if not preference and _is_thin_wall(image, second, first):
         preference = 1
     ground, wall = (first, second) if preference > 0 else (second, first)
     is_ground, outliers = auto_rule.separate(image, ground, wall)
     if outliers.any() or not preference:
-        _refuse(name, [first, second, *auto_rule.find_tones(image, outliers, _LISTED_TONES - 1)])
+        others = auto_rule.find_tones(image, outliers, refusal.LISTED_TONES - 1)
+        raise refusal.for_opaque(name, [first, second, *others])
     return is_ground
 
 
 def _is_thin_wall(image: Image.Image, tone: Color, ground: Color) -> bool:
     """Compression gives a thin wall the ground's hue, so it may look green, or not quite black."""
-    tinted = _is_green(ground) or (
-        not _is_black(ground) and auto_rule.is_tinted_black(tone, ground)
+    tinted = tones.is_green(ground) or (
+        not tones.is_black(ground) and auto_rule.is_tinted_black(tone, ground)
     )
     return tinted and not auto_rule.is_crisp(image) and auto_rule.is_thin(image, tone)
-
-
-def _ground_score(tone: Color) -> int:
-    """Green is ground beside any other tone, and black is wall."""
-    return 1 if _is_green(tone) else -1 if _is_black(tone) else 0
-
-
-def _is_green(tone: Color) -> bool:
-    red, green, blue = tone
-    return green - max(red, blue) > auto_rule.NOISE
-
-
-def _is_black(tone: Color) -> bool:
-    return max(tone) <= auto_rule.BLACK
-
-
-def _refuse(name: str, found: list[Color], *, transparent: bool = False) -> NoReturn:
-    listed = ["transparency"] * transparent + [f"#{bytes(tone).hex()}" for tone in found]
-    if len(listed) > _LISTED_TONES:
-        listed[_LISTED_TONES:] = ["and more"]
-    raise LevelError(
-        f"{name}: cannot tell what is walkable from its colours ({', '.join(listed)}); "
-        "set walkable to 'alpha', 'transparent', 'green', 'light', 'dark' or one of the colours"
-    )
