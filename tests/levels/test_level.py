@@ -75,7 +75,7 @@ def test_a_tile_property_is_taken(level, name):
 @pytest.mark.parametrize(
     "contents",
     [
-        {"decorative_nonblocking": [1, 1, 0, 0]},
+        {"decorative_nonblocking": [0, 1, 0, 0], "Stuff": [1, 0, 0, 0]},
         {"Wallside": [1, 1, 0, 0]},
         {"Collision": [1, 2, 0, 0]},
         {"Walls": [1, 0, 0, 0], "Solid": [0, 1, 0, 0]},
@@ -193,8 +193,8 @@ def test_the_command_line_takes_levels_tables_and_text(level, capsys):
     assert capsys.readouterr().out.splitlines() == [
         "Size: 4x1 tiles of 16x16",
         "Layer 'Ground': 4 tiles: id 1 x3, id 2 x1",
-        "Walls: not plain. Choose them, leaving out any ladders, ledges or water, "
-        "for example with level.world(solid='Ground'), "
+        "Walls: not plain. No layer looks like walls. Choose some tiles with fm.Select(ids=...), "
+        "or go without, for example with level.world(solid=[]), "
         "or with --solid",
     ]
 

@@ -212,7 +212,7 @@ def test_a_green_as_dark_as_black_is_not_taken_for_the_floor():
     ("floor", "others"),
     [
         ((254, 254, 254), [GREY] * 9 + [BLACK] * 3),
-        (WHITE, [(230, 230, 230), BLACK]),
+        (WHITE, [BLACK, (230, 230, 230)]),
         (WHITE, [BLACK] * 9 + [GREEN]),
         ((210, 180, 140), [BLACK, WHITE]),
         (GREEN, [BLACK, RED]),

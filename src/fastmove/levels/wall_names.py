@@ -22,8 +22,8 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 _NEGATION = _any_of("no non not dont nonblocking noncolliding nonsolid nocollision")
 _NOT_ALWAYS_SOLID = _any_of("ladder oneway one.way jump.?through semi.?solid moving trigger")
-_BLOCKING = _any_of("blocking blocked blocker obstacle impassable unwalkable barrier")
-_COLLISION = _any_of(r"\w*colli[sd]\w* solid")
+_BLOCKING = _any_of("blocking blocked blocker obstacle impassable unwalkable barrier solid")
+_COLLISION = _any_of(r"\w*colli[sd]\w*")
 _PASSABLE = _any_of(
     r"back\w* bg fore\w* fg front sky cloud parallax \w*deco\w* shadow shading light overlay over "
     "above top fringe water lava liquid spike hazard death damage rope vine climb\\w* stair door "
