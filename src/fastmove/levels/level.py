@@ -12,7 +12,7 @@ from fastmove.levels.build_grid import build_grid
 from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
 from fastmove.levels.errors import LevelError
 from fastmove.levels.files import FilePath, file_name
-from fastmove.levels.ldtk import read_ldtk
+from fastmove.levels.ldtk import is_ldtk, read_ldtk
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject, Properties, TileInfo
 from fastmove.levels.selection import Select, Selector, selects
 from fastmove.levels.tiled import read_tiled
@@ -244,7 +244,7 @@ def load_level(path: FilePath, *, name: str | None = None) -> Level:
         ValueError: If `name` is given for a Tiled map.
     """
     source = file_name(path)
-    if source.lower().endswith((".ldtk", ".ldtkl")):
+    if is_ldtk(source):
         return Level(read_ldtk(source, checks.optional("name", name, str)))
     if name is not None:
         raise ValueError(f"name picks a level of an .ldtk project, and {source} is not one")
