@@ -1,20 +1,18 @@
-"""Editors' polygons and lines as exact collision shapes, or an error where there are none."""
+"""Where the outlines of tiles and objects lie, as polygons and polylines."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.geometry import between, length
 from fastmove._base.types import Point, Rect
-from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Face, Shape, Slope
+from fastmove.collision.shapes import Block, Face, Slope
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, TileInfo
 
-_SNAP_DISTANCE = (
-    0.5  # pixels: a corner drawn by hand this close to a tile's edge is meant to be on it
-)
-_ROUNDING = 1e-9
-_MAX_CORNERS = 2000  # cutting a polygon up takes time in the square of this
+TOLERANCE = 0.45  # pixels from the true outline; with rounding, still under the promised half
+_SNAP_DISTANCE = 0.5  # pixels: a corner drawn this close to a cell's edge is meant to be on it
+_MAX_ARC_POINTS = 2**13  # enough for a quarter circle as large as coordinates allow
 _FACE_MIDDLES: dict[Face, Point] = {
     "top": (1, 0),
     "bottom": (1, 2),
@@ -23,25 +21,15 @@ _FACE_MIDDLES: dict[Face, Point] = {
 }
 
 
-class UnsupportedShapeError(Exception):
-    """The message says what the shape is, as in "an ellipse"."""
-
-
 class Figure(NamedTuple):
     """A polygon or, if it is not closed, a polyline."""
 
     points: Sequence[Point]
     closed: bool = True
+    curved: bool = False  # whether the points were sampled from a curve, and not drawn by hand
 
     def mapped(self, move: Callable[[Point], Point]) -> "Figure":
-        return Figure([move(point) for point in self.points], self.closed)
-
-
-class Piece(NamedTuple):
-    """A plain block or a slope, stretched over a rect."""
-
-    rect: Rect
-    shape: Block | Slope
+        return self._replace(points=[move(point) for point in self.points])
 
 
 def corners(rect: Rect) -> list[Point]:
@@ -49,13 +37,54 @@ def corners(rect: Rect) -> list[Point]:
     return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
 
 
-def figure_of(thing: LevelObject) -> Figure:
-    if thing.outline in ("rect", "tile") and (thing.rect[2] or thing.rect[3]):
-        return Figure(thing.points or corners(thing.rect))
-    if thing.outline in ("polygon", "polyline"):
-        return Figure(thing.points, thing.outline == "polygon")
-    kinds = {"ellipse": "an ellipse", "capsule": "a capsule", "text": "text"}
-    raise UnsupportedShapeError(kinds.get(thing.outline, "a point"))
+def bounds(points: Sequence[Point]) -> Rect:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+
+def has_extent(thing: LevelObject) -> bool:
+    """Whether it can be a wall, which a point, a label or a stray click cannot."""
+    return thing.outline not in ("point", "text") and any(thing.rect[2:])
+
+
+def figure_of(thing: LevelObject, zoom: float = 1) -> Figure:
+    """An object's outline. Its curves stay within tolerance when enlarged by `zoom`."""
+    points = thing.points or corners(thing.rect)
+    if thing.outline not in ("ellipse", "capsule"):
+        return Figure(points, thing.outline != "polyline")
+    width, height = (length(between(points[0], points[i])) for i in (1, 3))
+    if not (width and height):
+        return Figure(points)
+    # Both are a box with rounded corners, whose radii are here in fractions of its sides.
+    radius = (max if thing.outline == "ellipse" else min)(width, height) / 2
+    across, down = min(radius / width, 0.5), min(radius / height, 0.5)
+    arc = [(across * (1 - x), down * (1 - y)) for x, y in _quarter_circle(radius * zoom)]
+    upper = arc + [(1 - x, y) for x, y in reversed(arc)]
+    ring = upper + [(x, 1 - y) for x, y in reversed(upper)]
+    return Figure([_in_box(points, share) for share in dict.fromkeys(ring)], curved=True)
+
+
+def _quarter_circle(radius: float) -> list[Point]:
+    """Unit vectors from (1, 0) to (0, 1). Halving needs no sine, in which platforms differ."""
+    arc: list[Point] = [(1, 0), (0, 1)]
+    while len(arc) < _MAX_ARC_POINTS:
+        middles = [((a[0] + b[0]) / 2, (a[1] + b[1]) / 2) for a, b in pairwise(arc)]
+        reach = length(middles[0])
+        if radius * (1 - reach) <= TOLERANCE:
+            break
+        halves = zip(arc, ((x / reach, y / reach) for x, y in middles), strict=False)
+        arc = [*(point for pair in halves for point in pair), arc[-1]]
+    return arc
+
+
+def _in_box(box: Sequence[Point], share: Point) -> Point:
+    """A point given in fractions of a box's sides. The box is four corners, and may be turned."""
+    origin, right, _, bottom = box
+    x, y = (
+        origin[i] + share[0] * (right[i] - origin[i]) + share[1] * (bottom[i] - origin[i])
+        for i in (0, 1)
+    )
+    return x, y
 
 
 def figure_of_shape(shape: Block | Slope) -> Figure:
@@ -79,120 +108,58 @@ def flipped_face(face: Face, flip: int) -> Face:
     return next(name for name, point in _FACE_MIDDLES.items() if point == middle)
 
 
-def tile_figures(info: TileInfo, flip: int, cell: Point) -> list[Figure]:
-    """A tile's collision shapes, in fractions of the cell that it stands in."""
+def image_rect(info: TileInfo, flip: int, cell: Point) -> Rect:
+    """Where a tile's image is drawn, from its cell's top left. A large one extends up and right."""
     size = info.size if all(info.size) else cell
-    lift = size[0 if flip & FLIP_DIAGONAL else 1] - cell[1]
+    width, height = size[::-1] if flip & FLIP_DIAGONAL else size
+    return info.offset[0], info.offset[1] + cell[1] - height, width, height
 
-    def share(place: float, length: float) -> float:
-        return (
-            0
-            if abs(place) <= _SNAP_DISTANCE
-            else 1
-            if abs(place - length) <= _SNAP_DISTANCE
-            else place / length
-        )
+
+def tile_figures(info: TileInfo, flip: int, cell: Point, zoom: float = 1) -> list[Figure]:
+    """A tile's collision shapes, in pixels from its cell's top left."""
+    size = info.size if all(info.size) else cell
+    left, top, _, _ = image_rect(info, flip, cell)
 
     def move(point: Point) -> Point:
         x, y = flipped(point, flip, size)
-        return share(x + info.offset[0], cell[0]), share(y + info.offset[1] - lift, cell[1])
+        return left + x, top + y
 
-    return [figure_of(shape).mapped(move) for shape in info.shapes]
+    return [figure.mapped(move) for figure in _collision_figures(info, zoom)]
+
+
+def snapped(figure: Figure, cell: Point) -> Figure:
+    """A tile's figure, with the corners that nearly lie on the edge of a cell put on it."""
+
+    def snap(place: float, side: float) -> float:
+        edge = math.floor(place / side + 0.5) * side
+        return edge if abs(place - edge) <= _SNAP_DISTANCE else place
+
+    if figure.curved:
+        return figure
+    return figure.mapped(lambda point: (snap(point[0], cell[0]), snap(point[1], cell[1])))
 
 
 def object_figures(thing: LevelObject, info: TileInfo | None) -> list[Figure]:
     """An object's outline or, for a tile with collision shapes, those; in the world."""
+    if not has_extent(thing):
+        return []
     outline = figure_of(thing)
-    if info is None or not info.shapes or not all(info.size):
+    if info is None or not all(info.size):
         return [outline]
-    origin, right, _, bottom = outline.points
+    width, height = info.size
 
     def move(point: Point) -> Point:
-        across, down = flipped(
-            (point[0] / info.size[0], point[1] / info.size[1]), thing.flip, (1, 1)
-        )
-        x, y = (
-            origin[i] + across * (right[i] - origin[i]) + down * (bottom[i] - origin[i])
-            for i in (0, 1)
-        )
-        return x, y
+        share = flipped((point[0] / width, point[1] / height), thing.flip, (1, 1))
+        return _in_box(outline.points, share)
 
-    return [figure_of(shape).mapped(move) for shape in info.shapes]
+    zoom = length(thing.rect[2:]) / min(width, height)
+    return [figure.mapped(move) for figure in _collision_figures(info, zoom)] or [outline]
 
 
-def pieces(figure: Figure, one_way: bool) -> Iterator[Piece]:
-    """Blocks and slopes that together are exactly the figure; if one-way, exactly its floors."""
-    if len(figure.points) > _MAX_CORNERS:
-        raise UnsupportedShapeError(f"an outline of more than {_MAX_CORNERS:,} points")
-    # A tile's shapes are stretched with the object that shows it, which can take them anywhere.
-    if not all(abs(place) <= MAX_COORDINATE for point in figure.points for place in point):
-        raise UnsupportedShapeError(f"a shape past the limit of {MAX_COORDINATE:,} on coordinates")
-    if not figure.closed or len({x for x, _ in figure.points}) == 1:
-        for first, last in dict.fromkeys(tuple(sorted(pair)) for pair in pairwise(figure.points)):
-            if not one_way and first[0] != last[0] and first[1] != last[1]:
-                raise UnsupportedShapeError("a slanted line, which can only be one_way")
-            floor = first[1], last[1]
-            yield _stretched(first[0], last[0], floor, max(floor), one_way)
-        return
-    for left, right, tops, bottoms in _trapezoids(figure.points):
-        highest_bottom = min(bottoms)
-        if one_way:
-            yield _stretched(left, right, tops, max(*tops, highest_bottom), True)
-        elif max(tops) > highest_bottom + _ROUNDING:
-            raise UnsupportedShapeError(
-                "a polygon with a part that is slanted both above and below"
-            )
-        elif bottoms[0] == bottoms[1]:
-            yield _stretched(left, right, tops, highest_bottom, False)
-        elif tops[0] == tops[1]:
-            yield _stretched(left, right, bottoms, tops[0], False)
-        else:
-            yield _stretched(left, right, tops, highest_bottom, False)
-            yield _stretched(left, right, bottoms, highest_bottom, False)
-
-
-def _stretched(left: float, right: float, face: Point, base: float, one_way: bool) -> Piece:
-    """The piece between a level `base` and a `face`, which is a y at each side."""
-    top, height = min(*face, base), max(*face, base) - min(*face, base)
-    rect = left, top, right - left, height
-    if face[0] == face[1] or left == right:
-        return Piece(rect, ONE_WAY if one_way else SOLID)
-    left_share, right_share = (min(abs(base - y) / height, 1) for y in face)
-    return Piece(
-        rect, Slope(left_share, right_share, one_way=one_way, ceiling=base < max(face) - _ROUNDING)
-    )
-
-
-def _trapezoids(points: Sequence[Point]) -> Iterator[tuple[float, float, Point, Point]]:
-    """Cut a polygon at the x of each corner, into trapezoids: (left, right, tops, bottoms)."""
-    edges = [sorted(pair) for pair in pairwise([*points, points[0]])]
-    for left, right in pairwise(sorted({x for x, _ in points})):
-        crossing = sorted(
-            (_y_at(first, last, left), _y_at(first, last, right))
-            for first, last in edges
-            if first[0] <= left and right <= last[0]
-        )
-        if any(upper[1] > lower[1] + _ROUNDING for upper, lower in pairwise(crossing)):
-            raise UnsupportedShapeError("a polygon that crosses itself")
-        for tops, bottoms in zip(crossing[::2], crossing[1::2], strict=True):
-            yield left, right, tops, bottoms
-
-
-def _y_at(first: Point, last: Point, x: float) -> float:
-    if x == last[0]:
-        return last[1]
-    return first[1] + (last[1] - first[1]) * (x - first[0]) / (last[0] - first[0])
-
-
-def in_tile(piece: Piece) -> Shape:
-    """A piece whose rect is in fractions of a tile, as the shape of that tile."""
-    (x, y, width, height), shape = piece
-    if min(x, y) < 0 or max(x + width, y + height) > 1 + _ROUNDING:
-        raise UnsupportedShapeError("a shape that reaches outside its cell")
-    if isinstance(shape, Block):
-        return Block(x, y, width, height, one_way=shape.one_way)
-    beyond = y if shape.ceiling else 1 - y - height
-    if width < 1 or (beyond > _ROUNDING and not shape.one_way):
-        raise UnsupportedShapeError("a slope that does not span its tile from a side to a side")
-    left, right = (min(max(beyond + side * height, 0), 1) for side in (shape.left, shape.right))
-    return replace(shape, left=left, right=right)
+def _collision_figures(info: TileInfo, zoom: float) -> list[Figure]:
+    """On a tile, a polyline that ends where it began is filled: nothing could walk inside it."""
+    figures = [figure_of(shape, zoom) for shape in info.shapes if has_extent(shape)]
+    return [
+        each._replace(closed=True) if each.points[0] == each.points[-1] else each
+        for each in figures
+    ]
