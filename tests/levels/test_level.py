@@ -119,18 +119,17 @@ def test_a_flipped_ramp_keeps_its_id_and_is_mirrored(level, options):
 
 
 @pytest.mark.parametrize(
-    "shape",
+    ("shape", "floor"),
     [
-        {"id": 1, "x": 0, "y": 0, "width": 16, "height": 16, "ellipse": True},
-        {"id": 1, "x": 0, "y": -8, "width": 16, "height": 16},
-        polygon((8, 0), (16, 8), (8, 16), (0, 8)),
-        polygon((0, 16), (16, 0), kind="polyline"),
+        ({"id": 1, "x": 0, "y": 0, "width": 16, "height": 16, "ellipse": True}, 0),
+        ({"id": 1, "x": 0, "y": -8, "width": 16, "height": 16}, -8),
+        (polygon((8, 0), (16, 8), (8, 16), (0, 8)), 0),
+        (polygon((0, 16), (16, 0), kind="polyline"), 8),
     ],
 )
-def test_a_tile_shape_that_cannot_be_expressed_is_an_error(level, shape):
+def test_any_tile_shape_blocks_and_can_be_replaced(level, shape, floor):
     level = level({5: shaped(shape)}, Walls=[5, 0, 0, 0])
-    with pytest.raises(fm.LevelError, match=r"(?s)tile 5 has .*shapes=\{5: fm.SOLID\}"):
-        level.world()
+    assert floor_at(level.world(), 8) == pytest.approx(floor)
     assert floor_at(level.world(shapes={5: fm.Block(0, 0.5, 1, 0.5)}), 8) == 8
     assert floor_at(level.world(shapes={5: None}), 8) is None
     assert walls(level.grid()) == [0]
@@ -170,10 +169,7 @@ def test_objects_become_statics(level):
     ]
     level = level({7: RAMP}, Things=things)
     choice = {"solid": "Things", "one_way": fm.Select(type="platform")}
-    with pytest.raises(fm.LevelError, match="object 4 is a point") as error:
-        level.world(**choice)
-    assert "shapes={fm.Select(layer='Things', ids=[4]): fm.SOLID}" in str(error.value)
-    world = level.world(**choice, shapes={fm.Select(name="start"): None}, bounded=True)
+    world = level.world(**choice, bounded=True)
     assert [world.raycast((x, 1), (x, 99)).point[1] for x in (5, 15, 25, 40)] == [5, 9, 6.5, 4]
     assert [thing.rect for thing in level.find(layer="Things", name="start")] == [(70, 0, 0, 0)]
     assert fm.draw(world).getpixel((10, 13)) == fm.draw(fm.Grid([[False]])).getpixel((0, 0))

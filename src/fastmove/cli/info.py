@@ -36,6 +36,8 @@ def _about_level(arguments: Namespace) -> Iterator[str]:
     if arguments.map.suffix.lower() == ".ldtk":
         yield f"Level: {level.name!r}, of {', '.join(map(repr, level_names(str(arguments.map))))}"
     yield "Size: {}x{} tiles of {:g}x{:g}".format(*level.size, *level.tile_size)
+    if (data := level._data).orientation != "orthogonal":
+        yield f"Orientation: {data.orientation}{f', {data.hex}' if data.hex else ''}"
     for layer in level.layers.values():
         yield f"Layer {layer.name!r}{'' if layer.visible else ' (hidden)'}: {describe(layer)}"
     if arguments.solid:

@@ -2,6 +2,7 @@
 
 import re
 from argparse import Namespace
+from typing import cast
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from fastmove.levels import (
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
 from fastmove.levels.files import open_text
-from fastmove.paths.grid import Grid
+from fastmove.paths.grid import Grid, HexLayout
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
     ".map": ".map file",
@@ -95,16 +96,14 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
         in_pixels = level.grid(solid=selector)
     except LevelError as error:
         raise LevelError(for_command_line(error)) from None
-    grid, steps = Grid(in_pixels.to_array()), in_pixels.closed_steps()
+    grid = Grid(in_pixels.to_array(), hex=cast("HexLayout | None", in_pixels.hex))
+    steps = in_pixels.closed_steps()
     grid.set_step(steps[:, 0], steps[:, 1], False)
     return grid
 
 
 def for_command_line(error: LevelError) -> str:
-    text = re.sub(
-        r"Say what they are.*", "narrow --solid to LAYER:IDS to leave them out", str(error)
-    )
-    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", text)
+    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", str(error))
 
 
 def _selects(level: Level, text: str) -> list[Select]:

@@ -1,31 +1,139 @@
-"""Turns the chosen tiles and objects of a level into a Grid."""
+"""Turns the chosen tiles and objects of a level into a Grid, of squares or of hexes."""
 
-from dataclasses import replace
+import math
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from fastmove.collision.tile_layer import checked_tile_size
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.limits import check_size
+from fastmove._base.types import BoolArray, Point, Rect
+from fastmove.collision.shapes import Ladder
+from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.collision.world_grid import close_steps, rasterize
 from fastmove.levels.build_world import WorldBuilder
 from fastmove.levels.errors import Within
+from fastmove.levels.model import LevelData
+from fastmove.levels.outlines import TOLERANCE
+from fastmove.levels.pieces import Piece
+from fastmove.levels.shaping import Part, Shaper
+from fastmove.levels.trapezoids import Budget, Trapezoid
+from fastmove.paths.frame import HexFrame
 from fastmove.paths.grid import Grid
+
+_GRAZE = 1e-6  # in cells: a shape that reaches no farther into a cell only touches it
+_COLUMN_COST = 0.1  # of closing one column's cells under a slanted edge, in pieces
+_CELLS_PER_PIECE = 1000  # how many hexes can be closed in the time that a piece takes to make
 
 
 def build_grid(builder: WorldBuilder, options: dict[str, Any]) -> Grid:
-    level = builder.level
-    if options.get("hex") is not None:
+    level, shaper = builder.level, Shaper(builder.level, for_grid=True)
+    if options.pop("hex", None) not in (None, level.hex):
         raise ValueError(
-            "a level's cells are rectangles, so its grid takes no hex; to read a layer as "
+            f"the level's hexes are {level.hex!r}, so its grid takes no other hex"
+            if level.hex
+            else "a level's cells are rectangles, so its grid takes no hex; to read a layer as "
             "hexes, use fm.Grid(level.layers[name].ids == 0, hex=...)"
         )
-    world = replace(builder, whole_tiles=True).world(False)
-    frames = {(layer.rect, layer.tile_size) for layer in world.layers if layer.has_shapes}
+    layers, of_tiles, of_objects = builder.walls(shaper)
+    if level.hex:
+        return _hex_grid(builder, layers, of_objects, shaper.budget, options)
+
+    parts = of_tiles + of_objects
+    frames = {(layer.rect, layer.tile_size) for layer in layers if layer.has_shapes}
     extent, size = (
-        frames.pop() if len(frames) == 1 and not world.statics else (level.rect, level.tile_size)
+        frames.pop() if len(frames) == 1 and not of_objects else (level.rect, level.tile_size)
     )
     size = checked_tile_size("cell_size", options.pop("cell_size", size))
+    world = builder.assemble(layers, parts, False)
     with Within(level.source):
         walkable, left, above = rasterize(world._registry.scene, 1, extent, size)
+        for part in parts:
+            if isinstance(part, Trapezoid):
+                _close_squares(walkable, part.moved(-extent[0], -extent[1]), size, shaper.budget)
     options.setdefault("origin", extent[:2])
     grid = Grid(walkable, cell_size=size, **options)
     close_steps(grid, left, above)
     return grid
+
+
+def _close_squares(walkable: BoolArray, area: Trapezoid, cell: Point, budget: Budget) -> None:
+    """Close the cells that a slanted trapezoid overlaps, a column at a time."""
+    columns = _overlapped(area.left, area.right, cell[0], walkable.shape[1])
+    budget.spend(_COLUMN_COST * len(columns))
+    for x in columns:
+        part = area.part(max(area.left, x * cell[0]), min(area.right, (x + 1) * cell[0]))
+        rows = _overlapped(min(part.tops), max(part.bottoms), cell[1], walkable.shape[0])
+        walkable[rows.start : rows.stop, x] = False
+
+
+def _overlapped(low: float, high: float, side: float, count: int) -> range:
+    first, stop = math.floor(low / side + _GRAZE), math.ceil(high / side - _GRAZE)
+    return range(max(first, 0), max(min(stop, count), 0))
+
+
+def _hex_grid(
+    builder: WorldBuilder,
+    layers: list[TileLayer],
+    parts: list[Part],
+    budget: Budget,
+    options: dict[str, Any],
+) -> Grid:
+    """A tile closes its own hex, and an object every hex that it overlaps."""
+    level = builder.level
+    with Within(level.source):
+        check_size("the level's grid", *level.size)
+        frame, walkable = _hex_frame(level), np.ones(level.size[::-1], bool)
+        for layer in layers:
+            if layer.has_shapes:
+                # Taken as rectangles, a layer's cells show which of its tiles are solid.
+                scene = builder.assemble([layer], [], False)._registry.scene
+                closed = ~rasterize(scene, 1, layer.rect, layer.tile_size)[0]
+                _close(walkable, np.argwhere(closed.T) + _first_hex(level, layer))
+        for part in parts:
+            for x, y, width, height in _boxes(part, budget):
+                cells = frame.cells_in((x, y, max(width, _GRAZE), max(height, _GRAZE)))
+                budget.spend(len(cells) / _CELLS_PER_PIECE)
+                _close(walkable, cells)
+    place: dict[str, Any] = {"cell_size": frame.cell_size, "origin": frame.origin}
+    return Grid(walkable, hex=level.hex, **place | options)
+
+
+def _hex_frame(level: LevelData) -> HexFrame:
+    """A Grid's hexes have sides of half their box, so the box is sized to match the centres."""
+    assert level.hex is not None
+    (across, down), by_columns = level.hex_pitch, level.hex.endswith("q")
+    size = (across / 0.75, down) if by_columns else (across, down / 0.75)
+    left, top = (level.origin[i] + (level.tile_size[i] - size[i]) / 2 for i in (0, 1))
+    return HexFrame(*level.size, size, (left, top), level.hex)
+
+
+def _first_hex(level: LevelData, layer: TileLayer) -> list[int]:
+    """The level's cell that is nearest a layer's first, since a layer may be offset."""
+    return [round((layer.origin[i] - level.origin[i]) / level.hex_pitch[i]) for i in (0, 1)]
+
+
+def _boxes(part: Part, budget: Budget) -> Iterator[Rect]:
+    """Rects that cover a solid part, to within the tolerance."""
+    if isinstance(part, Piece):
+        if not (isinstance(part.shape, Ladder) or part.shape.one_way):
+            (x, y, width, height), (left, top, right, bottom, *_) = part.rect, part.shape.outline()
+            yield (
+                x + left * width,
+                y + top * height,
+                (right - left) * width,
+                (bottom - top) * height,
+            )
+        return
+    rise = max(abs(last - first) for first, last in (part.tops, part.bottoms))
+    count = max(math.ceil(min(rise, part.right - part.left) / TOLERANCE), 1)
+    budget.spend(count)
+    for left, right in pairwise(np.linspace(part.left, part.right, count + 1).tolist()):
+        yield part.part(left, right).rect
+
+
+def _close(walkable: BoolArray, cells: NDArray[Any]) -> None:
+    x, y = cells[((cells >= 0) & (cells < walkable.shape[::-1])).all(axis=1)].T
+    walkable[y, x] = False

@@ -1,28 +1,28 @@
 """Turns the chosen tiles and objects of a level into a World."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmove._base import checks
-from fastmove._base.types import Rect
-from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Block, Ladder, Shape, checked_shape
+from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
-from fastmove.levels import outlines
 from fastmove.levels.default_walls import describe, tile_counts
 from fastmove.levels.errors import LevelError, Within
-from fastmove.levels.model import LevelData, LevelLayer, LevelObject
-from fastmove.levels.outlines import UnsupportedShapeError
+from fastmove.levels.model import LevelData, LevelLayer, LevelObject, PlacedTile
+from fastmove.levels.pieces import Piece
 from fastmove.levels.selection import Select
+from fastmove.levels.shaping import Part, Shaper, TileShapes, flipped_shapes
+from fastmove.levels.shaping import Role as Role
 
-Role: TypeAlias = Literal["ladders", "one_way", "solid"]
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
+_ByIdAndFlip: TypeAlias = dict[tuple[int, int], TileShapes]
 
-_FULL_TILE: dict[Role, Shape] = {"ladders": LADDER, "one_way": ONE_WAY, "solid": SOLID}
 _UNUSED_ID = 2**40  # no level has it, so it stands for every id that nothing names
 _MAX_RANGE_IDS = 4096  # how many ids of a range get their shapes even if no cell has them yet
 
@@ -45,49 +45,78 @@ class WorldBuilder:
     level: LevelData
     roles: dict[Role, list[Select]]  # an earlier role beats a later one
     overrides: dict[Select, list[Shape]]
-    whole_tiles: bool = False  # whether a tile's own collision shapes are ignored
-    # The ids with unsupported shapes, keyed by their object layer (None for tiles) and message.
-    _problems: dict[tuple[str | None, str], list[int | str]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
     _used_overrides: set[Select] = field(default_factory=set)
 
     def world(self, bounded: Any) -> World:
-        level = self.level
+        if self.level.orientation == "hexagonal":
+            raise LevelError(
+                f"{self.level.source} is hexagonal, and a World's tiles are rectangles; "
+                "use level.grid(), which gives a Grid of hexes"
+            )
+        layers, of_tiles, of_objects = self.walls(Shaper(self.level))
+        return self.assemble(layers, of_tiles + of_objects, bounded)
+
+    def walls(self, shaper: Shaper) -> tuple[list[TileLayer], list[Part], list[Part]]:
+        """The tile layers, the parts of tiles that those cannot hold, and the parts of objects."""
         for role, selection in self.roles.items():
             for select in selection:
                 self._check_matches(role, select)
-        layers = [self._layer(layer) for layer in level.layers if layer.ids.size]
-        statics = [
-            piece
-            for layer in level.layers
-            for thing in layer.objects
-            for piece in self._statics(layer, thing)
-        ]
-        self._check_shapes()
+        layers, of_tiles, of_objects = [], [], []
+        for layer in self.level.layers:
+            with Within(f"{self.level.source}: layer {layer.name!r}"):
+                if layer.ids.size:
+                    placed = self._placed_shapes(layer, shaper)
+                    layers.append(self._layer(layer, placed, shaper))
+                    of_tiles += _overhangs(layer, placed, shaper)
+                    of_tiles += self._covered_tiles(layer, placed, shaper)
+                for thing in layer.objects:
+                    with Within("object", thing.id):
+                        of_objects += self._object_parts(layer, thing, shaper)
+        for key in self.overrides.keys() - self._used_overrides:
+            raise LevelError(
+                f"shapes has {key}, which matches nothing that is chosen in {self.level.source}"
+            )
+        return layers, of_tiles, of_objects
+
+    def assemble(self, layers: list[TileLayer], parts: list[Part], bounded: Any) -> World:
+        """A world of the layers, with a static for each part that is a block or a slope."""
+        level = self.level
         if not layers and all(level.size):  # so that the world has the level's extent
             empty = np.zeros(level.size[::-1], np.int8)
             layers = [TileLayer(empty, level.tile_size, {}, origin=level.origin)]
         world = World(layers, bounded=bounded)
         with Within(level.source):
-            for rect, shape in statics:
-                world.add_static(rect, shape)
+            for part in parts:
+                if isinstance(part, Piece):
+                    world.add_static(*part)
         return world
 
     def _check_matches(self, role: str, select: Select) -> None:
+        """A selector that matches nothing is a mistake, unless it names a layer left empty."""
         layers = self.level.layers
-        if not any(
-            any(select._matches_object(layer, thing) for thing in layer.objects)
-            or any(select._matches_tile(layer, tile) for tile in tile_counts(layer))
-            for layer in layers
-            if select.layer in (None, layer.name, layer.own_name)
-        ):
-            held = "".join(f"\n  layer {layer.name!r}, {describe(layer)}" for layer in layers)
-            raise LevelError(f"{role}={select} matches nothing in {self.level.source}, of:{held}")
+        for layer in layers:
+            if select.layer not in (None, layer.name, layer.own_name):
+                continue
+            tiles = tile_counts(layer).keys() | {tile.id for tile in _stack(layer)}
+            if (
+                (select.layer is not None and not tiles and not layer.objects)
+                or any(select._matches_object(layer, thing) for thing in layer.objects)
+                or any(select._matches_tile(layer, tile) for tile in tiles)
+            ):
+                return
+        held = "".join(f"\n  layer {layer.name!r}, {describe(layer)}" for layer in layers)
+        raise LevelError(f"{role}={select} matches nothing in {self.level.source}, of:{held}")
 
-    def _layer(self, layer: LevelLayer) -> TileLayer:
+    def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
+        keys = {(tile, 0) for tile in tile_counts(layer)}
+        keys.update((tile.id, tile.flip) for tile in _stack(layer))
+        if layer.flips is not None:
+            codes = np.unique(_codes(layer)[(layer.flips > 0) & (layer.ids != 0)])
+            keys.update(divmod(code, 8) for code in codes.tolist())
+        return {key: self._tile_shapes(layer, *key, shaper) for key in sorted(keys)}
+
+    def _layer(self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> TileLayer:
         """Ids that the layer lacks get their shapes too, for the game to put there later."""
-        used = tile_counts(layer)
         named = {
             id
             for select in (
@@ -98,70 +127,58 @@ class WorldBuilder:
             for id in ids[:_MAX_RANGE_IDS]
             if isinstance(id, int) and id > 0
         }
-        shapes: dict[Any, list[Shape]] = {}
-        if others := self._tile_shapes(layer, _UNUSED_ID, 0, used=False):
-            shapes[range(1, _UNUSED_ID)] = others
-        for tile in used.keys() | layer.tiles.keys() | named:
-            if (own := self._tile_shapes(layer, tile, 0, used=tile in used)) != others:
-                shapes[tile] = own
+        by_id = {tile: own.inside for (tile, flip), own in placed.items() if not flip}
+        for tile in sorted((layer.tiles.keys() | named) - by_id.keys()):
+            by_id[tile] = []
+            with suppress(LevelError):  # a flaw in a tile that is not placed stops nothing
+                by_id[tile] = self._tile_shapes(layer, tile, 0, shaper.for_unplaced).inside
+        others = self._tile_shapes(layer, _UNUSED_ID, 0, shaper).inside
+        shapes: dict[Any, list[Shape]] = {range(1, _UNUSED_ID): others} if others else {}
+        shapes |= {tile: own for tile, own in by_id.items() if tile and own != others}
         if layer.flips is not None:
-            flipped = np.unique((layer.ids.astype(np.int64) * 8 + layer.flips)[layer.flips > 0])
-            for tile, flip in (divmod(each, 8) for each in flipped.tolist() if each >= 8):
-                if own := self._tile_shapes(layer, tile, flip, used=True):
-                    shapes[tile, flip] = own
-        shapes.pop(0, None)
-        with Within(f"{self.level.source}: layer {layer.name!r}"):
-            return TileLayer(
-                layer.ids,
-                layer.tile_size,
-                shapes,
-                name=layer.name,
-                origin=layer.origin,
-                flips=layer.flips,
-            )
+            shapes |= {
+                (tile, flip): own.inside
+                for (tile, flip), own in placed.items()
+                if flip and (own.inside or by_id.get(tile))
+            }
+        return TileLayer(
+            layer.ids,
+            layer.tile_size,
+            shapes,
+            name=layer.name,
+            origin=layer.origin,
+            flips=layer.flips,
+        )
 
-    def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, *, used: bool) -> list[Shape]:
+    def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, shaper: Shaper) -> TileShapes:
         role, override = self._choose(lambda select: select._matches_tile(layer, tile))
-        info = layer.tiles.get(tile)
-        try:
-            if override is not None:
-                return [shape for each in override for shape in _flipped(each, flip)]
-            if role is None:
-                return []
-            if role == "ladders" or self.whole_tiles or info is None or not info.shapes:
-                return [_FULL_TILE[role]]
-            return [
-                outlines.in_tile(piece)
-                for figure in outlines.tile_figures(info, flip, layer.tile_size)
-                for piece in outlines.pieces(figure, role == "one_way")
-            ]
-        except UnsupportedShapeError as what:
-            if used:
-                self._problems[
-                    None, f"tile {{}} has {what}{', once it is flipped' * bool(flip)}"
-                ].append(tile)
-            return []
+        if role is None or override is not None:
+            flipped = (flipped_shapes(shape, flip, layer.tile_size) for shape in override or ())
+            return TileShapes([shape for each in flipped for shape in each], [])
+        with Within("tile", tile):
+            return shaper.of_tile(layer, tile, flip, role)
 
-    def _statics(self, layer: LevelLayer, thing: LevelObject) -> list[tuple[Rect, Shape]]:
+    def _covered_tiles(
+        self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper
+    ) -> Iterator[Part]:
+        """The shapes of tiles that lie under another in their cell, which holds only one."""
+        width, height = layer.tile_size
+        for tile in _stack(layer):
+            if not (own := placed[tile.id, tile.flip].inside):
+                continue
+            x, y = int(tile.x // width), int(tile.y // height)
+            if 0 <= y < layer.ids.shape[0] and 0 <= x < layer.ids.shape[1]:
+                flip = 0 if layer.flips is None else int(layer.flips[y, x])
+                top = placed.get((int(layer.ids[y, x]), flip))
+                if top is None or top.inside != own:
+                    rect = layer.origin[0] + x * width, layer.origin[1] + y * height, width, height
+                    yield from (Piece(rect, shape) for shape in own)
+
+    def _object_parts(self, layer: LevelLayer, thing: LevelObject, shaper: Shaper) -> list[Part]:
         role, override = self._choose(lambda select: select._matches_object(layer, thing))
-        if role is None:
-            return []
-        if override is not None:
-            return [(thing.rect, shape) for shape in override]
-        try:
-            info = None if role == "ladders" else self.level.tiles.get(thing.tile)
-            pieces = [
-                piece
-                for figure in outlines.object_figures(thing, info)
-                for piece in outlines.pieces(figure, role == "one_way")
-            ]
-            if role == "ladders" and any(shape != SOLID for _, shape in pieces):
-                raise UnsupportedShapeError("a ladder that is not upright")
-        except UnsupportedShapeError as what:
-            noun = "tile object" if thing.tile else "object"
-            self._problems[layer.name, f"{noun} {{}} is {what}"].append(thing.tile or thing.id)
-            return []
-        return [(rect, LADDER if role == "ladders" else shape) for rect, shape in pieces]
+        if role is None or override is not None:
+            return [Piece(thing.rect, shape) for shape in override or ()]
+        return shaper.of_object(thing, role)
 
     def _choose(self, matches: Any) -> tuple[Role | None, list[Shape] | None]:
         """The role of something, and the shapes that the user gave it."""
@@ -173,23 +190,6 @@ class WorldBuilder:
         narrowest = min(keys, key=lambda key: len(vars(key)["ids"] or range(_UNUSED_ID)))
         return role, [_in_role(shape, role) for shape in self.overrides[narrowest]]
 
-    def _check_shapes(self) -> None:
-        source = self.level.source
-        for key in self.overrides.keys() - self._used_overrides:
-            raise LevelError(f"shapes has {key}, which matches nothing that is chosen in {source}")
-        lines, keys = [], defaultdict[str | None, dict[int | str, None]](dict)
-        for (layer, text), ids in self._problems.items():
-            lines.append(text.format(" or ".join(map(str, dict.fromkeys(ids)))) + ";")
-            keys[layer] |= dict.fromkeys(ids)
-        if lines:
-            entries = ", ".join(
-                f"{_key_text(layer, [*ids])}: fm.SOLID" for layer, ids in keys.items()
-            )
-            raise LevelError(
-                "\n  ".join([f"{source} has shapes that no Slope or Block can express:", *lines])
-                + f"\nSay what they are, as in shapes={{{entries}}}, or None for nothing"
-            )
-
 
 def _in_role(shape: Shape, role: Role) -> Shape:
     """The user's shape, made one-way or a ladder if the thing was chosen as one."""
@@ -200,19 +200,45 @@ def _in_role(shape: Shape, role: Role) -> Shape:
     return ONE_WAY if getattr(shape, "ceiling", False) else replace(shape, one_way=True)
 
 
-def _key_text(layer: str | None, ids: list[int | str]) -> str:
-    if layer is not None:
-        return f"fm.{Select(layer=layer, ids=ids)}"
-    return repr(ids[0] if len(ids) == 1 else tuple(ids))
+def _stack(layer: LevelLayer) -> Sequence[PlacedTile]:
+    """Every tile of an LDtk layer. Those of an IntGrid are only the art for its values."""
+    return layer.placed if layer.kind == "tiles" else ()
 
 
-def _flipped(shape: Shape, flip: int) -> list[Shape]:
-    if not flip or isinstance(shape, Ladder):
-        return [shape]
-    figure = outlines.figure_of_shape(shape).mapped(
-        lambda point: outlines.flipped(point, flip, (1, 1))
+def _codes(layer: LevelLayer) -> NDArray[np.int64]:
+    """Each cell's id and flip, as id * 8 + flip."""
+    return layer.ids.astype(np.int64) * 8 + (0 if layer.flips is None else layer.flips)
+
+
+def _overhangs(layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> Iterator[Part]:
+    """The parts of tiles that reach outside their cells, at each cell that has such a tile."""
+    parts = {tile * 8 + flip: own.outside for (tile, flip), own in placed.items() if own.outside}
+    if not parts:
+        return
+    (width, height), (left, top), codes = layer.tile_size, layer.origin, _codes(layer)
+    # Blocks that meet along a row are joined, so the unit is a run of equal cells.
+    chosen, changes = np.isin(codes, list(parts)), codes[:, 1:] != codes[:, :-1]
+    firsts = chosen & np.pad(changes, ((0, 0), (1, 0)), constant_values=True)
+    lasts = chosen & np.pad(changes, ((0, 0), (0, 1)), constant_values=True)
+    shaper.budget.spend(int(firsts.sum()))
+    rows, starts = np.nonzero(firsts)
+    runs = np.column_stack([codes[firsts], rows, starts, np.nonzero(lasts)[1] + 1]).tolist()
+    apart = {code: sum(not _meets_itself(part, width) for part in parts[code]) for code in parts}
+    shaper.budget.spend(
+        sum(
+            len(parts[code]) - 1 + apart[code] * (stop - start - 1) for code, _, start, stop in runs
+        )
     )
-    if isinstance(shape.one_way, str):
-        rect = next(outlines.pieces(figure, False)).rect
-        return [Block(*rect, one_way=outlines.flipped_face(shape.one_way, flip))]
-    return [outlines.in_tile(piece) for piece in outlines.pieces(figure, shape.one_way)]
+    for code, row, start, stop in runs:
+        for part in parts[code]:
+            first = part.moved(left + start * width, top + row * height)
+            if isinstance(first, Piece) and _meets_itself(part, width):
+                x, y, across, down = first.rect
+                yield Piece((x, y, across + (stop - start - 1) * width, down), first.shape)
+            else:
+                yield from (first.moved(step * width, 0) for step in range(stop - start))
+
+
+def _meets_itself(part: Part, pitch: float) -> bool:
+    """Whether a row of these, `pitch` apart, is one long block."""
+    return isinstance(part, Piece) and not isinstance(part.shape, Slope) and part.rect[2] >= pitch

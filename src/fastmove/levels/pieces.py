@@ -13,10 +13,13 @@ from fastmove.levels.trapezoids import ROUNDING, Budget, Trapezoid
 
 
 class Piece(NamedTuple):
-    """A plain block or a slope, stretched over a rect."""
+    """A shape stretched over a rect."""
 
     rect: Rect
-    shape: Block | Slope
+    shape: Shape
+
+    def moved(self, x: float, y: float) -> "Piece":
+        return Piece((self.rect[0] + x, self.rect[1] + y, *self.rect[2:]), self.shape)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,8 +117,16 @@ def in_tile(piece: Piece, cell: Point) -> Shape:
     width, height = min(width, 1 - x), min(height, 1 - y)
     if isinstance(shape, Block):
         return Block(x, y, width, height, one_way=shape.one_way)
+    if not isinstance(shape, Slope):
+        return shape
     beyond = y if shape.ceiling else 1 - y - height
     if width < 1 or (beyond > ROUNDING and not shape.one_way):
-        return InsetSlope(**vars(shape), part=(x, y, width, height))
+        return InsetSlope(
+            shape.left,
+            shape.right,
+            one_way=shape.one_way,
+            ceiling=shape.ceiling,
+            part=(x, y, width, height),
+        )
     left, right = (min(max(beyond + side * height, 0), 1) for side in (shape.left, shape.right))
     return replace(shape, left=left, right=right)

@@ -1,0 +1,147 @@
+"""The collision shapes of one chosen tile or object."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from fastmove._base.types import Point
+from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Block, Ladder, Shape
+from fastmove.levels import outlines
+from fastmove.levels.model import LevelData, LevelLayer, LevelObject, TileInfo
+from fastmove.levels.outlines import Figure
+from fastmove.levels.pieces import Piece, fits, in_tile, pieces
+from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
+
+Role: TypeAlias = Literal["ladders", "one_way", "solid"]
+Part: TypeAlias = Piece | Trapezoid  # the latter only for a grid
+
+_FULL_TILE: dict[Role, Shape] = {"ladders": LADDER, "one_way": ONE_WAY, "solid": SOLID}
+_NO_INFO = TileInfo()
+
+
+class TileShapes(NamedTuple):
+    inside: list[Shape]  # what its cell holds
+    outside: list[Part]  # those that reach past the cell, in pixels from its top left
+
+
+class Shaper:
+    """Makes the shapes for one world or, where overlap is all that matters, for one grid."""
+
+    def __init__(self, level: LevelData, *, for_grid: bool = False) -> None:
+        self.budget = Budget()
+        self._level, self._for_grid = level, for_grid
+        # Layers share their tiles, so each is cut up once. A key starts with a TileInfo's id().
+        self._known: dict[tuple[int, int, Role, Point], tuple[TileInfo, TileShapes]] = {}
+
+    @cached_property
+    def for_unplaced(self) -> "Shaper":
+        """One with its own budget, for the tiles that no cell has."""
+        return Shaper(self._level, for_grid=self._for_grid)
+
+    def of_object(self, thing: LevelObject, role: Role) -> list[Part]:
+        info = None if role == "ladders" else self._level.tiles.get(thing.tile)
+        if thing.tile and self._level.orientation == "isometric":
+            info = None  # its picture stands upright, so its shapes say nothing of the ground
+        return self._parts(outlines.object_figures(thing, info), role)
+
+    def of_tile(self, layer: LevelLayer, tile: int, flip: int, role: Role) -> TileShapes:
+        info = layer.tiles.get(tile, _NO_INFO)
+        if not all(info.size):
+            info = _drawn_as(layer, tile) or info
+        key = id(info), flip, role, layer.tile_size
+        if key not in self._known:
+            self._known[key] = info, self._cut_tile(info, flip, role, layer.tile_size)
+        return self._known[key][1]
+
+    def _cut_tile(self, info: TileInfo, flip: int, role: Role, cell: Point) -> TileShapes:
+        whole = TileShapes([_FULL_TILE[role]], [])
+        if self._level.orientation == "orthogonal":
+            image = Figure(outlines.corners(outlines.image_rect(info, flip, cell)))
+            figures = [] if role == "ladders" else outlines.tile_figures(info, flip, cell)
+            figures = figures or [image]
+        elif self._for_grid or role == "ladders" or not (figures := self._on_ground(info, flip)):
+            return whole  # art that rises above a diamond or a hex is height, and covers no ground
+        parts = self._parts((outlines.snapped(figure, cell) for figure in figures), role)
+        outside = [part for part in parts if not fits(part.rect, cell)]
+        if self._for_grid:
+            in_place = outlines.image_rect(info, flip, cell) == (0, 0, *cell)
+            return TileShapes([SOLID] if in_place or len(outside) < len(parts) else [], outside)
+        held = (_within(part, cell) for part in parts if isinstance(part, Piece))
+        return TileShapes([in_tile(piece, cell) for piece in held if piece], outside)
+
+    def _on_ground(self, info: TileInfo, flip: int) -> list[Figure]:
+        """An isometric tile's shapes, which are drawn on its picture, in the level's own space."""
+        width, height = self._level.diamond_width, self._level.tile_size[1]
+
+        def move(point: Point) -> Point:
+            aside = (point[0] - width / 2) * height / width
+            return point[1] + aside, point[1] - aside
+
+        zoom = 2 * max(height / width, 1)
+        figures = outlines.tile_figures(info, flip, (width, height), zoom)
+        return [figure.mapped(move) for figure in figures]
+
+    def _parts(self, figures: Iterable[Figure], role: Role) -> list[Part]:
+        if role == "ladders":  # a ladder is upright, so it takes the bounds
+            return [Piece(outlines.bounds(figure.points), LADDER) for figure in figures]
+        parts: list[Part] = []
+        for figure in figures:
+            for trapezoid in trapezoids(figure, self.budget):
+                if self._for_grid and not trapezoid.is_rect:
+                    parts.append(trapezoid)
+                else:
+                    parts += pieces(trapezoid, role == "one_way", self.budget)
+        return parts
+
+
+def _drawn_as(layer: LevelLayer, tile: int) -> TileInfo | None:
+    """The size and offset of a Tiled tile that has no record of its own, from its art."""
+    index = bisect_right(layer.sheets, tile, key=lambda sheet: sheet.first)
+    if layer.kind != "tiles" or layer.placed or not index:
+        return None
+    sheet, cell = layer.sheets[index - 1], layer.tile_size
+    if tile >= sheet.stop or not all(sheet.size):
+        return None
+    if not sheet.fills_cell:
+        plain = sheet.size == cell and not any(sheet.offset)
+        return None if plain else TileInfo(size=sheet.size, offset=sheet.offset)
+    across, down = cell[0] / sheet.size[0], cell[1] / sheet.size[1]
+    if sheet.keeps_aspect:
+        across = down = min(across, down)
+    width, height = sheet.size[0] * across, sheet.size[1] * down
+    x = sheet.offset[0] * across + (cell[0] - width) / 2
+    y = sheet.offset[1] * down - (cell[1] - height) / 2
+    return TileInfo(size=(width, height), offset=(x, y))
+
+
+def _within(piece: Piece, cell: Point) -> Piece | None:
+    """What a tile's cell can hold of a piece: all if it fits, or its share of a solid block."""
+    if fits(piece.rect, cell):
+        return piece
+    x, y, width, height = piece.rect
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + width, cell[0]), min(y + height, cell[1])
+    if piece.shape == SOLID and left < right and top < bottom:
+        return Piece((left, top, right - left, bottom - top), SOLID)
+    return None
+
+
+def flipped_shapes(shape: Shape, flip: int, cell: Point) -> list[Shape]:
+    """A shape that the user gave for a tile, once the tile is flipped."""
+    if not flip or isinstance(shape, Ladder):
+        return [shape]
+
+    def move(point: Point) -> Point:
+        x, y = outlines.flipped(point, flip, (1, 1))
+        return x * cell[0], y * cell[1]
+
+    figure, budget = outlines.figure_of_shape(shape).mapped(move), Budget()
+    if isinstance(shape.one_way, str):
+        face = Block(0, 0, 1, 1, one_way=outlines.flipped_face(shape.one_way, flip))
+        return [in_tile(Piece(outlines.bounds(figure.points), face), cell)]
+    return [
+        in_tile(piece, cell)
+        for trapezoid in trapezoids(figure, budget)
+        for piece in pieces(trapezoid, shape.one_way, budget)
+    ]
