@@ -61,7 +61,9 @@ class WorldBuilder:
         for role, selection in self.roles.items():
             for select in selection:
                 self._check_matches(role, select)
-        layers, of_tiles, of_objects = [], [], []
+        layers: list[TileLayer] = []
+        of_tiles: list[Part] = []
+        of_objects: list[Part] = []
         for layer in self.level.layers:
             with Within(f"{self.level.source}: layer {layer.name!r}"):
                 if layer.ids.size:
