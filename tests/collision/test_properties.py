@@ -251,16 +251,7 @@ def test_the_grid_opens_the_cells_that_no_solid_overlaps(random, seed):
         static.remove()
     del level.statics[:6]
     for (y, x), walkable in np.ndenumerate(grid.to_array()):
-        # A line along a cell's left edge closes it too.
-        assert walkable != (
-            level.overlaps((-32 + x * size, 8 + y * size, size, size))
-            or any(
-                piece.left == piece.right == -32 + x * size
-                and piece.tops[0] < 8 + (y + 1) * size
-                and piece.bottoms[0] > 8 + y * size
-                for piece in level.pieces
-            )
-        )
+        assert walkable != level.overlaps((-32 + x * size, 8 + y * size, size, size))
 
 
 def test_thousands_of_statics_coming_and_going(random):
