@@ -19,7 +19,7 @@ TOPICS = {
 MADE_BY_THE_LIBRARY = {
     *("Area", "FlowField", "Path", "Route"),
     *("Bodies", "Body", "Platform", "Static"),
-    *("Level", "LevelLayer", "LevelObject"),
+    *("Level", "LevelLayer", "LevelObject", "Sprite"),
 }
 HEADER = """# API reference
 

@@ -73,6 +73,13 @@ def tiled_objects():
     for ground in tiled.tiles(name="Walls", x=0, offsety=0), tiled.chunked((-2, -1), (0, 0)):
         level = tiled.json_map(tiled.group("Cave", ground, offsetx=0), objects, tilesets=[sheet])
         yield {"level.tmj": level, "rail.tj": rail}
+    art = sheet | {"columns": 4, "grid": {"orientation": "isometric", "width": 16, "height": 8}}
+    hexes = {"orientation": "hexagonal", "hexsidelength": 8, "staggeraxis": "x"}
+    for layout in {"orientation": "isometric"}, hexes, {"infinite": True, "renderorder": "left-up"}:
+        level = tiled.json_map(tiled.tiles(opacity=0.5), objects, tilesets=[art], **layout)
+        yield {"level.tmj": level, "rail.tj": rail}
+    project = {"propertyTypes": [{"name": "ledge", "useAs": ["object"], "members": PROPERTIES}]}
+    yield {"level.tmj": level, "rail.tj": rail, "game.tiled-project": project}
     old_sheet = tiled.SHEET | {"tiles": {"0": {}}, "tileproperties": {"0": {"solid": True}}}
     yield {"level.tmj": tiled.json_map(objects, tilesets=[old_sheet]), "rail.tj": rail}
 

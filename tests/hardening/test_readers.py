@@ -111,6 +111,8 @@ def read_level(path, random):
     level = fm.load_level(path)
     if math.prod(level.size) > 2**20:
         return  # sound, but slow to build
+    with suppress(fm.LevelError):
+        assert all(math.isfinite(sum(sprite.rect)) for sprite in level.sprites())
     filled = [name for name, layer in level.layers.items() if layer.objects or layer.ids.any()]
     for role in "solid", random.choice(["one_way", "ladders"]):
         with suppress(fm.LevelError):
@@ -152,6 +154,7 @@ def test_only_level_errors_come_out(kind, tmp_path, random):
         files = dict(random.choice(SAMPLES[kind]))
         for name in random.choices([*files], k=random.choice([1, 1, 2, 3])):
             files[name] = damaged(name, files[name], random)
+        (tmp_path / "game.tiled-project").unlink(missing_ok=True)  # or every map would read it
         for name, content in files.items():
             (tmp_path / name).write_bytes(as_bytes(content))
         try:

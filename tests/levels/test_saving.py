@@ -45,7 +45,10 @@ class TaggedScenario(Scenario):
 
 
 def contents(layer):
-    return {key: np.asarray(value).tolist() for key, value in vars(layer).items()}
+    return {
+        key: value.tolist() if isinstance(value, np.ndarray) else value
+        for key, value in vars(layer).items()
+    }
 
 
 @COPIERS

@@ -8,6 +8,7 @@ from fastmove.levels.mask.loader import load_mask
 from fastmove.levels.model import LevelLayer, LevelObject
 from fastmove.levels.movingai import Scenario, load_movingai, load_scenarios
 from fastmove.levels.selection import Select
+from fastmove.levels.sprites import Sprite
 
 __all__ = [
     "Level",
@@ -16,6 +17,7 @@ __all__ = [
     "LevelObject",
     "Scenario",
     "Select",
+    "Sprite",
     "load_csv",
     "load_level",
     "load_mask",

@@ -112,6 +112,11 @@ def class_of(record: Record) -> str:
     return text(record, "type", "") or text(record, "class", "")
 
 
+def opacity(record: Record) -> float:
+    """The opacity of a Tiled layer or object, held from 0 to 1."""
+    return min(max(number(record, "opacity"), 0.0), 1.0) if "opacity" in record else 1.0
+
+
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError

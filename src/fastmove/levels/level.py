@@ -4,17 +4,27 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from fastmove._base import checks, state
-from fastmove._base.types import Point, Rect
+from fastmove._base.types import FloatArray, Indexable, Point, Rect
 from fastmove.collision.world import World
 from fastmove.levels import default_walls, migrations, model
 from fastmove.levels.build_grid import build_grid
 from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
-from fastmove.levels.errors import LevelError
+from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import is_ldtk, read_ldtk
-from fastmove.levels.model import LevelData, LevelLayer, LevelObject, Properties, TileInfo
+from fastmove.levels.model import (
+    LevelData,
+    LevelLayer,
+    LevelObject,
+    Orientation,
+    Properties,
+    TileInfo,
+)
 from fastmove.levels.selection import Select, Selector, selects
+from fastmove.levels.sprites import Source, Sprite, layer_sprites, sheet_of, source_of
 from fastmove.levels.tiled import read_tiled
 from fastmove.paths.grid import Grid
 
@@ -59,8 +69,13 @@ class Level(state.Saved):
 
     @property
     def tile_size(self) -> Point:
-        """The width and height of one tile, in pixels."""
+        """The width and height of one tile, in pixels. An isometric level's are square."""
         return self._data.tile_size
+
+    @property
+    def orientation(self) -> Orientation:
+        """`"orthogonal"`, `"isometric"` or `"hexagonal"`."""
+        return self._data.orientation
 
     @property
     def rect(self) -> Rect:
@@ -93,6 +108,83 @@ class Level(state.Saved):
         """
         return dict(self._data.tiles.get(checks.integer("id", id), TileInfo()).properties)
 
+    def tile_image(self, id: int, layer: str | None = None) -> tuple[str, Source] | None:
+        """Where a tile's art is.
+
+        Args:
+            id: The tile's id, as in `LevelLayer.ids` or `LevelObject.tile`.
+            layer: The name of its layer. Only an LDtk level with several tilesets needs it.
+
+        Returns:
+            The path of the image and the tile's `(x, y, width, height)` in it, or None if the
+            tile has no art or does not exist.
+
+        Raises:
+            LevelError: If no layer is named `layer`, the answer differs from layer to layer, or
+                the level was saved by 0.1.0, which kept no art.
+            TypeError: If `id` is not a whole number, or `layer` is not a string or None.
+        """
+        id, layers = checks.integer("id", id), self._layers_with_art(layer)
+        with Within(self._data.source):
+            sheets = {sheet for each in layers if (sheet := sheet_of(each, id))}
+            found = {(sheet.image, source_of(sheet, id)) for sheet in sheets}
+            if len(found) > 1:
+                raise ValueError(f"tile {id} differs from layer to layer, so name its layer")
+        return found.pop() if found else None
+
+    def sprites(self, layer: str | None = None) -> list[Sprite]:
+        """What to draw: a `Sprite` for each placed tile and each visible tile object.
+
+        Args:
+            layer: The name of one layer, visible or not. By default, every visible layer.
+
+        Returns:
+            The sprites, from the back to the front, placed as in the editor's picture.
+
+        Raises:
+            LevelError: If no layer is named `layer`, a layer uses a missing tileset or template,
+                or the level was saved by 0.1.0, which kept no art.
+            TypeError: If `layer` is not a string or None.
+        """
+        shown = [each for each in self._layers_with_art(layer) if each.visible or layer is not None]
+        self._check_flaws(shown)
+        with Within(self._data.source):
+            return [sprite for each in shown for sprite in layer_sprites(self._data, each)]
+
+    def to_screen(self, points: Indexable) -> FloatArray:
+        """Where points of the level are in the editor's picture. Only isometric levels differ.
+
+        Args:
+            points: One `(x, y)`, or a sequence or array of them.
+
+        Returns:
+            A new array of the same shape.
+
+        Raises:
+            TypeError: If `points` does not hold numbers.
+            ValueError: If `points` has the wrong shape, or is not finite.
+        """
+        x, y = _coordinates(points)
+        diamond = self._data.isometric
+        return np.stack(diamond.to_screen(x, y) if diamond else (x, y), axis=-1)
+
+    def from_screen(self, points: Indexable) -> FloatArray:
+        """Where points of the editor's picture are in the level. It undoes `to_screen`.
+
+        Args:
+            points: One `(x, y)`, or a sequence or array of them.
+
+        Returns:
+            A new array of the same shape.
+
+        Raises:
+            TypeError: If `points` does not hold numbers.
+            ValueError: If `points` has the wrong shape, or is not finite.
+        """
+        x, y = _coordinates(points)
+        diamond = self._data.isometric
+        return np.stack(diamond.from_screen(x, y) if diamond else (x, y), axis=-1)
+
     def find(
         self, *, layer: str | None = None, name: str | None = None, type: str | None = None
     ) -> list[LevelObject]:
@@ -107,12 +199,12 @@ class Level(state.Saved):
             The objects, from the back layer to the front one. The list may be empty.
 
         Raises:
-            LevelError: If no layer is named `layer`.
+            LevelError: If no layer is named `layer`, or the objects to be searched use a missing
+                tileset or template.
             TypeError: If an argument is not a string or None.
         """
-        select, layers = Select(layer=layer, name=name, type=type), self._data.layers
-        if layer is not None and not any(layer in (each.name, each.own_name) for each in layers):
-            raise LevelError(f"{self._data.source} has no layer {layer!r}, only {[*self.layers]}")
+        select, layers = Select(layer=layer, name=name, type=type), self._named(layer)
+        self._check_flaws(each for each in layers if each.objects)
         return [
             thing
             for each in layers
@@ -133,7 +225,10 @@ class Level(state.Saved):
         Raises:
             LevelError: If the walls are not marked in just one way. It lists the candidates.
         """
-        return default_walls.wall_rule(self._data)
+        rule = default_walls.wall_rule(self._data)
+        if self._data.lacks_project and isinstance(rule.property, str):
+            self._check_classes(rule.property)
+        return rule
 
     def world(
         self,
@@ -169,8 +264,8 @@ class Level(state.Saved):
         """
         builder = self._builder(solid, shapes)
         others: dict[Role, list[Select]] = {
-            "ladders": selects("ladders", () if ladders is None else ladders),
-            "one_way": selects("one_way", () if one_way is None else one_way),
+            "ladders": self._checked_selects("ladders", ladders),
+            "one_way": self._checked_selects("one_way", one_way),
         }
         return replace(builder, roles=others | builder.roles).world(bounded)
 
@@ -206,7 +301,53 @@ class Level(state.Saved):
                 if not overrides:
                     raise
                 solid = list(overrides)  # `shapes` alone then chooses the walls
-        return WorldBuilder(self._data, {"solid": selects("solid", solid)}, overrides)
+        return WorldBuilder(self._data, {"solid": self._checked_selects("solid", solid)}, overrides)
+
+    def _named(self, layer: str | None) -> list[LevelLayer]:
+        """The layers with a name, or all of them for None."""
+        checks.optional("layer", layer, str)
+        found = [each for each in self._data.layers if layer in (None, each.name, each.own_name)]
+        if layer is not None and not found:
+            raise LevelError(f"{self._data.source} has no layer {layer!r}, only {[*self.layers]}")
+        return found
+
+    def _layers_with_art(self, layer: str | None) -> list[LevelLayer]:
+        if not self._data.has_art:
+            raise LevelError(
+                f"this level was saved by fastmove 0.1.0, so it lacks art; load "
+                f"{self._data.source} again"
+            )
+        return self._named(layer)
+
+    def _check_flaws(self, layers: Iterable[LevelLayer]) -> None:
+        for layer in layers:
+            if layer.flaw:
+                raise LevelError(f"{self._data.source}: layer {layer.name!r}: {layer.flaw}")
+
+    def _checked_selects(self, role: str, selector: Selector | None) -> list[Select]:
+        """A selector as a list, once no layer that it could match lacks a file."""
+        chosen = selects(role, () if selector is None else selector)
+        self._check_flaws(
+            layer
+            for layer in self._data.layers
+            if any(select.layer in (None, layer.name, layer.own_name) for select in chosen)
+        )
+        return chosen
+
+    def _check_classes(self, property: str) -> None:
+        """Refuse to guess whether a placed tile's class would have set a property."""
+        unknown = {
+            info.type
+            for layer in self._data.layers
+            for id in np.unique(layer.ids).tolist()
+            if (info := layer.tiles.get(id)) and info.type and property not in info.properties
+        }
+        if unknown:
+            raise LevelError(
+                f"{self._data.source} has tiles of the classes {sorted(unknown)}, which may set "
+                f"{property!r}, and no .tiled-project file is in its folder or above. Put the "
+                f"project there, or pass solid=fm.Select(property={property!r}) to ignore classes"
+            )
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}, {self.size[0]}x{self.size[1]} tiles>"
@@ -225,11 +366,18 @@ class Level(state.Saved):
         self._data = LevelData(**fields | unpacked)
 
 
+def _coordinates(points: Indexable) -> FloatArray:
+    """The x and the y of one point, or of each of several."""
+    if checks.array("points", points).shape == (2,):
+        return np.array(checks.point("points", points))
+    return checks.rows("points", points, 2, "two numbers").T
+
+
 def load_level(path: FilePath, *, name: str | None = None) -> Level:
     """Read a Tiled map, or one level of an LDtk project.
 
     Args:
-        path: An LDtk project if it ends in `.ldtk`, and otherwise an orthogonal Tiled map in XML
+        path: An LDtk project if it ends in `.ldtk`, and otherwise a Tiled map in XML
             or JSON. The tilesets, templates and level files that it refers to are read too.
         name: Which level of an LDtk project, as `"Level"` or `"World/Level"`. By default, the
             first.

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastmove._base import state
 from fastmove._base.types import Point, Rect
 from fastmove.levels import migrations
+from fastmove.levels.projection import Isometric
 from fastmove.paths.grid import HexLayout
 
 Properties: TypeAlias = dict[str, Any]
@@ -16,6 +17,8 @@ Outline: TypeAlias = Literal[
     "rect", "tile", "polygon", "polyline", "ellipse", "capsule", "point", "text"
 ]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "hexagonal"]
+# A tile object as it is drawn: its id, then a `Sprite`'s rect, flip, rotation and opacity.
+Picture: TypeAlias = tuple[int, Rect, int, float, float]
 
 # The bits of a flip. The diagonal one, which swaps x and y, applies first.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 4, 2, 1
@@ -82,7 +85,7 @@ class TileSheet(NamedTuple):
     stop: int  # one past its last id
     image: str  # the path of the art file
     size: tuple[int, int]  # of a tile in the image
-    columns: int = 1
+    columns: int = 1  # 0 if the file does not say
     corner: tuple[int, int] = (0, 0)  # of the first tile in the image
     spacing: int = 0  # between tiles in the image
     offset: Point = (0.0, 0.0)  # how far a tile is drawn from its place, before any scaling
@@ -126,6 +129,10 @@ class LevelLayer(state.Saved):
             with its top left measured from `origin`. Several may share a cell. If there are
             any, they are drawn in place of `ids`.
         sheets: Where its tiles' art is, in order of id. `Level.sprites` reads these.
+        pictures: The visible tile objects as `(id, rect, flip, rotation, opacity)`, from the back
+            to the front, each as for a `Sprite`.
+        turns: The rotated tiles of a hexagonal map, as `(x, y, sixths of a turn)`.
+        flaw: If it uses a tileset or template that is missing, a message that says so.
     """
 
     __module__ = "fastmove"
@@ -147,6 +154,9 @@ class LevelLayer(state.Saved):
     opacity: float = 1.0
     placed: tuple[PlacedTile, ...] = ()
     sheets: tuple[TileSheet, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    turns: tuple[tuple[int, int, int], ...] = ()
+    flaw: str = ""
 
     def _fields(self) -> state.State:
         return {
@@ -191,6 +201,14 @@ class LevelData:
     screen_origin: Point = (0.0, 0.0)  # where an isometric level's (0, 0) is on the screen
     render_order: str = "right-down"  # in which an orthogonal layer's cells are drawn
     has_art: bool = True  # False if it was saved by 0.1.0, which kept none
+    lacks_project: bool = False  # whether its tiles have classes, and no Tiled project was found
+
+    @property
+    def isometric(self) -> Isometric | None:
+        """The projection of an isometric level."""
+        if self.orientation != "isometric":
+            return None
+        return Isometric(self.diamond_width, self.tile_size[1], *self.screen_origin)
 
     @property
     def hex_pitch(self) -> Point:
@@ -210,6 +228,20 @@ class LevelData:
         if self.hex in ("odd-q", "even-q"):
             return *self.origin, (columns - 1) * across + width, (rows + (columns > 1) / 2) * down
         return *self.origin, (columns + (rows > 1) / 2) * across, (rows - 1) * down + height
+
+
+def fitted(image: Point, box: Point, offset: Point, keeps_aspect: bool) -> Rect:
+    """Where an image lands when it is drawn to fill a box, from that box's top left."""
+    if image == box or not all(image):
+        return *offset, *box
+    across, down = box[0] / image[0], box[1] / image[1]
+    width, height = box
+    if keeps_aspect:
+        across = down = min(across, down)
+        width, height = image[0] * across, image[1] * down
+    x = offset[0] * across + (box[0] - width) / 2
+    y = offset[1] * down + (box[1] - height) / 2
+    return x, y, width, height
 
 
 def packed_tiles(tiles: dict[int, TileInfo]) -> dict[int, state.State]:

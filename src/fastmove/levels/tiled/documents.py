@@ -49,10 +49,8 @@ class Documents:
         self._parsed: dict[tuple[str, str], Record] = {}
 
     def read(self, path: str, kind: str) -> Record:
-        """The map, tileset or template in a file."""
+        """The map, tileset, template or project in a file."""
         if (path, kind) not in self._parsed:
-            if "\0" in path:
-                raise ValueError(f"{path!r} is not a file name")
             with open_bytes(path) as file, Within(path):
                 size = os.fstat(file.fileno()).st_size
                 self._bytes.spend(size)
@@ -62,7 +60,9 @@ class Documents:
 
 def referenced_path(record: Record, key: str, referring_path: str) -> str:
     """The file that a field names, spelled the same whichever file refers to it."""
-    return os.path.abspath(os.path.join(os.path.dirname(referring_path), text(record, key)))
+    if "\0" in (name := text(record, key)):
+        raise ValueError(f"{name!r} is not a file name")
+    return os.path.abspath(os.path.join(os.path.dirname(referring_path), name))
 
 
 def _parse(content: bytes, kind: str) -> Record:
@@ -74,7 +74,7 @@ def _parse(content: bytes, kind: str) -> Record:
         except ValueError as error:
             raise ValueError(f"it is neither XML nor valid JSON: {error}") from None
     if not isinstance(document, dict) or not (
-        "type" in document or _IDENTIFYING_KEYS[kind] in document
+        kind == "project" or "type" in document or _IDENTIFYING_KEYS[kind] in document
     ):
         raise ValueError(f"it is not a Tiled {kind}")
     if document.get("type", kind) != kind:
@@ -118,7 +118,7 @@ def _xml_record(element: Element) -> Record:
                 )
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 lists.setdefault(f"{part.tag}s", []).append(_xml_record(part))
-            case _, "tileset" | "object" | "objectgroup" | "tileoffset" | "text":
+            case _, "tileset" | "object" | "objectgroup" | "tileoffset" | "grid" | "text":
                 record[part.tag] = _xml_record(part)
             case _, "image":
                 record |= {f"image{key}": value for key, value in part.items()}

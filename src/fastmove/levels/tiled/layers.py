@@ -1,6 +1,6 @@
 """Flattens the tree of layers, and gives each a unique name.
 
-A layer inherits the offset, visibility and properties of the groups that it is in.
+A layer inherits the offset, visibility, opacity and properties of the groups that it is in.
 """
 
 from collections import Counter
@@ -12,8 +12,8 @@ from fastmove.levels import fields
 from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
+from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Budget
-from fastmove.levels.tiled.properties import read_properties
 
 _KINDS = ("tilelayer", "objectgroup", "imagelayer", "group")
 
@@ -23,12 +23,13 @@ class Layer(NamedTuple):
     path: tuple[str, ...]  # the names of its groups, then its own
     offset: Point
     visible: bool
+    opacity: float
     properties: Properties
 
 
-def flatten(level: Record, entries: Budget) -> list[Layer]:
+def flatten(level: Record, classes: Classes, entries: Budget) -> list[Layer]:
     """The tile and object layers, from the back to the front."""
-    return list(_descend(Layer(level, (), (0.0, 0.0), True, {}), entries))
+    return list(_descend(Layer(level, (), (0.0, 0.0), True, 1.0, {}), classes, entries))
 
 
 def unique_names(layers: list[Layer]) -> list[str]:
@@ -46,7 +47,7 @@ def unique_names(layers: list[Layer]) -> list[str]:
     return names
 
 
-def _descend(group: Layer, entries: Budget) -> Iterator[Layer]:
+def _descend(group: Layer, classes: Classes, entries: Budget) -> Iterator[Layer]:
     fields.check_depth(len(group.path))
     for record in fields.children(group.record, "layers"):
         with Within("layer", record.get("name", "")):
@@ -54,12 +55,14 @@ def _descend(group: Layer, entries: Budget) -> Iterator[Layer]:
             if kind == "imagelayer":
                 continue
             x, y = fields.number(record, "offsetx", 0), fields.number(record, "offsety", 0)
+            defaults = classes.defaults(fields.text(record, "class", ""), "layer")
             layer = Layer(
                 record,
                 path=(*group.path, fields.text(record, "name", "")),
                 offset=(group.offset[0] + x, group.offset[1] + y),
                 visible=fields.flag(record, "visible", True) and group.visible,
-                properties=group.properties | read_properties(record),
+                opacity=fields.opacity(record) * group.opacity,
+                properties=group.properties | defaults | classes.properties(record),
             )
             entries.spend(len(layer.properties) + sum(map(len, group.path)))
-        yield from _descend(layer, entries) if kind == "group" else [layer]
+        yield from _descend(layer, classes, entries) if kind == "group" else [layer]

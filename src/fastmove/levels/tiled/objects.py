@@ -1,6 +1,7 @@
 """Objects: merged with their templates and tiles, and placed in the world."""
 
 import math
+import os
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -8,9 +9,19 @@ from fastmove._base.types import Point, Rect
 from fastmove.levels import fields, outlines
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
-from fastmove.levels.model import FLIP_X, FLIP_Y, LevelObject, Outline, Properties, TileInfo
+from fastmove.levels.model import (
+    FLIP_X,
+    FLIP_Y,
+    LevelObject,
+    Outline,
+    Picture,
+    Properties,
+    TileInfo,
+    fitted,
+)
+from fastmove.levels.projection import Isometric
+from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Documents, referenced_path
-from fastmove.levels.tiled.properties import read_properties
 from fastmove.levels.tiled.tile_data import FLIP_SHIFT, ID_MASK, MAX_GID
 
 _BOOLEAN_OUTLINES: tuple[Outline, ...] = ("ellipse", "capsule", "point")
@@ -24,31 +35,27 @@ class DrawStyle(NamedTuple):
     offset: Point
     keeps_aspect: bool
 
-    def fit(self, image: Point, box: Point) -> Rect:
-        """Where an image lands when it is drawn to fill a box, from that box's top left."""
-        if image == box or not all(image):
-            return *self.offset, *box
-        across, down = box[0] / image[0], box[1] / image[1]
-        width, height = box
-        if self.keeps_aspect:
-            across = down = min(across, down)
-            width, height = image[0] * across, image[1] * down
-        x = self.offset[0] * across + (box[0] - width) / 2
-        y = self.offset[1] * down + (box[1] - height) / 2
-        return x, y, width, height
-
 
 class TileImage(NamedTuple):
     id: int
     info: TileInfo
+    properties: Properties  # its own, without the defaults of its class
     size: Point  # of its image, unscaled
     style: DrawStyle
+    flaw: str = ""  # why its tileset is missing
 
 
 class Template(NamedTuple):
     record: Record
     properties: Properties
     tile: TileImage | None
+    flaw: str = ""  # why it is missing
+
+
+class ObjectGroup(NamedTuple):
+    objects: tuple[LevelObject, ...]
+    pictures: tuple[Picture, ...]
+    flaw: str  # about the first missing file that its objects use
 
 
 # Finds a tile by its gid. For a gid in a template, it also takes that file's tileset and path.
@@ -58,25 +65,44 @@ FindTile: TypeAlias = Callable[[int, tuple[Record, str] | None], TileImage]
 class ObjectReader:
     """Reads the objects of one file."""
 
-    def __init__(self, documents: Documents, path: str, find_tile: FindTile) -> None:
-        self.documents, self.path, self.find_tile = documents, path, find_tile
+    def __init__(
+        self,
+        documents: Documents,
+        classes: Classes,
+        path: str,
+        find_tile: FindTile,
+        isometric: Isometric | None = None,
+    ) -> None:
+        self.documents, self.classes, self.path = documents, classes, path
+        self.find_tile, self.isometric = find_tile, isometric
         self._templates: dict[str, Template] = {}
 
-    def read_all(self, group: Record, layer: str, origin: Point) -> tuple[LevelObject, ...]:
-        objects = []
+    def read_all(self, group: Record, layer: str, origin: Point) -> ObjectGroup:
+        objects, first_flaw = [], ""
+        drawn: list[tuple[float, Picture]] = []
         for record in fields.children(group, "objects"):
             with Within("object", record.get("id")):
-                objects.append(self._read(record, layer, origin))
-        return tuple(objects)
+                thing, picture, flaw = self._read(record, layer, origin)
+            objects.append(thing)
+            first_flaw = first_flaw or flaw
+            if picture and thing.visible:
+                drawn.append(picture)
+        if group.get("draworder") != "index":
+            drawn.sort(key=lambda each: each[0])
+        return ObjectGroup(tuple(objects), tuple(picture for _, picture in drawn), first_flaw)
 
-    def _read(self, record: Record, layer: str, origin: Point) -> LevelObject:
-        properties, tile = read_properties(record), None
+    def _read(
+        self, record: Record, layer: str, origin: Point
+    ) -> tuple[LevelObject, tuple[float, Picture] | None, str]:
+        """An object; if it is a tile, its anchor's y on the screen and its picture; any flaw."""
+        properties, tile, picture, flaw = self.classes.properties(record), None, None, ""
         if id := _gid(record) & ID_MASK:
             tile = self.find_tile(id, None)
         if "template" in record:
             template = self._template(record)
             record = _merge_template(template.record, record)
             properties, tile = template.properties | properties, tile or template.tile
+            flaw = template.flaw
 
         outline, class_name = _outline(record), fields.class_of(record)
         width, height = fields.number(record, "width", 0), fields.number(record, "height", 0)
@@ -84,7 +110,7 @@ class ObjectReader:
         points: list[Point] = []
         if tile:
             outline, class_name = "tile", class_name or tile.info.type
-            properties = tile.info.properties | properties
+            properties, flaw = tile.properties | properties, flaw or tile.flaw
             box = _image_box(tile, width or tile.size[0], height or tile.size[1])
             flip = (_gid(record) >> FLIP_SHIFT) ^ (FLIP_X * (width < 0) | FLIP_Y * (height < 0))
         elif outline == "point":
@@ -94,17 +120,33 @@ class ObjectReader:
             points = [(fields.number(at, "x"), fields.number(at, "y")) for at in corners]
             if not points:
                 raise ValueError(f"its {outline} has no points")
+        if class_name:
+            inherited = tile is not None and class_name == tile.info.type
+            defaults = self.classes.defaults(class_name, "tile" if inherited else "object")
+            properties = (defaults or self.classes.defaults(class_name, "object")) | properties
         self.documents.entries.spend(len(properties) + len(points))
 
         x, y = origin[0] + fields.number(record, "x", 0), origin[1] + fields.number(record, "y", 0)
         degrees = fields.number(record, "rotation", 0)
+        rotation = math.radians(degrees)
+        if tile:
+            anchor = self.isometric.to_screen(x, y) if self.isometric else (x, y)
+            drawn = _rect_to_rotate(box, anchor, degrees)
+            picture = anchor[1], (tile.id, drawn, flip, rotation, fields.opacity(record))
+            if self.isometric:
+                box, degrees = _footprint(tile, box, self.isometric), 0
         if degrees % 360 and not points and outline != "point":
             points = outlines.corners(box)
-        if points:
+        if points and self.isometric and degrees % 360:  # Tiled rotates it on the screen
+            diamond = self.isometric.unmoved()
+            points = [diamond.to_screen(*point) for point in points]
+            points = _rotate_and_move(points, *diamond.to_screen(x, y), degrees)
+            points = [diamond.from_screen(*point) for point in points]
+        elif points:
             points = _rotate_and_move(points, x, y, degrees)
-        rect = _bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
+        rect = bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
         check_bounds(rect)
-        return LevelObject(
+        thing = LevelObject(
             id=fields.whole(record, "id", 0, 0, MAX_GID),
             name=fields.text(record, "name", ""),
             type=class_name,
@@ -112,15 +154,18 @@ class ObjectReader:
             rect=rect,
             outline=outline,
             points=tuple(points),
-            rotation=math.radians(degrees),
+            rotation=rotation,
             tile=tile.id if tile else 0,
             flip=flip,
             visible=fields.flag(record, "visible", True),
             properties=properties,
         )
+        return thing, picture, flaw
 
     def _template(self, instance: Record) -> Template:
         path = referenced_path(instance, "template", self.path)
+        if path not in self._templates and not os.path.exists(path):
+            self._templates[path] = Template({}, {}, None, f"the template {path} is missing")
         if path not in self._templates:
             document = self.documents.read(path, "template")
             with Within(path):
@@ -131,10 +176,20 @@ class ObjectReader:
                     raise ValueError("a template cannot refer to a template, which may be a cycle")
                 if id := _gid(record) & ID_MASK:
                     tile = self.find_tile(id, (fields.child(document, "tileset"), path))
-                self._templates[path] = Template(record, read_properties(record), tile)
+                self._templates[path] = Template(record, self.classes.properties(record), tile)
         template = self._templates[path]
         self.documents.entries.spend(len(template.record))
         return template
+
+
+def top_id(group: Record) -> int:
+    """The highest tile id among the objects of a layer."""
+    top = 0
+    for record in fields.children(group, "objects"):
+        if "gid" in record:
+            with Within("object", record.get("id")):
+                top = max(top, _gid(record) & ID_MASK)
+    return top
 
 
 def _gid(record: Record) -> int:
@@ -163,10 +218,29 @@ def _merge_template(template: Record, instance: Record) -> Record:
 
 def _image_box(tile: TileImage, width: float, height: float) -> Rect:
     """Where a tile object is drawn, from its anchor. A negative size reaches the other way."""
-    x, y, *size = tile.style.fit(tile.size, (abs(width), abs(height)))
+    box = abs(width), abs(height)
+    x, y, *size = fitted(tile.size, box, tile.style.offset, tile.style.keeps_aspect)
     x += min(width, 0) - tile.style.anchor[0] * width
     y += min(height, 0) - tile.style.anchor[1] * height
     return x, y, size[0], size[1]
+
+
+def _rect_to_rotate(box: Rect, anchor: Point, degrees: float) -> Rect:
+    """The rect that, rotated about its centre, lands where a box rotated about its anchor does."""
+    left, top, width, height = box
+    if not degrees % 360:
+        return anchor[0] + left, anchor[1] + top, width, height
+    [(x, y)] = _rotate_and_move([(left + width / 2, top + height / 2)], *anchor, degrees)
+    return x - width / 2, y - height / 2, width, height
+
+
+def _footprint(tile: TileImage, box: Rect, diamond: Isometric) -> Rect:
+    """The cell that an isometric tile object stands on, scaled as it is, from its anchor."""
+    left, top, width, height = box
+    scale = width / tile.size[0] if tile.size[0] else 1.0
+    x = left + (diamond.width / 2 - tile.style.offset[0]) * scale
+    y = top + height - (diamond.height + tile.style.offset[1]) * scale
+    return *diamond.unmoved().from_screen(x, y), diamond.height * scale, diamond.height * scale
 
 
 def _rotate_and_move(points: list[Point], x: float, y: float, degrees: float) -> list[Point]:
@@ -179,6 +253,6 @@ def _rotate_and_move(points: list[Point], x: float, y: float, degrees: float) ->
     ]
 
 
-def _bounds(points: list[Point]) -> Rect:
+def bounds(points: list[Point]) -> Rect:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)

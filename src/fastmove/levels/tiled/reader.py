@@ -1,83 +1,126 @@
 """Reads a Tiled map into a `LevelData`."""
 
+import math
 import os
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
-from fastmove._base.checks import show
 from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import Point
 from fastmove.levels import fields
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
 from fastmove.levels.model import LevelData, LevelLayer
-from fastmove.levels.tiled import tile_data
+from fastmove.levels.tiled import layout, tile_data
+from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Budget, Documents
 from fastmove.levels.tiled.layers import Layer, flatten, unique_names
-from fastmove.levels.tiled.objects import ObjectReader
-from fastmove.levels.tiled.properties import read_properties
+from fastmove.levels.tiled.objects import ObjectReader, top_id
 from fastmove.levels.tiled.tile_data import CellRect, Chunk
 from fastmove.levels.tiled.tilesets import TilesetTable
 
 
 def read_tiled(path: str) -> LevelData:
-    """An orthogonal map, with the tilesets and templates that it refers to."""
+    """A map, with the tilesets and templates that it refers to."""
     documents = Documents()
     level = documents.read(path, "map")
     with Within(path):
         return _read_level(level, path, documents)
 
 
-def _read_level(level: Record, path: str, documents: Documents) -> LevelData:
-    orientation = fields.text(level, "orientation")
-    if orientation != "orthogonal":
-        raise ValueError(f"its orientation is {show(orientation)}; only orthogonal maps are read")
-    tile_size = (
-        fields.number(level, "tilewidth", None, 1),
-        fields.number(level, "tileheight", None, 1),
-    )
-    tilesets = TilesetTable(level, path, documents, tile_size)
-    objects = ObjectReader(documents, path, tilesets.find_tile)
-    found = flatten(level, documents.entries)
+def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
+    level = layout.empty_level(record, path, os.path.splitext(os.path.basename(path))[0])
+    classes = Classes(path, documents)
+    found = flatten(record, classes, documents.entries)
     named = dict(zip(unique_names(found), found, strict=True))
-    rect, plans = _plan_tile_layers(level, named)
+    rect, plans = _plan_tile_layers(record, named)
 
-    layers = []
+    contents: dict[str, dict[str, Any]] = {}  # by name, the fields of each kind of LevelLayer
+    top = 0
     for name, layer in named.items():
         with Within("layer", name):
-            make_layer = partial(
-                LevelLayer,
-                name=name,
-                own_name=layer.path[-1],
-                type=fields.text(layer.record, "class", ""),
-                properties=layer.properties,
-                visible=layer.visible,
-                tile_size=tile_size,
-                tiles=tilesets.infos,
-            )
             if name in plans:
-                bounds, chunks = plans[name]
-                # Early versions could move a layer by whole tiles.
-                x, y = (fields.whole(layer.record, axis, 0, -MAX_COORDINATE) for axis in "xy")
-                moved = bounds._replace(x=bounds.x + x, y=bounds.y + y)
-                origin = _world_origin(moved, tile_size, layer.offset)
-                ids, flips = tile_data.decode_layer(layer.record, chunks, bounds)
-                tilesets.check_ids(ids)
-                layers.append(make_layer(kind="tiles", origin=origin, ids=ids, flips=flips))
+                contents[name] = _read_cells(level, layer, *plans[name])
+                top = max(top, int(contents[name]["ids"].max()))
             else:
-                check_bounds((*layer.offset, 0, 0))
-                placed = objects.read_all(layer.record, name, layer.offset)
-                layers.append(make_layer(kind="objects", origin=layer.offset, objects=placed))
+                top = max(top, top_id(layer.record))
 
-    return LevelData(
-        source=path,
-        name=os.path.splitext(os.path.basename(path))[0],
-        size=(rect.width, rect.height),
-        tile_size=tile_size,
-        origin=_world_origin(rect, tile_size, (0.0, 0.0)),
+    tilesets = TilesetTable(record, level, documents, classes, top)
+    objects = ObjectReader(documents, classes, path, tilesets.find_tile, level.isometric)
+    for name, layer in named.items():
+        with Within("layer", name):
+            if name in plans:
+                contents[name]["flaw"] = tilesets.check_ids(contents[name]["ids"])
+            else:
+                origin = layout.world_offset(level, layer.offset)
+                check_bounds((*origin, 0, 0))
+                group = objects.read_all(layer.record, name, origin)
+                contents[name] = group._asdict() | {"kind": "objects", "origin": origin}
+
+    sheets = tuple(tilesets.sheets)  # templates may have added to them
+    layers = [
+        LevelLayer(
+            name=name,
+            own_name=layer.path[-1],
+            type=fields.text(layer.record, "class", ""),
+            properties=layer.properties,
+            visible=layer.visible,
+            opacity=layer.opacity,
+            tile_size=level.tile_size,
+            tiles=tilesets.infos,
+            sheets=sheets,
+            **contents[name],
+        )
+        for name, layer in named.items()
+    ]
+    if fields.flag(record, "infinite", False) and not level.hex:
+        rect = _reaching_objects(rect, layers, level.tile_size)
+    defaults = classes.defaults(fields.text(record, "class", ""), "map")
+    has_classes = _knows_classes(record) and any(info.type for info in tilesets.infos.values())
+    level = replace(
+        layout.with_cells(level, rect),
         layers=layers,
         tiles=tilesets.infos,
-        properties=read_properties(level),
+        properties=defaults | classes.properties(record),
+        lacks_project=has_classes and classes.project is None,
     )
+    check_bounds(level.rect)
+    return level
+
+
+def _read_cells(
+    level: LevelData, layer: Layer, bounds: CellRect, chunks: list[Chunk]
+) -> dict[str, Any]:
+    # Early versions could move a layer by whole tiles.
+    column, row = (fields.whole(layer.record, axis, 0, -MAX_COORDINATE) for axis in "xy")
+    left, top = layout.cell_origin(level, bounds.x + column, bounds.y + row)
+    x, y = layout.world_offset(level, layer.offset)
+    origin = left + x, top + y
+    check_bounds((*origin, bounds.width * level.tile_size[0], bounds.height * level.tile_size[1]))
+    gids = tile_data.decode_layer(layer.record, chunks, bounds)
+    turns = tile_data.take_turns(gids) if level.hex else ()
+    ids, flips = tile_data.split_flips(gids)
+    return {"kind": "tiles", "origin": origin, "ids": ids, "flips": flips, "turns": turns}
+
+
+def _knows_classes(record: Record) -> bool:
+    """Whether a map is from Tiled 1.9 or later, where a tile's class can hold its properties."""
+    major, _, minor = str(record.get("version")).partition(".")
+    return major == "1" and minor.isdecimal() and float(minor) >= 9
+
+
+def _reaching_objects(cells: CellRect, layers: list[LevelLayer], tile_size: Point) -> CellRect:
+    """An infinite map's cells, with those under its objects, unless that makes too many."""
+    rects, (across, down) = [cells], tile_size
+    for layer in layers:
+        for x, y, width, height in (thing.rect for thing in layer.objects):
+            column, row = math.floor(x / across), math.floor(y / down)
+            columns, rows = math.ceil((x + width) / across), math.ceil((y + height) / down)
+            rects.append(CellRect(column, row, max(columns - column, 1), max(rows - row, 1)))
+    try:
+        return tile_data.enclosing(rects)
+    except ValueError:  # a stray object far away is no reason to refuse the map
+        return cells
 
 
 def _plan_tile_layers(
@@ -100,10 +143,3 @@ def _plan_tile_layers(
         budget.spend(max(bounds.size, sum(chunk.rect.size for chunk in chunks)))  # they may overlap
         plans[name] = bounds, chunks
     return rect, plans
-
-
-def _world_origin(rect: CellRect, tile_size: Point, offset: Point) -> Point:
-    """The world position of a rect's top left. All of the rect must be within the limits."""
-    x, y = offset[0] + rect.x * tile_size[0], offset[1] + rect.y * tile_size[1]
-    check_bounds((x, y, rect.width * tile_size[0], rect.height * tile_size[1]))
-    return x, y

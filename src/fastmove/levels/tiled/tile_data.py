@@ -26,6 +26,7 @@ else:
 MAX_GID = 2**32 - 1
 ID_MASK = 2**28 - 1  # bit 28 rotates hexagonal tiles, and may be left set in other maps
 FLIP_SHIFT = 29  # a gid's top three bits are its flips
+_TURN_60, _TURN_120 = 2**29, 2**28  # in a hexagonal map, which has no diagonal flip
 
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "zlib": zlib.decompressobj,
@@ -79,10 +80,8 @@ def find_chunks(layer: Record, infinite: bool) -> list[Chunk]:
     return chunks
 
 
-def decode_layer(
-    layer: Record, chunks: list[Chunk], bounds: CellRect
-) -> tuple[IntArray, NDArray[np.uint8] | None]:
-    """The ids and the flips within `bounds`."""
+def decode_layer(layer: Record, chunks: list[Chunk], bounds: CellRect) -> NDArray[np.uint32]:
+    """The gids within `bounds`."""
     encoding = fields.choice(layer, "encoding", ("csv", "base64"), "csv")
     compression = fields.choice(layer, "compression", ("", *_DECOMPRESSORS), "")
     gids = np.zeros((bounds.height, bounds.width), np.uint32)
@@ -98,7 +97,20 @@ def decode_layer(
             )
         x, y = rect.x - bounds.x, rect.y - bounds.y
         gids[y : y + rect.height, x : x + rect.width] = cells.reshape(rect.height, rect.width)
+    return gids
 
+
+def take_turns(gids: NDArray[np.uint32]) -> tuple[tuple[int, int, int], ...]:
+    """Clear the bits that rotate hexes, and return them as (x, y, sixths of a turn)."""
+    rows, columns = np.nonzero(gids & (_TURN_60 | _TURN_120))
+    turned = gids[rows, columns]
+    sixths = (turned & _TURN_60 > 0) + 2 * (turned & _TURN_120 > 0)
+    gids &= MAX_GID ^ (_TURN_60 | _TURN_120)
+    return tuple(zip(columns.tolist(), rows.tolist(), sixths.tolist(), strict=True))
+
+
+def split_flips(gids: NDArray[np.uint32]) -> tuple[IntArray, NDArray[np.uint8] | None]:
+    """The ids, which take over the array, and the flips."""
     flips = (gids >> FLIP_SHIFT).astype(np.uint8) if gids.max() >> FLIP_SHIFT else None
     gids &= ID_MASK
     return gids.view(np.int32), flips

@@ -1,22 +1,27 @@
-"""Tilesets: which tiles exist, and their classes, properties and shapes. Art is never opened.
+"""Tilesets: which tiles exist, and their classes, properties, shapes and art.
 
 A tileset numbers its tiles from 0. A map adds that tileset's `firstgid` to make a global id (gid).
+As in Tiled, a gid belongs to the last tileset that starts at or below it, whatever size that one
+states: its image may have grown since. Art is never opened.
 """
 
+import os
 from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
 
 from fastmove._base.types import IntArray, Point
-from fastmove.levels import fields
+from fastmove.levels import fields, outlines
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
-from fastmove.levels.model import LevelObject, TileInfo
+from fastmove.levels.model import LevelData, LevelObject, Properties, TileInfo, TileSheet, fitted
+from fastmove.levels.projection import Isometric
+from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Documents, referenced_path
-from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage
-from fastmove.levels.tiled.properties import read_properties
+from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage, bounds
 from fastmove.levels.tiled.tile_data import ID_MASK
 
 _ANCHORS = {
@@ -29,50 +34,76 @@ _ANCHORS = {
     "bottomleft": (0.0, 1.0),
     "bottom": (0.5, 1.0),
     "bottomright": (1.0, 1.0),
-    "unspecified": (0.0, 1.0),
 }
 _NO_INFO = TileInfo()
-_BATCH_CELLS = 2**16  # cells checked at a time, which keeps temporary arrays small
+_PLAIN_STYLE = DrawStyle(_ANCHORS["bottomleft"], (0.0, 0.0), False)
 
 
 class Tileset:
     """One tileset. Its ids are local, counting from 0."""
 
-    def __init__(self, record: Record, path: str, documents: Documents, cell_size: Point) -> None:
+    def __init__(
+        self, record: Record, path: str, documents: Documents, classes: Classes, level: LevelData
+    ) -> None:
+        self._path, self._classes, self._isometric = path, classes, level.isometric
         self._size = (
             fields.number(record, "tilewidth", None, 0),
             fields.number(record, "tileheight", None, 0),
         )
         offset = fields.child(record, "tileoffset")
         fill = fields.choice(record, "fillmode", ("stretch", "preserve-aspect-fit"), "stretch")
+        anchor = fields.choice(record, "objectalignment", (*_ANCHORS, "unspecified"), "unspecified")
         self._style = DrawStyle(
-            anchor=_ANCHORS[fields.choice(record, "objectalignment", _ANCHORS, "unspecified")],
+            anchor=_ANCHORS.get(anchor) or _ANCHORS["bottom" if self._isometric else "bottomleft"],
             offset=(fields.number(offset, "x", 0), fields.number(offset, "y", 0)),
             keeps_aspect=fill != "stretch",
         )
         fills_cell = fields.choice(record, "tilerendersize", ("tile", "grid"), "tile") == "grid"
+        cell_size = self._isometric[:2] if self._isometric else level.tile_size
         self._cell_size = cell_size if fills_cell else None
-        self._shapes = ObjectReader(documents, path, _refuse_tile)
+        self._shape_grid = _shape_grid(fields.child(record, "grid"))
+        self._shapes = ObjectReader(documents, classes, path, _refuse_tile, self._shape_grid)
 
         self.infos: dict[int, TileInfo] = {}
         self._sizes: dict[int, Point] = {}  # the size of each tile with a record of its own
+        self._properties: dict[int, Properties] = {}  # without the defaults of classes
+        self._images: dict[int, TileSheet] = {}  # of a collection
         for tile in _tile_records(record):
             with Within("tile", tile.get("id")):
                 self._read_tile(tile)
-        self._sheet_count = _sheet_count(record, self._size)
-        self.id_count = max(self._sheet_count, max(self._sizes, default=-1) + 1)
-        self.runs = [
-            range(self._sheet_count)
-        ]  # of the ids that exist; a collection's may have gaps
-        self.runs += [range(id, id + 1) for id in sorted(self._sizes) if id >= self._sheet_count]
+        self._sheet = self._read_sheet(record) if record.get("image") else None
+        self.id_count = max(_sheet_count(record, self._size), max(self._sizes, default=-1) + 1)
+        self.entries = len(self._sizes) + 1
 
-    def tile(self, first: int, id: int) -> TileImage | None:
+    def tile(self, first: int, id: int) -> TileImage:
         """The tile with a level-wide `id`, where this tileset starts at `first`."""
         local = id - first
-        if not 0 <= local < self._sheet_count and local not in self._sizes:
-            return None
-        size = self._sizes.get(local, self._size)
-        return TileImage(id, self.infos.get(local, _NO_INFO), size, self._style)
+        info, size = self.infos.get(local, _NO_INFO), self._sizes.get(local, self._size)
+        return TileImage(id, info, self._properties.get(local, {}), size, self._style)
+
+    def sheets(self, first: int, stop: int) -> Iterator[TileSheet]:
+        """Its art, where it has the level-wide ids from `first` up to `stop`."""
+        if self._sheet:
+            yield self._sheet._replace(first=first, stop=stop)
+            return
+        for id in sorted(self._images):
+            if first + id < stop:
+                yield TileSheet(first + id, first + id + 1, *self._images[id][2:])
+
+    def _art(
+        self, record: Record, size: Point, columns: int, corner: tuple[int, int], spacing: int
+    ) -> TileSheet:
+        """A sheet with no ids yet."""
+        image, style = referenced_path(record, "image", self._path), self._style
+        scaling = self._cell_size is not None, style.keeps_aspect
+        pixels = int(size[0]), int(size[1])
+        return TileSheet(0, 0, image, pixels, columns, corner, spacing, style.offset, *scaling)
+
+    def _read_sheet(self, record: Record) -> TileSheet:
+        margin, spacing = fields.whole(record, "margin", 0), fields.whole(record, "spacing", 0)
+        columns = _tiles_along(record, "imagewidth", self._size[0])
+        columns = columns or fields.whole(record, "columns", 0)
+        return self._art(record, self._size, columns, (margin, margin), spacing)
 
     def _read_tile(self, tile: Record) -> None:
         id = fields.whole(tile, "id", None, 0, ID_MASK)
@@ -83,25 +114,62 @@ class Tileset:
             fields.number(tile, "height", 0, 0)
             or fields.number(tile, "imageheight", self._size[1], 0),
         )
-        class_name, properties = fields.class_of(tile), read_properties(tile)
+        if tile.get("image"):
+            corner = fields.whole(tile, "x", 0), fields.whole(tile, "y", 0)
+            self._images[id] = self._art(tile, size, 1, corner, 0)
+        class_name, properties = fields.class_of(tile), self._classes.properties(tile)
         shapes: tuple[LevelObject, ...] = ()
         if group := fields.child(tile, "objectgroup"):
-            origin = fields.number(group, "offsetx", 0), fields.number(group, "offsety", 0)
-            shapes = self._shapes.read_all(group, "", origin)
+            properties = self._classes.properties(group) | properties  # where old files keep them
+            shapes = self._read_shapes(group, size)
         if not (class_name or properties or shapes):
             return
 
+        self._properties[id] = properties
         box = self._cell_size or size
-        x, y, width, height = self._style.fit(size, box)
+        x, y, width, height = fitted(size, box, self._style.offset, self._style.keeps_aspect)
         if box != size and all(size):
             shapes = tuple(_scaled(shape, width / size[0], height / size[1]) for shape in shapes)
+        size, offset = (width, height), (x, y + (height - box[1]))
+        if self._isometric:  # the tile is its cell, and its shapes are where they are drawn
+            diamond = self._isometric
+            image_left, image_top = x - diamond.width / 2, y + diamond.height - box[1]
+            to_cell = Isometric(diamond.width, diamond.height, -image_left, -image_top).from_screen
+            shapes = tuple(_projected(shape, to_cell) for shape in shapes)
+            size, offset = (diamond.height, diamond.height), (0.0, 0.0)
         self.infos[id] = TileInfo(
             type=class_name,
-            properties=properties,
-            size=(width, height),
-            offset=(x, y + (height - box[1])),
+            properties=self._classes.defaults(class_name, "tile") | properties,
+            size=size,
+            offset=offset,
             shapes=shapes,
         )
+
+    def _read_shapes(self, group: Record, size: Point) -> tuple[LevelObject, ...]:
+        """A tile's collision shapes, from the top left of its image."""
+        x, y = fields.number(group, "offsetx", 0), fields.number(group, "offsety", 0)
+        grid = self._shape_grid
+        shapes, _, flaw = self._shapes.read_all(group, "", (0.0, 0.0) if grid else (x, y))
+        if flaw:
+            raise ValueError(flaw)
+        if grid is None:
+            return shapes
+        grid = grid._replace(left=x + grid.width / 2, top=y + size[1] - grid.height)
+        return tuple(_projected(shape, grid.to_screen) for shape in shapes)
+
+
+def _shape_grid(grid: Record) -> Isometric | None:
+    """The projection of a tileset whose collision shapes are drawn on a diamond."""
+    if grid.get("orientation") != "isometric":
+        return None
+    return Isometric(fields.number(grid, "width", None, 1), fields.number(grid, "height", None, 1))
+
+
+def _projected(shape: LevelObject, project: Callable[[float, float], Point]) -> LevelObject:
+    points = [project(x, y) for x, y in shape.points or outlines.corners(shape.rect)]
+    rect = bounds(points)
+    check_bounds(rect)
+    return replace(shape, rect=rect, points=() if shape.outline == "point" else tuple(points))
 
 
 def _tile_records(tileset: Record) -> list[Record]:
@@ -124,12 +192,15 @@ def _sheet_count(tileset: Record, size: Point) -> int:
     if "image" not in tileset and tileset.get("tiles"):
         return 0
     declared = fields.whole(tileset, "tilecount", 0, 0, ID_MASK)
-    margin, spacing = fields.whole(tileset, "margin", 0), fields.whole(tileset, "spacing", 0)
-    columns, rows = (
-        max(fields.whole(tileset, key, 0) - margin + spacing, 0) // max(int(side) + spacing, 1)
-        for key, side in zip(("imagewidth", "imageheight"), size, strict=True)
-    )
+    columns = _tiles_along(tileset, "imagewidth", size[0])
+    rows = _tiles_along(tileset, "imageheight", size[1])
     return min(max(declared, columns * rows), ID_MASK) or ID_MASK
+
+
+def _tiles_along(tileset: Record, image_side: str, tile_side: float) -> int:
+    margin, spacing = fields.whole(tileset, "margin", 0), fields.whole(tileset, "spacing", 0)
+    room = fields.whole(tileset, image_side, 0) - margin + spacing
+    return max(room, 0) // max(int(tile_side) + spacing, 1)
 
 
 def _scaled(shape: LevelObject, across: float, down: float) -> LevelObject:
@@ -144,71 +215,89 @@ def _refuse_tile(id: int, template: object) -> NoReturn:
 
 
 class TilesetTable:
-    """A map's tilesets, looked up by gid."""
+    """A map's tilesets, looked up by gid. One whose file is missing is a message that says so."""
 
-    def __init__(self, level: Record, path: str, documents: Documents, cell_size: Point) -> None:
+    def __init__(
+        self, record: Record, level: LevelData, documents: Documents, classes: Classes, top_id: int
+    ) -> None:
+        """`top_id` is the highest id that the map's cells and objects use."""
         self.infos: dict[int, TileInfo] = {}
-        self._documents, self._cell_size = documents, cell_size
+        self.sheets: list[TileSheet] = []
+        self._level, self._documents, self._classes = level, documents, classes
         self._by_path: dict[str, Tileset] = {}
         self._first_gid_of: dict[Tileset, int] = {}
-        self._by_first_gid: dict[int, Tileset] = {}
-        for entry in fields.children(level, "tilesets"):
+        self._by_first_gid: dict[int, Tileset | str] = {}
+        for entry in fields.children(record, "tilesets"):
             with Within("tileset", entry.get("name")):
                 first = fields.whole(entry, "firstgid", None, 1, ID_MASK)
-                if first in self._by_first_gid:
-                    raise ValueError(f"two tilesets have firstgid {first}")
-                self._by_first_gid[first] = self._open(entry, path)
+                self._by_first_gid[first] = self._open(entry, level.source)  # the later one wins
 
         self._first_gids = sorted(self._by_first_gid)
-        self._next_gid = 1  # past the last id in use
-        edges = [0, 1]  # where runs of valid ids start and stop, in turn; 0 is the empty cell
-        for first, stop in zip(self._first_gids, [*self._first_gids, ID_MASK + 1][1:], strict=True):
-            self._register(self._by_first_gid[first], first, stop)
-            for run in self._by_first_gid[first].runs:
-                edges += min(first + run.start, stop), min(first + run.stop, stop)
-        self._run_edges = np.array(edges, np.int32)
+        self._next_gid = top_id + 1  # past the last id in use
+        self._any_missing = str in map(type, self._by_first_gid.values())
+        for index, first in enumerate(self._first_gids):
+            tileset = self._by_first_gid[first]
+            if index + 1 < len(self._first_gids):
+                stop = self._first_gids[index + 1]
+            else:
+                count = 1 if isinstance(tileset, str) else tileset.id_count
+                stop = max(first + count, top_id + 1)
+            if isinstance(tileset, Tileset):
+                self._register(tileset, first, stop)
+            self._next_gid = stop
 
-    def check_ids(self, ids: IntArray) -> None:
-        """Refuse a layer with a tile that no tileset has."""
-        for start in range(0, ids.size, _BATCH_CELLS):
-            batch = ids.reshape(-1)[start : start + _BATCH_CELLS]
-            covered = self._run_edges.searchsorted(batch, "right") & 1
-            if not covered.all():
-                y, x = divmod(start + int(covered.argmin()), ids.shape[1])
-                raise ValueError(f"no tileset has gid {ids[y, x]}, in cell ({x}, {y})")
+    def check_ids(self, ids: IntArray) -> str:
+        """Refuse a gid below every tileset. Returns the message of a missing one that is used."""
+        lowest = self._first_gids[0] if self._first_gids else ID_MASK + 1
+        if lowest > 1 and (stray := (ids > 0) & (ids < lowest)).any():
+            y, x = divmod(int(stray.argmax()), ids.shape[1])
+            raise ValueError(f"no tileset has gid {ids[y, x]}, in cell ({x}, {y})")
+        for id in np.unique(ids).tolist() if self._any_missing else ():
+            if id and (flaw := self.find_tile(id, None).flaw):
+                return flaw
+        return ""
 
     def find_tile(self, id: int, template: tuple[Record, str] | None) -> TileImage:
-        tile = None
         if template:
             # A template numbers its tileset in its own way, and the map may not list it at all.
             entry, path = template
             with Within("tileset"):
-                local = id - fields.whole(entry, "firstgid", None, 1, ID_MASK)
+                first = fields.whole(entry, "firstgid", None, 1, ID_MASK)
                 tileset = self._open(entry, path)
-            if tileset not in self._first_gid_of:
-                self._register(tileset, self._next_gid, self._next_gid + tileset.id_count)
-            tile = tileset.tile(self._first_gid_of[tileset], self._first_gid_of[tileset] + local)
+            if id >= first and isinstance(tileset, Tileset):
+                if tileset not in self._first_gid_of:
+                    count = max(tileset.id_count, id - first + 1)
+                    self._register(tileset, self._next_gid, self._next_gid + count)
+                    self._next_gid += count
+                id, first = id - first + self._first_gid_of[tileset], self._first_gid_of[tileset]
         elif index := bisect_right(self._first_gids, id):
             first = self._first_gids[index - 1]
-            tile = self._by_first_gid[first].tile(first, id)
-        if not tile:
+            tileset = self._by_first_gid[first]
+        else:
             raise ValueError(f"no tileset has gid {id}")
-        return tile
+        if id < first:
+            raise ValueError(f"no tileset has gid {id}")
+        if isinstance(tileset, str):
+            return TileImage(id, _NO_INFO, {}, self._level.tile_size, _PLAIN_STYLE, tileset)
+        return tileset.tile(first, id)
 
-    def _open(self, entry: Record, referring_path: str) -> Tileset:
+    def _open(self, entry: Record, referring_path: str) -> Tileset | str:
+        context = self._documents, self._classes, self._level
         if "source" not in entry:
-            return Tileset(entry, referring_path, self._documents, self._cell_size)
+            return Tileset(entry, referring_path, *context)
         path = referenced_path(entry, "source", referring_path)
         if path not in self._by_path:
+            if not os.path.exists(path):
+                return f"the tileset {path} is missing"
             record = self._documents.read(path, "tileset")
             with Within(path):
                 if "source" in record:
                     raise ValueError("a tileset cannot refer to a tileset, which may be a cycle")
-                self._by_path[path] = Tileset(record, path, self._documents, self._cell_size)
+                self._by_path[path] = Tileset(record, path, *context)
         return self._by_path[path]
 
     def _register(self, tileset: Tileset, first: int, stop: int) -> None:
-        self._documents.entries.spend(len(tileset.infos) + len(tileset.runs))
+        self._documents.entries.spend(tileset.entries)
         self._first_gid_of.setdefault(tileset, first)
-        self._next_gid = min(first + tileset.id_count, stop)
         self.infos |= {first + id: info for id, info in tileset.infos.items() if first + id < stop}
+        self.sheets += tileset.sheets(first, stop)

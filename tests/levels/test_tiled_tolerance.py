@@ -1,0 +1,97 @@
+"""What Tiled opens, we load: classes, old habits, stale sizes and missing files."""
+
+import json
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.levels.test_tiled import SHEET, chunked, json_map, things, tiles
+
+SOLID = [{"name": "solid", "type": "bool", "value": True}]
+CLASSED = SHEET | {"tiles": [{"id": 0, "properties": SOLID}, {"id": 1, "type": "Wall"}]}
+LOST = {"firstgid": 9, "source": "lost.tsx"}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*layers, classes=None, **fields):
+        if classes:
+            (tmp_path / "game.tiled-project").write_text(json.dumps({"propertyTypes": classes}))
+        (path := tmp_path / "maps/level.tmj").parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(json_map(*layers, **{"height": 1} | fields)))
+        return fm.load_level(path)
+
+    return load
+
+
+def row(*gids, name="Ground"):
+    return tiles(gids, height=1, name=name)
+
+
+def walls(level, **options):
+    return np.flatnonzero(~level.grid(**options).walkable).tolist()
+
+
+def test_a_class_gives_its_defaults(load):
+    level = load(row(1, 2, 3), tilesets=[CLASSED], classes=[{"name": "Wall", "members": SOLID}])
+    assert walls(level) == [0, 1]
+
+
+def test_a_class_with_no_project_is_named(load):
+    level = load(row(1, 2, 3), tilesets=[CLASSED], version="1.10")
+    with pytest.raises(fm.LevelError, match="'Wall'.*tiled-project"):
+        level.grid()
+    assert walls(level, solid=fm.Select(property="solid")) == [0]
+
+
+def test_what_is_set_beats_a_default_at_any_depth(load):
+    def loot(**value):
+        return [{"name": "loot", "type": "class", "propertyType": "Loot", "value": value}]
+
+    coins = [{"name": name, "type": "int", "value": 1} for name in ("gold", "gems")]
+    classes = [{"name": "Loot", "members": coins}, {"name": "Chest", "members": loot(gems=2)}]
+    chests = things({"type": "Chest"}, {"properties": loot(gold=5)})
+    assert [each.properties["loot"] for each in load(chests, classes=classes).find()] == [
+        {"gold": 1, "gems": 2},
+        {"gold": 5, "gems": 1},
+    ]
+
+
+def test_a_class_that_holds_itself(load):
+    member = {"name": "next", "type": "class", "propertyType": "Ring", "value": {}}
+    with pytest.raises(fm.LevelError, match="game.tiled-project.*nested too deeply"):
+        load(things({"type": "Ring"}), classes=[{"name": "Ring", "members": [member]}])
+
+
+def test_properties_on_the_object_group_of_a_tile(load):
+    old = SHEET | {"tiles": [{"id": 1, "objectgroup": things(properties=SOLID)}]}
+    assert walls(load(row(1, 2, 0), tilesets=[old])) == [1]
+
+
+def test_an_infinite_map_reaches_its_objects(load):
+    wall = things({"x": 64, "y": 0, "width": 16, "height": 16})
+    assert walls(load(chunked((0, 0)), wall, infinite=True), solid="Things") == [4]
+
+
+def test_a_gid_past_the_stated_size(load):
+    level = load(row(0, 10, 0), things({"gid": 11}), tilesets=[SHEET | {"columns": 4}])
+    assert walls(level, solid="Ground") == [1]
+    assert [sprite.source[:2] for sprite in level.sprites()] == [(16, 32), (32, 32)]
+
+
+def test_the_later_of_two_tilesets_with_one_firstgid_wins(load):
+    assert walls(load(row(1, 0, 0), tilesets=[SHEET, CLASSED])) == [0]
+
+
+@pytest.mark.parametrize(
+    "decor",
+    [row(9, 0, 0, name="Things"), things({"gid": 9}), things({"template": "lost.tx"})],
+)
+def test_a_missing_file_stops_only_what_needs_it(load, decor):
+    level = load(row(0, 1, 0), decor, tilesets=[CLASSED, LOST])
+    assert walls(level, solid="Ground") == [1]
+    assert len(level.sprites("Ground")) == 1
+    for call in level.sprites, level.grid, lambda: level.world(solid=[], one_way="Things"):
+        with pytest.raises(fm.LevelError, match="layer 'Things'.*lost.* is missing"):
+            call()
