@@ -73,7 +73,7 @@ def test_an_isometric_level_is_square_in_its_own_space(load):
     assert corners(level) == [(32, 8), (32, 8)]
     assert level.find()[0].rect == (16, 0, 16, 16)
     for solid in "Ground", "Things":
-        assert np.argwhere(~level.grid(solid=solid).walkable).tolist() == [[0, 1]]
+        assert np.argwhere(~level.grid(solid=solid).to_array()).tolist() == [[0, 1]]
 
 
 def test_hexes_are_shifted_and_turned(load):

@@ -435,4 +435,4 @@ def test_the_public_maps_equal_the_exports_of_tiled(public_data):
                 ours, theirs = trimmed(ours), trimmed(theirs)
             assert np.array_equal(ours, theirs), export
             compared += 1
-    assert (loaded, refused, compared) == (108, 3, 125)
+    assert (loaded, refused, compared) == (108, 3, 129)

@@ -30,7 +30,7 @@ def row(*gids, name="Ground"):
 
 
 def walls(level, **options):
-    return np.flatnonzero(~level.grid(**options).walkable).tolist()
+    return np.flatnonzero(~level.grid(**options).to_array()).tolist()
 
 
 def test_a_class_gives_its_defaults(load):

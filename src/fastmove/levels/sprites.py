@@ -58,6 +58,7 @@ def layer_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
     if layer.kind == "tiles" and not layer.placed:
         yield from _cell_sprites(level, layer)
     left, top = layer.origin
+    rect: Rect
     for id, x, y, flip, opacity in layer.placed:
         if sheet := sheet_of(layer, id):
             source, rect = source_of(sheet, id), (left + x, top + y, *sheet.size)
