@@ -144,3 +144,17 @@ def test_the_documented_pygame_code_draws_what_tiled_does(load, tmp_path, scene)
     ours = pygame.Surface(theirs.get_size(), pygame.SRCALPHA)
     example["draw_level"](level, ours)
     assert np.array_equal(pygame.surfarray.array3d(ours), pygame.surfarray.array3d(theirs))
+
+
+@pytest.mark.parametrize(
+    ("grid", "shape"),
+    [
+        ({"orientation": "isometric", "width": 32, "height": 16}, {"width": 8, "height": 16}),
+        ({}, {"polygon": [{"x": x, "y": y} for x, y in [(16, 16), (24, 20), (8, 28), (0, 24)]]}),
+    ],
+)
+def test_a_shape_on_an_isometric_tile_lies_on_the_ground(load, grid, shape):
+    tile = {"id": 0, "objectgroup": things(shape)}
+    tall = ART | {"tilewidth": 32, "tileheight": 32, "grid": grid, "tiles": [tile]}
+    world = load(tiles([1, 0, 0, 0, 0, 0]), tilesets=[tall], **ISOMETRIC).world(solid="Ground")
+    assert [world.raycast((40, y), (-8, y)).point for y in (1, 15)] == [(8, 1), (8, 15)]

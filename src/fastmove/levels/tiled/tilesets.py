@@ -45,7 +45,7 @@ class Tileset:
     def __init__(
         self, record: Record, path: str, documents: Documents, classes: Classes, level: LevelData
     ) -> None:
-        self._path, self._classes, self._isometric = path, classes, level.isometric
+        self._path, self._classes, diamond = path, classes, level.isometric
         self._size = (
             fields.number(record, "tilewidth", None, 0),
             fields.number(record, "tileheight", None, 0),
@@ -54,12 +54,12 @@ class Tileset:
         fill = fields.choice(record, "fillmode", ("stretch", "preserve-aspect-fit"), "stretch")
         anchor = fields.choice(record, "objectalignment", (*_ANCHORS, "unspecified"), "unspecified")
         self._style = DrawStyle(
-            anchor=_ANCHORS.get(anchor) or _ANCHORS["bottom" if self._isometric else "bottomleft"],
+            anchor=_ANCHORS.get(anchor) or _ANCHORS["bottom" if diamond else "bottomleft"],
             offset=(fields.number(offset, "x", 0), fields.number(offset, "y", 0)),
             keeps_aspect=fill != "stretch",
         )
         fills_cell = fields.choice(record, "tilerendersize", ("tile", "grid"), "tile") == "grid"
-        cell_size = self._isometric[:2] if self._isometric else level.tile_size
+        cell_size = diamond[:2] if diamond else level.tile_size
         self._cell_size = cell_size if fills_cell else None
         self._shape_grid = _shape_grid(fields.child(record, "grid"))
         self._shapes = ObjectReader(documents, classes, path, _refuse_tile, self._shape_grid)
@@ -130,18 +130,11 @@ class Tileset:
         x, y, width, height = fitted(size, box, self._style.offset, self._style.keeps_aspect)
         if box != size and all(size):
             shapes = tuple(_scaled(shape, width / size[0], height / size[1]) for shape in shapes)
-        size, offset = (width, height), (x, y + (height - box[1]))
-        if self._isometric:  # the tile is its cell, and its shapes are where they are drawn
-            diamond = self._isometric
-            image_left, image_top = x - diamond.width / 2, y + diamond.height - box[1]
-            to_cell = Isometric(diamond.width, diamond.height, -image_left, -image_top).from_screen
-            shapes = tuple(_projected(shape, to_cell) for shape in shapes)
-            size, offset = (diamond.height, diamond.height), (0.0, 0.0)
         self.infos[id] = TileInfo(
             type=class_name,
             properties=self._classes.defaults(class_name, "tile") | properties,
-            size=size,
-            offset=offset,
+            size=(width, height),
+            offset=(x, y + (height - box[1])),
             shapes=shapes,
         )
 
