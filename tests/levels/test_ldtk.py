@@ -5,6 +5,7 @@ from operator import getitem
 
 import pytest
 
+import fastmove as fm
 from fastmove._base.checks import show
 from fastmove.levels import LevelError
 from fastmove.levels.csv_map import load_csv
@@ -45,6 +46,8 @@ def sample_project():
         "__pivot": [0.5, 1],
         "width": 10,
         "height": 20,
+        "defUid": 3,
+        "__tile": {"tilesetUid": 2, "x": 100, "y": 200, "w": 8, "h": 8},
         "fieldInstances": fields(life=3, loot=None, patrol=[{"cx": 2, "cy": 1}], key={"to": "a"}),
     }
     props = [tile(0, 0, 9, 3), tile(0, 0, 0), tile(16, 0, 4, 1), tile(32, 16, 4, 2)]
@@ -52,19 +55,20 @@ def sample_project():
     cave = level(
         "Cave",
         layer("Actors", "Entities", offset=(1, 2), entityInstances=[guard]),
-        layer("Props", "Tiles", gridTiles=props, __tilesetDefUid=2),
+        layer("Props", "Tiles", gridTiles=props, layerDefUid=1, __tilesetDefUid=2),
         layer("Ground", "IntGrid", layerDefUid=1, intGridCsv=[0, 0, 5, 1, 1, 0]),
         layer("Moss", "AutoLayer", 8, (4, -4), autoLayerTiles=moss, visible=False),
     )
     values = [{"value": 5, "identifier": "water"}, {"value": 1, "identifier": None}]
     values.append({"value": 2, "identifier": "unused"})
     tags = [{"enumValueId": "solid", "tileIds": [0, 4]}, {"enumValueId": "icy", "tileIds": [4]}]
+    sheet = {"tileGridSize": 16, "padding": 3, "spacing": 2, "pxWid": 76, "pxHei": 58}
     return {
         "defaultGridSize": 32,
         "worldLayout": "Free",
         "defs": {
             "layers": [{"uid": 1, "intGridValues": values}],
-            "tilesets": [{"uid": 2, "enumTags": tags}],
+            "tilesets": [{"uid": 2, "enumTags": tags, "relPath": "art/cave.png", **sheet}],
             "entities": [{"uid": 3, "width": 8, "height": 4, "pivotX": 1, "pivotY": 0.5}],
         },
         "levels": [cave | {"fieldInstances": fields(music="drips")}, level("Empty")],
@@ -139,6 +143,99 @@ def test_an_entity(read, project):
     assert guard.name == guard.type == "Guard"
     assert guard.rect == (20, 14, 10, 20)
     assert guard.properties == {"life": 3, "loot": None, "patrol": [(2, 1)], "key": {"to": "a"}}
+
+
+@pytest.fixture
+def load(path):
+    def load(project):
+        path.write_text(json.dumps(project))
+        return fm.load_level(path)
+
+    return load
+
+
+@pytest.mark.parametrize("name", ["project.json", "PROJECT.JSON", "project.LDTK"])
+def test_a_project_is_known_by_its_ending_or_its_content(project, tmp_path, name):
+    (tmp_path / name).write_text(json.dumps(project, sort_keys=True), "utf-8-sig")
+    assert fm.load_level(tmp_path / name).name == "Cave"
+    assert fm.load_level(tmp_path / name, name="Empty").name == "Empty"
+
+
+def test_a_decoration_erases_no_wall(load, project):
+    stack = [tile(0, 0, 0), tile(16, 0, 0), tile(16, 0, 1), tile(16, 16, 4), tile(16, 16, 7)]
+    at(project, LAYERS)[1]["gridTiles"] = stack
+    cave = load(project)
+    assert cave.tile_properties(1) == {"solid": True}
+    for select, expected in [
+        (fm.Select(property="solid"), [[1, 1, 0], [0, 1, 0]]),
+        (fm.Select(property="icy"), [[0, 0, 0], [0, 1, 0]]),
+    ]:
+        assert (~cave.grid(solid=select).to_array()).tolist() == expected
+        assert cave.world(solid=select).raycast((0, 24), (48, 24)).point == (16, 24)
+
+
+def test_the_sprites_of_stacked_tiles(load, project, tmp_path):
+    props = at(project, LAYERS)[1]
+    props |= {"__opacity": 0.5, "__pxTotalOffsetX": 5}
+    props["gridTiles"][1]["a"] = 0.5
+    cave, image = load(project), str(tmp_path / "art/cave.png")
+    assert cave.sprites("Props")[:3] == [
+        (image, (21, 39, 16, 16), (5, 0, 16, 16), FLIP_X | FLIP_Y, 0, 0.5, "Props"),
+        (image, (3, 3, 16, 16), (5, 0, 16, 16), 0, 0, 0.25, "Props"),
+        (image, (3, 21, 16, 16), (21, 0, 16, 16), FLIP_X, 0, 0.5, "Props"),
+    ]
+    assert cave.tile_image(4) == (image, (57, 3, 16, 16))
+    assert cave.tile_image(13) is None
+
+
+def test_an_int_grid_is_drawn_with_its_auto_tiles(load, project):
+    at(project, LAYERS)[2] |= {"autoLayerTiles": [tile(3, -2, 1)], "__tilesetDefUid": 2}
+    cave = load(project)
+    assert [each.layer for each in cave.sprites()] == ["Ground", *["Props"] * 4, "Actors"]
+    assert cave.sprites()[0][1:3] == ((21, 3, 16, 16), (3, -2, 16, 16))
+    assert cave.layers["Ground"].ids.tolist() == [[0, 0, 5], [1, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("mode", "count", "source", "rect"),
+    [  # of the last piece, for a tile of 8x8 in the box (20, 14, 10, 20) with pivot (1, 0.5)
+        ("Stretch", 1, (100, 200, 8, 8), (20, 14, 10, 20)),
+        ("FitInside", 1, (100, 200, 8, 8), (20, 19, 10, 10)),
+        ("Cover", 1, (104, 200, 4, 8), (20, 14, 10, 20)),
+        ("FullSizeUncropped", 1, (100, 200, 8, 8), (22, 20, 8, 8)),
+        ("FullSizeCropped", 1, (100, 200, 8, 8), (22, 20, 8, 8)),
+        ("Repeat", 2 * 3, (100, 200, 2, 4), (28, 30, 2, 4)),
+        ("NineSlice", 4 * 6, (106, 205, 2, 3), (28, 31, 2, 3)),
+    ],
+)
+def test_an_entitys_tile_is_fitted_to_its_box(load, project, mode, count, source, rect):
+    definition = {"tileRenderMode": mode, "nineSliceBorders": [1, 2, 3, 4], "tileOpacity": 0.5}
+    project["defs"]["entities"][0] |= definition
+    sprites = load(project).sprites("Actors")
+    assert len(sprites) == count
+    assert (sprites[-1].source, sprites[-1].rect, sprites[-1].opacity) == (source, rect, 0.5)
+    if count > 1:
+        assert sum(each.rect[2] * each.rect[3] for each in sprites) == 10 * 20
+
+
+def test_a_tile_repeated_over_a_vast_box_is_stretched(load, project):
+    project["defs"]["entities"][0]["tileRenderMode"] = "Repeat"
+    at(project, GUARD).update(width=10**6, height=10**6)
+    assert len(load(project).sprites("Actors")) == 1
+
+
+def test_public_sprites_are_cut_where_the_editor_says(public_data):
+    compared = 0
+    for path in public_data.glob("levels/**/*.ldtk"):
+        for saved in json.loads(path.read_bytes())["levels"][:1]:
+            loaded = fm.load_level(path)
+            for instance in saved["layerInstances"] or ():
+                tiles = instance["gridTiles"] + instance["autoLayerTiles"]
+                if tiles and instance.get("__tilesetRelPath"):
+                    sprites = loaded.sprites(instance["__identifier"])
+                    assert [[*each.source[:2]] for each in sprites] == [t["src"] for t in tiles]
+                    compared += len(tiles)
+    assert compared > 10_000
 
 
 def test_an_old_project(read, project):

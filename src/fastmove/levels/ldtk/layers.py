@@ -13,6 +13,7 @@ from fastmove.levels import fields
 from fastmove.levels.errors import Within, check_bounds, check_level_size
 from fastmove.levels.fields import Record
 from fastmove.levels.ldtk.definitions import Definitions, Tileset
+from fastmove.levels.ldtk.entity_art import EntityArt
 from fastmove.levels.ldtk.records import MAX_ID, MAX_TILE, positive, read_properties, records
 from fastmove.levels.model import (
     FLIP_X,
@@ -45,10 +46,10 @@ def read_layers(level: Record, definitions: Definitions) -> list[LevelLayer]:
             f"it has {cells:,} cells in its layers; the limit is {MAX_LEVEL_BYTES // 4:,}"
         )
 
-    layers = []
+    layers, art = [], EntityArt(definitions)
     for name, instance in zip(names, instances, strict=True):
         with Within("layer", name):
-            layers.append(_read_layer(name, instance, definitions))
+            layers.append(_read_layer(name, instance, definitions, art))
     return layers
 
 
@@ -58,7 +59,9 @@ def _shape(instance: Record) -> tuple[int, int]:
     return height, width
 
 
-def _read_layer(name: str, instance: Record, definitions: Definitions) -> LevelLayer:
+def _read_layer(
+    name: str, instance: Record, definitions: Definitions, art: EntityArt
+) -> LevelLayer:
     kind = fields.choice(instance, "__type", _LAYER_TYPES)
     grid = float(positive(instance, "__gridSize"))
     x, y = (fields.number(instance, f"__pxTotalOffset{axis}") for axis in "XY")
@@ -72,11 +75,13 @@ def _read_layer(name: str, instance: Record, definitions: Definitions) -> LevelL
         tile_size=(grid, grid),
     )
     if kind == "Entities":
-        objects = []
+        objects, pictures = [], []
         for index, entity in enumerate(records(instance, "entityInstances", required=True)):
             with Within("entity", index):
                 objects.append(_read_entity(entity, index, layer, definitions))
-        return replace(layer, objects=tuple(objects))
+                pictures += art.pictures(entity, objects[-1].rect)
+        sheets = art.sheets(pictures)
+        return replace(layer, objects=tuple(objects), pictures=tuple(pictures), sheets=sheets)
 
     height, width = shape = _shape(instance)
     check_bounds((x, y, width * grid, height * grid))
