@@ -174,6 +174,12 @@ def test_a_decoration_erases_no_wall(load, project):
         assert cave.world(solid=select).raycast((0, 24), (48, 24)).point == (16, 24)
 
 
+def test_a_covered_wall_is_suggested(load, project):
+    at(project, LAYERS)[1]["gridTiles"] = [tile(0, 0, 0), tile(0, 0, 1)]
+    with pytest.raises(LevelError, match=r"solid=.*Select\(property='solid'\)"):
+        load(project).grid()
+
+
 def test_the_sprites_of_stacked_tiles(load, project, tmp_path):
     props = at(project, LAYERS)[1]
     props |= {"__opacity": 0.5, "__pxTotalOffsetX": 5}

@@ -2,24 +2,18 @@
 
 from collections import Counter
 
-import numpy as np
-
 from fastmove.levels.errors import LevelError
 from fastmove.levels.model import LevelData, LevelLayer, TileInfo
-from fastmove.levels.selection import Select
+from fastmove.levels.selection import Select, tile_counts
 from fastmove.levels.wall_names import Meaning, meaning
 from fastmove.levels.wall_suggestion import likely_walls
+
+__all__ = ["describe", "tile_counts", "wall_rule"]
 
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
 _MOST_LISTED = 12
-
-
-def tile_counts(layer: LevelLayer) -> dict[int, int]:
-    """How often each id occurs, leaving out the empty one."""
-    ids, counts = np.unique(layer.ids, return_counts=True)
-    return {id: count for id, count in zip(ids.tolist(), counts.tolist(), strict=True) if id}
 
 
 def wall_rule(level: LevelData) -> Select:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from fastmove._base import checks
 from fastmove._base.state import Saved
 from fastmove.levels.model import LevelLayer, LevelObject, Properties, TileInfo
@@ -110,6 +112,14 @@ def selects(name: str, selector: Selector) -> list[Select]:
             f"{checks.show(selector)}; tiles are chosen by fm.Select(ids=...)"
         )
     return [Select(layer=each) if isinstance(each, str) else each for each in listed]
+
+
+def tile_counts(layer: LevelLayer) -> dict[int, int]:
+    """How often each id occurs, leaving out the empty one. Tiles under others count too."""
+    stacked = layer.kind == "tiles" and layer.placed
+    every = [tile.id for tile in layer.placed] if stacked else layer.ids
+    ids, counts = np.unique(every, return_counts=True)
+    return {id: count for id, count in zip(ids.tolist(), counts.tolist(), strict=True) if id}
 
 
 def is_true(value: Any) -> bool:

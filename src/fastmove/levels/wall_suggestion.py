@@ -8,7 +8,7 @@ import numpy as np
 
 from fastmove._base.types import BoolArray
 from fastmove.levels.model import LevelData, LevelLayer, TileInfo
-from fastmove.levels.selection import Select, is_true
+from fastmove.levels.selection import Select, is_true, tile_counts
 from fastmove.levels.wall_names import Meaning, meaning
 
 
@@ -41,7 +41,7 @@ def likely_walls(level: LevelData) -> list[Select]:
 
 
 def _used_tiles(layer: LevelLayer) -> dict[int, TileInfo]:
-    return {id: layer.tiles.get(id, TileInfo()) for id in np.unique(layer.ids).tolist() if id}
+    return {id: layer.tiles.get(id, TileInfo()) for id in tile_counts(layer)}
 
 
 def _by_property(level: LevelData) -> Iterator[_Candidate]:
