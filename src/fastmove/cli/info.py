@@ -8,7 +8,7 @@ import numpy as np
 from fastmove.cli import maps
 from fastmove.levels import LevelError, load_csv, load_level
 from fastmove.levels.default_walls import describe
-from fastmove.levels.ldtk import level_names
+from fastmove.levels.ldtk import is_ldtk, level_names
 from fastmove.paths.grid import Grid
 
 
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
 
 def _about_level(arguments: Namespace) -> Iterator[str]:
     level = load_level(arguments.map, name=arguments.level)
-    if arguments.map.suffix.lower() == ".ldtk":
+    if is_ldtk(str(arguments.map)):
         yield f"Level: {level.name!r}, of {', '.join(map(repr, level_names(str(arguments.map))))}"
     yield "Size: {}x{} tiles of {:g}x{:g}".format(*level.size, *level.tile_size)
     if (data := level._data).orientation != "orthogonal":

@@ -17,6 +17,7 @@ from fastmove.levels import (
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
 from fastmove.levels.files import open_text
+from fastmove.levels.ldtk import is_ldtk
 from fastmove.paths.grid import Grid, HexLayout
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
@@ -36,7 +37,7 @@ def kind_of(arguments: Namespace) -> str:
         raise ValueError(f"--walkable and --threshold are for images, and {file} is a {kind}")
     if arguments.solid and kind in ("image", ".map file"):
         raise ValueError(f"--solid is for levels, tables and text, which {file} is not")
-    if arguments.level is not None and file.suffix.lower() != ".ldtk":
+    if arguments.level is not None and not is_ldtk(str(file)):
         raise ValueError(f"--level is for .ldtk projects, which {file} is not")
     return kind
 

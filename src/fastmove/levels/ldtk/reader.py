@@ -126,6 +126,7 @@ def _choose_level(path: str, entries: list[_LevelEntry], name: str | None) -> _L
 
 def _shared_tiles(layers: list[LevelLayer]) -> dict[int, TileInfo]:
     """Each tileset counts its ids from 1, so they are level-wide only if just one is in use."""
-    used = [layer for layer in layers if layer.kind == "tiles" and layer.placed]
+    filled = (layer for layer in layers if layer.kind == "tiles" and layer.placed)
+    used = [layer for layer in filled if layer.sheets or layer.tiles]
     alike = all((each.sheets, each.tiles) == (used[0].sheets, used[0].tiles) for each in used)
     return used[0].tiles if used and alike else {}
