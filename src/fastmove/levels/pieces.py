@@ -46,6 +46,10 @@ def pieces(trapezoid: Trapezoid, one_way: bool, budget: Budget) -> Iterator[Piec
     else:
         for part in _short_parts(trapezoid, budget):
             yield from _floor_and_ceiling(part)
+        if abs(tops[1] - tops[0]) > right - left:
+            # A body takes a steep slope that is lower than its step for a step, and would climb
+            # the short parts. One floor over them all makes the band the wall that it looks.
+            yield _stretched(left, right, tops, max(tops), True)
 
 
 def _floor_and_ceiling(trapezoid: Trapezoid) -> Iterator[Piece]:

@@ -2,13 +2,23 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from fastmove._base.types import Point
-from fastmove.collision.shapes import LADDER, ONE_WAY, SOLID, Block, Ladder, Shape
+from fastmove.collision.shapes import LADDER, SOLID, Block, Ladder, Shape
 from fastmove.levels import outlines
-from fastmove.levels.model import LevelData, LevelLayer, LevelObject, TileInfo
+from fastmove.levels.model import (
+    FLIP_DIAGONAL,
+    FLIP_X,
+    FLIP_Y,
+    LevelData,
+    LevelLayer,
+    LevelObject,
+    TileInfo,
+    fitted,
+)
 from fastmove.levels.outlines import Figure
 from fastmove.levels.pieces import Piece, fits, in_tile, pieces
 from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
@@ -16,7 +26,6 @@ from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
 Role: TypeAlias = Literal["ladders", "one_way", "solid"]
 Part: TypeAlias = Piece | Trapezoid  # the latter only for a grid
 
-_FULL_TILE: dict[Role, Shape] = {"ladders": LADDER, "one_way": ONE_WAY, "solid": SOLID}
 _NO_INFO = TileInfo()
 
 
@@ -31,7 +40,8 @@ class Shaper:
     def __init__(self, level: LevelData, *, for_grid: bool = False) -> None:
         self.budget = Budget()
         self._level, self._for_grid = level, for_grid
-        # Layers share their tiles, so each is cut up once. A key starts with a TileInfo's id().
+        # Layers share their tiles, so each is cut up once. A key starts with a TileInfo's id(),
+        # which stays unique because the value keeps that TileInfo alive.
         self._known: dict[tuple[int, int, Role, Point], tuple[TileInfo, TileShapes]] = {}
 
     @cached_property
@@ -39,15 +49,23 @@ class Shaper:
         """One with its own budget, for the tiles that no cell has."""
         return Shaper(self._level, for_grid=self._for_grid)
 
+    def own_flip(self, flip: int) -> int:
+        """What a flip on the screen is in the level's own space."""
+        if self._level.orientation != "isometric":
+            return flip
+        swaps = bool(flip & FLIP_X) != bool(flip & FLIP_Y)
+        return FLIP_DIAGONAL * swaps | (FLIP_X | FLIP_Y) * bool(flip & FLIP_Y)
+
     def of_object(self, thing: LevelObject, role: Role) -> list[Part]:
         info = None if role == "ladders" else self._level.tiles.get(thing.tile)
-        if thing.tile and self._level.orientation == "isometric":
-            info = None  # its picture stands upright, so its shapes say nothing of the ground
+        if self._level.orientation == "isometric":
+            thing = replace(thing, flip=self.own_flip(thing.flip))
         return self._parts(outlines.object_figures(thing, info), role)
 
     def of_tile(self, layer: LevelLayer, tile: int, flip: int, role: Role) -> TileShapes:
         info = layer.tiles.get(tile, _NO_INFO)
-        if not all(info.size):
+        # Art that rises above a diamond or a hex is height, and covers no more ground.
+        if self._level.orientation == "orthogonal" and not all(info.size):
             info = _drawn_as(layer, tile) or info
         key = id(info), flip, role, layer.tile_size
         if key not in self._known:
@@ -55,13 +73,10 @@ class Shaper:
         return self._known[key][1]
 
     def _cut_tile(self, info: TileInfo, flip: int, role: Role, cell: Point) -> TileShapes:
-        whole = TileShapes([_FULL_TILE[role]], [])
-        if self._level.orientation == "orthogonal":
-            image = Figure(outlines.corners(outlines.image_rect(info, flip, cell)))
-            figures = [] if role == "ladders" else outlines.tile_figures(info, flip, cell)
-            figures = figures or [image]
-        elif self._for_grid or role == "ladders" or not (figures := self._on_ground(info, flip)):
-            return whole  # art that rises above a diamond or a hex is height, and covers no ground
+        if self._for_grid and self._level.orientation != "orthogonal":
+            return TileShapes([SOLID], [])
+        figures = [] if role == "ladders" else outlines.tile_figures(info, flip, cell)
+        figures = figures or [Figure(outlines.corners(outlines.image_rect(info, flip, cell)))]
         parts = self._parts((outlines.snapped(figure, cell) for figure in figures), role)
         outside = [part for part in parts if not fits(part.rect, cell)]
         if self._for_grid:
@@ -69,18 +84,6 @@ class Shaper:
             return TileShapes([SOLID] if in_place or len(outside) < len(parts) else [], outside)
         held = (_within(part, cell) for part in parts if isinstance(part, Piece))
         return TileShapes([in_tile(piece, cell) for piece in held if piece], outside)
-
-    def _on_ground(self, info: TileInfo, flip: int) -> list[Figure]:
-        """An isometric tile's shapes, which are drawn on its picture, in the level's own space."""
-        width, height = self._level.diamond_width, self._level.tile_size[1]
-
-        def move(point: Point) -> Point:
-            aside = (point[0] - width / 2) * height / width
-            return point[1] + aside, point[1] - aside
-
-        zoom = 2 * max(height / width, 1)
-        figures = outlines.tile_figures(info, flip, (width, height), zoom)
-        return [figure.mapped(move) for figure in figures]
 
     def _parts(self, figures: Iterable[Figure], role: Role) -> list[Part]:
         if role == "ladders":  # a ladder is upright, so it takes the bounds
@@ -106,13 +109,8 @@ def _drawn_as(layer: LevelLayer, tile: int) -> TileInfo | None:
     if not sheet.fills_cell:
         plain = sheet.size == cell and not any(sheet.offset)
         return None if plain else TileInfo(size=sheet.size, offset=sheet.offset)
-    across, down = cell[0] / sheet.size[0], cell[1] / sheet.size[1]
-    if sheet.keeps_aspect:
-        across = down = min(across, down)
-    width, height = sheet.size[0] * across, sheet.size[1] * down
-    x = sheet.offset[0] * across + (cell[0] - width) / 2
-    y = sheet.offset[1] * down - (cell[1] - height) / 2
-    return TileInfo(size=(width, height), offset=(x, y))
+    x, y, width, height = fitted(sheet.size, cell, sheet.offset, sheet.keeps_aspect)
+    return TileInfo(size=(width, height), offset=(x, y + height - cell[1]))
 
 
 def _within(piece: Piece, cell: Point) -> Piece | None:
