@@ -154,7 +154,6 @@ class WorldBuilder:
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, shaper: Shaper) -> TileShapes:
         role, override = self._choose(lambda select: select._matches_tile(layer, tile))
-        flip = shaper.own_flip(flip)
         if role is None or override is not None:
             flipped = (flipped_shapes(shape, flip, layer.tile_size) for shape in override or ())
             return TileShapes([shape for each in flipped for shape in each], [])

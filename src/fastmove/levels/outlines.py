@@ -115,7 +115,7 @@ def image_rect(info: TileInfo, flip: int, cell: Point) -> Rect:
     return info.offset[0], info.offset[1] + cell[1] - height, width, height
 
 
-def tile_figures(info: TileInfo, flip: int, cell: Point) -> list[Figure]:
+def tile_figures(info: TileInfo, flip: int, cell: Point, zoom: float = 1) -> list[Figure]:
     """A tile's collision shapes, in pixels from its cell's top left."""
     size = info.size if all(info.size) else cell
     left, top, _, _ = image_rect(info, flip, cell)
@@ -124,7 +124,7 @@ def tile_figures(info: TileInfo, flip: int, cell: Point) -> list[Figure]:
         x, y = flipped(point, flip, size)
         return left + x, top + y
 
-    return [figure.mapped(move) for figure in _collision_figures(info, 1)]
+    return [figure.mapped(move) for figure in _collision_figures(info, zoom)]
 
 
 def snapped(figure: Figure, cell: Point) -> Figure:

@@ -11,6 +11,8 @@ from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Outline, Shape, Slo
 from fastmove.levels.outlines import TOLERANCE
 from fastmove.levels.trapezoids import ROUNDING, Budget, Trapezoid
 
+_CLEARANCE = 2**-12  # pixels: far above rounding, so a body meets the outer of two faces first
+
 
 class Piece(NamedTuple):
     """A shape stretched over a rect."""
@@ -49,7 +51,8 @@ def pieces(trapezoid: Trapezoid, one_way: bool, budget: Budget) -> Iterator[Piec
         if abs(tops[1] - tops[0]) > right - left:
             # A body takes a steep slope that is lower than its step for a step, and would climb
             # the short parts. One floor over them all makes the band the wall that it looks.
-            yield _stretched(left, right, tops, max(tops), True)
+            shift = _CLEARANCE if tops[0] < tops[1] else -_CLEARANCE
+            yield _stretched(left + shift, right + shift, tops, max(tops), True)
 
 
 def _floor_and_ceiling(trapezoid: Trapezoid) -> Iterator[Piece]:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -10,9 +9,6 @@ from fastmove._base.types import Point
 from fastmove.collision.shapes import LADDER, SOLID, Block, Ladder, Shape
 from fastmove.levels import outlines
 from fastmove.levels.model import (
-    FLIP_DIAGONAL,
-    FLIP_X,
-    FLIP_Y,
     LevelData,
     LevelLayer,
     LevelObject,
@@ -21,6 +17,7 @@ from fastmove.levels.model import (
 )
 from fastmove.levels.outlines import Figure
 from fastmove.levels.pieces import Piece, fits, in_tile, pieces
+from fastmove.levels.projection import Isometric
 from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
 
 Role: TypeAlias = Literal["ladders", "one_way", "solid"]
@@ -49,17 +46,10 @@ class Shaper:
         """One with its own budget, for the tiles that no cell has."""
         return Shaper(self._level, for_grid=self._for_grid)
 
-    def own_flip(self, flip: int) -> int:
-        """What a flip on the screen is in the level's own space."""
-        if self._level.orientation != "isometric":
-            return flip
-        swaps = bool(flip & FLIP_X) != bool(flip & FLIP_Y)
-        return FLIP_DIAGONAL * swaps | (FLIP_X | FLIP_Y) * bool(flip & FLIP_Y)
-
     def of_object(self, thing: LevelObject, role: Role) -> list[Part]:
         info = None if role == "ladders" else self._level.tiles.get(thing.tile)
         if self._level.orientation == "isometric":
-            thing = replace(thing, flip=self.own_flip(thing.flip))
+            info = None  # a tile object is the patch of ground that it stands on
         return self._parts(outlines.object_figures(thing, info), role)
 
     def of_tile(self, layer: LevelLayer, tile: int, flip: int, role: Role) -> TileShapes:
@@ -75,15 +65,27 @@ class Shaper:
     def _cut_tile(self, info: TileInfo, flip: int, role: Role, cell: Point) -> TileShapes:
         if self._for_grid and self._level.orientation != "orthogonal":
             return TileShapes([SOLID], [])
-        figures = [] if role == "ladders" else outlines.tile_figures(info, flip, cell)
-        figures = figures or [Figure(outlines.corners(outlines.image_rect(info, flip, cell)))]
+        if self._level.orientation == "isometric":
+            figures, image = self._on_ground(info, flip), (0.0, 0.0, *cell)
+        else:
+            figures = outlines.tile_figures(info, flip, cell)
+            image = outlines.image_rect(info, flip, cell)
+        if role == "ladders" or not figures:
+            figures = [Figure(outlines.corners(image))]
         parts = self._parts((outlines.snapped(figure, cell) for figure in figures), role)
         outside = [part for part in parts if not fits(part.rect, cell)]
         if self._for_grid:
-            in_place = outlines.image_rect(info, flip, cell) == (0, 0, *cell)
+            in_place = image == (0, 0, *cell)
             return TileShapes([SOLID] if in_place or len(outside) < len(parts) else [], outside)
         held = (_within(part, cell) for part in parts if isinstance(part, Piece))
         return TileShapes([in_tile(piece, cell) for piece in held if piece], outside)
+
+    def _on_ground(self, info: TileInfo, flip: int) -> list[Figure]:
+        """An isometric tile's shapes, which are drawn on its picture, in the level's own space."""
+        width, height = self._level.diamond_width, self._level.tile_size[1]
+        diamond = Isometric(width, height, width / 2, 0)
+        figures = outlines.tile_figures(info, flip, (width, height), 2 * max(height / width, 1))
+        return [figure.mapped(lambda point: diamond.from_screen(*point)) for figure in figures]
 
     def _parts(self, figures: Iterable[Figure], role: Role) -> list[Part]:
         if role == "ladders":  # a ladder is upright, so it takes the bounds
