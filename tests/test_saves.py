@@ -280,7 +280,8 @@ def test_the_games_use_every_public_class(tmp_path):
     used = {name for _, name in names_in(tmp_path)}
     used |= {type(part).__name__ for game in GAMES for part in game().values()}
     classes = {name for name in fm.__all__ if isinstance(getattr(fm, name), type)}
-    assert classes - used == {"LevelError", "LevelLayer"}  # a level saves its layers as plain data
+    # A level saves its layers as plain data, and makes its sprites when asked.
+    assert classes - used == {"LevelError", "LevelLayer", "Sprite"}
 
 
 @pytest.mark.parametrize("game", GAMES)

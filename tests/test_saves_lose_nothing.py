@@ -40,6 +40,8 @@ def example(kind):
     """A new object of a class: from its constructor, or else from one of the games."""
     if kind in MAKERS:
         return MAKERS[kind](kind)
+    if kind is fm.Sprite:
+        return extras.cave().sprites()[0]
     games = extras.records, extras.level_parts, *GAMES
     return next(part for game in games for part in game().values() if type(part) is kind)
 

@@ -63,11 +63,12 @@ def write_files(folder):
     tiles = [int(cell % 5 == 0) for cell in range(SIDE * SIDE)]
     size, tile_size = {"width": SIDE, "height": SIDE}, {"tilewidth": TILE, "tileheight": TILE}
     spawn = {"id": 1, "name": "spawn", "x": 8, "y": 8, "width": 4, "height": 4}
+    art = {"image": "set.png", "columns": 2}
     level = {
         **size,
         **tile_size,
         "orientation": "orthogonal",
-        "tilesets": [{"firstgid": 1, "name": "set", "tilecount": 4, **tile_size}],
+        "tilesets": [{"firstgid": 1, "name": "set", "tilecount": 4, **art, **tile_size}],
         "layers": [
             {"type": "tilelayer", "name": "walls", "data": tiles, **size},
             {"type": "objectgroup", "name": "things", "objects": [spawn]},
@@ -124,6 +125,7 @@ def good_values(random, pick, folder):
         "point position center end Crowd.goal Formation.origin flip_y.value World.start": point,
         "Grid.find_route.start Grid.find_route.goal": point,
         "positions Crowd.goals": points,
+        "points": either(point, points),
         "Crowd.send_each.goals Crowd.teleport.positions": either(point, points),
         "Crowd.offsets": either(pair(between(-40, 40)), several(size)),
         "team teams": among(0, 0, 1, -7),

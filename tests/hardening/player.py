@@ -24,6 +24,7 @@ CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
 RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
+    "Sprite",
     "WalkEvent",
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
@@ -154,6 +155,7 @@ class Player:
         self.keep([fm.Hit(0, 0, 0), fm.WalkEvent("arrived", None, (0, 0))])
         self.keep([fm.LevelError("bad"), fm.load_level(self._folder / "level.tmj")])
         self.keep([*self.pick("Level").layers.values(), *self.pick("Level").find()])
+        self.keep(self.pick("Level").sprites()[:1])
         room = fm.World(fm.TileLayer([[0], [1]], 16, {1: fm.SOLID}), bounded=True)
         faller = room.add_body((8, 8), 2)
         faller.vy = 99

@@ -130,7 +130,7 @@ def test_the_documented_pygame_code_draws_what_tiled_does(load, tmp_path, scene)
     inner = tiles(forest.ravel().tolist(), name="Trees", **size)
     level = load(
         tiles((gids * 14)[:81], **size),
-        group("Wood", inner, offsetx=0, offsety=0, opacity=1, visible=True),
+        group("Wood", inner, offsetx=4, offsety=6, opacity=1, visible=True),
         objects | {"opacity": 1, "visible": True},
         tilesets=[ART | {"name": "art"}, trees],
         **{"width": 9, "height": 9} | scene,

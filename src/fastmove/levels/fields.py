@@ -42,6 +42,8 @@ def whole(
     high: int = MAX_COORDINATE,
 ) -> int:
     value: Any = record.get(key, default)
+    if type(value) is int and low <= value <= high:
+        return value
     try:
         if type(value) is not bool and low <= (result := float(value)) <= high and not result % 1:
             return int(result)

@@ -7,7 +7,6 @@ is the nearest `.tiled-project` file, in the map's folder or above.
 import os
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from fastmove.levels import fields
 from fastmove.levels.errors import Within
@@ -27,11 +26,12 @@ class Classes:
 
     @cached_property
     def project(self) -> str | None:
-        for folder in Path(os.path.abspath(self._map_path)).parents:
+        folder = os.path.abspath(self._map_path)
+        while folder != (folder := os.path.dirname(folder)):
             with suppress(OSError):
                 names = [name for name in os.listdir(folder) if name.endswith(".tiled-project")]
                 if names := [name for name in names if not name.startswith(".")]:
-                    return str(folder / min(names))
+                    return os.path.join(folder, min(names))
         return None
 
     def properties(self, record: Record) -> Properties:

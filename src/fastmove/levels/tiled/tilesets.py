@@ -7,9 +7,9 @@ states: its image may have grown since. Art is never opened.
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from fastmove.levels.tiled.documents import Documents, referenced_path
 from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage, bounds
 from fastmove.levels.tiled.tile_data import ID_MASK
 
+_Pixels: TypeAlias = tuple[int, int]
+
 _ANCHORS = {
     "topleft": (0.0, 0.0),
     "top": (0.5, 0.0),
@@ -35,6 +37,8 @@ _ANCHORS = {
     "bottom": (0.5, 1.0),
     "bottomright": (1.0, 1.0),
 }
+_PART_KEYS = frozenset({"x", "y", "width", "height"})
+_INFO_KEYS = frozenset({"type", "class", "properties", "objectgroup"})
 _NO_INFO = TileInfo()
 _PLAIN_STYLE = DrawStyle(_ANCHORS["bottomleft"], (0.0, 0.0), False)
 
@@ -67,7 +71,8 @@ class Tileset:
         self.infos: dict[int, TileInfo] = {}
         self._sizes: dict[int, Point] = {}  # the size of each tile with a record of its own
         self._properties: dict[int, Properties] = {}  # without the defaults of classes
-        self._images: dict[int, TileSheet] = {}  # of a collection
+        self._images: dict[int, tuple[str, _Pixels, _Pixels]] = {}  # path, size and corner
+        self._folders: dict[str, str] = {}  # absolute, by how the file spells them
         for tile in _tile_records(record):
             with Within("tile", tile.get("id")):
                 self._read_tile(tile)
@@ -81,42 +86,48 @@ class Tileset:
         info, size = self.infos.get(local, _NO_INFO), self._sizes.get(local, self._size)
         return TileImage(id, info, self._properties.get(local, {}), size, self._style)
 
-    def sheets(self, first: int, stop: int) -> Iterator[TileSheet]:
+    def sheets(self, first: int, stop: int) -> list[TileSheet]:
         """Its art, where it has the level-wide ids from `first` up to `stop`."""
+        style = self._style.offset, self._cell_size is not None, self._style.keeps_aspect
         if self._sheet:
-            yield self._sheet._replace(first=first, stop=stop)
-            return
-        for id in sorted(self._images):
-            if first + id < stop:
-                yield TileSheet(first + id, first + id + 1, *self._images[id][2:])
+            return [TileSheet(first, stop, *self._sheet, *style)]
+        return [
+            TileSheet(first + id, first + id + 1, image, size, 1, corner, 0, *style)
+            for id, (image, size, corner) in sorted(self._images.items())
+            if first + id < stop
+        ]
 
-    def _art(
-        self, record: Record, size: Point, columns: int, corner: tuple[int, int], spacing: int
-    ) -> TileSheet:
-        """A sheet with no ids yet."""
-        image, style = referenced_path(record, "image", self._path), self._style
-        scaling = self._cell_size is not None, style.keeps_aspect
-        pixels = int(size[0]), int(size[1])
-        return TileSheet(0, 0, image, pixels, columns, corner, spacing, style.offset, *scaling)
+    def _image_path(self, record: Record) -> str:
+        folder, slash, name = fields.text(record, "image").rpartition("/")
+        if (folder := folder + slash) not in self._folders:  # a collection's images share a few
+            path = referenced_path({"image": folder}, "image", self._path)
+            self._folders[folder] = os.path.join(path, "")
+        return self._folders[folder] + name
 
-    def _read_sheet(self, record: Record) -> TileSheet:
+    def _read_sheet(self, record: Record) -> tuple[str, _Pixels, int, _Pixels, int]:
+        """A `TileSheet`'s image, size, columns, corner and spacing."""
         margin, spacing = fields.whole(record, "margin", 0), fields.whole(record, "spacing", 0)
         columns = _tiles_along(record, "imagewidth", self._size[0])
         columns = columns or fields.whole(record, "columns", 0)
-        return self._art(record, self._size, columns, (margin, margin), spacing)
+        size = int(self._size[0]), int(self._size[1])
+        return self._image_path(record), size, columns, (margin, margin), spacing
 
     def _read_tile(self, tile: Record) -> None:
         id = fields.whole(tile, "id", None, 0, ID_MASK)
         # In a collection, each tile has its own image, or a part of one.
-        self._sizes[id] = size = (
-            fields.number(tile, "width", 0, 0)
-            or fields.number(tile, "imagewidth", self._size[0], 0),
-            fields.number(tile, "height", 0, 0)
-            or fields.number(tile, "imageheight", self._size[1], 0),
-        )
-        if tile.get("image"):
+        width = fields.number(tile, "imagewidth", self._size[0], 0)
+        height = fields.number(tile, "imageheight", self._size[1], 0)
+        corner = 0, 0
+        if not _PART_KEYS.isdisjoint(tile):
             corner = fields.whole(tile, "x", 0), fields.whole(tile, "y", 0)
-            self._images[id] = self._art(tile, size, 1, corner, 0)
+            width = fields.number(tile, "width", 0, 0) or width
+            height = fields.number(tile, "height", 0, 0) or height
+        self._sizes[id] = size = width, height
+        if tile.get("image"):
+            self._images[id] = self._image_path(tile), (int(width), int(height)), corner
+        if _INFO_KEYS.isdisjoint(tile):
+            return
+
         class_name, properties = fields.class_of(tile), self._classes.properties(tile)
         shapes: tuple[LevelObject, ...] = ()
         if group := fields.child(tile, "objectgroup"):
