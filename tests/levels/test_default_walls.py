@@ -91,6 +91,13 @@ def test_text_that_says_false_is_not_true(false, wanted):
     assert walls(ground, fm.Select(property=wanted)) == "#..."
 
 
+def test_a_hexagonal_level_is_told_to_make_a_grid():
+    shape = {"size": (4, 1), "tile_size": (2, 2), "orientation": "hexagonal", "hex": "odd-r"}
+    hexes = fm.Level(LevelData(source="map", name="", layers=[tiles("Rock", 1, 0, 0, 0)], **shape))
+    with pytest.raises(fm.LevelError, match=r"level\.grid\(solid='Rock'\)$"):
+        hexes.grid()
+
+
 def test_no_suggestion_for_a_public_level_closes_every_cell(public_data):
     suggested = 0
     for path in [*public_data.glob("levels/**/*.ldtk"), *public_data.glob("levels/tiled/**/*.tmx")]:

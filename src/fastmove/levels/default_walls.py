@@ -97,6 +97,7 @@ def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
         for each in likely_walls(level)
     ]
     call = calls[0] if len(calls) == 1 else f"[{', '.join(calls)}]"
+    method = "grid" if level.hex else "world"  # hexes make no world
     advice = (
         "Choose them, leaving out any ladders, ledges or water"
         if calls
@@ -111,6 +112,6 @@ def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
                 for each in candidates
                 if each.property
             ),
-            f"{advice}, for example with level.world(solid={call})",
+            f"{advice}, for example with level.{method}(solid={call})",
         ]
     )
