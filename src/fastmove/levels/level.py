@@ -258,7 +258,8 @@ class Level(state.Saved):
 
         Raises:
             LevelError: If the walls are unclear, a selector or a key of `shapes` matches nothing,
-                or a chosen shape cannot be made of blocks and slopes.
+                the chosen shapes pass a limit, a chosen layer lacks a file, or the level is
+                hexagonal.
             TypeError: If a selector or a shape has the wrong type.
             ValueError: If `bounded` names an unknown edge.
         """
@@ -286,9 +287,10 @@ class Level(state.Saved):
             A new, editable grid in world units.
 
         Raises:
-            LevelError: As for `world`, or if the grid would be too large.
+            LevelError: As for `world` (but a hexagonal level gives a hex grid), or if the grid
+                would be too large.
             TypeError: If a selector, a shape or an option has the wrong type.
-            ValueError: If `Grid` refuses an option, or `hex` is given.
+            ValueError: If `Grid` refuses an option, or `hex` is not the level's own.
         """
         return build_grid(self._builder(solid, shapes), options)
 
