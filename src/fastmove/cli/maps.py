@@ -104,7 +104,8 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
 
 
 def for_command_line(error: LevelError) -> str:
-    return re.sub(r"for example with level\.world.*", "with --solid LAYER or LAYER:IDS", str(error))
+    advice = "with --solid LAYER or LAYER:IDS"
+    return re.sub(r"for example with level\.(world|grid).*", advice, str(error))
 
 
 def _selects(level: Level, text: str) -> list[Select]:

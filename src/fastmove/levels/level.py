@@ -217,7 +217,8 @@ class Level(state.Saved):
 
         The level must mark them in exactly one way: a layer named `collision`, `collisions`,
         `walls` or `solid` that holds one kind of thing; a boolean tile property `collides` or
-        `solid`; or an IntGrid that defines one value.
+        `solid`; or an IntGrid that defines one value, unless it is named for something else.
+        There are none if they would leave out another layer that is named as blocking.
 
         Returns:
             A `Select` that matches the walls.
@@ -379,8 +380,8 @@ def load_level(path: FilePath, *, name: str | None = None) -> Level:
     """Read a Tiled map, or one level of an LDtk project.
 
     Args:
-        path: An LDtk project if it ends in `.ldtk`, and otherwise a Tiled map in XML
-            or JSON. The tilesets, templates and level files that it refers to are read too.
+        path: An LDtk project, or a Tiled map in XML or JSON. A `.json` file's content says
+            which. The tilesets, templates and level files that it refers to are read too.
         name: Which level of an LDtk project, as `"Level"` or `"World/Level"`. By default, the
             first.
 

@@ -61,7 +61,8 @@ def layer_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
     rect: Rect
     for id, x, y, flip, opacity in layer.placed:
         if sheet := sheet_of(layer, id):
-            source, rect = source_of(sheet, id), (left + x, top + y, *sheet.size)
+            source = source_of(sheet, id)
+            rect = left + x + sheet.offset[0], top + y + sheet.offset[1], *sheet.size
             yield Sprite(sheet.image, source, rect, flip, 0.0, opacity * layer.opacity, layer.name)
     for id, rect, flip, rotation, opacity in layer.pictures:
         if sheet := sheet_of(layer, id):
