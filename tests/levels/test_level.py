@@ -245,3 +245,12 @@ def test_every_public_layer_builds_or_says_why_not(public_data):
         except fm.LevelError:
             continue
     assert built > 30
+
+
+def test_a_path_of_cells_is_not_taken_for_points(tmp_path):
+    file = tmp_path / "empty.tmx"
+    sizes = 'width="4" height="4" tilewidth="8" tileheight="4"'
+    file.write_text(f'<map orientation="isometric" {sizes}/>')
+    level = fm.load_level(file)
+    with pytest.raises(TypeError, match="center_of"):
+        level.to_screen(level.grid(solid=[]).find_path((0, 0), (3, 0)))

@@ -107,7 +107,9 @@ class WorldBuilder:
             ):
                 return
         held = "".join(f"\n  layer {layer.name!r}, {describe(layer)}" for layer in layers)
-        raise LevelError(f"{role}={select} matches nothing in {self.level.source}, of:{held}")
+        raise LevelError(
+            f"{role}={select} matches nothing in {self.level.source}, which holds:{held}"
+        )
 
     def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
         keys = {(tile, 0) for tile in tile_counts(layer)}

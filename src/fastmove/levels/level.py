@@ -26,6 +26,7 @@ from fastmove.levels.model import (
 from fastmove.levels.selection import Select, Selector, selects
 from fastmove.levels.sprites import Source, Sprite, layer_sprites, sheet_of, source_of
 from fastmove.levels.tiled import read_tiled
+from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
 
 
@@ -371,6 +372,8 @@ class Level(state.Saved):
 
 def _coordinates(points: Indexable) -> FloatArray:
     """The x and the y of one point, or of each of several."""
+    if isinstance(points, Path):
+        raise TypeError("a Path holds cells, not points: convert each with grid.center_of")
     if checks.array("points", points).shape == (2,):
         return np.array(checks.point("points", points))
     return checks.rows("points", points, 2, "two numbers").T
