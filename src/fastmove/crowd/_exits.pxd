@@ -1,3 +1,3 @@
-from fastmove.crowd._terrain cimport Terrain
+from fastmove.crowd._map_tracker cimport MapTracker
 
-cdef int check_walls(Terrain terrain, dict burials, Py_ssize_t id, bint is_placed) except -1
+cdef int check_walls(MapTracker tracker, dict burials, Py_ssize_t id, bint is_placed) except -1

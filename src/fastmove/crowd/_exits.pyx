@@ -33,9 +33,9 @@ cdef enum:
     MAX_OPEN_CELLS = 1024
 
 
-cdef int check_walls(Terrain terrain, dict burials, Py_ssize_t id, bint is_placed) except -1:
+cdef int check_walls(MapTracker tracker, dict burials, Py_ssize_t id, bint is_placed) except -1:
     """For an agent that a game has just placed, or else for one whose map has been edited."""
-    cdef AgentStore store = terrain.store
+    cdef AgentStore store = tracker.store
     cdef Agent* agent = &store.agents[id]
     cdef bint was_in_wall = agent.in_wall
     agent.in_wall = not is_clear(&store.walls, store.positions[id], store.radii[id])
@@ -48,8 +48,8 @@ cdef int check_walls(Terrain terrain, dict burials, Py_ssize_t id, bint is_place
     cdef Cell cell = cell_under(&store.walls, store.positions[id])
     if is_placed or is_open(store.walls.planes, cell):
         floor = None
-    elif is_open(&terrain.floor.planes, cell):
-        floor = terrain.floor
+    elif is_open(&tracker.floor.planes, cell):
+        floor = tracker.floor
     elif floor is not None and not is_open(&floor.planes, cell):
         floor = None
     if floor is not None:

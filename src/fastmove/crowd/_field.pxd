@@ -24,7 +24,7 @@ cdef struct FieldCell:  # FIELD_CELL in _field.pyx is the same layout for numpy
     uint8_t reached_in
 
 
-cdef struct Ground:  # what a flood crosses; it may change between calls
+cdef struct FloodSource:  # what a flood crosses; it may change between calls
     const BitPlanes* planes
     const BitPlanes* free  # the same less the obstacles, or NULL
     const double* costs    # by index, or NULL
@@ -49,8 +49,8 @@ cdef class Field:
     cdef double age         # seconds since it was last put out of date
 
     cdef int start(self, Cells seeds, Point goal, double least_cost) except -1
-    cdef int64_t settle_ring(self, const Ground* ground) except -1
-    cdef int expand(self, const Ground* ground, Cell cell, FieldCell* entry) except -1
+    cdef int64_t settle_ring(self, const FloodSource* source) except -1
+    cdef int expand(self, const FloodSource* source, Cell cell, FieldCell* entry) except -1
     cdef int reach(self, Cell cell, int64_t label, int direction) except -1
     cdef int add_page(self, int32_t* page) except -1
     cdef void renumber(self) noexcept

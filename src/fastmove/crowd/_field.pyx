@@ -69,7 +69,7 @@ cdef class Field:
             self.reach(seed, 0, NOWHERE)
         return 0
 
-    cdef int64_t settle_ring(self, const Ground* ground) except -1:
+    cdef int64_t settle_ring(self, const FloodSource* source) except -1:
         """Settle the cells of one bucket, and say how many they are."""
         cdef IntVector* bucket = current_bucket(&self.queue)
         cdef int64_t before = self.settled
@@ -80,7 +80,7 @@ cdef class Field:
             cell = cell_of(self.size, pop_int(bucket))
             entry = entry_at(self, cell)
             if entry.settled_in != self.flood:
-                self.expand(ground, cell, entry)
+                self.expand(source, cell, entry)
         self.is_exhausted = not next_bucket(&self.queue)
         while (index := pop_due(&self.queue)) != NONE_DUE:
             entry = entry_at(self, cell_of(self.size, index))
@@ -88,9 +88,9 @@ cdef class Field:
                 add_to_bucket(&self.queue, entry.label >> RING_BITS, index)
         return self.settled - before
 
-    cdef inline int expand(self, const Ground* ground, Cell cell, FieldCell* entry) except -1:
+    cdef inline int expand(self, const FloodSource* source, Cell cell, FieldCell* entry) except -1:
         cdef int arrival = entry.arrival, direction, moves, free_moves
-        cdef int neighbourhood = neighbourhood_at(ground.planes, cell)
+        cdef int neighbourhood = neighbourhood_at(source.planes, cell)
         cdef int32_t index = index_of(self.size, cell)
         cdef int64_t label = entry.label  # `entry` moves when a page is added
         cdef double cost = 1, step_cost
@@ -101,16 +101,16 @@ cdef class Field:
         entry.direction, entry.settled_in = arrival, self.flood
         self.settled += 1
         # Walkers come the other way, so every step out of this cell pays for entering it.
-        if ground.costs != NULL:
-            cost = max(ground.costs[index] / self.least_cost, 1.0)
-        if ground.crowding != NULL:
-            cost *= 1 + CROWDING_COST * min(<double>ground.crowding[index], MAX_CROWDING)
-        moves = free_moves = ground.planes.moves.onward[arrival][neighbourhood]
-        if ground.planes.exits != NULL:
-            moves = free_moves = legal_moves(ground.planes, cell, True)
-        if ground.free != NULL and neighbourhood_at(ground.free, cell) != neighbourhood:
-            moves = legal_moves(ground.planes, cell, True)
-            free_moves = is_open(ground.free, cell) * legal_moves(ground.free, cell, True)
+        if source.costs != NULL:
+            cost = max(source.costs[index] / self.least_cost, 1.0)
+        if source.crowding != NULL:
+            cost *= 1 + CROWDING_COST * min(<double>source.crowding[index], MAX_CROWDING)
+        moves = free_moves = source.planes.moves.onward[arrival][neighbourhood]
+        if source.planes.exits != NULL:
+            moves = free_moves = legal_moves(source.planes, cell, True)
+        if source.free != NULL and neighbourhood_at(source.free, cell) != neighbourhood:
+            moves = legal_moves(source.planes, cell, True)
+            free_moves = is_open(source.free, cell) * legal_moves(source.free, cell, True)
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1

@@ -4,7 +4,7 @@ from fastmove._base._points cimport Point
 from fastmove._base.vector cimport IntVector
 from fastmove.crowd._agents cimport AgentStore
 from fastmove.crowd._field cimport Field
-from fastmove.crowd._terrain cimport Terrain
+from fastmove.crowd._map_tracker cimport MapTracker
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, CellVector, Size
 
@@ -30,7 +30,7 @@ cdef class Subgroup:
     cdef double arrival_distance   # within this, an agent arrives by touching one that has
     cdef double overflow_distance  # the same, for an agent that has long been blocked
 
-    # Derived from the terrain.
+    # Derived from the map.
     cdef int64_t version
     cdef AgentMap plain
     cdef AgentMap free       # less the obstacles
@@ -41,7 +41,7 @@ cdef class Subgroup:
     cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal
     cdef bint encloses_all   # whether that list goes as far as can be reached
 
-    cdef int refresh(self, Terrain terrain) except -1
+    cdef int refresh(self, MapTracker tracker) except -1
     cdef int add_seeds(self, AgentStore store, Point goal) except -1
     cdef bint find_goal(self, AgentStore store, Cell window, Point* goal) except -1
     cdef int measure_gathering(self, AgentStore store, Field scratch) except -1

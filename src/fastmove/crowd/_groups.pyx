@@ -11,7 +11,7 @@ from fastmove._base.vector cimport append_int, free_items
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, nearest_open_point
 )
-from fastmove.crowd._field cimport Ground
+from fastmove.crowd._field cimport FloodSource
 from fastmove.crowd._walls cimport (
     cell_under, distance_between, footprint_of, squared_distance, window_at, window_center
 )
@@ -45,12 +45,12 @@ cdef class Subgroup:
     def size(self):
         return self.footprint.width, self.footprint.height
 
-    cdef int refresh(self, Terrain terrain) except -1:
-        cdef AgentStore store = terrain.store
+    cdef int refresh(self, MapTracker tracker) except -1:
+        cdef AgentStore store = tracker.store
         cdef Py_ssize_t number
         cdef double least = INFINITY, gap
         cdef Cell seed
-        self.plain, self.free = terrain.maps_for(self.footprint)
+        self.plain, self.free = tracker.maps_for(self.footprint)
         self.seeds.count = self.enclosed.count = self.encloses_all = 0
         self.seed_goals = {} if self.group.goal_count > 1 else None
         self.goal = nearest_open_point(store, self.group.goals[0])
@@ -62,7 +62,7 @@ cdef class Subgroup:
                 self.window, least = seed, gap
         for number in range(1, self.group.goal_count):
             self.add_seeds(store, nearest_open_point(store, self.group.goals[number]))
-        self.version = terrain.version
+        self.version = tracker.version
         return 0
 
     cdef int add_seeds(self, AgentStore store, Point goal) except -1:
@@ -100,7 +100,7 @@ cdef class Subgroup:
         # All may have come to one of several goals, while the area is counted round each.
         cdef double area = self.group.floor * self.group.goal_count
         cdef double cells = area * inverse_size.x * inverse_size.y
-        cdef Ground ground = Ground(&self.plain.bit_grid.planes, NULL, NULL, NULL)
+        cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
         cdef IntVector* enclosed = &self.enclosed
         if not self.encloses_all and (
             enclosed.count == 0 or enclosed.items[enclosed.count - 1] < OVERFLOW_AREA * cells
@@ -109,7 +109,7 @@ cdef class Subgroup:
             scratch.clear()
             scratch.start(cells_of(&self.seeds), self.goal, 1)
             while not scratch.is_exhausted and scratch.settled < 1.5 * OVERFLOW_AREA * cells:
-                scratch.settle_ring(&ground)
+                scratch.settle_ring(&source)
                 append_int(enclosed, scratch.settled)
             self.encloses_all = scratch.is_exhausted
         self.arrival_distance = store.walls.short_side * self.distance_enclosing(cells)

@@ -5,14 +5,14 @@ from fastmove.crowd._agents cimport AgentStore
 from fastmove.crowd._crowding cimport Crowding
 from fastmove.crowd._field cimport Field
 from fastmove.crowd._groups cimport GroupTable, Subgroup
-from fastmove.crowd._terrain cimport Terrain
+from fastmove.crowd._map_tracker cimport MapTracker
 from fastmove.paths.map._cells cimport Cell
 
 
 cdef class Planner:
     cdef readonly AgentStore store
     cdef readonly GroupTable table
-    cdef readonly Terrain terrain
+    cdef readonly MapTracker tracker
     cdef readonly Crowding crowding
     cdef readonly dict burials   # see _exits.pyx
     cdef bint separation

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._crowding import Crowding
 from fastmove.crowd._groups import GroupTable
-from fastmove.crowd._terrain import Terrain
+from fastmove.crowd._map_tracker import MapTracker
 from fastmove.paths.map._bitgrid import BitGrid
 
 @final
@@ -18,7 +18,7 @@ class Planner:
     @property
     def table(self) -> GroupTable: ...
     @property
-    def terrain(self) -> Terrain: ...
+    def tracker(self) -> MapTracker: ...
     @property
     def crowding(self) -> Crowding: ...
     @property

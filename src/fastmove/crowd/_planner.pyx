@@ -13,7 +13,7 @@ from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport append_int, free_items
 from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
 from fastmove.crowd._exits cimport check_walls
-from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, Ground, entry_at, settled_in
+from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, FloodSource, entry_at, settled_in
 from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport cell_under, squared_distance
@@ -44,7 +44,8 @@ cdef class Planner:
     def __cinit__(self, GroupTable table not None, bint separation):
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.table, self.separation = table.store, table, separation
-        self.terrain, self.crowding, self.burials = Terrain(self.store), Crowding(self.store), {}
+        self.tracker, self.crowding = MapTracker(self.store), Crowding(self.store)
+        self.burials = {}
 
     def __dealloc__(self):
         free_items(self.waiting.items)
@@ -52,7 +53,7 @@ cdef class Planner:
     def catch_up(self):
         """Take in any edits to the grid, and say whether there were any."""
         cdef Py_ssize_t id, number
-        if not self.terrain.is_edited():
+        if not self.tracker.is_edited():
             return False
         cdef list has_opened = [self.has_goal_opened(each) for each in self.table.subgroups]
         for id in range(self.store.end):
@@ -60,8 +61,8 @@ cdef class Planner:
             if number != NO_SUBGROUP and has_opened[number] and not self.store.agents[id].squad:
                 self.table.restart(id)
             if self.store.active[id]:
-                check_walls(self.terrain, self.burials, id, False)
-        self.note_changes(self.terrain.take_edits(len(self.burials) > 0))
+                check_walls(self.tracker, self.burials, id, False)
+        self.note_changes(self.tracker.take_edits(len(self.burials) > 0))
         return True
 
     cdef bint has_goal_opened(self, Subgroup subgroup) noexcept:
@@ -72,7 +73,7 @@ cdef class Planner:
             for goal in subgroup.group.goals[:subgroup.group.goal_count]:
                 cell = cell_under(&self.store.walls, goal)
                 if is_open(self.store.walls.planes, cell):
-                    if not is_open(&self.terrain.floor.planes, cell):
+                    if not is_open(&self.tracker.floor.planes, cell):
                         return True
         return False
 
@@ -80,14 +81,14 @@ cdef class Planner:
         """For agents that have been added or teleported."""
         cdef Py_ssize_t number
         for number in range(len(ids)):
-            check_walls(self.terrain, self.burials, ids[number], True)
+            check_walls(self.tracker, self.burials, ids[number], True)
 
     cdef int plan(self, double dt) except -1:
         """Before each step."""
         cdef Py_ssize_t number, id, first = 0
         cdef bint all_served = True
         if self.separation:
-            self.note_changes(self.terrain.take_obstacles())
+            self.note_changes(self.tracker.take_obstacles())
         self.count_agents()
         self.tend_subgroups(dt)
         self.route_budget = ROUTE_BUDGET + BUDGET_PER_AGENT * self.store.end
@@ -151,8 +152,8 @@ cdef class Planner:
         for subgroup in self.table.subgroups:
             if subgroup is None:
                 continue
-            if subgroup.version != self.terrain.version:
-                subgroup.refresh(self.terrain)
+            if subgroup.version != self.tracker.version:
+                subgroup.refresh(self.tracker)
             if subgroup.field is not None or subgroup.walking >= MIN_FIELD_AGENTS:
                 self.tend_field(subgroup, dt)
             subgroup.arrival_distance = subgroup.overflow_distance = 0
@@ -235,7 +236,7 @@ cdef class Planner:
         elif settled_in(field, window) == field.flood:
             return WAITS  # for those whom this flood has yet to reach
 
-        cdef Ground ground = ground_for(store, subgroup, self.crowding)
+        cdef FloodSource source = source_for(store, subgroup, self.crowding)
         while not field.is_exhausted and (
             settled_in(field, window) != field.flood
             or field.queue.number <= (entry_at(field, window).label >> RING_BITS) + SPARE_RINGS
@@ -243,22 +244,24 @@ cdef class Planner:
             if not is_urgent and self.flood_budget <= 0:
                 field.awaited = AWAITED_STEPS
                 return WAITS
-            self.flood_budget -= field.settle_ring(&ground)
+            self.flood_budget -= field.settle_ring(&source)
         return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
 
 
-cdef Ground ground_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
+cdef FloodSource source_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
     cdef Size footprint = subgroup.footprint
-    cdef Ground ground = Ground(&subgroup.plain.bit_grid.planes, NULL, NULL, crowding.shares)
+    cdef FloodSource source = FloodSource(
+        &subgroup.plain.bit_grid.planes, NULL, NULL, crowding.shares
+    )
     if subgroup.free is not subgroup.plain:
-        ground.free = &subgroup.free.bit_grid.planes
+        source.free = &subgroup.free.bit_grid.planes
     if store.nav_map.costs.array is not None:
-        ground.costs = store.nav_map.costs.step_costs.cells
+        source.costs = store.nav_map.costs.step_costs.cells
         if subgroup.seeds.count:  # a window costs what the cell at its centre does
-            ground.costs += index_of(
+            source.costs += index_of(
                 store.nav_map.size, Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2)
             )
-    return ground
+    return source
 
 
 cdef bint is_near_field(Field field, Size footprint, Cells cells) noexcept:

@@ -509,9 +509,10 @@ class Crowd(state.Saved):
 
 
 def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
-    if checks.numbers(name, value).size and checks.numbers(name, value).dtype.kind not in "iu":
+    array = checks.numbers(name, value)
+    if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
-    return checks.numbers_for(name, value, count, -(2**31), 2**31 - 1).astype(np.int32)
+    return checks.numbers_for(name, array, count, -(2**31), 2**31 - 1).astype(np.int32)
 
 
 def _points_for(name: str, value: ArrayLike, count: int) -> FloatArray:

@@ -14,7 +14,7 @@ _CELL_BYTES = 8
 
 
 def save(planner: Planner) -> state.State:
-    store, terrain, edits = planner.store, planner.terrain, planner.terrain.edits()
+    store, tracker, edits = planner.store, planner.tracker, planner.tracker.edits()
     buried: dict[BitGrid, list[int]] = {}
     for id, floor in sorted(planner.burials.items()):
         buried.setdefault(floor, []).append(id)
@@ -27,16 +27,16 @@ def save(planner: Planner) -> state.State:
         "crowding": [state.packed(array) for array in planner.crowding.saved()],
         "crowding_age": planner.crowding.age,
         "turn": planner.turn,
-        "obstacles": terrain.obstacles,
+        "obstacles": tracker.obstacles,
         # What the crowd has yet to catch up with, and the map as it was before that.
         "edits": None if edits is None else state.packed(edits),
-        "floor": None if edits is None else _packed_floor(terrain.floor),
+        "floor": None if edits is None else _packed_floor(tracker.floor),
         "burials": [(ids, _packed_floor(floor)) for floor, ids in buried.items()],
     }
 
 
 def load(planner: Planner, saved: state.State) -> None:
-    store, terrain = planner.store, planner.terrain
+    store, tracker = planner.store, planner.tracker
     width, height = store.nav_map.width, store.nav_map.height
     for name, array in store.arrays.items():
         array[: saved["end"]] = state.unpacked(saved["agents"][name])
@@ -59,12 +59,12 @@ def load(planner: Planner, saved: state.State) -> None:
     )
     planner.crowding.load(indices, shares)
     planner.crowding.age, planner.turn = saved["crowding_age"], saved["turn"]
-    terrain.obstacles = saved["obstacles"]
+    tracker.obstacles = saved["obstacles"]
     if saved["edits"] is not None:
-        terrain.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
-        _require(len(terrain.old_edits) > 0, "it has an edit of no cells")
+        tracker.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
+        _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
     if saved["floor"] is not None:
-        terrain.restore_floor(_unpacked_floor(saved["floor"], width, height))
+        tracker.restore_floor(_unpacked_floor(saved["floor"], width, height))
     for ids, floor in saved["burials"]:
         planner.burials.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
 

@@ -24,7 +24,7 @@ cdef double MAX_PASSER_RADIUS = 0.45
 
 
 @cython.final
-cdef class Terrain:
+cdef class MapTracker:
     def __cinit__(self, AgentStore store not None):
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.version, self.obstacles, self.maps = store, 1, b"", {}

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from fastmove.paths.map._bitgrid import BitGrid
 
 @final
-class Terrain:
+class MapTracker:
     old_edits: NDArray[np.int32] | None
     obstacles: bytes
     @property

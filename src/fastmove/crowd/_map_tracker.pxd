@@ -6,7 +6,7 @@ from fastmove.paths.map._bitgrid cimport BitGrid
 from fastmove.paths.map._cells cimport CellVector, Size
 
 
-cdef class Terrain:
+cdef class MapTracker:
     cdef AgentStore store
     cdef int64_t version          # counts the changes to the walls, the costs and the obstacles
     cdef int64_t edit_count       # the grid's, when the crowd last caught up
