@@ -1,5 +1,6 @@
 """The movement engine for 2D games and simulations."""
 
+from fastmove._base.snapshots import Snapshot, snapshot
 from fastmove.characters.buttons import Buttons
 from fastmove.characters.clock import FixedStep
 from fastmove.characters.footprint import Footprint
@@ -73,6 +74,7 @@ __all__ = [
     "Route",
     "Select",
     "Slope",
+    "Snapshot",
     "Sprite",
     "Static",
     "Status",
@@ -92,4 +94,5 @@ __all__ = [
     "overlapping_pairs",
     "parse_tiles",
     "push_out",
+    "snapshot",
 ]

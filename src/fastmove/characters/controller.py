@@ -3,17 +3,20 @@
 import copy
 from typing import Self
 
-from fastmove._base.state import Saved
+from fastmove._base.snapshots import Restorable
 from fastmove.collision._body import Body
 
 
-class Controller(Saved):
+class Controller(Restorable):
     _body: Body
 
     @property
     def body(self) -> Body:
         """The body that this controller drives."""
         return self._body
+
+    def _dependencies(self) -> tuple[Restorable, ...]:
+        return () if self._body.world is None else (self._body.world,)
 
     def __copy__(self) -> Self:
         """The copy drives its own body, in a shallow copy of the world."""
