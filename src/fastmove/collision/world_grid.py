@@ -1,28 +1,30 @@
 """The Grid of a world, which follows its tiles and statics."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import state
 from fastmove._base.limits import check_size
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Rect
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.paths.frame import snap
-from fastmove.paths.grid import Grid
+from fastmove.paths.grid import Diagonals, Grid
 
 
 class WorldGrid(Grid):
-    """A Grid whose walls belong to a world, and which is saved with that world."""
+    """A Grid whose walls belong to a world, and which is saved and restored with that world."""
 
     _OWN = Grid._OWN | {"_saved_as"}
-    _saved_as: state.Call
+    _saved_as: tuple[Any, tuple[Any, ...]]  # a method of its world, and the arguments that find it
 
     def set_walkable(self, cells: CellsLike, value: ArrayLike) -> NoReturn:
         raise TypeError("a world's grid follows its walls: change them with layer.set_tile")
@@ -37,13 +39,23 @@ class WorldGrid(Grid):
     def _constructor(self, fields: state.State) -> state.Call:
         return self._saved_as
 
+    def _dependencies(self) -> Iterable[Restorable]:
+        method, _ = self._saved_as
+        return (method.__self__,)
+
+    def _capture(self) -> None:
+        """The world takes this grid, through its `GridUpdater`."""
+
+    def _restore(self, captured: None) -> None:
+        """The world has restored this grid already."""
+
 
 @dataclass
 class GridUpdater:
     """Keeps a grid's walls in step with the shapes of a scene.
 
-    A finalizer may edit the scene while the grid is locked for a save or an earlier update, so
-    such edits wait until that is over.
+    A finalizer may edit the scene while the grid is locked for a save, a snapshot or an earlier
+    update, so such edits wait until that is over.
     """
 
     scene: Scene
@@ -65,9 +77,25 @@ class GridUpdater:
         self._rasterize_cells(range(self.grid.width), range(self.grid.height))
 
     def saved_grid(self) -> state.State:
+        with self._edits_deferred():
+            return state.stamped(**self.grid._fields())
+
+    def capture(self) -> Any:
+        """The grid's part of a snapshot of its world."""
+        with self._edits_deferred():
+            return Grid._capture(self.grid)
+
+    def restore(self, captured: Any) -> None:
+        """Go back to what `capture` gave, once the scene has. None makes the grid as if new."""
+        with self._edits_deferred():
+            if captured is not None:
+                Grid._restore(self.grid, captured)
+
+    @contextmanager
+    def _edits_deferred(self) -> Iterator[None]:
         was_busy, self._busy = self._busy, True
         try:
-            return state.stamped(**self.grid._fields())
+            yield
         finally:
             self._busy = was_busy
             self._apply_pending()
@@ -146,9 +174,11 @@ def close_steps(grid: Grid, left: BoolArray, above: BoolArray) -> None:
     Grid.set_step(grid, *_steps_across(left, above, (0, 0)), False)
 
 
-def new_grid(scene: Scene, mask: int, extent: Rect, cell_size: Point) -> WorldGrid:
+def new_grid(
+    scene: Scene, mask: int, extent: Rect, cell_size: Point, diagonals: Diagonals = "clear"
+) -> WorldGrid:
     walkable, left, above = rasterize(scene, mask, extent, cell_size)
-    grid = WorldGrid(walkable, cell_size=cell_size, origin=extent[:2])
+    grid = WorldGrid(walkable, diagonals=diagonals, cell_size=cell_size, origin=extent[:2])
     close_steps(grid, left, above)
     return grid
 

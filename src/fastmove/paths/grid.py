@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MIN_CELL_SIZE
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import (
     BoolArray,
     Cell,
@@ -46,7 +47,7 @@ Ties: TypeAlias = Literal["any", "turns", "line"]
 HexLayout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
 
 
-class Grid(state.Saved):
+class Grid(Restorable):
     """A map of open and closed cells. Any thread may search or edit it.
 
     A step costs its length, 1 or `diagonal_cost`, times the cost of the cell entered.
