@@ -16,6 +16,7 @@ from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Re
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
+from fastmove.paths._snapshots import clear_all_but_walls
 from fastmove.paths.frame import snap
 from fastmove.paths.grid import Diagonals, Grid
 
@@ -88,7 +89,9 @@ class GridUpdater:
     def restore(self, captured: Any) -> None:
         """Go back to what `capture` gave, once the scene has. None makes the grid as if new."""
         with self._edits_deferred():
-            if captured is not None:
+            if captured is None:
+                clear_all_but_walls(self.grid._nav_map)
+            else:
                 Grid._restore(self.grid, captured)
 
     @contextmanager

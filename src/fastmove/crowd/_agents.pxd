@@ -56,6 +56,7 @@ cdef class AgentStore:
     cdef readonly dict arrays     # what the pointers below point into, by name
     cdef readonly list routes     # by id: the corners as the bytes of Points, perhaps none
     cdef readonly Py_ssize_t end  # no agent has an id this high
+    cdef public Py_ssize_t used   # nor has any had one
     cdef Point* positions
     cdef Point* previous          # positions, before the last update
     cdef Point* velocities

@@ -8,6 +8,7 @@ from fastmove.paths._navmap import NavMap
 
 @final
 class AgentStore:
+    used: int
     def __new__(
         cls, nav_map: NavMap, origin: Point, cell_size: Point, capacity: int
     ) -> AgentStore: ...

@@ -78,7 +78,7 @@ cdef class AgentStore:
 
     def set_end(self, Py_ssize_t end):
         self.routes[end:] = [b""] * (end - len(self.routes))
-        self.end = end
+        self.end, self.used = end, max(self.used, end)
 
     def slide(self, const int64_t[:] ids not None, const double[:, :] offsets not None):
         """Move agents along the walls, and up to any held one. The caller holds the grid's lock."""

@@ -59,13 +59,17 @@ cdef class Crowding:
 
     def saved(self):
         """The crowded cells' indices, and their shares."""
-        if self.shares == NULL:
+        if self.crowded.count == 0:
             return np.empty(0, np.int64), np.empty(0, np.float32)
-        indices = np.flatnonzero(self.share_array).astype(np.int64)
+        listed = (<const char*>self.crowded.items)[:self.crowded.count * sizeof(int64_t)]
+        indices = np.sort(np.frombuffer(listed, np.int64))
         return indices, self.share_array[indices]
 
     def load(self, const int64_t[:] indices not None, const float[:] shares not None):
-        """The indices are within the map, and the shares above 0."""
+        """Replace what there is. The indices are within the map, and the shares above 0."""
         cdef Py_ssize_t number
+        for number in range(self.crowded.count):
+            self.shares[self.crowded.items[number]] = 0
+        self.crowded.count = 0
         for number in range(len(indices)):
             self.add(indices[number], shares[number])

@@ -47,6 +47,7 @@ cdef class Field:
     cdef bint is_exhausted  # whether that is all that it can reach
     cdef int awaited        # above 0 if an agent has waited for it in this step or the last
     cdef double age         # seconds since it was last put out of date
+    cdef readonly dict shared  # the pages as snapshots hold them, until they change; or None
 
     cdef int start(self, Cells seeds, Point goal, double least_cost) except -1
     cdef int64_t settle_ring(self, const FloodSource* source) except -1
@@ -57,6 +58,8 @@ cdef class Field:
     cdef void outdate(self) noexcept
     cdef bint meets(self, Cell low, Cell high) noexcept
     cdef void clear(self) noexcept
+    cdef dict saved_pages(self)
+    cdef bint load_pages(self, dict saved) except -1
 
 
 cdef inline FieldCell* entry_at(Field field, Cell cell) noexcept:

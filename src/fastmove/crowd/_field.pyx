@@ -62,7 +62,7 @@ cdef class Field:
         cdef Cell seed
         if self.flood == LAST_FLOOD:
             self.renumber()
-        self.flood += 1
+        self.flood, self.shared = self.flood + 1, None
         self.goal, self.least_cost, self.settled, self.is_exhausted = goal, least_cost, 0, False
         clear_buckets(&self.queue)
         for seed in seeds.items[:seeds.count]:
@@ -76,6 +76,7 @@ cdef class Field:
         cdef int32_t index
         cdef Cell cell
         cdef FieldCell* entry
+        self.shared = None
         while bucket.count:
             cell = cell_of(self.size, pop_int(bucket))
             entry = entry_at(self, cell)
@@ -170,23 +171,43 @@ cdef class Field:
 
     cdef void clear(self) noexcept:
         memset(self.pages, NO_PAGE, len(self.page_array) * sizeof(int32_t))
-        self.page_count, self.flood, self.first_valid = 0, 1, 2
+        self.page_count, self.flood, self.first_valid, self.shared = 0, 1, 2, None
 
-    def saved(self):
-        """The field as plain data."""
+    def saved(self, bint shares):
+        """The field as plain data. With `shares`, its pages are copied once until they change."""
+        pages = self.shared or self.saved_pages()
+        if shares:
+            self.shared = pages
+        return dict(
+            **pages, flood=self.flood, first_valid=self.first_valid,
+            goal=(self.goal.x, self.goal.y), least_cost=self.least_cost, settled=self.settled,
+            ring=self.queue.number, is_exhausted=self.is_exhausted, awaited=self.awaited,
+            age=self.age,
+        )
+
+    cdef dict saved_pages(self):
         cells = np.empty((self.page_count, PAGE_CELLS), dtype=FIELD_CELL)
         if self.page_count:
             memcpy(address(cells.view(np.uint8)), self.cells, cells.nbytes)
         places = np.flatnonzero(self.page_array != NO_PAGE).astype(np.int32)
-        return dict(
-            places=state.packed(places), cells=cells[self.page_array[places]].tobytes(),
-            flood=self.flood, first_valid=self.first_valid, goal=(self.goal.x, self.goal.y),
-            least_cost=self.least_cost, settled=self.settled, ring=self.queue.number,
-            is_exhausted=self.is_exhausted, awaited=self.awaited, age=self.age,
-        )
+        return dict(places=state.packed(places), cells=cells[self.page_array[places]].tobytes())
 
-    def load(self, dict saved not None):
-        """Fill a new field from `saved`, and say whether that is sound."""
+    def load(self, dict saved not None, bint shares):
+        """Fill a new field, or one that shares the pages of `saved`. False if that is unsound."""
+        self.flood, self.first_valid, self.age = saved["flood"], saved["first_valid"], saved["age"]
+        self.goal.x, self.goal.y = saved["goal"]
+        self.least_cost, self.settled = saved["least_cost"], saved["settled"]
+        self.is_exhausted, self.awaited = saved["is_exhausted"], saved["awaited"]
+        self.queue.number = saved["ring"]
+        if not (0 < self.flood <= LAST_FLOOD and self.queue.number >= 0):
+            return False
+        if self.shared is None and not self.load_pages(saved):
+            return False
+        if shares:
+            self.shared = dict(places=saved["places"], cells=saved["cells"])
+        return True
+
+    cdef bint load_pages(self, dict saved) except -1:
         cdef bytes cells = saved["cells"]
         cdef Py_ssize_t place, page_size = PAGE_CELLS * sizeof(FieldCell)
         places = state.unpacked(saved["places"]).tolist()
@@ -198,14 +219,7 @@ cdef class Field:
             self.add_page(&self.pages[place])
         if places:
             memcpy(self.cells, <const char*>cells, len(cells))
-        self.flood, self.first_valid, self.age = saved["flood"], saved["first_valid"], saved["age"]
-        self.goal.x, self.goal.y = saved["goal"]
-        self.least_cost, self.settled = saved["least_cost"], saved["settled"]
-        self.is_exhausted, self.awaited = saved["is_exhausted"], saved["awaited"]
-        self.queue.number = saved["ring"]
-        return 0 < self.flood <= LAST_FLOOD and self.queue.number >= 0 and all(
-            [load_page(self, place) for place in places]
-        )
+        return all([load_page(self, place) for place in places])
 
 
 cdef bint load_page(Field field, int32_t place) except -1:

@@ -171,7 +171,7 @@ cdef class GroupTable:
     def restore(self, list goals_and_sizes not None, list unused not None):
         """Make the subgroups of a save, which holds (key, size) or None for each."""
         cdef Py_ssize_t id
-        self.subgroups = [None] * len(goals_and_sizes)
+        self.subgroups, self.groups, self.numbers = [None] * len(goals_and_sizes), {}, {}
         for number, entry in enumerate(goals_and_sizes):
             if entry is not None:
                 self.unused = [number]

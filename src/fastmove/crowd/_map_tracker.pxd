@@ -11,8 +11,8 @@ cdef class MapTracker:
     cdef int64_t version          # counts the changes to the walls, the costs and the obstacles
     cdef int64_t edit_count       # the grid's, when the crowd last caught up
     cdef readonly BitGrid floor   # the open cells at that time
-    cdef public object old_edits  # from before a save, as `edits` gives them
-    cdef public bytes obstacles   # the Cells that held agents close
+    cdef public object old_edits  # from before a save or snapshot, as `edits` gives them
+    cdef readonly bytes obstacles  # the Cells that held agents close
     cdef CellVector covered       # the scratch for finding those
     cdef dict maps                # by footprint: its plain map, and the same less the obstacles
 

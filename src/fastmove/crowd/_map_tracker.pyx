@@ -34,6 +34,14 @@ cdef class MapTracker:
     def __dealloc__(self):
         free_items(self.covered.items)
 
+    def restart(self, bytes obstacles not None):
+        """Take the map as it is now, with nothing to catch up with, and these obstacles."""
+        if self.is_edited():
+            self.take_edits(False)
+        if obstacles != self.obstacles:
+            self.obstacles, self.maps = obstacles, {}
+            self.version += 1
+
     def restore_floor(self, BitGrid floor not None):
         self.floor = floor
 
@@ -50,11 +58,12 @@ cdef class MapTracker:
         cdef int64_t end = self.store.nav_map.edit_count
         if not self.is_edited():
             return None
-        if end - self.edit_count > EDITS_KEPT:
+        cdef int64_t old_count = 0 if self.old_edits is None else len(self.old_edits)
+        if old_count + end - self.edit_count > EDITS_KEPT:
             cells = np.tile([(0, 0), (size.width - 1, size.height - 1)], (EDITS_KEPT, 1))
         else:
             cells = self.store.nav_map.edit_array[np.arange(self.edit_count, end) % EDITS_KEPT]
-        cells = cells if self.old_edits is None else np.vstack([self.old_edits, cells])
+            cells = cells if self.old_edits is None else np.vstack([self.old_edits, cells])
         return cells.astype(np.int32)
 
     cdef object take_edits(self, bint keeps_floor):

@@ -1,7 +1,7 @@
 """`Crowd`: checks its arguments, and hands the work to the rest of this package."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
 from fastmove.crowd import migrations, saving
@@ -19,6 +20,7 @@ from fastmove.crowd._nearest import find_nearest
 from fastmove.crowd._planner import Planner
 from fastmove.crowd._update import Updater
 from fastmove.crowd.orders import Ids, Orders
+from fastmove.paths._snapshots import MapSnapshot
 from fastmove.paths.grid import Grid
 
 Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLike
@@ -27,7 +29,7 @@ MAX_CAPACITY = 2**22
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
 
 
-class Crowd(state.Saved):
+class Crowd(Restorable):
     """Up to `capacity` round agents that walk over a grid, round its walls and each other.
 
     An agent's id is its row in the views, which never move; only `speeds` and `teams` are writable.
@@ -506,6 +508,23 @@ class Crowd(state.Saved):
         Crowd.__init__(self, fields["grid"], fields["capacity"], **options)
         with self._agent_store.nav_map.lock:
             saving.load(self._planner, fields)
+
+    def _dependencies(self) -> Iterable[Restorable]:
+        return (self._grid,)
+
+    def _capture(self) -> Any:
+        # The map is taken again under the same lock, in case another thread has just edited it.
+        nav_map, parts = self._agent_store.nav_map, {name: vars(self)[name] for name in Crowd._OWN}
+        with nav_map.lock:
+            return parts, self.pass_after, MapSnapshot(nav_map), saving.capture(self._planner)
+
+    def _restore(self, captured: Any) -> None:
+        parts, pass_after, map_snapshot, plans = captured
+        vars(self).update(parts)
+        self.pass_after = pass_after
+        with self._agent_store.nav_map.lock:
+            map_snapshot.restore()
+            saving.restore(self._planner, plans)
 
 
 def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:

@@ -1,4 +1,7 @@
-"""A crowd's agents and plans as plain data, and back. The caller holds the grid's lock."""
+"""A crowd's agents and plans as plain data, and back, for pickles and snapshots.
+
+The caller holds the grid's lock.
+"""
 
 import numpy as np
 
@@ -11,18 +14,57 @@ from fastmove.crowd.orders import NO_SUBGROUP
 from fastmove.paths.map._bitgrid import BitGrid
 
 _CELL_BYTES = 8
+_WRITABLE = "speeds", "teams"  # a game may write to any row of these
 
 
 def save(planner: Planner) -> state.State:
+    store = planner.store
+    agents = {name: state.packed(array[: store.end]) for name, array in store.arrays.items()}
+    return {"agents": agents, **_save_plans(planner, shares=False)}
+
+
+def load(planner: Planner, saved: state.State) -> None:
+    """The planner is new."""
+    store = planner.store
+    for name, array in store.arrays.items():
+        array[: saved["end"]] = state.unpacked(saved["agents"][name])
+    store.set_end(len(store.arrays["active"][: saved["end"]]))
+    _check_references(planner, saved)
+    _load_plans(planner, saved, shares=False)
+
+
+def capture(planner: Planner) -> state.State:
+    """As `save`, for a snapshot. It has the rows of removed agents too, which views still show."""
+    store = planner.store
+    agents = {
+        name: array[: None if name in _WRITABLE else store.used].copy()
+        for name, array in store.arrays.items()
+    }
+    return {"agents": agents, "used": store.used, **_save_plans(planner, shares=True)}
+
+
+def restore(planner: Planner, captured: state.State) -> None:
+    """Go back to what `capture` gave. The grid has gone back already."""
+    store = planner.store
+    for name, rows in captured["agents"].items():
+        store.arrays[name][: len(rows)] = rows
+        if len(rows) < store.used:
+            store.arrays[name][len(rows) : store.used] = NO_SUBGROUP if name == "subgroup" else 0
+    store.set_end(captured["end"])
+    store.used = captured["used"]
+    _load_plans(planner, captured, shares=True)
+
+
+def _save_plans(planner: Planner, *, shares: bool) -> state.State:
+    """With `shares`, a field that has not changed since the last such call is not copied again."""
     store, tracker, edits = planner.store, planner.tracker, planner.tracker.edits()
     buried: dict[BitGrid, list[int]] = {}
     for id, floor in sorted(planner.burials.items()):
         buried.setdefault(floor, []).append(id)
     return {
         "end": store.end,
-        "agents": {name: state.packed(array[: store.end]) for name, array in store.arrays.items()},
         "routes": list(store.routes),
-        "subgroups": [each and _save_subgroup(each) for each in planner.table.subgroups],
+        "subgroups": [each and _save_subgroup(each, shares) for each in planner.table.subgroups],
         "unused": list(planner.table.unused),
         "crowding": [state.packed(array) for array in planner.crowding.saved()],
         "crowding_age": planner.crowding.age,
@@ -35,38 +77,46 @@ def save(planner: Planner) -> state.State:
     }
 
 
-def load(planner: Planner, saved: state.State) -> None:
+def _load_plans(planner: Planner, saved: state.State, *, shares: bool) -> None:
     store, tracker = planner.store, planner.tracker
     width, height = store.nav_map.width, store.nav_map.height
-    for name, array in store.arrays.items():
-        array[: saved["end"]] = state.unpacked(saved["agents"][name])
-    store.set_end(len(store.arrays["active"][: saved["end"]]))
-    _check_references(planner, saved)
     store.routes[:] = saved["routes"]
-    planner.table.restore(
-        [each and (each["goals"], each["size"]) for each in saved["subgroups"]],
-        list(saved["unused"]),
-    )
-    for subgroup, each in zip(planner.table.subgroups, saved["subgroups"], strict=True):
-        if subgroup is not None and each["field"] is not None:
-            subgroup.field, subgroup.idle = Field(width, height), each["idle"]
-            _require(subgroup.field.load(each["field"]), "a field does not match its grid")
-    indices, shares = map(state.unpacked, saved["crowding"])
+    _load_subgroups(planner, saved, shares)
+    indices, density = map(state.unpacked, saved["crowding"])
     is_inside = ((indices >= 0) & (indices < width * height)).all()
     _require(
-        is_inside and indices.shape == shares.shape and (shares > 0).all(),
+        is_inside and indices.shape == density.shape and (density > 0).all(),
         "its crowding does not match its grid",
     )
-    planner.crowding.load(indices, shares)
+    planner.crowding.load(indices, density)
     planner.crowding.age, planner.turn = saved["crowding_age"], saved["turn"]
-    tracker.obstacles = saved["obstacles"]
+    tracker.restart(saved["obstacles"])
     if saved["edits"] is not None:
         tracker.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
         _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
     if saved["floor"] is not None:
         tracker.restore_floor(_unpacked_floor(saved["floor"], width, height))
+    planner.burials.clear()
     for ids, floor in saved["burials"]:
         planner.burials.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
+
+
+def _load_subgroups(planner: Planner, saved: state.State, shares: bool) -> None:
+    table, nav_map = planner.table, planner.store.nav_map
+    fields = [each.field for each in table.subgroups if each and each.field]
+    unchanged = {id(field.shared["places"]): field for field in fields if field.shared}
+    table.restore(
+        [each and (each["goals"], each["size"]) for each in saved["subgroups"]],
+        list(saved["unused"]),
+    )
+    for subgroup, each in zip(table.subgroups, saved["subgroups"], strict=True):
+        if subgroup is None:
+            continue
+        subgroup.idle = each["idle"]
+        if (field := each["field"]) is not None:
+            kept = unchanged.get(id(field["places"]))
+            subgroup.field = kept or Field(nav_map.width, nav_map.height)
+            _require(subgroup.field.load(field, shares), "a field does not match its grid")
 
 
 def _check_references(planner: Planner, saved: state.State) -> None:
@@ -101,13 +151,13 @@ def _require(condition: object, fault: str) -> None:
         raise ValueError(f"the saved Crowd is damaged: {fault}")
 
 
-def _save_subgroup(subgroup: Subgroup) -> state.State:
+def _save_subgroup(subgroup: Subgroup, shares: bool) -> state.State:
     field = subgroup.field
     return {
         "goals": subgroup.group.key,
         "size": subgroup.size,
         "idle": subgroup.idle,
-        "field": None if field is None else field.saved(),
+        "field": None if field is None else field.saved(shares),
     }
 
 

@@ -192,6 +192,19 @@ cdef class March:
         self.now = saved
         self.write_positions(self.following[self.sentinel], self.count)
 
+    def capture(self):
+        copies = [array.copy() for array in self.changing_arrays()]
+        return copies, self.count, self.leftmost, self.rightmost, self.now
+
+    def restore(self, tuple captured not None):
+        """Go back to what this march's `capture` gave."""
+        copies, self.count, self.leftmost, self.rightmost, self.now = captured
+        for array, copy in zip(self.changing_arrays(), copies):
+            array[...] = copy
+
+    cdef tuple changing_arrays(self):
+        return self.position_array, self.alive_array, self.link_array, self.lowest_array
+
     # Planning works on a copy of the progress, so an interrupted call changes nothing.
 
     cdef Progress planned(self, Progress now, int64_t last_tick) except *:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, IntArray, PointLike, RectLike
 from fastmove._base.views import read_only
 from fastmove.formation import migrations
@@ -32,7 +33,7 @@ class Hit(NamedTuple):
 Hit.__module__ = "fastmove"
 
 
-class Formation(state.Saved):
+class Formation(Restorable):
     """`columns` x `rows` members, numbered `column + row * columns` from the bottom left.
 
     A pass moves each living member once. When a centre reaches `left` or `right`, that pass
@@ -240,6 +241,13 @@ class Formation(state.Saved):
             restored._settings,
             restored._remainder,
         )
+
+    def _capture(self) -> Any:
+        return self._march, self._settings, self._remainder, self._march.capture()
+
+    def _restore(self, captured: Any) -> None:
+        self._march, self._settings, self._remainder, progress = captured
+        self._march.restore(progress)
 
 
 def _new_march(settings: dict[str, Any]) -> March:

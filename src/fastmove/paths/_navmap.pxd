@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from fastmove._base._lock cimport Lock
+from fastmove.paths._edit_log cimport EditLog
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells, Size
 from fastmove.paths.map._costs cimport Costs
@@ -30,6 +31,7 @@ cdef class NavMap:
     cdef int64_t edit_count            # of cells that have changed
     cdef Cell* edits                   # the latest, the nth at n % EDITS_KEPT; or NULL
     cdef object edit_array
+    cdef EditLog edit_log              # for snapshots
 
     cdef AgentMap agent_map(self, int width, int height, Rule rule)
     cdef AgentMap square_agent_map(self, int side)

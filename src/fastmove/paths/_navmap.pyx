@@ -31,6 +31,7 @@ cdef class NavMap:
         self.costs = costs
         self.passages = Passages(self.size.width, self.size.height, layout)
         self.passages.attach(bit_grid)
+        self.edit_log = EditLog(bit_grid, costs, self.passages)
         self.agent_maps = {}
         self.spare_searchers = []
 
@@ -144,6 +145,10 @@ cdef class NavMap:
         try:
             edit_count = self.edit_count
             self.drop_agent_maps_for(cells.count)
+            for number in range(cells.count if self.edit_log.begin_edit() else 0):
+                self.edit_log.record_wall(
+                    cells.items[number], walkable[number] != 0, self.landmarks
+                )
             for number in range(cells.count):
                 if self.base_map.bit_grid.set_open(cells.items[number], walkable[number] != 0):
                     self.on_edit(cells.items[number], True)
@@ -164,6 +169,9 @@ cdef class NavMap:
             check_neighbours(self.passages.layout, start, end)
         with self.lock:
             edit_count = self.edit_count
+            for number in range(count if self.edit_log.begin_edit() else 0):
+                self.edit_log.record_steps(starts.cells.items[number])
+                self.edit_log.record_steps(ends.cells.items[number])
             for number in range(count):
                 start, end = starts.cells.items[number], ends.cells.items[number]
                 direction = direction_to(start, end)
@@ -184,6 +192,8 @@ cdef class NavMap:
         cdef Cell start, end
         with self.lock:
             edit_count = self.edit_count
+            if self.edit_log.begin_edit():  # a snapshot may hold the present ones
+                self.passages.link_costs = self.passages.link_costs.copy()
             for number in range(starts.cells.count):
                 start, end = starts.cells.items[number], ends.cells.items[number]
                 if self.passages.set_link(start, end, costs[number]) | (
@@ -207,6 +217,8 @@ cdef class NavMap:
             edit_count = self.edit_count
             for number in range(listed.cells.count if self.landmarks is not None else 0):
                 self.landmarks.envelope.keep_cost(cells[number])
+            for number in range(listed.cells.count if self.edit_log.begin_edit() else 0):
+                self.edit_log.record_cost(cells[number], costs[number], self.landmarks)
             if self.costs.array is None:
                 self.costs.set_array(np.ones((self.size.height, self.size.width)))
             for number in range(listed.cells.count):

@@ -1,14 +1,16 @@
 """The result of `Grid.flow_field`."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+import weakref
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_SIDE
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Cell, CellLike, FloatArray
 from fastmove._base.views import read_only
 from fastmove.paths import inputs, migrations
@@ -17,6 +19,8 @@ from fastmove.paths._graph_field import flood_graph
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
 from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
+
+_OUTDATED = -1  # a version that no grid has
 
 
 class Question(NamedTuple):
@@ -34,20 +38,37 @@ class Mapped(Protocol):
     _nav_map: NavMap
 
 
-class FlowField(state.Saved):
+class _Contents:
+    """A field's arrays as snapshots took them. They are copied only before they are overwritten."""
+
+    def __init__(self, *arrays: NDArray[Any]) -> None:
+        self.arrays = arrays
+        self.copies: list[NDArray[Any]] = []
+
+    def preserve(self) -> None:
+        self.copies = self.copies or [array.copy() for array in self.arrays]
+
+    def put_back(self) -> None:
+        for array, copy in zip(self.arrays, self.copies, strict=True):
+            array[...] = copy
+
+
+class FlowField(Restorable):
     """The way from every cell to the cheapest of some goals, as the grid was when last asked."""
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_question", "_version", "_distance", "_direction", "_hops", "_flood"}
+        {"_grid", "_question", "_version", "_distance", "_direction", "_hops", "_flood", "_taken"}
     )
     _MIGRATIONS = (migrations.flow_field_from_1,)
     _flood: FieldFlood | None
     _distance: FloatArray
     _direction: NDArray[Any]
     _hops: frozenset[int]  # the indices of the cells whose directions are links
+    _taken: weakref.ref[_Contents] | None = None  # what the arrays hold, if a snapshot has that
 
     def __init__(self, grid: Mapped, question: Question) -> None:
+        self._before_writing()
         self._grid, self._flood = grid, None
         self._question: Question | None = question
         self._distance, self._direction = np.empty(0), np.empty(0, np.int8)
@@ -57,6 +78,7 @@ class FlowField(state.Saved):
         nav_map = self._grid._nav_map
         if self._distance.size and self._distance.shape != (nav_map.height, nav_map.width):
             raise ValueError("this flow field does not match its grid")
+        self._before_writing()
         is_plain = question.values is None and not len(question.blocked.array)
         if is_plain and nav_map.is_plain and self._direction.dtype == np.int8:
             if not self._distance.size:
@@ -75,6 +97,11 @@ class FlowField(state.Saved):
         self._distance = _in_place(self._distance, distance)
         self._direction = _in_place(self._direction, direction)
         self._version, self._hops, self._flood = version, frozenset(hops), None
+
+    def _before_writing(self) -> None:
+        if self._taken and (contents := self._taken()):
+            contents.preserve()
+        self._taken = None
 
     @property
     def distance(self) -> FloatArray:
@@ -184,10 +211,28 @@ class FlowField(state.Saved):
         }
 
     def _load(self, fields: state.State) -> None:
+        self._before_writing()
         self._grid, self._version, self._flood = fields["grid"], fields["version"], None
         self._distance = state.unpacked(fields["distance"])
         self._direction, self._hops = state.unpacked(fields["direction"]), frozenset(fields["hops"])
         self._question = fields["question"] and _unpacked(fields["question"], self._distance.shape)
+
+    def _dependencies(self) -> Iterable[Restorable]:
+        return (cast(Restorable, self._grid),)
+
+    def _capture(self) -> Any:
+        contents = (self._taken and self._taken()) or _Contents(self._distance, self._direction)
+        self._taken = weakref.ref(contents)
+        return self._grid, self._question, self._hops, contents, self.stale
+
+    def _restore(self, captured: Any) -> None:
+        self._grid, self._question, self._hops, contents, was_stale = captured
+        if not (self._taken and self._taken() is contents):
+            self._before_writing()
+            contents.put_back()
+            self._distance, self._direction = contents.arrays
+            self._taken, self._flood = weakref.ref(contents), None
+        self._version = _OUTDATED if was_stale else self._grid._nav_map.version
 
 
 def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any) -> Question:

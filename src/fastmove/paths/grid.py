@@ -1,7 +1,7 @@
 """The public face of a map."""
 
 import math
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,6 +33,7 @@ from fastmove.paths import (
 )
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
+from fastmove.paths._snapshots import MapSnapshot
 from fastmove.paths.flow_field import FlowField
 from fastmove.paths.frame import Frame, HexFrame
 from fastmove.paths.map._bitgrid import BitGrid
@@ -685,3 +686,14 @@ class Grid(Restorable):
 
     def _load(self, fields: state.State) -> None:
         self._assemble(saving.load_nav_map(fields), fields["cell_size"], fields["origin"])
+
+    def _capture(self) -> Any:
+        nav_map = self._nav_map
+        with nav_map.lock:
+            return nav_map, self._frame, self._router, MapSnapshot(nav_map)
+
+    def _restore(self, captured: Any) -> None:
+        nav_map, frame, router, map_snapshot = captured
+        with nav_map.lock:
+            map_snapshot.restore()
+        self._nav_map, self._frame, self._router = nav_map, frame, router
