@@ -6,6 +6,7 @@ from fastmove.characters.clock import FixedStep
 from fastmove.characters.footprint import Footprint
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.characters.platformer import Platformer
+from fastmove.characters.platformers import Platformers
 from fastmove.characters.topdown import TopDown
 from fastmove.characters.tuning import PlatformerTuning
 from fastmove.characters.walker import Walker, WalkEvent
@@ -69,6 +70,7 @@ __all__ = [
     "Platform",
     "Platformer",
     "PlatformerTuning",
+    "Platformers",
     "Pose",
     "RayHit",
     "Route",

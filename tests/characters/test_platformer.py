@@ -152,7 +152,7 @@ def test_scaled_tuning_keeps_the_timing():
 
 
 @pytest.mark.parametrize(
-    "change", [{"gravity": 0}, {"skid": math.nan}, {"coyote_time": -1}, {"run_speed": 100}]
+    "change", [{"gravity": -1}, {"skid": math.nan}, {"coyote_time": -1}, {"run_speed": 100}]
 )
 def test_bad_tuning_is_named(change):
     with pytest.raises(ValueError, match=next(iter(change))):

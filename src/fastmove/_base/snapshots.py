@@ -95,7 +95,8 @@ def _gather(thing: Any, found: dict[int, Restorable]) -> None:
     if id(thing) not in found:
         for dependency in thing._dependencies():
             _gather(dependency, found)
-        found[id(thing)] = thing
+        if isinstance(thing, Restorable):  # a Body only stands for its world
+            found[id(thing)] = thing
 
 
 def _unshared(value: Any) -> Any:

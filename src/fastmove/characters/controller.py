@@ -16,7 +16,7 @@ class Controller(Restorable):
         return self._body
 
     def _dependencies(self) -> tuple[Restorable, ...]:
-        return () if self._body.world is None else (self._body.world,)
+        return self._body._dependencies()
 
     def __copy__(self) -> Self:
         """The copy drives its own body, in a shallow copy of the world."""

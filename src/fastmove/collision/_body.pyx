@@ -473,6 +473,9 @@ cdef class Body:
     def __repr__(self):
         return "<Body removed>" if self.removed else f"<Body at {self.position}, size {self.size}>"
 
+    def _dependencies(self):
+        return () if self.owner is None else (self.owner,)
+
     def __reduce__(self):
         if self.removed:
             return copyreg.__newobj__, (Body,)
@@ -500,6 +503,11 @@ def describe(world, BodyTable table not None, source, index, tile):
         return table.describe(source, index, tile)
     cdef Body body = handle(world, table, found[0], found[1] + index)
     return None if body.is_removed() else body, None, None
+
+
+def row_of(Body body not None):
+    """A body's store, its row there and its serial number. The store may be None."""
+    return body.store, body.row, body.serial
 
 
 def name_of(Body body not None):

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import FIXED_POINT_STEP
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
@@ -24,7 +25,7 @@ _ROW_SETTINGS = frozenset(
 )
 
 
-class Bodies(state.Saved):
+class Bodies(Restorable):
     """Bodies that move in one call, from `World.add_bodies`. Solid ones move in row order.
 
     `bodies[row]` is a `Body`, `len` counts the rows, and iterating skips removed ones. The array
@@ -238,6 +239,9 @@ class Bodies(state.Saved):
 
     def __repr__(self) -> str:
         return f"<Bodies {'removed' if self.removed else len(self)}>"
+
+    def _dependencies(self) -> tuple[Any, ...]:
+        return (self._world,)
 
     def _constructor(self, fields: state.State) -> state.Call:
         return self._world._saved_part, ("Bodies", self._serial)

@@ -1,16 +1,17 @@
 """Shapes off the grid: statics, and platforms that move."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from fastmove._base import checks
-from fastmove._base.state import Call, Saved, State
+from fastmove._base.snapshots import Restorable
+from fastmove._base.state import Call, State
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision.motion._platforms import move_platform
 from fastmove.collision.registry import Owner, Registry
 from fastmove.collision.shapes import ONE_WAY, Shape
 
 
-class _Collider(Saved):
+class _Collider(Restorable):
     _OWN = frozenset({"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer"})
     _KIND: ClassVar[str]  # its name in a save
     _MOVING: ClassVar[bool]
@@ -47,6 +48,7 @@ class _Collider(Saved):
         """
         registry = self._live_registry()
         registry.before_edit()
+        registry.record_collider(self._serial)
         registry.scene.remove(self._serial, self._MOVING)
         del registry.colliders[self._serial]
         registry.after_edit(self._rect)
@@ -54,11 +56,22 @@ class _Collider(Saved):
     def _register(self) -> None:
         registry = self._world._registry
         registry.before_edit()
+        registry.record_collider(self._serial)
         registry.scene.add(
             self._serial, self._rect, self._shape.outline(), self._collision_layer, self._MOVING
         )
         registry.colliders[self._serial] = self
         registry.after_edit(self._rect)
+
+    def _put_back(self, rect: Rect, previous_rect: Rect) -> None:
+        """Be where a snapshot found it, pushing no body on the way."""
+        if self.removed:
+            self._rect, self._previous_rect = rect, previous_rect
+            self._register()
+        elif self._MOVING:
+            self._world._registry.record_collider(self._serial)
+            self._world._registry.scene.place_platform(self._serial, rect)
+            self._rect, self._previous_rect = rect, previous_rect
 
     def _saved(self) -> State:
         return {
@@ -87,6 +100,9 @@ class _Collider(Saved):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'removed' if self.removed else self._rect}>"
+
+    def _dependencies(self) -> tuple[Any, ...]:
+        return (self._world,)
 
     def _constructor(self, fields: State) -> Call:
         return self._world._saved_part, (self._KIND, self._serial)
@@ -141,6 +157,7 @@ class Platform(_Collider):
         registry, (x, y, width, height) = self._live_registry(), self._rect
         dx, dy = checks.point("offset", offset)
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
+        registry.record_collider(self._serial)
         moved = move_platform(registry.bodies, self._serial, dx, dy)
         self._previous_rect, self._rect = self._rect, moved
 

@@ -1,14 +1,19 @@
 """What a world holds, by serial number. Handles reach their world's contents through this."""
 
 from functools import partial
-from typing import Any, Protocol
+from itertools import zip_longest
+from typing import Any, Protocol, TypeAlias
 
 from fastmove._base.types import Cell, Rect
+from fastmove._base.undo import Changes, Mark, UndoLog
 from fastmove.collision.motion._body_table import BodyTable
+from fastmove.collision.motion._snapshots import BodySnapshot
 from fastmove.collision.scene._collector import Collector
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world_grid import GridUpdater
+
+Captured: TypeAlias = tuple[Mark, BodySnapshot, dict[int, Any], list[Any]]
 
 
 class Registry:
@@ -18,6 +23,7 @@ class Registry:
         self.scene = Scene([layer._tiles for layer in layers], sides)
         self.collector = Collector(self.scene)
         self.colliders: dict[int, Any] = {}  # each Static and Platform
+        self.undo = UndoLog()  # of those, by serial: (collider, rect, previous rect), or None
         self.batches: dict[int, Any] = {}  # each Bodies
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
         self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
@@ -38,6 +44,33 @@ class Registry:
         self.scene.version += 1
         for updater in self.grid_updaters:
             updater.update(rect)
+
+    def record_collider(self, serial: int) -> None:
+        """Call this before a static or a platform is added, moved or removed."""
+        if self.undo.latest() is not None:
+            each = self.colliders.get(serial)
+            self.undo.record(serial, each and (each, each._rect, each._previous_rect))
+
+    def capture(self) -> Captured:
+        """All but the layers. `next_serial` stays out, since a serial is never reused."""
+        grids = [updater.capture() for updater in self.grid_updaters]
+        return self.undo.mark(), BodySnapshot(self.bodies), self.batches.copy(), grids
+
+    def restore(self, captured: Captured) -> None:
+        """The layers must have been restored."""
+        mark, bodies, batches, grids = captured
+        self.undo.rewind(mark, self._put_colliders_back)
+        bodies.restore()
+        self.batches = batches.copy()
+        for updater, grid in zip_longest(self.grid_updaters, grids):
+            updater.restore(grid)
+
+    def _put_colliders_back(self, changes: Changes) -> None:
+        for serial, earlier in changes.items():
+            if earlier is not None:
+                earlier[0]._put_back(*earlier[1:])
+            elif serial in self.colliders:
+                self.colliders[serial].remove()
 
 
 class Owner(Protocol):

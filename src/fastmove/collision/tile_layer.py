@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE, check_listed_size, check_size
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import CellLike, Point, PointLike, Rect
+from fastmove._base.undo import Changes, Mark, UndoLog
 from fastmove.collision.scene._tiles import Tiles
 from fastmove.collision.shapes import Shape, checked_bits, checked_shape
 from fastmove.paths.map._cells import checked_cell
@@ -54,9 +56,10 @@ class ShapeTable:
             )
         self.shape_sets = list(numbers)
 
-    def number_of(self, tile: int) -> int:
+    def number_of(self, tile: int, flip: int) -> int:
         """A tile's index in `shape_sets`."""
-        return self._numbers[bisect_right(self._starts, tile)]
+        plain = self._numbers[bisect_right(self._starts, tile)]
+        return self._flipped_numbers.get((tile, flip), plain)
 
     def numbers_of(self, tiles: NDArray[Any], flips: NDArray[Any] | None) -> NDArray[np.uint16]:
         places = np.searchsorted(np.array(self._starts, np.int64), tiles, side="right")
@@ -117,7 +120,7 @@ class EditListener(Protocol):
     def after_edit(self, rect: Rect) -> None: ...
 
 
-class TileLayer(state.Saved):
+class TileLayer(Restorable):
     """A grid of tile ids, and the shapes that some of those ids have.
 
     Args:
@@ -143,7 +146,7 @@ class TileLayer(state.Saved):
     __module__ = "fastmove"
     _OWN = frozenset(
         {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_shape_table"}
-        | {"_width", "_height", "_tiles", "_listeners"}
+        | {"_width", "_height", "_tiles", "_listeners", "_undo"}
     )
 
     def __init__(
@@ -180,6 +183,7 @@ class TileLayer(state.Saved):
             self._collision_layer,
         )
         self._listeners: WeakSet[EditListener] = WeakSet()
+        self._undo = UndoLog()  # (id, flip) by cell
 
     @property
     def width(self) -> int:
@@ -273,18 +277,32 @@ class TileLayer(state.Saved):
             ValueError: `id` is beyond 2^62 of zero.
         """
         x, y = checked_cell("cell", cell, self.width, self.height)
-        id = checks.integer("id", id, -MAX_ID, MAX_ID)
+        self._set(x, y, checks.integer("id", id, -MAX_ID, MAX_ID), 0)
+
+    def _set(self, x: int, y: int, id: int, flip: int) -> None:
         for listener in self._listeners:
             listener.before_edit()
+        old_flip = 0 if self._flips is None else self._flips.item(y, x)
+        self._undo.record((x, y), (self._tiles.ids.item(y, x), old_flip))
         if self._flips is not None:
-            self._flips[y, x] = 0
-        if self._tiles.set(x, y, id, self._shape_table.number_of(id)):
+            self._flips[y, x] = flip
+        if self._tiles.set(x, y, id, self._shape_table.number_of(id, flip)):
             for listener in self._listeners:
                 listener.after_edit(self.rect_of((x, y)))
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
         return f"<TileLayer{name} {self.width}x{self.height}>"
+
+    def _capture(self) -> Mark:
+        return self._undo.mark()
+
+    def _restore(self, captured: Mark) -> None:
+        self._undo.rewind(captured, self._put_tiles_back)
+
+    def _put_tiles_back(self, changes: Changes) -> None:
+        for cell, tile in changes.items():
+            self._set(*cell, *tile)
 
     def _fields(self) -> state.State:
         return {

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Point, PointLike, Rect, RectLike
 from fastmove.collision import migrations, saving, world_grid
 from fastmove.collision._body import Body, checked_size, describe, handle, name_of
@@ -16,19 +17,20 @@ from fastmove.collision.colliders import COLLIDER_CLASSES, Platform, Static
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.options import DEFAULT_MAX_SLOPE, Options
-from fastmove.collision.registry import Registry
+from fastmove.collision.registry import Captured, Registry
 from fastmove.collision.results import RayHit, Tile
 from fastmove.collision.scene import _queries
 from fastmove.collision.scene._scene import SIDES
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
 from fastmove.collision.tile_layer import TileLayer, checked_tile_size
-from fastmove.paths.grid import Grid
+from fastmove.paths.grid import Diagonals, Grid
+from fastmove.paths.map._moves import RULES
 
 _Kind = TypeVar("_Kind", Static, Platform)
 _NO_RECT = (0.0, 0.0, 0.0, 0.0)
 
 
-class World(state.Saved):
+class World(Restorable):
     """Tile layers, statics, platforms, and the bodies that move among them.
 
     Lengths are in world units, and y points down. A world belongs to one thread at a time.
@@ -339,7 +341,11 @@ class World(state.Saved):
         ]
 
     def grid(
-        self, *, collision_mask: int = ALL, cell_size: float | PointLike | None = None
+        self,
+        *,
+        collision_mask: int = ALL,
+        cell_size: float | PointLike | None = None,
+        diagonals: Diagonals = "clear",
     ) -> Grid:
         """Get a pathfinding grid of the cells that no solid tile or static overlaps.
 
@@ -350,16 +356,19 @@ class World(state.Saved):
             collision_mask: The bits of the collision layers that count as walls.
             cell_size: A cell's (width, height), or one number for both. None is the layers' tile
                 size.
+            diagonals: When a diagonal step is allowed, as for `Grid`.
 
         Returns:
             The grid; the same one for the same arguments.
 
         Raises:
             TypeError: An argument has the wrong type.
-            ValueError: A number is out of range, the grid would be too large, or there is no
-                `cell_size` and the layers are missing or lie on different grids.
+            ValueError: A number is out of range, `diagonals` is unknown, the grid would be too
+                large, or there is no `cell_size` and the layers are missing or lie on different
+                grids.
         """
         registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
+        rule = checks.choice("diagonals", diagonals, RULES)
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
         layers = solid or self.layers
         if cell_size is None:
@@ -367,12 +376,13 @@ class World(state.Saved):
         else:
             size = checked_tile_size("cell_size", cell_size)
         for updater in registry.grid_updaters:
-            if (updater.mask, updater.grid.cell_size) == (mask, size):
+            if (updater.mask, updater.grid.cell_size, updater.grid.diagonals) == (mask, size, rule):
                 return updater.grid
         extent = self.rect
         if layers and size == layers[0].tile_size:
             extent = world_grid.aligned(extent, layers[0].origin, size)
-        return self._attach_grid(mask, world_grid.new_grid(registry.scene, mask, extent, size))
+        grid = world_grid.new_grid(registry.scene, mask, extent, size, diagonals)
+        return self._attach_grid(mask, grid)
 
     def _attach_grid(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
         grid._saved_as = self._saved_part, ("Grid", len(self._registry.grid_updaters))
@@ -406,8 +416,8 @@ class World(state.Saved):
         return COLLIDER_CLASSES[kind](self, serial, _NO_RECT, SOLID, 0)
 
     def _colliders(self) -> list[Any]:
-        """A new list, since a finalizer may remove a collider during any loop over them."""
-        return list(self._registry.colliders.values())
+        """Oldest first, in a new list: a finalizer may remove one during any loop over them."""
+        return [each for _, each in sorted(self._registry.colliders.copy().items())]
 
     def _bodies(self) -> Iterator[Body]:
         """Every body, single or in a batch, oldest first."""
@@ -417,6 +427,16 @@ class World(state.Saved):
                 yield from registry.batches[serial]
             elif found := registry.bodies.find(serial):
                 yield handle(self, registry.bodies, *found[:2])
+
+    def _dependencies(self) -> tuple[TileLayer, ...]:
+        return self._registry.layers
+
+    def _capture(self) -> tuple[Registry, Captured]:
+        return self._registry, self._registry.capture()
+
+    def _restore(self, captured: tuple[Registry, Captured]) -> None:
+        self._registry, contents = captured
+        self._registry.restore(contents)
 
     def _fields(self) -> state.State:
         registry = self._registry
@@ -461,4 +481,4 @@ class World(state.Saved):
     def _parts(self) -> list[Any]:
         registry = self._registry
         grids = [each.grid for each in registry.grid_updaters]
-        return [*registry.colliders.values(), *registry.batches.values(), *grids]
+        return [*self._colliders(), *registry.batches.values(), *grids]

@@ -104,7 +104,7 @@ cdef class BodyStore:
     cdef int64_t* serials            # of each row's body or batch; a reused row has a new one
     cdef bint contacts_pending       # whether that flag may be set in any row
     cdef TouchVector touches
-    cdef TouchVector spare           # what compacting copies into, so stepping allocates nothing
+    cdef TouchVector spare           # scratch, as for compacting, so stepping allocates nothing
     cdef Py_ssize_t compacted_count  # the length of `touches` when it was last compacted
 
 

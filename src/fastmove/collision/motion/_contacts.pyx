@@ -5,7 +5,7 @@ shapes there are looked up when a game does ask, or else just before one is next
 and bodies do not stay put, so the move records those at once.
 """
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base._points cimport Point
@@ -37,6 +37,20 @@ cdef list touches_of(BodyStore store, Py_ssize_t row):
     finally:
         free_items(touches.items)
     return list(dict.fromkeys([entry[2:] for entry in entries]))
+
+
+cdef double steepest_climb(BodyStore store, Py_ssize_t row, double vx, double limit) except -1:
+    """The greatest gradient, up to `limit`, of the touched floors that rise along `vx`; or 0."""
+    cdef Touch touch
+    cdef double steepest = 0, gradient
+    store.spare.count = 0
+    collect_touches(store, row, &store.spare)
+    for touch in store.spare.items[:store.spare.count]:
+        if touch.normal.y < 0 and touch.normal.x * vx < 0:
+            gradient = fabs(touch.normal.x / touch.normal.y)
+            if steepest < gradient <= limit:
+                steepest = gradient
+    return steepest
 
 
 cdef int record_store(BodyStore store) except -1:
@@ -147,7 +161,8 @@ cdef inline int compact(BodyStore store) except -1:
     if store.touches.count <= 4 * store.compacted_count + store.count:
         return 0
     store.spare.count = 0
-    reserve_touches(&store.spare, store.touches.count)  # so that nothing below can fail
+    # Nothing below can fail, and a snapshot can count on as much room as there ever was.
+    reserve_touches(&store.spare, store.touches.capacity)
     for row in range(store.count):
         first = store.spare.count
         copy_recorded(store, row, &store.spare)

@@ -4,12 +4,13 @@ Each function takes the store and row of a body that has not been removed, and c
 """
 
 from fastmove.collision.motion._body_store cimport (
-    OUTDATED, BodyOptions, BodyState, Stops, center_of, grid_of, load_mover, put
+    OUTDATED, BodyOptions, BodyState, center_of, grid_of, load_mover, put
 )
 from fastmove.collision.motion._contacts cimport record_row
 from fastmove.collision.motion._squeeze cimport push_round
 from fastmove.collision.motion._step cimport refresh_flags
 from fastmove.collision.motion._sweep cimport SHIFTED, TRIAL, Cause, Sweep, start_sweep, sweep
+from fastmove.collision.motion._tile_sweep cimport is_short_move, tile_sweep
 from fastmove.collision.scene._collector cimport Mover, obstacles
 from fastmove.collision.scene._fixed_point cimport swept, to_units, within_limits
 from fastmove.collision.scene._shape cimport (
@@ -29,10 +30,27 @@ cdef bint would_collide(BodyStore store, Py_ssize_t row, FixedVec offset, FixedV
     )
 
 
+cdef Stops try_move(BodyStore store, Py_ssize_t row, FixedVec offset) except *:
+    """Where a move would be stopped. The body's flags must be up to date."""
+    cdef BodyState* state = &store.states[row]
+    cdef FixedVec center = center_of(store, row)
+    cdef Stops stops
+    cdef Mover mover
+    if (
+        state.tile_sweep > state.on_floor
+        and is_short_move(store.scene, &store.positions[row], offset.x, offset.y)
+        and tile_sweep(store.scene, store.collector, &center, offset, state, &stops)
+    ):
+        return stops
+    load_mover(&mover, store, row)
+    return sweep_by(store, &mover, offset, TRIAL)
+
+
 cdef FixedVec way_round(BodyStore store, Py_ssize_t row, FixedVec offset, int64_t reach) except *:
     """The shortest shift below `reach` that frees a blocked move along one axis, or (0, 0)."""
     cdef Mover mover
-    if not would_collide(store, row, offset, FixedVec(0, 0)):
+    refresh_flags(store, row)
+    if not (store.states[row].embedded or is_blocked(try_move(store, row, offset))):
         return FixedVec(0, 0)
     load_mover(&mover, store, row)
     return push_round(store.collector, &mover, offset, reach)

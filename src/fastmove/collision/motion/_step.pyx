@@ -3,7 +3,7 @@
 A body takes the tile sweep if it can, and else the general sweep; an embedded one is squeezed out.
 """
 
-from libc.math cimport fabs, isfinite
+from libc.math cimport isfinite
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
@@ -15,7 +15,9 @@ from fastmove.collision.motion._body_store cimport (
 from fastmove.collision.motion._contacts cimport record_moving, record_supports
 from fastmove.collision.motion._squeeze cimport clip_to_bodies, push_clear
 from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
-from fastmove.collision.motion._tile_sweep cimport prefetch_tiles, tile_sweep, touches_other_tile
+from fastmove.collision.motion._tile_sweep cimport (
+    is_short_move, prefetch_tiles, tile_sweep, touches_other_tile
+)
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._collector cimport Collector, Mover, obstacles, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport (
@@ -87,17 +89,13 @@ cdef int move_rows(
 
 cdef inline bint tile_step(Scene scene, BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef BodyState* state = &store.states[row]
-    cdef const Point* center = &store.positions[row]
     cdef const Point* velocity = &store.velocities[row]
     cdef double dx = velocity.x * dt * FIXED_ONE, dy = velocity.y * dt * FIXED_ONE
     cdef FixedVec at = center_of(store, row), offset
-    if not (
-        (fabs(dx) < scene.max_tile_move.x) & (fabs(dy) < scene.max_tile_move.y)
-        & (fabs(center.x) < scene.max_tile_center) & (fabs(center.y) < scene.max_tile_center)
-    ):
+    if not is_short_move(scene, &store.positions[row], dx, dy):
         return False
     offset = FixedVec(round_to_int(dx), with_floor_press(state, velocity.y, round_to_int(dy)))
-    if not tile_sweep(scene, store.collector, &at, offset, state):
+    if not tile_sweep(scene, store.collector, &at, offset, state, &state.stops):
         return False
     if scene.has_moving:
         put(store, row, at)

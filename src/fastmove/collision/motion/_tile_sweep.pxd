@@ -2,8 +2,10 @@
 # cells that a leading edge enters, and gives up, having changed nothing, if it meets anything else.
 # It also gives up wherever a step, a pit or an opening might make a difference.
 
+from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint32_t, uint8_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.bits cimport prefetch
 from fastmove.collision.motion._body_store cimport BodyState, Stop, Stops
 from fastmove.collision.scene._collector cimport Collector, Mover
@@ -14,13 +16,21 @@ from fastmove.collision.scene._tiles cimport (
 )
 
 
+cdef inline bint is_short_move(Scene scene, const Point* center, double dx, double dy) noexcept:
+    """Whether the tile sweep takes a move. `dx` and `dy` are in fixed-point steps."""
+    return (
+        (fabs(dx) < scene.max_tile_move.x) & (fabs(dy) < scene.max_tile_move.y)
+        & (fabs(center.x) < scene.max_tile_center) & (fabs(center.y) < scene.max_tile_center)
+    )
+
+
 cdef inline bint tile_sweep(
-    Scene scene, Collector collector, FixedVec* center, FixedVec offset, BodyState* state
+    Scene scene, Collector collector, FixedVec* center, FixedVec offset, const BodyState* state,
+    Stops* stops
 ) except -1:
     """The box must start clear, neither in nor on any OTHER_TILE, and move less than a tile."""
     cdef FixedVec at = center[0], half = state.half
     cdef uint32_t mask = state.mask
-    cdef Stops* stops = &state.stops
     cdef int64_t dx = offset.x, dy = offset.y
     cdef const TileGrid* grid
     cdef int kinds = 0

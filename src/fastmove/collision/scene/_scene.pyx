@@ -62,6 +62,9 @@ cdef class Scene:
     def remove(self, int64_t serial, bint moving):
         (self.platforms if moving else self.statics).remove(serial)
 
+    def place_platform(self, int64_t serial, rect):
+        self.platforms.find(serial).box = box_of(rect[0], rect[1], rect[2], rect[3])
+
     cdef bint meets_layer(self, Box region, uint32_t mask) noexcept:
         cdef const TileGrid* grid
         for grid in self.tile_grids[:self.tile_grid_count]:

@@ -1,0 +1,198 @@
+"""The public face of many side-view characters, which update in one call."""
+
+import copy
+import operator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastmove._base import checks
+from fastmove._base.snapshots import Restorable
+from fastmove._base.state import Call, State
+from fastmove._base.types import BoolArray
+from fastmove.characters._hero_store import HeroStore
+from fastmove.characters.platformer import DEFAULT_TUNING, Platformer
+from fastmove.characters.tuning import PlatformerTuning
+from fastmove.collision.bodies import Bodies
+
+
+class Platformers(Restorable):
+    """A hero for each row of some bodies. They move exactly as so many `Platformer`s would.
+
+    `heroes[row]` is the `Platformer` of one row, for a dash, a bounce or a tuning of its own, and
+    `len` counts the rows. The array properties are read-only views that never move. A row whose
+    body is inactive or removed stands still.
+
+    Args:
+        bodies: The bodies to drive. Their present sizes are the standing sizes, and they stop
+            floating.
+        tuning: The speeds, accelerations and timings of all.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If the bodies have been removed.
+    """
+
+    __module__ = "fastmove"
+    _OWN = frozenset({"_bodies", "_tuning", "_store", "_rows"})
+
+    def __init__(self, bodies: Bodies, tuning: PlatformerTuning = DEFAULT_TUNING) -> None:
+        checks.instance("bodies", bodies, Bodies)._check_live()
+        self._assemble(bodies, len(bodies), tuning)
+        self._store.take_bodies()
+
+    def _assemble(self, bodies: Bodies, count: int, tuning: PlatformerTuning) -> None:
+        self._store = HeroStore(bodies._own_store, 0, bodies._serial, count, tuning)
+        self._bodies, self._tuning = bodies, tuning
+        self._rows: dict[int, _Row] = {}
+
+    @property
+    def bodies(self) -> Bodies:
+        """The bodies that it drives."""
+        return self._bodies
+
+    @property
+    def tuning(self) -> PlatformerTuning:
+        """The tuning that was last given to all. Setting it replaces every row's."""
+        return self._tuning
+
+    @tuning.setter
+    def tuning(self, value: PlatformerTuning) -> None:
+        self._store.set_tuning(range(len(self)), value)
+        self._tuning = value
+
+    @property
+    def states(self) -> NDArray[np.str_]:
+        """Each row's `Platformer.state`, so that `heroes.states == "jump"` is a mask."""
+        return self._store.columns["state"][:]
+
+    @property
+    def facing(self) -> NDArray[np.int8]:
+        """Each row's `Platformer.facing`."""
+        return self._store.columns["facing"][:]
+
+    @property
+    def jumped(self) -> BoolArray:
+        """Which rows jumped in the last update."""
+        return self._store.columns["jumped"][:]
+
+    @property
+    def landed(self) -> BoolArray:
+        """Which rows landed in the last update."""
+        return self._store.columns["landed"][:]
+
+    def update(
+        self,
+        dt: float,
+        *,
+        move: ArrayLike = 0,
+        jump_held: ArrayLike = False,
+        run: ArrayLike = False,
+        crouch: ArrayLike = False,
+        climb: ArrayLike = 0,
+    ) -> None:
+        """Update each hero in row order. Every input is one value for all, or one each.
+
+        Args:
+            dt: Seconds to advance. With 0, nothing happens.
+            move: From -1 (left) to 1 (right).
+            jump_held: Whether the jump button is down.
+            run: Whether to use the running speed and acceleration.
+            crouch: Whether the crouch button is down.
+            climb: From -1 (up) to 1 (down), for ladders.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            ValueError: If an input has the wrong length, a number or a body's velocity is out of
+                range, or the bodies have been removed. No hero has then moved.
+        """
+        self._bodies._check_live()
+        self._store.update_all(dt, move, jump_held, run, crouch, climb)
+
+    def reset(self, rows: ArrayLike, feet: ArrayLike) -> None:
+        """Respawn some heroes, as `Platformer.reset` would.
+
+        Args:
+            rows: One index, several, or a boolean for each row.
+            feet: One (x, y) for all of them, or one each.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If a row is outside the batch.
+            ValueError: If the points are out of range or do not match the rows, or one of the
+                bodies has been removed.
+        """
+        chosen = checks.indices("rows", rows, len(self))
+        self._store.respawn(chosen, checks.points_for("feet", feet, len(chosen)))
+
+    def __len__(self) -> int:
+        return self._store.count
+
+    def __getitem__(self, row: int) -> Platformer:
+        if not -len(self) <= (row := checks.integer("row", row)) < len(self):
+            raise IndexError(f"row {row} is outside {len(self)} heroes")
+        row %= len(self)
+        if row not in self._rows:
+            self._rows[row] = _Row(self, row)
+        return self._rows[row]
+
+    def __repr__(self) -> str:
+        return f"<Platformers {len(self)}>"
+
+    def _dependencies(self) -> tuple[Bodies]:
+        return (self._bodies,)
+
+    def _capture(self) -> tuple[HeroStore, Any, PlatformerTuning]:
+        return self._store, self._store.capture(), self._tuning
+
+    def _restore(self, captured: tuple[HeroStore, Any, PlatformerTuning]) -> None:
+        store, progress, self._tuning = captured
+        store.restore(progress)
+
+    def _fields(self) -> State:
+        return {"bodies": self._bodies, "tuning": self._tuning, **self._store.saved()}
+
+    def _load(self, fields: State) -> None:
+        bodies = checks.instance("the saved bodies", fields["bodies"], Bodies)
+        self._assemble(bodies, len(fields["tunings"]), fields["tuning"])
+        self._store.load(fields)
+
+    def _parts(self) -> list[Any]:
+        return list(self._rows.values())
+
+    def __copy__(self) -> Self:
+        """The copy drives its own bodies, in a shallow copy of the world."""
+        world = self._bodies._world
+        shared = [self._tuning, *self._store.saved()["tunings"], *vars(self).values()]
+        memo = {id(each): each for each in shared if each is not self._bodies}
+        return copy.deepcopy(self, memo | {id(world): copy.copy(world)})
+
+
+class _Row(Platformer):
+    """One hero of a batch, which is saved and snapshotted with the batch."""
+
+    _OWN = Platformer._OWN | {"_batch"}
+
+    def __init__(self, batch: Platformers, row: int) -> None:
+        self._batch, self._store, self._number = batch, batch._store, row
+        bodies = batch.bodies
+        self._body = bodies._world._saved_part("Body", bodies._serial, row)
+
+    def _dependencies(self) -> tuple[Platformers]:
+        return (self._batch,)
+
+    def _capture(self) -> Any:
+        return None
+
+    def _restore(self, captured: Any) -> None:
+        pass
+
+    def _fields(self) -> State:
+        return {}
+
+    def _constructor(self, fields: State) -> Call:
+        return operator.getitem, (self._batch, self._number)
+
+    def __copy__(self) -> Self:
+        return self
