@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
+from fastmove.paths._snapshots import clear_all_but_walls
 
 WIDTH, HEIGHT = 41, 35  # several blocks each way, and no whole number of pages
 
@@ -154,3 +155,17 @@ def test_the_log_is_small_and_goes_with_the_last_snapshot():
         assert tracemalloc.get_traced_memory()[0] < 2 * everywhere.size
     finally:
         tracemalloc.stop()
+
+
+def test_clearing_makes_a_grid_as_new_and_can_be_undone():
+    """A world does this to a grid that is younger than the snapshot being restored."""
+    walkable = np.random.default_rng(0).random((HEIGHT, WIDTH)) < 0.8
+    grid = fm.Grid(walkable)
+    grid.set_cost([(1, 1), (2, 2)], [0.3, 1 / 7])
+    grid.set_link((0, 0), (9, 9))
+    grid.prepare()
+    snapshot, before = fm.snapshot(grid), contents(grid)
+    clear_all_but_walls(grid._nav_map)
+    assert contents(grid) == contents(fm.Grid(walkable))
+    snapshot.restore()
+    assert contents(grid) == before
