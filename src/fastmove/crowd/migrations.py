@@ -28,7 +28,7 @@ def crowd_from_1(crowd: Any, saved: State) -> None:
         pass_after=None,
         routes=[b""] * saved["end"],
         subgroups=[
-            field and {"goals": _key_of(field), "size": field["size"], "field": None}
+            field and {"goals": _key_of(field), "size": field["size"], "idle": 0.0, "field": None}
             for field in fields
         ],
         unused=[number for number, field in enumerate(fields) if not field],
