@@ -15,7 +15,7 @@ from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.colliders import Platform, Static
 from fastmove.collision.rects import flip_y, overlapping_pairs, push_out
-from fastmove.collision.results import Contact, RayHit, Tile
+from fastmove.collision.results import Contact, RayHit, RayHits, Tile
 from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, SOLID, Block, Ladder, Slope
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
@@ -73,6 +73,7 @@ __all__ = [
     "Platformers",
     "Pose",
     "RayHit",
+    "RayHits",
     "Route",
     "Select",
     "Slope",

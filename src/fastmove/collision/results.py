@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fastmove._base.types import Cell, Point
+from fastmove._base.types import BoolArray, Cell, FloatArray, Point
 from fastmove.collision.tile_layer import TileLayer
 
 
@@ -46,6 +46,24 @@ class RayHit(NamedTuple):
     fraction: float
 
 
+class RayHits(NamedTuple):
+    """What each ray of a batch hits first, from `World.raycasts`.
+
+    The arrays are new. They have shape (n,) or (n, k), and the last two a further axis for (x, y).
+
+    Attributes:
+        hit: Whether the ray hits anything.
+        fractions: How far it gets, as a part of its length from 0 to 1; 1 for a miss.
+        points: Where it hits; its end for a miss.
+        normals: A unit vector out of the shape; (0, 0) for a miss, or a ray that starts inside.
+    """
+
+    hit: BoolArray
+    fractions: FloatArray
+    points: FloatArray
+    normals: FloatArray
+
+
 class Tile(NamedTuple):
     """One cell of a layer, from `World.tiles_in`.
 
@@ -60,4 +78,4 @@ class Tile(NamedTuple):
     tile: int
 
 
-Contact.__module__ = RayHit.__module__ = Tile.__module__ = "fastmove"
+Contact.__module__ = RayHit.__module__ = RayHits.__module__ = Tile.__module__ = "fastmove"

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_COORDINATE, check_listed_size, check_size
 from fastmove._base.snapshots import Restorable
-from fastmove._base.types import CellLike, Point, PointLike, Rect
+from fastmove._base.types import Cell, CellLike, FloatArray, Point, PointLike, Rect
 from fastmove._base.undo import Changes, Mark, UndoLog
 from fastmove.collision.scene._tiles import Tiles
 from fastmove.collision.shapes import Shape, checked_bits, checked_shape
@@ -244,6 +244,39 @@ class TileLayer(Restorable):
         x, y = checked_cell("cell", cell, self.width, self.height)
         return int(self._tiles.ids[y, x])
 
+    def cell_at(self, point: PointLike) -> Cell:
+        """Convert a point to a cell.
+
+        Args:
+            point: An (x, y) in world units. A cell includes its left and top edges.
+
+        Returns:
+            The cell under it, which may lie outside the layer.
+
+        Raises:
+            TypeError: `point` is not a pair of numbers.
+            ValueError: `point` is not finite, or is past the limit on coordinates.
+        """
+        return self._tiles.cell_at(point)
+
+    def tiles_at(self, points: ArrayLike, *, outside: int = -1) -> NDArray[np.int64]:
+        """Read the cell under each of many points.
+
+        Args:
+            points: Points in world units, in an array of any shape (..., 2).
+            outside: The id to give for a point that is outside the layer.
+
+        Returns:
+            A new array of ids, with shape (...).
+
+        Raises:
+            TypeError: `points` does not hold numbers, or `outside` is not a whole number.
+            ValueError: `points` has the wrong shape, a point is not finite or is past the limit on
+                coordinates, or `outside` is beyond 2^62 of zero.
+        """
+        outside = checks.integer("outside", outside, -MAX_ID, MAX_ID)
+        return self._tiles.ids_at(checked_points("points", points), outside)
+
     def rect_of(self, cell: CellLike) -> Rect:
         """Find what a cell covers.
 
@@ -330,6 +363,23 @@ def checked_tile_size(name: str, value: Any) -> Point:
     size = checks.extent(name, value)
     checks.number(name, min(size), MIN_TILE_SIZE, MAX_COORDINATE)
     return size
+
+
+def checked_points(name: str, value: Any) -> FloatArray:
+    """Points in any shape (..., 2), as a contiguous array that may be `value` itself."""
+    points = checks.numbers(name, value)
+    if points.shape == (0,):
+        return np.empty((0, 2))
+    if points.shape[-1:] != (2,):
+        raise ValueError(f"{name} must have (x, y) as its last axis, not shape {points.shape}")
+    points = np.require(points, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+    if not -MAX_COORDINATE <= points.min(initial=0) <= points.max(initial=0) <= MAX_COORDINATE:
+        index = np.argwhere(~(abs(points) <= MAX_COORDINATE))[0].tolist()
+        raise ValueError(
+            f"{name} must be finite and within {MAX_COORDINATE:,} of zero, and {name}{index} is "
+            f"{points[tuple(index)]}"
+        )
+    return points
 
 
 def _id_array(name: str, tiles: Any, low: int = -MAX_ID, high: int = MAX_ID) -> NDArray[Any]:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
-from fastmove._base.geometry import distance_between
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Point, PointLike, Rect, RectLike
 from fastmove.collision import migrations, saving, world_grid
@@ -18,11 +17,11 @@ from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.options import DEFAULT_MAX_SLOPE, Options
 from fastmove.collision.registry import Captured, Registry
-from fastmove.collision.results import RayHit, Tile
-from fastmove.collision.scene import _queries
+from fastmove.collision.results import RayHit, RayHits, Tile
+from fastmove.collision.scene import _rays
 from fastmove.collision.scene._scene import SIDES
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
-from fastmove.collision.tile_layer import TileLayer, checked_tile_size
+from fastmove.collision.tile_layer import TileLayer, checked_points, checked_tile_size
 from fastmove.paths.grid import Diagonals, Grid
 from fastmove.paths.map._moves import RULES
 
@@ -299,20 +298,57 @@ class World(Restorable):
             TypeError: An argument has the wrong type.
             ValueError: A point or the mask is out of range, or `ignore` is another world's.
         """
-        start, end = checks.point("start", start), checks.point("end", end)
-        mask = checked_bits("collision_mask", collision_mask)
-        ignore = checks.optional("ignore", ignore, Body)
-        if ignore is not None and not ignore.removed and ignore.world is not self:
-            raise ValueError(f"ignore must be a body of this world, not {ignore}")
-        hit = _queries.cast(self._registry.collector, start, end, mask, ignore and name_of(ignore))
+        registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
+        ignored = self._name_of(checks.optional("ignore", ignore, Body))
+        hit = _rays.cast(registry.collector, start, end, mask, ignored)
         if hit is None:
             return None
-        point, normal, *numbers = hit
-        distance, length = distance_between(start, point), distance_between(start, end)
-        fraction = min(distance / length, 1.0) if length else 0.0
-        return RayHit(
-            *describe(self, self._registry.bodies, *numbers), normal, point, distance, fraction
+        collider, cell, tile = describe(self, registry.bodies, *hit[:3])
+        return RayHit(collider, cell, tile, *hit[3:])
+
+    def raycasts(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        collision_mask: int = ALL,
+        ignore: Bodies | Body | None = None,
+    ) -> RayHits:
+        """Cast many rays in one call, each with the same result as `raycast`.
+
+        Args:
+            starts: Where they start: (n, 2) for n rays, or (n, k, 2) for n rows of k rays. One
+                (x, y) serves every ray, (n, 2) every ray of its row, and an axis of length 1 is
+                repeated.
+            ends: Where they end, in any of the same shapes.
+            collision_mask: The bits of the collision layers to hit.
+            ignore: A body that every ray passes through, or a batch of n bodies, of which the rays
+                of row i pass through body i.
+
+        Returns:
+            Arrays with an entry for each ray.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: A point or the mask is out of range, the shapes do not match, or `ignore`
+                is another world's or has the wrong length.
+        """
+        starts, ends = checked_points("starts", starts), checked_points("ends", ends)
+        mask = checked_bits("collision_mask", collision_mask)
+        if not isinstance(ignore, Bodies | Body | None):
+            raise TypeError(f"ignore must be a Body, Bodies or None, not {checks.show(ignore)}")
+        ignored, size = self._name_of(ignore), len(ignore) if isinstance(ignore, Bodies) else None
+        return RayHits(
+            *_rays.cast_batch(self._registry.collector, starts, ends, mask, ignored, size)
         )
+
+    def _name_of(self, ignore: Bodies | Body | None) -> tuple[int, int] | None:
+        """The serial and row of a body, or of a batch's first. None if it has been removed."""
+        if ignore is None or ignore.removed:
+            return None
+        if (ignore.world if isinstance(ignore, Body) else ignore._world) is not self:
+            raise ValueError(f"ignore must be a body of this world, not {ignore}")
+        return name_of(ignore) if isinstance(ignore, Body) else (ignore._serial, 0)
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
         """List the tiles that a rect overlaps, with a shape or not.

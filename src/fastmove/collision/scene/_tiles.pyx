@@ -2,9 +2,10 @@
 
 cimport cython
 
+from fastmove._base._points cimport Point, read_point
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
-from fastmove.collision.scene._fixed_point cimport FIXED_ONE, box_of
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, to_fixed
 
 import numpy as np
 
@@ -53,6 +54,39 @@ cdef class Tiles:
         """The columns and the rows that a rect overlaps."""
         cdef Box cells = cells_under(&self.grid, box_of(x, y, width, height))
         return range(cells.left, cells.right), range(cells.top, cells.bottom)
+
+    def cell_at(self, point):
+        cdef Point at = read_point("point", point)
+        return (
+            any_cell_at(&self.grid.columns, to_fixed(at.x)),
+            any_cell_at(&self.grid.rows, to_fixed(at.y)),
+        )
+
+    def ids_at(self, points, int64_t outside):
+        """The id under each of a contiguous array of checked points."""
+        result = np.empty(points.shape[:points.ndim - 1], dtype=np.int64)
+        cdef const TileGrid* grid = &self.grid
+        cdef const Point* places = <Point*>address(points)
+        cdef int64_t* ids = <int64_t*>address(result)
+        cdef Py_ssize_t count = result.size, number
+        cdef Box bounds = grid.bounds
+        cdef FixedVec at
+        for number in range(count):
+            at = FixedVec(to_fixed(places[number].x), to_fixed(places[number].y))
+            if bounds.left <= at.x < bounds.right and bounds.top <= at.y < bounds.bottom:
+                ids[number] = grid.ids[
+                    cell_at(&grid.rows, at.y) * grid.columns.count + cell_at(&grid.columns, at.x)
+                ]
+            else:
+                ids[number] = outside
+        return result
+
+
+cdef int64_t any_cell_at(const TileAxis* axis, int64_t place) noexcept:
+    """As `cell_at`, but exact however far off the layer, where its short cut is not."""
+    cdef TileAxis general = axis[0]
+    general.simple = False
+    return cell_at(&general, place)
 
 
 cdef TileAxis new_tile_axis(double origin, double size, int32_t count) noexcept:
