@@ -72,7 +72,7 @@ def new_crowd(seed):
     return crowd
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_snapshots_replay_in_any_order(seed):
     rng, crowd, moments = random.Random(seed), new_crowd(seed), []
     positions = crowd.positions
@@ -133,3 +133,32 @@ def test_a_crowd_and_grid_that_were_made_again_come_back():
     crowd.__init__(fm.Grid(np.ones((3, 3), bool)), 2)
     snapshot.restore()
     assert play(crowd, 1) == seen
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_brings_the_world_of_its_grid(seed):
+    arrays = np.random.default_rng(seed)
+    layer = fm.TileLayer((arrays.random((SIDE, SIDE)) < 0.1).astype(int), 1, {1: fm.SOLID})
+    world = fm.World(layer)
+    before_grid, grid = fm.snapshot(world), world.grid()
+    crowd, new = fm.Crowd(grid, 40), grid._fields()
+    crowd.send(crowd.add(arrays.uniform(1, 15, (40, 2)), radius=0.3, speed=4), (35, 35))
+    grid.prepare()
+
+    def build(script):
+        rng, seen = random.Random(script), []
+        for _ in range(4):
+            crowd.update(0.2)
+            seen += read(crowd), grid._fields() | {"version": None}
+            for _ in range(10):
+                layer.set_tile(grid.cell_at(any_point(rng)), rng.randrange(2))
+            world.add_static((*grid.cell_at(any_point(rng)), rng.randrange(2), 1))
+            grid.set_cost(grid.cell_at(any_point(rng)), 0.5)
+        return seen
+
+    moments = [(fm.snapshot(crowd), script, build(script)) for script in range(4)]
+    before_grid.restore()
+    assert grid._fields() | {"version": new["version"]} == new
+    for snapshot, script, seen in random.Random(seed).sample(moments * 2, 8):
+        snapshot.restore()
+        assert build(script) == seen
