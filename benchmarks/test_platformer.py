@@ -1,4 +1,6 @@
-"""`Platformer.update` against arcade's `PhysicsEnginePlatformer.update`, on one level."""
+"""One `Platformer` against arcade's `PhysicsEnginePlatformer`, and a batch against bare bodies."""
+
+import dataclasses
 
 import numpy as np
 import pytest
@@ -12,6 +14,15 @@ STEPS = 2000
 TUNING = fm.PlatformerTuning().scaled(stages.TILE / 32)
 SUBJECT, OURS = "Platformer", "`Platformer.update`"
 WALLS = {"arcade, a sprite per tile": stages.wall_tiles, "arcade, merged runs": stages.wall_runs}
+
+HEROES, BATCH_STEPS = 4000, 100
+BATCH, BARE, PLAIN = "Heroes in a batch", "`Bodies.move_and_slide`", "`Platformers.update`"
+BATCH_TUNINGS = {
+    PLAIN: TUNING,
+    "The same, with air jumps and wall moves": dataclasses.replace(
+        TUNING, air_jumps=1, wall_slide_speed=50, wall_jump=(100, 250), inherit_speed=True
+    ),
+}
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +66,47 @@ def test_arcade(measure, course, name):
     check(tiles, centers, tolerance=0.5)
 
 
+def test_bare_bodies(measure):
+    stage = stages.make_stage(HEROES)
+
+    def play(bodies):
+        for velocities in stage.velocities:
+            bodies.velocities = velocities
+            for _ in range(stages.BURST):
+                bodies.move_and_slide(stages.STEP, gravity=stages.GRAVITY)
+        return bodies.positions
+
+    def setup():
+        return stages.make_world(stage.tiles).add_bodies(stage.starts, stages.BODY_SIZE)
+
+    stages.check_clear(stage, measure(BATCH, BARE, play, setup=setup, count=stage.moves))
+
+
+@pytest.mark.parametrize("name", BATCH_TUNINGS)
+def test_batch(measure, name):
+    stage, random = stages.make_stage(HEROES), np.random.default_rng(0)
+    moves = random.choice([-1.0, 0, 1], (BATCH_STEPS // 20, HEROES)).repeat(20, axis=0)
+    jumps = (np.arange(BATCH_STEPS)[:, None] + random.integers(64, size=HEROES)) % 64 < 20
+    world = stages.make_world(stage.tiles)
+
+    def play(heroes):
+        for move, jump in zip(moves, jumps, strict=True):
+            heroes.update(stages.STEP, move=move, jump_held=jump)
+        return heroes.bodies.positions
+
+    def setup():
+        return fm.Platformers(world.add_bodies(stage.starts, stages.BODY_SIZE), BATCH_TUNINGS[name])
+
+    centers = measure(BATCH, name, play, setup=setup, count=HEROES * BATCH_STEPS)
+    stages.check_clear(stage, centers)
+    for row in range(0, HEROES, 40):
+        body = world.add_body(stage.starts[row], stages.BODY_SIZE)
+        hero = fm.Platformer(body, BATCH_TUNINGS[name])
+        for move, jump in zip(moves[:, row], jumps[:, row], strict=True):
+            hero.update(stages.STEP, move=move, jump_held=jump)
+        assert body.position == tuple(centers[row])
+
+
 def report(figures):
     speedups = {name: figures[SUBJECT, name] / figures[SUBJECT, OURS] for name in WALLS}
     yield Table(
@@ -66,4 +118,15 @@ def report(figures):
         ],
         f"{STEPS:,} steps of the same running and jumping. arcade's walls are in a spatial hash.",
     )
-    yield Target(f"{OURS} against arcade, at its faster", [*speedups.values()], at_least=8)
+    yield Target(f"{OURS} against arcade, at its faster", [*speedups.values()], at_least=60)
+    steps = {name: figures[BATCH, name] / figures[BATCH, BARE] for name in BATCH_TUNINGS}
+    yield Table(
+        BATCH,
+        ["Step", "Time for each", "In bare steps"],
+        [
+            [BARE, duration(figures[BATCH, BARE]), ""],
+            *([name, duration(figures[BATCH, name]), ratio(steps[name])] for name in steps),
+        ],
+        f"{HEROES:,} heroes, each with random input of its own. Bare bodies fly and fall.",
+    )
+    yield Target(f"{PLAIN}, in bare steps of as many bodies", [steps[PLAIN]], at_most=4)
