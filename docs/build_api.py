@@ -11,6 +11,7 @@ TOPICS = {
     "[Pathfinding](pathfinding.md)": ["paths"],
     "[Collision](collision.md)": ["collision"],
     "[Characters](characters.md)": ["characters"],
+    "[Rewind](rewind.md)": ["_base"],
     "[Groups](groups.md)": ["crowd", "formation"],
     "[Maps](maps.md) and [levels](levels.md)": ["levels"],
     "[Drawing](maps.md#drawing)": ["drawing"],
@@ -18,7 +19,7 @@ TOPICS = {
 # Games get these from other calls, and their constructors are private.
 MADE_BY_THE_LIBRARY = {
     *("Area", "FlowField", "Path", "Route"),
-    *("Bodies", "Body", "Platform", "Static"),
+    *("Bodies", "Body", "Platform", "Snapshot", "Static"),
     *("Level", "LevelLayer", "LevelObject", "Sprite"),
 }
 HEADER = """# API reference
@@ -83,7 +84,7 @@ def entries(thing, *kinds):
 def default(parameter, module):
     """A default as source text, with a private constant replaced by its value."""
     text = str(parameter.default)
-    if re.fullmatch(r"_[A-Z_]+|NO_BOX", text):
+    if re.fullmatch(r"_[A-Z_]+|NO_BOX|DEFAULT_TUNING", text):
         return str(module[text].value)
     return text
 

@@ -3,6 +3,7 @@
 A page's examples run in order, in one namespace.
 """
 
+import copy
 import inspect
 import itertools
 import re
@@ -10,6 +11,7 @@ import shutil
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fastmove as fm
@@ -45,6 +47,39 @@ def run(tmp_path, monkeypatch):
 )
 def test_examples(run, page):
     assert "fm" in run(page, games=False)
+
+
+def test_the_gymnasium_environment_can_be_won(run):
+    page = run(ROOT / "docs" / "learning.md", games=False)
+    runners = page["gym"].wrappers.vector.RecordEpisodeStatistics(page["Runners"](50))
+    seen, _ = runners.reset(seed=0)
+    random, returns = np.random.default_rng(0), []
+    for step in range(1000):
+        if step % 15 == 0:
+            actions = np.column_stack([np.full(50, 2), random.integers(2, size=50)])
+        seen, _, terminated, _, info = runners.step(actions)
+        assert seen in runners.observation_space
+        returns += info["episode"]["r"][terminated].tolist() if terminated.any() else []
+    to_finish = (page["FINISH"] - page["START"][0]) / 32
+    assert min(returns) < to_finish / 2, "some fall into the first pit"
+    assert max(returns) == pytest.approx(to_finish, abs=0.2)
+
+
+def test_rollback_ends_as_if_no_input_had_been_late(run):
+    page, random = run(ROOT / "docs" / "rewind.md", games=False), np.random.default_rng(0)
+    keys = [{"move": move, "jump_held": jump} for move in (-1, 0, 1) for jump in (False, True)]
+    inputs = random.choice(keys, (40, 2)).repeat(5, axis=0)
+    heroes = page["hero"], page["rival"]
+    twins, game = copy.deepcopy(heroes), page["Rollback"](*heroes)
+    for step in range(len(inputs) + 8):
+        if step < len(inputs):
+            game.advance(inputs[step, 0])
+            for twin, pressed in zip(twins, inputs[step], strict=True):
+                twin.update(1 / 60, **pressed)
+        if step >= 8:
+            game.receive(step - 8, inputs[step - 8, 1])
+    assert [hero.body.position for hero in heroes] == [twin.body.position for twin in twins]
+    assert game.history == {}
 
 
 def test_the_pygame_game_can_be_played(run, monkeypatch):
