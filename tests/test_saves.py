@@ -12,6 +12,8 @@ from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
+NOT_IN_RELEASE = {"0.1.0": {fm.Platformers}}
+
 
 @pytest.fixture(scope="module", params=[*RELEASES, "now"])
 def folder(request, tmp_path_factory):
@@ -147,6 +149,15 @@ def test_platformer(load):
     assert set(heights[60:]) == {0}  # the button was already held, so there is no second jump
 
 
+def test_platformers(load, folder):
+    if fm.Platformers in NOT_IN_RELEASE.get(folder.name, ()):
+        pytest.skip("that release had no batches of heroes")
+    heroes, row = load("platformers")
+    assert (heroes.states.tolist(), heroes[0].can_jump, row) == (["jump", "dash"], True, heroes[1])
+    heroes.update(1)
+    assert heroes.bodies.positions.round(3).tolist() == [[8, 14], [39, 14]]
+
+
 def test_formation(load):
     wave, hit = load("formation")
     assert (hit, wave.count) == (fm.Hit(1, 0, 1), 5)
@@ -236,6 +247,8 @@ def test_added_attributes(load):
 )
 def test_subclasses(load, folder, name, classes):
     things = {type(thing).__base__: thing for thing in load(name)}
+    lacking = NOT_IN_RELEASE.get(folder.name, ())
+    classes = [kind for kind in classes if kind.__base__ not in lacking]
     assert [type(thing) for thing in things.values()] == classes
     never_saved = {fm.Formation} if (folder.name, name) == ("0.1.0", "subclasses") else set()
     assert {things[kind].score for kind in things.keys() - never_saved} == {7}
@@ -277,14 +290,15 @@ def test_saves_name_nothing_of_numpy(tmp_path):
 
 def test_the_games_use_every_public_class(tmp_path):
     write(tmp_path)
-    used = {name for _, name in names_in(tmp_path)}
+    used = {name for _, name in names_in(tmp_path, [*GAMES, extras.platformers])}
     used |= {type(part).__name__ for game in GAMES for part in game().values()}
     classes = {name for name in fm.__all__ if isinstance(getattr(fm, name), type)}
-    # A level saves its layers as plain data, and makes its sprites when asked.
-    assert classes - used == {"LevelError", "LevelLayer", "Sprite"}
+    # A level saves its layers as plain data, and makes its sprites when asked. A snapshot is never
+    # saved.
+    assert classes - used == {"LevelError", "LevelLayer", "Snapshot", "Sprite"}
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [*GAMES, extras.platformers])
 def test_a_later_format_is_refused(game, monkeypatch):
     # A status and a named tuple have no format of their own.
     parts = [part for part in game().values() if not isinstance(part, fm.Status | tuple)]

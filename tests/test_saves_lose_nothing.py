@@ -27,7 +27,7 @@ CLASSES = {
     for module in (fm, fm.levels)
     for name in module.__all__
     if isinstance(thing := getattr(module, name), type)
-}
+} - {fm.Snapshot}
 RECORDS = {kind for kind in CLASSES if issubclass(kind, tuple)}
 
 
@@ -85,6 +85,12 @@ def test_every_class_survives(kind, clone):
     twin = clone(thing)
     assert type(twin) is kind
     assert contents(twin) == contents(thing)
+
+
+@all_ways
+def test_a_snapshot_refuses_to_be_saved(clone):
+    with pytest.raises(TypeError, match="Snapshot cannot be pickled or copied"):
+        clone(fm.snapshot(fm.World(floor())))
 
 
 @each(CLOSED)
@@ -281,6 +287,7 @@ PLAYS = {
     fm.Formation: lambda wave: (wave.kill(0), wave.update(2)),
     fm.Grid: build,
     fm.Platformer: crouch_and_run,
+    fm.Platformers: crouch_and_run,
     fm.TileLayer: lambda layer: layer.set_tile((0, 0), 1),
     fm.TopDown: walk,
     fm.Walker: walk,
@@ -290,7 +297,8 @@ PLAYS = {
 
 @each(PLAYS)
 def test_playing_a_shallow_copy_leaves_the_original_alone(kind):
-    thing = next(part for game in GAMES for part in game().values() if type(part) is kind)
+    games = *GAMES, extras.platformers
+    thing = next(part for game in games for part in game().values() if type(part) is kind)
     before, twin = pickle.dumps(thing), copy.copy(thing)
     PLAYS[kind](twin)
     assert pickle.dumps(thing) == before

@@ -22,6 +22,10 @@ def body():
     return fm.World(floor()).add_body((8, 16), 4, anchor="feet")
 
 
+def bodies():
+    return fm.World(floor()).add_bodies([(8, 16), (24, 16)], 4, anchor="feet")
+
+
 def cave():
     with chdir(ROOT):  # a level remembers its path
         return fm.load_level("docs/examples/cave.tmx")
@@ -42,6 +46,7 @@ MAKERS = {
     fm.LevelObject: lambda kind: kind(id=4, rect=(1, 2, 3, 4)),
     fm.Perspective: lambda kind: kind(0, 10, 0.5, 1),
     fm.Platformer: lambda kind: kind(body()),
+    fm.Platformers: lambda kind: kind(bodies()),
     fm.PlatformerTuning: lambda kind: kind(gravity=900),
     fm.Select: lambda kind: kind(type="ledge"),
     fm.Slope: lambda kind: kind(0, 0.5),
@@ -148,6 +153,14 @@ def overriding_subclasses():
     return _scored(OVERRIDING_CLASSES)
 
 
+def platformers():
+    heroes = fm.Platformers(bodies(), fm.PlatformerTuning(air_jumps=1))
+    heroes.update(1 / 60)
+    heroes[1].dash((60, 0), 0.25)
+    heroes.update(1 / 60, jump_held=[True, False])
+    return {"heroes": heroes, "row": heroes[1]}
+
+
 def uniform_grid():
     walkable = np.ones((5, 7), bool)
     walkable[:4, 3] = False
@@ -165,4 +178,5 @@ EXTRAS = (
     subclasses,
     overriding_subclasses,
     uniform_grid,
+    platformers,
 )
