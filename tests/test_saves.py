@@ -12,7 +12,7 @@ from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
-NOT_IN_RELEASE = {"0.1.0": {fm.Platformers}}
+NOT_IN_RELEASE = {"0.1.0": {fm.Platformers, fm.RayHits}}
 
 
 @pytest.fixture(scope="module", params=[*RELEASES, "now"])
@@ -158,6 +158,14 @@ def test_platformers(load, folder):
     assert heroes.bodies.positions.round(3).tolist() == [[8, 14], [39, 14]]
 
 
+def test_ray_hits(load, folder):
+    if fm.RayHits in NOT_IN_RELEASE.get(folder.name, ()):
+        pytest.skip("that release had no batches of rays")
+    [hits] = load("ray_hits")
+    assert (hits.hit.tolist(), hits.fractions.tolist()) == ([True, False], [0.5, 1])
+    assert (hits.points.tolist(), hits.normals.tolist()) == ([[8, 16], [40, 0]], [[0, -1], [0, 0]])
+
+
 def test_formation(load):
     wave, hit = load("formation")
     assert (hit, wave.count) == (fm.Hit(1, 0, 1), 5)
@@ -290,7 +298,7 @@ def test_saves_name_nothing_of_numpy(tmp_path):
 
 def test_the_games_use_every_public_class(tmp_path):
     write(tmp_path)
-    used = {name for _, name in names_in(tmp_path, [*GAMES, extras.platformers])}
+    used = {name for _, name in names_in(tmp_path, [*GAMES, extras.platformers, extras.ray_hits])}
     used |= {type(part).__name__ for game in GAMES for part in game().values()}
     classes = {name for name in fm.__all__ if isinstance(getattr(fm, name), type)}
     # A level saves its layers as plain data, and makes its sprites when asked. A snapshot is never

@@ -4,6 +4,7 @@ import copy
 import pickle
 from functools import partial
 
+import numpy as np
 import pytest
 
 import fastmove as fm
@@ -42,7 +43,7 @@ def example(kind):
         return MAKERS[kind](kind)
     if kind is fm.Sprite:
         return extras.cave().sprites()[0]
-    games = extras.records, extras.level_parts, *GAMES
+    games = extras.records, extras.level_parts, extras.ray_hits, *GAMES
     return next(part for game in games for part in game().values() if type(part) is kind)
 
 
@@ -50,6 +51,8 @@ def contents(thing):
     """What fastmove keeps in an object, in a form that can be compared."""
     if isinstance(thing, tuple):
         return [contents(part) for part in thing]
+    if isinstance(thing, np.ndarray):
+        return thing.tolist()
     if isinstance(thing, fm.LevelError):
         return thing.args
     if isinstance(thing, fm.LevelLayer):

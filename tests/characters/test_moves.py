@@ -485,7 +485,8 @@ def test_a_reset_hero_is_a_new_one(random, seed):
 
 def test_scaled_multiplies_the_wall_moves_and_leaves_counts_and_ratios():
     scaled = asdict(EVERY_MOVE.scaled(0.5))
-    same = ["coyote_time", "jump_buffer", "crouch_height", "air_jumps", "air_control", "inherit_speed"]
+    times = "coyote_time", "jump_buffer"
+    same = *times, "crouch_height", "air_jumps", "air_control", "inherit_speed"
     for name, value in asdict(EVERY_MOVE).items():
         assert np.array_equal(scaled[name], np.multiply(value, 1 if name in same else 0.5)), name
     plain = fm.PlatformerTuning().scaled(2)

@@ -87,8 +87,12 @@ def test_the_views_are_live_and_read_only():
 
 @pytest.mark.parametrize(
     "make",
-    [list, tuple, np.float32, np.int8, lambda values: np.repeat(values, 2)[::2]]
-    + [lambda values: np.array(values, ">i4"), lambda values: np.array(values[::-1])[::-1]],
+    [
+        *(list, tuple, np.float32, np.int8),
+        lambda values: np.repeat(values, 2)[::2],
+        lambda values: np.array(values, ">i4"),
+        lambda values: np.array(values[::-1])[::-1],
+    ],
 )
 def test_inputs_of_any_layout(make):
     heroes = standing()

@@ -161,6 +161,10 @@ def platformers():
     return {"heroes": heroes, "row": heroes[1]}
 
 
+def ray_hits():
+    return {"hits": fm.World(floor()).raycasts([(8, 0), (8, 0)], [(8, 32), (40, 0)])}
+
+
 def uniform_grid():
     walkable = np.ones((5, 7), bool)
     walkable[:4, 3] = False
@@ -179,4 +183,5 @@ EXTRAS = (
     overriding_subclasses,
     uniform_grid,
     platformers,
+    ray_hits,
 )
