@@ -173,6 +173,20 @@ def test_taking_a_snapshot_changes_nothing():
         assert game.play(seed, 2) == twin.play(seed, 2)
 
 
+def test_a_rider_lifted_by_another_platform_is_carried_after_a_restore_or_a_load():
+    world = fm.World()
+    cart, lift = world.add_platform((0, 0, 40, 4)), world.add_platform((0, 1, 40, 4), one_way=True)
+    rider = stand(world, 20, 0, 8)
+    rider.vy = 60
+    rider.move_and_slide(DT)
+    lift.move((0, -5))
+    moment, twins = fm.snapshot(world), pickle.loads(pickle.dumps((cart, rider)))
+    for platform, body in (cart, rider), (cart, rider), twins:
+        platform.move((3, 0))
+        assert body.feet == (23, -4)
+        moment.restore()
+
+
 def test_a_flipped_tile_comes_back_flipped():
     layer = fm.TileLayer([[1, 1]], 16, {1: fm.Slope(0, 1), (1, 4): fm.Slope(1, 0)}, flips=[[0, 4]])
     world = fm.World(layer)
