@@ -187,6 +187,24 @@ def test_a_rider_lifted_by_another_platform_is_carried_after_a_restore_or_a_load
         moment.restore()
 
 
+def test_a_stacked_body_stops_being_crushed_whether_or_not_it_was_saved():
+    world = fm.World()
+    world.add_static((40, -20, 8, 20))
+    stand(world, 30, 8, (20, 8), solid=True)
+    crate, wedge = stand(world, 35, 0, 10, pushable=True), stand(world, 25, 0, 10, pushable=True)
+    ram = world.add_platform((10, -8, 10, 4))
+    ram.move((2, 0)), ram.move((-9, 0))
+
+    def crushed_after_a_step(body):
+        body.vy = 60
+        body.move_and_slide(DT)
+        return body.crushed
+
+    assert (crushed_after_a_step(crate), wedge.crushed) == (True, True)
+    twin = pickle.loads(pickle.dumps(crate))
+    assert [crushed_after_a_step(body) for body in (twin, crate)] == [False, False]
+
+
 def test_a_flipped_tile_comes_back_flipped():
     layer = fm.TileLayer([[1, 1]], 16, {1: fm.Slope(0, 1), (1, 4): fm.Slope(1, 0)}, flips=[[0, 4]])
     world = fm.World(layer)
