@@ -62,6 +62,8 @@ cdef class Hero:
             self.velocity.y += self.lift
         memcpy(progress.state, STATE_NAMES[self.choose_state()], sizeof(progress.state))
         self.remember_body()
+        if self.body.carrier >= 0:
+            self.store.options[self.row].shifted = Point(0, 0)
         return 0
 
     cdef int renew(self) except -1:
@@ -71,7 +73,7 @@ cdef class Hero:
         memset(progress, 0, sizeof(Progress))
         progress.standing_size = Point(max(size.x, MIN_SIZE), max(size.y, MIN_SIZE))
         progress.since_floor = progress.since_wall = progress.since_press = INFINITY
-        progress.facing = 1
+        progress.facing, self.store.options[self.row].shifted = 1, Point(0, 0)
         memcpy(progress.state, STATE_NAMES[<int>IDLE], sizeof(progress.state))
         self.remember_body()
         return 0
@@ -145,13 +147,16 @@ cdef class Hero:
     cdef inline void measure_platform(self, double dt) noexcept:
         """Its speed is how far it has carried the body since the last move, over `dt`."""
         cdef Point* speed = &self.progress.platform_speed
-        cdef const Point* center = &self.store.positions[self.row]
+        cdef Point moved
         self.was_carried, self.lift = self.body.on_floor, 0
         if not self.tuning.inherit_speed or (self.was_carried and self.body.carrier < 0):
             speed[0] = Point(0, 0)
         elif self.was_carried:
-            speed.x = clamp((center.x - self.body.last_end.x) / dt, MAX_PLATFORM_SPEED)
-            speed.y = min(clamp((center.y - self.body.last_end.y) / dt, MAX_PLATFORM_SPEED), 0.0)
+            moved = self.store.positions[self.row]
+            moved.x -= self.body.last_end.x + self.store.options[self.row].shifted.x
+            moved.y -= self.body.last_end.y + self.store.options[self.row].shifted.y
+            speed.x = clamp(moved.x / dt, MAX_PLATFORM_SPEED)
+            speed.y = min(clamp(moved.y / dt, MAX_PLATFORM_SPEED), 0.0)
 
     cdef inline int step(self, double dt) except -1:
         cdef Point previous

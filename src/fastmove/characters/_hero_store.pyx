@@ -76,6 +76,7 @@ cdef class HeroStore:
     cdef readonly dict columns  # read-only views of that array, by field
     cdef Progress* progress
     cdef list tunings  # a CompiledTuning each
+    cdef readonly dict own_states  # by number: what a game set, which shows while `state` is empty
     cdef Hero hero
 
     def __cinit__(
@@ -89,7 +90,7 @@ cdef class HeroStore:
             name: read_only(self.progress_array[name])
             for name in ("state", "facing", "jumped", "landed")
         }
-        self.hero = Hero()
+        self.own_states, self.hero = {}, Hero()
         self.hero.store = bodies
 
     cdef inline bint is_live(self, Py_ssize_t number) noexcept:
@@ -120,15 +121,13 @@ cdef class HeroStore:
     def take_bodies(self):
         """Start each hero at its body's present size."""
         cdef Py_ssize_t number
-        for number in range(self.count):
-            self.progress[number].standing_size = Point(MIN_SIZE, MIN_SIZE)
-            if self.is_live(number):
-                self.point_at(number)
-                self.hero.progress.standing_size = Point(
-                    2 * to_units(self.hero.body.half.x), 2 * to_units(self.hero.body.half.y)
-                )
-                self.hero.renew()
-                self.hero.body.floating, self.hero.body.version = False, OUTDATED
+        for number in range(min(self.count, self.bodies.count - self.first)):
+            self.point_at(number)  # a removed one too, since a snapshot may bring it back
+            self.hero.progress.standing_size = Point(
+                2 * to_units(self.hero.body.half.x), 2 * to_units(self.hero.body.half.y)
+            )
+            self.hero.renew()
+            self.hero.body.floating, self.hero.body.version = False, OUTDATED
 
     def update_one(self, Py_ssize_t number, dt, move, jump_held, run, crouch, climb):
         cdef double seconds = read_number("dt", dt, 0, MAX_SECONDS)
@@ -183,7 +182,8 @@ cdef class HeroStore:
             self.live_hero(numbers[place]).respawn(Point(feet[place, 0], feet[place, 1]))
 
     def can_jump(self, Py_ssize_t number):
-        return self.live_hero(number).can_jump()
+        cdef Hero hero = self.live_hero(number)
+        return is_active(self.bodies, hero.row) and hero.can_jump()
 
     def wall_side(self, Py_ssize_t number):
         return self.live_hero(number).wall_side()
@@ -197,16 +197,18 @@ cdef class HeroStore:
             self.tunings[range(self.count)[number]] = compiled
 
     def capture(self):
-        return (<char*>self.progress)[:self.count * sizeof(Progress)], self.tunings.copy()
+        progress = (<char*>self.progress)[:self.count * sizeof(Progress)]
+        return progress, self.tunings.copy(), self.own_states.copy()
 
     def restore(self, tuple captured):
         cdef bytes progress = captured[0]
         memcpy(self.progress, <char*>progress, len(progress))
-        self.tunings = captured[1].copy()
+        self.tunings, self.own_states = captured[1].copy(), captured[2].copy()
 
     def saved(self):
         return {
             "tunings": [each.source for each in self.tunings],
+            "own_states": self.own_states.copy(),
             "progress": {name: state.packed(self.progress_array[name]) for name in PROGRESS.names},
         }
 
@@ -225,7 +227,7 @@ cdef class HeroStore:
             and all([(progress[name] >= 0).all() for name in _TIMES])
         ):
             raise ValueError("the saved hero is damaged: a size, speed or time is out of range")
-        self.progress_array[:] = progress
+        self.progress_array[:], self.own_states = progress, dict(saved["own_states"])
 
 
 cdef inline int drive(Hero hero, double dt) except -1:

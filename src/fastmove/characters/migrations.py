@@ -26,6 +26,6 @@ def platformer_from_1(hero: object, saved: State) -> None:
         "left_velocity": velocity,
         "since_wall": math.inf,
     }
-    attributes["_own_state"] = attributes.pop("state")  # which shows while the row has none
+    saved["own_states"] = {0: attributes.pop("state")}  # which shows while the row has none
     saved["body"], saved["tunings"] = attributes.pop("_body"), [attributes.pop("_tuning")]
     saved["progress"] = {name: packed(np.array(value)) for name, value in progress.items()}

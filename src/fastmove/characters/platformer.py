@@ -36,7 +36,6 @@ class Platformer(Controller):
     __module__ = "fastmove"
     _OWN = frozenset({"_body", "_store", "_number"})
     _MIGRATIONS = (migrations.platformer_from_1,)
-    _own_state: Any = "idle"  # what the game last set `state` to
 
     def __init__(self, body: Body, tuning: PlatformerTuning = DEFAULT_TUNING) -> None:
         if checks.instance("body", body, Body).removed:
@@ -60,12 +59,12 @@ class Platformer(Controller):
         It is "idle", "walk", "run", "skid", "jump", "fall", "crouch", "climb", "wall_slide" or
         "dash".
         """
-        state: PlatformerState = self._store.columns["state"].item(self._number) or self._own_state
-        return state
+        state: PlatformerState = self._store.columns["state"].item(self._number)
+        return state or self._store.own_states[self._number]
 
     @state.setter
     def state(self, value: Any) -> None:
-        self._own_state = value
+        self._store.own_states[self._number] = value
         self._write("state", "")
 
     @property
@@ -205,14 +204,12 @@ class Platformer(Controller):
         """
         self._store.update_one(self._number, dt, move, jump_held, run, crouch, climb)
 
-    def _capture(self) -> tuple[HeroStore, Any, Any]:
-        return self._store, self._store.capture(), self._own_state
+    def _capture(self) -> tuple[HeroStore, Any]:
+        return self._store, self._store.capture()
 
-    def _restore(self, captured: tuple[HeroStore, Any, Any]) -> None:
-        store, progress, own_state = captured
+    def _restore(self, captured: tuple[HeroStore, Any]) -> None:
+        store, progress = captured
         store.restore(progress)
-        if own_state is not self._own_state:
-            self._own_state = own_state
 
     def _fields(self) -> State:
         return {"body": self._body, **self._store.saved()}

@@ -14,6 +14,7 @@ from fastmove._base.types import BoolArray
 from fastmove.characters._hero_store import HeroStore
 from fastmove.characters.platformer import DEFAULT_TUNING, Platformer
 from fastmove.characters.tuning import PlatformerTuning
+from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 
 
@@ -39,13 +40,10 @@ class Platformers(Restorable):
 
     def __init__(self, bodies: Bodies, tuning: PlatformerTuning = DEFAULT_TUNING) -> None:
         checks.instance("bodies", bodies, Bodies)._check_live()
-        self._assemble(bodies, len(bodies), tuning)
-        self._store.take_bodies()
-
-    def _assemble(self, bodies: Bodies, count: int, tuning: PlatformerTuning) -> None:
-        self._store = HeroStore(bodies._own_store, 0, bodies._serial, count, tuning)
+        self._store = _new_store(bodies, len(bodies), tuning)
         self._bodies, self._tuning = bodies, tuning
         self._rows: dict[int, _Row] = {}
+        self._store.take_bodies()
 
     @property
     def bodies(self) -> Bodies:
@@ -151,33 +149,49 @@ class Platformers(Restorable):
         store.restore(progress)
 
     def _fields(self) -> State:
-        return {"bodies": self._bodies, "tuning": self._tuning, **self._store.saved()}
+        own = {"bodies": self._bodies, "tuning": self._tuning, "rows": list(self._rows)}
+        return own | self._store.saved()
 
     def _load(self, fields: State) -> None:
-        bodies = checks.instance("the saved bodies", fields["bodies"], Bodies)
-        self._assemble(bodies, len(fields["tunings"]), fields["tuning"])
-        self._store.load(fields)
+        self._load_store(checks.instance("the saved bodies", fields["bodies"], Bodies), fields)
+        self._rows = {row: _Row(self, range(len(self))[row]) for row in fields["rows"]}
+
+    def _load_store(self, bodies: Bodies, fields: State) -> None:
+        store = _new_store(bodies, len(fields["tunings"]), fields["tuning"])
+        store.load(fields)
+        self._bodies, self._tuning, self._store = bodies, fields["tuning"], store
 
     def _parts(self) -> list[Any]:
         return list(self._rows.values())
 
     def __copy__(self) -> Self:
         """The copy drives its own bodies, in a shallow copy of the world."""
-        world = self._bodies._world
-        shared = [self._tuning, *self._store.saved()["tunings"], *vars(self).values()]
-        memo = {id(each): each for each in shared if each is not self._bodies}
-        return copy.deepcopy(self, memo | {id(world): copy.copy(world)})
+        twin, world = super().__copy__(), copy.copy(self._bodies._world)
+        twin._load_store(world._saved_part("Bodies", self._bodies._serial), self._fields())
+        return twin
+
+
+def _new_store(bodies: Bodies, count: int, tuning: PlatformerTuning) -> HeroStore:
+    return HeroStore(bodies._own_store, 0, bodies._serial, count, tuning)
 
 
 class _Row(Platformer):
     """One hero of a batch, which is saved and snapshotted with the batch."""
 
-    _OWN = Platformer._OWN | {"_batch"}
+    _OWN = frozenset({"_batch", "_number"})
 
     def __init__(self, batch: Platformers, row: int) -> None:
-        self._batch, self._store, self._number = batch, batch._store, row
-        bodies = batch.bodies
-        self._body = bodies._world._saved_part("Body", bodies._serial, row)
+        self._batch, self._number = batch, row
+
+    @property
+    def _store(self) -> HeroStore:  # type: ignore[override]
+        return self._batch._store
+
+    @property
+    def _body(self) -> Body:  # type: ignore[override]
+        bodies = self._batch.bodies
+        body: Body = bodies._world._saved_part("Body", bodies._serial, self._number)
+        return body
 
     def _dependencies(self) -> tuple[Platformers]:
         return (self._batch,)

@@ -19,6 +19,7 @@ _BODY_OPTIONS_OF_1 = {
         "solid": False,
         "pushable": False,
         "touched": (-3, 0),  # no source
+        "shifted": 0,
         "carrier_row": 0,
     }.items()
 }

@@ -15,7 +15,10 @@ _FIELDS = (
     *("on_floor", "on_wall", "on_ceiling", "push_failed", "floating", "dropping", "removed"),
 )
 # Likewise. A step height is in the same units, or -1 for the default.
-_OPTIONS = ("step_height", "max_slope", "layer", "solid", "pushable", "touched", "carrier_row")
+_OPTIONS = (
+    *("step_height", "max_slope", "layer", "solid", "pushable"),
+    *("touched", "shifted", "carrier_row"),
+)
 
 
 def save_bodies(table: BodyTable, serial: int) -> state.State | None:

@@ -28,7 +28,7 @@ cdef class EditLog:
     cdef int32_t last_pages[<int>PAGE_KINDS]  # of each kind, the last that this edit has recorded
 
     cdef object mark(self)
-    cdef dict rewind(self, object mark)
+    cdef int rewind(self, object mark, dict pages) except -1
     cdef bint begin_edit(self) except -1
     cdef int record_wall(self, Cell cell, bint will_open, Landmarks landmarks) except -1
     cdef int record_cost(self, Cell cell, double new_cost, Landmarks landmarks) except -1

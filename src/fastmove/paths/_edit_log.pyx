@@ -34,11 +34,10 @@ cdef class EditLog:
             self.undo_log = UndoLog()
         return self.undo_log.mark()
 
-    cdef dict rewind(self, object mark):
-        """Take the log to a mark, and give the pages that the caller must write to follow it."""
-        pages = {}
+    cdef int rewind(self, object mark, dict pages) except -1:
+        """Take the log to a mark, and add the pages that the caller must write to follow it."""
         self.undo_log.rewind(mark, partial(gather_pages, self, pages))
-        return pages
+        return 0
 
     cdef bint begin_edit(self) except -1:
         """Say whether this edit has to be recorded."""

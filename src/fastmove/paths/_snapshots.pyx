@@ -42,10 +42,19 @@ cdef class MapSnapshot:
         self.least, self.scale, self.are_whole = costs.least, costs.scale, costs.are_whole
 
     def restore(self):
+        pages = {}
+        try:
+            self.nav_map.edit_log.rewind(self.mark, pages)
+        except KeyboardInterrupt:  # the log has moved and the map has not, so finish first
+            self.nav_map.edit_log.rewind(self.mark, pages)
+            self.write(pages)
+            raise
+        self.write(pages)
+
+    cdef int write(self, dict pages) except -1:
         cdef NavMap nav_map = self.nav_map
         cdef int64_t edit_count = nav_map.edit_count
         cdef PageKind kind
-        pages = nav_map.edit_log.rewind(self.mark)
         nav_map.landmarks = None  # envelopes have pages of their own
         for (kind, page, landmarks), contents in pages.items():
             if kind == WALLS:
@@ -61,6 +70,7 @@ cdef class MapSnapshot:
         nav_map.passages.attach(nav_map.base_map.bit_grid)
         nav_map.landmarks = self.landmarks
         nav_map.version += nav_map.edit_count != edit_count
+        return 0
 
 
 def clear_all_but_walls(NavMap nav_map not None):

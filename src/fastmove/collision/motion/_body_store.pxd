@@ -63,6 +63,7 @@ cdef struct BodyOptions:  # the rest of a body, which the tile sweep never reads
     int64_t step_height  # or DEFAULT_STEP
     double max_slope
     BodyName touched
+    Point shifted        # by the game while it was carried, until a controller clears this
     int32_t carrier_row  # within its batch, if its carrier is a body
     int32_t entry        # in the scene's solid bodies or its others; or NO_ENTRY
     uint32_t layer

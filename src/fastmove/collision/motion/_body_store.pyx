@@ -38,6 +38,7 @@ cdef object BODY_OPTIONS = np.dtype(
         ("step_height", "i8"),
         ("max_slope", "f8"),
         ("touched", "i8", 2),
+        ("shifted", "f8", 2),
         ("carrier_row", "i4"),
         ("entry", "i4"),
         ("layer", "u4"),

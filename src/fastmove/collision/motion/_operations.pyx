@@ -64,6 +64,9 @@ cdef bint shift(BodyStore store, Py_ssize_t row, FixedVec offset) except -1:
     if store.states[row].embedded:
         return False
     cdef Stops stops = sweep_by(store, &mover, offset, SHIFTED)
+    if store.states[row].carrier >= 0:
+        store.options[row].shifted.x += to_units(mover.at.x) - store.positions[row].x
+        store.options[row].shifted.y += to_units(mover.at.y) - store.positions[row].y
     put(store, row, mover.at)
     store.states[row].version = OUTDATED
     return not (is_blocked(stops) or stops.x.deflected or stops.y.deflected)

@@ -333,8 +333,8 @@ def init_rows(
     cdef double squeeze_speed = options.squeeze_speed or 0
     cdef BodyOptions shared = BodyOptions(
         DEFAULT_STEP if options.step_height is None else to_fixed(options.step_height),
-        options.max_slope, BodyName(NO_SOURCE, 0), 0, NO_ENTRY, options.collision_layer,
-        options.solid, options.pushable, False, False,
+        options.max_slope, BodyName(NO_SOURCE, 0), Point(0, 0), 0, NO_ENTRY,
+        options.collision_layer, options.solid, options.pushable, False, False,
     )
     cdef Py_ssize_t number, row
     cdef BodyState* state
