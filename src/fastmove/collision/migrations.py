@@ -37,6 +37,7 @@ def world_from_1(world: Any, saved: State) -> None:
         saved["batch_classes"] = {
             each["serial"]: Bodies for each in saved["bodies"] if not each["single"]
         }
+        saved["greatest_lift"] = 0
         saved["outdated_grids"] = True  # a line on a border closed a cell, and not a step
     if "attributes" in saved:  # the second, which also held the attributes of the grids
         for updater, grid in zip(world._registry.grid_updaters, saved.pop("grids"), strict=False):

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from fastmove._base import state
 from fastmove._base.types import BoolArray, Cell, FloatArray, Point
 from fastmove.collision.tile_layer import TileLayer
 
@@ -62,6 +63,15 @@ class RayHits(NamedTuple):
     fractions: FloatArray
     points: FloatArray
     normals: FloatArray
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        saved = state.stamped(arrays=[state.packed(array) for array in self])
+        return self._restored, (saved,), getattr(self, "__dict__", None)
+
+    @classmethod
+    def _restored(cls, saved: state.State) -> "RayHits":
+        """This method's name is part of the saved format."""
+        return cls._make(map(state.unpacked, state.upgraded(cls, saved)["arrays"]))
 
 
 class Tile(NamedTuple):

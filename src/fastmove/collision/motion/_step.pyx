@@ -116,7 +116,7 @@ cdef inline bint stay_stacked(BodyStore store, Py_ssize_t row) except -1:
         and record_supports(store, row)
     ):
         return False
-    state.stops.x.direction = state.stops.x.deflected = 0
+    state.stops.x.direction = state.stops.x.deflected = state.crushed = 0
     velocity.y = 0
     return True
 
