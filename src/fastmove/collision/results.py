@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastmove._base import state
 from fastmove._base.types import BoolArray, Cell, FloatArray, Point
 from fastmove.collision.tile_layer import TileLayer
@@ -65,7 +67,7 @@ class RayHits(NamedTuple):
     normals: FloatArray
 
     def __reduce__(self) -> tuple[Any, ...]:
-        saved = state.stamped(arrays=[state.packed(array) for array in self])
+        saved = state.stamped(arrays=[state.packed(np.asarray(each)) for each in self])
         return self._restored, (saved,), getattr(self, "__dict__", None)
 
     @classmethod
