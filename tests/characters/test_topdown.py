@@ -6,7 +6,7 @@ import pytest
 
 import fastmove as fm
 from tests.collision.oracle import Level
-from tests.collision.scenes import DT, world_of
+from tests.collision.scenes import DT, rates, world_of
 
 
 def hero_in(world, position, size, speed=240, **options):
@@ -133,3 +133,98 @@ def test_a_walk_that_a_platform_bars_is_given_up():
     hero = hero_in(world, (8, 8), 16)
     hero.walk_to((72, 8))
     assert (push(hero, None, 70), hero.stuck, hero.waypoints) == ((24, 8), True, [])
+
+
+@pytest.mark.parametrize("tiles", [0.3, 1, 1.7, 5, 100])
+def test_long_steps_keep_to_the_route(random, tiles):
+    for _ in range(100):
+        tile = random.choice([16, 20.3])
+        walls = [[int(random.random() < 0.25) for _ in range(12)] for _ in range(12)]
+        walls[5][5] = 0
+        world = fm.World(fm.TileLayer(walls, tile, {1: fm.SOLID}), bounded=True)
+        size = tile * random.choice([0.1, 0.75, 0.97, 1])
+        hero = hero_in(world, (5.5 * tile, 5.5 * tile), size, tiles * tile / DT)
+        route = hero.walk_to((random.uniform(0, 12 * tile), random.uniform(0, 12 * tile)))
+        along = np.cumsum([0, *np.hypot(*np.diff(route.points, axis=0).T)])
+        for step in range(1, 2 + int(route.length / tiles / tile)):
+            expected = [np.interp(step * tiles * tile, along, axis) for axis in route.points.T]
+            assert push(hero, None, 1) == pytest.approx(expected, abs=1e-3)
+        assert push(hero, None, 1) == pytest.approx(route[-1], abs=1e-6)
+        assert (hero.waypoints, hero.stuck) == ([], False)
+
+
+@pytest.mark.parametrize("off", [-(2**-24), 2**-24])
+def test_a_corridor_of_its_own_width_is_entered_from_a_rounding_error_away(off):
+    hero = hero_in(world_of("... #.# #.#"), (24 + off, 8), 16)
+    hero.walk_to((24, 40))
+    assert push(hero, None, 10) == (24, 40)
+
+
+def test_a_fast_walk_shows_its_whole_velocity():
+    hero = hero_in(world_of("." * 9), (8, 8), 8, 2000)
+    hero.walk_to((136, 8))
+    hero.update(DT)
+    assert hero.body.velocity == (2000, 0)
+
+
+@pytest.mark.parametrize("corner", [-(2**24), 2**24])
+def test_a_walk_from_the_limit_on_coordinates(corner):
+    world = world_of("..", origin=(-corner / 2, 0))
+    hero = hero_in(world, (corner, corner), 8, 1e12)
+    hero.walk_to((8 - corner / 2, 8))
+    assert push(hero, None, 3) == (8 - corner / 2, 8)
+
+
+@rates
+@pytest.mark.parametrize(("direction", "end"), [(None, (-75, 25)), ((1, 0), (165, 25))])
+def test_a_knock_back_adds_the_same_distance_at_any_rate(hz, direction, end):
+    hero = hero_in(fm.World(), (0, 0), 10)
+    hero.knock_back((-600, 200), 0.25)
+    for _ in range(hz):
+        hero.update(1 / hz, direction)
+    assert hero.body.position == pytest.approx(end, abs=1e-4)
+    assert hero.facing == (direction or (0, 1))
+
+
+def test_a_knock_back_fades_evenly_and_a_new_one_replaces_it():
+    hero = hero_in(fm.World(), (0, 0), 10)
+    hero.knock_back((80, 0), 1)
+    for speed in 70, 50, 30:
+        hero.update(0.25)
+        assert hero.body.vx == pytest.approx(speed)
+    hero.knock_back((0, 80), 0)
+    assert push(hero, None) == (37.5, 0)
+
+
+@rates
+def test_a_walk_carries_on_after_a_knock_back(hz):
+    hero = hero_in(world_of("." * 20), (100, 8), 8, 60)
+    hero.walk_to((200, 8))
+    hero.knock_back((-600, 0), 0.25)
+    for x in 85, 145, 200:
+        for _ in range(hz):
+            hero.update(1 / hz)
+        assert hero.body.position == pytest.approx((x, 8), abs=1e-4)
+
+
+@pytest.mark.parametrize("velocity", [(0, 300), (-300, 0), (300, 300)])
+def test_a_knock_back_neither_ends_a_walk_nor_makes_it_stuck(velocity):
+    hero = hero_in(world_of("..... .###. .....", bounded=True), (8, 8), 8, 60)
+    hero.walk_to((9, 8))
+    hero.knock_back(velocity, 3)
+    assert push(hero, None, 400) == (9, 8)
+    assert (hero.waypoints, hero.stuck) == ([], False)
+
+
+def test_a_call_that_raises_leaves_a_knock_back_as_it_was():
+    hero = hero_in(world_of("....."), (8, 8), 8)
+    hero.walk_to((72, 8))
+    hero.knock_back((9, 9), 1)
+    hero.body.remove()
+    before = pickle.dumps(hero)
+    with pytest.raises(ValueError, match="seconds"):
+        hero.knock_back((1, 1), -1)
+    for direction in None, (1, 0):
+        with pytest.raises(ValueError, match="removed"):
+            hero.update(DT, direction)
+    assert pickle.dumps(hero) == before

@@ -1,23 +1,28 @@
 """A fixed time step for physics, whatever the frame rate."""
 
 import copy
+import math
 from collections.abc import Iterator
 from typing import Self
 
 from fastmove._base import checks
-from fastmove._base.state import Saved
+from fastmove._base.snapshots import Restorable
 from fastmove.characters.buttons import Buttons
 
 _ROUNDING = 1e-9  # of a step: six frames of 1/360 s come to a little less than 1/60
+# By default a game keeps full speed down to this frame rate, and a frame may have this many steps.
+_SLOWEST_FPS = 12
+_LEAST_MAX_STEPS = 5
 
 
-class FixedStep(Saved):
+class FixedStep(Restorable):
     """Turns the time of each frame into physics steps of equal length.
 
     Args:
         hz: Steps a second, from 1 to 1,000,000.
         max_steps: The most steps in one frame. Time beyond that is dropped, so after a stall the
-            game carries on, rather than stalling again to catch up.
+            game carries on, rather than stalling again to catch up. None is a twelfth of a second's
+            worth, and at least 5.
         buttons: Buttons to advance at each step. By default, new ones.
 
     Raises:
@@ -26,11 +31,14 @@ class FixedStep(Saved):
     """
 
     __module__ = "fastmove"
+    _CHANGING = "_owed", "_count", "_paused"
 
     def __init__(
-        self, hz: float = 60, *, max_steps: int = 5, buttons: Buttons | None = None
+        self, hz: float = 60, *, max_steps: int | None = None, buttons: Buttons | None = None
     ) -> None:
         self._hz = checks.number("hz", hz, 1, 10**6)
+        if max_steps is None:
+            max_steps = max(math.ceil(self._hz / _SLOWEST_FPS), _LEAST_MAX_STEPS)
         self._max_steps = checks.integer("max_steps", max_steps, 1)
         self._buttons = (
             Buttons() if buttons is None else checks.instance("buttons", buttons, Buttons)
@@ -97,7 +105,11 @@ class FixedStep(Saved):
         twin._buttons = copy.copy(self._buttons)
         return twin
 
+    def _dependencies(self) -> tuple[Buttons]:
+        return (self._buttons,)
+
     def _run(self, count: int) -> Iterator[float]:
+        """No snapshot takes `count`, so a loop that restores one in every step still ends."""
         try:
             for _ in range(count):
                 if self.paused:

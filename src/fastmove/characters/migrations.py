@@ -11,6 +11,8 @@ def buttons_from_1(buttons: object, saved: State) -> None:
     attributes = saved["attributes"]
     for name in "_down", "_changed":  # these were sets
         attributes[name] = dict.fromkeys(attributes[name])
+    attributes["_pressed"], attributes["_buttons_of"] = attributes["_down"], {}
+    attributes["_down"] = dict.fromkeys(attributes["_down"], 1)
 
 
 def platformer_from_1(hero: object, saved: State) -> None:
@@ -29,3 +31,9 @@ def platformer_from_1(hero: object, saved: State) -> None:
     saved["own_states"] = {0: attributes.pop("state")}  # which shows while the row has none
     saved["body"], saved["tunings"] = attributes.pop("_body"), [attributes.pop("_tuning")]
     saved["progress"] = {name: packed(np.array(value)) for name, value in progress.items()}
+
+
+def top_down_from_1(hero: object, saved: State) -> None:
+    saved["attributes"].update(
+        _has_detoured=False, _search_wait=0.0, _knock_velocity=(0.0, 0.0), _knock_seconds=0.0
+    )

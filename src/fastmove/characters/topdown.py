@@ -1,11 +1,17 @@
 """Movement seen from above: by direction, or along a route."""
 
 from itertools import product
+from typing import Any
+
+import numpy as np
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, distance_between, length, times
-from fastmove._base.types import Point, PointLike
+from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.types import Point, PointLike, Rect
+from fastmove.characters import migrations
 from fastmove.characters.controller import Controller
+from fastmove.characters.detours import DetourPlanner
 from fastmove.collision._body import Body
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route
@@ -14,6 +20,10 @@ _ARRIVAL_DISTANCE = 2**-22  # world units; four steps of collision's fixed-point
 _STUCK_AFTER = 1.0  # seconds blocked without progress, after which a walk is given up
 _NEIGHBORS = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # offsets in cells, nearest first
 _MAX_OFF_AXIS = 0.25  # corner assist applies while a heading's lesser component is within this
+_SEARCH_INTERVAL = 0.2  # seconds from a search that finds no way round a body to the next one
+_MAX_STRIDES = 1024  # that one leg of a route is cut into, in one update
+_MIN_STRIDE = 2**-16  # world units; a much shorter one would round to no move at all
+_STILL = 0.0, 0.0
 
 
 class TopDown(Controller):
@@ -33,6 +43,11 @@ class TopDown(Controller):
     """
 
     __module__ = "fastmove"
+    _MIGRATIONS = (migrations.top_down_from_1,)
+    _CHANGING = (
+        *("_speed", "_facing", "_target", "_ahead", "_planned_for", "_stalled", "_last_headway"),
+        *("_has_detoured", "_search_wait", "_knock_velocity", "_knock_seconds"),
+    )
 
     def __init__(
         self,
@@ -51,7 +66,12 @@ class TopDown(Controller):
         self._facing: Point = (0.0, 1.0)
         self._target: Point | None = None
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
-        self._planned_for: object = None  # `_route_inputs` when the route was last valid
+        # `_route_inputs` when the route was last valid.
+        self._planned_for: tuple[int, Rect, int] | None = None
+        self._has_detoured = False  # whether the route has been bent round a solid body
+        self._search_wait = 0.0  # seconds until it may look for a detour again
+        self._knock_velocity: Point = _STILL  # at present; it fades to nothing
+        self._knock_seconds = 0.0  # in this time
         # The seconds spent blocked since it last made progress, and where it was then.
         self._stalled, self._last_headway = 0.0, body.position
         body.floating = True
@@ -83,6 +103,8 @@ class TopDown(Controller):
     def walk_to(self, point: PointLike) -> Route:
         """Plan a route that the body fits, for `update` to follow.
 
+        The route avoids walls. `update` bends it round solid bodies as it comes near them.
+
         Args:
             point: Where to go. If it is out of reach, the route ends at the closest point in reach.
 
@@ -94,16 +116,19 @@ class TopDown(Controller):
             ValueError: If it is not finite, the body has been removed, or the world's grid needs a
                 `cell_size`.
         """
-        route = self._plan(checks.point("point", point))
+        target = checks.point("point", point)
+        route = self._find_route(target)
+        self._target, self._ahead = target, route[::-1]
+        self._planned_for = self._route_inputs(self._grid())
         self._stalled, self._last_headway = 0.0, self._body.position
+        self._has_detoured, self._search_wait = False, 0.0
         return route
 
-    def _plan(self, target: Point) -> Route:
+    def _find_route(self, target: Point) -> Route:
         body = self._body
         route = self._grid().find_route(body.position, target, box=body.size, nearest=True)
         if route and route[0] != body.position:
-            route = self._route_from_nearby(target) or route
-        self._target, self._ahead, self._planned_for = target, route[::-1], self._route_inputs()
+            return self._route_from_nearby(target) or route
         return route
 
     def _route_from_nearby(self, target: Point) -> Route | None:
@@ -111,17 +136,37 @@ class TopDown(Controller):
 
         For a body in a partly solid cell, whose closest open cell may be behind a wall.
         """
-        body, grid = self._body, self._grid()
+        body, grid, mask = self._body, self._grid(), self._body.collision_mask
         for dx, dy in _NEIGHBORS:
             start = body.x + dx * grid.cell_size[0], body.y + dy * grid.cell_size[1]
+            if max(map(abs, start)) > MAX_COORDINATE:
+                continue
             route = grid.find_route(start, target, box=body.size, nearest=True)
-            if not body.world.raycast(body.position, route[0], collision_mask=body.collision_mask):
+            if not body.world.raycast(body.position, route[0], collision_mask=mask, ignore=body):
                 return route
         return None
 
     def stop(self) -> None:
         """Cancel the route, if there is one."""
         self._target, self._ahead = None, []
+
+    def knock_back(self, velocity: PointLike, seconds: float) -> None:
+        """Add a velocity that fades evenly to nothing, in place of any earlier one.
+
+        It moves the body by `velocity * seconds / 2`, on top of any steering. A walk carries on
+        from wherever that leaves it.
+
+        Args:
+            velocity: The (vx, vy) at first, in world units a second.
+            seconds: How long it takes to fade. 0 only cancels an earlier one.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            ValueError: If `seconds` is negative, or a number is not finite or is out of range.
+        """
+        velocity = checks.point("velocity", velocity)
+        self._knock_seconds = checks.number("seconds", seconds, 0, 1e12)
+        self._knock_velocity = velocity
 
     def update(self, dt: float, direction: PointLike | None = None) -> None:
         """Move the body in a direction, or along its route.
@@ -140,15 +185,30 @@ class TopDown(Controller):
         push = (0.0, 0.0) if direction is None else checks.point("direction", direction)
         if dt == 0:
             return
+        knock = self._knock_offset(dt)
         if strength := length(push):
-            self._steer(times(push, 1 / strength), self._speed * min(strength, 1), dt)
+            self._steer(times(push, 1 / strength), self._speed * min(strength, 1), knock, dt)
             self.stop()
         elif self._target is not None:
-            self._follow(self._target, dt)
+            self._follow(self._target, knock, dt)
         else:
-            self._move((0, 0), dt)
+            self._move(_STILL, knock, dt)
+        self._fade_knock(dt)
 
-    def _steer(self, heading: Point, speed: float, dt: float) -> None:
+    def _knock_offset(self, dt: float) -> Point:
+        """How far the knock-back goes in the next `dt`: the integral of its velocity."""
+        if not self._knock_seconds:
+            return _STILL
+        seconds = min(dt, self._knock_seconds)
+        return times(self._knock_velocity, seconds * (1 - seconds / self._knock_seconds / 2))
+
+    def _fade_knock(self, dt: float) -> None:
+        if self._knock_seconds:
+            left = max(self._knock_seconds - dt, 0.0)
+            self._knock_velocity = times(self._knock_velocity, left / self._knock_seconds)
+            self._knock_seconds = left
+
+    def _steer(self, heading: Point, speed: float, knock: Point, dt: float) -> None:
         body, (dx, dy) = self._body, times(heading, speed * dt)
         axis = int(abs(dy) > abs(dx))
         if self._corner_assist and abs(heading[1 - axis]) <= _MAX_OFF_AXIS:
@@ -161,51 +221,111 @@ class TopDown(Controller):
                 body.shift(times(sidestep, eased / length(sidestep)))
                 onward = speed * dt - eased
                 dx, dy = (0, heading[1] * onward) if axis else (heading[0] * onward, 0)
-        self._move((dx, dy), dt)
+        self._move((dx, dy), knock, dt)
         self._facing = heading
 
-    def _follow(self, target: Point, dt: float) -> None:
-        if self._planned_for != self._route_inputs():
-            self._plan(target)
-        body, budget, last_step = self._body, self._speed * dt, (0.0, 0.0)
-        blocked = False
-        while self._ahead:
-            leg = between(body.position, self._ahead[-1])
-            distance = length(leg)
-            if distance > _ARRIVAL_DISTANCE:
-                self._facing = times(leg, 1 / distance)
-                if distance > budget:
-                    last_step = self._round_corner(times(self._facing, budget))
-                    break
-                budget -= distance
-                if blocked := not body.shift(self._round_corner(leg)):
-                    break
-            self._ahead.pop()
-        self._move(last_step, dt)
+    def _follow(self, target: Point, knock: Point, dt: float) -> None:
+        body, grid, budget = self._body, self._grid(), self._speed * dt
+        if self._planned_for != self._route_inputs(grid):
+            self._replan(target, grid)
+        self._avoid_bodies(grid, budget, dt)
+        last_step, blocked = self._walk(budget, min(grid.cell_size) / 2)
+        self._move(last_step, knock, dt)
         blocked |= bool(body.contacts)
+        if self._ahead and not blocked:  # the last step may have been only a part of the move
+            vx, vy = times(self._facing, self._speed)
+            body.velocity = vx + knock[0] / dt, vy + knock[1] / dt
+        if knock != _STILL:  # it is off its route, so the next update replans
+            return
         self._stalled += dt * blocked
         if distance_between(self._last_headway, body.position) > self._speed * _STUCK_AFTER / 4:
             self._stalled, self._last_headway = 0.0, body.position
         if not self._ahead or self.stuck:
             self.stop()
-        if not blocked:  # a blocked body may be off its route, so the next update replans
-            self._planned_for = self._route_inputs()
+        if not blocked:  # a blocked body may be off its route too
+            self._planned_for = self._route_inputs(grid)
+
+    def _replan(self, target: Point, grid: Grid) -> None:
+        """A detour that still serves is kept, as a new route would lead back to what it avoids."""
+        body, ahead = self._body, self._find_route(target)[::-1]
+        self._has_detoured = (
+            self._has_detoured
+            and ahead[:1] == self._ahead[:1]
+            and grid.is_valid(np.array([body.position, *self.waypoints]), box=body.size)
+        )
+        if not self._has_detoured:
+            self._ahead = ahead
+        self._planned_for = self._route_inputs(grid)
+
+    def _avoid_bodies(self, grid: Grid, budget: float, dt: float) -> None:
+        self._search_wait = max(self._search_wait - dt, 0.0)
+        planner = DetourPlanner(self._body, grid)
+        if not planner.has_bodies_near(budget):
+            return
+        route, search = [self._body.position, *self.waypoints], not self._search_wait
+        cleared, is_blocked = planner.cleared(route, budget, search)
+        if cleared is not route:
+            self._ahead, self._has_detoured = cleared[:0:-1], True
+        if is_blocked and search:
+            self._search_wait = _SEARCH_INTERVAL
+
+    def _walk(self, budget: float, stride: float) -> tuple[Point, bool]:
+        """Go `budget` along the route, but for a last step. Returns that, and if it was blocked.
+
+        A move goes along x and then y, so only short strides keep close to a slanting leg.
+        """
+        body = self._body
+        while self._ahead:
+            distance = distance_between(body.position, self._ahead[-1])
+            longest = max(stride, min(distance, budget) / _MAX_STRIDES, _MIN_STRIDE)
+            while distance > _ARRIVAL_DISTANCE:
+                self._facing = times(between(body.position, self._ahead[-1]), 1 / distance)
+                if budget < distance and budget <= longest:
+                    return self._round_corner(times(self._facing, budget)), False
+                part = min(distance, longest)
+                budget -= part
+                if not body.shift(self._round_corner(times(self._facing, part))):
+                    return _STILL, True
+                distance = distance_between(body.position, self._ahead[-1])
+            # The last trace of distance matters at the mouth of a corridor of the body's own width.
+            body.shift(between(body.position, self._ahead.pop()))
+        return _STILL, False
 
     def _round_corner(self, step: Point) -> Point:
-        """What is left of `step`, after moving along y first if x first would hit a corner."""
-        if self._body.would_collide(step) and self._body.shift((0, step[1])):
-            return step[0], 0.0
-        return step
+        """What is left of `step`, after any part that gets the body past a corner in its way."""
+        body = self._body
+        if not body.would_collide(step):
+            return step
+        start, y_first = body.position, not body.would_collide((step[0], 0), after=(0, step[1]))
+        body.shift((0, step[1]) if y_first else step)  # between two corners, as far as it can
+        return (step[0], 0.0) if y_first else between(between(start, body.position), step)
 
-    def _move(self, step: Point, dt: float) -> None:
-        self._body.velocity = step[0] / dt, step[1] / dt
+    def _move(self, step: Point, knock: Point, dt: float) -> None:
+        self._body.velocity = (step[0] + knock[0]) / dt, (step[1] + knock[1]) / dt
         self._body.move_and_slide(dt)
 
-    def _grid(self) -> Grid:
-        mask = self._body.collision_mask
+    def _grid(self, mask: int | None = None) -> Grid:
+        mask = self._body.collision_mask if mask is None else mask
         grid: Grid = self._body.world.grid(collision_mask=mask, cell_size=self._cell_size)
         return grid
 
-    def _route_inputs(self) -> object:
+    def _route_inputs(self, grid: Grid) -> tuple[int, Rect, int]:
         """What a route depends on. A change to any of it calls for a new route."""
-        return self._grid().version, self._body.rect, self._body.collision_mask
+        return grid.version, self._body.rect, self._body.collision_mask
+
+    def _capture(self) -> Any:
+        is_fresh = False
+        if self._target and self._planned_for and not self._body.removed:
+            version, _, mask = self._planned_for
+            is_fresh = version == self._grid(mask).version
+        return super()._capture(), is_fresh
+
+    def _restore(self, captured: Any) -> None:
+        """The restored grid has a new version, which a route that was fresh takes on."""
+        attributes, is_fresh = captured
+        super()._restore(attributes)
+        if is_fresh and self._planned_for:
+            _, rect, mask = self._planned_for
+            self._planned_for = self._grid(mask).version, rect, mask
+        else:
+            self._planned_for = None

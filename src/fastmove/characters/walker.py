@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable
 from itertools import pairwise
 from types import EllipsisType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
-from fastmove._base.state import Saved
+from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.characters.zones import Zone
@@ -18,6 +18,7 @@ from fastmove.paths.results import Route, straight_route
 _FLIP_THRESHOLD = 0.1  # the least |x| of a direction that turns the sprite, so it does not flicker
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived
 _SPEED_SAMPLES = 256  # times that the speed is recomputed between far_y and near_y
+_NO_VERSION = -1  # no grid has it, so a route planned for it is stale
 _DEFAULT_GAIT = Gait()
 
 
@@ -39,7 +40,7 @@ class WalkEvent(NamedTuple):
 WalkEvent.__module__ = "fastmove"
 
 
-class Walker(Saved):
+class Walker(Restorable):
     """A point-and-click character, which walks round walls to where it is sent.
 
     Args:
@@ -62,6 +63,10 @@ class Walker(Saved):
     """
 
     __module__ = "fastmove"
+    _CHANGING = (
+        *("_speed", "perspective", "gait", "_grid", "_zones", "_position", "_previous"),
+        *("_direction", "_flip", "_phase", "_weight", "_target", "_ahead", "_reaches_target"),
+    )
 
     perspective = checks.Checked[Perspective | None](checks.optional, Perspective)
     gait = checks.Checked[Gait](checks.instance, Gait)
@@ -281,6 +286,19 @@ class Walker(Saved):
         self._direction = direction
         if abs(direction[0]) > _FLIP_THRESHOLD:
             self._flip = direction[0] < 0
+
+    def _dependencies(self) -> tuple[Grid, ...]:
+        return () if self._grid is None else (self._grid,)
+
+    def _capture(self) -> Any:
+        is_fresh = self._grid is not None and self._grid.version == self._planned_version
+        return super()._capture(), is_fresh
+
+    def _restore(self, captured: Any) -> None:
+        """The restored grid has a new version, which a route that was fresh takes on."""
+        attributes, is_fresh = captured
+        super()._restore(attributes)
+        self._planned_version = self._grid.version if self._grid and is_fresh else _NO_VERSION
 
 
 def _checked_grid(grid: Grid | None) -> Grid | None:

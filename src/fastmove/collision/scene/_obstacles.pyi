@@ -1,0 +1,5 @@
+from fastmove.collision.scene._collector import Collector
+
+def solid_bodies_in(
+    collector: Collector, bounds: tuple[float, float, float, float], mask: int, layer: int | None
+) -> list[tuple[float, float, float, float]]: ...
