@@ -1,12 +1,13 @@
 """Snapshots of walkers, top-down characters, clocks and buttons."""
 
 from random import Random
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.collision.scenes import DT
+from tests.collision.scenes import DT, world_of
 
 
 def random_walls(random):
@@ -105,6 +106,25 @@ def test_a_replay_from_any_snapshot_in_any_order_gives_the_same_bits(game, seed)
         for turn in range(first, first + 10):
             assert play(Random(f"{seed} {turn}")) == expected[turn]
         play(Random(first))  # a future that never was
+
+
+@pytest.mark.parametrize("stale", [False, True])
+@pytest.mark.parametrize("kind", [fm.TopDown, fm.Walker])
+def test_a_restored_route_is_planned_again_only_if_it_was_stale(kind, stale):
+    world = world_of("..... .....")
+    layer, grid = world.layers[0], world.grid()
+    hero = kind(grid, (8, 8)) if kind is fm.Walker else kind(world.add_body((8, 8), 8), 60)
+    hero.walk_to((72, 8))
+    hero.update(DT)
+    if stale:
+        layer.set_tile((0, 1), ord("#"))
+    before = fm.snapshot(hero)
+    layer.set_tile((4, 1), ord("#"))
+    hero.update(DT)
+    before.restore()
+    with mock.patch.object(grid, "find_route", wraps=grid.find_route) as find_route:
+        hero.update(DT)
+    assert find_route.call_count == stale
 
 
 def test_a_walker_brings_the_grid_that_it_was_on():
