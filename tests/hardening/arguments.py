@@ -12,6 +12,10 @@ import fastmove as fm
 
 SIDE, TILE = 8, 16  # of a map, in cells; and of a cell
 SHAPES = [fm.SOLID, fm.ONE_WAY, fm.LADDER, fm.Slope(0, 1), fm.Block(0, 0.5, 1, 0.5)]
+RESTORABLE = [
+    *("Bodies", "Body", "Buttons", "Crowd", "FixedStep", "FlowField", "Formation", "Grid"),
+    *("Platform", "Platformer", "Platformers", "Static", "TileLayer", "TopDown", "Walker", "World"),
+]
 
 ODD_NUMBERS = [
     *(math.nan, math.inf, -math.inf, 1.7e308, -1.7e308, 1e30, 2.0**24, -(2.0**24), 1e-30, 5e-324),
@@ -202,6 +206,20 @@ def good_values(random, pick, folder):
         "tuning": live("PlatformerTuning"),
         "layers": either(live("TileLayer"), lambda: [pick("TileLayer")]),
         "zones": several(live("Zone")),
+        "bodies": live("Bodies"),
+        "World.starts World.ends Platformers.feet": either(point, lambda: [point(), point()]),
+        "feet": point,
+        "World.raycasts.ignore": either(among(None), live("Body", "Bodies")),
+        "outside": among(-1, 0, 7),
+        "seconds air_control": between(0.1, 1),
+        "air_jumps": row,
+        "wall_slide_speed": either(among(None, 0), between(20, 99)),
+        "wall_jump": either(among(None), pair(between(200, 600))),
+        "inherit_speed jumped landed": flag,
+        "state": among("idle", "hurt"),
+        "PlatformerTuning.height": between(20, 99),
+        "bindings": among(None, {"walls": ["spawn", 7]}),
+        "snapshot.things": live(*RESTORABLE),
         "saved": among(None),
     }
     return {name: make for names, make in by_names.items() for name in names.split()}

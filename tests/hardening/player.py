@@ -24,8 +24,7 @@ CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
 RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
-    "Sprite",
-    "WalkEvent",
+    *("RayHits", "Snapshot", "Sprite", "WalkEvent"),
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
@@ -57,7 +56,8 @@ def _with_parameters(owner, action, member, function):
 
 
 def _calls_on(name, kind):
-    yield Call(name, "copy")
+    if kind is not fm.Snapshot:  # which lives in memory only
+        yield Call(name, "copy")
     yield Call(name, "call", "__repr__")
     members = {key: value for base in kind.__mro__[::-1] if "fastmove" in base.__module__
                for key, value in vars(base).items()}  # fmt: skip
@@ -100,7 +100,8 @@ _USES = {
     name: [call for call in _DECK if call.owner in owners.split() and call.action != "make"]
     + [call for call in _DECK if call.owner in owners.split()[1:] and call.action == "make"]
     for owners in (
-        *("Grid Crowd Walker", "TileLayer World", "World", "Body TopDown Platformer", "Bodies"),
+        *("Grid Crowd Walker", "TileLayer World", "World", "Body TopDown Platformer"),
+        *("Bodies Platformers", "Platformers"),
         *("Platform", "Crowd", "Formation", "Walker", "TopDown", "Platformer", "FixedStep"),
         *("Perspective Walker", "Gait Walker", "PlatformerTuning Platformer", "Footprint"),
     )
@@ -108,12 +109,12 @@ _USES = {
 }
 
 
-def snapshot(things):
+def saved_bytes(things):
     """Saved state, as bytes that do not depend on which equal values are the same object."""
     file = io.BytesIO()
     pickler = pickle.Pickler(file)
     pickler.fast = True
-    pickler.dump(things)
+    pickler.dump([each for each in things if not isinstance(each, fm.Snapshot)])
     return file.getvalue()
 
 
@@ -128,7 +129,7 @@ def perform(call, subject, arguments):
     if call.action == "write":
         return _write(getattr(subject, call.member), *values)
     function = PUBLIC[call.owner] if call.action == "make" else getattr(subject, call.member)
-    positional = call.member in _PROTOCOLS or call.owner == "draw"
+    positional = call.member in _PROTOCOLS or call.owner in ("draw", "snapshot")
     result = function(*values) if positional else function(**arguments)
     return list(islice(result, 100)) if isinstance(result, Iterator) else result
 
@@ -165,7 +166,8 @@ class Player:
             "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
             "World.add_body World.add_body World.add_bodies World.add_static World.add_platform "
-            "TopDown Platformer Grid.find_path Grid.find_route Grid.reachable Grid.flow_field"
+            "TopDown Platformer Grid.find_path Grid.find_route Grid.reachable Grid.flow_field "
+            "Platformers World.raycasts snapshot"
         )
         for step in steps.split():
             call = _OPENERS[step]
@@ -179,7 +181,8 @@ class Player:
         return self.random.choice(self.stock[name])
 
     def keep(self, result):
-        name = "Grid" if isinstance(result, fm.Grid) else type(result).__name__
+        names = [each.__name__ for each in type(result).__mro__ if each in CLASSES.values()]
+        name = names[0] if names else None
         if name in self.stock:
             kept = self.stock[name]
             if len(kept) == _STOCK:
@@ -270,15 +273,15 @@ class Player:
     def _attempt_checked(self, call, subject, arguments):
         public = tuple(CLASSES.values())
         involved = [subject, *(each for each in arguments.values() if isinstance(each, public))]
-        before = snapshot(involved)
+        before = saved_bytes(involved)
         was_clear = promises.clear_movers(subject) if call.member in promises.MOVES else None
         error, result = self._attempt(call, subject, arguments)
         if error or call.action in ("get", "copy"):
-            assert snapshot(involved) == before, f"the state changed, with error {error!r}"
+            assert saved_bytes(involved) == before, f"the state changed, with error {error!r}"
         if error:
             assert call.action != "copy", f"copying raised {error!r}"
         elif call.action == "copy":
-            assert [snapshot([each]) for each in result] == [before] * 2, "a copy differs"
+            assert [saved_bytes([each]) for each in result] == [before] * 2, "a copy differs"
             if not getattr(subject, "removed", False):
                 for owner in "world", "_world", "grid", "body":
                     original = getattr(subject, owner, None)

@@ -14,6 +14,7 @@ def clear_movers(subject):
     if isinstance(subject, fm.Crowd):
         return _clear_agents(subject)
     body = subject.body if isinstance(subject, fm.TopDown | fm.Platformer) else subject
+    body = subject.bodies if isinstance(subject, fm.Platformers) else body
     if isinstance(body, fm.Body | fm.Bodies) and not body.removed:
         return ~np.array(body.embedded, ndmin=1)
     return np.zeros(0, dtype=bool)
@@ -51,6 +52,8 @@ def check(subject, member, arguments, result):
         assert subject.count == subject.alive.sum()
     if isinstance(subject, fm.TopDown | fm.Platformer):
         subject = subject.body
+    if isinstance(subject, fm.Platformers):
+        subject = subject.bodies
     if not isinstance(subject, fm.Zone) and not getattr(subject, "removed", False):
         for name in "position", "positions", "rect", "pose", "alpha":
             assert np.isfinite(getattr(subject, name, 0)).all(), name
