@@ -176,3 +176,19 @@ def test_it_gets_through_any_scatter_that_leaves_room(random, dt):
         if math.dist(start, end) > 80 and oracle.find_route(start, end, box=(size + 4, size + 4)):
             assert_arrives(setting_out(world, start, end, size, solid=walks % 2 == 0), end, dt)
             walks += 1
+
+
+@pytest.mark.parametrize("dt", [1 / 30, DT, 1 / 144])
+@pytest.mark.parametrize("y", [120, 126])
+def test_two_heroes_that_meet_at_a_door_take_turns(dt, y):
+    tiles = np.zeros((10, 24), int)
+    tiles[:, 15] = np.arange(10) != 5
+    world = fm.World(fm.TileLayer(tiles, 32, {1: fm.SOLID}))
+    heroes = [fm.TopDown(world.add_body(at, 20, solid=True), 90) for at in [(400, y), (400, 226)]]
+    ends = [(700, 60), (748, 60)]
+    for hero, end in zip(heroes, ends, strict=True):
+        hero.walk_to(end)
+    for _ in range(round(8 / dt)):
+        for hero in heroes:
+            hero.update(dt)
+    assert [hero.body.position for hero in heroes] == ends

@@ -364,3 +364,21 @@ def test_a_hero_saved_by_the_first_release_plays_on_as_it_did_there(move):
         for _ in range(10):
             hero.update(DT, **controls)
         assert (hero.state, hero.facing, hero.body.rect, hero.body.velocity) == expected
+
+
+def test_a_batch_dashes_and_senses_as_its_rows_do():
+    world = fm.World(fm.TileLayer([[1, 0, 0, 0, 1], [1] * 5], 16, {1: fm.SOLID}))
+    heroes = fm.Platformers(world.add_bodies([(40, 16)] * 4, 8, anchor="feet"))
+    heroes.update(DT)
+    heroes.bodies[3].remove()
+    with pytest.raises(ValueError, match="removed"):
+        heroes.dash([2, 3], (600, 0), 1)
+    heroes.dash([0, 1], [(-600, 0), (600, 0)], 1)
+    heroes.update(0.1)
+    assert heroes.wall_side.tolist() == [-1, 1, 0, 0]
+    assert heroes.can_jump.tolist() == [False, False, True, False]
+
+
+def test_false_is_not_a_wall_slide_speed():
+    with pytest.raises(TypeError, match="None for no slide"):
+        fm.PlatformerTuning(wall_slide_speed=False)

@@ -209,6 +209,7 @@ def good_values(random, pick, folder):
         "bodies": live("Bodies"),
         "World.starts World.ends Platformers.feet": either(point, lambda: [point(), point()]),
         "feet": point,
+        "Platformers.velocities": size,
         "World.raycasts.ignore": either(among(None), live("Body", "Bodies")),
         "outside": among(-1, 0, 7),
         "seconds air_control": between(0.1, 1),

@@ -14,7 +14,9 @@ from fastmove._base.types import FloatArray, Point, Rect
 
 Kind = TypeVar("Kind")
 
-show = reprlib.repr  # keeps a huge argument from becoming a huge message
+_SHORT = reprlib.Repr()
+_SHORT.maxother = 60  # room for the repr of any of our own objects
+show = _SHORT.repr  # keeps a huge argument from becoming a huge message
 _PLAIN = float, int
 
 

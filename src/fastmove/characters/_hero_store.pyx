@@ -111,6 +111,12 @@ cdef class HeroStore:
         self.point_at(number)
         return self.hero
 
+    cdef int check_live(self, const int64_t[:] numbers) except -1:
+        cdef Py_ssize_t place
+        for place in range(len(numbers)):
+            self.live_hero(numbers[place])
+        return 0
+
     cdef inline int check_velocity(self, Py_ssize_t number) except -1:
         cdef Point velocity = self.bodies.velocities[self.first + number]
         if not fabs(velocity.x) + fabs(velocity.y) <= MAX_SPEED:
@@ -166,18 +172,20 @@ cdef class HeroStore:
     def bounce(self, Py_ssize_t number, double height):
         self.live_hero(number).bounce(height)
 
-    def dash(self, Py_ssize_t number, double vx, double vy, double seconds):
-        cdef Hero hero = self.live_hero(number)
-        if seconds:
-            hero.start_dash(Point(vx, vy), seconds)
+    def dash(self, const int64_t[:] numbers, const double[:, :] velocities, double seconds):
+        cdef Py_ssize_t place
+        self.check_live(numbers)
+        for place in range(len(numbers) if seconds else 0):
+            self.live_hero(numbers[place]).start_dash(
+                Point(velocities[place, 0], velocities[place, 1]), seconds
+            )
 
     def resize(self, Py_ssize_t number, double width, double height):
         self.live_hero(number).set_size(Point(width, height))
 
     def respawn(self, const int64_t[:] numbers, const double[:, :] feet):
         cdef Py_ssize_t place
-        for place in range(len(numbers)):
-            self.live_hero(numbers[place])
+        self.check_live(numbers)
         for place in range(len(numbers)):
             self.live_hero(numbers[place]).respawn(Point(feet[place, 0], feet[place, 1]))
 
@@ -187,6 +195,12 @@ cdef class HeroStore:
 
     def wall_side(self, Py_ssize_t number):
         return self.live_hero(number).wall_side()
+
+    def ask_all(self, question, dtype):
+        """An array of the answers of `can_jump` or `wall_side`, with 0 for a removed body."""
+        cdef Py_ssize_t number
+        answers = [self.is_live(number) and question(number) for number in range(self.count)]
+        return np.array(answers, dtype)
 
     def tuning_of(self, number):
         return self.tunings[range(self.count)[number]].source

@@ -18,7 +18,7 @@ PlatformerState: TypeAlias = Literal[
 ]
 
 DEFAULT_TUNING = PlatformerTuning()
-_MAX_DASH = 1e9  # of its speed, and of its seconds
+MAX_DASH_SECONDS = 1e9
 
 
 class Platformer(Controller):
@@ -140,17 +140,15 @@ class Platformer(Controller):
 
         Raises:
             TypeError: If an argument is of the wrong type.
-            ValueError: If a number is beyond 1e9 of zero, `seconds` is negative, or the body has
-                been removed.
+            ValueError: If the velocity is beyond 2^24, `seconds` is not from 0 to 1e9, or the body
+                has been removed.
         """
-        vx, vy = (
-            checks.number("velocity", each, -_MAX_DASH, _MAX_DASH)
-            for each in checks.items("velocity", velocity, 2, "a (vx, vy) pair")
-        )
-        self._store.dash(self._number, vx, vy, checks.number("seconds", seconds, 0, _MAX_DASH))
+        velocities = np.array([checks.point("velocity", velocity)])
+        seconds = checks.number("seconds", seconds, 0, MAX_DASH_SECONDS)
+        self._store.dash(np.array([self._number], np.int64), velocities, seconds)
 
     def reset(self, feet: PointLike) -> None:
-        """Respawn as a new hero: standing, at rest and facing right, with no timer running.
+        """Respawn as a new hero: upright, at rest and facing right, with no timer running.
 
         Args:
             feet: Where to put the middle of the body's bottom edge, as (x, y).

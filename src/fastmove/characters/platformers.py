@@ -12,7 +12,7 @@ from fastmove._base.snapshots import Restorable
 from fastmove._base.state import Call, State
 from fastmove._base.types import BoolArray
 from fastmove.characters._hero_store import HeroStore
-from fastmove.characters.platformer import DEFAULT_TUNING, Platformer
+from fastmove.characters.platformer import DEFAULT_TUNING, MAX_DASH_SECONDS, Platformer
 from fastmove.characters.tuning import PlatformerTuning
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
@@ -21,9 +21,9 @@ from fastmove.collision.bodies import Bodies
 class Platformers(Restorable):
     """A hero for each row of some bodies. They move exactly as so many `Platformer`s would.
 
-    `heroes[row]` is the `Platformer` of one row, for a dash, a bounce or a tuning of its own, and
-    `len` counts the rows. The array properties are read-only views that never move. A row whose
-    body is inactive or removed stands still.
+    `heroes[row]` is the `Platformer` of one row, for a bounce or a tuning of its own, and `len`
+    counts the rows. `states`, `facing`, `jumped` and `landed` are read-only views that never move.
+    A row whose body is inactive or removed stands still.
 
     Args:
         bodies: The bodies to drive. Their present sizes are the standing sizes, and they stop
@@ -80,6 +80,16 @@ class Platformers(Restorable):
         """Which rows landed in the last update."""
         return self._store.columns["landed"][:]
 
+    @property
+    def can_jump(self) -> BoolArray:
+        """Each row's `Platformer.can_jump`, in a new array."""
+        return self._store.ask_all(self._store.can_jump, np.bool_)
+
+    @property
+    def wall_side(self) -> NDArray[np.int8]:
+        """Each row's `Platformer.wall_side`, in a new array."""
+        return self._store.ask_all(self._store.wall_side, np.int8)
+
     def update(
         self,
         dt: float,
@@ -107,6 +117,24 @@ class Platformers(Restorable):
         """
         self._bodies._check_live()
         self._store.update_all(dt, move, jump_held, run, crouch, climb)
+
+    def dash(self, rows: ArrayLike, velocities: ArrayLike, seconds: float) -> None:
+        """Start some heroes' dashes, as `Platformer.dash` would.
+
+        Args:
+            rows: One index, several, or a boolean for each row.
+            velocities: One (vx, vy) for all of them, or one each.
+            seconds: How long the dashes last.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If a row is outside the batch.
+            ValueError: If a number is out of range, the velocities do not match the rows, or one of
+                the bodies has been removed.
+        """
+        chosen = checks.indices("rows", rows, len(self))
+        listed = checks.points_for("velocities", velocities, len(chosen))
+        self._store.dash(chosen, listed, checks.number("seconds", seconds, 0, MAX_DASH_SECONDS))
 
     def reset(self, rows: ArrayLike, feet: ArrayLike) -> None:
         """Respawn some heroes, as `Platformer.reset` would.

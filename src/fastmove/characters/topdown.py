@@ -12,12 +12,13 @@ from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
 from fastmove.characters.controller import Controller
 from fastmove.characters.detours import DetourPlanner
-from fastmove.collision._body import Body
+from fastmove.collision._body import Body, name_of
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route
 
 _ARRIVAL_DISTANCE = 2**-22  # world units; four steps of collision's fixed-point coordinates
 _STUCK_AFTER = 1.0  # seconds blocked without progress, after which a walk is given up
+_GIVE_WAY_AFTER = 0.1  # seconds blocked, after which it steps back for another walker
 _NEIGHBORS = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # offsets in cells, nearest first
 _MAX_OFF_AXIS = 0.25  # corner assist applies while a heading's lesser component is within this
 _SEARCH_INTERVAL = 0.2  # seconds from a search that finds no way round a body to the next one
@@ -238,12 +239,27 @@ class TopDown(Controller):
         if knock != _STILL:  # it is off its route, so the next update replans
             return
         self._stalled += dt * blocked
+        if blocked and self._ahead:
+            self._give_way()
         if distance_between(self._last_headway, body.position) > self._speed * _STUCK_AFTER / 4:
             self._stalled, self._last_headway = 0.0, body.position
         if not self._ahead or self.stuck:
             self.stop()
         if not blocked:  # a blocked body may be off its route too
             self._planned_for = self._route_inputs(grid)
+
+    def _give_way(self) -> None:
+        """Of two bodies that block each other, as at a door, the newer steps back and returns."""
+        body, other = self._body, self._body.touched
+        if self._stalled < _GIVE_WAY_AFTER or other is None or other.touched != body:
+            return
+        normals = [contact.normal for contact in body.contacts if contact.collider == other]
+        if normals and (name_of(body) or ()) > (name_of(other) or ()):
+            (x, y), (width, height) = normals[0], other.size
+            aside = body.x + x * width, body.y + y * height
+            if not body.would_collide(between(body.position, aside)):
+                self._ahead += body.position, aside
+                self._has_detoured = True
 
     def _replan(self, target: Point, grid: Grid) -> None:
         """A detour that still serves is kept, as a new route would lead back to what it avoids."""

@@ -91,6 +91,8 @@ class PlatformerTuning(Saved):
 
     def _checked_fields(self) -> dict[str, Any]:
         slide, jump = self.wall_slide_speed, self.wall_jump
+        if isinstance(slide, bool):  # False would mean 0, which clings
+            raise TypeError(f"wall_slide_speed must be a speed, or None for no slide, not {slide}")
         others = *_OTHER_LENGTHS, "coyote_time", "jump_buffer", "air_control"
         fields: dict[str, Any] = {
             **{name: _positive(name, getattr(self, name)) for name in _POSITIVE_LENGTHS},

@@ -94,7 +94,7 @@ def whole_pair(name, value):
     except TypeError:
         raise TypeError(
             f"{name} must be a cell of two ints, not {checks.show(value)}: floats are points, "
-            "and grid.cell_at(point) gives the cell under one"
+            "and a grid's or a layer's cell_at(point) gives the cell under one"
         ) from None
 
 
