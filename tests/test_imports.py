@@ -11,6 +11,7 @@ LAYERS = {
     "collision": 2,
     "characters": 3,
     "crowd": 3,
+    "fleet": 3,
     "formation": 3,
     "levels": 3,
     "drawing": 4,

@@ -21,6 +21,8 @@ from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.crowd.crowd import Crowd
 from fastmove.drawing import draw
+from fastmove.fleet.fleet import Fleet
+from fastmove.fleet.plan import Plan
 from fastmove.formation.formation import Formation, Hit
 from fastmove.levels import (
     Level,
@@ -54,6 +56,7 @@ __all__ = [
     "Contact",
     "Crowd",
     "FixedStep",
+    "Fleet",
     "FlowField",
     "Footprint",
     "Formation",
@@ -67,6 +70,7 @@ __all__ = [
     "LevelObject",
     "Path",
     "Perspective",
+    "Plan",
     "Platform",
     "Platformer",
     "PlatformerTuning",

@@ -10,7 +10,7 @@ class Status(enum.Enum):
         UNREACHABLE: There is no path.
         FOUND: The path ends at the goal.
         NEAREST: The goal is out of reach, and the path ends at the closest place.
-        GAVE_UP: `max_expanded` ran out first.
+        GAVE_UP: `max_expanded`, or a plan's `max_work`, ran out first.
     """
 
     UNREACHABLE = "unreachable"

@@ -1,0 +1,1 @@
+"""Many agents on cells, a move a turn, and never two on one."""

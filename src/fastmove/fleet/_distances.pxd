@@ -1,0 +1,69 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
+
+from fastmove._base.vector cimport IntVector
+from fastmove.fleet._graph cimport Graph, MoveGraph
+from fastmove.paths.map._cells cimport Cell
+
+
+cdef enum:
+    UNREACHABLE = 0x7FFFFFFF  # a distance above all others
+    LAYERS = 3                # a step adds 0, 1 or 2 to the total of A*
+
+
+@cython.final
+cdef class DistanceTable:
+    cdef readonly MoveGraph owner
+    cdef const Graph* graph
+    cdef readonly int32_t goal
+    cdef int64_t work  # the cells that it has settled
+    cdef bint has_begun
+    cdef Cell aim      # where the search heads: the first cell that was asked for
+    # On a uniform graph.
+    cdef uint8_t* labels    # two bits a cell: 1 plus its distance modulo 3, or 0 if not known
+    cdef int32_t total      # of the next layer
+    cdef int32_t* frontier  # the cells that wait for that layer, and then for the one after
+    cdef Py_ssize_t waiting[2]
+    # On any other.
+    cdef uint32_t* distances  # 1 plus the least so far, or 0; and SETTLED once it is final
+    cdef IntVector heap
+    cdef object __weakref__
+
+    cdef int64_t distance(self, int32_t cell) except -1
+    cdef bint reaches(self, int32_t cell) except -1
+    cdef int settle(self, int32_t cell) except -1
+    cdef int begin(self, int32_t cell) except -1
+    cdef int label_layers(self, int32_t cell, IntVector* layers) except -1
+    cdef int label_layer(self, IntVector* layers) except -1
+    cdef int keep_frontier(self, IntVector* layers) except -1
+    cdef int search_heap(self, int32_t cell) except -1
+    cdef inline int64_t estimate(self, int32_t cell) noexcept
+
+
+cdef inline int known_label(const uint8_t* labels, int32_t cell) noexcept nogil:
+    return labels[cell >> 2] >> 2 * (cell & 3) & 3
+
+
+cdef inline int label_at(DistanceTable table, const uint8_t* labels, int32_t cell) except -1:
+    """0 if there is no way. The caller keeps `labels` at hand, so the table is seldom read."""
+    cdef int label = known_label(labels, cell)
+    if label:
+        return label
+    table.settle(cell)
+    return known_label(labels, cell)
+
+
+cdef inline int label_rise(int here, int there) noexcept nogil:
+    """-1, 0 or 1: the change of distance between neighbours. A cell with no way is the farther."""
+    if here == 0 or there == 0:
+        return (here != 0) - (there != 0)
+    return <int>(<unsigned int>(there - here + 4) % 3) - 1
+
+
+cdef inline int64_t table_rise(
+    DistanceTable table, const uint8_t* labels, int32_t here, int32_t there
+) except? -2:
+    """How much farther from the goal a cell's neighbour is. `labels` is the table's."""
+    if labels == NULL:
+        return table.distance(there) - table.distance(here)
+    return label_rise(label_at(table, labels, here), label_at(table, labels, there))

@@ -1,0 +1,244 @@
+"""Each cell's distance to one goal, worked out only as far as it is asked for.
+
+The search runs backwards from the goal, heads for the first cell that is asked for, and resumes
+when another is (Silver, "Cooperative Pathfinding", 2005: reverse resumable A*). Every answer is
+exact, so none depends on the order of the questions.
+
+Agents only compare neighbours. On a uniform graph those differ by at most 1, so the distance modulo
+3 is enough, and A* needs no heap: it settles all the cells of one total, a *layer*, at a time.
+"""
+
+cimport cython
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
+from libc.stdlib cimport abs
+from libc.string cimport memset
+
+from fastmove._base.bits cimport lowest_bit
+from fastmove._base.vector cimport append_int, free_items, reserve_ints
+from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
+from fastmove.paths.map._cells cimport cell_of
+from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
+
+
+cdef enum:
+    USUAL_LAYER = 1024  # cells
+
+cdef uint32_t SETTLED = <uint32_t>1 << 31
+
+
+@cython.final
+cdef class DistanceTable:
+    def __cinit__(self, MoveGraph owner not None, int32_t goal):
+        """The system lends zeroed memory as it is touched, so a short search takes little."""
+        self.owner, self.graph, self.goal = owner, &owner.graph, goal
+        cdef size_t cells = self.graph.size.width * self.graph.size.height
+        if self.graph.is_uniform:
+            self.labels = <uint8_t*>PyMem_RawCalloc(cells // 4 + 1, 1)
+        else:
+            self.distances = <uint32_t*>PyMem_RawCalloc(cells, sizeof(uint32_t))
+        if self.labels == NULL and self.distances == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.labels)
+        PyMem_RawFree(self.frontier)
+        PyMem_RawFree(self.distances)
+        free_items(self.heap.items)
+
+    cdef int64_t distance(self, int32_t cell) except -1:
+        """Or UNREACHABLE. With labels, this counts the steps down to the goal."""
+        cdef int64_t steps = 0
+        cdef int label
+        cdef Moves moves
+        if not self.reaches(cell):
+            return UNREACHABLE
+        if self.labels == NULL:
+            return (self.distances[cell] ^ SETTLED) - 1
+        while cell != self.goal:
+            label, moves = known_label(self.labels, cell), moves_of(self.graph, cell, False)
+            while next_move(self.graph, &moves):
+                if label_rise(label, known_label(self.labels, moves.cell)) < 0:
+                    break
+            cell, steps = moves.cell, steps + 1
+        return steps
+
+    cdef bint reaches(self, int32_t cell) except -1:
+        if self.labels != NULL:
+            return label_at(self, self.labels, cell) != 0
+        if self.distances[cell] < SETTLED:
+            self.settle(cell)
+        return self.distances[cell] >= SETTLED
+
+    cdef int settle(self, int32_t cell) except -1:
+        """Search on, until a cell's distance is known or there is nowhere left."""
+        cdef size_t cells = self.graph.size.width * self.graph.size.height
+        cdef IntVector[LAYERS] layers
+        if not self.graph.flags[cell] & self.graph.flags[self.goal] & OPEN:
+            return 0
+        memset(layers, 0, sizeof(layers))
+        try:
+            if not self.has_begun:
+                self.begin(cell)
+            if self.labels == NULL:
+                self.search_heap(cell)
+            elif self.waiting[0] or self.waiting[1]:
+                self.label_layers(cell, layers)
+        except MemoryError:  # some of the frontier is lost, so the next search starts again
+            self.has_begun = False
+            if self.labels == NULL:
+                memset(self.distances, 0, cells * sizeof(uint32_t))
+            else:
+                memset(self.labels, 0, cells // 4 + 1)
+            raise
+        finally:
+            for layer in range(<int>LAYERS):
+                free_items(layers[layer].items)
+        return 0
+
+    cdef int begin(self, int32_t cell) except -1:
+        self.aim = cell_of(self.graph.size, cell)
+        if self.labels == NULL:
+            self.heap.count, self.distances[self.goal] = 0, 1
+            heap_push(&self.heap, 0, self.goal)
+        else:
+            self.frontier = resized(self.frontier, 1)
+            self.frontier[0], self.waiting[0], self.waiting[1] = self.goal, 1, 0
+            self.total = <int32_t>self.estimate(self.goal)
+        self.has_begun = True
+        return 0
+
+    cdef int label_layers(self, int32_t cell, IntVector* layers) except -1:
+        """`layers[n]` is scratch for the cells whose total is n above the present one."""
+        cdef const int32_t* waiting = self.frontier
+        cdef Py_ssize_t layer, number
+        for layer in range(<int>LAYERS):
+            reserve_ints(&layers[layer], USUAL_LAYER)
+        for layer in range(2):
+            for number in range(self.waiting[layer]):
+                append_int(&layers[layer], entry_for(self.graph, waiting[number]))
+            waiting += self.waiting[layer]
+        while not known_label(self.labels, cell) and (layers[0].count or layers[1].count):
+            self.label_layer(layers)
+            layers[0], layers[1], layers[2] = layers[1], layers[2], layers[0]
+            self.total += 1
+        return self.keep_frontier(layers)
+
+    cdef int label_layer(self, IntVector* layers) except -1:
+        """A cell of this layer is labelled as it is queued. Whether it is new is unpredictable, so
+        each neighbour is written to the end of its layer, which grows only if it is."""
+        cdef const Graph* graph = self.graph
+        cdef uint8_t* labels = self.labels
+        cdef IntVector* queue = &layers[0]
+        cdef IntVector* layer
+        cdef Cell aim = self.aim
+        cdef bint has_diagonals = graph.has_diagonals, is_new
+        cdef Py_ssize_t number, count = 0
+        cdef int64_t entry, neighbour
+        cdef int64_t[8] offsets
+        cdef int32_t left, rise
+        cdef int direction, steps, label
+        for direction in range(8):
+            offsets[direction] = pack(graph.offsets[direction], step_x(direction), step_y(direction))
+        for number in range(queue.count):
+            entry = queue.items[count] = queue.items[number]
+            label = (self.total - steps_to(aim, entry, has_diagonals)) % 3 + 1
+            count += label_if(labels, cell_in(entry), label, True)
+        queue.count, number = count, 0
+        while number < queue.count:
+            for rise in range(<int>LAYERS):
+                reserve_ints(&layers[rise], 8)
+            entry = queue.items[number]
+            number += 1
+            left = steps_to(aim, entry, has_diagonals)
+            label = known_label(labels, cell_in(entry)) % 3 + 1
+            steps = graph.steps[1][cell_in(entry)]
+            while steps:
+                neighbour = entry + offsets[lowest_bit(steps)]
+                steps &= steps - 1
+                rise = steps_to(aim, neighbour, has_diagonals) - left + 1
+                is_new = label_if(labels, cell_in(neighbour), label, rise == 0)
+                layer = &layers[rise]
+                layer.items[layer.count] = neighbour
+                layer.count += is_new
+        self.work += queue.count
+        queue.count = 0
+        return 0
+
+    cdef int keep_frontier(self, IntVector* layers) except -1:
+        cdef Py_ssize_t layer, count, number
+        cdef int64_t entry
+        for layer in range(2):
+            count = 0
+            for number in range(layers[layer].count):
+                entry = layers[layer].items[count] = layers[layer].items[number]
+                count += not known_label(self.labels, cell_in(entry))
+            self.waiting[layer] = count
+        self.frontier = resized(self.frontier, self.waiting[0] + self.waiting[1])
+        count = 0
+        for layer in range(2):
+            for number in range(self.waiting[layer]):
+                self.frontier[count + number] = cell_in(layers[layer].items[number])
+            count += self.waiting[layer]
+        return 0
+
+    cdef int search_heap(self, int32_t wanted) except -1:
+        cdef uint32_t* distances = self.distances
+        cdef int32_t cell
+        cdef int64_t onward
+        cdef Moves moves
+        while self.heap.count and distances[wanted] < SETTLED:
+            cell = heap_pop(&self.heap) & INDEX_MASK
+            if distances[cell] >= SETTLED:
+                continue
+            onward = min(<int64_t>distances[cell] + entry_cost(self.graph, cell), UNREACHABLE)
+            distances[cell] |= SETTLED
+            self.work += 1
+            moves = moves_of(self.graph, cell, True)
+            while next_move(self.graph, &moves):
+                if distances[moves.cell] == 0 or onward < distances[moves.cell] < SETTLED:
+                    distances[moves.cell] = <uint32_t>onward
+                    heap_push(&self.heap, onward + self.estimate(moves.cell), moves.cell)
+        return 0
+
+    cdef inline int64_t estimate(self, int32_t cell) noexcept:
+        """Of the way to `aim`. A link may lead anywhere, so with links there is none."""
+        cdef const Graph* graph = self.graph
+        if graph.link_count:
+            return 0
+        return graph.least_cost * steps_to(self.aim, entry_for(graph, cell), graph.has_diagonals)
+
+
+# A layer's *entry* holds a cell and its coordinates, so that one addition makes a step.
+cdef inline int64_t pack(int64_t cell, int64_t x, int64_t y) noexcept nogil:
+    return cell + x * (<int64_t>1 << 32) + y * (<int64_t>1 << 48)
+
+
+cdef inline int64_t entry_for(const Graph* graph, int32_t cell) noexcept nogil:
+    cdef Cell place = cell_of(graph.size, cell)
+    return pack(cell, place.x, place.y)
+
+
+cdef inline int32_t cell_in(int64_t entry) noexcept nogil:
+    return entry & 0x7FFFFFFF
+
+
+cdef inline int32_t steps_to(Cell aim, int64_t entry, bint has_diagonals) noexcept nogil:
+    """On an open map. A step between hexes changes neither coordinate by more than 1."""
+    cdef int32_t dx = abs(<int32_t>(entry >> 32 & 0xFFFF) - aim.x)
+    cdef int32_t dy = abs(<int32_t>(entry >> 48) - aim.y)
+    return max(dx, dy) if has_diagonals else dx + dy
+
+
+cdef inline bint label_if(uint8_t* labels, int32_t cell, int label, bint wanted) noexcept nogil:
+    """Say whether a cell has no label, and if so give it one, if that is wanted."""
+    cdef bint is_new = known_label(labels, cell) == 0
+    labels[cell >> 2] |= label * (is_new & wanted) << 2 * (cell & 3)
+    return is_new
+
+
+cdef int32_t* resized(int32_t* cells, Py_ssize_t count) except NULL:
+    cells = <int32_t*>PyMem_RawRealloc(cells, count * sizeof(int32_t))
+    if cells == NULL:
+        raise MemoryError
+    return cells

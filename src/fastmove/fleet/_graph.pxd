@@ -1,0 +1,99 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
+
+from fastmove._base.bits cimport lowest_bit
+from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.map._cells cimport Cell, Size, cell_of, steps_between
+from fastmove.paths.map._moves cimport NOWHERE, direction_of
+
+
+# In this package a *cell* is its index, y * width + x.
+
+
+cdef enum:
+    NO_CELL = -1
+    NOBODY = -1
+
+
+cdef enum:  # the bits of a cell's flags
+    LINK_OUT = 1
+    LINK_IN = 2
+    OPEN = 4
+
+
+cdef struct Graph:  # each pair of fields is for going forwards, then backwards
+    Size size
+    int32_t offsets[8]       # from a cell to its neighbour in each direction
+    const uint8_t* steps[2]  # by cell: the bits of the directions of its neighbours
+    const uint8_t* flags
+    const int64_t* links[2]  # sorted, each as cell << 32 | other cell
+    Py_ssize_t link_count
+    const uint32_t* costs    # of entering each cell; NULL when all are 1
+    uint32_t least_cost
+    bint has_diagonals
+    bint is_uniform          # whether it has no costs, no links and no one-way steps
+
+
+cdef struct Moves:  # an iterator over the moves from a cell
+    int32_t cell   # where the latest leads
+    int direction  # and its direction; NOWHERE for a link to a cell that is no neighbour
+    int32_t origin
+    int steps
+    const int64_t* link
+    const int64_t* end
+
+
+cdef class MoveGraph:
+    cdef Graph graph
+    cdef readonly object planes  # (3, height, width): the steps both ways, and the flags
+    cdef readonly object costs   # or None
+    cdef readonly object links   # (2, count)
+
+    cpdef MoveGraph without(self, cells)
+
+
+cdef MoveGraph read_graph(NavMap nav_map)
+
+
+cdef inline uint32_t entry_cost(const Graph* graph, int32_t cell) noexcept nogil:
+    return 1 if graph.costs == NULL else graph.costs[cell]
+
+
+cdef inline Moves moves_of(const Graph* graph, int32_t cell, bint backward) noexcept nogil:
+    """A closed cell has steps out of it, so that an agent who is built over can leave."""
+    cdef Moves moves = Moves(cell, NOWHERE, cell, graph.steps[backward][cell], NULL, NULL)
+    cdef Py_ssize_t count = graph.link_count, half
+    if count and graph.flags[cell] >> backward & 1:
+        moves.link, moves.end = graph.links[backward], graph.links[backward] + count
+        while count > 1:  # find the cell's first link
+            half = count // 2
+            moves.link += half if moves.link[half - 1] >> 32 < cell else 0
+            count -= half
+    return moves
+
+
+cdef inline bint next_move(const Graph* graph, Moves* moves) noexcept nogil:
+    cdef Cell start, end
+    if moves.steps:
+        moves.direction = lowest_bit(moves.steps)
+        moves.cell = moves.origin + graph.offsets[moves.direction]
+        moves.steps &= moves.steps - 1
+        return True
+    if moves.link == moves.end or moves.link[0] >> 32 != moves.origin:
+        return False
+    moves.cell, moves.direction = moves.link[0] & 0xFFFFFFFFLL, NOWHERE
+    moves.link += 1
+    start, end = cell_of(graph.size, moves.origin), cell_of(graph.size, moves.cell)
+    if steps_between(start, end) == 1:
+        moves.direction = direction_of(end.x - start.x, end.y - start.y)
+    return True
+
+
+cdef inline bint is_diagonal(int direction) noexcept nogil:
+    return direction & 4
+
+
+cdef inline (int32_t, int32_t) crossed_cells(
+    const Graph* graph, int32_t cell, int diagonal
+) noexcept nogil:
+    """The ends of the diagonal that crosses a diagonal move from a cell."""
+    return cell + graph.offsets[diagonal & 3], cell + graph.offsets[(diagonal + 1) & 3]

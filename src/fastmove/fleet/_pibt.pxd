@@ -1,0 +1,93 @@
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
+
+from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
+from fastmove.fleet._graph cimport NO_CELL, Graph
+
+
+cdef struct Agent:
+    int32_t cell
+    int32_t target  # its cell in the next turn; NO_CELL until that is decided
+    int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
+    # It has a table, a field or neither. The owner of the agents keeps them alive.
+    void* table            # a DistanceTable
+    const uint8_t* labels  # the table's
+    const double* field    # a FlowField's distances
+
+
+cdef struct Site:  # of one cell. Each is an agent's number plus 1, or 0
+    int32_t occupant
+    int32_t claimant  # for the next turn; or CLOSED
+
+
+cdef enum:
+    CLOSED = -1  # nobody may enter
+
+
+cdef struct Option:
+    double rank  # the least goes first
+    int32_t cell
+    int32_t direction
+
+
+cdef struct Choice:  # an agent that is choosing its move
+    int32_t agent
+    int32_t partner   # whom it pulls along, to trade places at a junction; or NOBODY
+    Py_ssize_t first  # of its options
+    Py_ssize_t next
+    Py_ssize_t end
+
+
+@cython.final
+cdef class Pibt:
+    cdef const Graph* graph  # the owner keeps it alive
+    cdef Agent* agents
+    cdef Site* sites
+    cdef uint64_t random
+    cdef bint shares_goals
+    cdef int64_t work        # moves chosen, and cells of corridors looked along
+    cdef list arrays
+    cdef Choice* choices     # a stack, as deep as there are agents
+    cdef Option* options     # a stack of the options of those
+    cdef Py_ssize_t option_capacity
+
+    cdef void place(self, int32_t agent, int32_t cell) noexcept
+    cdef bint force(self, int32_t agent, int32_t cell) noexcept
+    cdef bint decide_all(self, const int32_t* order, Py_ssize_t count) except -1
+    cdef void advance(self, int32_t agent) noexcept
+    cdef void cancel(self, int32_t agent) noexcept
+
+    cdef inline bint decide(self, int32_t root) except -1
+    cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
+    cdef inline int32_t try_options(self, Choice* choice) noexcept
+    cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept
+    cdef inline bint goes(self, int32_t start, int32_t end) noexcept
+    cdef int32_t swap_partner(self, int32_t agent, int32_t best) except -2
+    cdef bint must_swap(
+        self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead
+    ) except -1
+    cdef bint reaches_junction(self, int32_t behind, int32_t ahead) noexcept
+    cdef inline int ways_on(self, int32_t behind, int32_t cell, int32_t* onward) noexcept
+
+
+cdef inline void give_table(Agent* agent, DistanceTable table) noexcept:
+    agent.goal, agent.table, agent.labels = table.goal, <void*>table, table.labels
+    agent.field = NULL
+
+
+cdef inline void give_no_goal(Agent* agent) noexcept:
+    agent.goal, agent.table, agent.labels, agent.field = NO_CELL, NULL, NULL, NULL
+
+
+cdef inline double rise(const Agent* agent, int32_t here, int32_t there) except? -2:
+    """How much farther a cell's neighbour is from where an agent is going."""
+    if agent.table != NULL:
+        return table_rise(<DistanceTable>agent.table, agent.labels, here, there)
+    if agent.field == NULL:
+        return 0
+    return finite(agent.field[there]) - finite(agent.field[here])
+
+
+cdef inline double finite(double distance) noexcept nogil:
+    return distance if distance < INFINITY else 1024.0 * UNREACHABLE

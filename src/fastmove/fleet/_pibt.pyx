@@ -1,0 +1,286 @@
+"""Chooses one move for every agent, with no conflict among them.
+
+Agents choose in order of priority. One that wants an occupied cell pushes its occupant, who chooses
+next; if that one has nowhere to go, the first tries its next option. In a corridor, where pushing
+cannot get two agents past each other, one backs out to a junction and pulls the other along.
+
+Okumura and others, "Priority Inheritance with Backtracking for Iterative Multi-agent Path Finding",
+2019; and for the swap, Okumura, "Improving LaCAM for Scalable Eventually Optimal Multi-Agent
+Pathfinding", 2023.
+"""
+
+cimport cython
+
+from fastmove._base.arrays cimport allocate
+from fastmove._base.bits cimport prefetch
+from fastmove._base.vector cimport free_items, grow
+from fastmove.fleet._graph cimport (
+    LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, entry_cost, is_diagonal, moves_of, next_move
+)
+from fastmove.fleet._random cimport random_bits
+from fastmove.paths.map._moves cimport NOWHERE
+
+
+cdef enum:
+    CORNERED = -2  # from `try_options`
+    ONE_WAY = -1   # from `ways_on`
+    PREFETCH_AGENTS = 4  # how far ahead in the order to fetch what an agent will read
+
+# What breaks a tie between options, strongest first. Together they are far below any cost.
+cdef double IN_PUSHERS_WAY = 2.0 ** -18
+cdef double OCCUPIED = 2.0 ** -19
+cdef double BY_CHANCE = 2.0 ** -27  # times 1 to 128
+
+
+@cython.final
+cdef class Pibt:
+    def __cinit__(self, Py_ssize_t capacity, Py_ssize_t cell_count):
+        cdef Py_ssize_t agent
+        self.arrays = []
+        self.agents = <Agent*>allocate(self.arrays, capacity * sizeof(Agent))
+        self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
+        self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
+        for agent in range(capacity):
+            self.agents[agent].cell = self.agents[agent].target = self.agents[agent].goal = NO_CELL
+
+    def __dealloc__(self):
+        free_items(self.options)
+
+    cdef void place(self, int32_t agent, int32_t cell) noexcept:
+        """Put an agent on a cell, or with NO_CELL on none. Another may have taken its old one."""
+        cdef int32_t old = self.agents[agent].cell
+        if old != NO_CELL and self.sites[old].occupant == agent + 1:
+            self.sites[old].occupant = 0
+        if cell != NO_CELL:
+            self.sites[cell].occupant = agent + 1
+        self.agents[agent].cell = cell
+
+    cdef bint force(self, int32_t agent, int32_t cell) noexcept:
+        """Decide an agent's move, unless it is no move or conflicts with one already decided."""
+        cdef Moves moves = moves_of(self.graph, self.agents[agent].cell, False)
+        while moves.cell != cell:
+            if not next_move(self.graph, &moves):
+                return False
+        return self.claim(agent, cell, moves.direction)
+
+    cdef bint decide_all(self, const int32_t* order, Py_ssize_t count) except -1:
+        """Decide the rest. This fails only if a forced move leaves an agent nowhere to go."""
+        cdef int32_t width = self.graph.size.width
+        cdef Py_ssize_t number
+        cdef const Agent* later
+        for number in range(count):
+            if number + 2 * PREFETCH_AGENTS < count:
+                prefetch(&self.agents[order[number + 2 * PREFETCH_AGENTS]])
+                later = &self.agents[order[number + PREFETCH_AGENTS]]
+                if later.labels != NULL:
+                    prefetch(later.labels + (max(later.cell - width, 0) >> 2))
+                    prefetch(later.labels + (later.cell >> 2))
+                    prefetch(later.labels + ((later.cell + width) >> 2))
+            if self.agents[order[number]].target == NO_CELL and not self.decide(order[number]):
+                return False
+        return True
+
+    cdef void advance(self, int32_t agent) noexcept:
+        """Make an agent's move. Every other must then make its own."""
+        self.place(agent, self.agents[agent].target)
+        self.cancel(agent)
+
+    cdef void cancel(self, int32_t agent) noexcept:
+        if self.agents[agent].target != NO_CELL:
+            self.sites[self.agents[agent].target].claimant = 0
+            self.agents[agent].target = NO_CELL
+
+    cdef inline bint decide(self, int32_t root) except -1:
+        """Decide an agent's move, and those of all that it pushes."""
+        cdef Choice* choice = self.choices
+        cdef int32_t outcome
+        choice.first = 0
+        self.begin_choice(choice, root, NOBODY)
+        while True:
+            outcome = self.try_options(choice)
+            if outcome == NOBODY:
+                break
+            if outcome == CORNERED:
+                if choice == self.choices:
+                    return False
+                choice -= 1
+            else:
+                choice[1].first = choice.end
+                self.begin_choice(choice + 1, outcome, choice.agent)
+                choice += 1
+        while True:
+            if choice.partner != NOBODY and choice.next == choice.first + 1:
+                if self.agents[choice.partner].target == NO_CELL:
+                    self.force(choice.partner, self.agents[choice.agent].cell)
+            if choice == self.choices:
+                return True
+            choice -= 1
+
+    cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1:
+        """List an agent's options, best first."""
+        cdef const Graph* graph = self.graph
+        cdef const Agent* agent = &self.agents[number]
+        cdef int32_t here = agent.cell
+        cdef Moves moves = moves_of(graph, here, False)
+        cdef Py_ssize_t count = 1, room = choice.first + 9 + (moves.end - moves.link)
+        if room > self.option_capacity:
+            self.options = <Option*>grow(self.options, sizeof(Option), &self.option_capacity, room)
+        cdef Option* options = self.options + choice.first
+        cdef uint64_t chance = random_bits(&self.random)
+        cdef double rank, stay = 0 if agent.field != NULL else graph.least_cost
+        # Of agents with one goal, those behind wait. Pushing would only have them trade places.
+        cdef bint gives_way = pusher == NOBODY or not (
+            self.shares_goals and have_same_goal(agent, &self.agents[self.choices.agent])
+        )
+        options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE)
+        if agent.field != NULL and agent.goal == here and graph.flags[here] & OPEN:
+            options[0].rank = -INFINITY
+        while next_move(graph, &moves):
+            rank = rise(agent, here, moves.cell)
+            if not gives_way and rank >= 0:
+                continue
+            if agent.field == NULL:
+                rank += entry_cost(graph, moves.cell)
+            elif moves.cell == agent.goal:
+                rank = -INFINITY
+            if pusher != NOBODY:
+                rank += IN_PUSHERS_WAY * (rise(&self.agents[pusher], here, moves.cell) < 0)
+            rank += OCCUPIED * (self.sites[moves.cell].occupant != 0) + BY_CHANCE * (1 + chance % 128)
+            chance = chance >> 7 | chance << 57
+            insert(options, count, Option(rank, moves.cell, moves.direction))
+            count += 1
+        choice.agent, choice.next, choice.end = number, choice.first, choice.first + count
+        choice.partner = NOBODY
+        if options[0].cell != here and gives_way:
+            choice.partner = self.swap_partner(number, options[0].cell)
+            if choice.partner != NOBODY:
+                reverse(options, count)
+        self.work += 1
+        return 0
+
+    cdef inline int32_t try_options(self, Choice* choice) noexcept:
+        """Claim the next free option. Gives whom that pushes, NOBODY, or CORNERED if none is."""
+        cdef Agent* agent = &self.agents[choice.agent]
+        cdef const Option* option
+        cdef int32_t occupant
+        while choice.next < choice.end:
+            option = &self.options[choice.next]
+            choice.next += 1
+            if self.claim(choice.agent, option.cell, option.direction):
+                occupant = self.sites[option.cell].occupant - 1
+                if occupant != NOBODY and self.agents[occupant].target == NO_CELL:
+                    return occupant
+                return NOBODY
+        agent.target, self.sites[agent.cell].claimant = agent.cell, choice.agent + 1
+        return CORNERED
+
+    cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept:
+        cdef int32_t here = self.agents[agent].cell, first, second
+        cdef int32_t claimant = self.sites[cell].claimant
+        if cell == here:
+            if claimant > 0:
+                return False
+        elif claimant or self.goes(cell, here):
+            return False
+        elif is_diagonal(direction):
+            first, second = crossed_cells(self.graph, here, direction)
+            if self.goes(first, second) or self.goes(second, first):
+                return False
+        self.agents[agent].target, self.sites[cell].claimant = cell, agent + 1
+        return True
+
+    cdef inline bint goes(self, int32_t start, int32_t end) noexcept:
+        """Whether an agent has decided to move from one cell to another."""
+        cdef int32_t occupant = self.sites[start].occupant
+        return occupant != 0 and self.agents[occupant - 1].target == end
+
+    cdef int32_t swap_partner(self, int32_t agent, int32_t best) except -2:
+        """The agent that this one must trade places with, by first backing away from `best`."""
+        cdef int32_t here = self.agents[agent].cell, other = self.sites[best].occupant - 1, onward
+        cdef bint is_needed = False
+        if not 0 <= self.ways_on(here, best, &onward) < 2:
+            return NOBODY
+        if other != NOBODY and self.agents[other].target == NO_CELL:
+            is_needed = self.must_swap(agent, other, here, best)
+        # Or else one that would follow it into the corridor, and then have to get past it.
+        cdef Moves moves = moves_of(self.graph, here, False)
+        while not is_needed and next_move(self.graph, &moves):
+            other = self.sites[moves.cell].occupant - 1
+            if other != NOBODY and moves.cell != best:
+                is_needed = self.must_swap(other, agent, here, best)
+        return other if is_needed and self.reaches_junction(best, here) else NOBODY
+
+    cdef bint must_swap(
+        self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead
+    ) except -1:
+        """Whether pushing down a corridor would leave one of two agents wanting to go back."""
+        cdef const Agent* first = &self.agents[pusher]
+        cdef const Agent* second = &self.agents[pushed]
+        cdef int32_t start = behind, onward = NO_CELL
+        cdef int ways
+        if self.shares_goals and have_same_goal(first, second):
+            return False
+        while rise(first, behind, ahead) < 0:
+            ways = self.ways_on(behind, ahead, &onward)
+            if ways == 0:  # a dead end, where even an agent with no goal is in the way
+                return second.goal == NO_CELL or rise(second, ahead, behind) < 0
+            if ways != 1 or ahead == start:
+                return False
+            behind, ahead = ahead, onward
+            self.work += 1
+        return first.goal == behind and rise(second, ahead, behind) < 0
+
+    cdef bint reaches_junction(self, int32_t behind, int32_t ahead) noexcept:
+        cdef int32_t start = behind, onward = NO_CELL
+        cdef int ways
+        while ahead != start:
+            ways = self.ways_on(behind, ahead, &onward)
+            if ways != 1:
+                return ways > 1
+            behind, ahead = ahead, onward
+            self.work += 1
+        return False
+
+    cdef inline int ways_on(self, int32_t behind, int32_t cell, int32_t* onward) noexcept:
+        """How many ways lead on from a cell, of which `onward` is one; ONE_WAY if none leads back.
+
+        A dead end in which an agent stands on its goal is no way.
+        """
+        cdef Moves moves = moves_of(self.graph, cell, False)
+        cdef bint leads_back = False
+        cdef int ways = 0
+        cdef int32_t occupant
+        while next_move(self.graph, &moves):
+            occupant = self.sites[moves.cell].occupant - 1
+            if moves.cell == behind:
+                leads_back = True
+            elif self.sites[moves.cell].claimant != CLOSED and not (
+                is_dead_end(self.graph, moves.cell)
+                and occupant != NOBODY and self.agents[occupant].goal == moves.cell
+            ):
+                onward[0], ways = moves.cell, ways + 1
+        return ways if leads_back else ONE_WAY
+
+
+cdef inline bint is_dead_end(const Graph* graph, int32_t cell) noexcept:
+    cdef int steps = graph.steps[0][cell]
+    return not steps & (steps - 1) and not graph.flags[cell] & LINK_OUT
+
+
+cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcept:
+    if first.field != NULL or second.field != NULL:
+        return first.field == second.field
+    return first.goal == second.goal != NO_CELL
+
+
+cdef inline void insert(Option* options, Py_ssize_t count, Option option) noexcept:
+    while count and option.rank < options[count - 1].rank:
+        options[count] = options[count - 1]
+        count -= 1
+    options[count] = option
+
+
+cdef inline void reverse(Option* options, Py_ssize_t count) noexcept:
+    cdef Py_ssize_t number
+    for number in range(count // 2):
+        options[number], options[count - 1 - number] = options[count - 1 - number], options[number]

@@ -1,0 +1,285 @@
+"""The agents of a fleet, and their turns."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
+
+from fastmove._base.arrays cimport address
+from fastmove.fleet._graph cimport NOBODY, NO_CELL
+from fastmove.fleet._guides cimport Guides
+from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt, rise
+from fastmove.fleet._random cimport random_below
+from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.map._bitgrid cimport is_open
+from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, inside
+
+import numpy as np
+
+
+cdef enum:
+    # By itself, pushing can go round in circles in a dead end. An agent that has got no closer for
+    # so many turns goes to the back of the order, with a chance of one in as many each turn.
+    PATIENCE = 8
+
+
+@cython.final
+cdef class FleetStore:
+    """The caller checks ids, and holds the fleet's lock."""
+
+    cdef readonly NavMap nav_map
+    cdef Size size
+    cdef Pibt pibt
+    cdef readonly Guides guides
+    cdef readonly dict arrays  # all that changes, with a row for each id
+    cdef Cell* cells
+    cdef uint8_t* active
+    cdef uint8_t* held
+    cdef uint8_t* arrived
+    cdef int32_t* stalled      # turns since it was last closer to its goal than ever
+    cdef double* setback       # how much farther it is now than then
+    cdef int32_t* order        # the first `count` are the agents, by priority
+    cdef readonly Py_ssize_t count
+    cdef int32_t[::1] later    # scratch for reordering
+    cdef public object plan    # that it is following, or None
+    cdef public Py_ssize_t turn  # of that plan
+
+    def __cinit__(self, NavMap nav_map not None, Py_ssize_t capacity, uint64_t seed):
+        self.nav_map, self.size = nav_map, nav_map.size
+        self.pibt = Pibt(capacity, self.size.width * self.size.height)
+        self.pibt.random, self.pibt.shares_goals = seed, True
+        self.guides = Guides(nav_map, self.pibt, capacity)
+        arrays = self.arrays = self.guides.arrays | {
+            "cells": np.full((capacity, 2), NO_CELL, np.int32),
+            **{name: np.zeros(capacity, np.bool_) for name in ("active", "held", "arrived")},
+            **{name: np.zeros(capacity, np.int32) for name in ("stalled", "order")},
+            "setback": np.zeros(capacity),
+        }
+        self.cells, self.setback = <Cell*>address(arrays["cells"]), <double*>address(arrays["setback"])
+        self.active, self.held = <uint8_t*>address(arrays["active"]), <uint8_t*>address(arrays["held"])
+        self.arrived = <uint8_t*>address(arrays["arrived"])
+        self.stalled = <int32_t*>address(arrays["stalled"])
+        self.order = <int32_t*>address(arrays["order"])
+        self.later = np.empty(capacity, np.int32)
+
+    @property
+    def random(self):
+        return self.pibt.random
+
+    def reload(self, uint64_t random):
+        """Catch up with what has been written to `arrays`."""
+        cdef int32_t agent
+        self.pibt.random, self.count = random, 0
+        for agent in range(len(self.later)):
+            self.pibt.place(agent, index_of(self.size, self.cells[agent]) if self.active[agent] else NO_CELL)
+            self.count += self.active[agent]
+
+    def add(self, const int64_t[:] ids, CellList listed not None):
+        """The cells are distinct."""
+        cdef Py_ssize_t number
+        cdef int32_t agent
+        cdef Cell cell
+        with self.nav_map.lock:
+            for cell in listed.cells.items[:listed.cells.count]:
+                if not is_open(&self.nav_map.base_map.bit_grid.planes, cell):
+                    raise ValueError(f"cell {cell.x, cell.y} is a wall")
+                agent = self.pibt.sites[index_of(self.size, cell)].occupant - 1
+                if agent != NOBODY:
+                    raise ValueError(f"cell {cell.x, cell.y} already holds agent {agent}")
+        for number in range(len(ids)):
+            agent, cell = ids[number], listed.cells.items[number]
+            self.cells[agent], self.active[agent], self.order[self.count] = cell, True, agent
+            self.pibt.place(agent, index_of(self.size, cell))
+            self.count += 1
+            self.plan = None
+
+    def remove(self, const int64_t[:] ids):
+        cdef Py_ssize_t number, kept = 0
+        self.cancel(ids, False)
+        for number in range(len(ids)):
+            self.cells[ids[number]], self.active[ids[number]] = Cell(NO_CELL, NO_CELL), False
+            self.pibt.place(ids[number], NO_CELL)
+        for number in range(self.count):
+            self.order[kept] = self.order[number]
+            kept += self.active[self.order[number]]
+        self.count = kept
+
+    def cancel(self, const int64_t[:] ids, bint held):
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            self.give_order(ids[number], NO_CELL, None)
+            self.held[ids[number]] = held
+
+    def send(self, const int64_t[:] ids, const int32_t[:] goals):
+        """Repeating an agent's order changes nothing."""
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            if self.guides.goals[ids[number]] != goals[number]:
+                self.give_order(ids[number], goals[number], None)
+
+    def send_down(self, const int64_t[:] ids, field):
+        cdef int32_t[::1] agents = np.array(ids, np.int32)
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            if self.guides.sources[ids[number]] is not field:
+                self.give_order(ids[number], NO_CELL, field)
+        if len(ids):
+            self.mark_arrivals(&agents[0], len(ids))
+
+    cdef int give_order(self, int32_t agent, int32_t goal, object field) except -1:
+        self.guides.set_source(agent, field)
+        self.guides.goals[agent], self.guides.detours[agent] = goal, False
+        self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
+        self.stalled[agent], self.setback[agent], self.plan = 0, 0, None
+        return 0
+
+    def follow(self, plan):
+        """Check every move, on a copy of the agents."""
+        cdef const int32_t[:, :, ::1] cells = plan.cells
+        cdef Pibt trial = Pibt(len(self.later), self.size.width * self.size.height)
+        cdef Py_ssize_t rank, turn
+        self.catch_up()
+        trial.graph = self.pibt.graph
+        for rank in range(self.count):
+            trial.place(self.order[rank], self.pibt.agents[self.order[rank]].cell)
+        for turn in range(1, len(cells)):
+            if not self.force_turn(trial, <const Cell*>&cells[turn, 0, 0]):
+                raise ValueError(
+                    f"turn {turn} of the plan is no longer possible: the grid has been edited, or "
+                    "an agent held, since it was made"
+                )
+            for rank in range(self.count):
+                trial.advance(self.order[rank])
+        self.plan, self.turn = plan if len(cells) > 1 else None, 0
+
+    def step(self, CellList blocked not None):
+        cdef const int32_t[::1] closed = self.closed_cells(blocked)
+        cdef Py_ssize_t number
+        self.catch_up()
+        self.guides.aim_at_fields(self.order, self.count)
+        try:
+            for number in range(len(closed)):
+                self.pibt.sites[closed[number]].claimant = CLOSED
+            if not self.take_planned_moves(closed):
+                self.choose_moves(closed)
+            self.make_moves()
+        finally:
+            self.clear_moves(closed, 0)
+        self.mark_arrivals(self.order, self.count)
+        self.reorder()
+
+    cdef int catch_up(self) except -1:
+        if self.guides.catch_up():
+            self.plan = None
+        return 0
+
+    cdef object closed_cells(self, CellList blocked):
+        cdef Py_ssize_t rank
+        cdef Cell cell
+        cells = [index_of(self.size, cell) for cell in blocked.cells.items[:blocked.cells.count]]
+        for rank in range(self.count):
+            if self.held[self.order[rank]]:
+                cells.append(self.pibt.agents[self.order[rank]].cell)
+        return np.array(sorted(set(cells)), np.int32)
+
+    cdef void clear_moves(self, const int32_t[::1] closed, int32_t claimant) noexcept:
+        """Forget the moves that have been decided, and set the claimant of the closed cells."""
+        cdef Py_ssize_t number
+        for number in range(self.count):
+            self.pibt.cancel(self.order[number])
+        for number in range(len(closed)):
+            self.pibt.sites[closed[number]].claimant = claimant
+
+    cdef bint take_planned_moves(self, const int32_t[::1] closed) except -1:
+        """A plan ends with its last turn, or when one of its moves is blocked."""
+        if self.plan is None:
+            return False
+        cdef const int32_t[:, :, ::1] cells = self.plan.cells
+        self.turn += 1
+        cdef bint is_possible = (
+            0 < self.turn < cells.shape[0] and (cells.shape[1], cells.shape[2]) == (len(self.later), 2)
+            and self.force_turn(self.pibt, <const Cell*>&cells[self.turn, 0, 0])
+        )
+        if not is_possible:
+            self.clear_moves(closed, CLOSED)
+        if not is_possible or self.turn == cells.shape[0] - 1:
+            self.plan = None
+        return is_possible
+
+    cdef bint force_turn(self, Pibt pibt, const Cell* cells) noexcept:
+        """Decide a move to each agent's cell, and say whether all are legal."""
+        cdef int32_t agent, cell
+        for agent in self.order[:self.count]:
+            if not inside(self.size, cells[agent].x, cells[agent].y):
+                return False
+            cell = index_of(self.size, cells[agent])
+            if self.held[agent] and cell != pibt.agents[agent].cell or not pibt.force(agent, cell):
+                return False
+        return True
+
+    cdef int choose_moves(self, const int32_t[::1] closed) except -1:
+        cdef int32_t agent
+        self.guides.set_closed(bytes(closed))
+        self.rank_newly_sent(self.guides.make_new_tables(self.order, self.count))
+        self.guides.replace_outdated(self.order, self.count)
+        for agent in self.order[:self.count]:
+            if self.held[agent]:
+                self.pibt.agents[agent].target = self.pibt.agents[agent].cell
+        self.pibt.decide_all(self.order, self.count)
+        for agent in self.order[:self.count]:
+            self.note_progress(agent)
+        return 0
+
+    cdef int rank_newly_sent(self, list agents) except -1:
+        """They go after those who are under way, and before those who have nowhere to go."""
+        cdef int32_t agent
+        cdef Py_ssize_t rank
+        if agents:
+            new, under_way, resting = set(agents), [], []
+            for agent in self.order[:self.count]:
+                if agent not in new:
+                    (resting if self.is_resting(agent) else under_way).append(agent)
+            for rank, agent in enumerate(under_way + agents + resting):
+                self.order[rank] = agent
+        return 0
+
+    cdef inline int note_progress(self, int32_t number) except -1:
+        cdef const Agent* agent = &self.pibt.agents[number]
+        cdef double setback = self.setback[number] + rise(agent, agent.cell, agent.target)
+        cdef bint is_closer = (setback < 0) | (agent.target == agent.goal)
+        self.setback[number] = 0 if is_closer else setback
+        self.stalled[number] = 0 if is_closer else min(self.stalled[number], PATIENCE) + 1
+        return 0
+
+    cdef void make_moves(self) noexcept:
+        cdef int32_t agent
+        for agent in self.order[:self.count]:
+            self.pibt.advance(agent)
+            self.cells[agent] = cell_of(self.size, self.pibt.agents[agent].cell)
+
+    cdef int mark_arrivals(self, const int32_t* agents, Py_ssize_t count) except -1:
+        cdef int32_t agent, goal
+        self.guides.aim_at_fields(agents, count)
+        for agent in agents[:count]:
+            goal = self.guides.goals[agent]
+            goal = self.pibt.agents[agent].goal if goal == NO_CELL else goal
+            self.arrived[agent] = goal == self.pibt.agents[agent].cell
+        return 0
+
+    cdef inline bint is_resting(self, int32_t agent) noexcept:
+        return self.arrived[agent] or (
+            self.guides.goals[agent] == NO_CELL and self.pibt.agents[agent].goal == NO_CELL
+        )
+
+    cdef void reorder(self) noexcept:
+        """Send to the back, in the same order, those who rest and some of those who are stalled."""
+        cdef Py_ssize_t rank, front = 0, back = 0
+        cdef int32_t agent
+        for rank in range(self.count):
+            agent = self.order[rank]
+            if self.is_resting(agent) or (
+                self.stalled[agent] >= PATIENCE and not random_below(&self.pibt.random, PATIENCE)
+            ):
+                self.later[back], back = agent, back + 1
+            else:
+                self.order[front], front = agent, front + 1
+        for rank in range(back):
+            self.order[front + rank] = self.later[rank]

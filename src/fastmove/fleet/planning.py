@@ -1,0 +1,101 @@
+"""Runs the stages of a plan. The kernels work in short slices, so that Ctrl-C is answered."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.types import IntArray
+from fastmove.fleet._graph import MoveGraph
+from fastmove.fleet._lacam import ConfigurationSearch
+from fastmove.fleet._refinement import Refinement
+from fastmove.fleet.plan import Plan
+from fastmove.paths.status import Status
+
+Stage: TypeAlias = Literal["distances", "search", "refine"]
+Progress: TypeAlias = Callable[[Stage, float], object]
+
+NO_CELL = -1
+_SLICE = 2**17  # of work: some tens of milliseconds at most
+# The default bound on the search: enough for a small puzzle, and then a number of moves for each
+# that there would be if every trip were as long as the longest.
+_LEAST_WORK = 20_000_000
+_WORK_PER_MOVE = 16
+
+
+class Planner:
+    """Plans for a copy of a fleet's agents. Those that cannot move count as walls."""
+
+    def __init__(
+        self, graph: MoveGraph, agents: dict[str, NDArray[np.generic]], seed: int, report: Progress
+    ) -> None:
+        self.present = agents["cells"].astype(np.int32)
+        self.width, self.seed, self.report = graph.planes.shape[2], seed, report
+        cells = (self.present @ [1, self.width]).astype(np.int32)
+        goals = agents["goals"].astype(np.int32)
+        active, held = agents["active"].astype(bool), agents["held"].astype(bool)
+        is_buried = active & (graph.planes[2].flat[np.maximum(cells, 0)] == 0)
+        self.ids = np.flatnonzero(active & ~held & ~(is_buried & (goals == NO_CELL)))
+        self.graph = graph.without(cells[held])
+        self.starts, self.goals = cells[self.ids], goals[self.ids]
+
+    def plan(self, max_work: int | None, refine: int) -> Plan:
+        search = ConfigurationSearch(self.graph, self.starts, self.goals, self.seed)
+        if not self._measure(search, max_work):
+            return self._failure(Status.UNREACHABLE, math.inf)
+        distances, tables = search.distances, search.tables
+        lower_bound = int(distances.sum())
+        if max_work is None:
+            moves = len(self.ids) * int(distances.max(initial=0))
+            max_work = search.work + _LEAST_WORK + _WORK_PER_MOVE * moves
+        if (status := self._search(search, max_work)) is not Status.FOUND:
+            return self._failure(status, lower_bound)
+        cells = search.configurations()
+        del search  # with many agents, it and the tables are most of the memory
+        if refine:
+            cells = self._refine(
+                Refinement(self.graph, cells, tables, distances, self.seed), refine
+            )
+        del tables
+        return Plan(status, self._all_cells(cells), self._cost(cells), lower_bound)
+
+    def _measure(self, search: ConfigurationSearch, max_work: int | None) -> bool:
+        limit = 2**62 if max_work is None else max_work
+        while len(search.tables) < len(self.ids) and search.work < limit:
+            self.report("distances", len(search.tables) / len(self.ids))
+            if not search.measure(min(search.work + _SLICE, limit)):
+                return False
+        return True
+
+    def _search(self, search: ConfigurationSearch, max_work: int) -> Status:
+        while len(search.tables) == len(self.ids):
+            self.report("search", search.most_arrived / max(len(self.ids), 1))
+            if not search.search(min(search.work + _SLICE, max_work)):
+                return Status.UNREACHABLE
+            if search.is_solved:
+                return Status.FOUND
+            if search.work >= max_work:
+                break
+        return Status.GAVE_UP
+
+    def _refine(self, refinement: Refinement, work: int) -> IntArray:
+        while refinement.delay and refinement.work < work:
+            self.report("refine", refinement.work / work)
+            refinement.run(min(refinement.work + _SLICE, work))
+        return refinement.configurations()
+
+    def _cost(self, cells: IntArray) -> int:
+        turns_at_goal = np.logical_and.accumulate(cells[::-1] == self.goals).sum(axis=0)
+        return int((len(cells) - turns_at_goal)[self.goals != NO_CELL].sum())
+
+    def _all_cells(self, cells: IntArray) -> IntArray:
+        """As (x, y), with a row for every id."""
+        result = np.repeat(self.present[None], len(cells), axis=0)
+        result[:, self.ids, 0] = cells % self.width
+        result[:, self.ids, 1] = cells // self.width
+        return result
+
+    def _failure(self, status: Status, lower_bound: float) -> Plan:
+        return Plan(status, np.empty((0, *self.present.shape), np.int32), math.inf, lower_bound)

@@ -1,0 +1,134 @@
+"""A fleet's state, for a snapshot and as plain data. The caller holds the fleet's lock.
+
+Graphs never change and tables only remember answers, so a snapshot shares both. A save keeps the
+graphs, and of each table only its goal.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base import state
+from fastmove.fleet._graph import MoveGraph
+from fastmove.fleet._turns import FleetStore
+from fastmove.fleet.plan import Plan
+from fastmove.paths.flow_field import FlowField
+
+_OUTDATED = -1  # a version that no grid has
+
+
+class Moment(NamedTuple):
+    arrays: dict[str, NDArray[Any]]
+    graph: MoveGraph | None
+    sources: list[Any]  # as `Guides.reset` takes them
+    is_fresh: bool  # whether the graph is known to match the map
+    plan: Plan | None
+    turn: int
+    random: int
+    closed: bytes
+    epoch: int
+    graph_epoch: int
+
+
+def capture(store: FleetStore) -> Moment:
+    guides = store.guides
+    return Moment(
+        {name: array.copy() for name, array in store.arrays.items()},
+        guides.graph,
+        guides.sources.copy(),
+        guides.version == store.nav_map.version,
+        store.plan,
+        store.turn,
+        store.random,
+        guides.closed,
+        guides.epoch,
+        guides.graph_epoch,
+    )
+
+
+def restore(store: FleetStore, moment: Moment) -> None:
+    guides = store.guides
+    for name, array in store.arrays.items():
+        array[:] = moment.arrays[name]
+    store.reload(moment.random)
+    guides.reset(moment.graph, moment.sources)
+    guides.version = store.nav_map.version if moment.is_fresh else _OUTDATED
+    guides.closed, guides.epoch, guides.graph_epoch = (
+        moment.closed,
+        moment.epoch,
+        moment.graph_epoch,
+    )
+    store.plan, store.turn = moment.plan, moment.turn
+
+
+def save(store: FleetStore) -> state.State:
+    moment = capture(store)
+    numbers = {} if moment.graph is None else {moment.graph: 0}
+    sources = [
+        each
+        if each is None or isinstance(each, FlowField)
+        else numbers.setdefault(each.owner, len(numbers))
+        for each in moment.sources
+    ]
+    return {
+        "arrays": {name: state.packed(array) for name, array in moment.arrays.items()},
+        "graphs": [
+            [None if each is None else state.packed(each) for each in graph.arguments]
+            for graph in numbers
+        ],
+        "sources": sources,  # a field, or the number of the graph of a table
+        "closed": np.frombuffer(moment.closed, np.int32).tolist(),
+        **{name: getattr(moment, name) for name in _PLAIN},
+    }
+
+
+_PLAIN = "plan", "turn", "random", "epoch", "graph_epoch"
+
+
+def load(store: FleetStore, saved: state.State) -> None:
+    """Into a new store. The kernels index by these numbers unchecked."""
+    arrays = {
+        name: state.unpacked(saved["arrays"][name]).astype(array.dtype).reshape(array.shape)
+        for name, array in store.arrays.items()
+    }
+    width, height = store.nav_map.width, store.nav_map.height
+    _check_agents(arrays, width, height)
+    graphs = [
+        MoveGraph(*(each and state.unpacked(each) for each in graph)) for graph in saved["graphs"]
+    ]
+    _require(
+        all(graph.planes.shape == (3, height, width) for graph in graphs),
+        "its map does not match its grid",
+    )
+    sources: list[Any] = []
+    for source, goal in zip(saved["sources"], arrays["goals"].tolist(), strict=True):
+        is_table = type(source) is int and 0 <= source < len(graphs) and goal >= 0
+        _require(
+            is_table or source is None or (isinstance(source, FlowField) and goal < 0),
+            "an agent has no such guide",
+        )
+        sources.append((goal, graphs[source]) if is_table else source)
+    _require(saved["plan"] is None or isinstance(saved["plan"], Plan), "its plan is not one")
+    _require(0 <= saved["graph_epoch"] <= saved["epoch"] < 2**62, "its epochs are out of order")
+    _require(0 <= saved["turn"] < 2**31, "it is past the end of its plan")
+    closed = np.array(saved["closed"], np.int32).tobytes()
+    plain = {name: saved[name] for name in _PLAIN}
+    restore(
+        store, Moment(arrays, graphs[0] if graphs else None, sources, False, closed=closed, **plain)
+    )
+
+
+def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> None:
+    active = arrays["active"] = arrays["active"].view(np.uint8) != 0
+    ids, cells, goals = np.flatnonzero(active), arrays["cells"][active], arrays["goals"]
+    _require(((cells >= 0) & (cells < (width, height))).all(), "an agent is off its grid")
+    _require(len(np.unique(cells @ [1, width])) == len(ids), "two agents share a cell")
+    _require(((goals >= -1) & (goals < width * height)).all(), "a goal is off its grid")
+    _require(np.array_equal(np.sort(arrays["order"][: len(ids)]), ids), "its order is incomplete")
+    _require(not (arrays["held"] & ~active).any(), "it holds an agent that it lacks")
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(f"the saved Fleet is damaged: {fault}")
