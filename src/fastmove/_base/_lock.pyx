@@ -30,7 +30,7 @@ cdef class Lock:
     cdef int acquire(self) except -1:
         cdef unsigned long thread = PyThread_get_thread_ident()
         if self.owner == thread:
-            raise RuntimeError("a signal handler cannot use the grid or fleet whose work it interrupted")
+            raise RuntimeError("a signal handler cannot use the object whose work it interrupted")
         if self.owner or self.waiting:
             self.wait()
         self.owner = thread

@@ -12,7 +12,15 @@ cdef enum:
 
 
 @cython.final
+cdef class TableMemory:
+    cdef char* start
+    cdef size_t table_size  # in bytes
+    cdef Py_ssize_t unused  # how many more tables it has room for
+
+
+@cython.final
 cdef class DistanceTable:
+    cdef TableMemory memory
     cdef readonly MoveGraph owner
     cdef const Graph* graph
     cdef readonly int32_t goal
@@ -30,7 +38,9 @@ cdef class DistanceTable:
     cdef object __weakref__
 
     cdef int64_t distance(self, int32_t cell) except -1
+    cdef int64_t rise(self, int32_t here, int32_t there) except? -2
     cdef bint reaches(self, int32_t cell) except -1
+    cdef inline bint is_settled(self, int32_t cell) noexcept
     cdef int settle(self, int32_t cell) except -1
     cdef int begin(self, int32_t cell) except -1
     cdef int label_layers(self, int32_t cell, IntVector* layers) except -1
@@ -44,15 +54,6 @@ cdef inline int known_label(const uint8_t* labels, int32_t cell) noexcept nogil:
     return labels[cell >> 2] >> 2 * (cell & 3) & 3
 
 
-cdef inline int label_at(DistanceTable table, const uint8_t* labels, int32_t cell) except -1:
-    """0 if there is no way. The caller keeps `labels` at hand, so the table is seldom read."""
-    cdef int label = known_label(labels, cell)
-    if label:
-        return label
-    table.settle(cell)
-    return known_label(labels, cell)
-
-
 cdef inline int label_rise(int here, int there) noexcept nogil:
     """-1, 0 or 1: the change of distance between neighbours. A cell with no way is the farther."""
     if here == 0 or there == 0:
@@ -61,9 +62,12 @@ cdef inline int label_rise(int here, int there) noexcept nogil:
 
 
 cdef inline int64_t table_rise(
-    DistanceTable table, const uint8_t* labels, int32_t here, int32_t there
+    void* table, const uint8_t* labels, int32_t here, int32_t there
 ) except? -2:
-    """How much farther from the goal a cell's neighbour is. `labels` is the table's."""
-    if labels == NULL:
-        return table.distance(there) - table.distance(here)
-    return label_rise(label_at(table, labels, here), label_at(table, labels, there))
+    """How much farther from the goal a cell's neighbour is. `labels` is the table's.
+
+    With labels the table is seldom read, and counting a reference to it would miss the cache.
+    """
+    if labels == NULL or not (known_label(labels, here) and known_label(labels, there)):
+        return (<DistanceTable>table).rise(here, there)
+    return label_rise(known_label(labels, here), known_label(labels, there))

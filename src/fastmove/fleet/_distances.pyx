@@ -13,7 +13,6 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport append_int, free_items, reserve_ints
 from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
 from fastmove.paths.map._cells cimport cell_of
@@ -28,22 +27,35 @@ cdef uint32_t SETTLED = <uint32_t>1 << 31
 
 
 @cython.final
-cdef class DistanceTable:
-    def __cinit__(self, MoveGraph owner not None, int32_t goal):
-        """The system lends zeroed memory as it is touched, so a short search takes little."""
-        self.owner, self.graph, self.goal = owner, &owner.graph, goal
-        cdef size_t cells = self.graph.size.width * self.graph.size.height
-        if self.graph.is_uniform:
-            self.labels = <uint8_t*>PyMem_RawCalloc(cells // 4 + 1, 1)
-        else:
-            self.distances = <uint32_t*>PyMem_RawCalloc(cells, sizeof(uint32_t))
-        if self.labels == NULL and self.distances == NULL:
+cdef class TableMemory:
+    """Room for some tables. The system lends a large block page by page, as it is touched, and
+    takes it back whole. So a short search takes little, and a plan leaves nothing behind."""
+
+    def __cinit__(self, MoveGraph owner not None, Py_ssize_t count):
+        cdef size_t cells = owner.graph.size.width * owner.graph.size.height
+        self.table_size = cells // 4 + 1 if owner.graph.is_uniform else cells * sizeof(uint32_t)
+        self.start, self.unused = <char*>PyMem_RawCalloc(count, self.table_size), count
+        if self.start == NULL:
             raise MemoryError
 
     def __dealloc__(self):
-        PyMem_RawFree(self.labels)
+        PyMem_RawFree(self.start)
+
+
+@cython.final
+cdef class DistanceTable:
+    def __cinit__(self, MoveGraph owner not None, int32_t goal, TableMemory memory not None):
+        """`memory` is for this graph, and has room."""
+        self.owner, self.graph, self.goal, self.memory = owner, &owner.graph, goal, memory
+        memory.unused -= 1
+        cdef char* start = memory.start + memory.unused * memory.table_size
+        if self.graph.is_uniform:
+            self.labels = <uint8_t*>start
+        else:
+            self.distances = <uint32_t*>start
+
+    def __dealloc__(self):
         PyMem_RawFree(self.frontier)
-        PyMem_RawFree(self.distances)
         free_items(self.heap.items)
 
     cdef int64_t distance(self, int32_t cell) except -1:
@@ -63,16 +75,25 @@ cdef class DistanceTable:
             cell, steps = moves.cell, steps + 1
         return steps
 
+    cdef int64_t rise(self, int32_t here, int32_t there) except? -2:
+        if self.labels == NULL:
+            return self.distance(there) - self.distance(here)
+        self.reaches(here)
+        self.reaches(there)
+        return label_rise(known_label(self.labels, here), known_label(self.labels, there))
+
     cdef bint reaches(self, int32_t cell) except -1:
-        if self.labels != NULL:
-            return label_at(self, self.labels, cell) != 0
-        if self.distances[cell] < SETTLED:
+        if not self.is_settled(cell):
             self.settle(cell)
-        return self.distances[cell] >= SETTLED
+        return self.is_settled(cell)
+
+    cdef inline bint is_settled(self, int32_t cell) noexcept:
+        if self.labels == NULL:
+            return self.distances[cell] >= SETTLED
+        return known_label(self.labels, cell) != 0
 
     cdef int settle(self, int32_t cell) except -1:
         """Search on, until a cell's distance is known or there is nowhere left."""
-        cdef size_t cells = self.graph.size.width * self.graph.size.height
         cdef IntVector[LAYERS] layers
         if not self.graph.flags[cell] & self.graph.flags[self.goal] & OPEN:
             return 0
@@ -86,10 +107,7 @@ cdef class DistanceTable:
                 self.label_layers(cell, layers)
         except MemoryError:  # some of the frontier is lost, so the next search starts again
             self.has_begun = False
-            if self.labels == NULL:
-                memset(self.distances, 0, cells * sizeof(uint32_t))
-            else:
-                memset(self.labels, 0, cells // 4 + 1)
+            memset(self.labels or <uint8_t*>self.distances, 0, self.memory.table_size)
             raise
         finally:
             for layer in range(<int>LAYERS):
@@ -125,42 +143,25 @@ cdef class DistanceTable:
         return self.keep_frontier(layers)
 
     cdef int label_layer(self, IntVector* layers) except -1:
-        """A cell of this layer is labelled as it is queued. Whether it is new is unpredictable, so
-        each neighbour is written to the end of its layer, which grows only if it is."""
-        cdef const Graph* graph = self.graph
-        cdef uint8_t* labels = self.labels
+        """Label the cells that wait for this layer, and all that they lead to within it."""
         cdef IntVector* queue = &layers[0]
-        cdef IntVector* layer
-        cdef Cell aim = self.aim
-        cdef bint has_diagonals = graph.has_diagonals, is_new
         cdef Py_ssize_t number, count = 0
-        cdef int64_t entry, neighbour
-        cdef int64_t[8] offsets
-        cdef int32_t left, rise
-        cdef int direction, steps, label
-        for direction in range(8):
-            offsets[direction] = pack(graph.offsets[direction], step_x(direction), step_y(direction))
+        cdef int64_t entry
+        cdef int label
         for number in range(queue.count):
             entry = queue.items[count] = queue.items[number]
-            label = (self.total - steps_to(aim, entry, has_diagonals)) % 3 + 1
-            count += label_if(labels, cell_in(entry), label, True)
+            label = (self.total - steps_to(self.aim, entry, self.graph.has_diagonals)) % 3 + 1
+            count += label_if(self.labels, cell_in(entry), label, True)
         queue.count, number = count, 0
         while number < queue.count:
-            for rise in range(<int>LAYERS):
-                reserve_ints(&layers[rise], 8)
-            entry = queue.items[number]
-            number += 1
-            left = steps_to(aim, entry, has_diagonals)
-            label = known_label(labels, cell_in(entry)) % 3 + 1
-            steps = graph.steps[1][cell_in(entry)]
-            while steps:
-                neighbour = entry + offsets[lowest_bit(steps)]
-                steps &= steps - 1
-                rise = steps_to(aim, neighbour, has_diagonals) - left + 1
-                is_new = label_if(labels, cell_in(neighbour), label, rise == 0)
-                layer = &layers[rise]
-                layer.items[layer.count] = neighbour
-                layer.count += is_new
+            count = queue.count - number
+            for layer in range(<int>LAYERS):
+                reserve_ints(&layers[layer], 8 * count)
+            if self.graph.has_diagonals:  # a constant, so that each is compiled by itself
+                spread(self.graph, self.labels, self.aim, layers, number, True)
+            else:
+                spread(self.graph, self.labels, self.aim, layers, number, False)
+            number += count
         self.work += queue.count
         queue.count = 0
         return 0
@@ -209,6 +210,49 @@ cdef class DistanceTable:
         return graph.least_cost * steps_to(self.aim, entry_for(graph, cell), graph.has_diagonals)
 
 
+cdef inline void spread(
+    const Graph* graph, uint8_t* labels, Cell aim, IntVector* layers, Py_ssize_t first,
+    bint has_diagonals,
+) noexcept nogil:
+    """Queue the new neighbours of the present layer's cells from `first`; label those in it.
+
+    Walls and labels are unpredictable, so nothing branches on them: each neighbour is written to
+    the end of every layer, and only one grows. A step into a wall stays on its own, labelled cell.
+    """
+    cdef const uint8_t* all_steps = graph.steps[1]
+    cdef int64_t* present = layers[0].items + layers[0].count
+    cdef int64_t* next = layers[1].items + layers[1].count
+    cdef int64_t* after = layers[2].items + layers[2].count
+    cdef int64_t width = graph.size.width, entry, neighbour, dx, dy
+    cdef int direction, steps, label, rise
+    cdef bint is_new
+    for entry in layers[0].items[first:layers[0].count]:
+        label, steps = known_label(labels, cell_in(entry)) % 3 + 1, all_steps[cell_in(entry)]
+        for direction in range(8 if has_diagonals else 4):
+            dx, dy = step_x(direction), step_y(direction)
+            neighbour = entry + (pack(dy * width + dx, dx, dy) & -<int64_t>(steps >> direction & 1))
+            rise = layer_rise(aim, entry, dx, dy, has_diagonals)
+            is_new = label_if(labels, cell_in(neighbour), label, rise == 0)
+            present[0] = after[0] = neighbour
+            present += is_new & (rise == 0)
+            after += is_new & (rise == 2)
+            if has_diagonals:
+                next[0] = neighbour
+                next += is_new & (rise == 1)
+    layers[0].count, layers[1].count = present - layers[0].items, next - layers[1].items
+    layers[2].count = after - layers[2].items
+
+
+cdef inline int layer_rise(
+    Cell aim, int64_t entry, int32_t dx, int32_t dy, bint has_diagonals
+) noexcept nogil:
+    """What a step adds to the total: 0 if it gets closer to `aim`, and 2 if farther."""
+    cdef int32_t x = x_in(entry) - aim.x, y = y_in(entry) - aim.y
+    if has_diagonals:
+        return 1 + max(abs(x + dx), abs(y + dy)) - max(abs(x), abs(y))
+    return 2 * (x * dx + y * dy >= 0)
+
+
 # A layer's *entry* holds a cell and its coordinates, so that one addition makes a step.
 cdef inline int64_t pack(int64_t cell, int64_t x, int64_t y) noexcept nogil:
     return cell + x * (<int64_t>1 << 32) + y * (<int64_t>1 << 48)
@@ -223,10 +267,17 @@ cdef inline int32_t cell_in(int64_t entry) noexcept nogil:
     return entry & 0x7FFFFFFF
 
 
+cdef inline int32_t x_in(int64_t entry) noexcept nogil:
+    return entry >> 32 & 0xFFFF
+
+
+cdef inline int32_t y_in(int64_t entry) noexcept nogil:
+    return entry >> 48
+
+
 cdef inline int32_t steps_to(Cell aim, int64_t entry, bint has_diagonals) noexcept nogil:
     """On an open map. A step between hexes changes neither coordinate by more than 1."""
-    cdef int32_t dx = abs(<int32_t>(entry >> 32 & 0xFFFF) - aim.x)
-    cdef int32_t dy = abs(<int32_t>(entry >> 48) - aim.y)
+    cdef int32_t dx = abs(x_in(entry) - aim.x), dy = abs(y_in(entry) - aim.y)
     return max(dx, dy) if has_diagonals else dx + dy
 
 

@@ -12,6 +12,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 
 from fastmove._base.arrays cimport address
+from fastmove.fleet._distances cimport TableMemory
 from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
 from fastmove.fleet._pibt cimport CLOSED, Agent, give_no_goal, give_table, rise
 
@@ -64,7 +65,7 @@ cdef class Guides:
     cdef DistanceTable table_for(self, int32_t goal, MoveGraph graph):
         table = self.tables.get((goal, graph))
         if table is None:
-            table = self.tables[goal, graph] = DistanceTable(graph, goal)
+            table = self.tables[goal, graph] = DistanceTable(graph, goal, TableMemory(graph, 1))
         return table
 
     cdef bint catch_up(self) except -1:
@@ -106,7 +107,8 @@ cdef class Guides:
                 is_wide = direction.itemsize == 2
             agent = &self.pibt.agents[number]
             if is_wide:
-                dx, dy = (<short*>directions)[2 * agent.cell], (<short*>directions)[2 * agent.cell + 1]
+                dx = (<short*>directions)[2 * agent.cell]
+                dy = (<short*>directions)[2 * agent.cell + 1]
             else:
                 dx = <signed char>directions[2 * agent.cell]
                 dy = <signed char>directions[2 * agent.cell + 1]

@@ -13,7 +13,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from fastmove._base.vector cimport IntVector, append_int, free_items, grow
-from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable
+from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, TableMemory
 from fastmove.fleet._graph cimport NO_CELL, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._pibt cimport Agent, Pibt, give_table
 from fastmove.fleet._random cimport random_below, scramble
@@ -43,6 +43,7 @@ cdef class ConfigurationSearch:
     cdef const int32_t[::1] goals
     cdef readonly list tables   # of the agents so far; None for one with no goal
     cdef readonly object distances  # from each one's start; 0 for one with no goal
+    cdef TableMemory memory     # that the next table goes in
     cdef int64_t table_work
     cdef Node* nodes
     cdef int32_t* rows          # for each node, the agents' cells and then their order
@@ -84,14 +85,14 @@ cdef class ConfigurationSearch:
         return self.solution != NO_NODE
 
     def measure(self, int64_t until):
-        """Make tables until `work` reaches a figure, or all are made. False if a goal is cut off."""
+        """Make tables until `work` reaches a figure, or all are. False if a goal is cut off."""
         cdef int64_t[::1] distances = self.distances
         cdef Py_ssize_t agent
         cdef DistanceTable table
         while len(self.tables) < self.count and self.table_work < until:
             agent, table = len(self.tables), None
             if self.goals[agent] != NO_CELL:
-                table = DistanceTable(self.graph, self.goals[agent])
+                table = self.new_table(self.goals[agent])
                 distances[agent] = table.distance(self.pibt.agents[agent].cell)
                 if distances[agent] == UNREACHABLE:
                     return False
@@ -128,6 +129,13 @@ cdef class ConfigurationSearch:
             memcpy(&cells[turn, 0], self.cells_of(node), self.count * sizeof(int32_t))
         return result
 
+    cdef DistanceTable new_table(self, int32_t goal):
+        """Each block is as large as all before it, so a plan that gives up has asked for little."""
+        cdef Py_ssize_t made = len(self.tables)
+        if self.memory is None or not self.memory.unused:
+            self.memory = TableMemory(self.graph, min(made + 1, self.count - made))
+        return DistanceTable(self.graph, goal, self.memory)
+
     cdef inline int32_t* cells_of(self, Py_ssize_t node) noexcept:
         return self.rows + 2 * node * self.count
 
@@ -145,7 +153,7 @@ cdef class ConfigurationSearch:
         return self.visit(NO_NODE)
 
     cdef bint propose(self, int32_t node) except -1:
-        """Try a node's next combination. If it works, write its cells after those of the last node."""
+        """Try a node's next combination. If it works, write its cells after the last node's."""
         self.reserve_node()
         cdef const int32_t* order = self.order_of(node)
         cdef int32_t agent, rank = 0, forced = self.nodes[node].forced

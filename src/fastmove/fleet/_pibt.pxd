@@ -9,6 +9,7 @@ from fastmove.fleet._graph cimport NO_CELL, Graph
 cdef struct Agent:
     int32_t cell
     int32_t target  # its cell in the next turn; NO_CELL until that is decided
+    float rise      # how much farther that is from where it is going, unless the move was forced
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
@@ -29,6 +30,7 @@ cdef struct Option:
     double rank  # the least goes first
     int32_t cell
     int32_t direction
+    float rise
 
 
 cdef struct Choice:  # an agent that is choosing its move
@@ -59,6 +61,7 @@ cdef class Pibt:
     cdef void cancel(self, int32_t agent) noexcept
 
     cdef inline bint decide(self, int32_t root) except -1
+    cdef int pull(self, int32_t number, int32_t cell) except -1
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
     cdef inline int32_t try_options(self, Choice* choice) noexcept
     cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept
@@ -83,7 +86,7 @@ cdef inline void give_no_goal(Agent* agent) noexcept:
 cdef inline double rise(const Agent* agent, int32_t here, int32_t there) except? -2:
     """How much farther a cell's neighbour is from where an agent is going."""
     if agent.table != NULL:
-        return table_rise(<DistanceTable>agent.table, agent.labels, here, there)
+        return table_rise(agent.table, agent.labels, here, there)
     if agent.field == NULL:
         return 0
     return finite(agent.field[there]) - finite(agent.field[here])

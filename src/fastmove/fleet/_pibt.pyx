@@ -65,17 +65,11 @@ cdef class Pibt:
 
     cdef bint decide_all(self, const int32_t* order, Py_ssize_t count) except -1:
         """Decide the rest. This fails only if a forced move leaves an agent nowhere to go."""
-        cdef int32_t width = self.graph.size.width
         cdef Py_ssize_t number
-        cdef const Agent* later
         for number in range(count):
             if number + 2 * PREFETCH_AGENTS < count:
                 prefetch(&self.agents[order[number + 2 * PREFETCH_AGENTS]])
-                later = &self.agents[order[number + PREFETCH_AGENTS]]
-                if later.labels != NULL:
-                    prefetch(later.labels + (max(later.cell - width, 0) >> 2))
-                    prefetch(later.labels + (later.cell >> 2))
-                    prefetch(later.labels + ((later.cell + width) >> 2))
+                prefetch_labels(self.graph, &self.agents[order[number + PREFETCH_AGENTS]])
             if self.agents[order[number]].target == NO_CELL and not self.decide(order[number]):
                 return False
         return True
@@ -110,11 +104,16 @@ cdef class Pibt:
                 choice += 1
         while True:
             if choice.partner != NOBODY and choice.next == choice.first + 1:
-                if self.agents[choice.partner].target == NO_CELL:
-                    self.force(choice.partner, self.agents[choice.agent].cell)
+                self.pull(choice.partner, self.agents[choice.agent].cell)
             if choice == self.choices:
                 return True
             choice -= 1
+
+    cdef int pull(self, int32_t number, int32_t cell) except -1:
+        cdef Agent* agent = &self.agents[number]
+        if agent.target == NO_CELL and self.force(number, cell):
+            agent.rise = rise(agent, agent.cell, cell)
+        return 0
 
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1:
         """List an agent's options, best first."""
@@ -127,16 +126,16 @@ cdef class Pibt:
             self.options = <Option*>grow(self.options, sizeof(Option), &self.option_capacity, room)
         cdef Option* options = self.options + choice.first
         cdef uint64_t chance = random_bits(&self.random)
-        cdef double rank, stay = 0 if agent.field != NULL else graph.least_cost
+        cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         # Of agents with one goal, those behind wait. Pushing would only have them trade places.
         cdef bint gives_way = pusher == NOBODY or not (
             self.shares_goals and have_same_goal(agent, &self.agents[self.choices.agent])
         )
-        options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE)
+        options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if agent.field != NULL and agent.goal == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
         while next_move(graph, &moves):
-            rank = rise(agent, here, moves.cell)
+            rank = change = rise(agent, here, moves.cell)
             if not gives_way and rank >= 0:
                 continue
             if agent.field == NULL:
@@ -145,13 +144,16 @@ cdef class Pibt:
                 rank = -INFINITY
             if pusher != NOBODY:
                 rank += IN_PUSHERS_WAY * (rise(&self.agents[pusher], here, moves.cell) < 0)
-            rank += OCCUPIED * (self.sites[moves.cell].occupant != 0) + BY_CHANCE * (1 + chance % 128)
+            rank += OCCUPIED * (self.sites[moves.cell].occupant != 0)
+            rank += BY_CHANCE * (1 + chance % 128)
             chance = chance >> 7 | chance << 57
-            insert(options, count, Option(rank, moves.cell, moves.direction))
+            insert(options, count, Option(rank, moves.cell, moves.direction, change))
             count += 1
         choice.agent, choice.next, choice.end = number, choice.first, choice.first + count
         choice.partner = NOBODY
         if options[0].cell != here and gives_way:
+            if self.sites[options[0].cell].occupant:
+                prefetch_labels(graph, &self.agents[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
             if choice.partner != NOBODY:
                 reverse(options, count)
@@ -167,11 +169,13 @@ cdef class Pibt:
             option = &self.options[choice.next]
             choice.next += 1
             if self.claim(choice.agent, option.cell, option.direction):
+                agent.rise = option.rise
                 occupant = self.sites[option.cell].occupant - 1
                 if occupant != NOBODY and self.agents[occupant].target == NO_CELL:
                     return occupant
                 return NOBODY
-        agent.target, self.sites[agent.cell].claimant = agent.cell, choice.agent + 1
+        agent.target, agent.rise = agent.cell, 0
+        self.sites[agent.cell].claimant = choice.agent + 1
         return CORNERED
 
     cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept:
@@ -260,6 +264,14 @@ cdef class Pibt:
             ):
                 onward[0], ways = moves.cell, ways + 1
         return ways if leads_back else ONE_WAY
+
+
+cdef inline void prefetch_labels(const Graph* graph, const Agent* agent) noexcept:
+    """Thousands of tables outgrow the cache. These are the three rows round the agent."""
+    if agent.labels != NULL:
+        prefetch(agent.labels + (max(agent.cell - graph.size.width, 0) >> 2))
+        prefetch(agent.labels + (agent.cell >> 2))
+        prefetch(agent.labels + ((agent.cell + graph.size.width) >> 2))
 
 
 cdef inline bint is_dead_end(const Graph* graph, int32_t cell) noexcept:

@@ -130,7 +130,7 @@ cdef class Refinement:
         self.timetable.work += 1 + last // TURNS_PER_WORK
         for turn in range(1, last):
             if turn <= start:
-                rise = table_rise(table, table.labels, cell, trip.items[turn])
+                rise = table_rise(<void*>table, table.labels, cell, trip.items[turn])
                 if turn + distance + rise < last:
                     cell, distance = trip.items[turn], distance + rise
                     continue
@@ -138,7 +138,7 @@ cdef class Refinement:
             chosen, chosen_rise, options = cell, 0, turn + distance < last
             moves = moves_of(self.timetable.graph, cell, False)
             while next_move(self.timetable.graph, &moves):
-                rise = table_rise(table, table.labels, cell, moves.cell)
+                rise = table_rise(<void*>table, table.labels, cell, moves.cell)
                 if turn + distance + rise < last:
                     options += 1
                     if not random_below(&self.random, options):

@@ -18,6 +18,7 @@ cdef enum:
     NO_VISIT = -1
     # A heap's priority is a total, and under it the distance, so that ties go deep.
     DISTANCE_BITS = 14
+    MAX_DISTANCE = (1 << DISTANCE_BITS) - 1
     MAX_TOTAL = (1 << 23) - 1
 
 
@@ -82,7 +83,7 @@ cdef class Timetable:
             self.work += 1
             moves = moves_of(self.graph, visit.cell, False)
             while next_move(self.graph, &moves):
-                rise = table_rise(table, table.labels, visit.cell, moves.cell)
+                rise = table_rise(<void*>table, table.labels, visit.cell, moves.cell)
                 if visit.turn + 1 + visit.distance + rise <= latest:
                     self.enter_gaps(number, &moves, visit.distance + rise)
         return False
@@ -95,7 +96,8 @@ cdef class Timetable:
         cdef int32_t latest = min(deadline, self.latest_end - distance)
         cdef int32_t gap = gap_from(timeline, earliest)
         while gap <= timeline.count and gap_start(timeline, gap) <= latest:
-            turn, last = max(gap_start(timeline, gap), earliest), min(gap_end(timeline, gap), latest)
+            turn = max(gap_start(timeline, gap), earliest)
+            last = min(gap_end(timeline, gap), latest)
             while turn <= last and self.meets(move, turn, turn == deadline):
                 turn += 1
             if turn <= last:
@@ -132,8 +134,8 @@ cdef class Timetable:
             self.visits = <Visit*>grow(self.visits, sizeof(Visit), &self.visit_capacity, 0)
         known[0], self.visits[self.visit_count] = self.visit_count, visit
         self.visit_count += 1
-        total = min(total, MAX_TOTAL) << DISTANCE_BITS
-        return heap_push(&self.heap, total | min(visit.distance, (1 << DISTANCE_BITS) - 1), known[0])
+        total = min(total, MAX_TOTAL) << DISTANCE_BITS | min(visit.distance, MAX_DISTANCE)
+        return heap_push(&self.heap, total, known[0])
 
     cdef int trace(self, int32_t visit, IntVector* trip) except -1:
         cdef int32_t turn = self.visits[visit].turn

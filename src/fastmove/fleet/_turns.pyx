@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from fastmove._base.arrays cimport address
 from fastmove.fleet._graph cimport NOBODY, NO_CELL
 from fastmove.fleet._guides cimport Guides
-from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt, rise
+from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
 from fastmove.fleet._random cimport random_below
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._bitgrid cimport is_open
@@ -53,8 +53,10 @@ cdef class FleetStore:
             **{name: np.zeros(capacity, np.int32) for name in ("stalled", "order")},
             "setback": np.zeros(capacity),
         }
-        self.cells, self.setback = <Cell*>address(arrays["cells"]), <double*>address(arrays["setback"])
-        self.active, self.held = <uint8_t*>address(arrays["active"]), <uint8_t*>address(arrays["held"])
+        self.cells = <Cell*>address(arrays["cells"])
+        self.setback = <double*>address(arrays["setback"])
+        self.active = <uint8_t*>address(arrays["active"])
+        self.held = <uint8_t*>address(arrays["held"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stalled = <int32_t*>address(arrays["stalled"])
         self.order = <int32_t*>address(arrays["order"])
@@ -66,10 +68,11 @@ cdef class FleetStore:
 
     def reload(self, uint64_t random):
         """Catch up with what has been written to `arrays`."""
-        cdef int32_t agent
+        cdef int32_t agent, cell
         self.pibt.random, self.count = random, 0
         for agent in range(len(self.later)):
-            self.pibt.place(agent, index_of(self.size, self.cells[agent]) if self.active[agent] else NO_CELL)
+            cell = index_of(self.size, self.cells[agent]) if self.active[agent] else NO_CELL
+            self.pibt.place(agent, cell)
             self.count += self.active[agent]
 
     def add(self, const int64_t[:] ids, CellList listed not None):
@@ -195,7 +198,8 @@ cdef class FleetStore:
         cdef const int32_t[:, :, ::1] cells = self.plan.cells
         self.turn += 1
         cdef bint is_possible = (
-            0 < self.turn < cells.shape[0] and (cells.shape[1], cells.shape[2]) == (len(self.later), 2)
+            0 < self.turn < cells.shape[0]
+            and cells.shape[1] == len(self.later) and cells.shape[2] == 2
             and self.force_turn(self.pibt, <const Cell*>&cells[self.turn, 0, 0])
         )
         if not is_possible:
@@ -223,6 +227,7 @@ cdef class FleetStore:
         for agent in self.order[:self.count]:
             if self.held[agent]:
                 self.pibt.agents[agent].target = self.pibt.agents[agent].cell
+                self.pibt.agents[agent].rise = 0
         self.pibt.decide_all(self.order, self.count)
         for agent in self.order[:self.count]:
             self.note_progress(agent)
@@ -241,13 +246,12 @@ cdef class FleetStore:
                 self.order[rank] = agent
         return 0
 
-    cdef inline int note_progress(self, int32_t number) except -1:
+    cdef inline void note_progress(self, int32_t number) noexcept:
         cdef const Agent* agent = &self.pibt.agents[number]
-        cdef double setback = self.setback[number] + rise(agent, agent.cell, agent.target)
+        cdef double setback = self.setback[number] + agent.rise
         cdef bint is_closer = (setback < 0) | (agent.target == agent.goal)
         self.setback[number] = 0 if is_closer else setback
         self.stalled[number] = 0 if is_closer else min(self.stalled[number], PATIENCE) + 1
-        return 0
 
     cdef void make_moves(self) noexcept:
         cdef int32_t agent

@@ -251,8 +251,8 @@ class Fleet(Restorable):
     def follow(self, plan: Plan) -> None:
         """Have `step` play a plan.
 
-        It is dropped at an edit to the grid, at any new order, `add` or `remove`, and when `blocked`
-        stops one of its moves. The agents then make for their goals turn by turn.
+        It is dropped at an edit to the grid, at any new order, `add` or `remove`, and when
+        `blocked` stops one of its moves. The agents then make for their goals turn by turn.
 
         Args:
             plan: A plan that starts from the agents' present cells.
@@ -333,5 +333,5 @@ def _check_plannable(store: FleetStore, has_costs: bool) -> None:
         first, second = sent[repeat].tolist()
         y, x = divmod(int(goals[first]), store.nav_map.width)
         raise ValueError(
-            f"agents {first} and {second} share the goal {x, y}, and a plan ends with each on its own"
+            f"agents {first} and {second} share the goal {x, y}, and a plan needs one each"
         )

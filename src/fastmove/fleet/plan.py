@@ -73,4 +73,5 @@ class Plan(state.Saved):
         }
 
     def _load(self, fields: state.State) -> None:
-        Plan.__init__(self, **fields | {"cells": state.unpacked(fields["cells"])})
+        fields["cells"] = state.unpacked(fields["cells"])
+        Plan.__init__(self, **fields)

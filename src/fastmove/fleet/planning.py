@@ -11,6 +11,7 @@ from fastmove._base.types import IntArray
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._lacam import ConfigurationSearch
 from fastmove.fleet._refinement import Refinement
+from fastmove.fleet._solution import expand
 from fastmove.fleet.plan import Plan
 from fastmove.paths.status import Status
 
@@ -52,14 +53,16 @@ class Planner:
             max_work = search.work + _LEAST_WORK + _WORK_PER_MOVE * moves
         if (status := self._search(search, max_work)) is not Status.FOUND:
             return self._failure(status, lower_bound)
+        if not refine:
+            tables.clear()  # with many agents, they and the search are most of the memory
         cells = search.configurations()
-        del search  # with many agents, it and the tables are most of the memory
+        del search
         if refine:
             cells = self._refine(
                 Refinement(self.graph, cells, tables, distances, self.seed), refine
             )
-        del tables
-        return Plan(status, self._all_cells(cells), self._cost(cells), lower_bound)
+        cells, last_moves = expand(cells, self.ids, self.present, self.width)
+        return Plan(status, cells, int(last_moves[self.goals != NO_CELL].sum()), lower_bound)
 
     def _measure(self, search: ConfigurationSearch, max_work: int | None) -> bool:
         limit = 2**62 if max_work is None else max_work
@@ -85,17 +88,6 @@ class Planner:
             self.report("refine", refinement.work / work)
             refinement.run(min(refinement.work + _SLICE, work))
         return refinement.configurations()
-
-    def _cost(self, cells: IntArray) -> int:
-        turns_at_goal = np.logical_and.accumulate(cells[::-1] == self.goals).sum(axis=0)
-        return int((len(cells) - turns_at_goal)[self.goals != NO_CELL].sum())
-
-    def _all_cells(self, cells: IntArray) -> IntArray:
-        """As (x, y), with a row for every id."""
-        result = np.repeat(self.present[None], len(cells), axis=0)
-        result[:, self.ids, 0] = cells % self.width
-        result[:, self.ids, 1] = cells // self.width
-        return result
 
     def _failure(self, status: Status, lower_bound: float) -> Plan:
         return Plan(status, np.empty((0, *self.present.shape), np.int32), math.inf, lower_bound)

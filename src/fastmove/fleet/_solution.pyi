@@ -1,0 +1,8 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmove._base.types import IntArray
+
+def expand(
+    solution: IntArray, ids: NDArray[np.int64], present: IntArray, width: int
+) -> tuple[IntArray, NDArray[np.int64]]: ...
