@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastmove import Block, Crowd, Grid, World, draw, parse_tiles
+from fastmove import Block, Crowd, Fleet, Grid, World, draw, parse_tiles
 
 
 def art(text):
@@ -216,3 +216,41 @@ def test_a_one_way_face_has_teeth_on_the_side_that_it_blocks(face, turns):
     world.add_static((8, 8, 16, 16), Block(0, 0, 1, 1, one_way=face))
     rows, _ = np.rot90(changed(draw(world), plain), turns).nonzero()  # with the face on top
     assert 256 - rows.min() > 6 > rows.max() - 256
+
+
+def test_a_fleet_is_discs_coloured_by_id_and_marked_if_held():
+    grid = art("....")
+    fleet = Fleet(grid, 9)
+    fleet.add([(0, 0), (1, 0), (2, 0), (3, 0)])
+    fleet.hold(2)
+    fleet.remove(3)
+    first, second, held, removed = (color_at(draw(fleet), grid, (x, 0)) for x in range(4))
+    assert len({first, second, held, removed}) == 4
+    assert sum(held) < min(sum(first), sum(second))
+    assert removed == color_at(draw(grid), grid, (3, 0))
+    assert draw(fleet) == draw(grid, fleet)
+
+
+def test_a_plan_marks_its_own_cells_and_no_others():
+    grid = art(".#...\n.#.#.\n...#.\n####.")
+    fleet = Fleet(grid, 3)
+    fleet.send(fleet.add([(0, 0), (4, 3)]), [(2, 1), (4, 1)])
+    plan = fleet.plan()
+    changed = np.any(np.array(draw(grid, plan)) != np.array(draw(grid)), axis=2)
+    marked = changed.reshape(grid.height, 32, grid.width, 32).any(axis=(1, 3))
+    assert {(x, y) for y, x in np.argwhere(marked)} == set(
+        map(tuple, plan.cells[:, :2].reshape(-1, 2))
+    )
+    assert draw(grid, fleet.plan(max_work=0)) == draw(grid)
+    for thing in fleet, plan:
+        with pytest.raises(ValueError, match="outside the 2x1 grid"):
+            draw(art(".."), thing)
+
+
+def test_a_plan_is_dashed_where_it_takes_a_link():
+    grid = art(".#####.")
+    grid.set_link((0, 0), (6, 0))
+    fleet = Fleet(grid, 1)
+    fleet.send(fleet.add((0, 0)), (6, 0))
+    changed = np.any(np.array(draw(grid, fleet.plan())) != np.array(draw(grid)), axis=(0, 2))
+    assert 0.4 < changed[32:-32].mean() < 0.9

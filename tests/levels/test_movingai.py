@@ -58,7 +58,7 @@ def test_a_map_name_may_hold_spaces_between_tabs(saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (MAP, "", " has no 'height N' line"),
+        (MAP, "", " is empty"),
         ("width 4\n", "", " has no 'width N' line"),
         ("octile", "hex", ", line 1: expected 'type octile'.* not 'type hex'"),
         ("height 2", "height two", ", line 2: expected .* not 'height two'"),
@@ -80,7 +80,7 @@ def test_bad_map(saved, old, new, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (SCENARIOS, "", "line 1: expected 'version 1'"),
+        (SCENARIOS, "", "is empty; expected 'version 1'"),
         ("version 1", "version 2", "line 1: expected 'version 1', not 'version 2'"),
         ("\t1.41421", "", "line 3: expected 9 fields .* not 8"),
         ("1.41421", "1.41421\t5", "line 3: expected 9 fields .* not 10"),
@@ -91,7 +91,7 @@ def test_bad_map(saved, old, new, message):
     ],
 )
 def test_bad_scenarios(saved, old, new, message):
-    with pytest.raises(LevelError, match="yard, " + message):
+    with pytest.raises(LevelError, match="yard,? " + message):
         load_scenarios(saved(SCENARIOS.replace(old, new)))
 
 

@@ -1,20 +1,25 @@
 """The arguments of the `fastmove` command."""
 
 import argparse
+import os
 import pathlib
 import re
 import sys
 import warnings
 from collections.abc import Sequence
+from decimal import Decimal
+from functools import partial
 from typing import NoReturn
 
 from PIL import Image
 
 from fastmove._base.checks import show
 from fastmove._base.types import Cell
-from fastmove.cli import info, path
+from fastmove.cli import info, path, plan
 
-_BAD_INPUT = 2  # the exit code
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # exit codes
+_COUNT = re.compile(r"\d+(_\d+)*|\d{1,3}(,\d{3})+|\d+(\.\d+)?[eE]\+?\d{1,2}")
+_MAX_COUNT = 10**18
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,6 +36,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ValueError as error:
         print("fastmove:", *map(str.strip, str(error).splitlines()), file=sys.stderr)
         return _BAD_INPUT
+    except KeyboardInterrupt:
+        print("fastmove: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:  # as after `| head`. Python would fail again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
 
 
 class _Parser(argparse.ArgumentParser):
@@ -60,6 +71,30 @@ def _parser() -> _Parser:
     add("--smooth", action="store_true", help="pull the path taut, into straight segments")
     add("--draw", metavar="OUT.png", type=pathlib.Path, help="save a picture of the result")
     add("--json", action="store_true", help="print the result as JSON, with every cell or point")
+
+    trips = commands.add_parser(
+        "plan",
+        help="take many agents to their goals, with no two colliding",
+        description="Solve the first N rows of a Moving AI scenario together. In a turn, each "
+        "agent moves one cell up, down, left or right, or waits.",
+        epilog="Exits with 0 if a plan is found, 1 if none is, and 2 for bad input.",
+    )
+    trips.set_defaults(run=plan.run)
+    _add_map_arguments(trips)
+    add = trips.add_argument
+    add("scenario", metavar="SCENARIO", type=pathlib.Path, help="a .scen file, a row to an agent")
+    add(
+        "--agents", metavar="N", type=partial(_count, 1), required=True, help="how many rows to use"
+    )
+    add(
+        "--refine",
+        metavar="WORK",
+        type=partial(_count, 0),
+        default=0,
+        help="the work to spend on shortening the trips, such as 1e7",
+    )
+    add("--draw", metavar="OUT.gif", type=pathlib.Path, help="save an animation of the result")
+    add("--json", action="store_true", help="print the result as JSON, with every turn's cells")
     return parser
 
 
@@ -95,6 +130,16 @@ def _cell(text: str) -> Cell:
     if not match:
         raise argparse.ArgumentTypeError(f"expected whole numbers such as 12,40, not {show(text)}")
     return int(match[1]), int(match[2])
+
+
+def _count(least: int, text: str) -> int:
+    number = Decimal(text.replace(",", "")) if _COUNT.fullmatch(text.strip()) else None
+    if number is None or not least <= number <= _MAX_COUNT or number % 1:
+        raise argparse.ArgumentTypeError(
+            f"expected a whole number from {least} to 1e18, such as 5000, 5_000 or 5e3, "
+            f"not {show(text.strip())}"
+        )
+    return int(number)
 
 
 def _rule(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from argparse import Namespace
-from typing import cast
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from fastmove.levels import (
 from fastmove.levels.ascii_map import decode_lines, split_lines
 from fastmove.levels.files import open_text
 from fastmove.levels.ldtk import is_ldtk
-from fastmove.paths.grid import Grid, HexLayout
+from fastmove.paths.grid import Grid
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
     ".map": ".map file",
@@ -32,6 +33,8 @@ _IDS = re.compile(r"(-?\d+)(?:-(\d+))?")
 def kind_of(arguments: Namespace) -> str:
     """The kind of map, from its suffix. Raises if an option does not apply to that kind."""
     file = arguments.map
+    if file.suffix.lower() == ".scen":
+        raise ValueError(f"{file} is a scenario; name the map first")
     kind = _KINDS.get(file.suffix.lower(), "image")
     if kind != "image" and (arguments.walkable != "auto" or arguments.threshold is not None):
         raise ValueError(f"--walkable and --threshold are for images, and {file} is a {kind}")
@@ -97,8 +100,18 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
         in_pixels = level.grid(solid=selector)
     except LevelError as error:
         raise LevelError(for_command_line(error)) from None
-    grid = Grid(in_pixels.to_array(), hex=cast("HexLayout | None", in_pixels.hex))
-    steps = in_pixels.closed_steps()
+    return _same_walls(in_pixels, hex=in_pixels.hex)
+
+
+def four_way(grid: Grid, file: Path) -> Grid:
+    if grid.hex:
+        raise ValueError(f"{file} has hexes, and a scenario is for square cells")
+    return _same_walls(grid, diagonals="never")
+
+
+def _same_walls(source: Grid, **options: Any) -> Grid:
+    grid = Grid(source.to_array(), **options)
+    steps = source.closed_steps()
     grid.set_step(steps[:, 0], steps[:, 1], False)
     return grid
 

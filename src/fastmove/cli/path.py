@@ -2,13 +2,10 @@
 
 import argparse
 import json
-import os.path
-import pathlib
 
-from PIL import Image
-
-from fastmove._base.types import Cell, Point
+from fastmove._base.types import Cell
 from fastmove.cli.maps import load_grid
+from fastmove.cli.output import as_png, check_output, counted, format_point, save
 from fastmove.drawing import draw
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
@@ -18,7 +15,7 @@ from fastmove.paths.results import Route
 def run(arguments: argparse.Namespace) -> int:
     start, goal = arguments.start, arguments.goal
     if arguments.draw:
-        _check_output(arguments.draw, arguments.map)
+        check_output(arguments.draw, ".png", map=arguments.map)
     grid = load_grid(arguments)
     for option, (x, y) in ("--from", start), ("--to", goal):
         if (x, y) not in grid:
@@ -36,35 +33,17 @@ def run(arguments: argparse.Namespace) -> int:
         path = grid.find_path(start, goal, nearest=arguments.nearest)
     reason = None if path.found else _failure_reason(grid, start, goal)
     if arguments.draw:
-        _save(draw(grid, path), arguments.draw)
+        save(as_png(draw(grid, path)), arguments.draw)
     print(_as_json(path, reason) if arguments.json else _as_text(path, reason))
     return 0 if path else 1
 
 
-def _check_output(output: pathlib.Path, source: pathlib.Path) -> None:
-    if output.suffix.lower() != ".png":
-        raise ValueError(f"--draw {output} must end in .png")
-    if not os.path.exists(output):
-        return
-    if not output.is_file():
-        raise ValueError(f"--draw {output} is not a regular file")
-    if os.path.exists(source) and output.samefile(source):
-        raise ValueError(f"--draw {output} would overwrite the map; choose another name")
-
-
-def _save(picture: Image.Image, output: pathlib.Path) -> None:
-    try:
-        picture.save(output, "PNG")
-    except OSError as error:
-        raise ValueError(f"--draw {output} cannot be written: {error.strerror or error}") from None
-
-
 def _failure_reason(grid: Grid, start: Cell, goal: Cell) -> str:
     if not grid.is_walkable(start):
-        return f"the start {_format_point(start)} is on a wall"
+        return f"the start {format_point(start)} is on a wall"
     if not grid.is_walkable(goal):
-        return f"the goal {_format_point(goal)} is on a wall"
-    return f"walls cut the goal {_format_point(goal)} off from the start {_format_point(start)}"
+        return f"the goal {format_point(goal)} is on a wall"
+    return f"walls cut the goal {format_point(goal)} off from the start {format_point(start)}"
 
 
 def _as_text(path: Path | Route, reason: str | None) -> str:
@@ -76,8 +55,8 @@ def _as_text(path: Path | Route, reason: str | None) -> str:
     else:
         noun, part, total = "path", "step", f"cost {path.cost:.2f}"
     summary = (
-        f"{noun} from {_format_point(points[0])} to {_format_point(points[-1])}: "
-        f"{count} {part}{'' if count == 1 else 's'}, {total}"
+        f"{noun} from {format_point(points[0])} to {format_point(points[-1])}: "
+        f"{counted(count, part)}, {total}"
     )
     return f"Nearest {summary} ({reason})" if reason else summary.capitalize()
 
@@ -91,7 +70,3 @@ def _as_json(path: Path | Route, reason: str | None) -> str:
         cost = path.cost if path else None
         result |= {"cost": cost, "expanded": path.expanded, "cells": list(path)}
     return json.dumps(result)
-
-
-def _format_point(point: Point) -> str:
-    return f"{round(point[0], 2):.7g},{round(point[1], 2):.7g}"

@@ -11,7 +11,10 @@ from fastmove._base.geometry import between, length, times
 from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.collision.world import World
 from fastmove.crowd.crowd import Crowd
+from fastmove.drawing.fleets import draw_fleet, draw_plan
 from fastmove.drawing.worlds import draw_world
+from fastmove.fleet.fleet import Fleet
+from fastmove.fleet.plan import Plan
 from fastmove.paths import picture
 from fastmove.paths._path import Path
 from fastmove.paths.flow_field import FlowField
@@ -25,34 +28,37 @@ _MASK_OPACITY = 110  # of 255
 
 
 def draw(
-    grid: Grid | World | Crowd, *things: Path | Route | Area | FlowField | Crowd | BoolArray
+    grid: Grid | World | Crowd | Fleet,
+    *things: Path | Route | Area | FlowField | Crowd | Fleet | Plan | BoolArray,
 ) -> Image.Image:
-    """Draw a grid, a world or a crowd, with each thing found on it in its own colour.
+    """Draw a grid, a world, a crowd or a fleet, with each thing found on it in its own colour.
 
     Walls are dark, and costlier ground is browner. A thin wall is a dark line, a one-way step an
     arrowhead that points the open way, and a link a dashed arrow. A path or route runs from a ring
     to a dot, and is dashed where it takes a link. A mask is a flat tint. A range or a field is a
     tint that fades with cost, and a field has arrows. A crowd's agents are discs in the colour of
-    their team, with a dark square if held and a pale cross if stuck.
+    their team, with a dark square if held and a pale cross if stuck. A fleet's agents are discs
+    coloured by id, with the same square, and a plan is a thin line for each, from a ring to a dot.
 
     Args:
-        grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd`, on its grid.
-        *things: Paths, routes, ranges, flow fields, crowds and boolean [y, x] masks to draw over
-            it. A world takes only routes.
+        grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd` or a `Fleet`,
+            on its grid.
+        *things: Paths, routes, ranges, flow fields, crowds, fleets, plans and boolean [y, x] masks
+            to draw over it. A world takes only routes.
 
     Returns:
         An RGB Pillow image, with no side longer than 2,048 pixels.
 
     Raises:
         TypeError: If `grid` or a thing is of any other type.
-        ValueError: If a path, range, field or mask does not fit the grid.
+        ValueError: If a path, range, field, fleet, plan or mask does not fit the grid.
     """
     if isinstance(grid, World):
         return draw_world(grid, things)
-    if isinstance(grid, Crowd):
+    if isinstance(grid, Crowd | Fleet):
         return draw(grid.grid, *things, grid)
     if not isinstance(grid, Grid):
-        raise TypeError(f"grid must be a Grid, a World or a Crowd, not {show(grid)}")
+        raise TypeError(f"grid must be a Grid, a World, a Crowd or a Fleet, not {show(grid)}")
     colored = list(zip(things, cycle(COLORS)))
     cells = picture.ground(grid.to_array(), grid.cost_array())
     for thing, color in colored:
@@ -60,10 +66,10 @@ def draw(
             cells.paste(color, mask=_tint(grid, thing))
         elif isinstance(thing, np.ndarray):
             cells.paste(color, mask=_flat_tint(grid, thing))
-        elif not isinstance(thing, Path | Route | Crowd):
+        elif not isinstance(thing, Path | Route | Crowd | Fleet | Plan):
             raise TypeError(
-                "draw takes a grid and then crowds, masks, paths, routes, ranges or fields, "
-                f"not {show(thing)}"
+                "draw takes a grid and then crowds, fleets, plans, masks, paths, routes, ranges "
+                f"or fields, not {show(thing)}"
             )
     canvas = GridCanvas(grid, cells)
     for thing, color in colored:
@@ -76,6 +82,12 @@ def draw(
             canvas.path_line(_placed(canvas, grid, thing.points).tolist(), color)
         elif isinstance(thing, Crowd):
             _draw_agents(canvas, grid, thing)
+        elif isinstance(thing, Fleet):
+            _check_inside(grid, "fleet", thing.cells)
+            draw_fleet(canvas, thing)
+        elif isinstance(thing, Plan) and thing:
+            _check_inside(grid, "plan", thing.cells.max(axis=0))
+            draw_plan(canvas, grid, thing)
     return canvas.finished()
 
 

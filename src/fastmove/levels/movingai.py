@@ -93,15 +93,21 @@ def load_scenarios(path: FilePath) -> list[Scenario]:
         LevelError: If the file is unreadable or too large, or a line is malformed.
         TypeError: If `path` is not a string or a path.
     """
+    return list(scenarios_by_line(path).values())
+
+
+def scenarios_by_line(path: FilePath) -> dict[int, Scenario]:
     name = file_name(path)
-    scenarios = []
+    scenarios = {}
     with open_lines(name) as lines:
         number, line = next(lines, (1, ""))
+        if not line:
+            raise LevelError(f"{name} is empty; expected 'version 1' and then the queries")
         if not _VERSION_LINE.fullmatch(line.lower()):
             raise LevelError(f"{name}, line {number}: expected 'version 1', not {show(line)}")
         for number, line in lines:
             try:
-                scenarios.append(_parse_scenario(line))
+                scenarios[number] = _parse_scenario(line)
             except ValueError as error:
                 raise LevelError(f"{name}, line {number}: {error}") from None
     return scenarios
@@ -110,6 +116,7 @@ def load_scenarios(path: FilePath) -> list[Scenario]:
 def _read_header(name: str, lines: Iterator[Line]) -> tuple[int, int]:
     """Consume the lines up to `map`, and return the width and height that they declare."""
     size: dict[str, int] = {}
+    number = 0
     for number, line in lines:
         if line.lower() == "map":
             break
@@ -123,6 +130,8 @@ def _read_header(name: str, lines: Iterator[Line]) -> tuple[int, int]:
             if side in size:
                 raise LevelError(f"{name}, line {number}: the {side} is given twice")
             size[side] = int(match["cells"])
+    if not number:
+        raise LevelError(f"{name} is empty; expected a header and then the map's rows")
     for side in ("height", "width"):
         if side not in size:
             raise LevelError(f"{name} has no '{side} N' line in its header")

@@ -1,0 +1,49 @@
+"""The overlays of a fleet and of a plan. An agent's colour comes from its id, alike in both."""
+
+import numpy as np
+
+from fastmove._base.types import FloatArray, IntArray
+from fastmove.fleet.fleet import Fleet
+from fastmove.fleet.plan import Plan
+from fastmove.paths.grid import Grid
+from fastmove.paths.picture import COLORS, GROUND, WALL, GridCanvas
+
+_AGENT_RADIUS, _END_RADIUS, _RING_HOLE = 0.42, 0.26, 0.14  # cells
+_HELD_MARK = 0.2 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_LANE_WIDTH = 0.11  # cells: each colour runs beside the others, so that shared ways all show
+
+
+def draw_fleet(canvas: GridCanvas, fleet: Fleet) -> None:
+    ids = np.flatnonzero(fleet.active)
+    centers = _centers(canvas, fleet.cells[ids])
+    for id, center in zip(ids, centers, strict=True):
+        canvas.ellipse(center, (_AGENT_RADIUS, _AGENT_RADIUS), COLORS[id % len(COLORS)])
+    for square in (centers[fleet.held[ids], None] + _HELD_MARK).tolist():
+        canvas.polygon(square, WALL)
+
+
+def draw_plan(canvas: GridCanvas, grid: Grid, plan: Plan) -> None:
+    links, ends = grid.links(), []
+    for id in np.flatnonzero(plan.cells[0, :, 0] >= 0):
+        cells, color = plan.cells[:, id], COLORS[id % len(COLORS)]
+        cells = cells[np.append(True, np.diff(cells, axis=0).any(axis=1))]  # without its waits
+        centers = _centers(canvas, cells)
+        points = (centers + _LANE_WIDTH * (id % len(COLORS) - len(COLORS) // 2)).tolist()
+        start = 0
+        for end in range(1, len(cells) if links else 0):
+            if (tuple(cells[end - 1]), tuple(cells[end])) in links:
+                canvas.line([points[start], *points[start:end]], color, thin=True)
+                canvas.dashes(points[end - 1], points[end], color, thin=True)
+                start = end
+        canvas.line([points[start], *points[start:]], color, thin=True)
+        ends.append((centers[0].tolist(), centers[-1].tolist(), color))
+    # Ends come last, so that no line hides one.
+    for first, _, color in ends:
+        canvas.ellipse(first, (_END_RADIUS, _END_RADIUS), color)
+        canvas.ellipse(first, (_RING_HOLE, _RING_HOLE), GROUND)
+    for _, last, color in ends:
+        canvas.ellipse(last, (_END_RADIUS, _END_RADIUS), color)
+
+
+def _centers(canvas: GridCanvas, cells: IntArray) -> FloatArray:
+    return np.array([canvas.frame.center_of(cell) for cell in cells.tolist()]).reshape(-1, 2)
