@@ -13,12 +13,13 @@ TOPICS = {
     "[Characters](characters.md)": ["characters"],
     "[Rewind](rewind.md)": ["_base"],
     "[Groups](groups.md)": ["crowd", "formation"],
+    "[Fleets](fleets.md)": ["fleet"],
     "[Maps](maps.md) and [levels](levels.md)": ["levels"],
     "[Drawing](maps.md#drawing)": ["drawing"],
 }
 # Games get these from other calls, and their constructors are private.
 MADE_BY_THE_LIBRARY = {
-    *("Area", "FlowField", "Path", "Route"),
+    *("Area", "FlowField", "Path", "Plan", "Route"),
     *("Bodies", "Body", "Platform", "Snapshot", "Static"),
     *("Level", "LevelLayer", "LevelObject", "Sprite"),
 }
