@@ -139,7 +139,7 @@ cdef class Guides:
     cdef int replace_outdated(self, const int32_t* order, Py_ssize_t count) except -1:
         """The closed cells must be marked. Budgets count tables, so no cache changes an answer."""
         cdef Py_ssize_t cells = self.nav_map.size.width * self.nav_map.size.height
-        cdef Py_ssize_t budget = max(count // TURNS_TO_REPLACE, CELLS_PER_TURN // cells, 1), rank
+        cdef Py_ssize_t budget = max(count // TURNS_TO_REPLACE + 1, CELLS_PER_TURN // cells), rank
         cdef bint has_closed = len(self.closed) > 0
         cdef int32_t agent
         urgent, others = set(), []
