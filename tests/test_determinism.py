@@ -54,6 +54,13 @@ def rubble(dice, *, weighted=False, walls=0.2, **options):
     return fm.Grid(dice.table(SIDE, SIDE) > walls, cost=cost, cell_size=(7.3, 6.1), **options)
 
 
+def distinct_cells(dice, grid, count):
+    cells = {}
+    while len(cells) < count:
+        cells[dice.open_cell(grid)] = None
+    return list(cells)
+
+
 def hills():
     art = """
         ....................
@@ -244,6 +251,49 @@ def platformer(dice):
             yield hero.body.interpolated(clock.alpha), hero.body.velocity
 
 
+ACROBAT = fm.PlatformerTuning(
+    air_jumps=1, air_control=0.7, wall_slide_speed=61.3, wall_jump=(211.7, 390.1)
+)
+
+
+def platformer_moves(dice):
+    """Air jumps, wall slides, wall jumps, dashes, bounces and respawns."""
+    hero = fm.Platformer(hills().add_body((20, 150), (21.3, 29.9)), ACROBAT)
+    for turn in range(90):
+        move, jump = dice.between(0.3, 1) * (1 if turn % 30 > 12 else -1), dice.random() < 0.5
+        if turn % 7 == 6:
+            hero.dash(dice.table(1, 2, -500, 500)[0], dice.between(0.05, 0.2))
+        if turn % 11 == 10:
+            hero.bounce(dice.between(20, 90))
+        if turn == 60:
+            hero.reset((40.3, 90.7))
+        for _ in range(12):
+            hero.update(DT, move=move, jump_held=jump)
+            yield *hero.body.position, *hero.body.velocity, hero.wall_side, hero.can_jump
+
+
+def platformers(dice):
+    batch = hills().add_bodies(dice.table(30, 2) * (600, 40) + 15, dice.table(30, 2, 12, 25))
+    heroes = fm.Platformers(batch, ACROBAT)
+    for _ in range(20):
+        move, climb = dice.table(2, 30, -1, 1)
+        jump, run, crouch = dice.table(3, 30) < 0.4
+        heroes.dash(dice.below(30), dice.table(1, 2, -500, 500)[0], 0.13)
+        heroes.reset(dice.below(30), (40.3, 90.7))
+        for _ in range(12):
+            heroes.update(DT, move=move, climb=climb, jump_held=jump, run=run, crouch=crouch)
+            yield from (batch.positions, batch.velocities, heroes.wall_side, heroes.landed)
+
+
+def raycasts(dice):
+    world = hills()
+    world.add_static((90.2, 100.4, 11.3, 89.8), fm.Slope(0, 1))
+    world.add_platform((400.3, 150.1, 50, 7))
+    eyes = world.add_bodies(dice.table(40, 2) * (600, 180) + 9, 9.9, solid=True)
+    ends = (dice.table(640, 2) * (700, 260) - 20).reshape(40, 16, 2)
+    yield from world.raycasts(eyes.positions, ends, ignore=eyes)
+
+
 def formation(dice):
     wave = fm.Formation(11, 5, pitch=(30.1, 27.3), step=dice.between(3, 4), interval=0.003)
     for _ in range(200):
@@ -291,6 +341,37 @@ def skirmish(dice):
         yield from (prey, army.positions, army.remaining, army.arrived, army.stuck, army.held)
 
 
+def fleet_steps(dice):
+    """Goals, a shared goal and a field, among edits, blocked cells and held agents."""
+    for options in {"diagonals": "never"}, {"weighted": True}, {"hex": "odd-r"}:
+        grid = rubble(dice, **options)
+        fleet = fm.Fleet(grid, 150, seed=dice.below(1000))
+        ids = fleet.add(distinct_cells(dice, grid, 150))
+        fleet.send(ids[:100], distinct_cells(dice, grid, 100))
+        fleet.send(ids[100:115], dice.open_cell(grid))
+        fleet.send(ids[115:130], grid.flow_field(dice.open_cell(grid)))
+        for turn in range(40):
+            if turn % 8 == 4:
+                grid.set_walkable(distinct_cells(dice, grid, 9), False)
+                grid.set_link(*distinct_cells(dice, grid, 2), both_ways=False)
+                fleet.hold(dice.below(150))
+            fleet.step(blocked=dice.open_cell(grid))
+            yield from (fleet.cells, fleet.arrived)
+
+
+def fleet_plans(dice):
+    for diagonals in "never", "clear":
+        grid = rubble(dice, walls=0.1, diagonals=diagonals)
+        cells = distinct_cells(dice, grid, 200)
+        cells = [cell for cell in cells if grid.reachable(cell, 9).costs.size > 30]
+        fleet = fm.Fleet(grid, 200, seed=dice.below(1000))
+        fleet.send(fleet.add(cells)[20:], cells[:-20])
+        for work in 0, 50_000:
+            plan = fleet.plan(refine=work)
+            assert plan.found
+            yield from (plan.cells, plan.cost, plan.lower_bound)
+
+
 SCRIPTS = {
     script.__name__: script
     for script in (
@@ -304,9 +385,14 @@ SCRIPTS = {
         walker,
         top_down,
         platformer,
+        platformer_moves,
+        platformers,
+        raycasts,
         formation,
         crowd,
         skirmish,
+        fleet_steps,
+        fleet_plans,
     )
 }
 

@@ -12,7 +12,7 @@ from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
-NOT_IN_RELEASE = {"0.1.0": {fm.Platformers, fm.RayHits}}
+NOT_IN_RELEASE = {"0.1.0": {fm.Fleet, fm.Plan, fm.Platformers, fm.RayHits}}
 
 
 @pytest.fixture(scope="module", params=[*RELEASES, "now"])
@@ -166,6 +166,18 @@ def test_ray_hits(load, folder):
     assert (hits.points.tolist(), hits.normals.tolist()) == ([[8, 16], [40, 0]], [[0, -1], [0, 0]])
 
 
+def test_fleet(load, folder):
+    if fm.Fleet in NOT_IN_RELEASE.get(folder.name, ()):
+        pytest.skip("that release had no fleets")
+    robots, plan = load("fleet")
+    assert (plan.status, plan.lower_bound) == (fm.Status.FOUND, 6)
+    for cells in plan.cells[2:]:
+        assert robots.following
+        robots.step()
+        assert np.array_equal(robots.cells, cells)
+    assert robots.cells.tolist() == [[3, 2], [0, 2], [-1, -1]]
+
+
 def test_formation(load):
     wave, hit = load("formation")
     assert (hit, wave.count) == (fm.Hit(1, 0, 1), 5)
@@ -298,7 +310,8 @@ def test_saves_name_nothing_of_numpy(tmp_path):
 
 def test_the_games_use_every_public_class(tmp_path):
     write(tmp_path)
-    used = {name for _, name in names_in(tmp_path, [*GAMES, extras.platformers, extras.ray_hits])}
+    games = *GAMES, extras.platformers, extras.ray_hits, extras.fleet
+    used = {name for _, name in names_in(tmp_path, games)}
     used |= {type(part).__name__ for game in GAMES for part in game().values()}
     classes = {name for name in fm.__all__ if isinstance(getattr(fm, name), type)}
     # A level saves its layers as plain data, and makes its sprites when asked. A snapshot is never
@@ -306,7 +319,7 @@ def test_the_games_use_every_public_class(tmp_path):
     assert classes - used == {"LevelError", "LevelLayer", "Snapshot", "Sprite"}
 
 
-@pytest.mark.parametrize("game", [*GAMES, extras.platformers])
+@pytest.mark.parametrize("game", [*GAMES, extras.platformers, extras.fleet])
 def test_a_later_format_is_refused(game, monkeypatch):
     # A status and a named tuple have no format of their own.
     parts = [part for part in game().values() if not isinstance(part, fm.Status | tuple)]

@@ -43,7 +43,7 @@ def example(kind):
         return MAKERS[kind](kind)
     if kind is fm.Sprite:
         return extras.cave().sprites()[0]
-    games = extras.records, extras.level_parts, extras.ray_hits, *GAMES
+    games = extras.records, extras.level_parts, extras.ray_hits, extras.fleet, *GAMES
     return next(part for game in games for part in game().values() if type(part) is kind)
 
 
@@ -287,6 +287,7 @@ PLAYS = {
     fm.Buttons: tap,
     fm.Crowd: lambda crowd: crowd.update(1),
     fm.FixedStep: lambda clock: list(clock.steps(0.3)),
+    fm.Fleet: fm.Fleet.step,
     fm.Formation: lambda wave: (wave.kill(0), wave.update(2)),
     fm.Grid: build,
     fm.Platformer: crouch_and_run,
@@ -300,7 +301,7 @@ PLAYS = {
 
 @each(PLAYS)
 def test_playing_a_shallow_copy_leaves_the_original_alone(kind):
-    games = *GAMES, extras.platformers
+    games = *GAMES, extras.platformers, extras.fleet
     thing = next(part for game in games for part in game().values() if type(part) is kind)
     before, twin = pickle.dumps(thing), copy.copy(thing)
     PLAYS[kind](twin)

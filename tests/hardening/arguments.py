@@ -15,6 +15,7 @@ SHAPES = [fm.SOLID, fm.ONE_WAY, fm.LADDER, fm.Slope(0, 1), fm.Block(0, 0.5, 1, 0
 RESTORABLE = [
     *("Bodies", "Body", "Buttons", "Crowd", "FixedStep", "FlowField", "Formation", "Grid"),
     *("Platform", "Platformer", "Platformers", "Static", "TileLayer", "TopDown", "Walker", "World"),
+    "Fleet",
 ]
 
 ODD_NUMBERS = [
@@ -221,6 +222,11 @@ def good_values(random, pick, folder):
         "PlatformerTuning.height": between(20, 99),
         "bindings": among(None, {"walls": ["spawn", 7]}),
         "snapshot.things": live(*RESTORABLE),
+        "seed": among(0, 7, 2**64 - 1),
+        "Fleet.send.goals": either(cells, live("FlowField")),
+        "max_work refine": among(0, 50, 2000),
+        "progress": among(None, lambda stage, done: None),
+        "plan": live("Plan"),
         "saved": among(None),
     }
     return {name: make for names, make in by_names.items() for name in names.split()}

@@ -13,8 +13,9 @@ from itertools import islice
 from random import Random
 
 import fastmove as fm
+from tests.fleet.checker import check_turn
 from tests.hardening import promises
-from tests.hardening.arguments import EXTREMES, good_values, spoiled
+from tests.hardening.arguments import EXTREMES, SIDE, good_values, spoiled
 
 DOCUMENTED = (TypeError, ValueError, IndexError)
 PUBLIC = {name: getattr(fm, name) for name in fm.__all__}
@@ -24,7 +25,7 @@ CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
 RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
-    *("RayHits", "Snapshot", "Sprite", "WalkEvent"),
+    *("Plan", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
@@ -100,8 +101,8 @@ _USES = {
     name: [call for call in _DECK if call.owner in owners.split() and call.action != "make"]
     + [call for call in _DECK if call.owner in owners.split()[1:] and call.action == "make"]
     for owners in (
-        *("Grid Crowd Walker", "TileLayer World", "World", "Body TopDown Platformer"),
-        *("Bodies Platformers", "Platformers"),
+        *("Grid Crowd Fleet Walker", "TileLayer World", "World", "Body TopDown Platformer"),
+        *("Bodies Platformers", "Platformers", "Fleet"),
         *("Platform", "Crowd", "Formation", "Walker", "TopDown", "Platformer", "FixedStep"),
         *("Perspective Walker", "Gait Walker", "PlatformerTuning Platformer", "Footprint"),
     )
@@ -162,6 +163,9 @@ class Player:
         faller.vy = 99
         faller.move_and_slide(1)
         self.keep([faller.contacts, room.raycast((8, 8), (8, 99)), room.tiles_in((0, 0, 9, 99))])
+        fleet = fm.Fleet(fm.Grid([[True] * SIDE] * SIDE, cell_size=16), 12)
+        fleet.send(fleet.add([(0, 0), (1, 0), (2, 0)]), [(7, 7), (0, 5), (0, 0)])
+        self.keep([fleet, fleet.plan(), fleet.grid, fleet.grid.flow_field((3, 3))])
         steps = (
             "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
@@ -242,6 +246,8 @@ class Player:
     def _run(self, call, subject, arguments):
         if call.member in ("update", "advance") and _marches_for_ever(subject):
             return None, None
+        if call.member == "plan" and _is_endless(arguments):
+            return None, None
         attempt = self._attempt_checked if self.checked else self._attempt
         try:
             outcome = attempt(call, subject, arguments)
@@ -275,8 +281,9 @@ class Player:
         involved = [subject, *(each for each in arguments.values() if isinstance(each, public))]
         before = saved_bytes(involved)
         was_clear = promises.clear_movers(subject) if call.member in promises.MOVES else None
+        cells = subject.cells.copy() if (call.owner, call.member) == ("Fleet", "step") else None
         error, result = self._attempt(call, subject, arguments)
-        if error or call.action in ("get", "copy"):
+        if error or call.action in ("get", "copy") or call.member == "plan":
             assert saved_bytes(involved) == before, f"the state changed, with error {error!r}"
         if error:
             assert call.action != "copy", f"copying raised {error!r}"
@@ -289,6 +296,8 @@ class Player:
                         assert all(getattr(each, owner) is not original for each in result)
         else:
             promises.check(subject, call.member, arguments, result)
+            if cells is not None:
+                check_turn(subject.grid, cells, subject.cells)
             if was_clear is not None:
                 assert promises.clear_movers(subject)[was_clear].all(), "it moved into a wall"
         return error, result
@@ -307,6 +316,12 @@ def _marches_for_ever(subject):
         return False
     settings = subject.__getstate__()["settings"]
     return settings["floor"] - settings["origin"][1] > 10_000 * settings["drop"]
+
+
+def _is_endless(arguments):
+    """Refining for 2^31 units of work is a fair request too."""
+    work = arguments.get("refine")
+    return isinstance(work, int) and 10**6 < work <= 2**62
 
 
 def _has_a_huge_grid(subject):

@@ -1,10 +1,12 @@
 """What must hold after a call that returns. These stand for right results."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 import fastmove as fm
+from tests.fleet.checker import check_turn
 
 MOVES = {"move_and_slide", "shift", "update", "drop_through", "push"}
 
@@ -48,6 +50,10 @@ def check(subject, member, arguments, result):
     if isinstance(result, fm.Path | fm.Route):
         measure = result.cost if isinstance(result, fm.Path) else result.length
         assert math.isfinite(measure) == bool(result)
+    if isinstance(subject, fm.Fleet):
+        assert len(subject) == subject.active.sum()
+        for before, after in pairwise(result.cells if member == "plan" else [subject.cells] * 2):
+            check_turn(subject.grid, before, after)
     if isinstance(subject, fm.Formation):
         assert subject.count == subject.alive.sum()
     if isinstance(subject, fm.TopDown | fm.Platformer):

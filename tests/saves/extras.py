@@ -37,6 +37,7 @@ MAKERS = {
     fm.Buttons: lambda kind: kind(),
     fm.Crowd: lambda kind: kind(open_grid(), 3),
     fm.FixedStep: lambda kind: kind(8),
+    fm.Fleet: lambda kind: kind(open_grid(), 3),
     fm.Footprint: lambda kind: kind((16, 32), "feet"),
     fm.Formation: lambda kind: kind(3, 2),
     fm.Gait: lambda kind: kind(rate=3),
@@ -165,6 +166,14 @@ def ray_hits():
     return {"hits": fm.World(floor()).raycasts([(8, 0), (8, 0)], [(8, 32), (40, 0)])}
 
 
+def fleet():
+    robots = fm.Fleet(open_grid(), 3)
+    robots.send(robots.add([(0, 0), (3, 0)]), [(3, 2), (0, 2)])
+    robots.follow(plan := robots.plan())
+    robots.step()
+    return {"robots": robots, "plan": plan}
+
+
 def uniform_grid():
     walkable = np.ones((5, 7), bool)
     walkable[:4, 3] = False
@@ -184,4 +193,5 @@ EXTRAS = (
     uniform_grid,
     platformers,
     ray_hits,
+    fleet,
 )

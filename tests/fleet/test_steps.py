@@ -1,0 +1,148 @@
+"""Turn by turn: nobody ever collides, and in sparse scenes everyone gets there."""
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.fleet.scenes import NO_GOAL, arrives, disturb, drawn, play, random_fleet, scattered, sent
+from tests.paths.graph import open_grid, random_graph
+
+seeds = pytest.mark.parametrize("seed", range(3))
+RING = "a.b..A " + ".####. " * 12 + "......"
+
+
+def test_no_conflict_whatever_happens(random):
+    moves = 0
+    for _ in range(50):
+        graph, fleet = random_fleet(random)
+        for _ in range(40):
+            blocked, before = disturb(random, graph, fleet), fleet.cells.copy()
+            play(fleet, blocked=blocked)
+            moves += (before != fleet.cells).any(axis=1).sum()
+            assert len(fleet) == fleet.active.sum() == (fleet.cells[:, 0] >= 0).sum()
+            assert not ((fleet.arrived | fleet.held) & ~fleet.active).any()
+    assert moves > 2000
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+def test_a_lone_agent_goes_round_held_ones_on_every_kind_of_map(random, by_field):
+    for _ in range(120):
+        graph = random_graph(random, largest=8)
+        if len(graph.open) > 4:
+            start, goal, *others = random.sample(sorted(graph.open), 5)
+            if start in graph.field({goal: 0}, blocked=others):
+                grid = graph.grid()
+                fleet = sent(grid, [start, *others], [goal] + [NO_GOAL] * 3, held=[1, 2, 3])
+                if by_field:
+                    fleet.send(0, grid.flow_field(goal, blocked=others))
+                assert arrives(fleet, [0], 2 * len(graph.open)), (graph, start, goal, others)
+
+
+@seeds
+def test_diagonals_do_not_cross(seed):
+    fleet, *_ = drawn("ab BA", diagonals="always", seed=seed)
+    assert arrives(fleet, [0, 1], 3)
+
+
+@seeds
+@pytest.mark.parametrize(
+    "art",
+    [
+        "a..#... ...b..A ...#...",
+        "a..###... ...bcd..A ...###...",
+        "a.....Ab ..######",
+        "a..b...A ..######",
+        "a....b.A c.######",
+        "aB.....Ab ####.####",
+        "Ba....bA ##.#####",
+    ],
+)
+def test_agents_make_way_in_doorways_corridors_and_dead_ends(art, seed):
+    fleet, _, goals = drawn(art, seed=seed)
+    assert arrives(fleet, [id for id, goal in enumerate(goals) if goal != NO_GOAL], 80)
+
+
+@seeds
+def test_a_held_agent_is_gone_round_by_a_long_way(seed):
+    fleet, *_ = drawn(RING, seed=seed)
+    fleet.hold(1)
+    assert arrives(fleet, [0], 36)
+
+
+@pytest.mark.parametrize("wanderer", [False, True])
+def test_a_lasting_blocked_cell_is_gone_round_by_a_long_way(wanderer):
+    fleet, *_ = drawn(RING.replace("b", "."))
+    for turn in range(36):
+        play(fleet, blocked=[(2, 0), (1 + turn % 2 * wanderer, 3)])
+    assert fleet.arrived[0]
+
+
+def test_the_short_way_is_taken_again_once_it_is_free():
+    fleet, *_ = drawn(RING.replace("b", "."))
+    play(fleet, 3, blocked=[(2, 0)])
+    assert arrives(fleet, [0], 8)
+
+
+def test_a_door_shuts_and_opens():
+    fleet, *_ = drawn("a...#...A b.......B c...#...C")
+    play(fleet)
+    fleet.grid.set_walkable((4, 1), False)
+    assert not arrives(fleet, [1], 20)
+    fleet.grid.set_walkable((4, 1), True)
+    assert arrives(fleet, [0, 1, 2], 25)
+
+
+def test_many_arrive_after_a_wall_goes_up():
+    grid, rows = open_grid(120, 120), range(0, 120, 2)
+    fleet = sent(grid, [(50, y) for y in rows], [(70, y) for y in rows])
+    play(fleet, 2)
+    grid.set_walkable([(60, y) for y in range(110)], False)
+    assert arrives(fleet, slice(None), 320)
+
+
+def test_a_sparse_crowd_arrives():
+    fleet, _, goals = scattered(24, 40)
+    assert arrives(fleet, slice(40), 120)
+    play(fleet, 3)
+    assert np.array_equal(fleet.cells[:40], goals)
+
+
+def test_one_that_is_built_over_leaves_if_it_can():
+    fleet, starts, _ = drawn("a.#b#c.C")
+    fleet.grid.set_walkable(starts, False)
+    play(fleet, 2)
+    assert fleet.cells.tolist() == [[1, 0], [3, 0], [7, 0]]
+
+
+@pytest.mark.parametrize("diagonals", ["never", "clear"])
+def test_cheap_ground_is_preferred(diagonals):
+    fleet, *_ = drawn("a.....A ....... .......", diagonals=diagonals)
+    fleet.grid.set_cost([(x, y) for x in range(1, 6) for y in (0, 1)], 9)
+    for _ in range(10):
+        play(fleet)
+        assert fleet.grid.cost_at(fleet.cells[0]) == 1
+    assert fleet.arrived[0]
+
+
+@seeds
+@pytest.mark.parametrize("by_field", [False, True])
+def test_chasers_gather_round(by_field, seed):
+    grid, player = open_grid(15, 15), (7, 7)
+    fleet = fm.Fleet(grid, 8, seed=seed)
+    ids = fleet.add([(0, y) for y in range(8)])
+    fleet.send(ids, grid.flow_field(player) if by_field else player)
+    play(fleet, 30, blocked=[player])
+    gaps = abs(fleet.cells - player).max(axis=1)
+    assert gaps.max() <= 2
+    assert (gaps == 1).sum() >= 5
+
+
+def test_fleers_flee_and_their_field_follows_edits():
+    grid, player = open_grid(21, 5), (3, 2)
+    values = -1.2 * grid.flow_field(player).distance
+    fleet = fm.Fleet(grid, 3)
+    fleet.send(fleet.add([(6, 1), (6, 2), (6, 3)]), grid.flow_field(grid.to_array(), values=values))
+    grid.set_walkable([(12, y) for y in range(4)], False)
+    play(fleet, 25, blocked=[player])
+    assert (fleet.cells[:, 0] >= 18).all()
+    assert fleet.arrived.any()
