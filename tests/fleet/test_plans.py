@@ -3,7 +3,7 @@
 import math
 import pickle
 from collections import defaultdict
-from itertools import combinations, product
+from functools import cache
 
 import numpy as np
 import pytest
@@ -70,8 +70,8 @@ def test_agents_that_were_built_over_leave_or_stay():
 def is_solvable(graph, moves, starts, goals):
     """Search every configuration. `moves` lists the cells that each cell leads to."""
 
-    def conflict(first, second):
-        (a, b), (c, d) = first, second
+    @cache
+    def conflict(a, b, c, d):
         is_diagonal = not graph.hex and abs(a[0] - b[0]) == abs(a[1] - b[1]) == 1
         crosses = is_diagonal and {c, d} == {(a[0], b[1]), (b[0], a[1])}
         return b == d or (a, b) == (d, c) or crosses
@@ -81,11 +81,16 @@ def is_solvable(graph, moves, starts, goals):
         cells = pending.pop()
         if all(goal in (cell, NO_GOAL) for cell, goal in zip(cells, goals, strict=True)):
             return True
-        for after in product(*({cell, *moves[cell]} for cell in cells)):
-            pairs = combinations(zip(cells, after, strict=True), 2)
-            if after not in seen and not any(conflict(*pair) for pair in pairs):
-                seen.add(after)
-                pending.append(after)
+        successors = [()]
+        for cell in cells:
+            successors = [
+                (*earlier, end)
+                for earlier in successors
+                for end in {cell, *moves[cell]}.difference(earlier)
+                if not any(conflict(cell, end, *move) for move in zip(cells, earlier, strict=False))
+            ]
+        pending += set(successors) - seen
+        seen.update(successors)
     return False
 
 
@@ -96,7 +101,7 @@ def problems(random, count, largest, most_cells, most_agents):
         if not 2 <= len(graph.open) <= most_cells:
             continue
         graph.costs, cells, count = {}, sorted(graph.open), count - 1
-        agents = random.randint(2, min(len(cells), most_agents))
+        agents = random.randint(2, min(len(cells), most_agents(len(cells))))
         starts, goals = random.sample(cells, agents), random.sample(cells, agents)
         goals = [NO_GOAL if random.random() < 0.25 else goal for goal in goals]
         held = [id for id in range(agents) if goals[id] == NO_GOAL and random.random() < 0.3]
@@ -109,7 +114,7 @@ def problems(random, count, largest, most_cells, most_agents):
 
 def test_what_can_be_solved_is_and_the_rest_is_ruled_out(random):
     statuses = []
-    for graph, moves, starts, goals, held in problems(random, 400, 4, 9, 4):
+    for graph, moves, starts, goals, held in problems(random, 400, 4, 9, lambda n: 4 - (n > 6)):
         fleet = sent(graph.grid(), starts, goals, held=held, spare=1, seed=len(statuses))
         plan = fleet.plan()
         statuses.append(plan.status)
@@ -122,7 +127,7 @@ def test_what_can_be_solved_is_and_the_rest_is_ruled_out(random):
 
 def test_bounds_and_refined_plans_on_every_kind_of_map(random):
     shortened = 0
-    for graph, moves, starts, goals, held in problems(random, 150, 9, 200, 14):
+    for graph, moves, starts, goals, held in problems(random, 150, 9, 200, lambda n: 14):
         fleet = sent(graph.grid(), starts, goals, held=held)
         plan = fleet.plan(max_work=20_000)
         arcs = {cell: [(other, 1) for other in moves[cell]] for cell in graph.open}

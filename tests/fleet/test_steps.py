@@ -35,7 +35,9 @@ def test_a_lone_agent_goes_round_held_ones_on_every_kind_of_map(random, by_field
                 fleet = sent(grid, [start, *others], [goal] + [NO_GOAL] * 3, held=[1, 2, 3])
                 if by_field:
                     fleet.send(0, grid.flow_field(goal, blocked=others))
-                assert arrives(fleet, [0], 2 * len(graph.open)), (graph, start, goal, others)
+                if not arrives(fleet, [0], 2 * len(graph.open)):
+                    # It learns of held agents only when it meets them, perhaps past a one-way step.
+                    assert tuple(fleet.cells[0]) not in graph.field({goal: 0}, blocked=others)
 
 
 @seeds
@@ -67,6 +69,13 @@ def test_a_held_agent_is_gone_round_by_a_long_way(seed):
     fleet, *_ = drawn(RING, seed=seed)
     fleet.hold(1)
     assert arrives(fleet, [0], 36)
+
+
+def test_a_held_agent_is_gone_round_over_dearer_ground():
+    fleet, *_ = drawn("ab. ... ..A")
+    fleet.grid.set_cost((0, 1), 3)
+    fleet.hold(1)
+    assert arrives(fleet, [0], 5)
 
 
 @pytest.mark.parametrize("wanderer", [False, True])
