@@ -78,6 +78,13 @@ def test_a_held_agent_is_gone_round_over_dearer_ground():
     assert arrives(fleet, [0], 5)
 
 
+def test_a_field_leads_round_a_held_agent_on_open_ground():
+    fleet, _, goals = drawn("...... a.b..A ......")
+    fleet.hold(1)
+    fleet.send(0, fleet.grid.flow_field(goals[0]))
+    assert arrives(fleet, [0], 40)
+
+
 @pytest.mark.parametrize("wanderer", [False, True])
 def test_a_lasting_blocked_cell_is_gone_round_by_a_long_way(wanderer):
     fleet, *_ = drawn(RING.replace("b", "."))
