@@ -246,6 +246,8 @@ class Player:
     def _run(self, call, subject, arguments):
         if call.member in ("update", "advance") and _marches_for_ever(subject):
             return None, None
+        if call.member == "walk_to" and _has_tiny_cells(subject):
+            return None, None
         if call.member == "plan" and _is_endless(arguments):
             return None, None
         attempt = self._attempt_checked if self.checked else self._attempt
@@ -322,6 +324,11 @@ def _is_endless(arguments):
     """Refining for 2^31 units of work is a fair request too."""
     work = arguments.get("refine")
     return isinstance(work, int) and 10**6 < work <= 2**62
+
+
+def _has_tiny_cells(subject):
+    """Its first route would build a grid of tens of millions of cells, which takes seconds."""
+    return isinstance(subject, fm.TopDown) and min(subject._cell_size or [1]) < 0.01
 
 
 def _has_a_huge_grid(subject):
