@@ -38,7 +38,8 @@ cdef class DistanceTable:
     cdef object __weakref__
 
     cdef int64_t distance(self, int32_t cell) except -1
-    cdef int64_t rise(self, int32_t here, int32_t there) except? -2
+    cdef int64_t distance_from_wall(self, int32_t cell) except -1
+    cdef int64_t rise(self, int32_t here, int32_t there, bint has_no_level) except? -2
     cdef bint reaches(self, int32_t cell) except -1
     cdef inline bint is_settled(self, int32_t cell) noexcept
     cdef int settle(self, int32_t cell) except -1
@@ -62,12 +63,20 @@ cdef inline int label_rise(int here, int there) noexcept nogil:
 
 
 cdef inline int64_t table_rise(
-    void* table, const uint8_t* labels, int32_t here, int32_t there
+    void* table, const uint8_t* labels, bint has_no_level, int32_t here, int32_t there
 ) except? -2:
     """How much farther from the goal a cell's neighbour is. `labels` is the table's.
 
     With labels the table is seldom read, and counting a reference to it would miss the cache.
+    `has_no_level` says that the two are a straight step apart on the table's graph, and that it has
+    no diagonals. Then they differ by 1, and a nearer one would have been labelled with `here`.
     """
-    if labels == NULL or not (known_label(labels, here) and known_label(labels, there)):
-        return (<DistanceTable>table).rise(here, there)
-    return label_rise(known_label(labels, here), known_label(labels, there))
+    if labels != NULL and known_label(labels, here):
+        if has_no_level or known_label(labels, there):
+            return label_rise(known_label(labels, here), known_label(labels, there))
+    return (<DistanceTable>table).rise(here, there, has_no_level)
+
+
+cdef inline int64_t fresh_rise(DistanceTable table, int32_t here, int32_t there) except? -2:
+    """The same, for a cell and itself or a move of the table's own graph."""
+    return table_rise(<void*>table, table.labels, not table.graph.has_diagonals, here, there)

@@ -63,6 +63,8 @@ cdef class DistanceTable:
         cdef int64_t steps = 0
         cdef int label
         cdef Moves moves
+        if not self.graph.flags[cell] & OPEN:
+            return self.distance_from_wall(cell)
         if not self.reaches(cell):
             return UNREACHABLE
         if self.labels == NULL:
@@ -75,11 +77,19 @@ cdef class DistanceTable:
             cell, steps = moves.cell, steps + 1
         return steps
 
-    cdef int64_t rise(self, int32_t here, int32_t there) except? -2:
-        if self.labels == NULL:
+    cdef int64_t distance_from_wall(self, int32_t cell) except -1:
+        cdef Moves moves = moves_of(self.graph, cell, False)
+        cdef int64_t least = UNREACHABLE
+        while next_move(self.graph, &moves):
+            least = min(least, entry_cost(self.graph, moves.cell) + self.distance(moves.cell))
+        return least
+
+    cdef int64_t rise(self, int32_t here, int32_t there, bint has_no_level) except? -2:
+        if self.labels == NULL or not self.graph.flags[here] & OPEN:
             return self.distance(there) - self.distance(here)
         self.reaches(here)
-        self.reaches(there)
+        if not has_no_level:
+            self.reaches(there)
         return label_rise(known_label(self.labels, here), known_label(self.labels, there))
 
     cdef bint reaches(self, int32_t cell) except -1:

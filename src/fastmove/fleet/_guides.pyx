@@ -13,7 +13,9 @@ from libc.math cimport INFINITY
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport TableMemory
-from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
+from fastmove.fleet._graph cimport (
+    NO_CELL, Graph, Moves, entry_cost, moves_of, next_move, read_graph
+)
 from fastmove.fleet._pibt cimport CLOSED, Agent, give_no_goal, give_table, rise
 
 import weakref
@@ -163,14 +165,17 @@ cdef class Guides:
         return self.epochs[agent] < (self.epoch if self.detours[agent] else self.graph_epoch)
 
     cdef bint is_obstructed(self, int32_t number) except -1:
-        """Whether an agent has not arrived, and its table shows no move that gets it closer."""
+        """Whether an agent has not arrived, and its table shows no move that beats waiting."""
         cdef const Agent* agent = &self.pibt.agents[number]
-        cdef Moves moves = moves_of(self.pibt.graph, agent.cell, False)
+        cdef const Graph* graph = self.pibt.graph
+        cdef Moves moves = moves_of(graph, agent.cell, False)
+        cdef double change
         if agent.cell == agent.goal:
             return False
-        while next_move(self.pibt.graph, &moves):
+        while next_move(graph, &moves):
             if self.pibt.sites[moves.cell].claimant != CLOSED:
-                if rise(agent, agent.cell, moves.cell) < 0:
+                change = rise(graph, agent, agent.cell, moves.cell)
+                if change + entry_cost(graph, moves.cell) < graph.least_cost:
                     return False
         return True
 

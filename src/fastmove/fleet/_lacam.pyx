@@ -59,7 +59,7 @@ cdef class ConfigurationSearch:
         self, MoveGraph graph not None, const int32_t[::1] starts not None,
         const int32_t[::1] goals not None, uint64_t seed,
     ):
-        """The starts are distinct open cells, and so are the goals that are not NO_CELL."""
+        """The starts are distinct cells, and so are the goals that are not NO_CELL."""
         cdef int32_t agent
         self.graph, self.goals, self.count = graph, goals, len(starts)
         self.pibt = Pibt(self.count, graph.graph.size.width * graph.graph.size.height)

@@ -14,6 +14,7 @@ cdef struct Agent:
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
+    const Graph* graph     # the table's, if it has no diagonals
     const double* field    # a FlowField's distances
 
 
@@ -76,17 +77,19 @@ cdef class Pibt:
 
 cdef inline void give_table(Agent* agent, DistanceTable table) noexcept:
     agent.goal, agent.table, agent.labels = table.goal, <void*>table, table.labels
-    agent.field = NULL
+    agent.graph, agent.field = NULL if table.graph.has_diagonals else table.graph, NULL
 
 
 cdef inline void give_no_goal(Agent* agent) noexcept:
     agent.goal, agent.table, agent.labels, agent.field = NO_CELL, NULL, NULL, NULL
 
 
-cdef inline double rise(const Agent* agent, int32_t here, int32_t there) except? -2:
+cdef inline double rise(
+    const Graph* graph, const Agent* agent, int32_t here, int32_t there
+) except? -2:
     """How much farther a cell's neighbour is from where an agent is going."""
     if agent.table != NULL:
-        return table_rise(agent.table, agent.labels, here, there)
+        return table_rise(agent.table, agent.labels, agent.graph == graph, here, there)
     if agent.field == NULL:
         return 0
     return finite(agent.field[there]) - finite(agent.field[here])

@@ -88,6 +88,10 @@ cdef class Pibt:
         """Decide an agent's move, and those of all that it pushes."""
         cdef Choice* choice = self.choices
         cdef int32_t outcome
+        cdef Agent* agent = &self.agents[root]
+        if is_content(self.graph, agent) and self.claim(root, agent.cell, NOWHERE):
+            agent.rise = 0
+            return True
         choice.first = 0
         self.begin_choice(choice, root, NOBODY)
         while True:
@@ -112,14 +116,14 @@ cdef class Pibt:
     cdef int pull(self, int32_t number, int32_t cell) except -1:
         cdef Agent* agent = &self.agents[number]
         if agent.target == NO_CELL and self.force(number, cell):
-            agent.rise = rise(agent, agent.cell, cell)
+            agent.rise = rise(self.graph, agent, agent.cell, cell)
         return 0
 
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1:
-        """List an agent's options, best first."""
+        """List an agent's options, with the best first."""
         cdef const Graph* graph = self.graph
         cdef const Agent* agent = &self.agents[number]
-        cdef int32_t here = agent.cell
+        cdef int32_t here = agent.cell, neighbours = 0
         cdef Moves moves = moves_of(graph, here, False)
         cdef Py_ssize_t count = 1, room = choice.first + 9 + (moves.end - moves.link)
         if room > self.option_capacity:
@@ -127,7 +131,7 @@ cdef class Pibt:
         cdef Option* options = self.options + choice.first
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
-        # Of agents with one goal, those behind wait. Pushing would only have them trade places.
+        # Agents with one goal never push each other away from it, or they would only trade places.
         cdef bint gives_way = pusher == NOBODY or not (
             self.shares_goals and have_same_goal(agent, &self.agents[self.choices.agent])
         )
@@ -135,28 +139,30 @@ cdef class Pibt:
         if agent.field != NULL and agent.goal == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
         while next_move(graph, &moves):
-            rank = change = rise(agent, here, moves.cell)
-            if not gives_way and rank >= 0:
+            rank = change = rise(self.graph, agent, here, moves.cell)
+            if not gives_way and rank > 0:
                 continue
             if agent.field == NULL:
                 rank += entry_cost(graph, moves.cell)
             elif moves.cell == agent.goal:
                 rank = -INFINITY
             if pusher != NOBODY:
-                rank += IN_PUSHERS_WAY * (rise(&self.agents[pusher], here, moves.cell) < 0)
+                rank += IN_PUSHERS_WAY * (rise(graph, &self.agents[pusher], here, moves.cell) < 0)
             rank += OCCUPIED * (self.sites[moves.cell].occupant != 0)
+            neighbours |= self.sites[moves.cell].occupant
             rank += BY_CHANCE * (1 + chance % 128)
             chance = chance >> 7 | chance << 57
-            insert(options, count, Option(rank, moves.cell, moves.direction, change))
+            options[count] = Option(rank, moves.cell, moves.direction, change)
             count += 1
         choice.agent, choice.next, choice.end = number, choice.first, choice.first + count
         choice.partner = NOBODY
-        if options[0].cell != here and gives_way:
+        bring_best_first(options, count)
+        if neighbours and options[0].cell != here and gives_way:
             if self.sites[options[0].cell].occupant:
                 prefetch_labels(graph, &self.agents[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
             if choice.partner != NOBODY:
-                reverse(options, count)
+                reverse_ranks(options, count)
         self.work += 1
         return 0
 
@@ -166,6 +172,8 @@ cdef class Pibt:
         cdef const Option* option
         cdef int32_t occupant
         while choice.next < choice.end:
+            if choice.next > choice.first:
+                bring_best_first(self.options + choice.next, choice.end - choice.next)
             option = &self.options[choice.next]
             choice.next += 1
             if self.claim(choice.agent, option.cell, option.direction):
@@ -224,15 +232,15 @@ cdef class Pibt:
         cdef int ways
         if self.shares_goals and have_same_goal(first, second):
             return False
-        while rise(first, behind, ahead) < 0:
+        while rise(self.graph, first, behind, ahead) < 0:
             ways = self.ways_on(behind, ahead, &onward)
             if ways == 0:  # a dead end, where even an agent with no goal is in the way
-                return second.goal == NO_CELL or rise(second, ahead, behind) < 0
+                return second.goal == NO_CELL or rise(self.graph, second, ahead, behind) < 0
             if ways != 1 or ahead == start:
                 return False
             behind, ahead = ahead, onward
             self.work += 1
-        return first.goal == behind and rise(second, ahead, behind) < 0
+        return first.goal == behind and rise(self.graph, second, ahead, behind) < 0
 
     cdef bint reaches_junction(self, int32_t behind, int32_t ahead) noexcept:
         cdef int32_t start = behind, onward = NO_CELL
@@ -274,6 +282,12 @@ cdef inline void prefetch_labels(const Graph* graph, const Agent* agent) noexcep
         prefetch(agent.labels + ((agent.cell + graph.size.width) >> 2))
 
 
+cdef inline bint is_content(const Graph* graph, const Agent* agent) noexcept:
+    """Whether it will stay unless it is pushed, as most do towards the end of a plan."""
+    cdef bint is_idle = agent.goal == NO_CELL and agent.field == NULL
+    return (agent.goal == agent.cell or is_idle) and graph.flags[agent.cell] & OPEN
+
+
 cdef inline bint is_dead_end(const Graph* graph, int32_t cell) noexcept:
     cdef int steps = graph.steps[0][cell]
     return not steps & (steps - 1) and not graph.flags[cell] & LINK_OUT
@@ -285,14 +299,18 @@ cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcep
     return first.goal == second.goal != NO_CELL
 
 
-cdef inline void insert(Option* options, Py_ssize_t count, Option option) noexcept:
-    while count and option.rank < options[count - 1].rank:
-        options[count] = options[count - 1]
-        count -= 1
-    options[count] = option
+cdef inline void bring_best_first(Option* options, Py_ssize_t count) noexcept:
+    """The first option usually serves, so the rest are never sorted."""
+    cdef Py_ssize_t number, best = 0
+    cdef double least = options[0].rank
+    for number in range(1, count):
+        best = number if options[number].rank < least else best
+        least = min(least, options[number].rank)
+    options[0], options[best] = options[best], options[0]
 
 
-cdef inline void reverse(Option* options, Py_ssize_t count) noexcept:
+cdef inline void reverse_ranks(Option* options, Py_ssize_t count) noexcept:
     cdef Py_ssize_t number
-    for number in range(count // 2):
-        options[number], options[count - 1 - number] = options[count - 1 - number], options[number]
+    for number in range(count):
+        options[number].rank = -options[number].rank
+    bring_best_first(options, count)

@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from fastmove._base.arrays cimport allocate
 from fastmove._base.vector cimport IntVector, append_int, free_items, pop_int, reserve_ints
-from fastmove.fleet._distances cimport DistanceTable, table_rise
+from fastmove.fleet._distances cimport DistanceTable, fresh_rise
 from fastmove.fleet._graph cimport NOBODY, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._random cimport random_below
 from fastmove.fleet._safe_intervals cimport FOREVER, Timetable
@@ -130,7 +130,7 @@ cdef class Refinement:
         self.timetable.work += 1 + last // TURNS_PER_WORK
         for turn in range(1, last):
             if turn <= start:
-                rise = table_rise(<void*>table, table.labels, cell, trip.items[turn])
+                rise = fresh_rise(table, cell, trip.items[turn])
                 if turn + distance + rise < last:
                     cell, distance = trip.items[turn], distance + rise
                     continue
@@ -138,7 +138,7 @@ cdef class Refinement:
             chosen, chosen_rise, options = cell, 0, turn + distance < last
             moves = moves_of(self.timetable.graph, cell, False)
             while next_move(self.timetable.graph, &moves):
-                rise = table_rise(<void*>table, table.labels, cell, moves.cell)
+                rise = fresh_rise(table, cell, moves.cell)
                 if turn + distance + rise < last:
                     options += 1
                     if not random_below(&self.random, options):

@@ -9,7 +9,7 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.string cimport memmove
 
 from fastmove._base.vector cimport free_items, grow, reserve_ints
-from fastmove.fleet._distances cimport table_rise
+from fastmove.fleet._distances cimport fresh_rise
 from fastmove.fleet._graph cimport NOBODY, crossed_cells, is_diagonal, moves_of, next_move
 from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
 
@@ -83,7 +83,7 @@ cdef class Timetable:
             self.work += 1
             moves = moves_of(self.graph, visit.cell, False)
             while next_move(self.graph, &moves):
-                rise = table_rise(<void*>table, table.labels, visit.cell, moves.cell)
+                rise = fresh_rise(table, visit.cell, moves.cell)
                 if visit.turn + 1 + visit.distance + rise <= latest:
                     self.enter_gaps(number, &moves, visit.distance + rise)
         return False

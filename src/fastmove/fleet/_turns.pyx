@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
 from fastmove._base.arrays cimport address
-from fastmove.fleet._graph cimport NOBODY, NO_CELL
+from fastmove.fleet._graph cimport NOBODY, NO_CELL, MoveGraph
 from fastmove.fleet._guides cimport Guides
 from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
 from fastmove.fleet._random cimport random_below
@@ -13,6 +13,8 @@ from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, inside
 
 import numpy as np
+
+from fastmove.fleet._graph import graph_of
 
 
 cdef enum:
@@ -139,8 +141,8 @@ cdef class FleetStore:
         cdef const int32_t[:, :, ::1] cells = plan.cells
         cdef Pibt trial = Pibt(len(self.later), self.size.width * self.size.height)
         cdef Py_ssize_t rank, turn
-        self.catch_up()
-        trial.graph = self.pibt.graph
+        cdef MoveGraph graph = graph_of(self.nav_map)
+        trial.graph = &graph.graph
         for rank in range(self.count):
             trial.place(self.order[rank], self.pibt.agents[self.order[rank]].cell)
         for turn in range(1, len(cells)):
@@ -151,6 +153,7 @@ cdef class FleetStore:
                 )
             for rank in range(self.count):
                 trial.advance(self.order[rank])
+        self.catch_up()
         self.plan, self.turn = plan if len(cells) > 1 else None, 0
 
     def step(self, CellList blocked not None):
