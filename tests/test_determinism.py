@@ -25,9 +25,14 @@ GOLDEN = {
     "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",
     "platformer": "9584e99cfc8afbf3",
+    "platformer_moves": "9e13a6075c217504",
+    "platformers": "c60ebfed7d70a810",
+    "raycasts": "d1a92cfa28a43972",
     "formation": "45d0a7adaaca0665",
     "crowd": "00eab4197f41fbb2",
     "skirmish": "169e5aa67492a5b1",
+    "fleet_steps": "346a582ef89803e8",
+    "fleet_plans": "23f146221fbf6bac",
 }
 DT = 1 / 60
 SIDE = 48  # cells
