@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t
 
 from fastmove.fleet._distances cimport DistanceTable
 from fastmove.fleet._graph cimport MoveGraph
@@ -16,22 +16,16 @@ cdef class Guides:
     cdef readonly list sources     # by agent: a DistanceTable, a FlowField or None
     cdef list field_arrays         # those that the agents point into
     cdef object tables             # by (goal, graph), for as long as an agent has them
-    cdef public bytes closed       # the cells that nobody could enter in the last turn, sorted
-    cdef MoveGraph detour_graph    # `graph` without those, if it has been needed
-    # An epoch begins when either of those changes.
-    cdef public int64_t epoch, graph_epoch
-    cdef readonly dict arrays  # by agent
-    cdef int32_t* goals        # or NO_CELL
-    cdef int64_t* epochs       # when its table was chosen
-    cdef uint8_t* detours      # whether closed cells have been in its way to this goal
+    cdef public int64_t epoch      # counts the changes of `graph`
+    cdef readonly dict arrays      # by agent
+    cdef int32_t* goals            # or NO_CELL
+    cdef int64_t* epochs           # that of its table
 
     cdef int set_source(self, int32_t agent, object source) except -1
     cdef DistanceTable table_for(self, int32_t goal, MoveGraph graph)
     cdef bint catch_up(self) except -1
-    cdef int set_closed(self, bytes cells) except -1
     cdef int aim_at_fields(self, const int32_t* order, Py_ssize_t count) except -1
     cdef list make_new_tables(self, const int32_t* order, Py_ssize_t count)
     cdef int replace_outdated(self, const int32_t* order, Py_ssize_t count) except -1
-    cdef inline bint is_outdated(self, int32_t agent) noexcept
-    cdef bint is_obstructed(self, int32_t number) except -1
-    cdef bint replace(self, int32_t agent, set made, Py_ssize_t budget) except -1
+    cdef bint has_no_way_on(self, int32_t number) except -1
+    cdef int replace(self, list agents, Py_ssize_t count) except -1

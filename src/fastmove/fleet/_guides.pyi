@@ -7,9 +7,7 @@ from fastmove.fleet._graph import MoveGraph
 @final
 class Guides:
     version: int
-    closed: bytes
     epoch: int
-    graph_epoch: int
     @property
     def graph(self) -> MoveGraph | None: ...
     @property

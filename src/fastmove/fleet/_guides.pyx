@@ -2,9 +2,6 @@
 
 After an edit, tables of the old map are replaced a few each turn, first those that have left their
 agents with no way on. Until then an agent steers by the old one, among the moves of the new map.
-
-Tables know nothing of held agents and blocked cells, which are *closed*. An agent that finds only
-those ahead of it gets a table of its own that goes round them, if there is a way round.
 """
 
 cimport cython
@@ -13,10 +10,8 @@ from libc.math cimport INFINITY
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport TableMemory
-from fastmove.fleet._graph cimport (
-    NO_CELL, Graph, Moves, entry_cost, moves_of, next_move, read_graph
-)
-from fastmove.fleet._pibt cimport CLOSED, Agent, give_no_goal, give_table, rise
+from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
+from fastmove.fleet._pibt cimport Agent, beats_waiting, give_no_goal, give_table
 
 import weakref
 
@@ -35,20 +30,17 @@ cdef class Guides:
     def __cinit__(self, NavMap nav_map not None, Pibt pibt not None, Py_ssize_t capacity):
         self.nav_map, self.pibt, self.version = nav_map, pibt, NO_VERSION
         self.sources, self.tables = [None] * capacity, weakref.WeakValueDictionary()
-        self.closed = b""
         self.arrays = {
             "goals": np.full(capacity, NO_CELL, np.int32),
             "epochs": np.zeros(capacity, np.int64),
-            "detours": np.zeros(capacity, np.bool_),
         }
         self.goals = <int32_t*>address(self.arrays["goals"])
         self.epochs = <int64_t*>address(self.arrays["epochs"])
-        self.detours = <uint8_t*>address(self.arrays["detours"])
 
     def reset(self, MoveGraph graph, list sources not None):
         """Take these in place of the present ones. A table may be given as (goal, graph)."""
         cdef int32_t agent
-        self.graph, self.detour_graph = graph, None
+        self.graph = graph
         self.pibt.graph = NULL if graph is None else &graph.graph
         for agent in range(len(self.sources)):
             source = sources[agent]
@@ -78,15 +70,9 @@ cdef class Guides:
             graph, version = read_graph(self.nav_map), self.nav_map.version
         cdef bint is_new = self.graph is None or not graph.is_same_as(self.graph)
         if is_new:
-            self.graph, self.detour_graph, self.pibt.graph = graph, None, &graph.graph
-            self.epoch = self.graph_epoch = self.epoch + 1
+            self.graph, self.pibt.graph, self.epoch = graph, &graph.graph, self.epoch + 1
         self.version = version
         return is_new
-
-    cdef int set_closed(self, bytes cells) except -1:
-        if cells != self.closed:
-            self.closed, self.detour_graph, self.epoch = cells, None, self.epoch + 1
-        return 0
 
     cdef int aim_at_fields(self, const int32_t* order, Py_ssize_t count) except -1:
         """Point the agents that follow a field at its arrays, and at their next cells."""
@@ -139,70 +125,39 @@ cdef class Guides:
         return [order[rank] for _, rank, _ in made]
 
     cdef int replace_outdated(self, const int32_t* order, Py_ssize_t count) except -1:
-        """The closed cells must be marked. Budgets count tables, so no cache changes an answer."""
-        cdef Py_ssize_t cells = self.nav_map.size.width * self.nav_map.size.height
-        cdef Py_ssize_t budget = max(count // TURNS_TO_REPLACE + 1, CELLS_PER_TURN // cells), rank
-        cdef bint has_closed = len(self.closed) > 0
+        """The budgets count tables and not cells searched, so that no cache changes an answer."""
         cdef int32_t agent
-        urgent, others = set(), []
-        for rank in range(count):
-            agent = order[rank]
-            if self.goals[agent] == NO_CELL:
-                continue
-            if (has_closed or self.is_outdated(agent)) and self.is_obstructed(agent):
-                if has_closed and not self.detours[agent]:
-                    self.detours[agent], self.epochs[agent] = True, -1
-                if self.is_outdated(agent):
-                    self.replace(agent, urgent, budget)
-            if self.is_outdated(agent):
-                others.append(agent)
-        made = set()
-        for agent in oldest_first(others, self.arrays["epochs"]):
-            self.replace(agent, made, budget)
+        outdated = [
+            agent for agent in order[:count]
+            if self.epochs[agent] < self.epoch and self.goals[agent] != NO_CELL
+        ]
+        if outdated:
+            self.replace([agent for agent in outdated if self.has_no_way_on(agent)], count)
+            outdated = [agent for agent in outdated if self.epochs[agent] < self.epoch]
+            ages = np.argsort(self.arrays["epochs"][outdated], kind="stable")
+            self.replace(np.array(outdated)[ages].tolist(), count)
         return 0
 
-    cdef inline bint is_outdated(self, int32_t agent) noexcept:
-        return self.epochs[agent] < (self.epoch if self.detours[agent] else self.graph_epoch)
-
-    cdef bint is_obstructed(self, int32_t number) except -1:
-        """Whether an agent has not arrived, and its table shows no move that beats waiting."""
+    cdef bint has_no_way_on(self, int32_t number) except -1:
         cdef const Agent* agent = &self.pibt.agents[number]
-        cdef const Graph* graph = self.pibt.graph
-        cdef Moves moves = moves_of(graph, agent.cell, False)
-        cdef double change
-        if agent.cell == agent.goal:
-            return False
-        while next_move(graph, &moves):
-            if self.pibt.sites[moves.cell].claimant != CLOSED:
-                change = rise(graph, agent, agent.cell, moves.cell)
-                if change + entry_cost(graph, moves.cell) < graph.least_cost:
-                    return False
-        return True
+        cdef Moves moves = moves_of(self.pibt.graph, agent.cell, False)
+        while next_move(self.pibt.graph, &moves):
+            if beats_waiting(self.pibt.graph, agent, moves.cell):
+                return False
+        return agent.cell != agent.goal
 
-    cdef bint replace(self, int32_t agent, set made, Py_ssize_t budget) except -1:
-        """Give an agent a table of the map as it is, unless this turn has `made` too many."""
-        cdef int32_t goal = self.goals[agent]
-        cdef DistanceTable table = None
-        if len(made) >= budget and goal not in made:
-            return False
-        made.add(goal)
-        self.detours[agent] &= len(self.closed) > 0
-        if self.detours[agent] and self.pibt.sites[goal].claimant != CLOSED:
-            if self.detour_graph is None:
-                self.detour_graph = self.graph.without(np.frombuffer(self.closed, np.int32))
-            table = self.table_for(goal, self.detour_graph)
-        if table is None or not table.reaches(self.pibt.agents[agent].cell):
-            table = self.table_for(goal, self.graph)
-        self.set_source(agent, table)
-        self.epochs[agent] = self.epoch
-        return True
-
-
-cdef list oldest_first(list agents, epochs):
-    if not agents:
-        return agents
-    listed = np.array(agents)
-    return listed[np.argsort(epochs[listed], kind="stable")].tolist()
+    cdef int replace(self, list agents, Py_ssize_t count) except -1:
+        """Give the first of some of the `count` agents tables of the map as it is."""
+        cdef Py_ssize_t cells = self.nav_map.size.width * self.nav_map.size.height
+        cdef Py_ssize_t budget = max(count // TURNS_TO_REPLACE + 1, CELLS_PER_TURN // cells)
+        cdef int32_t agent
+        goals = set()
+        for agent in agents:
+            if len(goals) < budget or self.goals[agent] in goals:
+                goals.add(self.goals[agent])
+                self.set_source(agent, self.table_for(self.goals[agent], self.graph))
+                self.epochs[agent] = self.epoch
+        return 0
 
 
 cdef tuple arrays_of(field, tuple shape):

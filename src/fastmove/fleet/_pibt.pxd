@@ -3,7 +3,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
-from fastmove.fleet._graph cimport NO_CELL, Graph
+from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost
 
 
 cdef struct Agent:
@@ -11,6 +11,8 @@ cdef struct Agent:
     int32_t target  # its cell in the next turn; NO_CELL until that is decided
     float rise      # how much farther that is from where it is going, unless the move was forced
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
+    int32_t detour  # the next cell of its way round something; or NO_CELL
+    bint gave_way  # whether one of higher priority pushed it, or took its best move, in this turn
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
@@ -77,7 +79,9 @@ cdef class Pibt:
 
 cdef inline void give_table(Agent* agent, DistanceTable table) noexcept:
     agent.goal, agent.table, agent.labels = table.goal, <void*>table, table.labels
-    agent.graph, agent.field = NULL if table.graph.has_diagonals else table.graph, NULL
+    agent.graph, agent.field = table.graph, NULL
+    if table.graph.has_diagonals:
+        agent.graph = NULL
 
 
 cdef inline void give_no_goal(Agent* agent) noexcept:
@@ -93,6 +97,20 @@ cdef inline double rise(
     if agent.field == NULL:
         return 0
     return finite(agent.field[there]) - finite(agent.field[here])
+
+
+cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcept:
+    if first.field != NULL or second.field != NULL:
+        return first.field == second.field
+    return first.goal == second.goal != NO_CELL
+
+
+cdef inline bint beats_waiting(const Graph* graph, const Agent* agent, int32_t cell) except -1:
+    """Whether an agent would rather move to a cell than stay. A table counts the cost of a move."""
+    cdef double change = rise(graph, agent, agent.cell, cell)
+    if agent.field != NULL:
+        return change < 0
+    return change + entry_cost(graph, cell) < graph.least_cost
 
 
 cdef inline double finite(double distance) noexcept nogil:

@@ -15,7 +15,7 @@ from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport prefetch
 from fastmove._base.vector cimport free_items, grow
 from fastmove.fleet._graph cimport (
-    LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, entry_cost, is_diagonal, moves_of, next_move
+    LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, is_diagonal, moves_of, next_move
 )
 from fastmove.fleet._random cimport random_bits
 from fastmove.paths.map._moves cimport NOWHERE
@@ -41,7 +41,8 @@ cdef class Pibt:
         self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
         self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
         for agent in range(capacity):
-            self.agents[agent].cell = self.agents[agent].target = self.agents[agent].goal = NO_CELL
+            self.agents[agent].cell = self.agents[agent].target = NO_CELL
+            self.agents[agent].goal = self.agents[agent].detour = NO_CELL
 
     def __dealloc__(self):
         free_items(self.options)
@@ -82,7 +83,7 @@ cdef class Pibt:
     cdef void cancel(self, int32_t agent) noexcept:
         if self.agents[agent].target != NO_CELL:
             self.sites[self.agents[agent].target].claimant = 0
-            self.agents[agent].target = NO_CELL
+        self.agents[agent].target = self.agents[agent].detour = NO_CELL
 
     cdef inline bint decide(self, int32_t root) except -1:
         """Decide an agent's move, and those of all that it pushes."""
@@ -90,10 +91,11 @@ cdef class Pibt:
         cdef int32_t outcome
         cdef Agent* agent = &self.agents[root]
         if is_content(self.graph, agent) and self.claim(root, agent.cell, NOWHERE):
-            agent.rise = 0
+            agent.rise, agent.gave_way = 0, False
             return True
         choice.first = 0
         self.begin_choice(choice, root, NOBODY)
+        agent.gave_way = self.sites[self.options[0].cell].claimant > 0
         while True:
             outcome = self.try_options(choice)
             if outcome == NOBODY:
@@ -103,7 +105,7 @@ cdef class Pibt:
                     return False
                 choice -= 1
             else:
-                choice[1].first = choice.end
+                choice[1].first, self.agents[outcome].gave_way = choice.end, True
                 self.begin_choice(choice + 1, outcome, choice.agent)
                 choice += 1
         while True:
@@ -116,7 +118,7 @@ cdef class Pibt:
     cdef int pull(self, int32_t number, int32_t cell) except -1:
         cdef Agent* agent = &self.agents[number]
         if agent.target == NO_CELL and self.force(number, cell):
-            agent.rise = rise(self.graph, agent, agent.cell, cell)
+            agent.rise, agent.gave_way = rise(self.graph, agent, agent.cell, cell), True
         return 0
 
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1:
@@ -124,6 +126,7 @@ cdef class Pibt:
         cdef const Graph* graph = self.graph
         cdef const Agent* agent = &self.agents[number]
         cdef int32_t here = agent.cell, neighbours = 0
+        cdef int32_t favourite = favourite_cell(agent)
         cdef Moves moves = moves_of(graph, here, False)
         cdef Py_ssize_t count = 1, room = choice.first + 9 + (moves.end - moves.link)
         if room > self.option_capacity:
@@ -132,20 +135,21 @@ cdef class Pibt:
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         # Agents with one goal never push each other away from it, or they would only trade places.
+        cdef const Agent* root = &self.agents[self.choices.agent]
         cdef bint gives_way = pusher == NOBODY or not (
-            self.shares_goals and have_same_goal(agent, &self.agents[self.choices.agent])
+            self.shares_goals and root.detour == NO_CELL and have_same_goal(agent, root)
         )
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
-        if agent.field != NULL and agent.goal == here and graph.flags[here] & OPEN:
+        if favourite == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
         while next_move(graph, &moves):
             rank = change = rise(self.graph, agent, here, moves.cell)
-            if not gives_way and rank > 0:
+            if not gives_way and (rank > 0 if agent.detour == NO_CELL else moves.cell != agent.detour):
                 continue
-            if agent.field == NULL:
-                rank += entry_cost(graph, moves.cell)
-            elif moves.cell == agent.goal:
+            if moves.cell == favourite:
                 rank = -INFINITY
+            elif agent.field == NULL:
+                rank += entry_cost(graph, moves.cell)
             if pusher != NOBODY:
                 rank += IN_PUSHERS_WAY * (rise(graph, &self.agents[pusher], here, moves.cell) < 0)
             rank += OCCUPIED * (self.sites[moves.cell].occupant != 0)
@@ -157,7 +161,7 @@ cdef class Pibt:
         choice.agent, choice.next, choice.end = number, choice.first, choice.first + count
         choice.partner = NOBODY
         bring_best_first(options, count)
-        if neighbours and options[0].cell != here and gives_way:
+        if neighbours and options[0].cell != here and gives_way and agent.detour == NO_CELL:
             if self.sites[options[0].cell].occupant:
                 prefetch_labels(graph, &self.agents[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
@@ -282,6 +286,11 @@ cdef inline void prefetch_labels(const Graph* graph, const Agent* agent) noexcep
         prefetch(agent.labels + ((agent.cell + graph.size.width) >> 2))
 
 
+cdef inline int32_t favourite_cell(const Agent* agent) noexcept:
+    """Where its detour or its field leads next, whatever the distances say; or NO_CELL."""
+    return agent.goal if agent.detour == NO_CELL and agent.field != NULL else agent.detour
+
+
 cdef inline bint is_content(const Graph* graph, const Agent* agent) noexcept:
     """Whether it will stay unless it is pushed, as most do towards the end of a plan."""
     cdef bint is_idle = agent.goal == NO_CELL and agent.field == NULL
@@ -291,12 +300,6 @@ cdef inline bint is_content(const Graph* graph, const Agent* agent) noexcept:
 cdef inline bint is_dead_end(const Graph* graph, int32_t cell) noexcept:
     cdef int steps = graph.steps[0][cell]
     return not steps & (steps - 1) and not graph.flags[cell] & LINK_OUT
-
-
-cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcept:
-    if first.field != NULL or second.field != NULL:
-        return first.field == second.field
-    return first.goal == second.goal != NO_CELL
 
 
 cdef inline void bring_best_first(Option* options, Py_ssize_t count) noexcept:

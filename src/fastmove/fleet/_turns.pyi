@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.types import IntArray
+from fastmove.fleet._detours import Detours
 from fastmove.fleet._guides import Guides
 from fastmove.fleet.plan import Plan
 from fastmove.paths._navmap import NavMap
@@ -19,6 +20,8 @@ class FleetStore:
     def nav_map(self) -> NavMap: ...
     @property
     def guides(self) -> Guides: ...
+    @property
+    def detours(self) -> Detours: ...
     @property
     def arrays(self) -> dict[str, NDArray[Any]]: ...
     @property

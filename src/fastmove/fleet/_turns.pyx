@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
 from fastmove._base.arrays cimport address
+from fastmove.fleet._detours cimport Detours
 from fastmove.fleet._graph cimport NOBODY, NO_CELL, MoveGraph
 from fastmove.fleet._guides cimport Guides
 from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
@@ -18,9 +19,10 @@ from fastmove.fleet._graph import graph_of
 
 
 cdef enum:
-    # By itself, pushing can go round in circles in a dead end. An agent that has got no closer for
-    # so many turns goes to the back of the order, with a chance of one in as many each turn.
+    # By itself, pushing can go round in circles in a dead end. An agent that has had its way
+    # for so many turns and got no closer goes to the back, with a chance of one in as many a turn.
     PATIENCE = 8
+    MAX_WAITS = 1 << 30
 
 
 @cython.final
@@ -31,12 +33,13 @@ cdef class FleetStore:
     cdef Size size
     cdef Pibt pibt
     cdef readonly Guides guides
+    cdef readonly Detours detours
     cdef readonly dict arrays  # all that changes, with a row for each id
     cdef Cell* cells
     cdef uint8_t* active
     cdef uint8_t* held
     cdef uint8_t* arrived
-    cdef int32_t* stalled      # turns since it was last closer to its goal than ever
+    cdef int32_t* stalled      # turns since it last got closer to its goal, or gave way
     cdef double* setback       # how much farther it is now than then
     cdef int32_t* order        # the first `count` are the agents, by priority
     cdef readonly Py_ssize_t count
@@ -49,7 +52,8 @@ cdef class FleetStore:
         self.pibt = Pibt(capacity, self.size.width * self.size.height)
         self.pibt.random, self.pibt.shares_goals = seed, True
         self.guides = Guides(nav_map, self.pibt, capacity)
-        arrays = self.arrays = self.guides.arrays | {
+        self.detours = Detours(self.pibt, capacity)
+        arrays = self.arrays = self.guides.arrays | self.detours.arrays | {
             "cells": np.full((capacity, 2), NO_CELL, np.int32),
             **{name: np.zeros(capacity, np.bool_) for name in ("active", "held", "arrived")},
             **{name: np.zeros(capacity, np.int32) for name in ("stalled", "order")},
@@ -112,6 +116,7 @@ cdef class FleetStore:
         for number in range(len(ids)):
             self.give_order(ids[number], NO_CELL, None)
             self.held[ids[number]] = held
+            self.detours.routes[ids[number]], self.detours.waits[ids[number]] = None, 0
 
     def send(self, const int64_t[:] ids, const int32_t[:] goals):
         """Repeating an agent's order changes nothing."""
@@ -131,7 +136,7 @@ cdef class FleetStore:
 
     cdef int give_order(self, int32_t agent, int32_t goal, object field) except -1:
         self.guides.set_source(agent, field)
-        self.guides.goals[agent], self.guides.detours[agent] = goal, False
+        self.guides.goals[agent] = goal
         self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
         self.stalled[agent], self.setback[agent], self.plan = 0, 0, None
         return 0
@@ -165,7 +170,7 @@ cdef class FleetStore:
             for number in range(len(closed)):
                 self.pibt.sites[closed[number]].claimant = CLOSED
             if not self.take_planned_moves(closed):
-                self.choose_moves(closed)
+                self.choose_moves()
             self.make_moves()
         finally:
             self.clear_moves(closed, 0)
@@ -222,15 +227,15 @@ cdef class FleetStore:
                 return False
         return True
 
-    cdef int choose_moves(self, const int32_t[::1] closed) except -1:
+    cdef int choose_moves(self) except -1:
         cdef int32_t agent
-        self.guides.set_closed(bytes(closed))
         self.rank_newly_sent(self.guides.make_new_tables(self.order, self.count))
         self.guides.replace_outdated(self.order, self.count)
+        self.detours.update(self.order, self.count)
         for agent in self.order[:self.count]:
             if self.held[agent]:
                 self.pibt.agents[agent].target = self.pibt.agents[agent].cell
-                self.pibt.agents[agent].rise = 0
+                self.pibt.agents[agent].rise, self.pibt.agents[agent].gave_way = 0, True
         self.pibt.decide_all(self.order, self.count)
         for agent in self.order[:self.count]:
             self.note_progress(agent)
@@ -252,9 +257,13 @@ cdef class FleetStore:
     cdef inline void note_progress(self, int32_t number) noexcept:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef double setback = self.setback[number] + agent.rise
-        cdef bint is_closer = (setback < 0) | (agent.target == agent.goal)
-        self.setback[number] = 0 if is_closer else setback
-        self.stalled[number] = 0 if is_closer else min(self.stalled[number], PATIENCE) + 1
+        cdef int32_t* waits = &self.detours.waits[number]
+        waits[0] = 0 if agent.target != agent.cell else waits[0] % MAX_WAITS + 1
+        if agent.gave_way or setback < 0 or agent.target in (agent.goal, agent.detour):
+            self.setback[number], self.stalled[number] = 0, 0
+        else:
+            self.setback[number] = setback
+            self.stalled[number] = min(self.stalled[number], PATIENCE) + 1
 
     cdef void make_moves(self) noexcept:
         cdef int32_t agent

@@ -84,6 +84,13 @@ class Fleet(Restorable):
         return read_only(self._store.arrays["held"])
 
     @property
+    def goals(self) -> IntArray:
+        """Each agent's goal as (x, y), in a new array; (-1, -1) if it has none, or a flow field."""
+        goals = self._store.arrays["goals"]
+        cells = np.column_stack(np.divmod(goals, self._store.nav_map.width)[::-1])
+        return np.where(goals[:, None] == NO_CELL, NO_CELL, cells)
+
+    @property
     def following(self) -> bool:
         """Whether it has turns of a plan still to play. An edit ends that at the next `step`."""
         return self._store.plan is not None
@@ -259,7 +266,8 @@ class Fleet(Restorable):
 
         Raises:
             TypeError: If `plan` is not a `Plan`.
-            ValueError: If it was not found, starts elsewhere, or has a move that is now impossible.
+            ValueError: If it was not found, starts or ends elsewhere than the agents and their
+                goals, or has a move that is now impossible.
         """
         if not checks.instance("plan", plan, Plan).found:
             raise ValueError(f"a plan whose status is {plan.status.name} cannot be followed")
@@ -267,6 +275,9 @@ class Fleet(Restorable):
         with self._lock:
             if not np.array_equal(plan.cells[:1], store.arrays["cells"][None]):
                 raise ValueError("the plan does not start from the agents' present cells")
+            goals = self.goals
+            if len(missed := np.flatnonzero((goals != plan.cells[-1]).any(1) & (goals[:, 0] >= 0))):
+                raise ValueError(f"agent {missed[0]} has been given another goal since the plan")
             store.follow(plan)
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
 from fastmove.paths.flow_field import FlowField
 
+_PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are
 _OUTDATED = -1  # a version that no grid has
 
 
@@ -26,9 +27,8 @@ class Moment(NamedTuple):
     plan: Plan | None
     turn: int
     random: int
-    closed: bytes
+    routes: list[bytes | None]
     epoch: int
-    graph_epoch: int
 
 
 def capture(store: FleetStore) -> Moment:
@@ -41,9 +41,8 @@ def capture(store: FleetStore) -> Moment:
         store.plan,
         store.turn,
         store.random,
-        guides.closed,
+        store.detours.routes.copy(),
         guides.epoch,
-        guides.graph_epoch,
     )
 
 
@@ -54,11 +53,7 @@ def restore(store: FleetStore, moment: Moment) -> None:
     store.reload(moment.random)
     guides.reset(moment.graph, moment.sources)
     guides.version = store.nav_map.version if moment.is_fresh else _OUTDATED
-    guides.closed, guides.epoch, guides.graph_epoch = (
-        moment.closed,
-        moment.epoch,
-        moment.graph_epoch,
-    )
+    guides.epoch, store.detours.routes[:] = moment.epoch, moment.routes
     store.plan, store.turn = moment.plan, moment.turn
 
 
@@ -78,12 +73,8 @@ def save(store: FleetStore) -> state.State:
             for graph in numbers
         ],
         "sources": sources,  # a field, or the number of the graph of a table
-        "closed": np.frombuffer(moment.closed, np.int32).tolist(),
         **{name: getattr(moment, name) for name in _PLAIN},
     }
-
-
-_PLAIN = "plan", "turn", "random", "epoch", "graph_epoch"
 
 
 def load(store: FleetStore, saved: state.State) -> None:
@@ -110,22 +101,26 @@ def load(store: FleetStore, saved: state.State) -> None:
         )
         sources.append((goal, graphs[source]) if is_table else source)
     _require(saved["plan"] is None or isinstance(saved["plan"], Plan), "its plan is not one")
-    _require(0 <= saved["graph_epoch"] <= saved["epoch"] < 2**62, "its epochs are out of order")
+    _require(0 <= saved["epoch"] < 2**62, "its count of edits is out of range")
     _require(0 <= saved["turn"] < 2**31, "it is past the end of its plan")
-    closed = np.array(saved["closed"], np.int32).tobytes()
-    plain = {name: saved[name] for name in _PLAIN}
-    restore(
-        store, Moment(arrays, graphs[0] if graphs else None, sources, False, closed=closed, **plain)
+    _require(
+        len(saved["routes"]) == len(sources)
+        and all(route is None or type(route) is bytes for route in saved["routes"]),
+        "a detour is missing",
     )
+    plain = {name: saved[name] for name in _PLAIN}
+    restore(store, Moment(arrays, graphs[0] if graphs else None, sources, False, **plain))
 
 
 def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> None:
     active = arrays["active"] = arrays["active"].view(np.uint8) != 0
-    ids, cells, goals = np.flatnonzero(active), arrays["cells"][active], arrays["goals"]
+    ids, cells = np.flatnonzero(active), arrays["cells"][active]
     _require(((cells >= 0) & (cells < (width, height))).all(), "an agent is off its grid")
     _require(len(np.unique(cells @ [1, width])) == len(ids), "two agents share a cell")
-    _require(((goals >= -1) & (goals < width * height)).all(), "a goal is off its grid")
+    places = np.concatenate([arrays["goals"], arrays["obstacles"]])
+    _require(((places >= -1) & (places < width * height)).all(), "a goal is off its grid")
     _require(np.array_equal(np.sort(arrays["order"][: len(ids)]), ids), "its order is incomplete")
+    _require((arrays["waits"] >= 0).all(), "an agent has waited less than no time")
     _require(not (arrays["held"] & ~active).any(), "it holds an agent that it lacks")
 
 
