@@ -234,3 +234,29 @@ def test_an_outdated_plan_is_refused_and_changes_nothing(change, message):
     with pytest.raises(ValueError, match=message):
         fleet.follow(plan)
     assert pickle.dumps(fleet) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_robots_that_park_in_one_way_aisles(seed):
+    walkable = np.ones((19, 45), bool)
+    walkable[np.arange(19) % 3 > 0] = False
+    walkable[:, ::11] = True
+    grid = fm.Grid(walkable, diagonals="never")
+    for y in range(3, 18, 3):
+        row = np.column_stack([range(45), [y] * 45])[:: 1 if y % 2 else -1]
+        grid.set_step(row[:-1], row[1:], False, both_ways=False)
+    cells = np.random.default_rng(seed).permutation(np.argwhere(walkable.T))
+    starts, goals, fleet = cells[:55], cells[55:110], fm.Fleet(grid, 55)
+    fleet.send(fleet.add(starts), goals)
+    plan = fleet.plan()
+    check_plan(grid, starts, goals, plan)
+    assert plan.cost < 2.5 * plan.lower_bound
+
+
+def test_a_plan_for_earlier_goals_is_refused():
+    fleet, _, goals = drawn("a...A")
+    plan = fleet.plan()
+    assert fleet.goals.tolist() == np.array(goals).tolist()
+    fleet.send(0, (2, 0))
+    with pytest.raises(ValueError, match="agent 0 has been given another goal"):
+        fleet.follow(plan)

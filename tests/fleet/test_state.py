@@ -34,7 +34,7 @@ needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs
         (lambda fleet: fleet.remove([0, 2]), ValueError, "id 2"),
         (lambda fleet: fleet.stop([0, 4]), IndexError, "ids"),
         (lambda fleet: fleet.hold([0, -1]), IndexError, "ids"),
-        (lambda fleet: fleet.send([0, 1], [(1, 1)] * 3), ValueError, "one for each"),
+        (lambda fleet: fleet.send([0, 1], [(1, 1)] * 3), ValueError, "3 cells for 2 ids"),
         (lambda fleet: fleet.send([0, 0], [(1, 1), (2, 2)]), ValueError, "more than once"),
         (lambda fleet: fleet.send([0, 1], [(1, 1), (0, 9)]), IndexError, "0, 9"),
         (lambda fleet: fleet.send(0, open_grid(4, 4).flow_field((0, 0))), ValueError, "another"),

@@ -162,3 +162,26 @@ def test_fleers_flee_and_their_field_follows_edits():
     play(fleet, 25, blocked=[player])
     assert (fleet.cells[:, 0] >= 18).all()
     assert fleet.arrived.any()
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+def test_a_line_of_four_way_chasers_surrounds_its_prey(by_field):
+    grid, player = fm.Grid(np.ones((9, 15), bool), diagonals="never"), (4, 4)
+    fleet = fm.Fleet(grid, 6)
+    ids = fleet.add([(x, 4) for x in range(8, 14)])
+    for _ in range(40):  # as in a game, the order is given anew each turn
+        fleet.send(ids, grid.flow_field(player) if by_field else player)
+        fleet.step(blocked=player)
+    assert sorted(abs(fleet.cells - player).sum(axis=1)) == [1, 1, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+def test_a_pack_backs_out_of_a_corridor_that_a_sleeper_fills(by_field):
+    art = ".........\n.#######.\n.#######.\n........."
+    grid, player = fm.Grid(fm.parse_tiles(art, {".": True, "#": False})), (0, 0)
+    fleet = fm.Fleet(grid, 4)
+    fleet.hold(fleet.add((2, 0)))
+    ids = fleet.add([(4, 0), (5, 0), (6, 0)])
+    fleet.send(ids, grid.flow_field(player) if by_field else player)
+    play(fleet, 100, blocked=[player])
+    assert sorted(fleet.cells[ids].tolist()) == [[0, 1], [0, 2], [0, 3]]

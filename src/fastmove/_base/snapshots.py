@@ -70,8 +70,8 @@ def snapshot(*things: object) -> Snapshot:
     crowd its grid, and a clock its buttons. Attributes that a game has added are not taken.
 
     Args:
-        things: Worlds, layers, grids, flow fields, controllers, crowds, formations, clocks and
-            buttons. A body, batch, static or platform stands for its world.
+        things: Worlds, layers, grids, flow fields, controllers, crowds, fleets, formations, clocks
+            and buttons. A body, batch, static or platform stands for its world.
 
     Returns:
         The snapshot. While it lives, maps keep a log of their edits.
@@ -84,7 +84,7 @@ def snapshot(*things: object) -> Snapshot:
         if not hasattr(type(thing), "_dependencies"):
             raise TypeError(
                 f"a {type(thing).__name__} cannot be snapshotted: {checks.show(thing)}. Give "
-                "worlds, grids, controllers, crowds, formations or clocks, each as an argument"
+                "worlds, grids, controllers, crowds, fleets, formations or clocks, one by one"
             )
         _gather(thing, found)
     return Snapshot([(thing, thing._capture()) for thing in found.values()])

@@ -25,7 +25,7 @@ cdef class Detours:
     cdef readonly list routes  # by agent: the int32 cells still ahead, as bytes; or None
     cdef readonly dict arrays
     cdef int32_t* waits        # by agent: turns since it last moved
-    cdef int32_t* obstacles  # the closed cell that its route goes round; or NO_CELL
+    cdef int32_t* obstacles    # the closed cell that its route goes round; or NO_CELL
     # The scratch of a search.
     cdef Reached* reached
     cdef Py_ssize_t reached_count, reached_capacity
@@ -36,6 +36,8 @@ cdef class Detours:
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1
     cdef int32_t next_cell(self, int32_t number) except -2
     cdef Obstruction obstruction(self, int32_t number) except *
+    cdef inline bint is_beside_obstacle(self, int32_t number) noexcept
+    cdef inline bint is_closed(self, int32_t cell) noexcept
     cdef bint is_lowest(self, int32_t number, int32_t cell) except -1
     cdef inline bint has_waiting_companion(self, int32_t number, int32_t cell) noexcept
     cdef bytes find_route(self, int32_t number, Obstruction obstruction)

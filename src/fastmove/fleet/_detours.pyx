@@ -2,7 +2,8 @@
 
 That is *closed* cells, which are held or blocked, and *companions*: agents with the same goal, whom
 it may not push away from that. An agent that waits behind these looks for the nearest cell that is
-closer to its goal, and follows a route there. So a pack goes round a sleeper, and surrounds its prey.
+closer to its goal, and follows a route there. So a pack goes round a sleeper, and surrounds its
+prey.
 """
 
 cimport cython
@@ -65,10 +66,10 @@ cdef class Detours:
         cdef int32_t here = agent.cell, cell
         cdef double total = 0
         self.routes[number], cell = None, self.obstacles[number]
-        if cell != NO_CELL and self.pibt.sites[cell].claimant != CLOSED:
+        if cell != NO_CELL and not self.is_closed(cell):
             return NO_CELL
         for cell in cells[:len(route) // sizeof(int32_t)]:
-            if not has_move(self.pibt.graph, here, cell) or self.pibt.sites[cell].claimant == CLOSED:
+            if not has_move(self.pibt.graph, here, cell) or self.is_closed(cell):
                 return NO_CELL
             total += rise(self.pibt.graph, agent, here, cell)
             here = cell
@@ -83,16 +84,29 @@ cdef class Detours:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef Moves moves = moves_of(graph, agent.cell, False)
         cdef Obstruction found = NOT_OBSTRUCTED
-        while agent.cell != agent.goal != NO_CELL and next_move(graph, &moves):
+        if agent.goal in (agent.cell, NO_CELL) or not self.is_beside_obstacle(number):
+            return NOT_OBSTRUCTED
+        while next_move(graph, &moves):
             if not beats_waiting(graph, agent, moves.cell):
                 continue
             if self.has_waiting_companion(number, moves.cell):
                 found, self.obstacles[number] = BY_COMPANIONS, NO_CELL
-            elif self.pibt.sites[moves.cell].claimant != CLOSED or self.is_lowest(number, moves.cell):
+            elif not self.is_closed(moves.cell) or self.is_lowest(number, moves.cell):
                 return NOT_OBSTRUCTED
             elif found == NOT_OBSTRUCTED:
                 found, self.obstacles[number] = BY_CLOSED_CELLS, moves.cell
         return found
+
+    cdef inline bint is_beside_obstacle(self, int32_t number) noexcept:
+        """A test that reads no table, and so misses the cache less."""
+        cdef Moves moves = moves_of(self.pibt.graph, self.pibt.agents[number].cell, False)
+        while next_move(self.pibt.graph, &moves):
+            if self.is_closed(moves.cell) or self.has_waiting_companion(number, moves.cell):
+                return True
+        return False
+
+    cdef inline bint is_closed(self, int32_t cell) noexcept:
+        return self.pibt.sites[cell].claimant == CLOSED
 
     cdef bint is_lowest(self, int32_t number, int32_t cell) except -1:
         cdef Moves moves = moves_of(self.pibt.graph, cell, False)
@@ -127,7 +141,7 @@ cdef class Detours:
                 return self.route_to(place)
             moves = moves_of(graph, last.cell, False)
             while not (is_flanking and last.steps == most_steps) and next_move(graph, &moves):
-                if self.pibt.sites[moves.cell].claimant != CLOSED and not (
+                if not self.is_closed(moves.cell) and not (
                     is_flanking and self.has_waiting_companion(number, moves.cell)
                 ):
                     self.reach(Reached(

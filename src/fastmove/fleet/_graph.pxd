@@ -30,6 +30,7 @@ cdef struct Graph:  # each pair of fields is for going forwards, then backwards
     const uint32_t* costs    # of entering each cell; NULL when all are 1
     uint32_t least_cost
     bint has_diagonals
+    bint has_one_way_moves
     bint is_uniform          # whether it has no costs, no links and no one-way steps
 
 

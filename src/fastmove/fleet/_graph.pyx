@@ -53,6 +53,11 @@ cdef class MoveGraph:
             self.costs = costs.astype(np.uint32, order="C")
             graph.costs, graph.least_cost = <uint32_t*>address(self.costs), LEAST_COST
         classify(graph)
+        graph.has_one_way_moves |= len(starts) > 0 and not np.array_equal(*self.links)
+
+    @property
+    def has_one_way_moves(self):
+        return self.graph.has_one_way_moves
 
     @property
     def arguments(self):
@@ -118,5 +123,5 @@ cdef void classify(Graph* graph) noexcept:
         steps = graph.steps[0][cell] * (graph.flags[cell] != 0)
         directions |= steps
         one_way |= steps ^ graph.steps[1][cell]
-    graph.has_diagonals = directions >> 4 != 0
+    graph.has_diagonals, graph.has_one_way_moves = directions >> 4 != 0, one_way != 0
     graph.is_uniform = not (one_way or graph.link_count or graph.costs != NULL)

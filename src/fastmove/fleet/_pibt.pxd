@@ -12,7 +12,7 @@ cdef struct Agent:
     float rise      # how much farther that is from where it is going, unless the move was forced
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
     int32_t detour  # the next cell of its way round something; or NO_CELL
-    bint gave_way  # whether one of higher priority pushed it, or took its best move, in this turn
+    bint gave_way   # whether one of higher priority pushed it, or took its best move, in this turn
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's

@@ -144,7 +144,7 @@ cdef class Pibt:
             options[0].rank = -INFINITY
         while next_move(graph, &moves):
             rank = change = rise(self.graph, agent, here, moves.cell)
-            if not gives_way and (rank > 0 if agent.detour == NO_CELL else moves.cell != agent.detour):
+            if not gives_way and (rank > 0 if agent.detour == NO_CELL else moves.cell != favourite):
                 continue
             if moves.cell == favourite:
                 rank = -INFINITY

@@ -9,12 +9,12 @@ Li and others, "Anytime Multi-Agent Path Finding via Large Neighborhood Search",
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from fastmove._base.arrays cimport allocate
-from fastmove._base.vector cimport IntVector, append_int, free_items, pop_int, reserve_ints
+from fastmove._base.vector cimport IntVector, append_int, free_items, pop_int
 from fastmove.fleet._distances cimport DistanceTable, fresh_rise
 from fastmove.fleet._graph cimport NOBODY, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._random cimport random_below
 from fastmove.fleet._safe_intervals cimport FOREVER, Timetable
+from fastmove.fleet._trips cimport Trips
 
 import numpy as np
 
@@ -26,14 +26,13 @@ cdef enum:
 
 
 @cython.final
-@cython.no_gc_clear
 cdef class Refinement:
     cdef Timetable timetable
     cdef list tables  # None for an agent with no goal, whose trip stays as it is
     cdef const int64_t[::1] distances
     cdef Py_ssize_t count
-    cdef list arrays
-    cdef IntVector* trips
+    cdef Trips solution
+    cdef IntVector* trips  # its items
     cdef readonly int64_t delay  # of all the trips, over their distances
     cdef uint64_t random
     cdef IntVector queue  # the delayed agents of this round, the most delayed last
@@ -46,25 +45,17 @@ cdef class Refinement:
         const int64_t[::1] distances not None, uint64_t seed,
     ):
         """`cells` is a solution, indexed [turn, agent]."""
-        cdef Py_ssize_t agent, turn, last
+        cdef Py_ssize_t agent
         self.timetable, self.tables, self.distances = Timetable(graph), tables, distances
-        self.random, self.arrays = seed, []
-        self.trips = <IntVector*>allocate(self.arrays, len(tables) * sizeof(IntVector))
-        self.count = len(tables)
+        self.random, self.count, self.solution = seed, len(tables), Trips(len(tables))
+        self.solution.read(cells)
+        self.trips = self.solution.items
         for agent in range(self.count):
-            last = cells.shape[0] - 1
-            while last and cells[last - 1, agent] == cells[last, agent]:
-                last -= 1
-            reserve_ints(&self.trips[agent], last + 1)
-            for turn in range(last + 1):
-                append_int(&self.trips[agent], cells[turn, agent])
             self.timetable.book(agent, &self.trips[agent])
             self.delay += self.delay_of(agent)
 
     def __dealloc__(self):
         cdef Py_ssize_t number
-        for number in range(self.count):
-            free_items(self.trips[number].items)
         for number in range(<int>GROUP):
             free_items(self.new_trips[number].items)
         free_items(self.queue.items)
@@ -86,17 +77,7 @@ cdef class Refinement:
 
     def configurations(self):
         """The cells, indexed [turn, agent]."""
-        cdef Py_ssize_t agent, turn, turns = 1
-        cdef const IntVector* trip
-        for agent in range(self.count):
-            turns = max(turns, self.trips[agent].count)
-        result = np.empty((turns, self.count), np.int32)
-        cdef int32_t[:, ::1] cells = result
-        for turn in range(turns):
-            for agent in range(self.count):
-                trip = &self.trips[agent]
-                cells[turn, agent] = trip.items[min(turn, trip.count - 1)]
-        return result
+        return self.solution.configurations()
 
     cdef inline int64_t delay_of(self, Py_ssize_t agent) noexcept:
         if self.tables[agent] is None:

@@ -6,9 +6,6 @@ from fastmove.fleet._distances cimport DistanceTable
 from fastmove.fleet._graph cimport Graph, MoveGraph, Moves
 
 
-# A *trip* is an IntVector of an agent's cell at each turn, up to its last move.
-
-
 cdef enum:
     FOREVER = 1 << 30
 

@@ -122,7 +122,7 @@ class Fleet(Restorable):
             ids = np.flatnonzero(~store.arrays["active"])[: len(listed.array)].astype(np.int64)
             if len(ids) < len(listed.array):
                 raise ValueError(
-                    f"a fleet of {len(self)} has no room for {len(listed.array)} more: its "
+                    f"the fleet has room for {len(ids)} more, not {len(listed.array)}: its "
                     f"capacity is {self.capacity}"
                 )
             store.add(ids, listed)
@@ -168,7 +168,7 @@ class Fleet(Restorable):
             living = _living(store, ids)
             if len(cells) not in (1, len(living)):
                 raise ValueError(
-                    f"goals must be one cell, or one for each of {len(living)}, not {len(cells)}"
+                    f"goals has {len(cells)} cells for {len(living)} ids: give one, or one each"
                 )
             if len(cells) > 1 and (repeat := _repeat(living)) is not None:
                 raise ValueError(f"ids has {living[repeat[0]]} more than once")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fastmove._base.types import IntArray
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._lacam import ConfigurationSearch
+from fastmove.fleet._prioritized import PrioritizedSearch
 from fastmove.fleet._refinement import Refinement
 from fastmove.fleet._solution import expand
 from fastmove.fleet.plan import Plan
@@ -24,6 +25,7 @@ _SLICE = 2**17  # of work: some tens of milliseconds at most
 # that there would be if every trip were as long as the longest.
 _LEAST_WORK = 20_000_000
 _WORK_PER_MOVE = 16
+_MAX_ROUNDS = 200  # of the search for one-way streets, which seldom ends later
 
 
 class Planner:
@@ -48,19 +50,16 @@ class Planner:
             return self._failure(Status.UNREACHABLE, math.inf)
         distances, tables = search.distances, search.tables
         lower_bound = int(distances.sum())
-        if max_work is None:
-            moves = len(self.ids) * int(distances.max(initial=0))
-            max_work = search.work + _LEAST_WORK + _WORK_PER_MOVE * moves
-        if (status := self._search(search, max_work)) is not Status.FOUND:
+        status, solver = self._solve(search, max_work)
+        if status is not Status.FOUND:
             return self._failure(status, lower_bound)
         if not refine:
             tables.clear()  # with many agents, they and the search are most of the memory
-        cells = search.configurations()
-        del search
+        cells = solver.configurations()
+        del search, solver
         if refine:
-            cells = self._refine(
-                Refinement(self.graph, cells, tables, distances, self.seed), refine
-            )
+            refinement = Refinement(self.graph, cells, tables, distances, self.seed)
+            cells = self._refine(refinement, refine)
         cells, last_moves = expand(cells, self.ids, self.present, self.width)
         return Plan(status, cells, int(last_moves[self.goals != NO_CELL].sum()), lower_bound)
 
@@ -71,6 +70,28 @@ class Planner:
             if not search.measure(min(search.work + _SLICE, limit)):
                 return False
         return True
+
+    def _solve(
+        self, search: ConfigurationSearch, max_work: int | None
+    ) -> tuple[Status, ConfigurationSearch | PrioritizedSearch]:
+        """On one-way streets, a search that is slow to end yields half of its work to another."""
+        moves = len(self.ids) * int(search.distances.max(initial=0))
+        if max_work is None:
+            max_work = search.work + _LEAST_WORK + _WORK_PER_MOVE * moves
+        idle_starts = self.starts[self.goals == NO_CELL]
+        if self.graph.has_one_way_moves and not np.isin(idle_starts, self.goals).any():
+            status = self._search(search, min(search.work + 2 * moves, max_work))
+            if status is not Status.GAVE_UP or search.work >= max_work:
+                return status, search
+            other = PrioritizedSearch(self.graph, self.starts, search.tables, search.distances)
+            share = (max_work - search.work) // 2
+            while other.work < share and other.rounds <= _MAX_ROUNDS:
+                self.report("search", search.most_arrived / len(self.ids))
+                other.search(min(other.work + _SLICE, share), _MAX_ROUNDS)
+                if other.is_solved:
+                    return Status.FOUND, other
+            max_work -= other.work
+        return self._search(search, max_work), search
 
     def _search(self, search: ConfigurationSearch, max_work: int) -> Status:
         while len(search.tables) == len(self.ids):
