@@ -120,12 +120,13 @@ cdef class Hero:
 
     cdef int wall_side(self) except -2:
         """Between two walls, the one that it faces."""
-        cdef int ahead = -1 if self.progress.facing < 0 else 1, side
+        cdef int side = -1 if self.progress.facing < 0 else 1
         refresh_flags(self.store, self.row)
         if not self.body.embedded:
-            for side in ahead, -ahead:
+            for _ in range(2):
                 if try_move(self.store, self.row, FixedVec(side, 0)).x.direction:
                     return side
+                side = -side
         return 0
 
     cdef inline void notice_outside_change(self) noexcept:
