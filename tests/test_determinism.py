@@ -31,7 +31,7 @@ GOLDEN = {
     "formation": "45d0a7adaaca0665",
     "crowd": "00eab4197f41fbb2",
     "skirmish": "169e5aa67492a5b1",
-    "fleet_steps": "346a582ef89803e8",
+    "fleet_steps": "73119337e65697a1",
     "fleet_plans": "23f146221fbf6bac",
 }
 DT = 1 / 60
