@@ -9,7 +9,6 @@ from typing import NamedTuple
 import fastmove as fm
 from demo.scenes.platformer.movers import Enemy, Ferry, Fireball
 from demo.shell.controls import Controls
-from demo.shell.stopwatch import in_fastmove
 
 TILE = 16
 EMPTY, GROUND, UPHILL, DOWNHILL, LEDGE, LADDER, STONE, PRIZE, COIN, SPENT = range(10)
@@ -63,22 +62,21 @@ class Game:
     def step(self, dt: float, controls: Controls) -> None:
         self.time += dt
         self.effects = [each for each in self.effects if self.time - each.time < EFFECT_SECONDS]
-        with in_fastmove:
-            for ferry in self.ferries:  # before the bodies that they carry
-                ferry.step(self.time)
-            for enemy in self.enemies:
-                enemy.step(dt)
-            self._move_fireballs(dt)
-            if self.won:
-                self.hero.update(dt, jump_held=self.time % 1 < 0.15)  # hops for joy
-            elif self.respawn_at is None:
-                self._move_hero(dt, controls)
-                self._touch_tiles()
-                self._touch_things()
-                self._meet_dangers(controls)
-            elif self.lives and self.time >= self.respawn_at:
-                self.hero.body.teleport(self.checkpoint, anchor="feet")
-                self.respawn_at, self.safe_until = None, self.time + 1.5
+        for ferry in self.ferries:  # before the bodies that they carry
+            ferry.step(self.time)
+        for enemy in self.enemies:
+            enemy.step(dt)
+        self._move_fireballs(dt)
+        if self.won:
+            self.hero.update(dt, jump_held=self.time % 1 < 0.15)  # hops for joy
+        elif self.respawn_at is None:
+            self._move_hero(dt, controls)
+            self._touch_tiles()
+            self._touch_things()
+            self._meet_dangers(controls)
+        elif self.lives and self.time >= self.respawn_at:
+            self.hero.body.teleport(self.checkpoint, anchor="feet")
+            self.respawn_at, self.safe_until = None, self.time + 1.5
 
     def _move_hero(self, dt: float, controls: Controls) -> None:
         hero, body = self.hero, self.hero.body

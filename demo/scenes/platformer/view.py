@@ -12,7 +12,6 @@ from demo.scenes.platformer.game import EFFECT_SECONDS, TILE, Game
 from demo.shell import palette
 from demo.shell.controls import HEIGHT, WIDTH
 from demo.shell.pen import CENTER, FEET, TOP_LEFT, Pair, Pen
-from demo.shell.stopwatch import in_fastmove
 
 KEYS = {
     "arrows": "move, climb",
@@ -55,11 +54,10 @@ def ground(game: Game) -> Image.Image:
 
 
 def draw(pen: Pen, game: Game, alpha: float) -> None:
-    with in_fastmove:
-        x, y = game.hero.body.interpolated(alpha)
-        enemies = [each.body.interpolated(alpha) for each in game.enemies]
-        fireballs = [each.body.interpolated(alpha) for each in game.fireballs]
-        rafts = [each.platform.interpolated(alpha) for each in game.ferries]
+    x, y = game.hero.body.interpolated(alpha)
+    enemies = [each.body.interpolated(alpha) for each in game.enemies]
+    fireballs = [each.body.interpolated(alpha) for each in game.fireballs]
+    rafts = [each.platform.interpolated(alpha) for each in game.ferries]
     # Half pixels are the window's own at its first size, so the tiles do not shimmer.
     scroll = round(2 * min(max(ZOOM * x - 0.42 * WIDTH, 0), ZOOM * game.level.rect[2] - WIDTH)) / 2
     _draw_backdrop(pen, scroll, game.time)
@@ -109,8 +107,7 @@ def _draw_things(pen: Pen, game: Game) -> None:
 
 def _draw_tiles(pen: Pen, game: Game) -> None:
     put(pen, ground(game), (0, 0), TOP_LEFT)
-    with in_fastmove:
-        tiles = game.world.tiles_in((pen.camera[0] / ZOOM, 0, WIDTH / ZOOM, HEIGHT / ZOOM))
+    tiles = game.world.tiles_in((pen.camera[0] / ZOOM, 0, WIDTH / ZOOM, HEIGHT / ZOOM))
     ids = {cell: tile for _, cell, tile in tiles}
     bumps = {each.at: game.time - each.time for each in game.effects if each.kind == "bump"}
     for (column, row), tile in ids.items():
@@ -169,8 +166,7 @@ def _draw_status(pen: Pen, game: Game) -> None:
 def overlay(pen: Pen, game: Game) -> None:
     """Tiles' shapes, platforms' lines, every box, and the hero's contacts with their normals."""
     body = game.hero.body
-    with in_fastmove:
-        tiles = game.world.tiles_in((pen.camera[0] / ZOOM, 0, WIDTH / ZOOM, HEIGHT / ZOOM))
+    tiles = game.world.tiles_in((pen.camera[0] / ZOOM, 0, WIDTH / ZOOM, HEIGHT / ZOOM))
     for _, cell, tile in tiles:
         x, y, size, _ = rect = zoomed(game.tiles.rect_of(cell))
         if tile in (rules.UPHILL, rules.DOWNHILL):
