@@ -2,20 +2,19 @@
 
 import time
 from importlib import import_module
+from statistics import fmean
 
 import pyglet
 from pyglet.window import key, mouse
 
 from demo.shell import menu, palette
-from demo.shell.controls import HEIGHT, WIDTH
+from demo.shell.controls import BINDINGS, HEIGHT, WIDTH, Controls
 from demo.shell.pen import Pen
 from demo.shell.play import Play
 from demo.shell.screen import Screen
-from demo.shell.stopwatch import in_fastmove
 
 BAR = 24  # the height of the strip under the scene
 _COMMON_KEYS = {"esc": "menu", "p": "pause", "r": "restart", "f1": "overlay"}
-_ALIASES = {"w": "up", "a": "left", "s": "down", "d": "right", "lshift": "shift", "rshift": "shift"}
 _MOUSE = {mouse.LEFT: "click", mouse.RIGHT: "right_click"}
 
 
@@ -32,10 +31,10 @@ class App:
         self.window.push_handlers(self)
         self.open(scene)
 
-    def open(self, scene: str | None) -> None:
+    def open(self, scene: str | None, controls: Controls | None = None) -> None:
         """Start a scene afresh or, with None, show the menu."""
         self.screen.forget_images()
-        self.play = Play(scene, autoplay=self._autoplay) if scene else None
+        self.play = Play(scene, autoplay=self._autoplay, controls=controls) if scene else None
 
     def advance(self, seconds: float) -> None:
         if self.play:
@@ -52,8 +51,8 @@ class App:
                 view.overlay(pen, play.game)
             pen.camera, keys = (0, 0), view.KEYS
             if play.clock.paused:
-                pen.rect((0, 0, WIDTH, HEIGHT), palette.faded(palette.INK, 0.6))
-                pen.text("Paused", (WIDTH / 2, HEIGHT / 2 - 12), size=5, align=0.5)
+                pen.rect((WIDTH / 2 - 54, 24, 108, 27), palette.faded(palette.INK, 0.8))
+                pen.text("Paused", (WIDTH / 2, 30), size=3, align=0.5)
         pen.rect((0, HEIGHT, WIDTH, BAR), palette.INK)
         self._draw_keys(keys, HEIGHT + 3)
         self._draw_keys(_COMMON_KEYS if play else {"esc": "quit"}, HEIGHT + 14)
@@ -70,17 +69,20 @@ class App:
         self._frames += 1
         elapsed = time.perf_counter() - self._since
         if elapsed > 0.5:
-            spent = 1000 * in_fastmove.seconds / self._frames
-            self._readout = f"{self._frames / elapsed:.0f} fps   {spent:.2f} ms a frame in fastmove"
-            self._frames, self._since, in_fastmove.seconds = 0, time.perf_counter(), 0
+            self._readout = f"{self._frames / elapsed:.0f} fps"
+            if self.play and self.play.step_seconds:
+                self._readout += f"   {1000 * fmean(self.play.step_seconds):.2f} ms a step"
+            self._frames, self._since = 0, time.perf_counter()
         return self._readout
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         name = _name_of(symbol)
         if self.play is None:
             self._menu_key(name)
-        elif name in ("escape", "r"):
-            self.open(self.play.name if name == "r" else None)
+        elif name == "escape":
+            self.open(None)
+        elif name == "r":  # the player's keys stay down, but a script starts afresh
+            self.open(self.play.name, None if self._autoplay else self.play.controls)
         elif name == "p":
             self.play.clock.paused = not self.play.clock.paused
         elif name == "f1":
@@ -92,8 +94,9 @@ class App:
     def _menu_key(self, name: str) -> None:
         if name == "escape":
             self.window.close()
-        elif name in ("up", "down"):
-            self._chosen = (self._chosen + (1 if name == "down" else -1)) % len(menu.NAMES)
+        elif name in BINDINGS["up"] + BINDINGS["down"]:
+            step = 1 if name in BINDINGS["down"] else -1
+            self._chosen = (self._chosen + step) % len(menu.NAMES)
         elif name in ("enter", "return", "space"):
             self.open(menu.NAMES[self._chosen])
         elif name.isdigit() and 1 <= int(name) <= len(menu.NAMES):
@@ -131,5 +134,4 @@ class App:
 
 
 def _name_of(symbol: int) -> str:
-    name = key.symbol_string(symbol).lower().lstrip("_")
-    return _ALIASES.get(name, name)
+    return key.symbol_string(symbol).lower().lstrip("_")

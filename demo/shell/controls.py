@@ -5,6 +5,13 @@ from collections.abc import Iterator
 import fastmove as fm
 
 WIDTH, HEIGHT = 640, 360  # of every scene, in its own pixels, whatever the window's size
+BINDINGS = {
+    "left": ("left", "a"),
+    "right": ("right", "d"),
+    "up": ("up", "w"),
+    "down": ("down", "s"),
+    "shift": ("lshift", "rshift"),
+}
 
 
 class Controls(fm.Buttons):
@@ -12,16 +19,18 @@ class Controls(fm.Buttons):
     "right_click"; other keys go by their names, such as "space", "shift", "x" and "1"."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(BINDINGS)
         self.pointer = WIDTH / 2, HEIGHT / 2
         self.pressed_at = self.pointer  # where a mouse button last went down
+        self._scripted: tuple[str, ...] = ()
 
     # The rest is for scripts that play a scene.
 
     def hold(self, *names: str) -> None:
-        """Have just these buttons down."""
-        for name in ("left", "right", "up", "down", "space", "shift", "x", *names):
+        """Press these buttons, and release the others that the last call pressed."""
+        for name in *self._scripted, *names:
             (self.press if name in names else self.release)(name)
+        self._scripted = names
 
     def tap(self, name: str, at: tuple[float, float] | None = None) -> None:
         if at is not None:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import fastmove as fm
 from demo.shell.controls import HEIGHT, WIDTH, Controls
-from demo.shell.stopwatch import in_fastmove
 
 FOLDER = Path(__file__).parent
 BOX = 24, 6  # round the feet: what is kept clear of walls
@@ -58,11 +57,10 @@ class Game:
     def step(self, dt: float, controls: Controls) -> None:
         self.time += dt
         self.pointer = controls.pointer
-        with in_fastmove:
-            if controls.just_pressed("click"):
-                self.walker.walk_to(controls.pressed_at)
-                self.remark = ""
-            events = self.walker.update(dt)
+        if controls.just_pressed("click"):
+            self.walker.walk_to(controls.pressed_at)
+            self.remark = ""
+        events = self.walker.update(dt)
         for event in events:
             if event.kind == "stopped_short":
                 self.remark = self.remark or "This is as close as I can get."
@@ -74,8 +72,7 @@ class Game:
 
     def _enter(self, room: str, place: tuple[float, float]) -> None:
         self.room, self.entered_at, self.remark = room, self.time, ""
-        with in_fastmove:
-            self.walker.teleport(place, grid=self.masks[room], zones=ZONES[room])
+        self.walker.teleport(place, grid=self.masks[room], zones=ZONES[room])
 
     def _use(self, thing: str) -> None:
         if thing == "lantern" and not self.has_lantern:

@@ -10,7 +10,6 @@ from demo.shell import palette
 from demo.shell.controls import HEIGHT, WIDTH
 from demo.shell.pen import CENTER, FEET, Pair, Pen
 from demo.shell.pixels import glyph
-from demo.shell.stopwatch import in_fastmove
 
 KEYS = {"click": "walk there, or to a door, an edge or a thing"}
 ICON = art.BODY
@@ -24,8 +23,7 @@ HINTS = {  # the words for each exit, and where they go
 
 
 def draw(pen: Pen, game: Game, alpha: float) -> None:
-    with in_fastmove:
-        feet = game.walker.interpolated(alpha)
+    feet = game.walker.interpolated(alpha)
     pen.image(art.BACKDROPS[game.room], (0, 0), scale=(2, 2))
     if route := game.walker.waypoints:
         marker = ellipse(route[-1], 10 + 2 * math.sin(10 * game.time), 4)
@@ -59,8 +57,7 @@ def _draw_props(pen: Pen, game: Game, far: float, near: float) -> None:
 
 
 def _draw_keeper(pen: Pen, game: Game, feet: Pair) -> None:
-    with in_fastmove:
-        pose = game.walker.pose
+    pose = game.walker.pose
     facing = -1 if pose.flip else 1
     across, down = scale = ZOOM * pose.scale_x * facing, ZOOM * pose.scale
     x, hips = feet[0], feet[1] - art.LEG.height * down + pose.bob * pose.scale
@@ -83,12 +80,10 @@ def _draw_words(pen: Pen, game: Game, feet: Pair) -> None:
     for zone in game.walker.zones:
         if (game.room, zone.name) in EXITS:
             words, at = HINTS[game.room, zone.name]
-            with in_fastmove:
-                color = palette.GOLD if zone.contains(game.pointer) else palette.CREAM
+            color = palette.GOLD if zone.contains(game.pointer) else palette.CREAM
             _draw_label(pen, words, at, color)
     if game.remark:
-        with in_fastmove:
-            top = feet[1] - 30 * ZOOM * game.walker.pose.scale - 28
+        top = feet[1] - 30 * ZOOM * game.walker.pose.scale - 28
         _draw_label(pen, game.remark, (min(max(feet[0], 110), WIDTH - 110), top), palette.CREAM)
     if game.won:
         pen.rect((0, 36, WIDTH, 44), palette.faded(palette.INK, 0.7))

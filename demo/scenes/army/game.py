@@ -6,7 +6,6 @@ import numpy as np
 
 import fastmove as fm
 from demo.shell.controls import HEIGHT, WIDTH, Controls
-from demo.shell.stopwatch import in_fastmove
 
 CELL = 8
 LAYOUTS = {"1": "box", "2": "wedge", "3": "ring", "4": "line", "5": "column", "6": None}
@@ -56,16 +55,15 @@ class Game:
         for name, layout in LAYOUTS.items():
             if controls.just_pressed(name):
                 self.layout = layout
-        with in_fastmove:
-            if controls.held("click") and (controls.held("shift") or controls.held("x")):
-                self._paint(controls.pointer, wall=controls.held("shift"))
-            else:
-                self._brush = None
-                self._select(controls)
-            if controls.just_pressed("right_click") and len(self.selected):
-                self.flag, self.squad = controls.pressed_at, self.selected
-                self.crowd.send(self.squad, self.flag, layout=self.layout)
-            self.crowd.update(dt)
+        if controls.held("click") and (controls.held("shift") or controls.held("x")):
+            self._paint(controls.pointer, wall=controls.held("shift"))
+        else:
+            self._brush = None
+            self._select(controls)
+        if controls.just_pressed("right_click") and len(self.selected):
+            self.flag, self.squad = controls.pressed_at, self.selected
+            self.crowd.send(self.squad, self.flag, layout=self.layout)
+        self.crowd.update(dt)
 
     def _select(self, controls: Controls) -> None:
         (x, y), (other_x, other_y) = controls.pressed_at, controls.pointer

@@ -8,7 +8,6 @@ import numpy as np
 
 import fastmove as fm
 from demo.shell.controls import WIDTH, Controls
-from demo.shell.stopwatch import in_fastmove
 
 Rect = tuple[float, float, float, float]
 
@@ -78,11 +77,6 @@ def box(x: float, y: float, size: tuple[float, float]) -> Rect:
     return x - size[0] / 2, y - size[1] / 2, *size
 
 
-def overlap(rect: Rect, other: Rect) -> bool:
-    with in_fastmove:
-        return fm.push_out(rect, other) is not None
-
-
 class Game:
     def __init__(self) -> None:
         self.random = Random(1)
@@ -93,25 +87,24 @@ class Game:
         self._start_level()
 
     def _start_level(self) -> None:
-        with in_fastmove:
-            self.wave = fm.Formation(
-                COLUMNS,
-                ROWS,
-                pitch=(38, 26),
-                origin=(149, 60),
-                member_size=MEMBER_SIZE,
-                drop=16,
-                left=LEFT,
-                right=RIGHT,
-                floor=FLOOR,
-                level=self.level,
-                max_level=3,
-                interval=1 / 60,
-            )
-            bunker = fm.parse_tiles(BUNKER, {".": 0, "#": 1})
-            tiles = np.tile(np.pad(bunker, ((0, 0), (0, 40))), 4)
-            self.bunkers = fm.TileLayer(tiles, CELL, {1: fm.SOLID}, origin=BUNKERS_AT)
-            self.world = fm.World(self.bunkers)
+        self.wave = fm.Formation(
+            COLUMNS,
+            ROWS,
+            pitch=(38, 26),
+            origin=(149, 60),
+            member_size=MEMBER_SIZE,
+            drop=16,
+            left=LEFT,
+            right=RIGHT,
+            floor=FLOOR,
+            level=self.level,
+            max_level=3,
+            interval=1 / 60,
+        )
+        bunker = fm.parse_tiles(BUNKER, {".": 0, "#": 1})
+        tiles = np.tile(np.pad(bunker, ((0, 0), (0, 40))), 4)
+        self.bunkers = fm.TileLayer(tiles, CELL, {1: fm.SOLID}, origin=BUNKERS_AT)
+        self.world = fm.World(self.bunkers)
         self.previous_positions = self.wave.positions.copy()
         self.shots: list[Mover] = []
         self.bombs: list[Mover] = []
@@ -149,21 +142,19 @@ class Game:
 
     def _drive(self, dt: float, controls: Controls) -> None:
         cannon = self.cannon
-        cannon.vx = CANNON_SPEED * (controls.held("right") - controls.held("left"))
+        cannon.vx = CANNON_SPEED * controls.axis("left", "right")
         cannon.move(dt)
         cannon.x = min(max(cannon.x, LEFT), RIGHT)
-        firing = controls.held("space") or controls.just_pressed("space")
-        if firing and self.time >= max(self.loaded_at, self.starts_at):
+        if controls.held("space") and self.time >= max(self.loaded_at, self.starts_at):
             self.shots.append(Mover(cannon.x, cannon.y - 10, vy=-SHOT_SPEED))
             self.loaded_at = self.time + RELOAD_SECONDS
 
     def _march(self, dt: float) -> None:
-        with in_fastmove:
-            self.wave.update(dt)
-            shooters = self.wave.positions[self.wave.shooters()].tolist()
-            for x, y in shooters:  # the lowest of each column tramples what it walks into
-                for tile in self.world.tiles_in(box(x, y, MEMBER_SIZE)):
-                    self.bunkers.set_tile(tile.cell, 0)
+        self.wave.update(dt)
+        shooters = self.wave.positions[self.wave.shooters()].tolist()
+        for x, y in shooters:  # the lowest of each column tramples what it walks into
+            for tile in self.world.tiles_in(box(x, y, MEMBER_SIZE)):
+                self.bunkers.set_tile(tile.cell, 0)
         if shooters and self.time >= self._bomb_at:
             # Some bombs are aimed, so that standing still is never safe.
             nearest = min(shooters, key=lambda point: abs(point[0] - self.cannon.x))
@@ -184,14 +175,12 @@ class Game:
     def _shot_lands(self, shot: Mover) -> bool:
         if self._erodes(shot):
             return True
-        with in_fastmove:
-            if hit := self.wave.hit(shot.trail()):
-                self.wave.kill(hit)
-        if hit:
+        if hit := self.wave.hit(shot.trail()):
+            self.wave.kill(hit)
             x, y = self.wave.positions[hit.index]
             self._explode(x, y, 22, POINTS[KINDS[hit.index]])
             return True
-        if self.ufo and overlap(shot.trail(), box(self.ufo.x, self.ufo.y, UFO_SIZE)):
+        if self.ufo and fm.push_out(shot.trail(), box(self.ufo.x, self.ufo.y, UFO_SIZE)):
             self._explode(self.ufo.x, self.ufo.y, 36, self.random.choice([100, 200, 300]))
             self.ufo = None
             return True
@@ -199,7 +188,7 @@ class Game:
 
     def _bomb_lands(self, bomb: Mover) -> bool:
         cannon, exposed = self.cannon, self.time >= self.shielded_until
-        if exposed and overlap(bomb.trail(), box(cannon.x, cannon.y, CANNON_SIZE)):
+        if exposed and fm.push_out(bomb.trail(), box(cannon.x, cannon.y, CANNON_SIZE)):
             self.lives -= 1
             self.shielded_until = self.time + 2
             self._explode(cannon.x, cannon.y, 48)
@@ -211,14 +200,13 @@ class Game:
 
     def _erodes(self, shot: Mover) -> bool:
         """If a bunker is in the shot's way, blow a ragged crater in it."""
-        with in_fastmove:
-            hit = self.world.raycast(shot.previous, (shot.x, shot.y))
-            if hit is None or hit.cell is None:
-                return False
-            reach = 2 * CRATER * CELL
-            for tile in self.world.tiles_in(box(*hit.point, (reach, reach))):
-                if math.dist(tile.cell, hit.cell) < self.random.uniform(1.5, CRATER + 1):
-                    self.bunkers.set_tile(tile.cell, 0)
+        hit = self.world.raycast(shot.previous, (shot.x, shot.y))
+        if hit is None or hit.cell is None:
+            return False
+        reach = 2 * CRATER * CELL
+        for tile in self.world.tiles_in(box(*hit.point, (reach, reach))):
+            if math.dist(tile.cell, hit.cell) < self.random.uniform(1.5, CRATER + 1):
+                self.bunkers.set_tile(tile.cell, 0)
         self._explode(*hit.point, 10)
         return True
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import fastmove as fm
 from demo.shell.controls import Controls
-from demo.shell.stopwatch import in_fastmove
 
 Ground = IntEnum("Ground", "WATER SAND CLAY EARTH GRASS BRIDGE", start=0)
 Thing = IntEnum(
@@ -62,17 +61,16 @@ class Game:
         return self.won or self.hearts == 0
 
     def step(self, dt: float, controls: Controls) -> None:
-        with in_fastmove:
-            if self.over:
-                # Standing still for a step is what brings the interpolation to rest.
-                for character in self.hero, self.chaser:
-                    character.stop()
-                    character.update(dt)
-                return
-            self.time += dt
-            self._walk(dt, controls)
-            self._touch_things()
-            self._chase(dt)
+        if self.over:
+            # Standing still for a step is what brings the interpolation to rest.
+            for character in self.hero, self.chaser:
+                character.stop()
+                character.update(dt)
+            return
+        self.time += dt
+        self._walk(dt, controls)
+        self._touch_things()
+        self._chase(dt)
 
     def _walk(self, dt: float, controls: Controls) -> None:
         if controls.just_pressed("space"):

@@ -12,7 +12,6 @@ from demo.scenes.overworld.game import FOOTPRINTS, HEAD_START, HEARTS, TILE, Gam
 from demo.shell import palette
 from demo.shell.controls import HEIGHT, WIDTH
 from demo.shell.pen import CENTER, FEET, WHITE, Pen
-from demo.shell.stopwatch import in_fastmove
 
 KEYS = {"arrows/wasd": "walk", "click": "walk there", "space": "switch footprint"}
 ICON = art.CRAB[0]
@@ -29,8 +28,7 @@ class Sprite(NamedTuple):
 
 
 def things(game: Game, time: float) -> Iterator[Sprite]:
-    with in_fastmove:
-        tiles = game.objects.to_array()
+    tiles = game.objects.to_array()
     for row, column in np.argwhere(np.isin(tiles, list(art.THINGS))).tolist():
         thing, x, y = tiles[row, column], (column + 0.5) * TILE, (row + 1) * TILE
         image, phase = art.THINGS[thing], 3 * time + column
@@ -48,9 +46,8 @@ def things(game: Game, time: float) -> Iterator[Sprite]:
 
 
 def characters(game: Game, alpha: float, time: float) -> Iterator[Sprite]:
-    with in_fastmove:
-        x, y = game.chaser.body.interpolated(alpha)
-        left, top = FOOTPRINTS[game.footprint].sprite_topleft(game.hero.body.interpolated(alpha))
+    x, y = game.chaser.body.interpolated(alpha)
+    left, top = FOOTPRINTS[game.footprint].sprite_topleft(game.hero.body.interpolated(alpha))
     snap = int(time * game.chaser.speed / 7) % 2
     yield Sprite(y + 4, art.CRAB[snap], (x, y + 4), lift=snap)
 
@@ -86,8 +83,7 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
     for _, image, (x, y), scale_x, lift, angle in sprites:
         pen.image(image, (x, y - lift), anchor=FEET, scale=(scale_x, 1), angle=angle)
     if game.time < game.switched_at + 1.5:
-        with in_fastmove:
-            (x, y), (width, height) = game.hero.body.interpolated(alpha), game.hero.body.size
+        (x, y), (width, height) = game.hero.body.interpolated(alpha), game.hero.body.size
         pen.frame((x - width / 2, y - height / 2, width, height), palette.SKY)
     draw_status(pen, game)
 
@@ -103,8 +99,7 @@ def draw_status(pen: Pen, game: Game) -> None:
         tint = WHITE if index < game.hearts else palette.NIGHT
         pen.image(art.HEART, (6 + 16 * index, 5), scale=(1.5, 1.5), tint=tint)
     pen.image(art.COIN, (62, 5), scale=(1.5, 1.5))
-    with in_fastmove:
-        total = game.coins + np.count_nonzero(game.objects.to_array() == Thing.COIN)
+    total = game.coins + np.count_nonzero(game.objects.to_array() == Thing.COIN)
     pen.text(f"{game.coins}/{total}", (78, 7))
     pen.text(f"footprint: {game.footprint}", (WIDTH - 6, 7), palette.SKY, align=1)
     if not game.over:
@@ -119,8 +114,7 @@ def draw_status(pen: Pen, game: Game) -> None:
 
 def overlay(pen: Pen, game: Game) -> None:
     """The walls as routes have them, and each character's route, box and contacts."""
-    with in_fastmove:
-        walls = np.argwhere(~game.world.grid().to_array().T) * TILE
+    walls = np.argwhere(~game.world.grid().to_array().T) * TILE
     pen.rects(walls, (TILE - 1, TILE - 1), palette.faded(palette.RED, 0.35))
     for character, color in (game.hero, palette.CREAM), (game.chaser, palette.GOLD):
         body = character.body
