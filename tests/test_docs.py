@@ -8,6 +8,7 @@ import inspect
 import itertools
 import re
 import shutil
+from collections import Counter
 from operator import attrgetter
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from docs import build_api
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
+CODE_BLOCK = re.compile(r"^```.*?^```", re.M | re.S)
 
 
 def text_of(page):
@@ -102,10 +104,40 @@ def test_the_pygame_game_can_be_played(run, monkeypatch):
     assert (game["coins"], game["hero"].body.feet) == (3, (629, 224))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose_of(page):
+    return CODE_BLOCK.sub("", text_of(page))
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives to a page's headings. It numbers those that repeat."""
+    headings = re.findall(r"^#+ (.+)", prose_of(page), re.M)
+    titles = [re.sub(r"\]\(.*?\)", "", heading).lower() for heading in headings]
+    counts = Counter(re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles)
+    return {f"{name}-{n}" if n else name for name, count in counts.items() for n in range(count)}
+
+
+def broken_links(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)", prose_of(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(link)
+    return broken
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", EXAMPLE.sub("", text_of(page)))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert broken_links(page) == []
+
+
+def test_a_link_to_a_missing_file_or_heading_is_broken(tmp_path):
+    page = tmp_path / "page.md"
+    good = ["page.md", "#top-down-fmdraw", "page.md#maps", "#maps-1"]
+    bad = ["gone.md", "page.md#gone", "#maps-2", "#comment"]
+    headings = "# Top-down: `fm.draw`\n## [Maps](page.md)\n## Maps\n```sh\n# comment\n```\n"
+    page.write_text(headings + " ".join(f"[text]({link})" for link in good + bad))
+    assert broken_links(page) == bad
 
 
 def test_the_api_reference_is_current():
