@@ -1,1 +1,1 @@
-"""Box-select among thousands of units, order them about, and paint walls."""
+"""Order thousands of units over a narrow bridge, and take the other team's banner."""

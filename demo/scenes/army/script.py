@@ -1,10 +1,10 @@
-"""Sends three squads through the ramparts, and builds a wall in their way."""
+"""Forms up the reserves, builds a wall, and sends the rest over the bridge to the banner."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from demo.scenes.army.game import Game
+from demo.scenes.army.game import BANNER, Game
 from demo.shell.controls import Controls, wait
 
 
@@ -21,14 +21,14 @@ def drag(controls: Controls, start: tuple[int, int], end: tuple[int, int]) -> It
 
 def play(game: Game, controls: Controls) -> Iterator[None]:
     for corners, layout, goal in (
-        (((226, 244), (262, 358)), "3", (572, 296)),
-        (((124, 24), (222, 124)), "1", (560, 134)),
-        (((124, 244), (222, 344)), "2", (420, 226)),
+        (((134, 28), (222, 118)), "2", (250, 70)),
+        (((134, 246), (222, 334)), "3", (250, 300)),
+        (((20, 136), (306, 242)), "6", BANNER),
     ):
         yield from drag(controls, *corners)
         controls.tap(layout)
         controls.tap("right_click", at=goal)
-        yield from wait(0.5)
+        yield from wait(0.1)
     controls.hold("shift")
-    yield from drag(controls, (324, 60), (324, 110))
+    yield from drag(controls, (348, 172), (348, 204))
     controls.hold()
