@@ -2,6 +2,7 @@
 
 import pytest
 
+import fastmove as fm
 from demo.scenes.overworld.game import FOOTPRINTS, HEARTS, START, TILE, Thing
 from demo.shell.play import Play
 
@@ -81,6 +82,33 @@ def test_the_chaser_finds_its_way_round_and_takes_back_the_key(play):
 
 
 def test_a_hero_who_stands_still_across_the_river_loses(play):
-    run(play, 60)
+    while not play.game.over and play.clock.time < 60:
+        run(play, 1)
     assert play.game.hearts == 0
     assert not play.game.won
+
+
+def test_a_townsperson_stops_a_hero_who_walks_into_them(play):
+    run(play, 1, "up", start=(8, 14))
+    person = play.game.townspeople[0].character.body
+    assert play.game.hero.body.rect[1] == pytest.approx(person.rect[1] + person.size[1])
+    assert person.position == (8.5 * TILE, 12.5 * TILE)
+
+
+@pytest.mark.parametrize("button_held", [False, True])
+def test_a_click_leads_round_a_townsperson(play, button_held):
+    hero, person = play.game.hero.body, play.game.townspeople[0].character.body
+    goal = 8.5 * TILE, 10.5 * TILE
+    play.controls.tap("click", at=goal)
+    for _ in range(120):
+        run(play, 1 / 60, *["click"] * button_held)
+        assert not fm.push_out(hero.rect, person.rect)
+    assert hero.position == pytest.approx(goal)
+
+
+@pytest.mark.parametrize(("held", "tapped"), [("right", "d"), ("d", "right")])
+def test_tapping_one_key_does_not_release_another_for_the_same_action(play, held, tapped):
+    run(play, 0.1, held)
+    play.controls.tap(tapped)
+    run(play, 0.1, held)
+    assert play.game.hero.body.vx > 0

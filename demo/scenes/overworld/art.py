@@ -105,6 +105,11 @@ SHADOW = picture("""
     .kkkkkkkkkk.
     ...kkkkkk...
 """)
+CLOTHES = (  # of townspeople: a hat and a coat
+    (palette.GOLD, palette.BLUE),
+    (palette.SKY, palette.ORANGE),
+    (palette.PINK, palette.DEEP),
+)
 
 
 @cache
@@ -113,6 +118,17 @@ def hero(view: str, stride: int) -> Image.Image:
     image.paste({"front": FRONT, "back": BACK, "side": SIDE}[view])
     image.paste(LEGS[stride], (0, FRONT.height))
     return image
+
+
+@cache
+def townsperson(number: int, view: str, stride: int) -> Image.Image:
+    """The hero's figure in other clothes."""
+    hat, coat = CLOTHES[number % len(CLOTHES)]
+    pixels = np.array(hero(view, stride))
+    colors = pixels[..., :3].copy()
+    for old, new in (palette.CREAM, hat), (palette.MIST, hat), (palette.VIOLET, coat):
+        pixels[(colors == old).all(axis=-1), :3] = new
+    return Image.fromarray(pixels)
 
 
 def paint_tree() -> Image.Image:

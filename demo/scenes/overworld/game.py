@@ -1,4 +1,4 @@
-"""Two TopDown characters over two tile layers: one is steered, and one finds its own way."""
+"""TopDown characters over two tile layers: a hero, a chaser, and townspeople in their way."""
 
 import math
 from enum import IntEnum
@@ -23,6 +23,17 @@ SPEED, CHASER_SPEED, ANGRY_SPEED = 72, 40, 58
 PACE: dict[int, float] = {Ground.SAND: 0.75, Ground.EARTH: 1.2, Ground.BRIDGE: 1.2}
 REACH = 12  # from the hero's centre, for locks and chests
 RETHINK, HEAD_START = 0.25, 1.5  # seconds between the chaser's routes, and before its first
+STROLL_SPEED, REST_SECONDS = 22, 2
+ROUNDS = (  # the cells that each townsperson visits in turn; one cell is a place to stand
+    ((8, 12),),
+    ((16, 13),),
+    ((10, 10), (15, 10)),
+    ((15, 16), (10, 17), (12, 15)),
+    ((14, 8), (16, 9), (17, 6)),
+    ((26, 11), (31, 11)),
+)
+# Collision layers. The hero has one that the chaser does not meet, so that it can catch the hero.
+SCENERY_LAYER, HERO_LAYER = 1, 2
 FOOTPRINTS = {
     "feet": fm.Footprint((12, 16), "feet", inset=(1, 0, 1, 0)),
     "box": fm.Footprint((12, 16), "box"),
@@ -41,6 +52,24 @@ def load_terrain() -> fm.TileLayer:
     return load_layer("terrain", "~:ce.=", (Ground.WATER,))
 
 
+class Townsperson:
+    """A solid body, which others bump into and `walk_to` goes round."""
+
+    def __init__(self, world: fm.World, cells: tuple[tuple[int, int], ...]) -> None:
+        self._stops = cycle([((x + 0.5) * TILE, (y + 0.5) * TILE) for x, y in cells])
+        body = world.add_body(next(self._stops), (10, 8), solid=True)
+        self.character = fm.TopDown(body, STROLL_SPEED)
+        self._rested = 0.0
+
+    def step(self, dt: float) -> None:
+        if not self.character.waypoints:
+            self._rested += dt
+        if self._rested >= REST_SECONDS:
+            self.character.walk_to(next(self._stops))
+            self._rested = 0
+        self.character.update(dt)
+
+
 class Game:
     def __init__(self) -> None:
         self.terrain = load_terrain()
@@ -48,8 +77,12 @@ class Game:
         self.world = fm.World([self.terrain, self.objects], bounded=True)
         self._footprints = cycle(FOOTPRINTS)
         self.footprint = next(self._footprints)
-        self.hero = fm.TopDown(self.world.add_body(START, FOOTPRINTS[self.footprint].size), SPEED)
-        self.chaser = fm.TopDown(self.world.add_body(DEN, (12, 8)), CHASER_SPEED)
+        size = FOOTPRINTS[self.footprint].size
+        hero = self.world.add_body(START, size, solid=True, collision_layer=HERO_LAYER)
+        chaser = self.world.add_body(DEN, (12, 8), solid=True, collision_mask=SCENERY_LAYER)
+        self.hero, self.chaser = fm.TopDown(hero, SPEED), fm.TopDown(chaser, CHASER_SPEED)
+        # Of two walkers who block each other the newer gives way, so these are added last.
+        self.townspeople = [Townsperson(self.world, cells) for cells in ROUNDS]
         self.hearts, self.coins, self.time = HEARTS, 0, 0.0
         self.unlocked = self.won = False
         self.key_from: tuple[int, int] | None = None  # the key's cell, while the hero has it
@@ -61,6 +94,8 @@ class Game:
         return self.won or self.hearts == 0
 
     def step(self, dt: float, controls: Controls) -> None:
+        for person in self.townspeople:
+            person.step(dt)
         if self.over:
             # Standing still for a step is what brings the interpolation to rest.
             for character in self.hero, self.chaser:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+import fastmove as fm
 from demo.scenes.overworld import art
 from demo.scenes.overworld.game import FOOTPRINTS, HEAD_START, HEARTS, TILE, Game, Thing
 from demo.shell import palette
@@ -45,18 +46,33 @@ def things(game: Game, time: float) -> Iterator[Sprite]:
             yield Sprite(y, image, (x, y))
 
 
-def characters(game: Game, alpha: float, time: float) -> Iterator[Sprite]:
-    x, y = game.chaser.body.interpolated(alpha)
+def pose(character: fm.TopDown, time: float) -> tuple[str, int, float]:
+    """The side that shows, the frame of the stride, and -1 to mirror them or else 1."""
+    across, down = character.facing
+    side = "side" if abs(across) > abs(down) else "back" if down < 0 else "front"
+    stride = (1, 0, 2, 0)[int(time * 12) % 4] if any(character.body.velocity) else 0
+    return side, stride, math.copysign(1, across)
+
+
+def hero_sprite(game: Game, alpha: float, time: float) -> Sprite:
     left, top = FOOTPRINTS[game.footprint].sprite_topleft(game.hero.body.interpolated(alpha))
+    side, stride, mirror = pose(game.hero, time)
+    return Sprite(top + 16, art.hero(side, stride), (left + 6, top + 16), mirror, min(stride, 1))
+
+
+def others(game: Game, alpha: float, time: float) -> Iterator[Sprite]:
+    x, y = game.chaser.body.interpolated(alpha)
     snap = int(time * game.chaser.speed / 7) % 2
     yield Sprite(y + 4, art.CRAB[snap], (x, y + 4), lift=snap)
+    for number, person in enumerate(game.townspeople):
+        x, y = person.character.body.interpolated(alpha)
+        side, stride, mirror = pose(person.character, time / 2)
+        yield Sprite(y + 4, art.townsperson(number, side, stride), (x, y + 4), mirror)
 
-    feet, (across, down) = (left + 6, top + 16), game.hero.facing
-    stride = (1, 0, 2, 0)[int(time * 12) % 4] if any(game.hero.body.velocity) else 0
-    view = "side" if abs(across) > abs(down) else "back" if down < 0 else "front"
-    yield Sprite(feet[1], art.hero(view, stride), feet, math.copysign(1, across), min(stride, 1))
-    if game.key_from:
-        yield Sprite(feet[1], art.KEY, feet, lift=18)
+
+def draw_sprite(pen: Pen, sprite: Sprite, tint: palette.Color = WHITE) -> None:
+    _, image, (x, y), scale_x, lift, angle = sprite
+    pen.image(image, (x, y - lift), anchor=FEET, scale=(scale_x, 1), angle=angle, tint=tint)
 
 
 def draw(pen: Pen, game: Game, alpha: float) -> None:
@@ -75,13 +91,17 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
         x, y = game.hero.waypoints[-1]
         pen.frame((x - 3, y - 2, 6, 4), palette.GOLD)
 
-    sprites = [*things(game, time), *characters(game, alpha, time)]
+    hero = hero_sprite(game, alpha, time)
+    sprites = [*things(game, time), *others(game, alpha, time), hero]
+    if game.key_from:
+        sprites.append(Sprite(hero.depth, art.KEY, hero.feet, lift=18))
     sprites.sort(key=lambda sprite: sprite.depth)
     for _, image, (x, y), *_ in sprites:
         spread = image.width / art.SHADOW.width
         pen.image(art.SHADOW, (x + 1, y), anchor=CENTER, scale=(spread, 1.3), tint=SHADE)
-    for _, image, (x, y), scale_x, lift, angle in sprites:
-        pen.image(image, (x, y - lift), anchor=FEET, scale=(scale_x, 1), angle=angle)
+    for sprite in sprites:
+        draw_sprite(pen, sprite)
+    draw_sprite(pen, hero, palette.faded(WHITE, 0.45))  # so that the hero shows through trees
     if game.time < game.switched_at + 1.5:
         (x, y), (width, height) = game.hero.body.interpolated(alpha), game.hero.body.size
         pen.frame((x - width / 2, y - height / 2, width, height), palette.SKY)
@@ -116,7 +136,8 @@ def overlay(pen: Pen, game: Game) -> None:
     """The walls as routes have them, and each character's route, box and contacts."""
     walls = np.argwhere(~game.world.grid().to_array().T) * TILE
     pen.rects(walls, (TILE - 1, TILE - 1), palette.faded(palette.RED, 0.35))
-    for character, color in (game.hero, palette.CREAM), (game.chaser, palette.GOLD):
+    townspeople = [(person.character, palette.PINK) for person in game.townspeople]
+    for character, color in *townspeople, (game.hero, palette.CREAM), (game.chaser, palette.GOLD):
         body = character.body
         pen.line([body.position, *character.waypoints], color)
         pen.frame(body.rect, color)
