@@ -12,9 +12,10 @@ def play():
 
 def walk(play, point):
     play.controls.tap("click", at=point)
-    for _ in range(1200):
+    play.advance(1 / 60)
+    while play.game.walker.moving:
         play.advance(1 / 60)
-    assert not play.game.walker.moving
+        assert play.clock.time < 60
 
 
 @pytest.mark.parametrize(
@@ -46,3 +47,10 @@ def test_the_beacon_needs_the_lantern(play):
     for point in (490, 170), (500, 225), (160, 170), (130, 225):
         walk(play, point)
     assert play.game.won
+
+
+@pytest.mark.parametrize("point", [(130, 190), (130, 225), (110, 250), (130, 258), (130, 150)])
+def test_the_keeper_stands_beside_the_beacon_and_never_in_it(play, point):
+    walk(play, point)
+    assert abs(play.game.walker.position[0] - 130) > 36  # half of its picture, and half of hers
+    assert play.game.remark == "I need a flame."

@@ -1,6 +1,7 @@
 """Each scene's own script reaches its goal, with no window."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -9,19 +10,27 @@ import fastmove as fm
 from demo.scenes import BLURBS
 from demo.shell.play import Play
 
+DEMO = Path(__file__).parents[2] / "demo"
+
 
 @pytest.mark.parametrize("name", BLURBS)
-@pytest.mark.parametrize("fps", [60, 144])
-def test_the_script_wins(name, fps):
+def test_the_script_wins(name):
     play = Play(name, autoplay=True)
     assert not play.game.won
     while not play.game.won and play.clock.time < 150:
-        play.advance(1 / fps)
+        play.advance(1 / 144)  # so that some frames have a step, and some have none
     assert play.game.won
+    assert min(play.step_seconds) > 0
+
+
+def test_no_scene_reads_a_clock():
+    for file in (DEMO / "scenes").rglob("*.py"):
+        text = file.read_text(encoding="utf-8")
+        assert not re.search(r"^(import|from) time\b|stopwatch", text, re.MULTILINE), file
 
 
 def test_the_demo_uses_only_the_public_api_and_its_rules_draw_nothing():
-    for file in (Path(__file__).parents[2] / "demo").rglob("*.py"):
+    for file in DEMO.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 assert not node.module.startswith("fastmove")

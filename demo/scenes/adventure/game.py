@@ -15,7 +15,7 @@ ZONES = {
     "shore": (
         fm.Zone("door", rect=(468, 150, 44, 76)),
         fm.Zone("edge", rect=(592, 226, 48, 134)),
-        fm.Zone("beacon", center=(130, 236), radius=52),
+        fm.Zone("beacon", center=(130, 240), radius=52),
     ),
     "hall": (
         fm.Zone("door", rect=(138, 150, 44, 76)),
@@ -23,6 +23,8 @@ ZONES = {
         fm.Zone("lantern", center=(500, 246), radius=52),
     ),
 }
+# A click on the beacon leads to its side, from where the keeper does not cover it.
+BEACON, BESIDE_BEACON = fm.Zone("picture", rect=(106, 176, 50, 86)), (174, 256)
 EXITS = {  # from a room and a zone, to a room and a place in it
     ("shore", "door"): ("hall", (160, 234)),
     ("shore", "edge"): ("hall", (60, 316)),
@@ -58,10 +60,10 @@ class Game:
         self.time += dt
         self.pointer = controls.pointer
         if controls.just_pressed("click"):
-            self.walker.walk_to(controls.pressed_at)
+            on_beacon = self.room == "shore" and BEACON.contains(controls.pressed_at)
+            self.walker.walk_to(BESIDE_BEACON if on_beacon else controls.pressed_at)
             self.remark = ""
-        events = self.walker.update(dt)
-        for event in events:
+        for event in self.walker.update(dt):
             if event.kind == "stopped_short":
                 self.remark = self.remark or "This is as close as I can get."
             elif event.kind == "entered" and event.zone:

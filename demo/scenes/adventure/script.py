@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from demo.scenes.adventure.game import Game
 from demo.shell.controls import Controls, wait
 
-CLICKS = (300, 250), (490, 190), (500, 216), (440, 335), (6, 320), (330, 330), (160, 262)
+CLICKS = (300, 250), (490, 190), (500, 216), (440, 335), (6, 320), (330, 330), (130, 230)
 
 
 def play(game: Game, controls: Controls) -> Iterator[None]:

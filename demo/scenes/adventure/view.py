@@ -1,6 +1,7 @@
 """A backdrop, then the keeper and the props from the farthest to the nearest."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from demo.scenes.adventure import art
 from demo.scenes.adventure.game import BOX, EXITS, Game
 from demo.shell import palette
 from demo.shell.controls import HEIGHT, WIDTH
-from demo.shell.pen import CENTER, FEET, Pair, Pen
+from demo.shell.pen import CENTER, FEET, WHITE, Pair, Pen
 from demo.shell.pixels import glyph
 
 KEYS = {"click": "walk there, or to a door, an edge or a thing"}
@@ -30,8 +31,10 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
         pen.line(marker, palette.INK, 3)
         pen.line(marker, palette.GOLD, 1.5)
     _draw_props(pen, game, -math.inf, feet[1])
-    _draw_keeper(pen, game, feet)
+    _draw_shadow(pen, game, feet)
+    _draw_keeper(pen, game, feet, WHITE)
     _draw_props(pen, game, feet[1], math.inf)
+    _draw_keeper(pen, game, feet, palette.faded(WHITE, 0.45))  # so that she shows through props
     _draw_words(pen, game, feet)
     darkness = max(0, 1 - 3 * (game.time - game.entered_at))
     pen.rect((0, 0, WIDTH, HEIGHT), palette.faded(palette.INK, darkness))
@@ -56,18 +59,23 @@ def _draw_props(pen: Pen, game: Game, far: float, near: float) -> None:
                 pen.image(art.LANTERN, (x, y - 24), anchor=FEET, scale=(zoom, zoom))
 
 
-def _draw_keeper(pen: Pen, game: Game, feet: Pair) -> None:
+def _draw_shadow(pen: Pen, game: Game, feet: Pair) -> None:
+    scale = ZOOM * game.walker.pose.scale_x, ZOOM * game.walker.pose.scale
+    pen.image(art.SHADOW, feet, anchor=CENTER, scale=scale, tint=palette.faded(palette.INK, 0.4))
+
+
+def _draw_keeper(pen: Pen, game: Game, feet: Pair, tint: palette.Color) -> None:
     pose = game.walker.pose
     facing = -1 if pose.flip else 1
     across, down = scale = ZOOM * pose.scale_x * facing, ZOOM * pose.scale
     x, hips = feet[0], feet[1] - art.LEG.height * down + pose.bob * pose.scale
-    pen.image(art.SHADOW, feet, anchor=CENTER, scale=scale, tint=palette.faded(palette.INK, 0.4))
+    draw_part = partial(pen.image, scale=scale, tint=tint)
     for side, angle in (-2, pose.left_leg), (2.5, pose.right_leg):
-        pen.image(art.LEG, (x + side * across, hips), anchor=(0.4, 0), scale=scale, angle=angle)
-    pen.image(art.BODY, (x, hips + 2 * down), anchor=FEET, scale=scale, angle=pose.sway)
+        draw_part(art.LEG, (x + side * across, hips), anchor=(0.4, 0), angle=angle)
+    draw_part(art.BODY, (x, hips + 2 * down), anchor=FEET, angle=pose.sway)
     if game.has_lantern:
         hand = x + 7 * across, hips - 4 * down
-        pen.image(art.LANTERN, hand, anchor=(0.5, 0), scale=scale, angle=-4 * pose.sway)
+        draw_part(art.LANTERN, hand, anchor=(0.5, 0), angle=-4 * pose.sway)
 
 
 def _draw_label(pen: Pen, words: str, at: Pair, color: palette.Color) -> None:
