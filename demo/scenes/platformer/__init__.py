@@ -1,1 +1,1 @@
-"""Run, jump, stomp and squeeze through a Tiled level."""
+"""Run, jump, push crates and rewind time in a Tiled level."""

@@ -1,10 +1,8 @@
-"""The pictures. Figures face right."""
+"""The pictures that are not in the tileset. Figures face right."""
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from demo.scenes.platformer.game import DOWNHILL, GROUND, TILE, UPHILL
 from demo.shell import palette
 from demo.shell.pixels import picture
 
@@ -78,44 +76,26 @@ ENEMIES = {
         ...kk.....kk... .....kk.kk.....
     """),
 }
-STONE, PRIZE, SPENT, LADDER = frames("""
-    mmmmmmmlmmmmmmml .EEEEEEEEEEEEEE. .EEEEEEEEEEEEEE. ..ae........ae..
-    mssssssnmssssssn EwwyyyyyyyyyyyoE EcccccccccccccEE ..ceaaaaaaaace..
-    mssssssnmssslssn EwEyyyyyyyyyyEoE EcEeeeeeeeeeeEEE ..ceccccccccce..
-    msslsssnmssssssn EyyyyyywoyyyyyoE EceeeeeeeeeeeeEE ..ceEEEEEEEEce..
-    mssssssnmssssssn EyyyyyywoyyyyyoE EceeeeeeeeeeeeEE ..ce........ce..
-    mssssssnmssssssn EyyyyywwwoyyyyoE EceeeeeeeeeeeeEE ..ce........ce..
-    sllllllnslllllln EyyyywwwwwoyyyoE EceeeeeEEeeeeeEE ..ce........ce..
-    nnnnnnnnnnnnnnnn EyywwwwwwwwwoyoE EceeeeEEEEeeeeEE ..ce........ce..
-    mmmlmmmmmmmlmmmm EyyoowwwwwooyyoE EceeeeEEEEeeeeEE ..ce........ce..
-    sssnmssssssnmsss EyyyyowwwoyyyyoE EceeeeeEEeeeeeEE ..ceaaaaaaaace..
-    sssnmssssssnmsss EyyyyyowoyyyyyoE EceeeeeeeeeeeeEE ..ceccccccccce..
-    sssnmsssslsnmsss EyyyyyywoyyyyyoE EceeeeeeeeeeeeEE ..ceEEEEEEEEce..
-    slsnmssssssnmsss EyyyyyyoyyyyyyoE EceeeeeeeeeeeeEE ..ce........ce..
-    sssnmssssssnmsss EyEyyyyyyyyyyEoE EcEeeeeeeeeeeEEE ..ce........ce..
-    lllnsllllllnslll EooooooooooooooE EEEEEEEEEEEEEEEE ..ce........ce..
-    nnnnnnnnnnnnnnnn .EEEEEEEEEEEEEE. .EEEEEEEEEEEEEE. ..ce........ce..
+RAFT = picture("""
+    wwwwwwwwwwwwwwwm
+    myyyynnnnyyyynnl
+    mnyyyynnnnyyyynl
+    slllllllllllllll
+    nnnnnnnnnnnnnnnn
+    .....nllllln....
+    ......SwwwS.....
 """)
-LEDGE, RAFT = frames("""
-    aaaaaaaaaaaaaaac wwwwwwwwwwwwwwwm
-    cEcccccccccccEce myyyynnnnyyyynnl
-    ccccceeeccccccce mnyyyynnnnyyyynl
-    eeeeeeeeeeeeeeeE slllllllllllllll
-    EEEEEEEEEEEEEEEE nnnnnnnnnnnnnnnn
-    ......EeeE...... .....nllllln....
-    .......EE....... ......SwwwS.....
-""")
-COIN, MUSHROOM, BLOOM, TUFT = frames("""
-    ...cccc... ...BBBB... .......... ..........
-    ..cyyyyc.. .BBbSSbBB. .......... ..........
-    .cywwyyyc. BbbbSSbbbB .......... ..........
-    .cywyyoyc. BSSbbbbSbB ....i..... ..........
-    .cywyyoyc. BSSbbbbbbB ...iyi.... ..........
-    .cywyyoyc. .BBBBBBBB. ....i...w. ....L.....
-    .cyyyyoyc. ...awwa... ....g..wyw .L..g...L.
-    .cyyyooyc. ...awwa... ..L.g...w. ..g.g..g..
-    ..cyyyyc.. ..awwwwa.. ...gg...g. ..g.gLg...
-    ...cccc... ..aaaaaa.. ....g...g. ...gggg...
+COIN, MUSHROOM, FLOWER = frames("""
+    ...cccc... ...BBBB... ..r.rr.r..
+    ..cyyyyc.. .BBbSSbBB. .rrroorrr.
+    .cywwyyyc. BbbbSSbbbB rrooyyoorr
+    .cywyyoyc. BSSbbbbSbB rroywwyorr
+    .cywyyoyc. BSSbbbbbbB .rooyyoor.
+    .cywyyoyc. .BBBBBBBB. ..WrrrrW..
+    .cyyyyoyc. ...awwa... LL..GG..LL
+    .cyyyooyc. ...awwa... GgL.GG.LgG
+    ..cyyyyc.. ..awwwwa.. .GggGGggG.
+    ...cccc... ..aaaaaa.. ...GGGG...
 """)
 FIREBALL, HEART = frames("""
     ..rrr.. .rr.rr.
@@ -159,75 +139,35 @@ FLAG = frames("""
 """)
 
 
-def terrain(ids: NDArray[np.int64]) -> Image.Image:
-    """All the ground as one picture, coloured by depth, so that the turf follows the slopes."""
-    y, x = np.indices((TILE * ids.shape[0], TILE * ids.shape[1]))
-    tile, across, down = ids[y // TILE, x // TILE], x % TILE, y % TILE
-    uphill, downhill = (
-        (tile == UPHILL) & (across + down >= 15),
-        (tile == DOWNHILL) & (down >= across),
-    )
-    solid = (tile == GROUND) | uphill | downhill
-    depth = solid.cumsum(axis=0)
-    ragged = depth + np.array([0, 0, 1, 2, 2, 1, 0, 1])[x % 8]
-    stratum = (y + 3 * np.sin(x / 13) + 2 * np.sin(x / 31)) % 26
-    pebbles = np.random.default_rng(1).random(solid.shape)[y // 2, x // 3]
-    pixels = np.zeros((*solid.shape, 4), np.uint8)
-    for where, color in (
-        (solid, palette.EARTH),
-        ((stratum < 1) | (pebbles < 0.015), palette.CLAY),
-        (y + 8 * ((x + y) % 2) + 6 * pebbles > len(solid) - 3, palette.BARK),
-        ((pebbles > 0.96) | ~np.roll(solid, 1, axis=1) | ~np.roll(solid, -2, axis=1), palette.BARK),
-        (ragged < 10, palette.PINE),
-        (ragged < 8, palette.GRASS),
-        (depth < 3, palette.LIME),
-    ):
-        pixels[where & solid] = *color, 255
+def _crate() -> Image.Image:
+    image = Image.new("RGBA", (32, 32), palette.CLAY)
+    canvas = ImageDraw.Draw(image)
+    for x in range(4, 28, 6):
+        canvas.line((x, 0, x, 31), palette.EARTH)
+    for color, width in (palette.BARK, 6), (palette.SAND, 4):
+        canvas.line((3, 28, 28, 3), color, width)
+    for color, width in (palette.BARK, 5), (palette.SAND, 4), (palette.BARK, 1):
+        canvas.rectangle((0, 0, 31, 31), outline=color, width=width)
+    canvas.point([(2, 2), (29, 2), (2, 29), (29, 29)], palette.EARTH)
+    return image
+
+
+def _reddened(part: Image.Image) -> Image.Image:
+    pixels = np.array(part)
+    for old, new in (palette.BLUE, palette.CREAM), (palette.DEEP, palette.RED):
+        pixels[(pixels == (*old, 255)).all(axis=2)] = *new, 255
     return Image.fromarray(pixels)
 
 
-def _backdrop() -> list[tuple[Image.Image, float]]:
-    """Strips that repeat sideways, from far to near, each with its share of the camera's speed."""
-    width, height = 448, 240
-    clouds, peaks, hills, woods = (Image.new("RGBA", (width, height)) for _ in range(4))
-    canvas = ImageDraw.Draw(clouds)
-    for x, y in (30, 48), (150, 74), (250, 36), (360, 62):
-        for left, rise, size in (0, 10, 20), (12, 18, 26), (32, 12, 22):
-            canvas.pieslice(
-                (x + left, y - rise, x + left + size, y + rise), 180, 360, palette.CREAM
-            )
-        canvas.line((x + 2, y + 1, x + 52, y + 1), palette.MIST)
-
-    canvas = ImageDraw.Draw(peaks)
-    for middle, y in (60, 84), (290, 72), (170, 104), (380, 112):
-        for x in middle - width, middle, middle + width:
-            canvas.polygon([(x, y), (x + 160, y + 160), (x - 160, y + 160)], palette.MIST)
-            canvas.polygon([(x, y), (x + 160, y + 160), (x + 30, y + 160)], palette.STONE)
-            snow = (0, 0), (16, 16), (9, 13), (4, 20), (-3, 14), (-9, 19), (-15, 15)
-            canvas.polygon([(x + dx, y + dy) for dx, dy in snow], palette.CREAM)
-
-    turn = np.linspace(0, 2 * np.pi, width)
-    for image, level, color in (hills, 160, palette.GRASS), (woods, 196, palette.PINE):
-        canvas = ImageDraw.Draw(image)
-        ridge = (level + 9 * np.sin(2 * turn + level) + 5 * np.sin(5 * turn)).round().tolist()
-        canvas.polygon([*enumerate(ridge), (width, height), (0, height)], color)
-        for x in np.random.default_rng(level).integers(10, width - 10, 26).tolist():
-            for tier in range(3):
-                top = ridge[x] - (level - 130) // 3 + 6 * tier + x % 5
-                spread = 4 + 2 * tier
-                canvas.polygon([(x, top), (x + spread, top + 10), (x - spread, top + 10)], color)
-
-    def hazed(image: Image.Image, amount: float) -> Image.Image:
-        sky = Image.new("RGBA", image.size, palette.SKY)
-        sky.putalpha(image.getchannel("A"))
-        return Image.blend(image, sky, amount)
-
-    return [
-        (clouds, 0.06),
-        (hazed(peaks, 0.45), 0.12),
-        (hazed(hills, 0.55), 0.25),
-        (hazed(woods, 0.35), 0.45),
-    ]
-
-
-BACKDROP = _backdrop()
+CRATE = _crate()
+CLOTHES = {
+    "coat": COAT,
+    "stand": STAND,
+    "step": STEP,
+    "pass": PASS,
+    "leap": LEAP,
+    "skid": SKID,
+    "climb": CLIMB,
+    "squat": SQUAT,
+}
+FIERY_CLOTHES = {name: _reddened(part) for name, part in CLOTHES.items()}

@@ -1,18 +1,18 @@
-"""A Platformer in a Tiled level: blocks, coins, enemies, a mushroom and a goal."""
+"""A Platformer in a Tiled level: coins, enemies, power-ups, crates, and a key that rewinds."""
 
 import math
-from collections import Counter
-from dataclasses import replace
+from collections import Counter, deque
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import fastmove as fm
-from demo.scenes.platformer.movers import Enemy, Ferry, Fireball
+from demo.scenes.platformer.movers import HERO, Crate, Enemy, Ferry, Fireball
 from demo.shell.controls import Controls
 
 TILE = 16
-EMPTY, GROUND, UPHILL, DOWNHILL, LEDGE, LADDER, STONE, PRIZE, COIN, SPENT = range(10)
-SMALL, TALL = (10, 14), (10, 26)  # only a small or a crouching hero fits the tunnel
+EMPTY, UPHILL, DOWNHILL, LEDGE, LADDER, PRIZE, COIN, SPENT = 0, 2, 3, 4, 5, 7, 8, 9  # tile ids
+SMALL, TALL = (10, 14), (10, 26)  # only a small or a crouching hero fits the tunnels
 TUNING = replace(
     fm.PlatformerTuning().scaled(TILE / 32),
     walk_speed=90,
@@ -20,8 +20,14 @@ TUNING = replace(
     run_acceleration=420,
     skid=560,
     friction=420,
+    crawl_speed=45,
+    wall_slide_speed=50,
+    wall_jump=(170, 260),
+    air_control=0.7,  # with more, the hero could steer back to one wall and climb it alone
 )
+PUSH_SPEED = 50
 EFFECT_SECONDS = 0.4
+REWIND_STEPS = 60 * 60  # a minute
 
 
 class Effect(NamedTuple):
@@ -32,99 +38,166 @@ class Effect(NamedTuple):
     time: float
 
 
+@dataclass
+class State:
+    """All that changes outside fastmove's objects.
+
+    A field is replaced and never edited in place, so a shallow copy is enough for rewinding.
+    """
+
+    checkpoint: tuple[float, float]
+    enemies: list[Enemy]
+    power_ups: list[fm.LevelObject]  # those not yet taken
+    fireballs: list[Fireball] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    tally: Counter[str] = field(default_factory=Counter)  # of effects, by kind
+    lives: int = 5
+    tall: bool = False  # from a mushroom: the hero can crouch
+    fiery: bool = False  # from a flower: the hero can throw fire
+    won: bool = False
+    time: float = 0
+    safe_until: float = 0
+    respawn_at: float | None = None  # set while the hero is out of play
+    stride: float = 0  # the phase of the walk cycle
+
+
 class Game:
     def __init__(self) -> None:
         self.level = level = fm.load_level(Path(__file__).with_name("level.tmx"))
         self.world = world = level.world(
-            solid=fm.Select(ids=[GROUND, UPHILL, DOWNHILL, STONE, PRIZE, SPENT]),
+            solid=[fm.Select(type="ground"), fm.Select(type="block")],
             one_way=fm.Select(type="ledge"),
             ladders=fm.Select(type="ladder"),
             bounded=("left", "right"),
         )
-        self.tiles = world.layer("Tiles")
-        [self.checkpoint], [self.goal] = self._places("start"), self._places("goal")
-        self.lanterns, self.mushrooms = self._places("lantern"), self._places("mushroom")
-        self.hero = fm.Platformer(world.add_body(self.checkpoint, SMALL, anchor="feet"), TUNING)
-        lines = [*level.find(type="beetle"), *level.find(type="burr")]
-        self.enemies = [Enemy(world, line) for line in lines]
+        self.items = world.layer("Items")
+        [start], [self.goal] = self._places("start"), self._places("goal")
+        self.lanterns = self._places("lantern")
+        body = world.add_body(start, SMALL, anchor="feet", solid=True, collision_layer=HERO)
+        self.hero = fm.Platformer(body, TUNING)
+        self.crates = [Crate(world, place) for place in level.find(type="crate")]
         self.ferries = [Ferry(world, line) for line in level.find(type="platform")]
-        self.fireballs: list[Fireball] = []
-
-        self.lives, self.tall, self.won = 5, False, False
-        self.time = self.safe_until = self.stride = 0.0
-        self.respawn_at: float | None = None  # set while the hero is out of play
-        self.tally: Counter[str] = Counter()  # of effects, by kind
-        self.effects: list[Effect] = []
+        enemies = [*level.find(type="beetle"), *level.find(type="burr")]
+        self.state = State(
+            checkpoint=start,
+            enemies=[Enemy(world, place) for place in enemies],
+            power_ups=[*level.find(type="mushroom"), *level.find(type="flower")],
+        )
+        self.history: deque[tuple[fm.Snapshot, State]] = deque(maxlen=REWIND_STEPS)
+        self.rewinding = False
 
     def _places(self, kind: str) -> list[tuple[float, float]]:
         return [thing.rect[:2] for thing in self.level.find(type=kind)]
 
+    @property
+    def won(self) -> bool:
+        return self.state.won
+
     def step(self, dt: float, controls: Controls) -> None:
-        self.time += dt
-        self.effects = [each for each in self.effects if self.time - each.time < EFFECT_SECONDS]
+        self.rewinding = controls.held("z")
+        if self.rewinding:
+            self._rewind(4 if controls.held("shift") else 1)
+            return
+        if self.state.lives and not self.won:  # so a rewind skips the wait on the last screen
+            self.history.append((fm.snapshot(self.hero), replace(self.state)))
+        self._advance(dt, controls)
+
+    def _rewind(self, steps: int) -> None:
+        for _ in range(min(steps, len(self.history))):
+            snapshot, self.state = self.history.pop()
+            snapshot.restore()  # the hero and the whole world, with its tiles and removed bodies
+
+    def _advance(self, dt: float, controls: Controls) -> None:
+        state = self.state
+        state.time += dt
+        state.effects = [each for each in state.effects if state.time - each.time < EFFECT_SECONDS]
         for ferry in self.ferries:  # before the bodies that they carry
-            ferry.step(self.time)
-        for enemy in self.enemies:
+            ferry.step(state.time)
+        for enemy in state.enemies:
             enemy.step(dt)
+        self._move_crates(dt)
         self._move_fireballs(dt)
-        if self.won:
-            self.hero.update(dt, jump_held=self.time % 1 < 0.15)  # hops for joy
-        elif self.respawn_at is None:
+        if state.won:
+            self.hero.update(dt, jump_held=state.time % 1 < 0.15)  # hops for joy
+        elif state.respawn_at is None:
             self._move_hero(dt, controls)
             self._touch_tiles()
             self._touch_things()
             self._meet_dangers(controls)
-        elif self.lives and self.time >= self.respawn_at:
-            self.hero.body.teleport(self.checkpoint, anchor="feet")
-            self.respawn_at, self.safe_until = None, self.time + 1.5
+        elif state.lives and state.time >= state.respawn_at:
+            self.hero.reset(state.checkpoint)
+            state.respawn_at, state.safe_until = None, state.time + 1.5
+
+    @property
+    def pushing(self) -> bool:
+        """Whether the hero's last move met the side of a crate."""
+        body, crate = self.hero.body, self.hero.body.touched
+        return crate is not None and body.on_floor and crate.rect[1] < body.y < crate.feet[1]
 
     def _move_hero(self, dt: float, controls: Controls) -> None:
-        hero, body = self.hero, self.hero.body
+        state, hero, body = self.state, self.hero, self.hero.body
+        move = controls.axis("left", "right")
+        if self.pushing:  # bodies have no mass, so the game makes crates feel heavy
+            body.vx = min(max(body.vx, -PUSH_SPEED), PUSH_SPEED)
+        if hero.state == "crouch" and move and abs(body.vx) < TUNING.crawl_speed:
+            body.vx = move * TUNING.crawl_speed  # in the open too, to enter a tunnel from rest
         hero.update(
             dt,
-            move=controls.axis("left", "right"),
+            move=move,
             climb=controls.axis("up", "down"),
-            crouch=controls.held("down") and not (body.on_ladder or body.above_ladder),
+            crouch=state.tall
+            and controls.held("down")
+            and not (body.on_ladder or body.above_ladder),
             jump_held=controls.held("space"),
             run=controls.held("shift"),
         )
-        self.stride += dt * hero.animation_rate
-        if controls.just_pressed("x"):
-            self.fireballs.append(Fireball(self.world, hero))
+        state.stride += dt * hero.animation_rate
+        if state.fiery and controls.just_pressed("x"):
+            state.fireballs = [*state.fireballs, Fireball(self.world, hero, state.time)]
+
+    def _move_crates(self, dt: float) -> None:
+        for crate in self.crates:
+            crate.step(dt)
+            if self._has_sunk(crate.body):
+                crate.drop_home()
 
     def _move_fireballs(self, dt: float) -> None:
-        for fireball in list(self.fireballs):
+        state = self.state
+        for fireball in state.fireballs:
             fireball.step(dt)
             if struck := self._enemies_touching(fireball.body):
                 self._defeat(struck[0], "shot")
-            if struck or fireball.fuel <= 0:
+            if struck or fireball.body.on_wall or state.time > fireball.burns_until:
                 self._note("spark", fireball.body.position)
-                self.fireballs.remove(fireball)
                 fireball.body.remove()
+        state.fireballs = [each for each in state.fireballs if not each.body.removed]
 
     def _touch_tiles(self) -> None:
         # Contacts come nearest first, so a head under two blocks bumps the one it is more under.
         overhead = [each for each in self.hero.body.contacts if each.normal[1] > 0]
         if overhead and overhead[0].tile == PRIZE and (cell := overhead[0].cell):
-            self.tiles.set_tile(cell, SPENT)
-            x, y, _, _ = self.tiles.rect_of(cell)
+            self.items.set_tile(cell, SPENT)
+            x, y, _, _ = self.items.rect_of(cell)
             self._note("bump", (x, y))
             self._note("coin", (x + TILE / 2, y - TILE / 2))
-        for _, cell, tile in self.world.tiles_in(self.hero.body.rect):
+        for _, cell, tile in self.world.tiles_in(self.hero.body.rect, layer=self.items):
             if tile == COIN:
-                self.tiles.set_tile(cell, EMPTY)
+                self.items.set_tile(cell, EMPTY)
                 self._note("coin", ((cell[0] + 0.5) * TILE, (cell[1] + 0.5) * TILE))
 
     def _touch_things(self) -> None:
-        body = self.hero.body
-        for mushroom in list(self.mushrooms):
-            if math.dist(mushroom, body.feet) < 10:
-                self.mushrooms.remove(mushroom)
-                self._note("grow", body.position)
-                self.tall = True
-                self.hero.resize(TALL)  # under the tunnel's roof, this squeezes the hero out
-        self.checkpoint = max([self.checkpoint, *(at for at in self.lanterns if at[0] < body.x)])
-        self.won = body.x > self.goal[0]
+        state, body = self.state, self.hero.body
+        for power_up in state.power_ups:
+            if math.dist(power_up.rect[:2], body.feet) < 12:
+                state.power_ups = [each for each in state.power_ups if each is not power_up]
+                self._note(power_up.type, body.position)
+                if power_up.type == "flower":
+                    state.fiery = True
+                else:
+                    state.tall = True
+                    self.hero.resize(TALL)  # under the tunnel's roof, this squeezes the hero out
+        state.checkpoint = max([state.checkpoint, *(at for at in self.lanterns if at[0] < body.x)])
+        state.won = body.x > self.goal[0]
 
     def _meet_dangers(self, controls: Controls) -> None:
         body = self.hero.body
@@ -134,29 +207,34 @@ class Game:
             if from_above and enemy.kind == "beetle":
                 self._defeat(enemy, "stomp")
                 self.hero.bounce(56 if controls.held("space") else 24)
-            elif self.time >= self.safe_until:
-                self._hurt(fatal=not self.tall)
-        if body.rect[1] > self.level.rect[3]:
+            elif self.state.time >= self.state.safe_until:
+                self._hurt(fatal=not (self.state.tall or self.state.fiery))
+        if self._has_sunk(body):
             self._hurt(fatal=True)
 
     def _hurt(self, *, fatal: bool) -> None:
-        self._note("hurt", self.hero.body.position)
+        """Take the hero's power-ups and, if it is fatal, a life."""
+        state, body = self.state, self.hero.body
+        self._note("hurt", body.position)
         self.hero.resize(SMALL)
-        self.tall, self.safe_until = False, self.time + 1.5
+        state.tall, state.fiery, state.safe_until = False, False, state.time + 1.5
         if fatal:
-            self.lives -= 1
-            self.respawn_at = self.time + 0.7
-            self.hero.body.velocity = 0, 0
-            self.hero.body.teleport(self.hero.body.position)  # leaves nothing to interpolate
+            state.lives -= 1
+            state.respawn_at = state.time + 0.7
+            body.teleport(body.position)  # leaves nothing to interpolate
+
+    def _has_sunk(self, body: fm.Body) -> bool:
+        return body.rect[1] > self.level.rect[3]
 
     def _enemies_touching(self, body: fm.Body) -> list[Enemy]:
-        return [each for each in self.enemies if fm.push_out(body.rect, each.body.rect)]
+        return [each for each in self.state.enemies if fm.push_out(body.rect, each.body.rect)]
 
     def _defeat(self, enemy: Enemy, how: str) -> None:
         self._note(how, enemy.body.position)
-        self.enemies.remove(enemy)
+        self.state.enemies = [each for each in self.state.enemies if each is not enemy]
         enemy.body.remove()
 
     def _note(self, kind: str, at: tuple[float, float]) -> None:
-        self.tally[kind] += 1
-        self.effects.append(Effect(kind, at, self.time))
+        state = self.state
+        state.tally = state.tally + Counter([kind])
+        state.effects = [*state.effects, Effect(kind, at, state.time)]

@@ -1,39 +1,67 @@
-"""What moves besides the hero: enemies, fireballs and platforms."""
+"""What moves besides the hero: enemies, fireballs, crates and platforms.
+
+All that changes about them is in their bodies, so a snapshot of the world rewinds them.
+"""
 
 import math
 
 import fastmove as fm
 
 GRAVITY = 900
+# Collision layers. Enemies and fireballs pass through the hero, and enemies board no ferry.
+WALLS, HERO, FERRIES = 1, 2, 4
 
 
 class Enemy:
-    """Paces along its line in the level. A "beetle" can be stomped, and a "burr" only shot."""
+    """Turns at walls, slopes and ledges. A "beetle" can be stomped, and a "burr" only shot."""
 
-    def __init__(self, world: fm.World, line: fm.LevelObject) -> None:
-        self.kind, self.facing = line.type, -1
-        (self._left, _), (self._right, y) = line.points
-        self.body = world.add_body((self._right, y), (12, 11), anchor="feet")
+    def __init__(self, world: fm.World, place: fm.LevelObject) -> None:
+        self.kind = place.type
+        self.body = world.add_body(
+            place.rect[:2], (12, 11), anchor="feet", collision_mask=WALLS, max_slope=0.5
+        )
+        self.body.vx = -26
+
+    @property
+    def facing(self) -> int:
+        return 1 if self.body.vx > 0 else -1
 
     def step(self, dt: float) -> None:
-        if not self._left < self.body.x < self._right:
-            self.facing = 1 if self.body.x <= self._left else -1
-        self.body.velocity = 26 * self.facing, self.body.vy + GRAVITY * dt
-        self.body.move_and_slide(dt)
+        body, speed, ahead = self.body, self.body.vx, self.facing * self.body.size[0]
+        body.vy += GRAVITY * dt
+        body.move_and_slide(dt)
+        at_ledge = body.on_floor and not body.would_collide((0, 2), after=(ahead, 0))
+        body.vx = -speed if body.on_wall or at_ledge else speed
 
 
 class Fireball:
     """Bounces along until it meets a wall or burns out."""
 
-    def __init__(self, world: fm.World, hero: fm.Platformer) -> None:
-        self.body = world.add_body(hero.body.position, (6, 6))
+    def __init__(self, world: fm.World, hero: fm.Platformer, time: float) -> None:
+        self.body = world.add_body(hero.body.position, (6, 6), collision_mask=WALLS | FERRIES)
         self.body.vx = 230 * hero.facing
-        self.fuel = 0.9  # seconds
+        self.burns_until = time + 0.9
 
     def step(self, dt: float) -> None:
         self.body.vy = -130 if self.body.on_floor else self.body.vy + GRAVITY * dt
         self.body.move_and_slide(dt)
-        self.fuel = 0 if self.body.on_wall else self.fuel - dt
+
+
+class Crate:
+    """It only falls: the world sees to pushing it, and to carrying what is stacked on it."""
+
+    def __init__(self, world: fm.World, place: fm.LevelObject) -> None:
+        self.home = place.rect[:2]
+        self.body = world.add_body(self.home, 32, anchor="feet", pushable=True)
+
+    def step(self, dt: float) -> None:
+        self.body.vy += GRAVITY * dt
+        self.body.move_and_slide(dt)
+
+    def drop_home(self) -> None:
+        """Fall from the sky, so as to land on whatever stands there now."""
+        self.body.teleport((self.home[0], 0), anchor="feet")
+        self.body.velocity = 0, 0
 
 
 class Ferry:
@@ -43,7 +71,9 @@ class Ferry:
 
     def __init__(self, world: fm.World, line: fm.LevelObject) -> None:
         self.start, self.end = line.points
-        self.platform = world.add_platform((*self.start, 48, 8), one_way=True)
+        self.platform = world.add_platform(
+            (*self.start, 48, 8), one_way=True, collision_layer=FERRIES
+        )
 
     def step(self, time: float) -> None:
         part = (1 - math.cos(math.tau * time / self.PERIOD)) / 2

@@ -23,10 +23,12 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
     def land() -> Iterator[None]:
         yield from hold("", lambda: body.on_floor and not body.vx)
 
-    def shoot(times: int) -> Iterator[None]:
-        for _ in range(times):
-            controls.tap("x")
-            yield from wait(0.25)
+    def shoot_all_before(column: float, row: float) -> Iterator[None]:
+        for enemy in game.state.enemies:
+            if enemy.body.x < column * TILE and enemy.body.feet[1] == row * TILE:
+                while not enemy.body.removed:
+                    controls.tap("x")
+                    yield from wait(0.25)
 
     for column in 7.8, 9.8:  # the prize blocks
         yield from go(column)
@@ -34,20 +36,27 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
         yield from hold("space", lambda: body.on_ceiling)
         yield from land()
 
-    beetle = game.enemies[0]
-    yield from go(16.2)
-    yield from hold("", lambda: beetle.facing < 0 and beetle.body.x - body.x < 22)
-    yield from hold("space", lambda: body.vy > 0)
+    beetle = game.state.enemies[0]
+    yield from go(12.4)
+    yield from hold("space", lambda: body.vy > -150)
+    yield from go(13.1)
     yield from land()
+    yield from hold("", lambda: beetle.facing < 0 and beetle.body.x < 15.6 * TILE)
+    yield from go(14.2)
+    yield from hold("", lambda: beetle.body.removed)
+    yield from go(17.5)
+    yield from go(20, "space")
 
-    yield from go(30, "shift")  # over the hill, and across the pit to a ledge
-    yield from go(34.5, "shift space")
+    yield from hold("right", lambda: game.state.respawn_at is not None)  # into the pit
+    yield from hold("z", lambda: body.x < 27 * TILE)
+    yield from go(30, "shift")  # and this time across it, to a ledge
+    yield from go(34, "shift space")
     yield from land()
     yield from wait(0.1)
     controls.hold("down", "space")
     yield from wait(0.1)
     yield from land()
-    yield from shoot(5)
+    yield from shoot_all_before(46, 12)
 
     yield from go(45.8)
     yield from hold("up", lambda: body.above_ladder)
@@ -56,19 +65,45 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
     yield from go(54)
     yield from hold("", lambda: ferry.rect[0] > 61.8 * TILE)
 
-    yield from go(70)
-    yield from shoot(4)
-    yield from hold("right", lambda: body.embedded)  # the mushroom in the tunnel
+    yield from go(72)
+    yield from shoot_all_before(78, 12)
+    yield from go(77)
+    yield from go(78, "space")
+    yield from hold("right", lambda: body.embedded)  # the mushroom in the first tunnel
     yield from hold("", lambda: not body.embedded)
-    yield from go(88)
-    yield from shoot(3)
+    yield from go(88.4)
+    yield from go(92.4, "down")  # too tall now to walk through the second
+    yield from shoot_all_before(100, 12)
 
-    yield from go(94.8)
+    yield from go(98.8)
     yield from hold("", lambda: lift.rect[1] > 11.9 * TILE)
-    yield from go(96, "space")
-    yield from go(97.4)
-    yield from hold("", lambda: lift.rect[1] < 7.3 * TILE)
     yield from go(100.3, "space")
+    yield from go(101.2)
+    yield from hold("", lambda: lift.rect[1] < 7.3 * TILE)
+    yield from shoot_all_before(110, 7)
+    yield from go(104.3, "space")
+    yield from go(116, "shift")
+    yield from go(120, "shift space")
     yield from land()
-    yield from shoot(3)
+
+    upper, lower = (each.body for each in game.crates)
+    yield from hold("space", lambda: body.feet[1] < 10 * TILE)
+    yield from hold("right", lambda: upper.x > lower.x - 3)  # off the ledge, onto the other
+    yield from land()
+    yield from hold("left", lambda: body.x < 128 * TILE)
+    yield from land()
+    yield from hold("down space", lambda: body.feet[1] > 11 * TILE)
+    yield from hold("right", lambda: lower.x > 138.5 * TILE)  # the stack, to the water's edge
+    yield from land()
+    yield from hold("space", lambda: body.feet[1] < upper.rect[1])
+    yield from hold("right", lambda: body.on_floor)
+    yield from go(138.8)
+    yield from go(143, "space")
+
+    yield from go(154.5)  # under the pillar, and up between it and the last cliff
+    yield from hold("right space", lambda: body.vy > 0)
+    while not body.on_floor:
+        yield  # with the button up, so that the next press counts
+        keys = "left space" if game.hero.wall_side > 0 else "right space"
+        yield from hold(keys, lambda: body.on_wall or body.on_floor)
     yield from hold("right shift", lambda: game.won)
