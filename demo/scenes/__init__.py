@@ -11,4 +11,5 @@ BLURBS = {
     "platformer": "Run, jump, stomp and squeeze",
     "invaders": "Hold off the rippling march",
     "army": "Command 2,400 units, and wall them in",
+    "dungeon": "Steal the crown, one turn at a time",
 }
