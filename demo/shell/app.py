@@ -71,7 +71,7 @@ class App:
         if elapsed > 0.5:
             self._readout = f"{self._frames / elapsed:.0f} fps"
             if self.play and self.play.step_seconds:
-                self._readout += f"   {1000 * fmean(self.play.step_seconds):.2f} ms a step"
+                self._readout += f"   {1000 * fmean(self.play.step_seconds):.3f} ms a step"
             self._frames, self._since = 0, time.perf_counter()
         return self._readout
 
@@ -113,19 +113,20 @@ class App:
         elif (card := menu.card_at(point)) is not None:
             self._chosen = card
 
-    on_mouse_drag = on_mouse_motion
+    def on_mouse_drag(self, x: int, y: int, *_: int) -> None:
+        if self.play:
+            self.play.controls.drag_to(self.screen.to_picture(x, y))
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         point = self.screen.to_picture(x, y)
         if self.play and point[1] < HEIGHT:
-            self.play.controls.pointer = self.play.controls.pressed_at = point
-            self.play.controls.press(_MOUSE.get(button))
+            self.play.controls.press_at(_MOUSE.get(button), point)
         elif not self.play and (card := menu.card_at(point)) is not None:
             self.open(menu.NAMES[card])
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         if self.play:
-            self.play.controls.pointer = self.screen.to_picture(x, y)
+            self.play.controls.drag_to(self.screen.to_picture(x, y))
             self.play.controls.release(_MOUSE.get(button))
 
     def on_deactivate(self) -> None:

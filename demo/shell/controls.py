@@ -22,7 +22,15 @@ class Controls(fm.Buttons):
         super().__init__(BINDINGS)
         self.pointer = WIDTH / 2, HEIGHT / 2
         self.pressed_at = self.pointer  # where a mouse button last went down
+        self.dragged_to = self.pointer  # and how far it was dragged before it came up
         self._scripted: tuple[str, ...] = ()
+
+    def press_at(self, name: str | None, point: tuple[float, float]) -> None:
+        self.pointer = self.pressed_at = self.dragged_to = point
+        self.press(name)
+
+    def drag_to(self, point: tuple[float, float]) -> None:
+        self.pointer = self.dragged_to = point
 
     # The rest is for scripts that play a scene.
 
@@ -33,9 +41,10 @@ class Controls(fm.Buttons):
         self._scripted = names
 
     def tap(self, name: str, at: tuple[float, float] | None = None) -> None:
-        if at is not None:
-            self.pointer = self.pressed_at = at
-        self.press(name)
+        if at is None:
+            self.press(name)
+        else:
+            self.press_at(name, at)
         self.release(name)
 
 

@@ -24,10 +24,9 @@ def tap(play, name, at=None):
 
 
 def drag(play, start, end):
-    play.controls.pointer = play.controls.pressed_at = start
-    play.controls.press("click")
+    play.controls.press_at("click", start)
     run(play, 1 / 60)
-    play.controls.pointer = end
+    play.controls.drag_to(end)
     play.controls.release("click")
     run(play, 1 / 60)
 

@@ -127,6 +127,7 @@ def test_a_click_selects_a_unit_of_the_paused_army(app):
     app.open("army")
     point_at(app, 256, 142)
     send(app, "key", "p", "click", 1)
+    point_at(app, 100, 50)  # moving on before the next frame does not make it a drag
     app.advance(1 / 60)
     assert app.play.clock.paused
     assert len(app.play.game.selected) == 1

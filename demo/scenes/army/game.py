@@ -117,9 +117,9 @@ class Game:
             self._building = controls.held("shift")
         if controls.held("click") or controls.just_released("click"):
             if self._brush:
-                self._paint(self._brush, controls.pointer)
+                self._paint(self._brush, controls.dragged_to)
             else:
-                self._select(controls.pressed_at, controls.pointer)
+                self._select(controls.pressed_at, controls.dragged_to)
         if not controls.held("click"):
             self.drag = self._brush = None
 

@@ -9,10 +9,9 @@ from demo.shell.controls import Controls, wait
 
 
 def drag(controls: Controls, start: tuple[int, int], end: tuple[int, int]) -> Iterator[None]:
-    controls.pointer = controls.pressed_at = start
-    controls.press("click")
+    controls.press_at("click", start)
     for x, y in np.linspace(start, end, 20):
-        controls.pointer = x, y
+        controls.drag_to((x, y))
         yield
     yield
     controls.release("click")

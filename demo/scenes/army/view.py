@@ -116,11 +116,15 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
 
 def draw_status(pen: Pen, game: Game) -> None:
     own, guards = len(game.units(PLAYER)), len(game.units(ENEMY))
-    goal = "Take the red banner" if own else "Your army has fallen"
     pen.rect((0, 0, WIDTH, 16), palette.faded(palette.INK, 0.6))
     pen.text(f"{len(game.selected):,} of {own:,} selected   {game.layout or 'gather'}", (6, 4))
-    pen.text("The banner is yours!" if game.won else goal, (WIDTH / 2, 4), palette.GOLD, align=0.5)
     pen.text(f"guards: {guards}", (WIDTH - 6, 4), palette.PINK, align=1)
+    if game.won or not own:
+        words = "The banner is yours!" if game.won else "Your army has fallen"
+        pen.rect((0, HEIGHT - 36, WIDTH, 36), palette.faded(palette.INK, 0.7))
+        pen.text(words, (WIDTH / 2, HEIGHT - 28), palette.GOLD, size=4, align=0.5)
+    else:
+        pen.text("Take the red banner", (WIDTH / 2, 4), palette.GOLD, align=0.5)
 
 
 def overlay(pen: Pen, game: Game) -> None:

@@ -105,10 +105,17 @@ SHADOW = picture("""
     .kkkkkkkkkk.
     ...kkkkkk...
 """)
-CLOTHES = (  # of townspeople: a hat and a coat
+HAIR = picture("""
+    ............
+    ............
+    ...kkkkkk...
+    ..kEEEEEEk..
+    ..kEEEEEEk..
+""")
+LOOKS = (  # of townspeople: the hair and the coat
     (palette.GOLD, palette.BLUE),
-    (palette.SKY, palette.ORANGE),
-    (palette.PINK, palette.DEEP),
+    (palette.MIST, palette.ORANGE),
+    (palette.ORANGE, palette.SKY),
 )
 
 
@@ -122,11 +129,12 @@ def hero(view: str, stride: int) -> Image.Image:
 
 @cache
 def townsperson(number: int, view: str, stride: int) -> Image.Image:
-    """The hero's figure in other clothes."""
-    hat, coat = CLOTHES[number % len(CLOTHES)]
+    """The hero's figure with no hat, and in other colours."""
+    hair, coat = LOOKS[number % len(LOOKS)]
     pixels = np.array(hero(view, stride))
+    pixels[: HAIR.height] = HAIR
     colors = pixels[..., :3].copy()
-    for old, new in (palette.CREAM, hat), (palette.MIST, hat), (palette.VIOLET, coat):
+    for old, new in (palette.BARK, hair), (palette.VIOLET, coat), (palette.GOLD, coat):
         pixels[(colors == old).all(axis=-1), :3] = new
     return Image.fromarray(pixels)
 

@@ -102,6 +102,8 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
     for sprite in sprites:
         draw_sprite(pen, sprite)
     draw_sprite(pen, hero, palette.faded(WHITE, 0.45))  # so that the hero shows through trees
+    if game.time < max(game.caught_at, 0) + 2 and not game.over:
+        pen.text("You", (hero.feet[0], hero.feet[1] - 28), align=0.5)
     if game.time < game.switched_at + 1.5:
         (x, y), (width, height) = game.hero.body.interpolated(alpha), game.hero.body.size
         pen.frame((x - width / 2, y - height / 2, width, height), palette.SKY)
