@@ -6,6 +6,7 @@ cdef class Lock:
     cdef unsigned long owner  # the holding thread, or 0
     cdef int waiting          # how many other threads
     cdef bint is_handle_held
+    cdef void* next_held      # while it is held: another Lock that is, or NULL
 
     cdef int acquire(self) except -1
     cdef int wait(self) except -1
