@@ -149,6 +149,8 @@ cdef inline int collect_tiles(
     cdef int64_t column, row, index
     cdef int kind, kinds = 0, shape_set, outline
     cdef Shape* shape
+    if (cells.right - cells.left) * (cells.bottom - cells.top) > USUAL_SHAPES:
+        reserve_shapes(found, count_shapes(grid, cells))  # doubling could waste as much again
     for row in range(cells.top, cells.bottom):
         for column in range(cells.left, cells.right):
             index = row * grid.columns.count + column
@@ -170,6 +172,17 @@ cdef inline int collect_tiles(
                 if shape.kind == LADDER and row and has_ladder(grid, index - grid.columns.count):
                     shape.faces = 0
     return kinds
+
+
+cdef Py_ssize_t count_shapes(const TileGrid* grid, Box cells) noexcept:
+    cdef int64_t column, row
+    cdef int shape_set
+    cdef Py_ssize_t count = 0
+    for row in range(cells.top, cells.bottom):
+        for column in range(cells.left, cells.right):
+            shape_set = grid.set_numbers[row * grid.columns.count + column]
+            count += grid.starts[shape_set + 1] - grid.starts[shape_set]
+    return count
 
 
 cdef inline bint has_ladder(const TileGrid* grid, int64_t index) noexcept:
