@@ -3,7 +3,6 @@
 import json
 import math
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from PIL import Image
 
 import fastmove as fm
 from benchmarks.report import Table, Target, duration, number, ratio
+from tests.memory import peak_bytes
 
 FACTOR = 10
 CELLS = 512 * 512
@@ -57,6 +57,55 @@ on_a_new_grid("A*", lambda grid, end: grid.find_path((0, 0), end, method="astar"
 on_a_new_grid("`prepare`", prepared_cost)
 on_a_new_grid("`flow_field`", lambda grid, end: grid.flow_field(end).distance_at((0, 0)))
 on_a_new_grid("`reachable`", lambda grid, end: grid.reachable((0, 0), 10**7).cost_to(end))
+
+
+def cost_with_steps_and_links(grid, end):
+    """Every row of the corridor has a one-way step, and a link that is too dear to take."""
+    rows = np.arange(0, grid.height - 1, 4)
+    first, second = (np.column_stack([np.full_like(rows, x), rows]) for x in (0, 1))
+    grid.set_step(second, first, False, both_ways=False)
+    grid.set_link(first, np.add(second, (1, 0)), 3)
+    return grid.find_path((0, 0), end).cost
+
+
+on_a_new_grid("Thin walls and links", cost_with_steps_and_links)
+on_a_new_grid("Fewest turns", lambda grid, end: grid.find_path((0, 0), end, ties="turns").cost)
+on_a_new_grid(
+    "A field with values", lambda grid, end: grid.flow_field(end, values=-1).distance_at((0, 0)) + 1
+)
+
+
+def open_square(cells):
+    return np.ones((math.isqrt(cells),) * 2, bool)
+
+
+@case("A field on hexes", CELLS, "cells")
+def hexes(cells, folder):
+    walkable = open_square(cells)
+    return (
+        lambda: fm.Grid(walkable, hex="odd-r").flow_field((0, 0)).distance,
+        lambda distance: np.array_equal(distance[0], np.arange(len(walkable))),
+    )
+
+
+@case("`field_of_view`", CELLS, "cells")
+def field_of_view(cells, folder):
+    walkable = open_square(cells)
+    return lambda: fm.Grid(walkable).field_of_view((9, 9)), np.all
+
+
+@case("Rewinding an edit of every cell", CELLS, "cells")
+def rewind_grid(cells, folder):
+    walkable = open_square(cells)
+
+    def work():
+        grid = fm.Grid(walkable)
+        moment = fm.snapshot(grid)
+        grid.set_walkable(walkable, False)
+        moment.restore()
+        return grid.to_array()
+
+    return work, np.all
 
 
 @case("A large agent among blocked cells", CELLS, "cells")
@@ -119,6 +168,70 @@ def ladders(tiles, folder):
     return work, lambda found: found == ((middle + 2, middle + 3), True)
 
 
+def floor_of(columns):
+    """A world of tiles of 32 units, with a floor at a y of 64."""
+    return fm.World(fm.TileLayer(np.repeat([[0], [0], [1]], columns, 1), 32, {1: fm.SOLID}))
+
+
+def above_each_tile(columns):
+    return np.column_stack([32 * np.arange(columns) + 16, np.full(columns, 16)])
+
+
+@case("Crates stack, and are rewound", 1000, "stacks")
+def crates(count, folder):
+    places = np.vstack([above_each_tile(count) + np.array([0, y]) for y in (30, 10)])
+
+    def work():
+        batch = floor_of(count).add_bodies(places, 8, pushable=True)
+        moment = fm.snapshot(batch)
+        for _ in range(30):
+            batch.move_and_slide(1 / 60, gravity=900)
+        heights = set(batch.positions[:, 1].tolist())
+        moment.restore()
+        return heights, np.array_equal(batch.positions, places)
+
+    return work, lambda found: found == ({52, 60}, True)
+
+
+@case("`raycasts` and `tiles_at`", 2000, "rays and columns")
+def rays(count, folder):
+    starts = above_each_tile(count)
+
+    def work():
+        world = floor_of(count)
+        points = world.raycasts(starts, np.add(starts, (0, 70))).points
+        return world.layers[0].tiles_at(np.add(points, (0, 1)))
+
+    return work, lambda tiles: (tiles == 1).all()
+
+
+@case("A batch of heroes lands", 1000, "heroes")
+def hero_batch(count, folder):
+    def work():
+        heroes = fm.Platformers(floor_of(count).add_bodies(above_each_tile(count), 16))
+        for _ in range(30):
+            heroes.update(1 / 60)
+        return heroes.bodies.positions
+
+    return work, lambda positions: (positions[:, 1] == 56).all()
+
+
+@case("`knock_back`", 100, "heroes")
+def knock_back(count, folder):
+    places = above_each_tile(count)
+
+    def work():
+        world = floor_of(count)
+        heroes = [fm.TopDown(world.add_body(place, 16, solid=True), 60) for place in places]
+        for hero in heroes:
+            hero.knock_back((0, 400), 0.5)
+            for _ in range(30):
+                hero.update(1 / 60)
+        return {hero.body.feet[1] for hero in heroes}
+
+    return work, lambda feet: feet == {64}
+
+
 @case("`overlapping_pairs`", 10_000, "boxes")
 def pairs(count, folder):
     corners = lattice(count // 2, 32)
@@ -130,7 +243,7 @@ def pairs(count, folder):
 @case("Platformers land", 100, "heroes")
 def platformers(count, folder):
     def work():
-        world = fm.World(fm.TileLayer(np.repeat([[0], [0], [1]], count, 1), 32, {1: fm.SOLID}))
+        world = floor_of(count)
         heroes = [fm.Platformer(world.add_body((32 * x + 16, 16), 16)) for x in range(count)]
         for _ in range(30):
             for hero in heroes:
@@ -182,6 +295,48 @@ def crowd(count, folder):
     return work, lambda moves: moves[:, 0].mean() > 2
 
 
+@case("Agents chase the nearest enemy", 1000, "agents")
+def chase(count, folder):
+    places = lattice(count // 2, 8)
+    walkable = np.ones((int(places.max()) + 8,) * 2, bool)
+
+    def work():
+        agents = fm.Crowd(fm.Grid(walkable), count)
+        hunters = agents.add(places, radius=0.4, speed=3)
+        prey = agents.add(np.add(places, (3, 0)), radius=0.4, speed=3, team=1)
+        agents.hold(prey)
+        agents.send_each(hunters, agents.positions[agents.nearest(hunters, prey)])
+        for _ in range(30):
+            agents.update(1 / 60)
+        return agents.positions[hunters] - places
+
+    return work, lambda moves: moves[:, 0].min() > 0.5
+
+
+def fleet_in_rows(count):
+    """Agents that each have 20 cells to go. Each has a table, so the map does not grow."""
+    starts = np.column_stack(np.divmod(np.arange(count), 128)) * (2, 1)
+    fleet = fm.Fleet(fm.Grid(np.ones((128, 128), bool), diagonals="never"), count)
+    fleet.send(fleet.add(starts), np.add(starts, (20, 0)))
+    return fleet
+
+
+@case("A fleet's turns", 128, "agents")
+def fleet_turns(count, folder):
+    def work():
+        fleet = fleet_in_rows(count)
+        for _ in range(20):
+            fleet.step()
+        return fleet.arrived
+
+    return work, np.all
+
+
+@case("A fleet's plan", 128, "agents")
+def fleet_plan(count, folder):
+    return lambda: fleet_in_rows(count).plan(), lambda plan: plan.cost == 20 * count
+
+
 @case("Pickling a grid", CELLS, "cells")
 def pickling(cells, folder):
     grid = fm.Grid(serpentine(cells)[0])
@@ -193,7 +348,8 @@ def pickling(cells, folder):
 
 def tiled_map(side, layer):
     header = {"orientation": "orthogonal", "tilewidth": 16, "tileheight": 16}
-    tileset = {"firstgid": 1, "tilewidth": 16, "tileheight": 16}
+    art = {"image": "set.png", "columns": 1, "tilecount": 1}
+    tileset = {"firstgid": 1, "tilewidth": 16, "tileheight": 16, **art}
     size = {"width": side, "height": side}
     layers = [layer | size | {"name": "Walls"}]
     return json.dumps(header | size | {"type": "map", "tilesets": [tileset], "layers": layers})
@@ -229,6 +385,16 @@ from_a_file(
 )
 
 
+@case("`Level.sprites`", CELLS // 16, "cells")
+def sprites(cells, folder):
+    walkable, _, _ = serpentine(cells)
+    write_tiled(folder / "level.tmj", walkable)
+    return (
+        lambda: fm.load_level(folder / "level.tmj").sprites(),
+        lambda found: len(found) == (~walkable).sum(),
+    )
+
+
 @case("Tiled objects", 500, "objects")
 def tiled_objects(count, folder):
     corners = lattice(count, 32).tolist()
@@ -240,22 +406,13 @@ def tiled_objects(count, folder):
     return lambda: fm.load_level(path).grid(), lambda grid: (~grid.to_array()).sum() == count
 
 
-def peak_memory(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-
-
 @pytest.mark.parametrize("factor", [1, FACTOR])
 @pytest.mark.parametrize("subject", CASES)
 def test_growth(measure, figures, tmp_path, subject, factor):
     make, usual, _ = CASES[subject]
     work, is_right = make(usual * factor, tmp_path)
     assert is_right(measure(subject, f"time at {factor}x", work))
-    figures[subject, f"memory at {factor}x"] = peak_memory(work)
+    figures[subject, f"memory at {factor}x"] = peak_bytes(work)
 
 
 def report(figures):

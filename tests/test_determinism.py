@@ -5,9 +5,12 @@ Poses are left out, since they use the platform's `sin` and `exp`.
 """
 
 import hashlib
+import json
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -33,6 +36,10 @@ GOLDEN = {
     "skirmish": "169e5aa67492a5b1",
     "fleet_steps": "73119337e65697a1",
     "fleet_plans": "23f146221fbf6bac",
+    "knocks": "d05b628074beb36a",
+    "lookups": "f906962e757632dc",
+    "rewinds": "69e740afda08866d",
+    "sprites": "234c8731a2e22175",
 }
 DT = 1 / 60
 SIDE = 48  # cells
@@ -377,6 +384,68 @@ def fleet_plans(dice):
             yield from (plan.cells, plan.cost, plan.lower_bound)
 
 
+def knocks(dice):
+    """Knock-backs, and walks round solid bodies."""
+    layer = fm.TileLayer((dice.table(16, 16) < 0.1).astype(int), 20.3, {1: fm.SOLID})
+    world = fm.World(layer, bounded=True)
+    world.add_bodies(dice.table(25, 2, 10, 310), 11.7, solid=True, floating=True)
+    hero = fm.TopDown(world.add_body((10, 10), 9.1, solid=True), speed=177)
+    for step in range(400):
+        if step % 100 == 0:
+            hero.walk_to(dice.table(1, 2, 0, 320)[0])
+        if step % 70 == 50:
+            hero.knock_back(dice.table(1, 2, -300, 300)[0], dice.between(0.1, 0.3))
+        hero.update(DT)
+        yield hero.body.position
+
+
+def lookups(dice):
+    [layer] = hills().layers
+    points = dice.table(200, 2, -40, 700) * (1, 0.4)
+    yield from (layer.tiles_at(points), [layer.cell_at(point) for point in points])
+    for grid in rubble(dice), rubble(dice, hex="even-q"):
+        for point in dice.table(40, 2, 20, 200):
+            cell = grid.cell_at(point)
+            yield from (grid.center_of(cell), grid.neighbours(cell))
+
+
+def rewinds(dice):
+    """Play that goes on from earlier moments, in any order."""
+    world, grid = hills(), rubble(dice, weighted=True, walls=0.1)
+    heroes = fm.Platformers(world.add_bodies(dice.table(9, 2) * (600, 40) + 15, 17.3, solid=True))
+    army, fleet = fm.Crowd(grid, 20), fm.Fleet(grid, 20)
+    army.send(army.add(dice.table(20, 2, 10, 280), radius=2.3, speed=60), (150, 150))
+    fleet.send(fleet.add(distinct_cells(dice, grid, 20)), distinct_cells(dice, grid, 20))
+    moments = []
+    for turn in range(60):
+        moments.append(fm.snapshot(heroes, army, fleet))
+        if turn % 5 == 4:
+            moments[dice.below(turn)].restore()
+        grid.set_walkable(dice.open_cell(grid), False)
+        world.layers[0].set_tile((dice.below(20), dice.below(6)), ord("-"))
+        heroes.update(0.1, move=dice.table(1, 9, -1, 1)[0])
+        army.update(0.1)
+        fleet.step()
+        yield from (heroes.bodies.positions, army.positions, fleet.cells)
+
+
+def sprites(dice):
+    """The art of maps of each orientation."""
+    tileset = {"firstgid": 1, "image": "set.png", "columns": 2, "tilecount": 4}
+    hexes = {"hexsidelength": 7, "staggeraxis": "x", "staggerindex": "odd"}
+    size, tile_size = {"width": 6, "height": 6}, {"tilewidth": 30, "tileheight": 14}
+    for orientation in "orthogonal", "isometric", "hexagonal":
+        layer = {"type": "tilelayer", "data": [dice.below(5) for _ in range(36)], "offsetx": 0.3}
+        document = {"orientation": orientation, "tilesets": [tileset | tile_size]}
+        document |= {"layers": [layer | size], **size, **tile_size, **hexes}
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "level.tmj")).write_text(json.dumps(document))
+            level = fm.load_level(path)
+        points = dice.table(9, 2, 0, 80)
+        yield from (level.to_screen(points), level.from_screen(points), level.tile_image(2)[1])
+        yield [(*sprite.source, *sprite.rect) for sprite in level.sprites()]
+
+
 SCRIPTS = {
     script.__name__: script
     for script in (
@@ -398,6 +467,10 @@ SCRIPTS = {
         skirmish,
         fleet_steps,
         fleet_plans,
+        knocks,
+        lookups,
+        rewinds,
+        sprites,
     )
 }
 

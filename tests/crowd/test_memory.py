@@ -18,15 +18,7 @@ from tests.crowd.scenes import (
     scattered,
     sent,
 )
-
-
-def peak_bytes(action):
-    tracemalloc.start()
-    try:
-        action()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+from tests.memory import peak_bytes
 
 
 def warmed_up(side, count):

@@ -92,6 +92,7 @@ def excesses():
     world = fm.World(fm.TileLayer(np.ones((8, 8), int), 4096, {1: fm.SOLID}))
     crowd = fm.Crowd(grid, 1)
     crowd.send(crowd.add((1, 1), radius=0.25, speed=1), (7, 7))
+    fleet = fm.Fleet(grid, 1)
     vast, nested = np.broadcast_to(True, (8193, 8192)), [[True] * 30_000] * 30_000
     endless = b"\xff\xff\xff\x00IDAT" + zlib.compress(bytes(5))  # one pixel, said to take 4 GB
     cells, side, size, reach = "67,108,864", "32,767", "268,435,456", "16,777,216"
@@ -110,6 +111,18 @@ def excesses():
         "static reach": (lambda: world.add_static((0, 0, FAR, 1)), reach),
         "ray reach": (lambda: world.raycast((0, 0), (FAR, 0)), reach),
         "pairs reach": (lambda: fm.overlapping_pairs([(FAR, 0, 1, 1)]), reach),
+        "rays reach": (lambda: world.raycasts([(0, 0)], [(FAR, 0)]), reach),
+        "tiles_at reach": (lambda: world.layers[0].tiles_at([(FAR, 0)]), reach),
+        "hex cells": (lambda: fm.Grid(vast, hex="odd-r"), cells),
+        "link cost": (lambda: grid.set_link((0, 0), (7, 7), 1e30), "cost must be from"),
+        "field values": (lambda: grid.flow_field((0, 0), values=2e9), "1,000,000,000"),
+        "dash reach": (lambda: fm.Platformer(world.add_body((0, 0), 1)).dash((FAR, 0), 1), reach),
+        "knock reach": (
+            lambda: fm.TopDown(world.add_body((0, 0), 1), 1).knock_back((FAR, 0), 1),
+            reach,
+        ),
+        "fleet capacity": (lambda: fm.Fleet(grid, 2**22 + 1), "4,194,304"),
+        "plan work": (lambda: fleet.plan(max_work=2**63), "max_work must be from"),
         "crowd capacity": (lambda: fm.Crowd(grid, 2**22 + 1), "4,194,304"),
         "crowd radius": (lambda: crowd.add((1, 1), radius=65, speed=1), "64"),
         "crowd steps": (lambda: crowd.update(1e6), "100,000"),
@@ -196,6 +209,63 @@ def march(crowd):
     return np.isfinite(crowd.remaining).sum(), len(crowd)
 
 
+def chase(crowd):
+    hunters, prey = np.arange(1000), np.arange(1000, 2000)
+    crowd.hold(prey)
+    crowd.teleport(hunters, scatter(1000))
+    crowd.push(hunters, (0.1, 0))
+    crowd.send_each(hunters, crowd.positions[crowd.nearest(hunters, prey)])
+    crowd.update(0.1)
+    return np.isfinite(crowd.remaining).sum(), crowd.held.sum()
+
+
+def new_fleet():
+    fleet = fm.Fleet(new_grid(), 8)
+    fleet.send(fleet.add([(x, 0) for x in range(8)]), [(x, 40) for x in range(8)])
+    return fleet
+
+
+def take_turns(fleet):
+    for _ in range(200):
+        fleet.step(blocked=(3, 1))
+    return fleet.cells
+
+
+def follow_plan(fleet):
+    fleet.follow(plan := fleet.plan(refine=10_000))
+    return plan.cells
+
+
+def new_rewound(make):
+    """A thing and its snapshot, which a failed call must leave fit to restore."""
+    return lambda: (thing := make(), fm.snapshot(thing))
+
+
+def rewind_grid(subject):
+    grid, moment = subject
+    moment.restore()
+    grid.set_walkable(pillars(), False)
+    grid.set_cost((1, 1), 3)
+    moment.restore()
+    return grid.to_array() * grid.cost_array()
+
+
+def stack_crates(subject):
+    world, moment = subject
+    moment.restore()
+    crates = world.add_bodies(scatter(5000), 0.5, pushable=True)
+    crates.move_and_slide(0.1, gravity=90)
+    fm.snapshot(world).restore()
+    return crates.positions
+
+
+def run_heroes(world):
+    heroes = fm.Platformers(world.add_bodies(scatter(5000), 0.5))
+    heroes.dash(np.arange(100), (9, 0), 1)
+    heroes.update(1 / 60, move=1)
+    return heroes.bodies.positions
+
+
 def reprice(grid):
     grid.set_cost((1, 1), 9)
     return grid.find_path((0, 0), (2, 1)).cost
@@ -225,7 +295,8 @@ def new_level():
     data = base64.b64encode(zlib.compress((~pillars()).astype("<u4").tobytes())).decode()
     return tiled(
         SIDE,
-        '<tileset firstgid="1" tilewidth="1" tileheight="1"/>'
+        '<tileset firstgid="1" tilewidth="1" tileheight="1" tilecount="1" columns="1">'
+        '<image source="set.png" width="1" height="1"/></tileset>'
         f'<layer name="Walls" width="{SIDE}" height="{SIDE}">'
         f'<data encoding="base64" compression="zlib">{data}</data></layer>',
     )
@@ -254,6 +325,8 @@ USES = {
     "hexes": (new_hex_grid, lambda grid: grid.find_path((0, 0), CORNER).cells),
     "turns": (new_grid, lambda grid: grid.find_path((0, 0), CORNER, ties="turns").cells),
     "values": (new_grid, lambda grid: grid.flow_field(CORNER, values=-1, blocked=(9, 9)).distance),
+    "view": (new_grid, lambda grid: grid.field_of_view((0, 0))),
+    "rewound grid": (new_rewound(new_grid), rewind_grid),
     "set_cost": (new_grid, reprice),
     "costs": (new_grid, search_with_costs),
     "prepare": (new_grid, prepare),
@@ -261,12 +334,20 @@ USES = {
     "draw": (new_grid, lambda grid: np.asarray(fm.draw(grid))),
     "world's grid": (new_world, lambda world: world.grid().to_array()),
     "add_bodies": (new_world, lambda world: world.add_bodies(scatter(20_000), 0.5).positions),
+    "solid bodies": (new_rewound(new_world), stack_crates),
+    "heroes": (new_world, run_heroes),
+    "raycasts": (new_world, lambda world: world.raycasts((1, 1), scatter(20_000)).points),
+    "tiles_at": (new_world, lambda world: world.layers[0].tiles_at(scatter(20_000))),
     "pairs": (lambda: np.tile([0.0, 0, 1, 1], (500, 1)), fm.overlapping_pairs),
     "formation": (
         lambda: fm.Formation(300, 300),
         lambda wave: pickle.loads(pickle.dumps(wave)).positions,
     ),
     "crowd": (new_crowd, march),
+    "chase": (new_crowd, chase),
+    "fleet": (new_fleet, take_turns),
+    "plan": (new_fleet, follow_plan),
+    "sprites": (lambda: fm.load_level(new_level()), lambda level: len(level.sprites())),
     "mask": (new_mask, lambda path: fm.load_mask(path).to_array()),
     "level": (new_level, lambda path: fm.load_level(path).grid().to_array()),
 }
