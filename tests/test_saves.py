@@ -13,6 +13,7 @@ from tests.saves.write import DT, GAMES, HERE, write
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
 NOT_IN_RELEASE = {"0.1.0": {fm.Fleet, fm.Plan, fm.Platformers, fm.RayHits}}
+since_0_2 = pytest.mark.parametrize("folder", [*RELEASES[1:], "now"], indirect=True)
 
 
 @pytest.fixture(scope="module", params=[*RELEASES, "now"])
@@ -149,26 +150,23 @@ def test_platformer(load):
     assert set(heights[60:]) == {0}  # the button was already held, so there is no second jump
 
 
-def test_platformers(load, folder):
-    if fm.Platformers in NOT_IN_RELEASE.get(folder.name, ()):
-        pytest.skip("that release had no batches of heroes")
+@since_0_2
+def test_platformers(load):
     heroes, row = load("platformers")
     assert (heroes.states.tolist(), heroes[0].can_jump, row) == (["jump", "dash"], True, heroes[1])
     heroes.update(1)
     assert heroes.bodies.positions.round(3).tolist() == [[8, 14], [39, 14]]
 
 
-def test_ray_hits(load, folder):
-    if fm.RayHits in NOT_IN_RELEASE.get(folder.name, ()):
-        pytest.skip("that release had no batches of rays")
+@since_0_2
+def test_ray_hits(load):
     [hits] = load("ray_hits")
     assert (hits.hit.tolist(), hits.fractions.tolist()) == ([True, False], [0.5, 1])
     assert (hits.points.tolist(), hits.normals.tolist()) == ([[8, 16], [40, 0]], [[0, -1], [0, 0]])
 
 
-def test_fleet(load, folder):
-    if fm.Fleet in NOT_IN_RELEASE.get(folder.name, ()):
-        pytest.skip("that release had no fleets")
+@since_0_2
+def test_fleet(load):
     robots, plan = load("fleet")
     assert (plan.status, plan.lower_bound) == (fm.Status.FOUND, 6)
     for cells in plan.cells[2:]:
@@ -176,6 +174,86 @@ def test_fleet(load, folder):
         robots.step()
         assert np.array_equal(robots.cells, cells)
     assert robots.cells.tolist() == [[3, 2], [0, 2], [-1, -1]]
+
+
+@since_0_2
+def test_tactics(load):
+    grid, path, area, field, hexes, hex_field = load("tactics")
+    assert (path.cost, path.links) == (8, (3,))
+    assert path == grid.find_path((0, 0), (7, 0))
+    assert (grid.prepared, grid.find_path((0, 0), (0, 1)).cost) == (True, 3.5)
+    assert (grid.find_path((4, 7), (3, 7)).cost, len(grid.find_path((3, 7), (4, 7)))) == (1, 17)
+    assert list(area.path_to((6, 0))) == [(2, 0), (3, 0), (5, 0), (6, 0)]
+    assert (field.distance_at((0, 0)), field.next_cell((5, 1))) == (6, (5, 0))
+    grid.set_link((3, 0), (5, 0), None)
+    field.refresh()
+    assert field.distance_at((0, 6)) == 31
+    assert (hexes.hex, hex_field.distance_at((0, 7))) == ("odd-r", 7)
+    assert hexes.find_path((0, 0), (7, 7)).cost == hex_field.distance_at((0, 0))
+
+
+@since_0_2
+def test_crates(load):
+    world, lift, stack, crate, pusher, hit, grid = load("crates")
+    assert (hit.collider, hit.point, crate.collision_layer) == (crate, (56, 108), 2)
+    assert (pusher.step_height, pusher.max_slope, pusher.touched) == (1, 0.5, crate)
+    lift.move((5, 0))
+    assert stack.positions.tolist() == [[37, 58], [37, 50]]
+    pusher.vx = 100
+    pusher.move_and_slide(1)
+    assert (pusher.x, crate.x) == (78, 86)  # against the one-way face
+    assert grid is world.grid(diagonals="never")
+
+
+@since_0_2
+def test_acrobats(load):
+    dasher, slider, batch = load("acrobats")
+    assert (dasher.state, slider.state, slider.wall_side) == ("dash", "wall_slide", 1)
+    dasher.update(0.25)
+    assert dasher.body.position == pytest.approx((60, 20))
+    slider.update(DT, jump_held=True)
+    assert (slider.jumped, slider.body.vx < 0) == (True, True)
+    batch.update(DT)
+    assert batch.can_jump.tolist() == [False, True]  # the first has used its air jump
+
+
+@since_0_2
+def test_townspeople(load):
+    struck, walking = load("townspeople")
+    assert len(walking.waypoints) > 1
+    for _ in range(120):
+        struck.update(DT)
+        walking.update(DT)
+    assert struck.body.position == pytest.approx((44, 100))
+    assert walking.body.position == pytest.approx((104, 24))
+
+
+@since_0_2
+def test_skirmish(load):
+    army, _ = load("skirmish")
+    assert (army.pass_after, army.teams.sum(), army.held.nonzero()[0].tolist()) == (0.5, 2, [10])
+    for _ in range(900):
+        army.update(DT)
+    assert army.arrived[:10].all()
+    assert army.positions[10].tolist() == [24, 56]
+    assert army.positions[9] == pytest.approx((88, 104), abs=3)
+    assert sorted(army.near((104, 24), 20)) == [*range(7)]
+
+
+@since_0_2
+def test_traffic(load):
+    robots, field = load("traffic")
+    assert (robots._store.detours.routes[0] is not None, field.stale) == (True, True)
+    for _ in range(7):
+        robots.step()
+    assert robots.cells[:5].tolist() == [[0, 5], [0, 3], [1, 3], [2, 3], [5, 7]]
+
+
+@since_0_2
+def test_art(load):
+    level, sprite = load("art")
+    assert level.sprites()[0] == sprite
+    assert (sprite.layer, sprite.source[2:]) == ("Ground", (16, 16))
 
 
 def test_formation(load):
@@ -284,7 +362,7 @@ def test_uniform_grid(load):
     assert grid.find_path((0, 0), (6, 0)).cost == pytest.approx(6 + 4 * 2**0.5)
 
 
-def names_in(folder, games=GAMES):
+def names_in(folder, games):
     names = set()
 
     class Reader(pickle.Unpickler):
@@ -300,7 +378,8 @@ def names_in(folder, games=GAMES):
 
 def test_saves_name_nothing_that_could_move(folder):
     public = {("fastmove", name) for name in fm.__all__}
-    assert names_in(folder) - public == {("builtins", "getattr")}  # which fetches handles
+    games = [game for game in GAMES if (folder / f"{game.__name__}.pickle").exists()]
+    assert names_in(folder, games) - public == {("builtins", "getattr")}  # which fetches handles
 
 
 def test_saves_name_nothing_of_numpy(tmp_path):
@@ -314,9 +393,8 @@ def test_the_games_use_every_public_class(tmp_path):
     used = {name for _, name in names_in(tmp_path, games)}
     used |= {type(part).__name__ for game in GAMES for part in game().values()}
     classes = {name for name in fm.__all__ if isinstance(getattr(fm, name), type)}
-    # A level saves its layers as plain data, and makes its sprites when asked. A snapshot is never
-    # saved.
-    assert classes - used == {"LevelError", "LevelLayer", "Snapshot", "Sprite"}
+    used |= {name for _, name in names_in(tmp_path, [extras.records, extras.level_parts])}
+    assert classes - used == {"Snapshot"}  # which is never saved
 
 
 @pytest.mark.parametrize("game", [*GAMES, extras.platformers, extras.fleet])

@@ -41,8 +41,6 @@ def example(kind):
     """A new object of a class: from its constructor, or else from one of the games."""
     if kind in MAKERS:
         return MAKERS[kind](kind)
-    if kind is fm.Sprite:
-        return extras.cave().sprites()[0]
     games = extras.records, extras.level_parts, extras.ray_hits, extras.fleet, *GAMES
     return next(part for game in games for part in game().values() if type(part) is kind)
 
@@ -301,7 +299,7 @@ PLAYS = {
 
 @each(PLAYS)
 def test_playing_a_shallow_copy_leaves_the_original_alone(kind):
-    games = *GAMES, extras.platformers, extras.fleet
+    games = extras.platformers, extras.fleet, *GAMES
     thing = next(part for game in games for part in game().values() if type(part) is kind)
     before, twin = pickle.dumps(thing), copy.copy(thing)
     PLAYS[kind](twin)

@@ -123,7 +123,129 @@ def level():
     return {"level": cave, "start": start, "ledges": fm.Select(type="ledge")}
 
 
-GAMES = (searches, collision, clock, walker, top_down, platformer, formation, crowd, level)
+def yard(**options):
+    """8 by 8 cells of 16 units, parted by a wall that has a gap at the bottom."""
+    walkable = np.ones((8, 8), bool)
+    walkable[:7, 4] = False
+    return fm.Grid(walkable, cell_size=16, **options)
+
+
+def tactics():
+    grid = yard(diagonals="never")
+    grid.prepare()
+    grid.set_cost((1, 0), 1.5)
+    grid.set_step((0, 0), (0, 1), False)
+    grid.set_step((3, 7), (4, 7), False, both_ways=False)
+    grid.set_link((3, 0), (5, 0), 2.5)
+    hexes = yard(hex="odd-r")
+    return {
+        "grid": grid,
+        "path": grid.find_path((0, 0), (7, 0)),
+        "area": grid.reachable((2, 0), 5),
+        "field": grid.flow_field([(7, 0), (0, 7)], values=[-2, 30], blocked=(6, 1)),
+        "hexes": hexes,
+        "hex_field": hexes.flow_field((7, 7)),
+    }
+
+
+def room():
+    tiles = np.zeros((8, 8), int)
+    tiles[7], tiles[6, 7], tiles[2:7, 0] = 1, 2, 3
+    shapes = {1: fm.SOLID, 2: fm.Slope(0, 1), 3: fm.LADDER}
+    return fm.World(fm.TileLayer(tiles, 16, shapes), bounded=True)
+
+
+def crates():
+    """A stack that rides a lift, and a crate that is being pushed."""
+    world = room()
+    lift = world.add_platform((16, 64, 32, 4))
+    world.add_static((90, 96, 2, 16), fm.Block(0, 0, 1, 1, one_way="left"))
+    stack = world.add_bodies([(32, 60), (32, 52)], 8, pushable=True)
+    crate = world.add_body((50, 108), 8, pushable=True, collision_layer=2)
+    pusher = world.add_body((40, 108), 8, solid=True, step_height=1, max_slope=0.5)
+    stack.move_and_slide(DT, gravity=900)
+    lift.move((0, -2))
+    pusher.vx = 4
+    pusher.move_and_slide(1)
+    return {
+        "world": world,
+        "lift": lift,
+        "stack": stack,
+        "crate": crate,
+        "pusher": pusher,
+        "hit": world.raycast((80, 108), (20, 108)),
+        "grid": world.grid(diagonals="never"),
+    }
+
+
+def acrobats():
+    """In mid-dash, sliding down a wall, and a batch in the air."""
+    world = room()
+    tuning = fm.PlatformerTuning(air_jumps=1, wall_slide_speed=20, wall_jump=(100, 200))
+    dasher, slider = (fm.Platformer(world.add_body((x, 20), 8), tuning) for x in (30, 124))
+    batch = fm.Platformers(world.add_bodies([(40, 60), (60, 60)], 8), tuning)
+    dasher.dash((60, 0), 0.5)
+    dasher.update(0.25)
+    for _ in range(10):
+        slider.update(DT, move=1)
+    batch.update(DT, jump_held=[True, False])
+    return {"dasher": dasher, "slider": slider, "batch": batch}
+
+
+def townspeople():
+    """One is being knocked back, and one is on its way round a solid body."""
+    world = fm.World(fm.TileLayer(np.zeros((8, 8), int), 16, {1: fm.SOLID}), bounded=True)
+    world.add_body((56, 24), 14, solid=True, floating=True)
+    struck, walking = (fm.TopDown(world.add_body((24, y), 8), speed=60) for y in (100, 24))
+    struck.knock_back((80, 0), 0.5)
+    struck.update(0.25)
+    walking.walk_to((104, 24))
+    for _ in range(30):
+        walking.update(DT)
+    return {"struck": struck, "walking": walking}
+
+
+def skirmish():
+    """Agents of two teams with every kind of order, one that is built over, and an unseen edit."""
+    grid = yard()
+    army = fm.Crowd(grid, 12, pass_after=0.5)
+    army.add([(8 + 16 * (n % 3), 8 + 16 * (n // 3)) for n in range(12)], radius=3, speed=60)
+    army.teams[10:] = 1
+    army.send(range(7), (104, 24))
+    army.send([7, 8], (104, 72), layout="line")
+    army.send_each([9], [(88, 104)])
+    army.hold(10)
+    grid.set_walkable((2, 3), False)
+    army.update(0.1)
+    grid.set_walkable((7, 7), False)
+    return {"army": army, "grid": grid}
+
+
+def traffic():
+    """An agent on a detour round held ones, one that follows a field, and an unseen edit."""
+    grid = yard(diagonals="never")
+    grid.set_link((7, 0), (7, 7))
+    robots = fm.Fleet(grid, 6, seed=3)
+    robots.add([(0, 2), (0, 3), (1, 3), (2, 3), (5, 0)])
+    robots.send(0, (0, 5))
+    robots.hold([1, 2, 3])
+    robots.send(4, field := grid.flow_field((5, 7)))
+    for _ in range(3):
+        robots.step()
+    grid.set_walkable((6, 3), False)
+    return {"robots": robots, "field": field}
+
+
+def art():
+    with chdir(HERE.parents[1]):
+        cave = fm.load_level("docs/examples/cave.tmx")
+    return {"level": cave, "sprite": cave.sprites()[0]}
+
+
+GAMES = (
+    *(searches, collision, clock, walker, top_down, platformer, formation, crowd, level),
+    *(tactics, crates, acrobats, townspeople, skirmish, traffic, art),  # since 0.2.0
+)
 
 
 def write(folder, games=GAMES + EXTRAS):
