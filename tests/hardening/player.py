@@ -8,7 +8,9 @@ import inspect
 import io
 import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from random import Random
 
@@ -110,6 +112,15 @@ _USES = {
 }
 
 
+_TIME_PASSING = {*promises.MOVES, "step", "move", "path_to", "path_from"}
+
+
+@cache
+def _calls_for(kind):
+    calls = (call for call in CALLS if call.action != "make" and call.member != "__setstate__")
+    return [call for call in calls if issubclass(kind, CLASSES[call.owner])]
+
+
 def saved_bytes(things):
     """Saved state, as bytes that do not depend on which equal values are the same object."""
     file = io.BytesIO()
@@ -196,9 +207,22 @@ class Player:
             for each in result:
                 self.keep(each)
 
-    def arguments(self, call, options=0.3):
+    def arguments(self, call, options=0.3, only=None):
         names = [*call.required, *(n for n in call.optional if self.random.random() < options)]
-        return {name: self._maker(call, name)() for name in names}
+        return {name: self._maker(call, name)() for name in ([only] if only else names)}
+
+    def use_fully(self, things):
+        """Let time pass for some objects, and then make each of their calls, whatever it raises."""
+        uses = [(call, thing) for thing in things for call in _calls_for(type(thing))]
+        self.random.shuffle(uses)
+        uses.sort(key=lambda use: use[0].member == "remove")
+        moves = [use for use in uses if use[0].member in _TIME_PASSING]
+        with suppress(Exception):
+            moment = fm.snapshot(*(each for each in things if hasattr(each, "_dependencies")))
+            uses.insert(len(uses) // 2, (Call("Snapshot", "call", "restore"), moment))
+        for call, thing in moves * 3 + uses + moves:
+            with suppress(Exception):
+                perform(call, thing, self.arguments(call))
 
     def _maker(self, call, name):
         for key in f"{call.owner}.{call.member}.{name}", f"{call.owner}.{name}":

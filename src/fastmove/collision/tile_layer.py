@@ -309,8 +309,8 @@ class TileLayer(Restorable):
             IndexError: `cell` is outside the layer.
             ValueError: `id` is beyond 2^62 of zero.
         """
-        x, y = checked_cell("cell", cell, self.width, self.height)
-        self._set(x, y, checks.integer("id", id, -MAX_ID, MAX_ID), 0)
+        id = checks.integer("id", id, -MAX_ID, MAX_ID)
+        self._set(*checked_cell("cell", cell, self.width, self.height), id, 0)
 
     def _set(self, x: int, y: int, id: int, flip: int) -> None:
         for listener in self._listeners:

@@ -13,7 +13,7 @@ from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
-from fastmove.crowd import migrations, saving
+from fastmove.crowd import layouts, migrations, saving
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._groups import GroupTable
 from fastmove.crowd._nearest import find_nearest
@@ -202,6 +202,8 @@ class Crowd(Restorable):
             ValueError: If a position is outside the grid, a value is out of range or of the wrong
                 shape, or the agents would exceed `capacity`.
         """
+        radius, speed = checks.array("radius", radius), checks.array("speed", speed)
+        team = checks.array("team", team)
         points = self._on_grid(_points("positions", positions))
         cell_size, teams = np.array(self._grid.cell_size), _teams("team", team, len(points))
         least, most = _RADII[0] * cell_size.max(), _RADII[1] * cell_size.min()
@@ -252,7 +254,8 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent.
         """
-        self._planner.table.cancel(self._living(ids))
+        living = self._living(ids)
+        self._planner.table.cancel(living)
 
     def hold(self, ids: ArrayLike) -> None:
         """Have agents stand until their next order. Nobody pushes or passes them: all go round.
@@ -283,6 +286,7 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `offsets` is out of range or of the wrong shape.
         """
+        offsets = checks.array("offsets", offsets)
         rows = self._rows("ids", ids)
         moves = _points_for("offsets", offsets, len(rows))
         with self._caught_up():
@@ -301,6 +305,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent or is repeated, or a position is outside the grid or
                 of the wrong shape.
         """
+        positions = checks.array("positions", positions)
         rows = self._distinct(ids)
         points = self._on_grid(_points_for("positions", positions, len(rows)))
         with self._caught_up():
@@ -337,14 +342,19 @@ class Crowd(Restorable):
             ValueError: If an id has no agent, a value is out of range, `layout` is an unknown name
                 or has the wrong number of offsets, or `spacing` or `facing` comes without it.
         """
-        living, point = self._living(ids), checks.point("goal", goal)
+        point = checks.point("goal", goal)
+        if not isinstance(layout, str | None):
+            layout = checks.rows("layout", layout, 2, "(x, y)")
+        spacing = None if spacing is None else checks.number("spacing", spacing)
+        heading = None if facing is None else layouts.checked_facing(facing)
+        living = self._living(ids)
         if layout is None and (spacing is not None or facing is not None):
             raise ValueError("spacing and facing need a layout")
         if layout is None:
             self._orders.send_to_goals(living, np.array([point]))
         elif living.size:
             with self._agent_store.nav_map.lock:
-                self._orders.send_in_layout(living, point, layout, spacing, facing)
+                self._orders.send_in_layout(living, point, layout, spacing, heading)
 
     def send_each(self, ids: ArrayLike, goals: ArrayLike) -> None:
         """Send each agent to a goal of its own. This is cheap enough to call in every frame.
@@ -359,6 +369,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent or is repeated, or `goals` is out of range or of the
                 wrong shape.
         """
+        goals = checks.array("goals", goals)
         rows = self._distinct(ids)
         self._planner.table.send_each(rows, _points_for("goals", goals, len(rows)))
 
@@ -374,7 +385,7 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `goals` is empty, out of range or not points.
         """
-        living, points = self._living(ids), _points("goals", goals)
+        points, living = _points("goals", goals), self._living(ids)
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
         self._orders.send_to_goals(living, points)
@@ -414,6 +425,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent, or `within` is negative.
         """
         reach = math.inf if checks.is_infinite(within) else checks.number("within", within, 0)
+        among = checks.array("among", among)
         askers, candidates = self._rows("ids", ids), np.unique(self._rows("among", among))
         return find_nearest(self._arrays["positions"], askers, candidates, reach)
 
@@ -457,6 +469,7 @@ class Crowd(Restorable):
         return np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
 
     def _rows(self, name: str, ids: ArrayLike) -> Ids:
+        """Call this last: reading another argument may run a game's code, and remove agents."""
         rows = checks.indices(name, ids, self._capacity)
         if not self._arrays["active"][rows].all():
             missing = rows[~self._arrays["active"][rows]][0]

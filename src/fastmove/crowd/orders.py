@@ -51,15 +51,12 @@ class Orders:
             name = checks.choice("layout", layout, layouts.NAMES)
             offsets = spacing * layouts.offsets(name, len(ids))
             way = [center[axis] - math.fsum(positions[:, axis]) / len(ids) for axis in (0, 1)]
-            facing = layouts.normalized(*way) if facing is None else facing
+            facing = facing or layouts.checked_facing(layouts.normalized(*way))
         else:
-            offsets = checks.rows("layout", layout, 2, "(x, y)")
-            if len(offsets) != len(ids):
-                raise ValueError(f"layout has {len(offsets)} offsets for {len(ids)} agents")
-            offsets = offsets * (1 if spacing is None else checks.positive("spacing", spacing))
-        turned = (
-            offsets if facing is None else layouts.rotated(offsets, layouts.checked_facing(facing))
-        )
+            if len(layout) != len(ids):
+                raise ValueError(f"layout has {len(layout)} offsets for {len(ids)} agents")
+            offsets = layout * (1 if spacing is None else checks.positive("spacing", spacing))
+        turned = offsets if facing is None else layouts.rotated(offsets, facing)
         order = _hash_of(
             ids, np.array(goal), offsets if aims_itself else turned, np.array(aims_itself)
         )

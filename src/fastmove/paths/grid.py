@@ -238,8 +238,9 @@ class Grid(Restorable):
             TypeError: A cell is not two integers.
             ValueError: A cost is out of range, or their number is wrong.
         """
-        listed = checked_cells("cells", cells, self.width, self.height)
-        self._nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
+        nav_map = self._nav_map  # reading an argument may run code that replaces it
+        listed = checked_cells("cells", cells, nav_map.width, nav_map.height)
+        nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
 
     def set_step(
         self, a: CellsLike, b: CellsLike, open: ArrayLike, *, both_ways: bool = True
@@ -557,7 +558,10 @@ class Grid(Restorable):
             ValueError: An option is out of range.
         """
         shape = self.height, self.width
-        return FlowField(self, flow_field.ask(shape, goals, values, blocked, agent_size))
+        question = flow_field.ask(shape, goals, values, blocked, agent_size)
+        if shape != (self.height, self.width):
+            raise ValueError("the grid changed its size while the arguments were being read")
+        return FlowField(self, question)
 
     def connected(self, a: CellLike, b: CellLike, *, agent_size: int = 1) -> bool:
         """Test for a path without finding one.
