@@ -8,7 +8,7 @@ from fastmove._base.state import Call, State
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision.motion._platforms import move_platform
 from fastmove.collision.registry import Owner, Registry
-from fastmove.collision.shapes import ONE_WAY, Shape
+from fastmove.collision.shapes import ONE_WAY, Shape, checked_shape
 
 
 class _Collider(Restorable):
@@ -86,10 +86,8 @@ class _Collider(Restorable):
     @classmethod
     def _register_saved(cls, world: Owner, saved: State) -> None:
         rect = checks.bounded_rect("a saved rect", saved["rect"])
-        collider = object.__new__(cls)
-        _Collider.__init__(
-            collider, world, saved["serial"], rect, saved["shape"], saved["collision_layer"]
-        )
+        shape, collider = checked_shape("a saved shape", saved["shape"]), object.__new__(cls)
+        _Collider.__init__(collider, world, saved["serial"], rect, shape, saved["collision_layer"])
         collider._previous_rect = saved["previous_rect"]
         collider._register()
 
@@ -154,8 +152,8 @@ class Platform(_Collider):
             TypeError: `offset` is not a pair of numbers.
             ValueError: The platform would end beyond 2^24 of zero, or has been removed.
         """
-        registry, (x, y, width, height) = self._live_registry(), self._rect
         dx, dy = checks.point("offset", offset)
+        registry, (x, y, width, height) = self._live_registry(), self._rect
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
         registry.record_collider(self._serial)
         moved = move_platform(registry.bodies, self._serial, dx, dy)

@@ -43,6 +43,17 @@ def save_bodies(table: BodyTable, serial: int) -> state.State | None:
     return saved if table.find(serial) else None
 
 
+def check_serials(world: state.State) -> None:
+    """The kernels find a saved world's parts by these numbers, so no two may share one."""
+    end = checks.integer("the next serial", world["next_serial"], len(world["layers"]), 2**62)
+    serials = [
+        checks.integer("a saved serial", each["serial"], len(world["layers"]), end - 1)
+        for each in (*world["colliders"], *world["bodies"])
+    ]
+    if len(set(serials)) < len(serials):
+        raise ValueError("the saved World is damaged: two of its parts share a serial")
+
+
 def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     """Add what `save_bodies` gave to a table, and return the store that it went into."""
     positions = state.unpacked(saved["positions"])
@@ -62,6 +73,8 @@ def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     halves = np.hstack([states["half"], states["core"]])
     if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
         raise ValueError("the saved World is damaged: it has a body of no possible size")
+    if np.isnan(states["squeeze_speed"]).any():
+        raise ValueError("the saved World is damaged: it has a body of no possible squeeze speed")
     options = store.option_array[rows]
     for name in _OPTIONS:
         options[name] = state.unpacked(saved[name])

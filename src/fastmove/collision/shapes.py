@@ -160,6 +160,9 @@ def checked_shape(name: str, value: Any) -> Shape:
             f"{name} must be fm.SOLID, fm.ONE_WAY, fm.LADDER, a Slope or a Block, "
             f"not {checks.show(value)}"
         )
+    left, top, right, bottom, cut_y, *_ = value.outline()
+    if not (0 <= left <= right <= 1 and 0 <= top <= cut_y <= bottom <= 1):  # from a damaged save
+        raise ValueError(f"{name} reaches outside its tile: {checks.show(value)}")
     return value
 
 

@@ -500,6 +500,7 @@ class World(Restorable):
     def _load(self, fields: state.State) -> None:
         World.__init__(self, fields["layers"], bounded=fields["bounded"])
         registry = self._registry
+        saving.check_serials(fields)
         for saved in fields["colliders"]:
             saved["class"]._register_saved(self, saved)
         for saved in fields["bodies"]:

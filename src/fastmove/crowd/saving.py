@@ -6,14 +6,17 @@ The caller holds the grid's lock.
 import numpy as np
 
 from fastmove._base import state
-from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
+from fastmove._base.types import FloatArray
 from fastmove.crowd._field import Field
 from fastmove.crowd._groups import Subgroup
 from fastmove.crowd._planner import Planner
 from fastmove.crowd.orders import NO_SUBGROUP
 from fastmove.paths.map._bitgrid import BitGrid
+from fastmove.paths.map._cells import checked_cells
 
 _CELL_BYTES = 8
+_FARTHEST = 2.0**64  # world units; a layout's slots may lie far off the map
 _WRITABLE = "speeds", "teams"  # a game may write to any row of these
 
 
@@ -30,6 +33,7 @@ def load(planner: Planner, saved: state.State) -> None:
         array[: saved["end"]] = state.unpacked(saved["agents"][name])
     store.set_end(len(store.arrays["active"][: saved["end"]]))
     _check_references(planner, saved)
+    _check_numbers(planner)
     _load_plans(planner, saved, shares=False)
 
 
@@ -122,6 +126,7 @@ def _load_subgroups(planner: Planner, saved: state.State, shares: bool) -> None:
 def _check_references(planner: Planner, saved: state.State) -> None:
     """The kernels index by these numbers unchecked."""
     arrays, end, routes = planner.store.arrays, planner.store.end, saved["routes"]
+    nav_map = planner.store.nav_map
     live = {number: each for number, each in enumerate(saved["subgroups"]) if each}
     _require(
         set(arrays["subgroup"][:end].tolist()) <= {NO_SUBGROUP, *live},
@@ -133,17 +138,44 @@ def _check_references(planner: Planner, saved: state.State) -> None:
         "its groups are misnumbered",
     )
     for each in live.values():
-        goals = np.frombuffer(each["goals"])
+        goals, (width, height) = np.frombuffer(each["goals"]), each["size"]
+        has_size = 0 < width <= nav_map.width + 1 and 0 < height <= nav_map.height + 1
         _require(
-            goals.size > 0 and goals.size % 2 == 0 and min(each["size"]) > 0,
+            goals.size > 0 and goals.size % 2 == 0 and has_size,
             "a group has no goal or no size",
         )
         _require((abs(goals) <= MAX_COORDINATE).all(), "a goal is out of range")
     _require(
         len(routes) == end and all(type(route) is bytes for route in routes), "a route is missing"
     )
-    _require((arrays["corner"] >= 0).all(), "an agent is off its route")
+    _require(
+        ((arrays["corner"] >= 0) & (arrays["corner"] <= MAX_CELLS)).all()
+        and _is_in_range(np.frombuffer(b"".join(routes))),
+        "an agent is off its route",
+    )
+    ids = [id for ids, _ in saved["burials"] for id in ids]
+    _require(all(0 <= id < end for id in ids), "a missing agent is in a wall")
     _require(len(saved["obstacles"]) % _CELL_BYTES == 0, "an obstacle is cut short")
+    edits = saved["edits"]
+    for cells in np.frombuffer(saved["obstacles"], np.int32), edits and state.unpacked(edits):
+        if cells is not None:
+            checked_cells("a saved cell", cells.reshape(-1, 2), nav_map.width, nav_map.height)
+
+
+def _check_numbers(planner: Planner) -> None:
+    """The kernels turn these into cells, and into counts of steps."""
+    store = planner.store
+    agents = {name: array[: store.end] for name, array in store.arrays.items()}
+    for name, array in agents.items():
+        if array.ndim == 2 and name != "velocities":
+            _require(_is_in_range(array), f"an agent's {name} is out of range")
+    _require(np.isfinite(agents["velocities"]).all(), "a velocity is not finite")
+    radii = agents["radii"][agents["active"]]
+    _require((radii > 0).all() and _is_in_range(radii), "an agent has no possible radius")
+
+
+def _is_in_range(coordinates: FloatArray) -> bool:
+    return bool((abs(coordinates) <= _FARTHEST).all())
 
 
 def _require(condition: object, fault: str) -> None:

@@ -184,6 +184,8 @@ class Area(state.Saved):
         while rows[-1]:
             x, y = self._parents[rows[-1]].tolist()
             rows.append(self._rows[x, y])
+            if len(rows) > len(self):
+                raise ValueError("this Area is damaged: its steps do not lead back to its start")
         hops = {number for number, each in enumerate(reversed(rows)) if each in self._hops}
         return path_through(self._cells[rows[::-1]], self._costs[row], hops)
 

@@ -1,0 +1,184 @@
+"""Whichever field of a save is damaged, loading it and playing on raises or carries on.
+
+FASTMOVE_TRIALS sets how many of the damaged saves to try, and FASTMOVE_SEED gives others.
+"""
+
+import io
+import math
+import pickle
+import warnings
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+from random import Random
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from fastmove._base.state import packed, unpacked
+from tests.hardening.arguments import write_files
+from tests.hardening.isolation import SEED, failures, needs_fork, sample
+from tests.hardening.player import Player
+from tests.saves import extras
+from tests.saves.write import GAMES, crates, skirmish
+
+SAVED = (*GAMES, extras.platformers, extras.ray_hits, extras.fleet, extras.level_parts)
+WHOLE = 0, -1, 2, 99, 40_000, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)
+REAL = 0.0, -1.0, 1e-300, 1e7, 1e15, 1e300, -1e300, math.inf, math.nan
+OTHER_TYPES = None, "text"
+
+
+def is_packed(value):
+    return type(value) is tuple and [*map(type, value)] == [str, tuple, bytes]
+
+
+def damaged_arrays(array, random):
+    yield from (array[:0], array[None], array.T, array[..., :1], array[1:])
+    yield from (np.roll(array, 1), np.concatenate([array, array]))
+    yield from (array.astype(kind) for kind in (">i8", "f4") if array.dtype.kind != "U")
+    for value in {"f": REAL, "b": (0, 1)}.get(array.dtype.kind, WHOLE) if array.size else ():
+        changed, place = array.copy(), random.choice([np.s_[:], random.randrange(array.size)])
+        changed.flat[place] = np.array(value).astype(array.dtype)
+        yield changed
+
+
+def replacements(value, random):
+    """What might stand in the place of one value."""
+    yield from OTHER_TYPES
+    if is_packed(value):
+        yield from map(packed, damaged_arrays(unpacked(value), random))
+    elif type(value) is bytes:
+        yield from (b"", value[1:], value * 2)
+        for kind in "u1", "i4", "f8":
+            if len(value) % np.dtype(kind).itemsize == 0:
+                arrays = damaged_arrays(np.frombuffer(value, kind), random)
+                yield from (each.tobytes() for each in arrays)
+    elif type(value) is bool:
+        yield not value
+    elif type(value) is int:
+        yield from (*WHOLE, value - 1, value + 1, 0.5, math.nan)
+    elif type(value) is float:
+        yield from (*REAL, -value)
+    elif type(value) in (list, tuple):
+        yield from (value[:0], value[1:], value[:-1], value[::-1], value * 2)
+    elif type(value) is dict:
+        yield from ({key: value[key] for key in value if key != lost} for lost in value)
+    elif isinstance(value, fm.Grid):
+        yield from (fm.Grid([[True]]), fm.Grid(np.ones((50, 50), bool)))
+    elif isinstance(value, fm.Bodies):
+        yield from (fm.World().add_bodies(np.zeros((count, 2)), 1) for count in (0, 9))
+
+
+def places_in(value, path=()):
+    """Each value in some plain data, with the keys that lead to it."""
+    if type(value) in (dict, list, tuple) and not is_packed(value):
+        for key in value if type(value) is dict else range(len(value)):
+            yield (*path, key), value[key]
+            yield from places_in(value[key], (*path, key))
+
+
+def replaced(value, path, new):
+    if not path:
+        return new
+    changed = dict(value) if type(value) is dict else list(value)
+    changed[path[0]] = replaced(value[path[0]], path[1:], new)
+    return type(value)(changed)
+
+
+class Saver(pickle.Pickler):
+    """Notes the recipe of each of fastmove's objects, and may change a value in one of them."""
+
+    def __init__(self, game, number=None, path=(), new=None):
+        super().__init__(file := io.BytesIO(), 4)
+        self.recipes, self.damage = [], (number, path, new)
+        self.dump(game)
+        self.save = file.getvalue()
+
+    def reducer_override(self, thing):
+        if not type(thing).__module__.startswith("fastmove"):
+            return NotImplemented
+        recipe, (number, path, new) = thing.__reduce_ex__(4), self.damage
+        self.recipes.append((type(thing), recipe))
+        return replaced(recipe, path, new) if len(self.recipes) - 1 == number else recipe
+
+
+class Damage:
+    def __init__(self, game, kind, *change):
+        self.game, self.kind, self.change = game, kind, change
+
+    def __repr__(self):
+        _, path, new = self.change
+        shown = unpacked(new).tolist() if is_packed(new) else new
+        return f"{self.kind.__name__} in {[*self.game]}, with {path} = {shown!r:.200}"
+
+
+def damages():
+    """A field that several objects have is damaged in one of them."""
+    random, fields = Random(SEED), defaultdict(list)
+    for game in (make() for make in SAVED):
+        for number, (kind, recipe) in enumerate(Saver(game).recipes):
+            for path, value in places_in(recipe):
+                if path[0] in (1, 2):  # its arguments and its state
+                    names = tuple(key if type(key) is str else 0 for key in path)
+                    fields[kind, names, type(value)].append((game, number, path, value))
+    for (kind, *_), places in fields.items():
+        game, number, path, value = random.choice(places)
+        for new in replacements(value, random):
+            yield Damage(game, kind, number, path, new)
+
+
+def play_on(player, damage):
+    player.random.seed(f"{SEED} {damage}")
+    with warnings.catch_warnings(action="ignore"), suppress(Exception):
+        parts = pickle.loads(Saver(damage.game, *damage.change).save).values()
+        player.use_fully(parts)
+
+
+@needs_fork
+def test_no_damage_crashes_or_hangs(tmp_path):
+    write_files(tmp_path)
+    with np.errstate(all="ignore"):
+        trials = list(damages())
+    classes = {each for name in fm.__all__ if isinstance(each := getattr(fm, name), type)}
+    assert classes - {each.kind for each in trials} == {fm.Snapshot, fm.LevelError}
+    player = Player(SEED, tmp_path, checked=False)
+    assert failures(partial(play_on, player), sample(trials, 500)) == []
+
+
+def load_damaged(thing, key, new):
+    [(_, recipe), *_] = Saver(thing).recipes
+    path = next(path for path, _ in places_in(recipe) if path[-len(key) :] == key)
+    return pickle.loads(Saver(thing, 0, path, new).save)
+
+
+def test_an_area_whose_parents_go_round_in_a_circle_is_refused():
+    area = fm.Grid([[True] * 3]).reachable((0, 0), 9)
+    parents = packed(np.array([(0, 0), (2, 0), (1, 0)], np.int32))
+    with pytest.raises(ValueError, match="damaged"):
+        load_damaged(area, ("parents",), parents).path_to((2, 0))
+
+
+@pytest.mark.parametrize(
+    ("key", "new"),
+    [
+        (("size",), (2,)),
+        (("positions",), packed(np.full((12, 2), np.nan))),
+        (("obstacles",), np.int32([8, -9]).tobytes()),
+        (("edits",), packed(np.int32([[99, 0]]))),
+    ],
+)
+def test_a_damaged_crowd_is_refused(key, new):
+    with pytest.raises((ValueError, IndexError)):
+        load_damaged(skirmish()["army"], key, new)
+
+
+def test_a_shape_that_reaches_outside_its_tile_is_refused():
+    block = load_damaged(fm.Block(0, 0, 1, 1), ("x",), 1e300)
+    with pytest.raises(ValueError, match="outside its tile"):
+        fm.World().add_static((0, 0, 8, 8), block)
+
+
+def test_parts_of_a_world_that_share_a_serial_are_refused():
+    with pytest.raises(ValueError, match="share a serial"):
+        load_damaged(crates()["world"], ("bodies", 0, "serial"), 1)
