@@ -138,7 +138,7 @@ def test_a_click_selects_a_unit_of_the_paused_army(app):
     [
         ("adventure", "shore", (372, 262), (240, 262)),
         ("adventure", "hall", (320, 250), (220, 250)),
-        ("overworld", None, (232, 278), (264, 230)),
+        ("overworld", None, (232, 285), (264, 230)),
     ],
     ids=["pine", "pillar", "tree"],
 )
