@@ -83,7 +83,7 @@ def test_the_chaser_finds_its_way_round_and_takes_back_the_key(play):
 
 def test_a_hero_who_stands_still_across_the_river_loses(play):
     while not play.game.over and play.clock.time < 60:
-        run(play, 1)
+        play.advance(5 / 60)
     assert play.game.hearts == 0
     assert not play.game.won
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -16,9 +17,10 @@ DEMO = Path(__file__).parents[2] / "demo"
 @pytest.mark.parametrize("name", BLURBS)
 def test_the_script_wins(name):
     play = Play(name, autoplay=True)
+    frames = cycle([1 / 144, 1 / 60, 1 / 15])  # of no step, of one, and of several
     assert not play.game.won
     while not play.game.won and play.clock.time < 150:
-        play.advance(1 / 144)  # so that some frames have a step, and some have none
+        play.advance(next(frames))
     assert play.game.won
     assert min(play.step_seconds) > 0
 

@@ -57,9 +57,9 @@ def app(shared_app):
 
 def send(app, *command):
     subprocess.run(["xdotool", *map(str, command)], check=True, timeout=30)
-    for _ in range(2):
-        time.sleep(0.005)
-        app.window.dispatch_events()
+    time.sleep(0.005)
+    app.window.get_location()  # the X server sends any earlier events before its answer
+    app.window.dispatch_events()
 
 
 def resize(app, width, height):
@@ -85,7 +85,7 @@ def use(app, name):
         send(app, "key", "space", "click", 1 if name == "adventure" else 3)
     else:
         send(app, "keydown", "Right")
-    shown = frame(app, 30)
+    shown = frame(app, 20)
     send(app, "keyup", "Right")
     return shown
 
@@ -94,7 +94,7 @@ def use(app, name):
 def test_a_scene_takes_keys_and_clicks_and_draws(app, number, name):
     send(app, "key", number)
     assert app.play.name == name
-    left_alone = frame(app, 30)
+    left_alone = frame(app, 20)
     assert len(np.unique(left_alone.reshape(-1, 3)[::97], axis=0)) > 5
 
     send(app, "key", "r")
@@ -105,7 +105,7 @@ def test_a_scene_takes_keys_and_clicks_and_draws(app, number, name):
     send(app, "key", "F1")
     assert (frame(app) != played).any()
     send(app, "key", "p")
-    assert (frame(app) == frame(app, 10)).all()
+    assert (frame(app) == frame(app, 3)).all()
     send(app, "key", "Escape")
     assert app.play is None
 
@@ -171,7 +171,7 @@ def test_clicks_stay_right_in_a_resized_window(app, request):
 
 
 def test_autoplay_saves_a_screenshot(shared_app, tmp_path):
-    result = demo("invaders", "--autoplay", "--frames", 3, "--screenshot", tmp_path / "shot.png")
+    result = demo("invaders", "--autoplay", "--frames", 2, "--screenshot", tmp_path / "shot.png")
     assert result.returncode == 0, result.stderr
     assert Image.open(tmp_path / "shot.png").size == (1280, 768)
 

@@ -17,6 +17,7 @@ def danger(game: Game, direction: int) -> int:
     return sum(
         int(np.sum((abs(x - bomb.x) < 20) & (abs(bomb.y + bomb.vy * SOON - CANNON_Y) < 14)))
         for bomb in game.bombs
+        if bomb.y + bomb.vy * SOON[-1] > CANNON_Y - 14
     )
 
 
