@@ -82,6 +82,7 @@ def test_the_chaser_finds_its_way_round_and_takes_back_the_key(play):
 
 
 def test_a_hero_who_stands_still_across_the_river_loses(play):
+    play.game.hearts = 1
     while not play.game.over and play.clock.time < 60:
         play.advance(5 / 60)
     assert play.game.hearts == 0

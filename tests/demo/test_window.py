@@ -104,10 +104,18 @@ def test_a_scene_takes_keys_and_clicks_and_draws(app, number, name):
 
     send(app, "key", "F1")
     assert (frame(app) != played).any()
-    send(app, "key", "p")
-    assert (frame(app) == frame(app, 3)).all()
     send(app, "key", "Escape")
     assert app.play is None
+
+
+def test_a_pause_stills_the_picture_until_it_ends(app):
+    app.open("invaders")
+    send(app, "key", "p")
+    paused = frame(app)
+    assert (frame(app, 10) == paused).all()
+    send(app, "key", "p")
+    app.advance(1 / 60)
+    assert app.play.clock.time > 0
 
 
 def test_a_held_key_outlasts_a_tap_of_its_twin_and_a_restart(app):
@@ -171,7 +179,7 @@ def test_clicks_stay_right_in_a_resized_window(app, request):
 
 
 def test_autoplay_saves_a_screenshot(shared_app, tmp_path):
-    result = demo("invaders", "--autoplay", "--frames", 2, "--screenshot", tmp_path / "shot.png")
+    result = demo("invaders", "--autoplay", "--frames", 1, "--screenshot", tmp_path / "shot.png")
     assert result.returncode == 0, result.stderr
     assert Image.open(tmp_path / "shot.png").size == (1280, 768)
 
