@@ -17,8 +17,8 @@ from fastmove.drawing.overlays import draw
 from fastmove.paths.grid import Grid
 from fastmove.paths.picture import COLORS, GROUND, pixels_per_cell
 
-_TARGET_SIDE = 640  # pixels, which is exceeded to give a cell the next size
-_CLEAR_ZOOM = 5  # pixels to a cell
+_TARGET_SIDE = 640  # pixels, unless that leaves a cell smaller than _CLEAR_ZOOM
+_CLEAR_ZOOM = 5  # pixels to a cell, at which agents are easy to tell apart
 _MIN_DISC = 2  # pixels across
 _MIN_ROUND_DISC = 5  # pixels across: a smaller one is a square
 _MAP_COLORS = 16
@@ -57,9 +57,9 @@ def as_gif(
             places = before + (after - before) * (moment % 1)
             corners = np.minimum(np.rint(places * zoom), (width - diameter, height - diameter))
             left, top = corners.astype(np.intp).T[:, :, None]
-            looks = colors + len(COLORS) * (places == goals).all(axis=1)
+            styles = colors + len(COLORS) * (places == goals).all(axis=1)
             pixels = np.array(ground)
-            pixels[top + down, left + across] = _MAP_COLORS + _SHADES * looks[:, None] + shades
+            pixels[top + down, left + across] = _MAP_COLORS + _SHADES * styles[:, None] + shades
             frame = Image.fromarray(pixels)
             frame.putpalette(palette)
             yield frame

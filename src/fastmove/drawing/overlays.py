@@ -11,7 +11,8 @@ from fastmove._base.geometry import between, length, times
 from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.collision.world import World
 from fastmove.crowd.crowd import Crowd
-from fastmove.drawing.fleets import draw_fleet, draw_plan
+from fastmove.drawing.agents import draw_crowd, draw_fleet, draw_plan
+from fastmove.drawing.placing import cell_centers, placed_points
 from fastmove.drawing.worlds import draw_world
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
@@ -22,9 +23,9 @@ from fastmove.paths.grid import Grid
 from fastmove.paths.picture import COLORS, Color, GridCanvas
 from fastmove.paths.results import Area, Route
 
-_MARK_CORNERS = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))  # in an agent's radii
 _ARROW_SPACING = 20  # pixels, at least
 _MASK_OPACITY = 110  # of 255
+_TINT_OPACITY, _TINT_FADE = 150, 115  # of 255: at the cheapest cell, and lost by the costliest
 
 
 def draw(
@@ -79,9 +80,9 @@ def draw(
             _check_inside(grid, "path", thing.corners)
             _draw_path(canvas, thing, color)
         elif isinstance(thing, Route) and thing:
-            canvas.path_line(_placed(canvas, grid, thing.points).tolist(), color)
+            canvas.path_line(placed_points(canvas, grid, thing.points).tolist(), color)
         elif isinstance(thing, Crowd):
-            _draw_agents(canvas, grid, thing)
+            draw_crowd(canvas, grid, thing)
         elif isinstance(thing, Fleet):
             _check_inside(grid, "fleet", thing.cells)
             draw_fleet(canvas, thing)
@@ -91,14 +92,9 @@ def draw(
     return canvas.finished()
 
 
-def _placed(canvas: GridCanvas, grid: Grid, points: FloatArray) -> FloatArray:
-    """Points in world units, on the canvas."""
-    return (points - grid.origin) / grid.cell_size * canvas.frame.cell_size
-
-
 def _draw_path(canvas: GridCanvas, path: Path, color: Color) -> None:
     walks = [
-        _turns(np.array([canvas.frame.center_of(cell) for cell in cells.tolist()])).tolist()
+        _bends(cell_centers(canvas, cells)).tolist()
         for cells in np.split(path.cells, [index + 1 for index in path.links])
     ]
     for walk in walks:
@@ -108,26 +104,11 @@ def _draw_path(canvas: GridCanvas, path: Path, color: Color) -> None:
     canvas.path_ends(walks[0][0], walks[-1][-1], color)
 
 
-def _turns(points: FloatArray) -> FloatArray:
+def _bends(points: FloatArray) -> FloatArray:
     """The ends of a line of equal steps, and the points where it bends."""
     keep = np.ones(len(points), dtype=bool)
     keep[1:-1] = ~np.isclose(np.diff(points, 2, axis=0), 0).all(axis=1)
     return points[keep]
-
-
-def _draw_agents(canvas: GridCanvas, grid: Grid, crowd: Crowd) -> None:
-    ids = np.flatnonzero(crowd.active)
-    centers = _placed(canvas, grid, crowd.positions[ids])
-    radii = crowd.radii[ids, None] / grid.cell_size
-    for team, center, radius in zip(crowd.teams[ids], centers, radii, strict=True):
-        canvas.ellipse(center, radius, COLORS[team % len(COLORS)])
-    # Marks come last, so that no disc hides one.
-    squares = centers[:, None] + radii[:, None] * _MARK_CORNERS
-    for square in squares[crowd.held[ids]].tolist():
-        canvas.polygon(square, picture.WALL)
-    for square in squares[crowd.stuck[ids]].tolist():
-        canvas.line(square[::2], picture.GROUND, thin=True)
-        canvas.line(square[1::2], picture.GROUND, thin=True)
 
 
 def _check_inside(grid: Grid, kind: str, cells: IntArray) -> None:
@@ -151,7 +132,7 @@ def _tint(grid: Grid, thing: Area | FlowField) -> Image.Image:
     reached = np.isfinite(costs)
     opacity = np.zeros(costs.shape, dtype=np.uint8)
     excess = costs[reached] - costs.min()  # a field with starting values may go below zero
-    opacity[reached] = 150 - 115 * excess / (excess.max(initial=0) or 1)
+    opacity[reached] = _TINT_OPACITY - _TINT_FADE * excess / (excess.max(initial=0) or 1)
     return Image.fromarray(opacity)
 
 

@@ -17,6 +17,7 @@ from fastmove.paths.picture import COLORS, Canvas, Color
 from fastmove.paths.results import Route
 
 _SHAPE_COLORS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
+_ONE_WAY = 1  # its kind, as `outlines_in` numbers them
 _PLATFORM_COLOR = (150, 82, 204)
 _SOLID_BODY_FILL = (238, 160, 163)
 _TOOTH_HEIGHT, _TOOTH_SPACING = 9, 16  # pixels
@@ -34,7 +35,7 @@ def draw_world(world: World, routes: Sequence[object]) -> Image.Image:
 
     for corners, kind, moving in outlines_in(world._registry.scene, *extent):
         points, color = placed(corners), _PLATFORM_COLOR if moving else _SHAPE_COLORS[kind]
-        if kind == 1:  # only one face is there
+        if kind == _ONE_WAY:  # only one face is there
             _draw_face(canvas, points[0], points[1], color)
         else:
             canvas.polygon(points, color)

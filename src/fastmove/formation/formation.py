@@ -235,12 +235,9 @@ class Formation(Restorable):
         restored.kill(dead)
         restored._march.position_array[dead] = state.unpacked(fields["dead_positions"])
         restored._march.resume(fields["progress"])
-        restored._remainder = checks.number("remainder", fields["remainder"], -1, 1)
-        self._march, self._settings, self._remainder = (
-            restored._march,
-            restored._settings,
-            restored._remainder,
-        )
+        remainder = checks.number("remainder", fields["remainder"], -1, 1)
+        self._march, self._settings = restored._march, restored._settings
+        self._remainder = remainder
 
     def _capture(self) -> Any:
         return self._march, self._settings, self._remainder, self._march.capture()

@@ -1,24 +1,42 @@
-"""The overlays of a fleet and of a plan. An agent's colour comes from its id, alike in both."""
+"""The overlays of agents: a crowd coloured by team, and a fleet or a plan coloured by id."""
 
 import numpy as np
 
-from fastmove._base.types import FloatArray, IntArray
+from fastmove.crowd.crowd import Crowd
+from fastmove.drawing.placing import cell_centers, placed_points
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
 from fastmove.paths.grid import Grid
 from fastmove.paths.picture import COLORS, GROUND, WALL, GridCanvas
 
 _AGENT_RADIUS, _END_RADIUS, _RING_HOLE = 0.42, 0.26, 0.14  # cells
-_HELD_MARK = 0.2 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_CROWD_MARK = 0.5 * _SQUARE  # in an agent's radii
+_FLEET_MARK = 0.2 * _SQUARE  # cells
 _LANE_WIDTH = 0.11  # cells: each colour runs beside the others, so that shared ways all show
+
+
+def draw_crowd(canvas: GridCanvas, grid: Grid, crowd: Crowd) -> None:
+    ids = np.flatnonzero(crowd.active)
+    centers = placed_points(canvas, grid, crowd.positions[ids])
+    radii = crowd.radii[ids, None] / grid.cell_size
+    for team, center, radius in zip(crowd.teams[ids], centers, radii, strict=True):
+        canvas.ellipse(center, radius, COLORS[team % len(COLORS)])
+    # Marks come last, so that no disc hides one.
+    squares = centers[:, None] + radii[:, None] * _CROWD_MARK
+    for square in squares[crowd.held[ids]].tolist():
+        canvas.polygon(square, WALL)
+    for square in squares[crowd.stuck[ids]].tolist():
+        canvas.line(square[::2], GROUND, thin=True)
+        canvas.line(square[1::2], GROUND, thin=True)
 
 
 def draw_fleet(canvas: GridCanvas, fleet: Fleet) -> None:
     ids = np.flatnonzero(fleet.active)
-    centers = _centers(canvas, fleet.cells[ids])
+    centers = cell_centers(canvas, fleet.cells[ids])
     for id, center in zip(ids, centers, strict=True):
         canvas.ellipse(center, (_AGENT_RADIUS, _AGENT_RADIUS), COLORS[id % len(COLORS)])
-    for square in (centers[fleet.held[ids], None] + _HELD_MARK).tolist():
+    for square in (centers[fleet.held[ids], None] + _FLEET_MARK).tolist():
         canvas.polygon(square, WALL)
 
 
@@ -27,7 +45,7 @@ def draw_plan(canvas: GridCanvas, grid: Grid, plan: Plan) -> None:
     for id in np.flatnonzero(plan.cells[0, :, 0] >= 0):
         cells, color = plan.cells[:, id], COLORS[id % len(COLORS)]
         cells = cells[np.append(True, np.diff(cells, axis=0).any(axis=1))]  # without its waits
-        centers = _centers(canvas, cells)
+        centers = cell_centers(canvas, cells)
         points = (centers + _LANE_WIDTH * (id % len(COLORS) - len(COLORS) // 2)).tolist()
         start = 0
         for end in range(1, len(cells) if links else 0):
@@ -43,7 +61,3 @@ def draw_plan(canvas: GridCanvas, grid: Grid, plan: Plan) -> None:
         canvas.ellipse(first, (_RING_HOLE, _RING_HOLE), GROUND)
     for _, last, color in ends:
         canvas.ellipse(last, (_END_RADIUS, _END_RADIUS), color)
-
-
-def _centers(canvas: GridCanvas, cells: IntArray) -> FloatArray:
-    return np.array([canvas.frame.center_of(cell) for cell in cells.tolist()]).reshape(-1, 2)
