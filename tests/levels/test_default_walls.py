@@ -17,8 +17,11 @@ def int_grid(name, values, *ids):
     return tiles(name, *ids, kind="intgrid", info=info)
 
 
-def boxes(name, *rects):
-    things = (fm.levels.LevelObject(id=id, rect=rect) for id, rect in enumerate(rects, 1))
+def boxes(name, *rects, types=None):
+    things = (
+        fm.levels.LevelObject(id=id, rect=rect, type=types[id - 1] if types else "")
+        for id, rect in enumerate(rects, 1)
+    )
     return fm.levels.LevelLayer(name=name, own_name=name, kind="objects", objects=tuple(things))
 
 
@@ -40,6 +43,7 @@ def suggestion(level):
 
 
 FLOOR = tiles("ground", 1, 2, 1, 1)
+PROPS = boxes("Props", (1, 0, 1, 1), (2, 0, 1, 1), (3, 0, 1, 1), types=["Rock", "Fence", "Coin"])
 SOLID = {1: TileInfo(properties={"Solid": "True"}), 2: TileInfo(properties={"Solid": "False"})}
 
 
@@ -51,6 +55,9 @@ SOLID = {1: TileInfo(properties={"Solid": "True"}), 2: TileInfo(properties={"Sol
         ([tiles("walls", 1, 2, 0, 0), tiles("TreesBlocking", 0, 0, 0, 9)], "##.#"),
         ([tiles("non_blocking", 1, 0, 0, 0), tiles("Platforms", 0, 1, 0, 0)], ".#.."),
         ([boxes("Moving Platforms", (0, 0, 1, 1)), tiles("Platforms", 0, 1, 0, 0)], ".#.."),
+        ([tiles("collision", 1, 0, 0, 0), boxes("Walls", (2, 0, 1, 1))], "#.#."),
+        ([tiles("Rocks", 1, 0, 0, 0), boxes("Platforms", (2, 0, 1, 1))], "#.#."),
+        ([tiles("Collision map", 1, 0, 0, 0), PROPS], "###."),
         ([FLOOR], "...."),
         ([boxes("Ground", (0, 0, 4, 1))], "...."),
         ([tiles("Blocking A", 1, 1, 1, 0), tiles("Blocking B", 0, 0, 0, 1)], "###."),
@@ -89,6 +96,12 @@ def test_text_that_says_false_is_not_true(false, wanted):
     info = {1: TileInfo(properties={"solid": "True"}), 2: TileInfo(properties={"solid": false})}
     ground = level(tiles("Ground", 1, 2, 0, 0, info=info))
     assert walls(ground, fm.Select(property=wanted)) == "#..."
+
+
+@pytest.mark.parametrize("method", ["world", "grid"])
+def test_the_suggestion_names_the_method_that_was_called(method):
+    with pytest.raises(fm.LevelError, match=rf"level\.{method}\(solid='Rock'\)$"):
+        getattr(level(tiles("Rock", 1, 0, 0, 0)), method)()
 
 
 def test_a_hexagonal_level_is_told_to_make_a_grid():

@@ -1,7 +1,9 @@
 """From a level to a world or a grid."""
 
+import io
 import json
 import pickle
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -189,10 +191,48 @@ def test_the_command_line_takes_levels_tables_and_text(level, capsys):
     assert capsys.readouterr().out.splitlines() == [
         "Size: 4x1 tiles of 16x16",
         "Layer 'Ground': 4 tiles: id 1 x3, id 2 x1",
-        "Walls: not plain. No layer looks like walls. Choose some tiles with fm.Select(ids=...), "
-        "or go without, for example with level.world(solid=[]), "
-        "or with --solid",
+        "Walls: not plain. No layer looks like walls. Use --solid LAYER:IDS, "
+        "or go without with --solid ''",
     ]
+
+
+@pytest.mark.parametrize(
+    ("layers", "options", "code"),
+    [
+        (
+            {"Stone walls": [0, 0, 1, 0], "Rocks": [0, 0, 0, 3]},
+            "--solid 'Stone walls' --solid Rocks",
+            1,
+        ),
+        ({"Ground": [1, 1, 2, 1]}, "--solid Ground:2", 1),
+        ({"Ground": [1, 1, 1, 1]}, "--solid ''", 0),
+        ({"for example with level.world": [1, 1, 1, 1]}, "--solid ''", 0),
+    ],
+)
+def test_the_command_line_suggests_its_own_options(level, capsys, layers, options, code):
+    level({2: {"type": "Wall"}}, **layers)
+    command = ["path", "level.tmj", "--from", "0,0", "--to", "3,0"]
+    assert main(command) == 2
+    message = capsys.readouterr().err
+    assert message.endswith(f" with {options}\n")
+    assert all(f"layer {name!r}" in message for name in layers)
+    assert main(command + shlex.split(options)) == code
+
+
+def test_the_command_line_escapes_a_name_that_its_output_cannot_encode(level, monkeypatch):
+    level(**{"Caf\xe9": [1, 0, 0, 0]})
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["info", "level.tmj"]) == 0
+    output.seek(0)
+    assert r"Layer 'Caf\xe9'" in output.read()
+
+
+def test_an_id_that_no_tileset_has_keeps_its_shape_for_the_game_to_place():
+    level = fm.load_level(Path(__file__).parents[2] / "docs/examples/cave.tmx")
+    world = level.world(solid="Ground", shapes={9999: fm.Block(0, 0.5, 1, 0.5)})
+    (ground,) = (layer for layer in world.layers if layer.name == "Ground")
+    ground.set_tile((4, 1), 9999)
+    assert world.raycast((66, 17), (66, 112)).point == (66, 24)
 
 
 def public_level(public_data, name):

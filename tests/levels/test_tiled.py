@@ -264,7 +264,8 @@ SIDE_FILES = {
     "ring.kit": {"tileset": {"firstgid": 1, "source": "ring.set"}, "object": {"gid": 1}},
 }
 FAULTS = [
-    ("", "neither XML nor valid JSON"),
+    ("", "it is empty"),
+    ("{", "neither XML nor valid JSON"),
     ("[]", "not a Tiled map"),
     ("<tileset/>", "'tileset', not a Tiled map"),
     (xml_map("")[:-3], "not valid XML"),

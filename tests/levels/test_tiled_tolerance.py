@@ -95,3 +95,18 @@ def test_a_missing_file_stops_only_what_needs_it(load, decor):
     for call in level.sprites, level.grid, lambda: level.world(solid=[], one_way="Things"):
         with pytest.raises(fm.LevelError, match="layer 'Things'.*lost.* is missing"):
             call()
+
+
+def test_gids_may_be_written_with_a_point(load):
+    layer = row(1, 0, 2) | {"data": [1.0, 0.0, 2.0 + 2**31]}
+    ground = load(layer).layers["Ground"]
+    assert (ground.ids.tolist(), ground.flips.tolist()) == ([[1, 0, 2]], [[0, 0, 4]])
+    with pytest.raises(fm.LevelError, match=r"whole number .* not 1\.5"):
+        load(layer | {"data": [1.0, 1.5, 2]})
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf\r\n"])
+def test_an_empty_tileset_file_is_called_empty(load, tmp_path, content):
+    (tmp_path / "set.tsx").write_bytes(content)
+    with pytest.raises(fm.LevelError, match=r"set\.tsx: it is empty"):
+        load(row(1, 0, 0), tilesets=[{"firstgid": 1, "source": "../set.tsx"}])

@@ -1,6 +1,7 @@
 """The arguments of the `fastmove` command."""
 
 import argparse
+import io
 import os
 import pathlib
 import re
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     # Without the space, argparse takes the cell -1,0 for an option and reports a missing value.
     words = [f" {word}" if re.match(r"-\d+,", word) else word for word in words]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of a layer's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             # Pillow warns of an image that is about to be refused, which would be a second message.
@@ -120,7 +123,7 @@ def _add_map_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WALLS",
         action="append",
         help="a level's walls: LAYER, LAYER:IDS or IDS, with ids such as 1,4-9; for a .csv, IDS; "
-        "for a .txt, its wall characters. May be repeated",
+        "for a .txt, its wall characters. '' is none, for a level or a .txt. May be repeated",
     )
     add("--level", metavar="NAME", help="which level of an .ldtk project")
 

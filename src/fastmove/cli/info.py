@@ -7,8 +7,10 @@ import numpy as np
 
 from fastmove.cli import maps
 from fastmove.levels import LevelError, load_csv, load_level
-from fastmove.levels.default_walls import describe
+from fastmove.levels.contents import describe
+from fastmove.levels.default_walls import plain_rule
 from fastmove.levels.ldtk import is_ldtk, level_names
+from fastmove.levels.wall_suggestion import likely_walls
 from fastmove.paths.grid import Grid
 
 
@@ -44,9 +46,14 @@ def _about_level(arguments: Namespace) -> Iterator[str]:
         yield f"Walls: {_wall_count(maps.level_grid(level, arguments.solid))}"
         return
     try:
-        yield f"Walls: fm.{level.wall_rule()}"
+        rule = plain_rule(data)
     except LevelError as error:
-        yield f"Walls: not plain. {str(error).splitlines()[-1]}, or with --solid"
+        yield f"Walls: not plain. {error}"
+        return
+    if rule:
+        yield f"Walls: fm.{rule}"
+    else:
+        yield f"Walls: not plain. {maps.advise_options(likely_walls(data))}"
 
 
 def _wall_count(grid: Grid) -> str:

@@ -1,6 +1,7 @@
 """Reads a map of any format, as the command line describes it."""
 
 import re
+import shlex
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from fastmove.levels import (
     load_movingai,
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
+from fastmove.levels.default_walls import wall_rule
 from fastmove.levels.files import open_text
 from fastmove.levels.ldtk import is_ldtk
 from fastmove.paths.grid import Grid
@@ -56,8 +58,12 @@ def load_grid(arguments: Namespace) -> Grid:
             return level_grid(load_level(file, name=arguments.level), solid)
         case "text":
             return _text_grid(str(file), solid)
-    tiles = load_csv(file)
-    spans = _id_ranges(",".join(solid or ""))
+    return _table_grid(file, solid)
+
+
+def _table_grid(file: Path, solid: list[str] | None) -> Grid:
+    tiles, ids = load_csv(file), ",".join(solid or ())
+    spans = _id_ranges(ids)
     if not spans:
         found = np.unique(tiles).tolist()
         raise ValueError(
@@ -65,7 +71,7 @@ def load_grid(arguments: Namespace) -> Grid:
         )
     walls = np.any([(span.start <= tiles) & (tiles < span.stop) for span in spans], axis=0)
     if not walls.any():
-        raise ValueError(f"--solid {','.join(solid)} matches nothing in {file}")
+        raise ValueError(f"--solid {ids} matches nothing in {file}")
     return Grid(~walls)
 
 
@@ -95,11 +101,11 @@ def _text_grid(name: str, solid: list[str] | None) -> Grid:
 
 def level_grid(level: Level, solid: list[str] | None) -> Grid:
     """A level's grid with cells of size 1, since the command line works in cells."""
-    try:
-        selector = [select for text in solid or () for select in _selects(level, text)] or None
-        in_pixels = level.grid(solid=selector)
-    except LevelError as error:
-        raise LevelError(for_command_line(error)) from None
+    if solid:
+        selector = [select for text in solid for select in _selects(level, text)]
+    else:
+        selector = [wall_rule(level._data, advise_options)]
+    in_pixels = level.grid(solid=selector)
     return _same_walls(in_pixels, hex=in_pixels.hex)
 
 
@@ -116,15 +122,25 @@ def _same_walls(source: Grid, **options: Any) -> Grid:
     return grid
 
 
-def for_command_line(error: LevelError) -> str:
-    advice = "with --solid LAYER or LAYER:IDS"
-    return re.sub(r"for example with level\.(world|grid).*", advice, str(error))
+def advise_options(likely: list[Select]) -> str:
+    """How to choose a level's walls with --solid, with the likeliest if it can express them."""
+    if not likely:
+        return "No layer looks like walls. Use --solid LAYER:IDS, or go without with --solid ''"
+    advice = "Choose them, leaving out any ladders, ledges or water"
+    if any(each != Select(layer=each.layer, ids=each.ids) for each in likely):
+        return f"{advice}, with --solid LAYER or LAYER:IDS"
+    return f"{advice}, for example with {' '.join(map(_solid_option, likely))}"
+
+
+def _solid_option(select: Select) -> str:
+    ids = ":" + ",".join(map(str, select.ids)) if isinstance(select.ids, tuple) else ""
+    return "--solid " + shlex.quote(f"{select.layer}{ids}")
 
 
 def _selects(level: Level, text: str) -> list[Select]:
     layer, _, ids = text.rpartition(":")
     spans = _id_ranges(ids)
-    if text in level.layers or not spans:
+    if text in level.layers or (text and not spans):
         return [Select(layer=text)]
     return [Select(layer=layer or None, ids=span) for span in spans]
 

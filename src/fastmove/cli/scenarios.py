@@ -19,7 +19,7 @@ def load_rows(file: Path, count: int, grid: Grid, map_file: Path) -> Rows:
     for index, (line, row) in enumerate(rows.items()):
         # Maps get renamed, so another name proves nothing, but then every row has to fit.
         is_named = PureWindowsPath(row.map_name).stem.lower() == map_file.stem.lower()
-        if (index < count or not is_named) and (fault := _misfit(row, grid, map_file)):
+        if (index < count or not is_named) and (fault := _mismatch(row, grid, map_file)):
             hint = "" if is_named else f"; the row is for the map {show(row.map_name)}"
             raise ValueError(f"{file}, line {line}: {fault}{hint}")
     if count > len(rows):
@@ -32,7 +32,7 @@ def load_rows(file: Path, count: int, grid: Grid, map_file: Path) -> Rows:
     return rows
 
 
-def _misfit(row: Scenario, grid: Grid, map_file: Path) -> str | None:
+def _mismatch(row: Scenario, grid: Grid, map_file: Path) -> str | None:
     width, height = row.map_size
     if (width, height) != (grid.width, grid.height):
         return f"its map is {width}x{height}, but {map_file} is {grid.width}x{grid.height}"

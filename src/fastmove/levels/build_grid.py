@@ -23,7 +23,7 @@ from fastmove.levels.trapezoids import Budget, Trapezoid
 from fastmove.paths.frame import HexFrame
 from fastmove.paths.grid import Grid
 
-_GRAZE = 1e-6  # in cells: a shape that reaches no farther into a cell only touches it
+_TOUCH_MARGIN = 1e-6  # in cells: a shape that reaches no farther into a cell only touches it
 _COLUMN_COST = 0.1  # of closing one column's cells under a slanted edge, in pieces
 _CELLS_PER_PIECE = 1000  # how many hexes can be closed in the time that a piece takes to make
 
@@ -70,7 +70,7 @@ def _close_squares(walkable: BoolArray, area: Trapezoid, cell: Point, budget: Bu
 
 
 def _overlapped(low: float, high: float, side: float, count: int) -> range:
-    first, stop = math.floor(low / side + _GRAZE), math.ceil(high / side - _GRAZE)
+    first, stop = math.floor(low / side + _TOUCH_MARGIN), math.ceil(high / side - _TOUCH_MARGIN)
     return range(max(first, 0), max(min(stop, count), 0))
 
 
@@ -94,7 +94,9 @@ def _hex_grid(
                 _close(walkable, np.argwhere(closed.T) + _first_hex(level, layer))
         for part in parts:
             for x, y, width, height in _boxes(part, budget):
-                cells = frame.cells_in((x, y, max(width, _GRAZE), max(height, _GRAZE)))
+                cells = frame.cells_in(
+                    (x, y, max(width, _TOUCH_MARGIN), max(height, _TOUCH_MARGIN))
+                )
                 budget.spend(len(cells) / _CELLS_PER_PIECE)
                 _close(walkable, cells)
     place: dict[str, Any] = {"cell_size": frame.cell_size, "origin": frame.origin}

@@ -1,8 +1,9 @@
 """Turns the chosen tiles and objects of a level into a World."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,13 +13,12 @@ from fastmove._base import checks
 from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
-from fastmove.levels.default_walls import describe, tile_counts
+from fastmove.levels.contents import describe, stacked_tiles, tile_counts
 from fastmove.levels.errors import LevelError, Within
-from fastmove.levels.model import LevelData, LevelLayer, LevelObject, PlacedTile
+from fastmove.levels.model import LevelData, LevelLayer, LevelObject
 from fastmove.levels.pieces import Piece
 from fastmove.levels.selection import Select
-from fastmove.levels.shaping import Part, Shaper, TileShapes, flipped_shapes
-from fastmove.levels.shaping import Role as Role
+from fastmove.levels.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
 
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
 _ByIdAndFlip: TypeAlias = dict[tuple[int, int], TileShapes]
@@ -74,9 +74,10 @@ class WorldBuilder:
                 for thing in layer.objects:
                     with Within("object", thing.id):
                         of_objects += self._object_parts(layer, thing, shaper)
-        for key in self.overrides.keys() - self._used_overrides:
+        if unused := [key for key in self.overrides if key not in self._used_overrides]:
+            source = self.level.source
             raise LevelError(
-                f"shapes has {key}, which matches nothing that is chosen in {self.level.source}"
+                f"shapes has {unused[0]}, which matches nothing that is chosen in {source}"
             )
         return layers, of_tiles, of_objects
 
@@ -97,9 +98,9 @@ class WorldBuilder:
         """A selector that matches nothing is a mistake, unless it names a layer left empty."""
         layers = self.level.layers
         for layer in layers:
-            if select.layer not in (None, layer.name, layer.own_name):
+            if not select._matches_layer(layer):
                 continue
-            tiles = tile_counts(layer).keys() | {tile.id for tile in _stack(layer)}
+            tiles = tile_counts(layer)
             if (
                 (select.layer is not None and not tiles and not layer.objects)
                 or any(select._matches_object(layer, thing) for thing in layer.objects)
@@ -113,7 +114,7 @@ class WorldBuilder:
 
     def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
         keys = {(tile, 0) for tile in tile_counts(layer)}
-        keys.update((tile.id, tile.flip) for tile in _stack(layer))
+        keys.update((tile.id, tile.flip) for tile in stacked_tiles(layer))
         if layer.flips is not None:
             codes = np.unique(_codes(layer)[(layer.flips > 0) & (layer.ids != 0)])
             keys.update(divmod(code, 8) for code in codes.tolist())
@@ -123,10 +124,7 @@ class WorldBuilder:
         """Ids that the layer lacks get their shapes too, for the game to put there later."""
         named = {
             id
-            for select in (
-                *self.overrides,
-                *(each for group in self.roles.values() for each in group),
-            )
+            for select in chain(self.overrides, *self.roles.values())
             for ids in (vars(select)["ids"] or (), vars(select)["exclude_ids"])
             for id in ids[:_MAX_RANGE_IDS]
             if isinstance(id, int) and id > 0
@@ -167,7 +165,7 @@ class WorldBuilder:
     ) -> Iterator[Part]:
         """The shapes of tiles that lie under another in their cell, which holds only one."""
         width, height = layer.tile_size
-        for tile in _stack(layer):
+        for tile in stacked_tiles(layer):
             if not (own := placed[tile.id, tile.flip].inside):
                 continue
             x, y = int(tile.x // width), int(tile.y // height)
@@ -184,7 +182,7 @@ class WorldBuilder:
             return [Piece(thing.rect, shape) for shape in override or ()]
         return shaper.of_object(thing, role)
 
-    def _choose(self, matches: Any) -> tuple[Role | None, list[Shape] | None]:
+    def _choose(self, matches: Callable[[Select], bool]) -> tuple[Role | None, list[Shape] | None]:
         """The role of something, and the shapes that the user gave it."""
         role = next((role for role, group in self.roles.items() if any(map(matches, group))), None)
         keys = list(filter(matches, self.overrides))
@@ -202,11 +200,6 @@ def _in_role(shape: Shape, role: Role) -> Shape:
     if role == "ladders":
         return LADDER
     return ONE_WAY if getattr(shape, "ceiling", False) else replace(shape, one_way=True)
-
-
-def _stack(layer: LevelLayer) -> Sequence[PlacedTile]:
-    """Every tile of an LDtk layer. Those of an IntGrid are only the art for its values."""
-    return layer.placed if layer.kind == "tiles" else ()
 
 
 def _codes(layer: LevelLayer) -> NDArray[np.int64]:
@@ -227,7 +220,7 @@ def _overhangs(layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> Itera
     shaper.budget.spend(int(firsts.sum()))
     rows, starts = np.nonzero(firsts)
     runs = np.column_stack([codes[firsts], rows, starts, np.nonzero(lasts)[1] + 1]).tolist()
-    apart = {code: sum(not _meets_itself(part, width) for part in parts[code]) for code in parts}
+    apart = {code: sum(not _joins_in_a_row(part, width) for part in parts[code]) for code in parts}
     shaper.budget.spend(
         sum(
             len(parts[code]) - 1 + apart[code] * (stop - start - 1) for code, _, start, stop in runs
@@ -236,13 +229,13 @@ def _overhangs(layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> Itera
     for code, row, start, stop in runs:
         for part in parts[code]:
             first = part.moved(left + start * width, top + row * height)
-            if isinstance(first, Piece) and _meets_itself(part, width):
+            if isinstance(first, Piece) and _joins_in_a_row(part, width):
                 x, y, across, down = first.rect
                 yield Piece((x, y, across + (stop - start - 1) * width, down), first.shape)
             else:
                 yield from (first.moved(step * width, 0) for step in range(stop - start))
 
 
-def _meets_itself(part: Part, pitch: float) -> bool:
-    """Whether a row of these, `pitch` apart, is one long block."""
+def _joins_in_a_row(part: Part, pitch: float) -> bool:
+    """Whether copies of a part, `pitch` apart along a row, make one long block."""
     return isinstance(part, Piece) and not isinstance(part.shape, Slope) and part.rect[2] >= pitch

@@ -1,22 +1,68 @@
 """Finds a level's walls where it says plainly what they are, and lists the candidates where not."""
 
-from collections import Counter
+from collections.abc import Callable
+from typing import TypeAlias
 
+import numpy as np
+
+from fastmove.levels.contents import describe, tile_counts
 from fastmove.levels.errors import LevelError
-from fastmove.levels.model import LevelData, LevelLayer, TileInfo
-from fastmove.levels.selection import Select, tile_counts
+from fastmove.levels.model import NO_INFO, LevelData, LevelLayer
+from fastmove.levels.selection import Select
 from fastmove.levels.wall_names import Meaning, meaning
 from fastmove.levels.wall_suggestion import likely_walls
 
-__all__ = ["describe", "tile_counts", "wall_rule"]
+# Given the likeliest walls, which may be none, it says how to choose them in its caller's terms.
+Advise: TypeAlias = Callable[[list[Select]], str]
 
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
-_MOST_LISTED = 12
 
 
-def wall_rule(level: LevelData) -> Select:
+def wall_rule(level: LevelData, advise: Advise) -> Select:
+    """The walls that a level marks plainly. If it does not, the error lists what it holds."""
+    if rule := plain_rule(level):
+        return rule
+    filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
+    clear, _ = _marked_walls(level)
+    lines = [
+        f"{level.source} does not say plainly which of these are its walls:"
+        if filled
+        else f"{level.source} has no tiles or objects.",
+        *(f"  layer {layer.name!r}, {describe(layer)}" for layer in filled),
+        *(f"  tiles with the property {each.property!r}" for each in clear if each.property),
+        advise(likely_walls(level)),
+    ]
+    raise LevelError("\n".join(lines))
+
+
+def advise_call(method: str, likely: list[Select]) -> str:
+    """Advice that ends in a call of one of `Level`'s methods, ready to paste."""
+    choices = [
+        repr(each.layer) if each == Select(layer=each.layer) else f"fm.{each}" for each in likely
+    ]
+    solid = choices[0] if len(choices) == 1 else f"[{', '.join(choices)}]"
+    advice = (
+        "Choose them, leaving out any ladders, ledges or water"
+        if likely
+        else "No layer looks like walls. Choose some tiles with fm.Select(ids=...), or go without"
+    )
+    return f"{advice}, for example with level.{method}(solid={solid})"
+
+
+def plain_rule(level: LevelData) -> Select | None:
+    """The walls, if the level marks them in exactly one way."""
+    clear, doubtful = _marked_walls(level)
+    if len(clear) != 1 or doubtful or _misses_blocking_layer(level, clear[0]):
+        return None
+    if level.lacks_project and isinstance(clear[0].property, str):
+        _check_classes(level, clear[0].property)
+    return clear[0]
+
+
+def _marked_walls(level: LevelData) -> tuple[list[Select], list[Select]]:
+    """What a level marks clearly as walls, and what it marks doubtfully."""
     clear: list[Select] = []
     doubtful: list[Select] = []
     for layer in level.layers:
@@ -31,10 +77,23 @@ def wall_rule(level: LevelData) -> Select:
             for key in _PROPERTIES
             if any(layer.tiles[id].properties.get(key) is True for id in used.keys() & layer.tiles)
         ]
-    clear = list(dict.fromkeys(clear))
-    if len(clear) == 1 and not doubtful and not _misses_blocking_layer(level, clear[0]):
-        return clear[0]
-    raise LevelError(_ambiguity_message(level, clear + doubtful))
+    return list(dict.fromkeys(clear)), doubtful
+
+
+def _check_classes(level: LevelData, property: str) -> None:
+    """Refuse to guess whether a placed tile's class would have set a property."""
+    unknown = {
+        info.type
+        for layer in level.layers
+        for id in np.unique(layer.ids).tolist()
+        if (info := layer.tiles.get(id)) and info.type and property not in info.properties
+    }
+    if unknown:
+        raise LevelError(
+            f"{level.source} has tiles of the classes {sorted(unknown)}, which may set "
+            f"{property!r}, and no .tiled-project file is in its folder or above. Put the "
+            f"project there, or pass solid=fm.Select(property={property!r}) to ignore classes"
+        )
 
 
 def _holds_passable(layer: LevelLayer, used: dict[int, int]) -> bool:
@@ -68,50 +127,5 @@ def _kinds(layer: LevelLayer, used: dict[int, int]) -> set[object]:
     if layer.kind == "objects":
         return {(thing.type, thing.outline in ("point", "text")) for thing in layer.objects}
     if layer.kind == "tiles" and layer.own_name.casefold() in _WALL_NAMES:
-        return {layer.tiles.get(id, TileInfo()).type for id in used}
+        return {layer.tiles.get(id, NO_INFO).type for id in used}
     return set(used)
-
-
-def describe(layer: LevelLayer) -> str:
-    """What a layer holds, on one line."""
-    if layer.kind == "objects":
-        noun = "objects"
-        counts = Counter(repr(thing.type) if thing.type else "untyped" for thing in layer.objects)
-    else:
-        noun, counts = "cells" if layer.kind == "intgrid" else "tiles", Counter()
-        for id, count in tile_counts(layer).items():
-            type = layer.tiles.get(id, TileInfo()).type
-            counts[f"id {id} {type!r}" if type else f"id {id}"] = count
-    parts = [f"{label} x{count:,}" for label, count in counts.most_common(_MOST_LISTED)]
-    if len(counts) > _MOST_LISTED:
-        parts.append(f"{len(counts) - _MOST_LISTED} more")
-    return f"{counts.total():,} {noun}" + (f": {', '.join(parts)}" if parts else "")
-
-
-def _ambiguity_message(level: LevelData, candidates: list[Select]) -> str:
-    filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
-    if not filled:
-        return f"{level.source} has no tiles or objects; solid=[] gives a level with no walls"
-    calls = [
-        repr(each.layer) if each == Select(layer=each.layer) else f"fm.{each}"
-        for each in likely_walls(level)
-    ]
-    call = calls[0] if len(calls) == 1 else f"[{', '.join(calls)}]"
-    method = "grid" if level.hex else "world"  # hexes make no world
-    advice = (
-        "Choose them, leaving out any ladders, ledges or water"
-        if calls
-        else "No layer looks like walls. Choose some tiles with fm.Select(ids=...), or go without"
-    )
-    return "\n".join(
-        [
-            f"{level.source} does not say plainly which of these are its walls:",
-            *(f"  layer {layer.name!r}, {describe(layer)}" for layer in filled),
-            *(
-                f"  tiles with the property {each.property!r}"
-                for each in candidates
-                if each.property
-            ),
-            f"{advice}, for example with level.{method}(solid={call})",
-        ]
-    )

@@ -115,11 +115,12 @@ def class_of(record: Record) -> str:
 
 
 def opacity(record: Record) -> float:
-    """The opacity of a Tiled layer or object, held from 0 to 1."""
+    """The opacity of a Tiled layer or object, clamped from 0 to 1."""
     return min(max(number(record, "opacity"), 0.0), 1.0) if "opacity" in record else 1.0
 
 
 def check_depth(depth: int) -> None:
+    """`Within` reports this as it does Python's own limit: "it is nested too deeply"."""
     if depth > MAX_DEPTH:
         raise RecursionError
 

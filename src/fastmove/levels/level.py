@@ -1,7 +1,7 @@
 """`Level` and `load_level`: a map from Tiled or LDtk."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,20 +11,22 @@ from fastmove._base.types import FloatArray, Indexable, Point, Rect
 from fastmove.collision.world import World
 from fastmove.levels import default_walls, migrations, model
 from fastmove.levels.build_grid import build_grid
-from fastmove.levels.build_world import Overrides, Role, WorldBuilder, checked_overrides
+from fastmove.levels.build_world import Overrides, WorldBuilder, checked_overrides
+from fastmove.levels.contents import sheet_of
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
 from fastmove.levels.ldtk import is_ldtk, read_ldtk
 from fastmove.levels.model import (
+    NO_INFO,
     LevelData,
     LevelLayer,
     LevelObject,
     Orientation,
     Properties,
-    TileInfo,
 )
 from fastmove.levels.selection import Select, Selector, selects
-from fastmove.levels.sprites import Source, Sprite, layer_sprites, sheet_of, source_of
+from fastmove.levels.shaping import Role
+from fastmove.levels.sprites import Source, Sprite, layer_sprites, source_of
 from fastmove.levels.tiled import read_tiled
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
@@ -107,7 +109,7 @@ class Level(state.Saved):
         Raises:
             TypeError: If `id` is not a whole number.
         """
-        return dict(self._data.tiles.get(checks.integer("id", id), TileInfo()).properties)
+        return dict(self._data.tiles.get(checks.integer("id", id), NO_INFO).properties)
 
     def tile_image(self, id: int, layer: str | None = None) -> tuple[str, Source] | None:
         """Where a tile's art is.
@@ -227,10 +229,7 @@ class Level(state.Saved):
         Raises:
             LevelError: If the walls are not marked in just one way. It lists the candidates.
         """
-        rule = default_walls.wall_rule(self._data)
-        if self._data.lacks_project and isinstance(rule.property, str):
-            self._check_classes(rule.property)
-        return rule
+        return self._wall_rule("world")
 
     def world(
         self,
@@ -265,12 +264,7 @@ class Level(state.Saved):
             TypeError: If a selector or a shape has the wrong type.
             ValueError: If `bounded` names an unknown edge.
         """
-        builder = self._builder(solid, shapes)
-        others: dict[Role, list[Select]] = {
-            "ladders": self._checked_selects("ladders", ladders),
-            "one_way": self._checked_selects("one_way", one_way),
-        }
-        return replace(builder, roles=others | builder.roles).world(bounded)
+        return self._builder("world", solid, shapes, one_way, ladders).world(bounded)
 
     def grid(
         self, *, solid: Selector | None = None, shapes: Overrides | None = None, **options: Any
@@ -294,18 +288,36 @@ class Level(state.Saved):
             TypeError: If a selector, a shape or an option has the wrong type.
             ValueError: If `Grid` refuses an option, or `hex` is not the level's own.
         """
-        return build_grid(self._builder(solid, shapes), options)
+        return build_grid(self._builder("grid", solid, shapes), options)
 
-    def _builder(self, solid: Selector | None, shapes: Overrides | None) -> WorldBuilder:
+    def _wall_rule(self, method: str) -> Select:
+        """An error suggests a call of `method`, or of `grid` for hexes, which make no world."""
+        advise = partial(default_walls.advise_call, "grid" if self._data.hex else method)
+        return default_walls.wall_rule(self._data, advise)
+
+    def _builder(
+        self,
+        method: str,
+        solid: Selector | None,
+        shapes: Overrides | None,
+        one_way: Selector | None = None,
+        ladders: Selector | None = None,
+    ) -> WorldBuilder:
         overrides = checked_overrides({} if shapes is None else shapes)
         if solid is None:
             try:
-                solid = self.wall_rule()
+                solid = self._wall_rule(method)
             except LevelError:
                 if not overrides:
                     raise
                 solid = list(overrides)  # `shapes` alone then chooses the walls
-        return WorldBuilder(self._data, {"solid": self._checked_selects("solid", solid)}, overrides)
+        chosen: dict[Role, Selector | None] = {
+            "ladders": ladders,
+            "one_way": one_way,
+            "solid": solid,
+        }
+        roles = {role: self._checked_selects(role, selector) for role, selector in chosen.items()}
+        return WorldBuilder(self._data, roles, overrides)
 
     def _named(self, layer: str | None) -> list[LevelLayer]:
         """The layers with a name, or all of them for None."""
@@ -334,24 +346,9 @@ class Level(state.Saved):
         self._check_flaws(
             layer
             for layer in self._data.layers
-            if any(select.layer in (None, layer.name, layer.own_name) for select in chosen)
+            if any(select._matches_layer(layer) for select in chosen)
         )
         return chosen
-
-    def _check_classes(self, property: str) -> None:
-        """Refuse to guess whether a placed tile's class would have set a property."""
-        unknown = {
-            info.type
-            for layer in self._data.layers
-            for id in np.unique(layer.ids).tolist()
-            if (info := layer.tiles.get(id)) and info.type and property not in info.properties
-        }
-        if unknown:
-            raise LevelError(
-                f"{self._data.source} has tiles of the classes {sorted(unknown)}, which may set "
-                f"{property!r}, and no .tiled-project file is in its folder or above. Put the "
-                f"project there, or pass solid=fm.Select(property={property!r}) to ignore classes"
-            )
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}, {self.size[0]}x{self.size[1]} tiles>"

@@ -75,6 +75,9 @@ class TileInfo:
     shapes: tuple[LevelObject, ...] = ()  # relative to the image's top left
 
 
+NO_INFO = TileInfo()  # of a tile that its tileset says nothing about
+
+
 class TileSheet(NamedTuple):
     """The art of a run of tile ids, which are cut from one image in rows.
 

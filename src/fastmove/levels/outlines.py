@@ -13,7 +13,7 @@ from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, Ti
 TOLERANCE = 0.45  # pixels from the true outline; with rounding, still under the promised half
 _SNAP_DISTANCE = 0.5  # pixels: a corner drawn this close to a cell's edge is meant to be on it
 _MAX_ARC_POINTS = 2**13  # enough for a quarter circle as large as coordinates allow
-_FACE_MIDDLES: dict[Face, Point] = {
+_FACE_MIDDLES: dict[Face, Point] = {  # in a tile of 2x2
     "top": (1, 0),
     "bottom": (1, 2),
     "left": (0, 1),

@@ -4,13 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from fastmove._base import checks
 from fastmove._base.state import Saved
-from fastmove.levels.model import LevelLayer, LevelObject, Properties, TileInfo
+from fastmove.levels.model import NO_INFO, LevelLayer, LevelObject, Properties
 
-_NO_INFO = TileInfo()
 # A property is text in old files, and wherever its author left the editor's default type.
 _TEXT_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0", "0.0", "none", "null", ""), False
@@ -70,8 +67,11 @@ class Select(Saved):
         )
         return f"Select({', '.join(shown)})"
 
+    def _matches_layer(self, layer: LevelLayer) -> bool:
+        return self.layer in (None, layer.name, layer.own_name)
+
     def _matches_tile(self, layer: LevelLayer, tile: int) -> bool:
-        info = layer.tiles.get(tile, _NO_INFO)
+        info = layer.tiles.get(tile, NO_INFO)
         name = info.type if layer.kind == "intgrid" else None
         return self._matches(layer, tile, info.type, name, info.properties)
 
@@ -92,7 +92,7 @@ class Select(Saved):
             )
         return (
             has_property
-            and self.layer in (None, layer.name, layer.own_name)
+            and self._matches_layer(layer)
             and (self.type is None or self.type == (type or layer.type))
             and self.name in (None, name)
             and (ids is None or _holds(ids, id))
@@ -112,14 +112,6 @@ def selects(name: str, selector: Selector) -> list[Select]:
             f"{checks.show(selector)}; tiles are chosen by fm.Select(ids=...)"
         )
     return [Select(layer=each) if isinstance(each, str) else each for each in listed]
-
-
-def tile_counts(layer: LevelLayer) -> dict[int, int]:
-    """How often each id occurs, leaving out the empty one. Tiles under others count too."""
-    stacked = layer.kind == "tiles" and layer.placed
-    every = [tile.id for tile in layer.placed] if stacked else layer.ids
-    ids, counts = np.unique(every, return_counts=True)
-    return {id: count for id, count in zip(ids.tolist(), counts.tolist(), strict=True) if id}
 
 
 def is_true(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """The collision shapes of one chosen tile or object."""
 
-from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -8,22 +7,15 @@ from typing import Literal, NamedTuple, TypeAlias
 from fastmove._base.types import Point
 from fastmove.collision.shapes import LADDER, SOLID, Block, Ladder, Shape
 from fastmove.levels import outlines
-from fastmove.levels.model import (
-    LevelData,
-    LevelLayer,
-    LevelObject,
-    TileInfo,
-    fitted,
-)
+from fastmove.levels.contents import sheet_of
+from fastmove.levels.model import NO_INFO, LevelData, LevelLayer, LevelObject, TileInfo, fitted
 from fastmove.levels.outlines import Figure
 from fastmove.levels.pieces import Piece, fits, in_tile, pieces
 from fastmove.levels.projection import Isometric
 from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
 
 Role: TypeAlias = Literal["ladders", "one_way", "solid"]
-Part: TypeAlias = Piece | Trapezoid  # the latter only for a grid
-
-_NO_INFO = TileInfo()
+Part: TypeAlias = Piece | Trapezoid  # a grid keeps slanted trapezoids whole, and a world has none
 
 
 class TileShapes(NamedTuple):
@@ -43,7 +35,7 @@ class Shaper:
 
     @cached_property
     def for_unplaced(self) -> "Shaper":
-        """One with its own budget, for the tiles that no cell has."""
+        """A Shaper for the tiles that no cell has, which must not use up this one's budget."""
         return Shaper(self._level, for_grid=self._for_grid)
 
     def of_object(self, thing: LevelObject, role: Role) -> list[Part]:
@@ -53,10 +45,10 @@ class Shaper:
         return self._parts(outlines.object_figures(thing, info), role)
 
     def of_tile(self, layer: LevelLayer, tile: int, flip: int, role: Role) -> TileShapes:
-        info = layer.tiles.get(tile, _NO_INFO)
+        info = layer.tiles.get(tile, NO_INFO)
         # Art that rises above a diamond or a hex is height, and covers no more ground.
         if self._level.orientation == "orthogonal" and not all(info.size):
-            info = _drawn_as(layer, tile) or info
+            info = _info_from_art(layer, tile) or info
         key = id(info), flip, role, layer.tile_size
         if key not in self._known:
             self._known[key] = info, self._cut_tile(info, flip, role, layer.tile_size)
@@ -100,13 +92,10 @@ class Shaper:
         return parts
 
 
-def _drawn_as(layer: LevelLayer, tile: int) -> TileInfo | None:
+def _info_from_art(layer: LevelLayer, tile: int) -> TileInfo | None:
     """The size and offset of a Tiled tile that has no record of its own, from its art."""
-    index = bisect_right(layer.sheets, tile, key=lambda sheet: sheet.first)
-    if layer.kind != "tiles" or layer.placed or not index:
-        return None
-    sheet, cell = layer.sheets[index - 1], layer.tile_size
-    if tile >= sheet.stop or not all(sheet.size):
+    sheet, cell = sheet_of(layer, tile), layer.tile_size
+    if layer.kind != "tiles" or layer.placed or sheet is None or not all(sheet.size):
         return None
     if not sheet.fills_cell:
         plain = sheet.size == cell and not any(sheet.offset)

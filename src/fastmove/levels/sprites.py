@@ -1,13 +1,13 @@
 """Which part of which image goes where, to draw a level as its editor does."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastmove._base.types import FloatArray, Point, Rect
+from fastmove.levels.contents import sheet_of
 from fastmove.levels.errors import LevelError
 from fastmove.levels.model import FLIP_DIAGONAL, LevelData, LevelLayer, TileSheet, fitted
 
@@ -38,11 +38,6 @@ class Sprite(NamedTuple):
 
 
 Sprite.__module__ = "fastmove"
-
-
-def sheet_of(layer: LevelLayer, id: int) -> TileSheet | None:
-    index = bisect_right(layer.sheets, id, key=lambda sheet: sheet.first)
-    return layer.sheets[index - 1] if index and id < layer.sheets[index - 1].stop else None
 
 
 def source_of(sheet: TileSheet, id: int) -> Source:
@@ -97,10 +92,8 @@ def _cell_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
             image, source, (x, y, width, height) = art[id]
             if flip & FLIP_DIAGONAL:  # its bottom left stays where it is
                 y, width, height = y + height - width, height, width
-            rect, rotation = (
-                (left + x, bottom + y, width, height),
-                rotations.get((column, row), 0.0),
-            )
+            rect = left + x, bottom + y, width, height
+            rotation = rotations.get((column, row), 0.0)
             yield Sprite(image, source, rect, flip, rotation, layer.opacity, layer.name)
 
 

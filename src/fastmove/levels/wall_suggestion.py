@@ -2,32 +2,40 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from fastmove._base.types import BoolArray
-from fastmove.levels.model import LevelData, LevelLayer, TileInfo
-from fastmove.levels.selection import Select, is_true, tile_counts
+from fastmove.levels.contents import used_tiles
+from fastmove.levels.model import LevelData, LevelLayer
+from fastmove.levels.selection import Select, is_true
 from fastmove.levels.wall_names import Meaning, meaning
+
+_MOST_CLASSES = 12  # of one layer's objects, which bounds the work and the message
 
 
 class _Candidate(NamedTuple):
     rank: Meaning
     select: Select
-    weight: int  # how many tiles it holds, which ranks layers whose names say nothing
+    weight: int = 0  # how many tiles it holds, which ranks layers whose names say nothing
+    has_art: bool = True  # False for bare outlines, which are drawn for nothing but collision
 
 
 def likely_walls(level: LevelData) -> list[Select]:
-    """Every layer named as blocking, and the best of the rest. They never close every cell."""
-    candidates = [*_by_property(level), *filter(None, map(_by_layer, level.layers))]
+    """The best named candidates, and any of bare outlines. They never close every cell.
+
+    A candidate with a weaker name than the best is otherwise taken to be only the walls' art.
+    """
+    candidates = [*_by_property(level), *chain.from_iterable(map(_by_layer, level.layers))]
     candidates.sort(key=lambda each: (each.rank, each.weight), reverse=True)
     chosen: list[Select] = []
     closed = np.zeros(level.size[::-1], bool)
     least = Meaning.UNKNOWN
-    for rank, select, _ in candidates:
-        if rank < least:
-            break
+    for rank, select, _, has_art in candidates:
+        if rank < least and has_art:
+            continue
         with_this = closed | _closed_cells(level, select)
         if with_this.all():
             continue
@@ -35,48 +43,49 @@ def likely_walls(level: LevelData) -> list[Select]:
         closed = with_this
         if rank < Meaning.GROUND:  # a guess, and one is enough
             break
-        least = Meaning.WALL if rank == Meaning.BLOCKING else rank
+        least = max(least, Meaning.WALL if rank == Meaning.BLOCKING else rank)
     order = {layer.name: place for place, layer in enumerate(level.layers)}
     return sorted(chosen, key=lambda select: order.get(select.layer or "", -1))
-
-
-def _used_tiles(layer: LevelLayer) -> dict[int, TileInfo]:
-    return {id: layer.tiles.get(id, TileInfo()) for id in tile_counts(layer)}
 
 
 def _by_property(level: LevelData) -> Iterator[_Candidate]:
     names = {
         name
         for layer in level.layers
-        for owner in (layer, *layer.objects, *_used_tiles(layer).values())
+        for owner in (layer, *layer.objects, *used_tiles(layer).values())
         for name, value in owner.properties.items()  # type: ignore[attr-defined]
         if isinstance(value, bool | str) and is_true(value)
     }
     for name in sorted(names):
         if (rank := meaning(name)) >= Meaning.WALL:
-            yield _Candidate(rank, Select(property=name), 0)
+            yield _Candidate(rank, Select(property=name))
 
 
-def _by_layer(layer: LevelLayer) -> _Candidate | None:
+def _by_layer(layer: LevelLayer) -> Iterator[_Candidate]:
     rank = max(meaning(layer.own_name), meaning(layer.type) if layer.type else Meaning.PASSABLE)
-    return _of_objects(layer, rank) if layer.kind == "objects" else _of_tiles(layer, rank)
+    if layer.kind == "objects":
+        yield from _of_objects(layer, rank)
+    elif candidate := _of_tiles(layer, rank):
+        yield candidate
 
 
-def _of_objects(layer: LevelLayer, rank: Meaning) -> _Candidate | None:
+def _of_objects(layer: LevelLayer, rank: Meaning) -> Iterator[_Candidate]:
     solid = [thing for thing in layer.objects if thing.outline not in ("point", "text")]
     if rank < Meaning.GROUND:  # then only a class can say that an object is a wall
-        best = max((thing.type for thing in solid), key=meaning, default="")
-        if meaning(best) < Meaning.WALL:
-            return None
-        return _Candidate(Meaning.WALL, Select(layer=layer.name, type=best), 0)
-    kept = {thing.tile or thing.id for thing in solid if meaning(thing.type) != Meaning.PASSABLE}
-    others = dict.fromkeys(thing.tile or thing.id for thing in layer.objects)
-    select = Select(layer=layer.name, exclude_ids=[id for id in others if id not in kept])
-    return _Candidate(rank, select, 0) if kept else None
+        art_types = {thing.type for thing in solid if thing.tile}
+        types = dict.fromkeys(thing.type for thing in solid)
+        for type in [each for each in types if meaning(each) >= Meaning.WALL][:_MOST_CLASSES]:
+            select = Select(layer=layer.name, type=type)
+            yield _Candidate(Meaning.WALL, select, has_art=type in art_types)
+    elif walls := [thing for thing in solid if meaning(thing.type) != Meaning.PASSABLE]:
+        kept = {thing.tile or thing.id for thing in walls}
+        ids = dict.fromkeys(thing.tile or thing.id for thing in layer.objects)
+        select = Select(layer=layer.name, exclude_ids=[id for id in ids if id not in kept])
+        yield _Candidate(rank, select, has_art=all(thing.tile for thing in walls))
 
 
 def _of_tiles(layer: LevelLayer, rank: Meaning) -> _Candidate | None:
-    used = _used_tiles(layer)
+    used = used_tiles(layer)
     meanings = {id: meaning(info.type) for id, info in used.items()}
     kept = [id for id in used if meanings[id] != Meaning.PASSABLE]
     named = [id for id in kept if meanings[id] >= Meaning.WALL]
@@ -101,9 +110,9 @@ def _closed_cells(level: LevelData, select: Select) -> BoolArray:
     """The level's cells under the chosen tiles and upright boxes. Other outlines leave gaps."""
     closed = np.zeros(level.size[::-1], bool)
     for layer in level.layers:
-        if select.layer not in (None, layer.name):
+        if not select._matches_layer(layer):
             continue
-        ids = [id for id in _used_tiles(layer) if select._matches_tile(layer, id)]
+        ids = [id for id in used_tiles(layer) if select._matches_tile(layer, id)]
         if ids:
             cells = np.isin(layer.ids, ids)
             closed |= cells if cells.shape == closed.shape else cells.all()

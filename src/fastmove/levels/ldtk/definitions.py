@@ -11,10 +11,7 @@ from fastmove.levels import fields
 from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.ldtk.records import MAX_ID, MAX_TILE, positive, records
-from fastmove.levels.model import (
-    TileInfo,
-    TileSheet,
-)
+from fastmove.levels.model import TileInfo, TileSheet
 
 Kind = TypeVar("Kind")
 

@@ -15,13 +15,7 @@ from fastmove.levels.fields import Record
 from fastmove.levels.ldtk.definitions import Definitions, Tileset
 from fastmove.levels.ldtk.entity_art import EntityArt
 from fastmove.levels.ldtk.records import MAX_ID, MAX_TILE, positive, read_properties, records
-from fastmove.levels.model import (
-    FLIP_X,
-    FLIP_Y,
-    LevelLayer,
-    LevelObject,
-    PlacedTile,
-)
+from fastmove.levels.model import FLIP_X, FLIP_Y, LevelLayer, LevelObject, PlacedTile
 
 _FLIPS = {0: 0, 1: FLIP_X, 2: FLIP_Y, 3: FLIP_X | FLIP_Y}  # by LDtk's two flip bits
 _LAYER_TYPES = ("IntGrid", "Entities", "Tiles", "AutoLayer")

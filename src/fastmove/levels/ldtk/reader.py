@@ -20,11 +20,7 @@ from fastmove.levels.ldtk.records import (
     records,
     without_nulls,
 )
-from fastmove.levels.model import (
-    LevelData,
-    LevelLayer,
-    TileInfo,
-)
+from fastmove.levels.model import LevelData, LevelLayer, TileInfo
 
 
 class _LevelEntry(NamedTuple):

@@ -10,9 +10,7 @@ from fastmove.levels import fields
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.fields import Record
 from fastmove.levels.files import open_bytes
-from fastmove.levels.model import (
-    Properties,
-)
+from fastmove.levels.model import Properties
 
 MAX_ID = 2**31 - 1
 MAX_TILE = MAX_ID - 1  # LDtk counts tiles from 0, which here is empty, so each id gains 1

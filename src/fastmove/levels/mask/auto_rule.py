@@ -108,9 +108,8 @@ def separate(image: Image.Image, ground: Color, wall: Color) -> tuple[BoolArray,
         return neither(band) & ~explained
 
     outliers = map_pixels(image, neither)
-    if (
-        outliers.any() and map_pixels(image, midway).mean() <= 0.5
-    ):  # a gradient is not one wide edge
+    # If most pixels are midway between the tones, they are a gradient and not a soft edge.
+    if outliers.any() and map_pixels(image, midway).mean() <= 0.5:
         crisp = is_crisp(image)
         outliers = map_pixels(image, unexplained, _MARGIN)
     return map_pixels(image, lambda band: blend_levels(band) > 127), outliers

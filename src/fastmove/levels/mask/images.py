@@ -64,7 +64,7 @@ def decode(name: str, image: Image.Image) -> Image.Image:
     with _decoding(name):
         image.load()
         if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-            image = ImageOps.exif_transpose(image) or image
+            image = ImageOps.exif_transpose(image)
         image = _with_scaled_color_key(image, packing)
         _to_rgba(image.crop((0, 0, 1, 1)))  # not every mode converts
     if image.mode in ("I", "F"):

@@ -90,7 +90,7 @@ def _read_cells(source: object, rule: str | Color, threshold: float | None) -> B
         )
     if rule == "auto":
         return _infer(name, image)
-    return map_pixels(image, lambda band: _apply(rule, threshold, band))
+    return map_pixels(image, lambda band: _open_pixels(rule, threshold, band))
 
 
 def _check_rule(walkable: Any) -> str | Color:
@@ -110,7 +110,7 @@ def _check_rule(walkable: Any) -> str | Color:
     return red, green, blue
 
 
-def _apply(rule: str | Color, threshold: float | None, image: Image.Image) -> BoolArray:
+def _open_pixels(rule: str | Color, threshold: float | None, image: Image.Image) -> BoolArray:
     if threshold is None:
         threshold = _THRESHOLDS[rule] if isinstance(rule, str) else _COLOR_THRESHOLD
     level = 255 * threshold

@@ -66,7 +66,10 @@ def referenced_path(record: Record, key: str, referring_path: str) -> str:
 
 
 def _parse(content: bytes, kind: str) -> Record:
-    if content.lstrip(_LEADING_BYTES).startswith(b"<"):
+    first = content.lstrip(_LEADING_BYTES)[:1]
+    if not first:
+        raise ValueError("it is empty")
+    if first == b"<":
         document = _parse_xml(content)
     else:
         try:

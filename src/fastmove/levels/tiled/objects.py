@@ -144,7 +144,7 @@ class ObjectReader:
             points = [diamond.from_screen(*point) for point in points]
         elif points:
             points = _rotate_and_move(points, x, y, degrees)
-        rect = bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
+        rect = outlines.bounds(points) if points else (x + box[0], y + box[1], box[2], box[3])
         check_bounds(rect)
         thing = LevelObject(
             id=fields.whole(record, "id", 0, 0, MAX_GID),
@@ -251,8 +251,3 @@ def _rotate_and_move(points: list[Point], x: float, y: float, degrees: float) ->
         (x + across * cosine - down * sine, y + across * sine + down * cosine)
         for across, down in points
     ]
-
-
-def bounds(points: list[Point]) -> Rect:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)

@@ -17,7 +17,7 @@ from fastmove.levels.tiled.documents import Budget, Documents
 from fastmove.levels.tiled.layers import Layer, flatten, unique_names
 from fastmove.levels.tiled.objects import ObjectReader, top_id
 from fastmove.levels.tiled.tile_data import CellRect, Chunk
-from fastmove.levels.tiled.tilesets import TilesetTable
+from fastmove.levels.tiled.tileset_table import TilesetTable
 
 
 def read_tiled(path: str) -> LevelData:
@@ -74,9 +74,9 @@ def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
         for name, layer in named.items()
     ]
     if fields.flag(record, "infinite", False) and not level.hex:
-        rect = _reaching_objects(rect, layers, level.tile_size)
+        rect = _extended_to_objects(rect, layers, level.tile_size)
     defaults = classes.defaults(fields.text(record, "class", ""), "map")
-    has_classes = _knows_classes(record) and any(info.type for info in tilesets.infos.values())
+    has_classes = _has_class_defaults(record) and any(info.type for info in tilesets.infos.values())
     level = replace(
         layout.with_cells(level, rect),
         layers=layers,
@@ -98,18 +98,18 @@ def _read_cells(
     origin = left + x, top + y
     check_bounds((*origin, bounds.width * level.tile_size[0], bounds.height * level.tile_size[1]))
     gids = tile_data.decode_layer(layer.record, chunks, bounds)
-    turns = tile_data.take_turns(gids) if level.hex else ()
+    turns = tile_data.take_rotations(gids) if level.hex else ()
     ids, flips = tile_data.split_flips(gids)
     return {"kind": "tiles", "origin": origin, "ids": ids, "flips": flips, "turns": turns}
 
 
-def _knows_classes(record: Record) -> bool:
+def _has_class_defaults(record: Record) -> bool:
     """Whether a map is from Tiled 1.9 or later, where a tile's class can hold its properties."""
     major, _, minor = str(record.get("version")).partition(".")
     return major == "1" and minor.isdecimal() and float(minor) >= 9
 
 
-def _reaching_objects(cells: CellRect, layers: list[LevelLayer], tile_size: Point) -> CellRect:
+def _extended_to_objects(cells: CellRect, layers: list[LevelLayer], tile_size: Point) -> CellRect:
     """An infinite map's cells, with those under its objects, unless that makes too many."""
     rects, (across, down) = [cells], tile_size
     for layer in layers:

@@ -100,7 +100,7 @@ def decode_layer(layer: Record, chunks: list[Chunk], bounds: CellRect) -> NDArra
     return gids
 
 
-def take_turns(gids: NDArray[np.uint32]) -> tuple[tuple[int, int, int], ...]:
+def take_rotations(gids: NDArray[np.uint32]) -> tuple[tuple[int, int, int], ...]:
     """Clear the bits that rotate hexes, and return them as (x, y, sixths of a turn)."""
     rows, columns = np.nonzero(gids & (_TURN_60 | _TURN_120))
     turned = gids[rows, columns]
@@ -130,8 +130,10 @@ def _decode_csv(data: object) -> NDArray[np.uint32]:
             return np.frombuffer(array("I", data), np.uint32)
     except (TypeError, OverflowError):
         pass
-    invalid = next(gid for gid in data if type(gid) is not int or not 0 <= gid <= MAX_GID)
-    raise ValueError(f"a gid must be a whole number from 0 to {MAX_GID:,}, not {show(invalid)}")
+    for gid in data:  # a script may have written 1.0 for 1
+        if type(gid) not in (int, float) or not 0 <= gid <= MAX_GID or gid % 1:
+            raise ValueError(f"a gid must be a whole number from 0 to {MAX_GID:,}, not {show(gid)}")
+    return np.array(data, np.uint32)
 
 
 def _decode_base64(data: str, compression: str, count: int) -> NDArray[np.uint32]:

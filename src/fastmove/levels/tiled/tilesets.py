@@ -1,27 +1,27 @@
-"""Tilesets: which tiles exist, and their classes, properties, shapes and art.
-
-A tileset numbers its tiles from 0. A map adds that tileset's `firstgid` to make a global id (gid).
-As in Tiled, a gid belongs to the last tileset that starts at or below it, whatever size that one
-states: its image may have grown since. Art is never opened.
-"""
+"""One tileset: its tiles' classes, properties, shapes and art. Images are never opened."""
 
 import os
-from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, TypeAlias
 
-import numpy as np
-
-from fastmove._base.types import IntArray, Point
+from fastmove._base.types import Point
 from fastmove.levels import fields, outlines
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
-from fastmove.levels.model import LevelData, LevelObject, Properties, TileInfo, TileSheet, fitted
+from fastmove.levels.model import (
+    NO_INFO,
+    LevelData,
+    LevelObject,
+    Properties,
+    TileInfo,
+    TileSheet,
+    fitted,
+)
 from fastmove.levels.projection import Isometric
 from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Documents, referenced_path
-from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage, bounds
+from fastmove.levels.tiled.objects import DrawStyle, ObjectReader, TileImage
 from fastmove.levels.tiled.tile_data import ID_MASK
 
 _Pixels: TypeAlias = tuple[int, int]
@@ -39,8 +39,6 @@ _ANCHORS = {
 }
 _PART_KEYS = frozenset({"x", "y", "width", "height"})
 _INFO_KEYS = frozenset({"type", "class", "properties", "objectgroup"})
-_NO_INFO = TileInfo()
-_PLAIN_STYLE = DrawStyle(_ANCHORS["bottomleft"], (0.0, 0.0), False)
 
 
 class Tileset:
@@ -83,7 +81,7 @@ class Tileset:
     def tile(self, first: int, id: int) -> TileImage:
         """The tile with a level-wide `id`, where this tileset starts at `first`."""
         local = id - first
-        info, size = self.infos.get(local, _NO_INFO), self._sizes.get(local, self._size)
+        info, size = self.infos.get(local, NO_INFO), self._sizes.get(local, self._size)
         return TileImage(id, info, self._properties.get(local, {}), size, self._style)
 
     def sheets(self, first: int, stop: int) -> list[TileSheet]:
@@ -171,7 +169,7 @@ def _shape_grid(grid: Record) -> Isometric | None:
 
 def _projected(shape: LevelObject, project: Callable[[float, float], Point]) -> LevelObject:
     points = [project(x, y) for x, y in shape.points or outlines.corners(shape.rect)]
-    rect = bounds(points)
+    rect = outlines.bounds(points)
     check_bounds(rect)
     return replace(shape, rect=rect, points=() if shape.outline == "point" else tuple(points))
 
@@ -216,92 +214,3 @@ def _scaled(shape: LevelObject, across: float, down: float) -> LevelObject:
 
 def _refuse_tile(id: int, template: object) -> NoReturn:
     raise ValueError("a collision shape cannot be a tile, which may be a cycle")
-
-
-class TilesetTable:
-    """A map's tilesets, looked up by gid. One whose file is missing is a message that says so."""
-
-    def __init__(
-        self, record: Record, level: LevelData, documents: Documents, classes: Classes, top_id: int
-    ) -> None:
-        """`top_id` is the highest id that the map's cells and objects use."""
-        self.infos: dict[int, TileInfo] = {}
-        self.sheets: list[TileSheet] = []
-        self._level, self._documents, self._classes = level, documents, classes
-        self._by_path: dict[str, Tileset] = {}
-        self._first_gid_of: dict[Tileset, int] = {}
-        self._by_first_gid: dict[int, Tileset | str] = {}
-        for entry in fields.children(record, "tilesets"):
-            with Within("tileset", entry.get("name")):
-                first = fields.whole(entry, "firstgid", None, 1, ID_MASK)
-                self._by_first_gid[first] = self._open(entry, level.source)  # the later one wins
-
-        self._first_gids = sorted(self._by_first_gid)
-        self._next_gid = top_id + 1  # past the last id in use
-        self._any_missing = str in map(type, self._by_first_gid.values())
-        for index, first in enumerate(self._first_gids):
-            tileset = self._by_first_gid[first]
-            if index + 1 < len(self._first_gids):
-                stop = self._first_gids[index + 1]
-            else:
-                count = 1 if isinstance(tileset, str) else tileset.id_count
-                stop = max(first + count, top_id + 1)
-            if isinstance(tileset, Tileset):
-                self._register(tileset, first, stop)
-            self._next_gid = stop
-
-    def check_ids(self, ids: IntArray) -> str:
-        """Refuse a gid below every tileset. Returns the message of a missing one that is used."""
-        lowest = self._first_gids[0] if self._first_gids else ID_MASK + 1
-        if lowest > 1 and (stray := (ids > 0) & (ids < lowest)).any():
-            y, x = divmod(int(stray.argmax()), ids.shape[1])
-            raise ValueError(f"no tileset has gid {ids[y, x]}, in cell ({x}, {y})")
-        for id in np.unique(ids).tolist() if self._any_missing else ():
-            if id and (flaw := self.find_tile(id, None).flaw):
-                return flaw
-        return ""
-
-    def find_tile(self, id: int, template: tuple[Record, str] | None) -> TileImage:
-        if template:
-            # A template numbers its tileset in its own way, and the map may not list it at all.
-            entry, path = template
-            with Within("tileset"):
-                first = fields.whole(entry, "firstgid", None, 1, ID_MASK)
-                tileset = self._open(entry, path)
-            if id >= first and isinstance(tileset, Tileset):
-                if tileset not in self._first_gid_of:
-                    count = max(tileset.id_count, id - first + 1)
-                    self._register(tileset, self._next_gid, self._next_gid + count)
-                    self._next_gid += count
-                id, first = id - first + self._first_gid_of[tileset], self._first_gid_of[tileset]
-        elif index := bisect_right(self._first_gids, id):
-            first = self._first_gids[index - 1]
-            tileset = self._by_first_gid[first]
-        else:
-            raise ValueError(f"no tileset has gid {id}")
-        if id < first:
-            raise ValueError(f"no tileset has gid {id}")
-        if isinstance(tileset, str):
-            return TileImage(id, _NO_INFO, {}, self._level.tile_size, _PLAIN_STYLE, tileset)
-        return tileset.tile(first, id)
-
-    def _open(self, entry: Record, referring_path: str) -> Tileset | str:
-        context = self._documents, self._classes, self._level
-        if "source" not in entry:
-            return Tileset(entry, referring_path, *context)
-        path = referenced_path(entry, "source", referring_path)
-        if path not in self._by_path:
-            if not os.path.exists(path):
-                return f"the tileset {path} is missing"
-            record = self._documents.read(path, "tileset")
-            with Within(path):
-                if "source" in record:
-                    raise ValueError("a tileset cannot refer to a tileset, which may be a cycle")
-                self._by_path[path] = Tileset(record, path, *context)
-        return self._by_path[path]
-
-    def _register(self, tileset: Tileset, first: int, stop: int) -> None:
-        self._documents.entries.spend(tileset.entries)
-        self._first_gid_of.setdefault(tileset, first)
-        self.infos |= {first + id: info for id, info in tileset.infos.items() if first + id < stop}
-        self.sheets += tileset.sheets(first, stop)
