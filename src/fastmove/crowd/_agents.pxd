@@ -12,10 +12,10 @@ cdef enum:
 
 cdef enum:  # what an agent follows
     NO_GUIDE
-    FIELD        # its subgroup's
-    ROUTE        # its own
-    QUEUE_ROUTE  # one that runs into held agents, since they shut every way
-    CLOSE_ROUTE  # one to the closest point that it can reach, since walls do
+    FIELD        # its subgroup's field
+    ROUTE        # a route of its own
+    QUEUE_ROUTE  # a route that runs into held agents, since they block every way
+    CLOSE_ROUTE  # a route to the closest point in reach, since walls block every way
 
 
 cdef enum:  # what an agent asks of the planner
@@ -31,7 +31,7 @@ cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same
     uint8_t request
     uint8_t in_wall        # whether it overlaps a wall; its route then leads out
     uint8_t sees_target    # whether the straight line to its slot or goal is clear
-    uint8_t goes_straight  # and it takes that line
+    uint8_t goes_straight  # whether it takes that line
     uint8_t halted         # at the end of a CLOSE_ROUTE, or behind those who are
     uint8_t swap_count     # how often it has given up a slot that it had reached
     int64_t squad          # a serial number shared by the agents of one layout, or NO_SQUAD
@@ -45,7 +45,7 @@ cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same
     Point waypoint         # the corner of its route that it heads for
     double beyond          # the length of the route from there on
     Point slot             # its position in a layout
-    Point last_slot        # the one that it last gave up
+    Point last_slot        # the slot that it last gave up
     Point target           # the goal that it has arrived at
     int64_t order          # a hash of the call that gave it a slot, or 0
 
@@ -56,7 +56,7 @@ cdef class AgentStore:
     cdef readonly dict arrays     # what the pointers below point into, by name
     cdef readonly list routes     # by id: the corners as the bytes of Points, perhaps none
     cdef readonly Py_ssize_t end  # no agent has an id this high
-    cdef public Py_ssize_t used   # nor has any had one
+    cdef public Py_ssize_t used   # the highest that `end` has been
     cdef Point* positions
     cdef Point* previous          # positions, before the last update
     cdef Point* velocities
@@ -90,4 +90,6 @@ cdef inline Py_ssize_t corner_count(AgentStore store, Py_ssize_t id) noexcept:
     return len(<bytes>store.routes[id]) // sizeof(Point)
 
 
-cdef Point nearest_open_point(AgentStore store, Point point) except *
+cdef inline void forget_sight(Agent* agent) noexcept:
+    """Have an agent look for its slot or goal again in the next step."""
+    agent.sees_target = agent.goes_straight = agent.sight_timer = 0

@@ -3,7 +3,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.types import BoolArray, FloatArray, Point
+from fastmove._base.types import FloatArray, Point
 from fastmove.paths._navmap import NavMap
 
 @final
@@ -22,7 +22,3 @@ class AgentStore:
     def end(self) -> int: ...
     def set_end(self, end: int) -> None: ...
     def slide(self, ids: NDArray[np.int64], offsets: FloatArray) -> None: ...
-
-def usable_slots(
-    store: AgentStore, goal: Point, slots: FloatArray, radius: float, margin: float = 0.0
-) -> tuple[Point, BoolArray]: ...

@@ -1,23 +1,14 @@
-"""A crowd's agents, as a row of each array for each id, and tests of where they can stand."""
+"""A crowd's agents, as a row of each array for each id."""
 
 cimport cython
 from libc.math cimport sqrt
 
 from fastmove._base._points cimport read_point
 from fastmove._base.arrays cimport address
-from fastmove.crowd._walls cimport (
-    cell_under, clamp_to_window, distance_between, dot, footprint_of, is_clear, length_of,
-    slide_disc, window_at
-)
-from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Size
-from fastmove.paths.map._moves cimport CLEAR
-from fastmove.paths.map._nearest cimport move_to_open
-from fastmove.paths.map._sight cimport sees
+from fastmove.crowd._walls cimport distance_between, dot, length_of, slide_disc
+from fastmove.paths.map._cells cimport Size
 
 import numpy as np
-
-cdef double CELL_INSET = 1e-6  # of a cell: keeps a point off the edge shared with a wall
 
 _FLAGS = "in_wall", "sees_target", "goes_straight", "halted"
 _TIMERS = "sight_timer", "keep_right", "opposed_time", "wedged_time", "stalled_time"
@@ -107,7 +98,7 @@ cdef class AgentStore:
         return 0
 
     cdef void pass_corner(self, Py_ssize_t id) noexcept:
-        """The agent has a further corner."""
+        """Head for the next corner of the route, which must have one."""
         cdef Agent* agent = &self.agents[id]
         cdef Point following = corners_of(self, id)[agent.corner + 1]
         agent.corner += 1
@@ -124,33 +115,3 @@ cdef inline double share_before(
     cdef double touch = store.radii[id] + store.radii[other], ahead = dot(move, offset)
     cdef double depth = ahead * ahead - dot(move, move) * (dot(offset, offset) - touch * touch)
     return max((ahead - sqrt(depth)) / dot(move, move), 0.0) if ahead > 0 and depth > 0 else 1
-
-
-cdef Point nearest_open_point(AgentStore store, Point point) except *:
-    """A point on a wall or off the map moves into the closest open cell."""
-    cdef Cell cell = cell_under(&store.walls, point)
-    move_to_open(store.walls.planes, &cell)
-    return clamp_to_window(
-        &store.walls, Size(1, 1), cell, point, CELL_INSET * store.walls.short_side
-    )
-
-
-def usable_slots(
-    AgentStore store not None, goal, const double[:, :] slots not None, double radius,
-    double margin=0,
-):
-    """The goal, moved off any wall; and which slots a disc fits and can see it from."""
-    cdef Size footprint = footprint_of(&store.walls, radius)
-    cdef AgentMap agent_map = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
-    cdef Point center = nearest_open_point(store, Point(goal[0], goal[1])), slot
-    cdef Cell window = window_at(&store.walls, footprint, center)
-    cdef Py_ssize_t number
-    move_to_open(&agent_map.bit_grid.planes, &window)
-    usable = np.zeros(len(slots), dtype=np.bool_)
-    cdef unsigned char[:] flags = usable.view(np.uint8)
-    for number in range(len(slots)):
-        slot = Point(slots[number, 0], slots[number, 1])
-        flags[number] = is_clear(&store.walls, slot, max(radius, margin)) and sees(
-            &agent_map.bit_grid.planes, window, window_at(&store.walls, footprint, slot)
-        )
-    return (center.x, center.y), usable

@@ -10,7 +10,7 @@ can both be moved, and do not go the same way. One that has long been held up pa
 from libc.math cimport INFINITY, fmax, sqrt
 
 from fastmove._base._points cimport Point
-from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent
+from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight
 from fastmove.crowd._groups cimport Subgroup
 from fastmove.crowd._headings cimport sees_slot
 from fastmove.crowd._proximity cimport IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair
@@ -62,10 +62,10 @@ cdef int react_to_neighbours(
         pair = pairs[number]
         first, second = &proximity.intents[pair.first], &proximity.intents[pair.second]
         if first.group == second.group and walks(&discs[pair.first]) & walks(&discs[pair.second]):
-            # Each takes up the other's urge to keep right.
+            # keep_right spreads through a walking group, fading as it goes.
             first.keep_right = max(first.keep_right, second.keep_right - KEEP_RIGHT_FADE)
             second.keep_right = max(second.keep_right, first.keep_right - KEEP_RIGHT_FADE)
-        elif not set_touch(proximity, store, &pair, dt):
+        elif not set_pair_distance(proximity, store, &pair, dt):
             continue
         else:
             react_to_neighbour(proximity, store, subgroups, pair.first, pair.second)
@@ -85,10 +85,10 @@ cdef inline bint walks(const Disc* disc) noexcept:
     return (IMMOVABLE < disc.priority) & (disc.priority < STANDING)
 
 
-cdef inline bint set_touch(
+cdef inline bint set_pair_distance(
     ProximityGrid proximity, AgentStore store, Pair* pair, double dt
 ) noexcept:
-    """False if the two neither push nor hold back each other."""
+    """Set `pair.touch` for this step. False if the two neither push nor hold back each other."""
     cdef Intent* first = &proximity.intents[pair.first]
     cdef Intent* second = &proximity.intents[pair.second]
     cdef const Disc* one = &proximity.discs[pair.first]
@@ -191,7 +191,7 @@ cdef bint stands_on_goal(
 ) noexcept:
     cdef const Agent* agent = &store.agents[id]
     cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
-    cdef Point goal = subgroup.goal if subgroup.group.goal_count == 1 else agent.target
+    cdef Point goal = subgroup.goal if subgroup.place_count == 1 else agent.target
     return not agent.squad and agent.guide != CLOSE_ROUTE and (
         store.remaining[id] < 2 * touch + 2 * store.walls.short_side
         and squared_distance(goal, standing.center) < touch * touch
@@ -224,7 +224,7 @@ cdef bint joins_gathering(
         return False
     else:
         if agent.stalled_time > ABANDON_SLOT_AFTER and (agent.squad or neighbour.squad):
-            agent.sees_target = agent.goes_straight = agent.sight_timer = 0
+            forget_sight(agent)
             agent.squad = neighbour.squad = NO_SQUAD  # both just gather round the goal instead
             neighbour.target = subgroup.goal
         if agent.squad:
@@ -244,7 +244,7 @@ cdef bint joins_gathering(
 cdef inline bint is_near_target(
     AgentStore store, Subgroup subgroup, Point start, Point target, double reach
 ) noexcept:
-    """Its way may be longer than this straight line, since fields lead round crowding."""
+    """By a clear straight line, since the agent's own way may lead round crowding."""
     return squared_distance(start, target) <= reach * reach and is_in_sight(
         &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, start, target, 0
     )

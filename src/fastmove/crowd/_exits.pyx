@@ -1,7 +1,7 @@
 """The way out for an agent that overlaps a wall, which never takes it across an older one.
 
 Such an agent is not pushed, and follows its route exactly. The route keeps to cells that are open,
-or that were open before the agent was built over. `burials` holds that floor, by id.
+or that were open before a wall was built on the agent. `old_floors` holds those, by id.
 """
 
 from libc.stdint cimport int32_t
@@ -33,8 +33,8 @@ cdef enum:
     MAX_OPEN_CELLS = 1024
 
 
-cdef int check_walls(MapTracker tracker, dict burials, Py_ssize_t id, bint is_placed) except -1:
-    """For an agent that a game has just placed, or else for one whose map has been edited."""
+cdef int check_walls(MapTracker tracker, dict old_floors, Py_ssize_t id, bint is_placed) except -1:
+    """Route an agent out of any wall, once a game has placed it or else has edited its map."""
     cdef AgentStore store = tracker.store
     cdef Agent* agent = &store.agents[id]
     cdef bint was_in_wall = agent.in_wall
@@ -42,7 +42,7 @@ cdef int check_walls(MapTracker tracker, dict burials, Py_ssize_t id, bint is_pl
     if not (agent.in_wall or was_in_wall):
         return 0
     agent.guide, agent.request = NO_GUIDE, FIRST_PLAN
-    cdef BitGrid floor = burials.pop(id, None)
+    cdef BitGrid floor = old_floors.pop(id, None)
     if not agent.in_wall:
         return 0
     cdef Cell cell = cell_under(&store.walls, store.positions[id])
@@ -53,7 +53,7 @@ cdef int check_walls(MapTracker tracker, dict burials, Py_ssize_t id, bint is_pl
     elif floor is not None and not is_open(&floor.planes, cell):
         floor = None
     if floor is not None:
-        burials[id] = floor
+        old_floors[id] = floor
     corners = np.array(find_exit(store, store.positions[id], store.radii[id], floor))
     return store.set_route(id, <const Point*>address(corners), len(corners))
 
@@ -70,7 +70,7 @@ cdef list find_exit(AgentStore store, Point point, double radius, BitGrid floor)
             return []
         cells.append(index_of(walls.planes.size, cell))
     if not is_open(&fits.bit_grid.planes, window):
-        way = cells_to_room(walls, fits, floor, point, cell)
+        way = cells_to_fit(walls, fits, floor, point, cell)
         if way is None:
             return []
         cells += way
@@ -89,34 +89,34 @@ cdef bint move_out_of_solid(const Walls* walls, Point point, Cell* cell) except 
     """Move to the closest open cell, where ties go to the side that the point is on."""
     cdef CellVector found = CellVector(NULL, 0, 0)
     cdef Py_ssize_t number
+    cdef double gap
     try:
         closest_cells(walls.planes, Cells(cell, 1), None, NO_REGION, &found)
         for number in range(found.count):
-            if number == 0 or gap_to(walls, point, found.items[number]) < gap_to(
-                walls, point, cell[0]
-            ):
+            gap = squared_gap(walls, point, found.items[number])
+            if number == 0 or gap < squared_gap(walls, point, cell[0]):
                 cell[0] = found.items[number]
         return found.count > 0
     finally:
         free_items(found.items)
 
 
-cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point point, Cell start):
+cdef list cells_to_fit(const Walls* walls, AgentMap fits, BitGrid floor, Point point, Cell start):
     """The indices of the fewest cells from `start` to one where the agent fits, or None."""
     cdef Size size = walls.planes.size
     cdef Py_ssize_t spare = MAX_OPEN_CELLS + 16 * fits.footprint.width * fits.footprint.height
     cdef int32_t index, neighbour, best
     cdef int direction
-    cdef bint is_buried  # once in the open, it stays there
+    cdef bint is_in_wall  # once in the open, it stays there
     cdef Cell cell
     cdef dict parents = {index_of(size, start): None}
     cdef list ring = list(parents), inner, way = []
-    while (best := closest_room(walls, fits, point, ring)) == NOT_FOUND:
+    while (best := closest_fit(walls, fits, point, ring)) == NOT_FOUND:
         if not ring or spare < 0:
             return None
         inner, ring = ring, []
         for index in inner:
-            is_buried = floor is not None and not is_open(walls.planes, cell_of(size, index))
+            is_in_wall = floor is not None and not is_open(walls.planes, cell_of(size, index))
             for direction in range(4):
                 cell = cell_of(size, index)
                 if not two_way_steps(walls.planes, cell) >> direction & 1:
@@ -124,7 +124,7 @@ cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point 
                 cell = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
                 neighbour = index_of(size, cell)
                 if neighbour not in parents and (
-                    is_open(walls.planes, cell) or is_buried and is_open(&floor.planes, cell)
+                    is_open(walls.planes, cell) or is_in_wall and is_open(&floor.planes, cell)
                 ):
                     parents[neighbour] = index
                     ring.append(neighbour)
@@ -135,7 +135,7 @@ cdef list cells_to_room(const Walls* walls, AgentMap fits, BitGrid floor, Point 
     return way[::-1]
 
 
-cdef int32_t closest_room(const Walls* walls, AgentMap fits, Point point, list ring) except -2:
+cdef int32_t closest_fit(const Walls* walls, AgentMap fits, Point point, list ring) except -2:
     cdef Size size = walls.planes.size
     cdef int32_t index, best = NOT_FOUND
     cdef Cell cell
@@ -146,11 +146,11 @@ cdef int32_t closest_room(const Walls* walls, AgentMap fits, Point point, list r
             window_at(walls, fits.footprint, window_center(walls, Size(1, 1), cell)),
         ) and (
             best == NOT_FOUND
-            or gap_to(walls, point, cell) < gap_to(walls, point, cell_of(size, best))
+            or squared_gap(walls, point, cell) < squared_gap(walls, point, cell_of(size, best))
         ):
             best = index
     return best
 
 
-cdef inline double gap_to(const Walls* walls, Point point, Cell cell) noexcept:
+cdef inline double squared_gap(const Walls* walls, Point point, Cell cell) noexcept:
     return squared_distance(point, window_center(walls, Size(1, 1), cell))

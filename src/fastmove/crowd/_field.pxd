@@ -11,7 +11,7 @@ cdef enum:
     PAGE_MASK = (1 << PAGE_BITS) - 1
     PAGE_CELLS = 1 << 2 * PAGE_BITS
     NO_PAGE = -1
-    NEVER_SETTLED = 0  # floods are numbered from 2; 1 stands for all that were numbered before
+    NEVER_SETTLED = 0  # floods are numbered from 2; 1 is any flood from before a `renumber`
     RING_BITS = 12     # a label counts 2^12 for the cheapest straight step
 
 
@@ -45,7 +45,7 @@ cdef class Field:
     cdef double least_cost  # of a cell, when it began
     cdef int64_t settled    # how many cells it has settled
     cdef bint is_exhausted  # whether that is all that it can reach
-    cdef int awaited        # above 0 if an agent has waited for it in this step or the last
+    cdef int awaited        # above 0 if an agent waited for the flood in this step or the last
     cdef double age         # seconds since it was last put out of date
     cdef readonly dict shared  # the pages as snapshots hold them, until they change; or None
 

@@ -149,7 +149,7 @@ cdef class Field:
         return 0
 
     cdef void renumber(self) noexcept:
-        """Start the floods' numbers again. All cells are then out of date, but still lead on."""
+        """Number the floods afresh. All cells are then out of date, but keep their directions."""
         cdef FieldCell* entry
         for entry in self.cells[:self.page_count * PAGE_CELLS]:
             entry.reached_in, entry.settled_in = 0, entry.settled_in != NEVER_SETTLED
@@ -173,10 +173,10 @@ cdef class Field:
         memset(self.pages, NO_PAGE, len(self.page_array) * sizeof(int32_t))
         self.page_count, self.flood, self.first_valid, self.shared = 0, 1, 2, None
 
-    def saved(self, bint shares):
-        """The field as plain data. With `shares`, its pages are copied once until they change."""
+    def saved(self, bint for_snapshot):
+        """The field as plain data. Snapshots share one copy of its pages until they change."""
         pages = self.shared or self.saved_pages()
-        if shares:
+        if for_snapshot:
             self.shared = pages
         return dict(
             **pages, flood=self.flood, first_valid=self.first_valid,
@@ -192,8 +192,8 @@ cdef class Field:
         places = np.flatnonzero(self.page_array != NO_PAGE).astype(np.int32)
         return dict(places=state.packed(places), cells=cells[self.page_array[places]].tobytes())
 
-    def load(self, dict saved not None, bint shares):
-        """Fill a new field, or one that shares the pages of `saved`. False if that is unsound."""
+    def load(self, dict saved not None, bint for_snapshot):
+        """Fill a new field, or one that shares the pages of `saved`. False if that is damaged."""
         self.flood, self.first_valid, self.age = saved["flood"], saved["first_valid"], saved["age"]
         self.goal.x, self.goal.y = saved["goal"]
         self.least_cost, self.settled = saved["least_cost"], saved["settled"]
@@ -203,7 +203,7 @@ cdef class Field:
             return False
         if self.shared is None and not self.load_pages(saved):
             return False
-        if shares:
+        if for_snapshot:
             self.shared = dict(places=saved["places"], cells=saved["cells"])
         return True
 
@@ -233,10 +233,10 @@ cdef bint load_page(Field field, int32_t place) except -1:
             place // field.page_columns << PAGE_BITS | number >> PAGE_BITS,
         )
         entry = entry_at(field, cell)
-        if entry.settled_in != NEVER_SETTLED and not leads_on(field, cell, entry.direction):
+        if entry.settled_in != NEVER_SETTLED and not has_parent(field, cell, entry.direction):
             return False
         if entry.reached_in == field.flood and entry.settled_in != field.flood:
-            if not leads_on(field, cell, entry.arrival) or not 0 <= entry.label < 1LL << 55:
+            if not has_parent(field, cell, entry.arrival) or not 0 <= entry.label < 1LL << 55:
                 return False
             if entry.label >> RING_BITS < field.queue.number:
                 return False
@@ -244,7 +244,8 @@ cdef bint load_page(Field field, int32_t place) except -1:
     return True
 
 
-cdef inline bint leads_on(Field field, Cell cell, int direction) noexcept:
+cdef inline bint has_parent(Field field, Cell cell, int direction) noexcept:
+    """Whether a cell is a seed, or the cell that it was reached from has been settled."""
     if direction > NOWHERE or not inside(field.size, cell.x, cell.y):
         return False
     cell = Cell(cell.x - step_x(direction), cell.y - step_y(direction))

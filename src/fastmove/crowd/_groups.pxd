@@ -14,7 +14,7 @@ cdef class Group:
     cdef const Point* goals
     cdef Py_ssize_t goal_count
     cdef Py_ssize_t subgroup_count
-    cdef double floor        # the area that its arrived members cover
+    cdef double area         # what its arrived members cover
 
 
 cdef class Subgroup:
@@ -34,9 +34,10 @@ cdef class Subgroup:
     cdef int64_t version
     cdef AgentMap plain
     cdef AgentMap free       # less the obstacles
-    cdef CellVector seeds    # the open windows over the goals
-    cdef dict seed_goals     # the goal under each, by index; or None if there is one goal
-    cdef Point goal          # the first, moved off any wall
+    cdef Py_ssize_t place_count  # one for each goal, and more for one on a wall: see _places.pyx
+    cdef CellVector seeds    # the open windows over those places
+    cdef dict seed_goals     # the place under each, by index; or None if there is one place
+    cdef Point goal          # the first goal, moved off any wall
     cdef Cell window         # the seed closest to that, or else its own window
     cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal
     cdef bint encloses_all   # whether that list goes as far as can be reached

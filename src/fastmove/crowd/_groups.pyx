@@ -9,16 +9,17 @@ from libc.math cimport INFINITY
 
 from fastmove._base.vector cimport append_int, free_items
 from fastmove.crowd._agents cimport (
-    FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, nearest_open_point
+    FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
 from fastmove.crowd._field cimport FloodSource
+from fastmove.crowd._places cimport nearest_open_point, other_sides
 from fastmove.crowd._walls cimport (
     cell_under, distance_between, footprint_of, squared_distance, window_at, window_center
 )
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of
 
-cdef double OVERFLOW_AREA = 4  # times a gathering's floor, since strangers can fill that
+cdef double OVERFLOW_AREA = 4  # times a group's area, since strangers can stand in that
 cdef double MOVED_CELLS = 2    # a goal this close to an agent's last is the same one, moving
 
 cdef enum:
@@ -50,10 +51,15 @@ cdef class Subgroup:
         cdef Py_ssize_t number
         cdef double least = INFINITY, gap
         cdef Cell seed
+        cdef Point goal
         self.plain, self.free = tracker.maps_for(self.footprint)
         self.seeds.count = self.enclosed.count = self.encloses_all = 0
-        self.seed_goals = {} if self.group.goal_count > 1 else None
-        self.goal = nearest_open_point(store, self.group.goals[0])
+        cdef list sides = []
+        for goal in self.group.goals[:self.group.goal_count]:
+            sides += other_sides(&store.walls, self.plain, goal)
+        self.place_count = self.group.goal_count + len(sides)
+        self.seed_goals = {} if self.place_count > 1 else None
+        self.goal = nearest_open_point(&store.walls, self.group.goals[0])
         self.window = window_at(&store.walls, self.footprint, self.goal)
         self.add_seeds(store, self.goal)
         for seed in self.seeds.items[:self.seeds.count]:
@@ -61,7 +67,9 @@ cdef class Subgroup:
             if gap < least:
                 self.window, least = seed, gap
         for number in range(1, self.group.goal_count):
-            self.add_seeds(store, nearest_open_point(store, self.group.goals[number]))
+            self.add_seeds(store, nearest_open_point(&store.walls, self.group.goals[number]))
+        for goal.x, goal.y in sides:
+            self.add_seeds(store, goal)
         self.version = tracker.version
         return 0
 
@@ -95,10 +103,10 @@ cdef class Subgroup:
         )
 
     cdef int measure_gathering(self, AgentStore store, Field scratch) except -1:
-        """Find the path distances from the goals that enclose the group's floor, and more."""
+        """Find the path distances from the goals that enclose the group's area and overflow."""
         cdef Point inverse_size = store.walls.inverse_size
         # All may have come to one of several goals, while the area is counted round each.
-        cdef double area = self.group.floor * self.group.goal_count
+        cdef double area = self.group.area * self.place_count
         cdef double cells = area * inverse_size.x * inverse_size.y
         cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
         cdef IntVector* enclosed = &self.enclosed
@@ -162,8 +170,8 @@ cdef class GroupTable:
             self.restart(id)
             self.store.agents[id].squad = self.store.agents[id].order = self.store.held[id] = 0
 
-    def set_out_again(self, const int64_t[:] ids not None):
-        """For agents that keep their orders, but have been put somewhere else."""
+    def restart_each(self, const int64_t[:] ids not None):
+        """Have agents keep their orders, but set out afresh from where they now are."""
         cdef Py_ssize_t index
         for index in range(len(ids)):
             self.restart(ids[index])
@@ -209,7 +217,7 @@ cdef class GroupTable:
         new.members += 1
         self.leave(id)
         if agent.order:
-            agent.sees_target = agent.goes_straight = agent.sight_timer = 0
+            forget_sight(agent)
         agent.subgroup, agent.squad, agent.order, store.held[id] = number, NO_SQUAD, 0, False
         if old is None or not has_moved(old.group, new.group, MOVED_CELLS * store.walls.short_side):
             self.restart(id)

@@ -26,7 +26,7 @@ cdef double SIGHT_SECONDS = 0.25  # between its other looks ahead, at least
 cdef double SIGHT_MARGIN = 0.25   # cells by which a line must miss corners, if its radius is more
 cdef double SLOW = 0.5            # of its speed: any slower, with its corner hidden, it plans again
 cdef double UNHINDERED = 0.95     # of its speed: any slower, a large group keeps to its field
-cdef double MAX_STRAIGHT_AGENTS = 50  # more funnel into one line if they always go straight
+cdef double MAX_STRAIGHT_AGENTS = 50  # a larger group going straight would funnel into a line
 cdef double QUEUED_SECONDS = 1    # stalled this long, it follows the field, not a straight line
 cdef double JAMMED_SECONDS = 4    # stalled this long, it stops for one second in three
 cdef double WALL_EXIT_SPEED = 10  # radii a second: the least speed at which it leaves a wall
@@ -80,7 +80,7 @@ cdef int choose_headings(
         elif subgroup is None:
             pass
         elif store.arrived[id]:
-            keep_place(store, subgroup, intent, disc, dt)
+            stay_arrived(store, subgroup, intent, disc, dt)
         else:
             walk(store, subgroup, intent, disc, dt)
         intent.has_slot = agent.squad != NO_SQUAD
@@ -113,7 +113,7 @@ cdef void leave_wall(AgentStore store, Intent* intent, const Disc* disc, double 
     head_for(intent, disc.center, agent.waypoint, speed, dt)
 
 
-cdef inline void keep_place(
+cdef inline void stay_arrived(
     AgentStore store, Subgroup subgroup, Intent* intent, Disc* disc, double dt
 ) noexcept:
     """An arrived agent drifts back to its slot, and sets out again if it is pushed far off."""
@@ -144,7 +144,7 @@ cdef inline int walk(
     cdef Agent* agent = &store.agents[id]
     cdef Leg leg
     cdef double remaining
-    cdef bint looks = False, is_blocked
+    cdef bint looks_ahead = False, is_blocked
     if agent.halted:
         agent.halted = squared_distance(disc.center, agent.anchor) < (
             DISPLACED * disc.radius * DISPLACED * disc.radius
@@ -153,9 +153,10 @@ cdef inline int walk(
         return 0
     agent.sight_timer -= dt
     if agent.sight_timer <= 0:
-        agent.sight_timer, looks = SIGHT_SECONDS * (1 + (id & 15) / 16.0), True  # not all at once
+        agent.sight_timer = SIGHT_SECONDS * (1 + (id & 15) / 16.0)  # so that not all look at once
+        looks_ahead = True
         look_for_target(store, subgroup, intent, disc)
-    if not choose_leg(store, subgroup, intent, disc, looks, &leg):
+    if not choose_leg(store, subgroup, intent, disc, looks_ahead, &leg):
         return 0
 
     if leg.is_last:
@@ -173,7 +174,7 @@ cdef inline int walk(
     elif leg.is_last:  # all slots are in sight of the goal, unless one has since been held
         agent.sees_target = agent.goes_straight = True
         agent.sight_timer = SIGHT_SECONDS
-        if not is_open(&subgroup.free.bit_grid.planes, window_of(store, subgroup, agent.slot)):
+        if is_slot_cut_off(store, subgroup, leg.end, agent.slot):
             agent.squad = agent.sees_target = agent.goes_straight = 0
     intent.is_jammed = agent.stalled_time > JAMMED_SECONDS
     if intent.is_jammed and not intent.squeezes and (<int64_t>agent.stalled_time + id) % 3 == 0:
@@ -186,8 +187,17 @@ cdef inline int walk(
     return 0
 
 
+cdef bint is_slot_cut_off(AgentStore store, Subgroup subgroup, Point goal, Point slot) noexcept:
+    """Whether a held agent covers a slot, or it is across the wall that the order's goal is on."""
+    cdef Cell window = window_of(store, subgroup, slot)
+    return not is_open(&subgroup.free.bit_grid.planes, window) or (
+        subgroup.place_count > 1
+        and not sees(&subgroup.plain.bit_grid.planes, window_of(store, subgroup, goal), window)
+    )
+
+
 cdef inline bint choose_leg(
-    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks,
+    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks_ahead,
     Leg* leg,
 ) except -1:
     """False if the agent has to wait."""
@@ -207,7 +217,7 @@ cdef inline bint choose_leg(
         if follow_field(store, subgroup, agent, disc, leg):
             return True
     elif agent.guide >= ROUTE:
-        return follow_route(store, subgroup, intent, disc, looks, leg)
+        return follow_route(store, subgroup, intent, disc, looks_ahead, leg)
     agent.request = max(agent.request, REPLAN)
     return False
 
@@ -290,7 +300,7 @@ cdef Cell seed_of(Field field, Cell window) noexcept:
 
 
 cdef bint follow_route(
-    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks,
+    AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc, bint looks_ahead,
     Leg* leg,
 ) except -1:
     cdef int32_t id = intent.id
@@ -300,7 +310,7 @@ cdef bint follow_route(
         subgroup.free if agent.guide == ROUTE else subgroup.plain
     ).bit_grid.planes
     cdef bint is_slow = is_slower(intent.velocity, SLOW * store.speeds[id])
-    cdef bint may_cut = looks and (is_slow or store.nav_map.costs.array is None)
+    cdef bint may_cut = looks_ahead and (is_slow or store.nav_map.costs.array is None)
     cdef double gap
     while (gap := distance_between(disc.center, agent.waypoint)) < INFINITY and agent.corner < last:
         if gap > disc.radius and not (
@@ -310,7 +320,7 @@ cdef bint follow_route(
             break
         store.pass_corner(id)
         may_cut &= store.nav_map.costs.array is None
-    if looks and is_slow and agent.stalled_time and not agent.request:
+    if looks_ahead and is_slow and agent.stalled_time and not agent.request:
         if not can_walk(store, subgroup, planes, disc, agent.waypoint):
             agent.request = REPLAN
     leg[0] = Leg(agent.waypoint, agent.beyond if agent.corner < last else 0, False)
@@ -344,7 +354,7 @@ cdef inline void check_drift(
 
 
 cdef bint sees_slot(AgentStore store, Subgroup subgroup, Point start, Point slot) noexcept:
-    """From window to window, as slots were placed."""
+    """Tested between the two windows, as it was when the slots were placed."""
     return sees(
         &subgroup.free.bit_grid.planes, window_of(store, subgroup, start),
         window_of(store, subgroup, slot),

@@ -19,7 +19,8 @@ from fastmove.paths.map._moves cimport CLEAR
 
 import numpy as np
 
-# An obstacle's centre is within the agent's radius, plus a like one of up to this many cells.
+# A cell is an obstacle if a passer of the held agent's size, standing at its centre, would overlap
+# that agent. The passer's radius counts up to this many cells.
 cdef double MAX_PASSER_RADIUS = 0.45
 
 
@@ -51,8 +52,8 @@ cdef class MapTracker:
     def edits(self):
         """The cells edited since the crowd caught up, as (n, 2); or None if there are none.
 
-        If they are too many to have been kept, two corners of the map stand for them, over and
-        over, so that their bounding box is the whole.
+        If they are too many to have been kept, it is two opposite corners of the map, repeated.
+        Callers take so long a list as its bounding box, which is then the whole map.
         """
         cdef Size size = self.store.nav_map.size
         cdef int64_t end = self.store.nav_map.edit_count
@@ -67,7 +68,7 @@ cdef class MapTracker:
         return cells.astype(np.int32)
 
     cdef object take_edits(self, bint keeps_floor):
-        """As `edits`, and catch up with them. `keeps_floor` says that the old one is in use."""
+        """As `edits`, and catch up with them. `keeps_floor` leaves the old `floor` as it is."""
         cdef const int32_t[:, :] listed
         cdef Py_ssize_t number
         cdef Cell cell

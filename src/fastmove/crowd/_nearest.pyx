@@ -29,9 +29,9 @@ cdef struct Query:
 
 
 def find_nearest(positions, const int64_t[:] ids not None, among, double within):
-    """`among` is sorted and distinct."""
+    """The closest of `among`, which is sorted and distinct, to each of `ids`; or NOBODY."""
     cdef const double[:, :] places = positions
-    cdef const int64_t[:] candidates = without_piles(positions, among)
+    cdef const int64_t[:] candidates = without_repeats(positions, among)
     storage = np.empty((len(candidates) + 1, sizeof(Node)), dtype=np.uint8)
     result = np.empty(len(ids), dtype=np.int64)
     cdef Node* nodes = <Node*>address(storage)
@@ -51,8 +51,8 @@ def find_nearest(positions, const int64_t[:] ids not None, among, double within)
     return result
 
 
-cdef object without_piles(positions, among):
-    """Of the agents on one spot only the first two can be an answer, yet a query would try all."""
+cdef object without_repeats(positions, among):
+    """Keep two agents of each spot: no others can be an answer, yet a query would try all."""
     ordered = among[np.lexsort(positions[among].T)]
     points = positions[ordered]
     is_early = (points[2:] != points[:max(len(points) - 2, 0)]).any(axis=1)

@@ -14,11 +14,11 @@ cdef class Planner:
     cdef readonly GroupTable table
     cdef readonly MapTracker tracker
     cdef readonly Crowding crowding
-    cdef readonly dict burials   # see _exits.pyx
+    cdef readonly dict old_floors  # by id: the open cells before a wall was built on the agent
     cdef bint separation
     cdef Field scratch           # for measuring gatherings; or None
     cdef IntVector waiting       # the ids of the agents with requests
-    cdef public Py_ssize_t turn  # the id from which those are served, so that none waits for ever
+    cdef public Py_ssize_t first_served  # the id to start from, so that none waits for ever
     cdef int64_t route_budget    # the work left in this step, in cells of a flood
     cdef int64_t flood_budget
 
@@ -26,8 +26,8 @@ cdef class Planner:
     cdef int plan(self, double dt) except -1
     cdef int note_changes(self, object changed) except -1
     cdef int count_agents(self) except -1
-    cdef int tend_subgroups(self, double dt) except -1
-    cdef int tend_field(self, Subgroup subgroup, double dt) except -1
+    cdef int update_subgroups(self, double dt) except -1
+    cdef int update_field(self, Subgroup subgroup, double dt) except -1
     cdef bint serve(self, Py_ssize_t id) except -1
     cdef int flood_to(self, Subgroup subgroup, Py_ssize_t id, Cell window) except -1
 

@@ -45,7 +45,7 @@ cdef class Planner:
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.table, self.separation = table.store, table, separation
         self.tracker, self.crowding = MapTracker(self.store), Crowding(self.store)
-        self.burials = {}
+        self.old_floors = {}
 
     def __dealloc__(self):
         free_items(self.waiting.items)
@@ -61,8 +61,8 @@ cdef class Planner:
             if number != NO_SUBGROUP and has_opened[number] and not self.store.agents[id].squad:
                 self.table.restart(id)
             if self.store.active[id]:
-                check_walls(self.tracker, self.burials, id, False)
-        self.note_changes(self.tracker.take_edits(len(self.burials) > 0))
+                check_walls(self.tracker, self.old_floors, id, False)
+        self.note_changes(self.tracker.take_edits(len(self.old_floors) > 0))
         return True
 
     cdef bint has_goal_opened(self, Subgroup subgroup) noexcept:
@@ -78,27 +78,27 @@ cdef class Planner:
         return False
 
     def place(self, const int64_t[:] ids not None):
-        """For agents that have been added or teleported."""
+        """Test agents that have been added or teleported against the walls."""
         cdef Py_ssize_t number
         for number in range(len(ids)):
-            check_walls(self.tracker, self.burials, ids[number], True)
+            check_walls(self.tracker, self.old_floors, ids[number], True)
 
     cdef int plan(self, double dt) except -1:
-        """Before each step."""
+        """Serve the requests that the budgets allow. It runs before each step."""
         cdef Py_ssize_t number, id, first = 0
         cdef bint all_served = True
         if self.separation:
             self.note_changes(self.tracker.take_obstacles())
         self.count_agents()
-        self.tend_subgroups(dt)
+        self.update_subgroups(dt)
         self.route_budget = ROUTE_BUDGET + BUDGET_PER_AGENT * self.store.end
         self.flood_budget = FLOOD_BUDGET + BUDGET_PER_AGENT * self.store.end
-        while first < self.waiting.count and self.waiting.items[first] < self.turn:
+        while first < self.waiting.count and self.waiting.items[first] < self.first_served:
             first += 1
         for number in range(self.waiting.count):
             id = self.waiting.items[(first + number) % self.waiting.count]
             if not self.serve(id) and all_served:
-                self.turn, all_served = id, False
+                self.first_served, all_served = id, False
         return 0
 
     cdef int note_changes(self, object changed) except -1:
@@ -115,7 +115,7 @@ cdef class Planner:
         return 0
 
     cdef int count_agents(self) except -1:
-        """Tally the subgroups' walkers and the groups' floors, and list the requests."""
+        """Tally the subgroups' walkers and the groups' areas, and list the requests."""
         cdef AgentStore store = self.store
         cdef Subgroup subgroup
         cdef const Agent* agent
@@ -125,7 +125,7 @@ cdef class Planner:
         for subgroup in self.table.subgroups:
             if subgroup is not None:
                 subgroup.walking = 0
-                subgroup.farthest = subgroup.group.floor = 0
+                subgroup.farthest = subgroup.group.area = 0
         self.waiting.count = 0
         for id in range(store.end):
             agent = &store.agents[id]
@@ -136,7 +136,7 @@ cdef class Planner:
                 subgroup = <Subgroup>self.table.subgroups[number]
             if store.arrived[id]:
                 side = store.radii[id] * (3 if agent.squad else 2)  # slots are spaced out
-                subgroup.group.floor += side * side
+                subgroup.group.area += side * side
                 continue
             if store.remaining[id] < INFINITY:
                 subgroup.walking += 1
@@ -145,7 +145,7 @@ cdef class Planner:
                 append_int(&self.waiting, id)
         return 0
 
-    cdef int tend_subgroups(self, double dt) except -1:
+    cdef int update_subgroups(self, double dt) except -1:
         cdef Size size = self.store.nav_map.size
         cdef Subgroup subgroup
         self.crowding.age += dt
@@ -155,16 +155,16 @@ cdef class Planner:
             if subgroup.version != self.tracker.version:
                 subgroup.refresh(self.tracker)
             if subgroup.field is not None or subgroup.walking >= MIN_FIELD_AGENTS:
-                self.tend_field(subgroup, dt)
+                self.update_field(subgroup, dt)
             subgroup.arrival_distance = subgroup.overflow_distance = 0
-            if subgroup.group.floor and subgroup.members + subgroup.group.subgroup_count > 2:
+            if subgroup.group.area and subgroup.members + subgroup.group.subgroup_count > 2:
                 if self.scratch is None:
                     self.scratch = Field(size.width, size.height)
                 subgroup.measure_gathering(self.store, self.scratch)
         return 0
 
-    cdef int tend_field(self, Subgroup subgroup, double dt) except -1:
-        """Make it once it is worth having, reroute it round crowding, and free it after use."""
+    cdef int update_field(self, Subgroup subgroup, double dt) except -1:
+        """Make a field once it pays, reroute it round crowding, and free it after use."""
         cdef Size size = self.store.nav_map.size
         cdef double side = 2 * subgroup.farthest / self.store.walls.short_side
         cdef double cover = side * side * subgroup.group.goal_count

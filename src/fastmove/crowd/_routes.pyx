@@ -97,7 +97,7 @@ cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
 cdef int store_corners(
     AgentStore store, Subgroup subgroup, Py_ssize_t id, Cells corners, int guide, bint is_beside
 ) except -1:
-    """Keep the windows' centres, less the first if the agent is already in that window."""
+    """Make the windows' centres its route, less the first if the agent is in that window."""
     cdef const Walls* walls = &store.walls
     cdef Py_ssize_t number, count = corners.count
     cdef Cell own = window_at(walls, subgroup.footprint, store.positions[id])

@@ -6,8 +6,8 @@ from fastmove.crowd._proximity cimport ProximityGrid
 
 cdef class Separator:
     cdef object checked_array
-    cdef Point* checked    # by disc: the last position that was tested against the walls
-    cdef IntVector walled  # the discs that could reach a wall in this step
+    cdef Point* checked        # by disc: the last position that was tested against the walls
+    cdef IntVector near_walls  # the discs that could reach a wall in this step
 
     cdef int move_discs(self, ProximityGrid proximity, AgentStore store, double dt) except -1
     cdef void resolve_walls(self, ProximityGrid proximity, AgentStore store, double dt) noexcept

@@ -30,18 +30,19 @@ cdef class Separator:
         self.checked = <Point*>address(self.checked_array)
 
     def __dealloc__(self):
-        free_items(self.walled.items)
+        free_items(self.near_walls.items)
 
     cdef int move_discs(self, ProximityGrid proximity, AgentStore store, double dt) except -1:
         cdef Py_ssize_t index
         cdef const Intent* intent
         cdef Disc* disc
-        self.walled.count = 0
-        reserve_ints(&self.walled, proximity.count)
+        self.near_walls.count = 0
+        reserve_ints(&self.near_walls, proximity.count)
         for index in range(proximity.count):
             intent, disc = &proximity.intents[index], &proximity.discs[index]
-            self.checked[index], self.walled.items[self.walled.count] = disc.center, index
-            self.walled.count += disc.priority != IMMOVABLE and not is_far_from_walls(
+            self.checked[index] = disc.center
+            self.near_walls.items[self.near_walls.count] = index
+            self.near_walls.count += disc.priority != IMMOVABLE and not is_far_from_walls(
                 &store.walls, disc.center, disc.radius + longest_move(store, intent.id, dt)
             )
             disc.center.x += intent.desired.x * dt
@@ -52,14 +53,14 @@ cdef class Separator:
             if not separate_pairs(proximity):
                 break
             self.resolve_walls(proximity, store, dt)
-        return limit_unwalled(self, proximity, store, dt)
+        return limit_open_moves(self, proximity, store, dt)
 
     cdef void resolve_walls(self, ProximityGrid proximity, AgentStore store, double dt) noexcept:
         """Make each move since the last call again, this time among the walls."""
         cdef int64_t index
         cdef Disc* disc
         cdef Point start, end
-        for index in self.walled.items[:self.walled.count]:
+        for index in self.near_walls.items[:self.near_walls.count]:
             disc, start = &proximity.discs[index], self.checked[index]
             if (disc.center.x != start.x) | (disc.center.y != start.y):
                 end = within_reach(store, proximity.intents[index].id, disc.center, dt)
@@ -70,15 +71,17 @@ cdef class Separator:
                 self.checked[index] = disc.center
 
 
-cdef int limit_unwalled(
+cdef int limit_open_moves(
     Separator separator, ProximityGrid proximity, AgentStore store, double dt
 ) except -1:
-    cdef Py_ssize_t index, next_walled = 0
+    """Limit the moves of the discs far from walls, as `resolve_walls` does for the others."""
+    cdef Py_ssize_t index, next_near = 0
+    cdef const IntVector* near_walls = &separator.near_walls
     cdef Disc* disc
     for index in range(proximity.count):
         disc = &proximity.discs[index]
-        if next_walled < separator.walled.count and separator.walled.items[next_walled] == index:
-            next_walled += 1
+        if next_near < near_walls.count and near_walls.items[next_near] == index:
+            next_near += 1
         elif disc.priority != IMMOVABLE:
             disc.center = within_reach(store, proximity.intents[index].id, disc.center, dt)
     return 0

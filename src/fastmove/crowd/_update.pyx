@@ -7,7 +7,9 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
-from fastmove.crowd._agents cimport FIRST_PLAN, NO_GUIDE, Agent, AgentStore, is_walking
+from fastmove.crowd._agents cimport (
+    FIRST_PLAN, NO_GUIDE, Agent, AgentStore, forget_sight, is_walking
+)
 from fastmove.crowd._avoidance cimport choose_velocities, react_to_neighbours
 from fastmove.crowd._headings cimport choose_headings
 from fastmove.crowd._planner cimport Planner
@@ -101,8 +103,9 @@ cdef class Updater:
             store.positions[id], agent.keep_right = disc.center, intent.keep_right
             if agent.in_wall and is_clear(&store.walls, disc.center, disc.radius):
                 agent.in_wall, agent.guide, agent.request = False, NO_GUIDE, FIRST_PLAN
-                agent.sees_target = agent.goes_straight = agent.halted = agent.sight_timer = 0
-                self.planner.burials.pop(id, None)
+                agent.halted = False
+                forget_sight(agent)
+                self.planner.old_floors.pop(id, None)
             time_opposition(store, intent, self.pass_after, dt)
             time_progress(store, intent, disc, dt)
         return 0
@@ -111,7 +114,7 @@ cdef class Updater:
 cdef inline void time_opposition(
     AgentStore store, const Intent* intent, double pass_after, double dt
 ) noexcept:
-    """The timer holds while any opposed neighbour remains, or in a crowd it would fall too soon."""
+    """Count how long strangers hold an agent up. It falls only when no opposed one is near."""
     cdef Agent* agent = &store.agents[intent.id]
     cdef double most = pass_after + PASSING_SECONDS
     if not (intent.is_opposed and is_walking(store, intent.id)) or agent.halted:

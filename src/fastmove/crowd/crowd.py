@@ -234,14 +234,14 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent.
         """
-        living = self._living(ids)
-        self._orders.reopen_gatherings(living)
-        self._planner.table.cancel(living)
-        self._arrays["active"][living] = self._arrays["velocities"][living] = 0
-        self._arrays["in_wall"][living] = False
+        rows = self._sorted_rows(ids)
+        self._orders.reopen_gatherings(rows)
+        self._planner.table.cancel(rows)
+        self._arrays["active"][rows] = self._arrays["velocities"][rows] = 0
+        self._arrays["in_wall"][rows] = False
         self._agent_store.set_end(int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1)
-        for id in self._planner.burials.keys() & living.tolist():
-            del self._planner.burials[id]
+        for id in self._planner.old_floors.keys() & rows.tolist():
+            del self._planner.old_floors[id]
 
     def stop(self, ids: ArrayLike) -> None:
         """Cancel some agents' orders, or their `hold`. They stand, but can still be pushed.
@@ -254,8 +254,8 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent.
         """
-        living = self._living(ids)
-        self._planner.table.cancel(living)
+        rows = self._sorted_rows(ids)
+        self._planner.table.cancel(rows)
 
     def hold(self, ids: ArrayLike) -> None:
         """Have agents stand until their next order. Nobody pushes or passes them: all go round.
@@ -268,9 +268,9 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent.
         """
-        living = self._living(ids)
-        self._planner.table.cancel(living)
-        self._arrays["held"][living] = True
+        rows = self._sorted_rows(ids)
+        self._planner.table.cancel(rows)
+        self._arrays["held"][rows] = True
 
     def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
         """Move agents at once, sliding along walls, for knock-back or direct steering.
@@ -306,11 +306,11 @@ class Crowd(Restorable):
                 of the wrong shape.
         """
         positions = checks.array("positions", positions)
-        rows = self._distinct(ids)
+        rows = self._distinct_rows(ids)
         points = self._on_grid(_points_for("positions", positions, len(rows)))
         with self._caught_up():
             self._arrays["positions"][rows] = self._arrays["previous"][rows] = points
-            self._planner.table.set_out_again(rows)
+            self._planner.table.restart_each(rows)
             self._planner.place(rows)
 
     def send(
@@ -328,7 +328,8 @@ class Crowd(Restorable):
 
         Args:
             ids: One id, several, or a boolean for each row.
-            goal: The (x, y) point. One on a wall or off the map moves to the closest open cell.
+            goal: The (x, y) point. One on a wall or off the map moves to the closest open cell or,
+                for agents that cannot reach that, to their own side of the wall.
             layout: "line", "column", "box", "wedge", "ring", or an (x, y) offset from the goal for
                 each agent. Blocked slots move to free points nearby, and agents may swap slots.
             spacing: The distance between a named layout's slots: at least the largest diameter,
@@ -347,14 +348,14 @@ class Crowd(Restorable):
             layout = checks.rows("layout", layout, 2, "(x, y)")
         spacing = None if spacing is None else checks.number("spacing", spacing)
         heading = None if facing is None else layouts.checked_facing(facing)
-        living = self._living(ids)
+        rows = self._sorted_rows(ids)
         if layout is None and (spacing is not None or facing is not None):
             raise ValueError("spacing and facing need a layout")
         if layout is None:
-            self._orders.send_to_goals(living, np.array([point]))
-        elif living.size:
+            self._orders.send_to_goals(rows, np.array([point]))
+        elif rows.size:
             with self._agent_store.nav_map.lock:
-                self._orders.send_in_layout(living, point, layout, spacing, heading)
+                self._orders.send_in_layout(rows, point, layout, spacing, heading)
 
     def send_each(self, ids: ArrayLike, goals: ArrayLike) -> None:
         """Send each agent to a goal of its own. This is cheap enough to call in every frame.
@@ -370,7 +371,7 @@ class Crowd(Restorable):
                 wrong shape.
         """
         goals = checks.array("goals", goals)
-        rows = self._distinct(ids)
+        rows = self._distinct_rows(ids)
         self._planner.table.send_each(rows, _points_for("goals", goals, len(rows)))
 
     def send_to_any(self, ids: ArrayLike, goals: ArrayLike) -> None:
@@ -385,10 +386,10 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `goals` is empty, out of range or not points.
         """
-        points, living = _points("goals", goals), self._living(ids)
+        points, rows = _points("goals", goals), self._sorted_rows(ids)
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
-        self._orders.send_to_goals(living, points)
+        self._orders.send_to_goals(rows, points)
 
     def update(self, dt: float) -> None:
         """Move every agent, in steps of at most half its radius.
@@ -445,7 +446,7 @@ class Crowd(Restorable):
         """
         x, y = (self.positions[: self._agent_store.end] - checks.point("point", point)).T
         squared, reach = x * x + y * y, checks.number("radius", radius, 0, 1e150)
-        ids = self._among(squared <= reach * reach)
+        ids = self._active_where(squared <= reach * reach)
         return ids[np.argsort(squared[ids], kind="stable")]
 
     def inside(self, rect: RectLike) -> Ids:
@@ -463,9 +464,11 @@ class Crowd(Restorable):
         """
         left, top, width, height = checks.rect("rect", rect)
         x, y = self.positions[: self._agent_store.end].T
-        return self._among((left <= x) & (x < left + width) & (top <= y) & (y < top + height))
+        return self._active_where(
+            (left <= x) & (x < left + width) & (top <= y) & (y < top + height)
+        )
 
-    def _among(self, chosen: NDArray[Any]) -> Ids:
+    def _active_where(self, chosen: NDArray[Any]) -> Ids:
         return np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
 
     def _rows(self, name: str, ids: ArrayLike) -> Ids:
@@ -477,11 +480,11 @@ class Crowd(Restorable):
             raise ValueError(f"there is no agent with id {missing}{hint}")
         return rows
 
-    def _living(self, ids: ArrayLike) -> Ids:
+    def _sorted_rows(self, ids: ArrayLike) -> Ids:
         rows = self._rows("ids", ids)
         return rows if (rows[1:] > rows[:-1]).all() else np.unique(rows)
 
-    def _distinct(self, ids: ArrayLike) -> Ids:
+    def _distinct_rows(self, ids: ArrayLike) -> Ids:
         rows = self._rows("ids", ids)
         ordered = np.sort(rows)
         if (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:

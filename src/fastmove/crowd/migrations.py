@@ -34,11 +34,11 @@ def crowd_from_1(crowd: Any, saved: State) -> None:
         unused=[number for number, field in enumerate(fields) if not field],
         crowding=[packed(np.empty(0, np.int64)), packed(np.empty(0, np.float32))],
         crowding_age=0,
-        turn=0,
+        first_served=0,
         obstacles=b"",
         edits=packed(np.zeros((1, 2), np.int32)),  # so that all are tested against the walls
         floor=None,
-        burials=[],
+        old_floors=[],
     )
 
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from fastmove._base import checks
 from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.crowd import layouts, slots
-from fastmove.crowd._agents import AgentStore, usable_slots
+from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._groups import GroupTable
+from fastmove.crowd._places import place_of_goal, usable_slots
 
 Ids: TypeAlias = NDArray[np.int64]
 
@@ -34,7 +35,7 @@ class Orders:
             ids = np.flatnonzero(arrays["arrived"] & (arrays["subgroup"] == number))
             x, y = (arrays["positions"][ids] - goals[0]).T
             if len(goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
-                self._table.set_out_again(ids[arrays["squad"][ids] == NO_SQUAD].astype(np.int64))
+                self._table.restart_each(ids[arrays["squad"][ids] == NO_SQUAD].astype(np.int64))
 
     def send_to_goals(self, ids: Ids, goals: FloatArray) -> None:
         """Send agents to the nearest of some goals, with no slots."""
@@ -42,8 +43,8 @@ class Orders:
 
     def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
-        center, _ = usable_slots(self._store, goal, np.empty((0, 2)), radius)
-        aims_itself = isinstance(layout, str) and facing is None
+        center = self._center(ids, goal)
+        faces_goal = isinstance(layout, str) and facing is None
         if isinstance(layout, str):
             if spacing is None:
                 spacing = _DEFAULT_SPACING * 2 * radius
@@ -58,7 +59,7 @@ class Orders:
             offsets = layout * (1 if spacing is None else checks.positive("spacing", spacing))
         turned = offsets if facing is None else layouts.rotated(offsets, facing)
         order = _hash_of(
-            ids, np.array(goal), offsets if aims_itself else turned, np.array(aims_itself)
+            ids, np.array(goal), offsets if faces_goal else turned, np.array(faces_goal)
         )
         if (self._arrays["order"][ids] == order).all():
             return
@@ -77,17 +78,24 @@ class Orders:
         members = np.flatnonzero(arrays["squad"])
         for squad in np.unique(arrays["squad"][members]):
             ids = members[arrays["squad"][members] == squad]
-            goal, points = tuple(self._goals_of(arrays["subgroup"][ids[0]])[0]), arrays["slot"][ids]
-            if not usable_slots(self._store, goal, points, arrays["radii"][ids].max())[1].all():
-                arrays["slot"][ids], placed = self._fit(ids, goal, points)
+            center = self._center(ids, tuple(self._goals_of(arrays["subgroup"][ids[0]])[0]))
+            points = arrays["slot"][ids]
+            if not usable_slots(self._store, center, points, arrays["radii"][ids].max()).all():
+                arrays["slot"][ids], placed = self._fit(ids, center, points)
                 arrays["squad"][ids[~placed]] = NO_SQUAD
                 for name in "sees_target", "goes_straight", "sight_timer", "stalled_time":
                     arrays[name][ids] = 0
 
-    def _fit(self, ids: Ids, goal: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
+    def _center(self, ids: Ids, goal: Point) -> Point:
+        """Where a squad forms up. For a goal on a wall, it is on the side of its first member."""
+        start, radius = self._arrays["positions"][ids[0]], self._arrays["radii"][ids].max()
+        return place_of_goal(self._store, goal, start, radius)
+
+    def _fit(self, ids: Ids, center: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)
-        held = np.column_stack([self._arrays["slot"][others], self._arrays["radii"][others]])
-        return slots.fit_to_map(self._store, goal, points, self._arrays["radii"][ids].max(), held)
+        taken = np.column_stack([self._arrays["slot"][others], self._arrays["radii"][others]])
+        radius = self._arrays["radii"][ids].max()
+        return slots.fit_to_map(self._store, center, points, radius, taken)
 
     def _goals_of(self, number: int) -> FloatArray:
         subgroup = self._table.subgroups[number]
@@ -96,6 +104,6 @@ class Orders:
 
 
 def _hash_of(*arrays: NDArray[Any]) -> int:
-    """Never 0."""
+    """Identifies an order, so that a repeat is known. It is never 0, which means none."""
     digest = hashlib.blake2b(b"".join(array.tobytes() for array in arrays), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True) | 1

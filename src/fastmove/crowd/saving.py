@@ -23,7 +23,7 @@ _WRITABLE = "speeds", "teams"  # a game may write to any row of these
 def save(planner: Planner) -> state.State:
     store = planner.store
     agents = {name: state.packed(array[: store.end]) for name, array in store.arrays.items()}
-    return {"agents": agents, **_save_plans(planner, shares=False)}
+    return {"agents": agents, **_save_plans(planner, for_snapshot=False)}
 
 
 def load(planner: Planner, saved: state.State) -> None:
@@ -34,7 +34,7 @@ def load(planner: Planner, saved: state.State) -> None:
     store.set_end(len(store.arrays["active"][: saved["end"]]))
     _check_references(planner, saved)
     _check_numbers(planner)
-    _load_plans(planner, saved, shares=False)
+    _load_plans(planner, saved, for_snapshot=False)
 
 
 def capture(planner: Planner) -> state.State:
@@ -44,7 +44,7 @@ def capture(planner: Planner) -> state.State:
         name: array[: None if name in _WRITABLE else store.used].copy()
         for name, array in store.arrays.items()
     }
-    return {"agents": agents, "used": store.used, **_save_plans(planner, shares=True)}
+    return {"agents": agents, "used": store.used, **_save_plans(planner, for_snapshot=True)}
 
 
 def restore(planner: Planner, captured: state.State) -> None:
@@ -56,36 +56,38 @@ def restore(planner: Planner, captured: state.State) -> None:
             store.arrays[name][len(rows) : store.used] = NO_SUBGROUP if name == "subgroup" else 0
     store.set_end(captured["end"])
     store.used = captured["used"]
-    _load_plans(planner, captured, shares=True)
+    _load_plans(planner, captured, for_snapshot=True)
 
 
-def _save_plans(planner: Planner, *, shares: bool) -> state.State:
-    """With `shares`, a field that has not changed since the last such call is not copied again."""
+def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
+    """For a snapshot, a field that has not changed since the last one is not copied again."""
     store, tracker, edits = planner.store, planner.tracker, planner.tracker.edits()
-    buried: dict[BitGrid, list[int]] = {}
-    for id, floor in sorted(planner.burials.items()):
-        buried.setdefault(floor, []).append(id)
+    by_floor: dict[BitGrid, list[int]] = {}
+    for id, floor in sorted(planner.old_floors.items()):
+        by_floor.setdefault(floor, []).append(id)
     return {
         "end": store.end,
         "routes": list(store.routes),
-        "subgroups": [each and _save_subgroup(each, shares) for each in planner.table.subgroups],
+        "subgroups": [
+            each and _save_subgroup(each, for_snapshot) for each in planner.table.subgroups
+        ],
         "unused": list(planner.table.unused),
         "crowding": [state.packed(array) for array in planner.crowding.saved()],
         "crowding_age": planner.crowding.age,
-        "turn": planner.turn,
+        "first_served": planner.first_served,
         "obstacles": tracker.obstacles,
         # What the crowd has yet to catch up with, and the map as it was before that.
         "edits": None if edits is None else state.packed(edits),
         "floor": None if edits is None else _packed_floor(tracker.floor),
-        "burials": [(ids, _packed_floor(floor)) for floor, ids in buried.items()],
+        "old_floors": [(ids, _packed_floor(floor)) for floor, ids in by_floor.items()],
     }
 
 
-def _load_plans(planner: Planner, saved: state.State, *, shares: bool) -> None:
+def _load_plans(planner: Planner, saved: state.State, *, for_snapshot: bool) -> None:
     store, tracker = planner.store, planner.tracker
     width, height = store.nav_map.width, store.nav_map.height
     store.routes[:] = saved["routes"]
-    _load_subgroups(planner, saved, shares)
+    _load_subgroups(planner, saved, for_snapshot)
     indices, density = map(state.unpacked, saved["crowding"])
     is_inside = ((indices >= 0) & (indices < width * height)).all()
     _require(
@@ -93,19 +95,19 @@ def _load_plans(planner: Planner, saved: state.State, *, shares: bool) -> None:
         "its crowding does not match its grid",
     )
     planner.crowding.load(indices, density)
-    planner.crowding.age, planner.turn = saved["crowding_age"], saved["turn"]
+    planner.crowding.age, planner.first_served = saved["crowding_age"], saved["first_served"]
     tracker.restart(saved["obstacles"])
     if saved["edits"] is not None:
         tracker.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
         _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
     if saved["floor"] is not None:
         tracker.restore_floor(_unpacked_floor(saved["floor"], width, height))
-    planner.burials.clear()
-    for ids, floor in saved["burials"]:
-        planner.burials.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
+    planner.old_floors.clear()
+    for ids, floor in saved["old_floors"]:
+        planner.old_floors.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
 
 
-def _load_subgroups(planner: Planner, saved: state.State, shares: bool) -> None:
+def _load_subgroups(planner: Planner, saved: state.State, for_snapshot: bool) -> None:
     table, nav_map = planner.table, planner.store.nav_map
     fields = [each.field for each in table.subgroups if each and each.field]
     unchanged = {id(field.shared["places"]): field for field in fields if field.shared}
@@ -120,7 +122,7 @@ def _load_subgroups(planner: Planner, saved: state.State, shares: bool) -> None:
         if (field := each["field"]) is not None:
             kept = unchanged.get(id(field["places"]))
             subgroup.field = kept or Field(nav_map.width, nav_map.height)
-            _require(subgroup.field.load(field, shares), "a field does not match its grid")
+            _require(subgroup.field.load(field, for_snapshot), "a field does not match its grid")
 
 
 def _check_references(planner: Planner, saved: state.State) -> None:
@@ -153,7 +155,7 @@ def _check_references(planner: Planner, saved: state.State) -> None:
         and _is_in_range(np.frombuffer(b"".join(routes))),
         "an agent is off its route",
     )
-    ids = [id for ids, _ in saved["burials"] for id in ids]
+    ids = [id for ids, _ in saved["old_floors"] for id in ids]
     _require(all(0 <= id < end for id in ids), "a missing agent is in a wall")
     _require(len(saved["obstacles"]) % _CELL_BYTES == 0, "an obstacle is cut short")
     edits = saved["edits"]
@@ -183,13 +185,13 @@ def _require(condition: object, fault: str) -> None:
         raise ValueError(f"the saved Crowd is damaged: {fault}")
 
 
-def _save_subgroup(subgroup: Subgroup, shares: bool) -> state.State:
+def _save_subgroup(subgroup: Subgroup, for_snapshot: bool) -> state.State:
     field = subgroup.field
     return {
         "goals": subgroup.group.key,
         "size": subgroup.size,
         "idle": subgroup.idle,
-        "field": None if field is None else field.saved(shares),
+        "field": None if field is None else field.saved(for_snapshot),
     }
 
 

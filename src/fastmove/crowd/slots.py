@@ -8,28 +8,29 @@ from numpy.typing import NDArray
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import BoolArray, FloatArray, IntArray, Point
 from fastmove.collision.rects import overlapping_pairs
-from fastmove.crowd._agents import AgentStore, usable_slots
+from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._places import usable_slots
 
 _MAX_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
 
 
 def fit_to_map(
-    store: AgentStore, goal: Point, slots: FloatArray, radius: float, held: FloatArray
+    store: AgentStore, goal: Point, slots: FloatArray, radius: float, taken: FloatArray
 ) -> tuple[FloatArray, BoolArray]:
     """Move each blocked slot to the closest free point that can be seen from the goal.
 
-    Walls block a slot, and so do earlier ones and those `held` by other squads: (x, y, radius).
+    Walls block a slot, and so do earlier ones and those `taken` by other squads: (x, y, radius).
     Also says which slots were placed, since there may be too little room for all.
     """
-    goal, placed = usable_slots(store, goal, slots, radius)
+    placed = usable_slots(store, goal, slots, radius)
     discs = _discs(slots, radius)
-    placed[_overlaps(discs, held)[:, 0]] = False
+    placed[_overlaps(discs, taken)[:, 0]] = False
     later, earlier = _overlaps(discs, discs).T
     placed[later[earlier < later]] = False
     blocked, slots = np.flatnonzero(~placed), slots.copy()
     if not blocked.size:
         return slots, placed
-    free = _free_points(store, goal, np.vstack([held, discs[placed]]), len(blocked), radius)
+    free = _free_points(store, goal, np.vstack([taken, discs[placed]]), len(blocked), radius)
     if len(blocked) * len(free) > _MAX_COMPARISONS:
         free = free[np.argsort(_squared(free - goal), kind="stable")[: len(blocked)]]
         slots[blocked[: len(free)]], placed[blocked[: len(free)]] = free, True
@@ -47,7 +48,7 @@ def _free_points(
     reach = math.isqrt(len(taken) + needed) + 2
     steps = 2.2 * radius * np.arange(-reach, reach + 1)
     points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + goal
-    points = points[usable_slots(store, goal, points, radius, 2 * radius)[1]]
+    points = points[usable_slots(store, goal, points, radius, 2 * radius)]
     crowded = _overlaps(_discs(points, 1.1 * radius), taken)[:, 0]
     free: FloatArray = np.delete(points, crowded, axis=0)
     return free
