@@ -54,10 +54,8 @@ cdef class Subgroup:
         cdef Point goal
         self.plain, self.free = tracker.maps_for(self.footprint)
         self.seeds.count = self.enclosed.count = self.encloses_all = 0
-        cdef list sides = []
-        for goal in self.group.goals[:self.group.goal_count]:
-            sides += other_sides(&store.walls, self.plain, goal)
-        self.place_count = self.group.goal_count + len(sides)
+        cdef list sides = other_sides_of(store, self.plain, self.group)
+        self.place_count = self.group.goal_count + (len(sides) if sides else 0)
         self.seed_goals = {} if self.place_count > 1 else None
         self.goal = nearest_open_point(&store.walls, self.group.goals[0])
         self.window = window_at(&store.walls, self.footprint, self.goal)
@@ -68,8 +66,9 @@ cdef class Subgroup:
                 self.window, least = seed, gap
         for number in range(1, self.group.goal_count):
             self.add_seeds(store, nearest_open_point(&store.walls, self.group.goals[number]))
-        for goal.x, goal.y in sides:
-            self.add_seeds(store, goal)
+        if sides:
+            for goal.x, goal.y in sides:
+                self.add_seeds(store, goal)
         self.version = tracker.version
         return 0
 
@@ -263,6 +262,17 @@ cdef class GroupTable:
             store.remaining[id] = least_distance(
                 (<Subgroup>self.subgroups[agent.subgroup]).group, store.positions[id]
             )
+
+
+cdef inline list other_sides_of(AgentStore store, AgentMap fits, Group group):
+    """None if no goal is on a wall, which spares a list for each moving goal in each step."""
+    cdef list sides = None
+    cdef Point goal
+    for goal in group.goals[:group.goal_count]:
+        if not is_open(store.walls.planes, cell_under(&store.walls, goal)):
+            sides = sides or []
+            sides += other_sides(&store.walls, fits, goal)
+    return sides
 
 
 cdef inline bint has_moved(Group old, Group new, double reach) noexcept:
