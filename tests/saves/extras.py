@@ -2,6 +2,7 @@
 
 from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def bodies():
 
 
 def cave():
-    with chdir(ROOT):  # a level remembers its path
+    # A level remembers its path and those of its images, and a fixture should not name a machine's.
+    with chdir(ROOT), patch("os.getcwd", return_value="/game"):
         return fm.load_level("docs/examples/cave.tmx")
 
 

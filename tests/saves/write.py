@@ -2,13 +2,12 @@
 
 import pickle
 import sys
-from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 
 import fastmove as fm
-from tests.saves.extras import EXTRAS
+from tests.saves import extras
 
 HERE = Path(__file__).parent
 DT = 1 / 60
@@ -117,8 +116,7 @@ def crowd():
 
 
 def level():
-    with chdir(HERE.parents[1]):  # a level remembers its path
-        cave = fm.load_level("docs/examples/cave.tmx")
+    cave = extras.cave()
     [start] = cave.find(name="start")
     return {"level": cave, "start": start, "ledges": fm.Select(type="ledge")}
 
@@ -237,8 +235,7 @@ def traffic():
 
 
 def art():
-    with chdir(HERE.parents[1]):
-        cave = fm.load_level("docs/examples/cave.tmx")
+    cave = extras.cave()
     return {"level": cave, "sprite": cave.sprites()[0]}
 
 
@@ -248,7 +245,7 @@ GAMES = (
 )
 
 
-def write(folder, games=GAMES + EXTRAS):
+def write(folder, games=GAMES + extras.EXTRAS):
     for game in games:
         (folder / f"{game.__name__}.pickle").write_bytes(pickle.dumps(game(), protocol=4))
 
