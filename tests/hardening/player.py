@@ -188,9 +188,16 @@ class Player:
             call = _OPENERS[step]
             subject = self.pick(call.owner) if call.member else None
             arguments = self.arguments(call, options=0)
-            if step in ("Grid", "Crowd"):
-                arguments |= {"cell_size": 16} if step == "Grid" else {"capacity": 12}
+            arguments |= {
+                "Grid": {"cell_size": 16},
+                "Crowd": {"capacity": 12},
+                "TileLayer": {"name": "walls"},
+                "World": {"layers": self.stock["TileLayer"][-1:]},
+                "World.add_body": {"pushable": self.random.random() < 0.5},
+                "World.add_bodies": {"solid": self.random.random() < 0.5},
+            }.get(step, {})
             self.keep(perform(call, subject, arguments))
+        self.keep(self.pick("Walker").pose)
 
     def pick(self, name):
         return self.random.choice(self.stock[name])

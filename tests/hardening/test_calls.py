@@ -62,6 +62,21 @@ def test_every_call_is_right_or_is_refused_cleanly(folder):
         assert {call.owner for call in refused} >= set(fm.__all__) - CONSTANTS - RESULTS
 
 
+def test_the_good_values_suit_every_call(folder):
+    """Or else the games would test no more of a call than its checks."""
+    failing = {call for call in CALLS if call.member != "__setstate__"}
+    for seed in range(200):
+        player = played(seed, folder, 0)
+        for call in sorted(failing, key=lambda call: (call.member == "remove", repr(call))):
+            with contextlib.suppress(*DOCUMENTED):
+                subject = None if call.action == "make" else player.pick(call.owner)
+                perform(call, subject, player.arguments(call, options=seed % 2 * 0.3))
+                failing.remove(call)
+        if not failing:
+            break
+    assert not failing, sorted(map(repr, failing))
+
+
 def test_an_extreme_number_is_refused_or_does_no_harm_later(folder):
     player, tried = played(SEED, folder, 0), 0
     for call, name, value in player.extreme_calls():
@@ -113,11 +128,17 @@ def test_a_long_game_keeps_nothing_of_what_it_has_removed():
     world = fm.World(layer, bounded=True)
     grid = world.grid()
     crowd, stayer = fm.Crowd(grid, 4), world.add_body((8, 100), 4)
+    fleet = fm.Fleet(grid, 4)
 
     def memory_after(turns):
         for turn in turns:
             place = 40 + turn / 100, 8
-            things = world.add_body(place, 4), world.add_bodies([place] * 3, 4)
+            moment = fm.snapshot(crowd, fleet)
+            things = world.add_body(place, 4, pushable=True), world.add_bodies([place] * 3, 4)
+            fm.Platformers(things[1]).update(1 / 60)
+            fleet.send(fleet.add((7, 0)), (turn % 8, turn // 8 % 8))
+            fleet.step()
+            fleet.remove(0)
             fixtures = world.add_static((*place, 4, 4)), world.add_platform((*place, 4, 4))
             layer.set_tile((1, 5), turn % 2)
             for each in *things, stayer:
@@ -131,6 +152,8 @@ def test_a_long_game_keeps_nothing_of_what_it_has_removed():
             crowd.remove(ids)
             for each in *things, *fixtures:
                 each.remove()
+            if turn % 3 == 0:
+                moment.restore()
         return memory_in_use()
 
     tracemalloc.start()
