@@ -21,7 +21,7 @@ from tests.hardening.arguments import write_files
 from tests.hardening.isolation import SEED, failures, needs_fork, sample
 from tests.hardening.player import Player
 from tests.saves import extras
-from tests.saves.write import GAMES, crates, skirmish
+from tests.saves.write import GAMES, crates, skirmish, traffic
 
 SAVED = (*GAMES, extras.platformers, extras.ray_hits, extras.fleet, extras.level_parts)
 WHOLE = 0, -1, 2, 99, 40_000, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)
@@ -165,6 +165,7 @@ def test_an_area_whose_parents_go_round_in_a_circle_is_refused():
         (("size",), (2,)),
         (("positions",), packed(np.full((12, 2), np.nan))),
         (("obstacles",), np.int32([8, -9]).tobytes()),
+        (("stalled_time",), packed(np.full(12, 1e300))),
         (("edits",), packed(np.int32([[99, 0]]))),
     ],
 )
@@ -182,3 +183,8 @@ def test_a_shape_that_reaches_outside_its_tile_is_refused():
 def test_parts_of_a_world_that_share_a_serial_are_refused():
     with pytest.raises(ValueError, match="share a serial"):
         load_damaged(crates()["world"], ("bodies", 0, "serial"), 1)
+
+
+def test_a_detour_that_is_cut_short_is_refused():
+    with pytest.raises(ValueError, match="cut short"):
+        load_damaged(traffic()["robots"], ("routes", 0), b"1")

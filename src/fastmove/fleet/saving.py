@@ -105,8 +105,8 @@ def load(store: FleetStore, saved: state.State) -> None:
     _require(0 <= saved["turn"] < 2**31, "it is past the end of its plan")
     _require(
         len(saved["routes"]) == len(sources)
-        and all(route is None or type(route) is bytes for route in saved["routes"]),
-        "a detour is missing",
+        and all(route is None or _is_route(route) for route in saved["routes"]),
+        "a detour is missing or cut short",
     )
     plain = {name: saved[name] for name in _PLAIN}
     restore(store, Moment(arrays, graphs[0] if graphs else None, sources, False, **plain))
@@ -122,6 +122,10 @@ def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> N
     _require(np.array_equal(np.sort(arrays["order"][: len(ids)]), ids), "its order is incomplete")
     _require((arrays["waits"] >= 0).all(), "an agent has waited less than no time")
     _require(not (arrays["held"] & ~active).any(), "it holds an agent that it lacks")
+
+
+def _is_route(route: object) -> bool:
+    return type(route) is bytes and len(route) % np.int32().itemsize == 0
 
 
 def _require(condition: object, fault: str) -> None:
