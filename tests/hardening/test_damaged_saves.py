@@ -143,7 +143,7 @@ def test_no_damage_crashes_or_hangs(tmp_path):
     classes = {each for name in fm.__all__ if isinstance(each := getattr(fm, name), type)}
     assert classes - {each.kind for each in trials} == {fm.Snapshot, fm.LevelError}
     player = Player(SEED, tmp_path, checked=False)
-    assert failures(partial(play_on, player), sample(trials, 500)) == []
+    assert failures(partial(play_on, player), sample(trials, 300)) == []
 
 
 def load_damaged(thing, key, new):

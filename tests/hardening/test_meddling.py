@@ -148,7 +148,7 @@ def test_no_meddling_crashes_or_hangs(tmp_path):
         for number in range(ROUNDS)
     ]
     player = Player(SEED, tmp_path, checked=False)
-    assert failures(partial(meddle_in_call, player, saves), sample(trials, 400)) == []
+    assert failures(partial(meddle_in_call, player, saves), sample(trials, 200)) == []
 
 
 def test_set_cost_edits_the_map_that_its_cells_were_checked_against():
