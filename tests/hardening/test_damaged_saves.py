@@ -21,7 +21,7 @@ from tests.hardening.arguments import write_files
 from tests.hardening.isolation import SEED, failures, needs_fork, sample
 from tests.hardening.player import Player
 from tests.saves import extras
-from tests.saves.write import GAMES, crates, skirmish, traffic
+from tests.saves.write import GAMES, crates, skirmish, townspeople, traffic
 
 SAVED = (*GAMES, extras.platformers, extras.ray_hits, extras.fleet, extras.level_parts)
 WHOLE = 0, -1, 2, 99, 40_000, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)
@@ -166,6 +166,7 @@ def test_an_area_whose_parents_go_round_in_a_circle_is_refused():
         (("positions",), packed(np.full((12, 2), np.nan))),
         (("obstacles",), np.int32([8, -9]).tobytes()),
         (("stalled_time",), packed(np.full(12, 1e300))),
+        (("radii",), packed(np.full(12, 1e-300))),
         (("edits",), packed(np.int32([[99, 0]]))),
     ],
 )
@@ -188,3 +189,9 @@ def test_parts_of_a_world_that_share_a_serial_are_refused():
 def test_a_detour_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="cut short"):
         load_damaged(traffic()["robots"], ("routes", 0), b"1")
+
+
+def test_a_walk_at_no_possible_speed_is_refused():
+    hero = load_damaged(townspeople()["walking"], ("_speed",), math.nan)
+    with pytest.raises(ValueError, match="damaged"):
+        hero.update(0.1)

@@ -4,6 +4,7 @@ A world's grid has walls only. Where a route meets a body, the cells nearby are 
 grid, the bodies are drawn into that as walls, and a route across it replaces the blocked stretch.
 """
 
+import math
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -147,6 +148,8 @@ class DetourPlanner:
     def _obstacles_in(self, region: Bounds) -> list[Bounds]:
         """A body is not stopped by those that it overlaps, of which it may be one itself."""
         body = self._body
+        if math.isnan(sum(region)):
+            raise ValueError("this TopDown is damaged: its speed or its route is not a number")
         layer = body.collision_layer if body.solid else None
         found = solid_bodies_in(body.world._registry.collector, region, body.collision_mask, layer)
         return [each for each in found if not _is_inside(body.position, _grown(each, self._half))]

@@ -205,9 +205,7 @@ class Crowd(Restorable):
         radius, speed = checks.array("radius", radius), checks.array("speed", speed)
         team = checks.array("team", team)
         points = self._on_grid(_points("positions", positions))
-        cell_size, teams = np.array(self._grid.cell_size), _teams("team", team, len(points))
-        least, most = _RADII[0] * cell_size.max(), _RADII[1] * cell_size.min()
-        radii = checks.numbers_for("radius", radius, len(points), max(least, 1e-6), most)
+        teams, radii = _teams("team", team, len(points)), self._checked_radii(radius, len(points))
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
         ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
         if len(ids) < len(points):
@@ -491,6 +489,11 @@ class Crowd(Restorable):
             raise ValueError(f"ids has {repeated[0]} more than once")
         return rows
 
+    def _checked_radii(self, radius: ArrayLike, count: int) -> FloatArray:
+        cell_size = self._grid.cell_size
+        least, most = _RADII[0] * max(cell_size), _RADII[1] * min(cell_size)
+        return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
+
     def _on_grid(self, points: FloatArray) -> FloatArray:
         cells = (points - self._grid.origin) / self._grid.cell_size
         outside = ((cells < 0) | (cells > (self._grid.width, self._grid.height))).any(axis=1)
@@ -524,6 +527,7 @@ class Crowd(Restorable):
         Crowd.__init__(self, fields["grid"], fields["capacity"], **options)
         with self._agent_store.nav_map.lock:
             saving.load(self._planner, fields)
+        self._checked_radii(self.radii[self.active], len(self))
 
     def _dependencies(self) -> Iterable[Restorable]:
         return (self._grid,)

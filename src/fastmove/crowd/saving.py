@@ -173,8 +173,6 @@ def _check_numbers(planner: Planner) -> None:
             _require(_is_in_range(array), f"an agent's {name} is out of range")
     _require(np.isfinite(agents["velocities"]).all(), "a velocity is not finite")
     _require((abs(agents["stalled_time"]) < 2**62).all(), "an agent has been stalled for too long")
-    radii = agents["radii"][agents["active"]]
-    _require((radii > 0).all() and _is_in_range(radii), "an agent has no possible radius")
 
 
 def _is_in_range(coordinates: FloatArray) -> bool:
