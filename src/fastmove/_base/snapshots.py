@@ -10,6 +10,9 @@ from typing import Any, ClassVar, NoReturn
 from fastmove._base import checks
 from fastmove._base.state import Saved
 
+# A grid's version never repeats, so what is restored with it takes the new one, or else this.
+NO_VERSION = -1
+
 
 class Restorable(Saved):
     """The base of everything that a snapshot takes.

@@ -47,3 +47,17 @@ cdef inline int append_int(IntVector* vector, int64_t item) except -1 nogil:
 cdef inline int64_t pop_int(IntVector* vector) noexcept nogil:
     vector.count -= 1
     return vector.items[vector.count]
+
+
+cdef inline Py_ssize_t count_below(
+    const int64_t* keys, Py_ssize_t count, int64_t key
+) noexcept nogil:
+    """How many of some sorted keys are below one."""
+    cdef Py_ssize_t low = 0, middle
+    while low < count:
+        middle = (low + count) >> 1
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            count = middle
+    return low

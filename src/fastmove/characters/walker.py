@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
-from fastmove._base.snapshots import Restorable
+from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.characters.zones import Zone
@@ -18,7 +18,6 @@ from fastmove.paths.results import Route, straight_route
 _FLIP_THRESHOLD = 0.1  # the least |x| of a direction that turns the sprite, so it does not flicker
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived
 _SPEED_SAMPLES = 256  # times that the speed is recomputed between far_y and near_y
-_NO_VERSION = -1  # no grid has it, so a route planned for it is stale
 _DEFAULT_GAIT = Gait()
 
 
@@ -298,7 +297,7 @@ class Walker(Restorable):
         """The restored grid has a new version, which a route that was fresh takes on."""
         attributes, is_fresh = captured
         super()._restore(attributes)
-        self._planned_version = self._grid.version if self._grid and is_fresh else _NO_VERSION
+        self._planned_version = self._grid.version if self._grid and is_fresh else NO_VERSION
 
 
 def _checked_grid(grid: Grid | None) -> Grid | None:

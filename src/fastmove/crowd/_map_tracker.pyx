@@ -12,9 +12,9 @@ from fastmove._base.vector cimport free_items
 from fastmove.crowd._agents cimport is_immovable
 from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
 from fastmove.paths._navmap cimport EDITS_KEPT
-from fastmove.paths.map._agent_map cimport cover
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell
+from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._moves cimport CLEAR
 
 import numpy as np

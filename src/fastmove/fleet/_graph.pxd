@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base.bits cimport lowest_bit
+from fastmove._base.vector cimport count_below
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._cells cimport Cell, Size, cell_of, steps_between
 from fastmove.paths.map._moves cimport NOWHERE, direction_of
@@ -62,13 +63,12 @@ cdef inline uint32_t entry_cost(const Graph* graph, int32_t cell) noexcept nogil
 cdef inline Moves moves_of(const Graph* graph, int32_t cell, bint backward) noexcept nogil:
     """A closed cell has steps out of it, so that an agent who is built over can leave."""
     cdef Moves moves = Moves(cell, NOWHERE, cell, graph.steps[backward][cell], NULL, NULL)
-    cdef Py_ssize_t count = graph.link_count, half
+    cdef Py_ssize_t count = graph.link_count
     if count and graph.flags[cell] >> backward & 1:
-        moves.link, moves.end = graph.links[backward], graph.links[backward] + count
-        while count > 1:  # find the cell's first link
-            half = count // 2
-            moves.link += half if moves.link[half - 1] >> 32 < cell else 0
-            count -= half
+        moves.link = graph.links[backward] + count_below(
+            graph.links[backward], count, <int64_t>cell << 32
+        )
+        moves.end = graph.links[backward] + count
     return moves
 
 

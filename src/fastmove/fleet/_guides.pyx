@@ -17,9 +17,10 @@ import weakref
 
 import numpy as np
 
+from fastmove._base import snapshots
+
 
 cdef enum:
-    NO_VERSION = -1
     # A turn replaces the tables of one agent in this many, or of this many cells if that is more.
     TURNS_TO_REPLACE = 32
     CELLS_PER_TURN = 1 << 17
@@ -28,7 +29,7 @@ cdef enum:
 @cython.final
 cdef class Guides:
     def __cinit__(self, NavMap nav_map not None, Pibt pibt not None, Py_ssize_t capacity):
-        self.nav_map, self.pibt, self.version = nav_map, pibt, NO_VERSION
+        self.nav_map, self.pibt, self.version = nav_map, pibt, snapshots.NO_VERSION
         self.sources, self.tables = [None] * capacity, weakref.WeakValueDictionary()
         self.arrays = {
             "goals": np.full(capacity, NO_CELL, np.int32),

@@ -231,7 +231,7 @@ class Fleet(Restorable):
         Args:
             max_work: When to give up. A unit is one cell's distance to a goal, or one agent's move
                 in one turn. None is a bound from the size of the problem.
-            refine: The work to spend on shortening the trips. A million takes about 0.2 seconds.
+            refine: The work to spend on shortening the trips. Try some millions.
             progress: Called now and then with the stage, "distances", "search" or "refine", and how
                 much of it is done, from 0 to 1.
 

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import state
+from fastmove._base.snapshots import NO_VERSION
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
 from fastmove.paths.flow_field import FlowField
 
 _PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are
-_OUTDATED = -1  # a version that no grid has
 
 
 class Moment(NamedTuple):
@@ -52,7 +52,7 @@ def restore(store: FleetStore, moment: Moment) -> None:
         array[:] = moment.arrays[name]
     store.reload(moment.random)
     guides.reset(moment.graph, moment.sources)
-    guides.version = store.nav_map.version if moment.is_fresh else _OUTDATED
+    guides.version = store.nav_map.version if moment.is_fresh else NO_VERSION
     guides.epoch, store.detours.routes[:] = moment.epoch, moment.routes
     store.plan, store.turn = moment.plan, moment.turn
 

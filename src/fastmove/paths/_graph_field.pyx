@@ -12,10 +12,11 @@ from fastmove._base.arrays cimport address, allocate
 from fastmove._base.bits cimport highest_bit, lowest_bit
 from fastmove._base.vector cimport IntVector, free_items, pop_int
 from fastmove.paths._navmap cimport NavMap
-from fastmove.paths.map._agent_map cimport AgentMap, cover
+from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, Size, cell_of, index_of
 from fastmove.paths.map._costs cimport StepCosts, cost_at, least_step, step_units
+from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._links cimport EXACT_UNIT, Link, LinkRange, link_between, links_at
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
 from fastmove.paths.search._buckets cimport (

@@ -15,7 +15,7 @@ import numpy as np
 
 from fastmove.paths import inputs
 from fastmove.paths.map import _moves
-from fastmove.paths.map._agent_map import erode
+from fastmove.paths.map._footprints import erode
 
 
 cdef enum:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_SIDE
-from fastmove._base.snapshots import Restorable
+from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.types import Cell, CellLike, FloatArray
 from fastmove._base.views import read_only
 from fastmove.paths import inputs, migrations
@@ -19,8 +19,6 @@ from fastmove.paths._graph_field import flood_graph
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
 from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
-
-_OUTDATED = -1  # a version that no grid has
 
 
 class Question(NamedTuple):
@@ -232,7 +230,7 @@ class FlowField(Restorable):
             contents.put_back()
             self._distance, self._direction = contents.arrays
             self._taken, self._flood = weakref.ref(contents), None
-        self._version = _OUTDATED if was_stale else self._grid._nav_map.version
+        self._version = NO_VERSION if was_stale else self._grid._nav_map.version
 
 
 def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any) -> Question:

@@ -36,7 +36,6 @@ cdef enum:
     WORLD_EDGE = -1      # the walls round a bounded world
     REMOVED_SOURCE = -2  # a removed shape that is still in the R-tree
     NO_SOURCE = -3       # matches no shape
-    SOURCE_ERROR = -4    # returned with an exception
 
 
 cdef struct Shape:

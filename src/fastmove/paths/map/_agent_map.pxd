@@ -1,5 +1,5 @@
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes
-from fastmove.paths.map._cells cimport Cell, CellVector, Cells, Size
+from fastmove.paths.map._cells cimport Cell, Size
 from fastmove.paths.map._regions cimport Regions
 
 
@@ -11,8 +11,3 @@ cdef class AgentMap:
 
     cdef AgentMap copy(self)
     cdef void update_cell(self, const BitPlanes* base, Cell cell) noexcept
-
-
-cdef int cover(
-    Size size, Cells cells, Cell offset, Size footprint, CellVector* covered
-) except -1 nogil

@@ -1,6 +1,5 @@
 from typing import final
 
-from fastmove._base.types import BoolArray
 from fastmove.paths.map._bitgrid import BitGrid
 
 @final
@@ -8,5 +7,3 @@ class AgentMap:
     def __new__(cls, bit_grid: BitGrid, width: int, height: int) -> AgentMap: ...
     @property
     def bit_grid(self) -> BitGrid: ...
-
-def erode(walkable: BoolArray, width: int, height: int) -> BoolArray: ...

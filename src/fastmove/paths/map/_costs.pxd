@@ -1,7 +1,9 @@
 # What a step costs. Searches add integer *units*, so equal paths tie exactly on every platform.
 
 from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport abs
 
+from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST, Rule
 
 
@@ -57,3 +59,11 @@ cdef inline StepCosts rounded_down(double straight, double diagonal, int nudge) 
     """Steps that cost no more than a block search's, in any whole multiple of these lengths."""
     cdef double slack = 1e-4  # so that a product that should be whole does not fall just short
     return StepCosts(NULL, 1, [straight, diagonal], [slack, slack + min(nudge, 0)])
+
+
+cdef inline int64_t octile_units(
+    int64_t straight, int64_t saving, Cell first, Cell second
+) noexcept nogil:
+    """The way between two cells over open ground, from `least_step` and `diagonal_saving`."""
+    cdef int32_t dx = abs(first.x - second.x), dy = abs(first.y - second.y)
+    return straight * (dx + dy) - saving * min(dx, dy)

@@ -11,6 +11,8 @@ from fastmove.paths.map._moves cimport EAST, SOUTH, direction_of, opposite, step
 
 import numpy as np
 
+from fastmove.paths.map._footprints import any_within
+
 LAYOUTS = (None, "odd-r", "even-r", "odd-q", "even-q")
 MAX_LINK_COST = 10_000  # a path then needs millions of links to overflow its units
 
@@ -176,16 +178,3 @@ cdef object open_steps(Layout layout, Size size):
     """[y, x]: the bits of the directions to each cell's neighbours, on the map or off it."""
     pattern = np.uint8([[sides_of(layout, Cell(x, y)) for x in range(2)] for y in range(2)])
     return np.tile(pattern, (size.height // 2 + 1, size.width // 2 + 1))[:size.height, :size.width]
-
-
-cdef object any_within(object flags, int width, int height):
-    """Whether any flag is set in the `width` x `height` block from each cell."""
-    cdef int span, shift
-    found = flags & (width > 0 and height > 0)
-    for lines, wanted in ((found, height), (found.T, width)):
-        span = 1
-        while span < min(wanted, len(lines)):
-            shift = min(span, wanted - span)
-            lines[:len(lines) - shift] |= lines[shift:]
-            span += shift
-    return found

@@ -9,7 +9,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from fastmove._base.bits cimport lowest_bit, run_from
-from fastmove._base.vector cimport append_int, free_items, pop_int, reserve_ints
+from fastmove._base.vector cimport append_int, count_below, free_items, pop_int, reserve_ints
 from fastmove.paths.map._bitgrid cimport bit_of, legal_moves, two_way_steps
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
@@ -112,7 +112,7 @@ cdef class Regions:
     cdef void mark(self, Cells seeds, bint backward) noexcept nogil:
         """Mark the regions that some cells can reach or, if `backward`, that can reach them."""
         cdef const IntVector* arcs = &self.arcs[backward]
-        cdef Py_ssize_t low, high, middle
+        cdef Py_ssize_t low
         cdef int64_t region
         cdef Cell seed
         self.mark_number += 1
@@ -120,13 +120,8 @@ cdef class Regions:
         for seed in seeds.items[:seeds.count]:
             self.mark_region(self.region_at(seed))
         while self.pending.count:
-            region, low, high = pop_int(&self.pending), 0, arcs.count
-            while low < high:
-                middle = (low + high) >> 1
-                if arcs.items[middle] >> 32 < region:
-                    low = middle + 1
-                else:
-                    high = middle
+            region = pop_int(&self.pending)
+            low = count_below(arcs.items, arcs.count, region << 32)
             while low < arcs.count and arcs.items[low] >> 32 == region:
                 self.mark_region(<int32_t>arcs.items[low])
                 low += 1

@@ -8,10 +8,10 @@
 # Routes keep a thin `skin` away from walls where there is the slack for it, so that rounding never
 # puts one of their points inside a wall, and a point never slips between two that touch.
 
-from libc.math cimport ceil, fabs, floor, sqrt
+from libc.math cimport ceil, fabs, floor
 from libc.stdint cimport int32_t
 
-from fastmove._base._points cimport Point
+from fastmove._base._points cimport Point, distance
 from fastmove._base.vector cimport grow
 from fastmove.paths.map._bitgrid cimport BitPlanes, open_run, two_way_steps
 from fastmove.paths.map._cells cimport Cell, inside
@@ -42,10 +42,6 @@ cdef inline int append_point(PointVector* vector, Point item) except -1 nogil:
 cdef inline double turn(Point first, Point middle, Point last) noexcept nogil:
     """Twice the signed area of the triangle: positive for a clockwise turn, with y down."""
     return (middle.x - first.x) * (last.y - first.y) - (middle.y - first.y) * (last.x - first.x)
-
-
-cdef inline double distance(Point first, Point last) noexcept nogil:
-    return sqrt((last.x - first.x) * (last.x - first.x) + (last.y - first.y) * (last.y - first.y))
 
 
 cdef inline bint is_straight(Point first, Point middle, Point last) noexcept nogil:

@@ -12,12 +12,13 @@
 cimport cython
 from libc.math cimport INFINITY, fabs
 
+from fastmove._base._points cimport distance
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, WEST
 from fastmove.paths.routes._free_space cimport (
-    add_bend, append_point, clamp_into, distance, slides, turn, window_of, windows_under
+    add_bend, append_point, clamp_into, slides, turn, window_of, windows_under
 )
 
 import numpy as np

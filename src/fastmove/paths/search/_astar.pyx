@@ -3,39 +3,21 @@
 from libc.stdint cimport int32_t
 
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.vector cimport append_int
 from fastmove.paths.map._bitgrid cimport neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, Size, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, SOUTH_EAST, step_x, step_y
-from fastmove.paths.search._open_list cimport NO_INDEX
 from fastmove.paths.search._state cimport (
-    ARRIVED, EXHAUSTED, PAUSED, arrival_at, link_to, offer, settle
+    arrival_at, link_to, offer, search_to_target, search_within_budget
 )
 
 
 cdef Progress astar(Search* search, int64_t until) except FAILED nogil:
-    cdef int32_t index
-    while search.expanded < until:
-        index = settle(search)
-        if index == NO_INDEX:
-            return EXHAUSTED
-        if index == search.target:
-            return ARRIVED
-        expand(search, index)
-    return PAUSED
+    return search_to_target(search, until, expand)
 
 
 cdef Progress visit_within_budget(Search* search, int64_t until) except FAILED nogil:
-    """With no target and a zero estimate: visit every cell within the budget."""
-    cdef int32_t index
-    while search.expanded < until:
-        index = settle(search)
-        if index == NO_INDEX or search.nodes[index].cost > search.budget:
-            return EXHAUSTED
-        append_int(&search.visited, index)
-        expand(search, index)
-    return PAUSED
+    return search_within_budget(search, until, expand)
 
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:

@@ -12,10 +12,10 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport free_items
-from fastmove.paths.map._agent_map cimport cover
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, reserve_cells, steps_between
 from fastmove.paths.map._costs cimport cost_at, diagonal_saving, least_step, step_units
+from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST
 from fastmove.paths.map._nearest cimport closest_cells

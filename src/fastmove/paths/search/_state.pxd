@@ -6,12 +6,11 @@
 # Both are consistent, so no cell is expanded twice.
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
-from libc.stdlib cimport abs
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport IntVector, append_int
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
-from fastmove.paths.map._costs cimport StepCosts
+from fastmove.paths.map._costs cimport StepCosts, octile_units
 from fastmove.paths.search._open_list cimport (
     INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
 )
@@ -36,8 +35,7 @@ cdef struct Heuristic:
 
 
 cdef inline int64_t octile_estimate(const Heuristic* heuristic, Cell cell) noexcept nogil:
-    cdef int32_t dx = abs(cell.x - heuristic.target.x), dy = abs(cell.y - heuristic.target.y)
-    return heuristic.straight * (dx + dy) - heuristic.saving * min(dx, dy)
+    return octile_units(heuristic.straight, heuristic.saving, cell, heuristic.target)
 
 
 cdef inline int64_t estimate_from(
@@ -140,3 +138,35 @@ cdef inline int32_t settle(Search* search) except INDEX_ERROR nogil:
 cdef enum Outcome:
     RAISED = -1                           # an exception is set
     UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
+
+
+# Offers the neighbours of a settled cell. The loops below are inlined, and so is this into them.
+ctypedef int (*Expansion)(Search*, int32_t) except -1 nogil
+
+
+cdef inline Progress search_to_target(
+    Search* search, int64_t until, Expansion expand
+) except FAILED nogil:
+    cdef int32_t index
+    while search.expanded < until:
+        index = settle(search)
+        if index == NO_INDEX:
+            return EXHAUSTED
+        if index == search.target:
+            return ARRIVED
+        expand(search, index)
+    return PAUSED
+
+
+cdef inline Progress search_within_budget(
+    Search* search, int64_t until, Expansion expand
+) except FAILED nogil:
+    """With no target and a zero estimate: visit every cell within the budget."""
+    cdef int32_t index
+    while search.expanded < until:
+        index = settle(search)
+        if index == NO_INDEX or search.nodes[index].cost > search.budget:
+            return EXHAUSTED
+        append_int(&search.visited, index)
+        expand(search, index)
+    return PAUSED

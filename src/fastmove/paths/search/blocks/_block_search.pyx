@@ -17,7 +17,7 @@ from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
 from fastmove._base.vector cimport append_int, free_items, grow
 from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at
 from fastmove.paths.map._cells cimport Size, append_cell
-from fastmove.paths.map._costs cimport diagonal_saving, least_step
+from fastmove.paths.map._costs cimport diagonal_saving, least_step, octile_units
 from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
 from fastmove.paths.search._open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
@@ -375,5 +375,4 @@ cdef class BlockSearch:
 
 
 cdef inline int64_t octile_total(const RimHeuristic* heuristic, Cell cell) noexcept nogil:
-    cdef int32_t dx = abs(cell.x - heuristic.target.x), dy = abs(cell.y - heuristic.target.y)
-    return heuristic.straight * (dx + dy) - heuristic.saving * min(dx, dy)
+    return octile_units(heuristic.straight, heuristic.saving, cell, heuristic.target)

@@ -7,13 +7,12 @@ rest. That is still consistent.
 
 from libc.math cimport rint
 from libc.stdint cimport INT64_MAX
-from libc.stdlib cimport abs
 
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.vector cimport append_int, reserve_ints
+from fastmove._base.vector cimport reserve_ints
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
-from fastmove.paths.map._costs cimport cost_at, step_units
+from fastmove.paths.map._costs cimport cost_at, octile_units, step_units
 from fastmove.paths.map._hexes cimport SQUARES, hex_distance
 from fastmove.paths.map._links cimport (
     COST_FRACTION, EXACT_UNIT, Link, LinkRange, link_between, links_at
@@ -22,8 +21,8 @@ from fastmove.paths.map._moves cimport NOWHERE, step_x, step_y
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop, path_cost
 from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX, queue
 from fastmove.paths.search._state cimport (
-    ARRIVED, EXHAUSTED, MAX_SHORTCUTS, PAUSED, Shortcut, arrival_at, estimate_from, improve,
-    link_to, settle
+    EXHAUSTED, MAX_SHORTCUTS, PAUSED, Shortcut, arrival_at, estimate_from, improve, link_to,
+    search_to_target, search_within_budget, settle
 )
 
 
@@ -37,10 +36,9 @@ cdef StepCosts exact_costs(
 
 cdef inline int64_t units_between(const Search* search, Cell first, Cell second) noexcept nogil:
     """With no walls, no links, and every cell at the least cost."""
-    cdef int32_t dx = abs(first.x - second.x), dy = abs(first.y - second.y)
     if search.planes.layout != SQUARES:
         return search.heuristic.straight * hex_distance(search.planes.layout, first, second)
-    return search.heuristic.straight * (dx + dy) - search.heuristic.saving * min(dx, dy)
+    return octile_units(search.heuristic.straight, search.heuristic.saving, first, second)
 
 
 cdef inline int64_t estimate(const Search* search, Cell cell, int32_t index) noexcept nogil:
@@ -126,15 +124,7 @@ cdef inline int expand(Search* search, int32_t index) except -1 nogil:
 
 
 cdef Progress graph_astar(Search* search, int64_t until) except FAILED nogil:
-    cdef int32_t index
-    while search.expanded < until:
-        index = settle(search)
-        if index == NO_INDEX:
-            return EXHAUSTED
-        if index == search.target:
-            return ARRIVED
-        expand(search, index)
-    return PAUSED
+    return search_to_target(search, until, expand)
 
 
 cdef Progress finish_level(Search* search, int64_t until) except FAILED nogil:
@@ -149,15 +139,7 @@ cdef Progress finish_level(Search* search, int64_t until) except FAILED nogil:
 
 
 cdef Progress visit_graph(Search* search, int64_t until) except FAILED nogil:
-    """With no target and a zero estimate: visit every cell within the budget."""
-    cdef int32_t index
-    while search.expanded < until:
-        index = settle(search)
-        if index == NO_INDEX or search.nodes[index].cost > search.budget:
-            return EXHAUSTED
-        append_int(&search.visited, index)
-        expand(search, index)
-    return PAUSED
+    return search_within_budget(search, until, expand)
 
 
 cdef int trace_graph(CellVector* corners, const Search* search, int32_t index) except -1 nogil:
