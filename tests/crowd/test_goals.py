@@ -151,6 +151,15 @@ def test_a_goal_in_a_sealed_base_is_approached_until_it_opens(goal, closest, dt)
     assert not crowd.stuck[0]
 
 
+def test_a_goal_on_the_inner_side_of_a_sealed_base_s_wall_leaves_an_agent_stuck():
+    grid = room(40, 30, (20, 10, 10, 10))
+    grid.set_walkable(grid.cells_in((22, 12, 6, 6)), True)
+    crowd = sent(grid, [(3, 15)], (21.5, 15.5))
+    play(crowd, 8)
+    assert math.dist(crowd.positions[0], (19.5, 15.5)) < 0.6
+    assert (crowd.stuck[0], crowd.arrived[0]) == (True, False)
+
+
 @pytest.mark.parametrize("goal", [(29.2, 15.5), (29.5, 15.5), (29.8, 15.5)])
 def test_a_goal_on_the_far_wall_of_a_sealed_base_is_approached(goal, dt):
     crowd = sent(sealed_base(), [(3, 15)], goal)
@@ -193,27 +202,6 @@ def test_an_edit_off_an_agents_way_does_not_change_its_walk():
         edited.grid.set_walkable((x, 38), False)
         play(quiet, 0.25), play(edited, 0.25)
         assert (quiet.positions == edited.positions).all()
-
-
-@pytest.mark.parametrize("layout", [None, "box"])
-@pytest.mark.parametrize("count", [1, 20])
-@pytest.mark.parametrize(("thickness", "x"), [(1, 15.5), (3, 15.5), (3, 16.5), (3, 17.5)])
-@pytest.mark.parametrize("left", [2, 26])
-def test_a_goal_on_a_wall_is_reached_on_the_agents_own_side(left, thickness, x, count, layout):
-    grid = room(32, 20, (15, 0, thickness, 20))
-    crowd = sent(grid, block(left, 2, 4, 5)[:count], (x, 10.5), layout=layout)
-    arrive(crowd, 20)
-    assert not crowd.stuck.any()
-    assert len(crowd.near((15 if left < 15 else 15 + thickness, 10.5), 6)) == count
-
-
-@pytest.mark.parametrize("layout", [None, "line"])
-@pytest.mark.parametrize("radius", [0.4, 0.9])
-def test_agents_on_both_sides_of_a_wall_reach_a_goal_on_it(radius, layout):
-    starts = [(3, 3), (3, 6), (28, 3), (28, 6)]
-    crowd = sent(room(32, 20, (15, 0, 1, 20)), starts, (15.5, 10.5), radius, layout=layout)
-    arrive(crowd, 20)
-    assert len(crowd.near((15.5, 10.5), 7)) == 4
 
 
 def test_a_goal_on_a_wall_that_is_sealed_in_is_out_of_reach():

@@ -191,7 +191,7 @@ cdef bint stands_on_goal(
 ) noexcept:
     cdef const Agent* agent = &store.agents[id]
     cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
-    cdef Point goal = subgroup.goal if subgroup.place_count == 1 else agent.target
+    cdef Point goal = subgroup.goal if subgroup.group.goal_count == 1 else agent.target
     return not agent.squad and agent.guide != CLOSE_ROUTE and (
         store.remaining[id] < 2 * touch + 2 * store.walls.short_side
         and squared_distance(goal, standing.center) < touch * touch

@@ -34,9 +34,8 @@ cdef class Subgroup:
     cdef int64_t version
     cdef AgentMap plain
     cdef AgentMap free       # less the obstacles
-    cdef Py_ssize_t place_count  # one for each goal, and more for one on a wall: see _places.pyx
-    cdef CellVector seeds    # the open windows over those places
-    cdef dict seed_goals     # the place under each, by index; or None if there is one place
+    cdef CellVector seeds    # the open windows over the goals
+    cdef dict seed_goals     # the goal under each, by index; or None if there is one goal
     cdef Point goal          # the first goal, moved off any wall
     cdef Cell window         # the seed closest to that, or else its own window
     cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal

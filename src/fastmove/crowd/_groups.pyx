@@ -12,7 +12,7 @@ from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
 from fastmove.crowd._field cimport FloodSource
-from fastmove.crowd._places cimport nearest_open_point, other_sides
+from fastmove.crowd._places cimport nearest_open_point
 from fastmove.crowd._walls cimport (
     cell_under, distance_between, footprint_of, squared_distance, window_at, window_center
 )
@@ -51,12 +51,9 @@ cdef class Subgroup:
         cdef Py_ssize_t number
         cdef double least = INFINITY, gap
         cdef Cell seed
-        cdef Point goal
         self.plain, self.free = tracker.maps_for(self.footprint)
         self.seeds.count = self.enclosed.count = self.encloses_all = 0
-        cdef list sides = other_sides_of(store, self.plain, self.group)
-        self.place_count = self.group.goal_count + (len(sides) if sides else 0)
-        self.seed_goals = {} if self.place_count > 1 else None
+        self.seed_goals = {} if self.group.goal_count > 1 else None
         self.goal = nearest_open_point(&store.walls, self.group.goals[0])
         self.window = window_at(&store.walls, self.footprint, self.goal)
         self.add_seeds(store, self.goal)
@@ -66,9 +63,6 @@ cdef class Subgroup:
                 self.window, least = seed, gap
         for number in range(1, self.group.goal_count):
             self.add_seeds(store, nearest_open_point(&store.walls, self.group.goals[number]))
-        if sides:
-            for goal.x, goal.y in sides:
-                self.add_seeds(store, goal)
         self.version = tracker.version
         return 0
 
@@ -105,7 +99,7 @@ cdef class Subgroup:
         """Find the path distances from the goals that enclose the group's area and overflow."""
         cdef Point inverse_size = store.walls.inverse_size
         # All may have come to one of several goals, while the area is counted round each.
-        cdef double area = self.group.area * self.place_count
+        cdef double area = self.group.area * self.group.goal_count
         cdef double cells = area * inverse_size.x * inverse_size.y
         cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
         cdef IntVector* enclosed = &self.enclosed
@@ -262,17 +256,6 @@ cdef class GroupTable:
             store.remaining[id] = least_distance(
                 (<Subgroup>self.subgroups[agent.subgroup]).group, store.positions[id]
             )
-
-
-cdef inline list other_sides_of(AgentStore store, AgentMap fits, Group group):
-    """None if no goal is on a wall, which spares a list for each moving goal in each step."""
-    cdef list sides = None
-    cdef Point goal
-    for goal in group.goals[:group.goal_count]:
-        if not is_open(store.walls.planes, cell_under(&store.walls, goal)):
-            sides = sides or []
-            sides += other_sides(&store.walls, fits, goal)
-    return sides
 
 
 cdef inline bint has_moved(Group old, Group new, double reach) noexcept:

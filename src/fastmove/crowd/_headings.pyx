@@ -174,7 +174,7 @@ cdef inline int walk(
     elif leg.is_last:  # all slots are in sight of the goal, unless one has since been held
         agent.sees_target = agent.goes_straight = True
         agent.sight_timer = SIGHT_SECONDS
-        if is_slot_cut_off(store, subgroup, leg.end, agent.slot):
+        if not is_open(&subgroup.free.bit_grid.planes, window_of(store, subgroup, agent.slot)):
             agent.squad = agent.sees_target = agent.goes_straight = 0
     intent.is_jammed = agent.stalled_time > JAMMED_SECONDS
     if intent.is_jammed and not intent.squeezes and (<int64_t>agent.stalled_time + id) % 3 == 0:
@@ -185,15 +185,6 @@ cdef inline int walk(
         intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
         agent.stalled_time = 0
     return 0
-
-
-cdef bint is_slot_cut_off(AgentStore store, Subgroup subgroup, Point goal, Point slot) noexcept:
-    """Whether a held agent covers a slot, or it is across the wall that the order's goal is on."""
-    cdef Cell window = window_of(store, subgroup, slot)
-    return not is_open(&subgroup.free.bit_grid.planes, window) or (
-        subgroup.place_count > 1
-        and not sees(&subgroup.plain.bit_grid.planes, window_of(store, subgroup, goal), window)
-    )
 
 
 cdef inline bint choose_leg(

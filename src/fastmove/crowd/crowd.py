@@ -326,8 +326,7 @@ class Crowd(Restorable):
 
         Args:
             ids: One id, several, or a boolean for each row.
-            goal: The (x, y) point. One on a wall or off the map moves to the closest open cell or,
-                for agents that cannot reach that, to their own side of the wall.
+            goal: The (x, y) point. One on a wall or off the map moves to the closest open cell.
             layout: "line", "column", "box", "wedge", "ring", or an (x, y) offset from the goal for
                 each agent. Blocked slots move to free points nearby, and agents may swap slots.
             spacing: The distance between a named layout's slots: at least the largest diameter,

@@ -43,7 +43,7 @@ class Orders:
 
     def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
-        center = self._center(ids, goal)
+        center = place_of_goal(self._store, goal)
         faces_goal = isinstance(layout, str) and facing is None
         if isinstance(layout, str):
             if spacing is None:
@@ -78,18 +78,15 @@ class Orders:
         members = np.flatnonzero(arrays["squad"])
         for squad in np.unique(arrays["squad"][members]):
             ids = members[arrays["squad"][members] == squad]
-            center = self._center(ids, tuple(self._goals_of(arrays["subgroup"][ids[0]])[0]))
+            center = place_of_goal(
+                self._store, tuple(self._goals_of(arrays["subgroup"][ids[0]])[0])
+            )
             points = arrays["slot"][ids]
             if not usable_slots(self._store, center, points, arrays["radii"][ids].max()).all():
                 arrays["slot"][ids], placed = self._fit(ids, center, points)
                 arrays["squad"][ids[~placed]] = NO_SQUAD
                 for name in "sees_target", "goes_straight", "sight_timer", "stalled_time":
                     arrays[name][ids] = 0
-
-    def _center(self, ids: Ids, goal: Point) -> Point:
-        """Where a squad forms up. For a goal on a wall, it is on the side of its first member."""
-        start, radius = self._arrays["positions"][ids[0]], self._arrays["radii"][ids].max()
-        return place_of_goal(self._store, goal, start, radius)
 
     def _fit(self, ids: Ids, center: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)
