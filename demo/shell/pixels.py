@@ -35,6 +35,12 @@ def picture(art: str) -> Image.Image:
     return Image.fromarray(colors[codes])
 
 
+def strip(art: str) -> list[Image.Image]:
+    """Pictures that stand side by side, with spaces between them."""
+    rows = [line.split() for line in art.strip().splitlines()]
+    return [picture("\n".join(column)) for column in zip(*rows, strict=True)]
+
+
 @cache
 def glyph(character: str) -> Image.Image:
     """A white capital, five pixels high. Anything that the font lacks is a space."""

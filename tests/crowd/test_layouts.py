@@ -77,3 +77,11 @@ def test_a_box_among_scattered_walls_comes_to_a_complete_rest(seed, dt):
     crowd = sent(grid, starts, goal, layout="box")
     arrive(crowd, 90, dt)
     check_at_rest(crowd, 10, dt)
+
+
+def test_squads_of_two_sizes_keep_their_own_slots_round_one_goal():
+    crowd = sent(room(60, 60), block(3, 25, 5, 8), (40, 30), 0.2, layout="ring", spacing=1.6)
+    large = crowd.add(block(10, 25, 2, 6), radius=0.45, speed=4)
+    crowd.send(large, (40, 30), layout="box")
+    arrive(crowd, 30)
+    assert set(crowd.near((40, 30), 5)) == set(large)

@@ -68,7 +68,7 @@ def test_the_whole_army_takes_the_shape_of_its_layout(play, key, size, hollow):
     places = game.crowd.positions[game.selected]
     assert game.crowd.arrived[game.selected].mean() > 0.95
     assert np.ptp(places, axis=0) == pytest.approx(size, abs=30)
-    assert (len(game.crowd.near(game.flag, 30)) == 0) == hollow
+    assert game.crowd.arrived[game.crowd.near(game.flag, 30)].any() != hollow
 
 
 @pytest.mark.parametrize("name", ["line", "column", "ring"])

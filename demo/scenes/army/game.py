@@ -146,14 +146,12 @@ class Game:
             return
         x, y = goal - self.crowd.positions[self.selected].mean(axis=0)
         self.crowd.stop(self.selected)  # which frees the slots that they hold
-        # Slots are spaced for a squad's largest unit, so each size is a squad of its own. Squads
-        # with the very same goal would trade slots, so each one's is a pixel from the last.
+        # Slots are spaced for a squad's largest unit, so each size is a squad of its own.
         radii = self.crowd.radii[self.selected]
-        for number, radius in enumerate(np.unique(radii)[::-1]):
+        for radius in np.unique(radii)[::-1]:
             squad, spacing = self.selected[radii == radius], SPACING * radius
             layout = layout_for(self.layout, len(squad), spacing)
-            center = goal[0] + number, goal[1]
-            self.crowd.send(squad, center, layout=layout, spacing=spacing, facing=math.atan2(y, x))
+            self.crowd.send(squad, goal, layout=layout, spacing=spacing, facing=math.atan2(y, x))
 
     def _fight(self) -> None:
         """Each unit strikes the nearest foe in its reach."""

@@ -10,17 +10,10 @@ from PIL import Image, ImageDraw
 
 from demo.scenes.dungeon import level
 from demo.shell import palette
-from demo.shell.pixels import picture
+from demo.shell.pixels import picture, strip
 
 SIDE = 16
 DARK = 14, 12, 24
-
-
-def strip(art: str) -> list[Image.Image]:
-    """Pictures that stand side by side, with spaces between them."""
-    rows = [line.split() for line in art.strip().splitlines()]
-    return [picture("\n".join(column)) for column in zip(*rows, strict=True)]
-
 
 HERO, GOBLIN, SKELETON, IMP, RAT = strip("""
     ...krrrk...... .............. ....kkkkkk.... ..k......k.... ..............

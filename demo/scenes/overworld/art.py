@@ -8,14 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from demo.scenes.overworld.game import TILE, Ground, Thing, load_terrain
 from demo.shell import palette
-from demo.shell.pixels import picture
-
-
-def strip(art: str) -> list[Image.Image]:
-    """Pictures that stand side by side, with spaces between them."""
-    rows = [line.split() for line in art.strip().splitlines()]
-    return [picture("\n".join(column)) for column in zip(*rows, strict=True)]
-
+from demo.shell.pixels import picture, strip
 
 FRONT, BACK, SIDE = strip("""
     ....kkkk.... ....kkkk.... ....kkkk....

@@ -270,6 +270,8 @@ cdef int swap_slots(AgentStore store, list subgroups, int first, int second) exc
     cdef Subgroup own = <Subgroup>subgroups[one.subgroup]
     if not (one.squad and other.squad) or one.subgroup != other.subgroup:
         return 0
+    if one.squad != other.squad and store.radii[first] != store.radii[second]:
+        return 0  # each squad's slots are spaced for its own members
     if not (one.sees_target or other.sees_target):  # they are still on their way
         return 0
     if max(one.swap_count, other.swap_count) >= MAX_SWAPS:
