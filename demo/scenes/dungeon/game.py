@@ -253,7 +253,7 @@ class Game:
         self.fleet.remove(agent)
         del self.monsters[agent]
         self._say(f"You slay the {name}")
-        if monster.species is SPECIES[level.IMP]:
+        if monster.species == SPECIES[level.IMP]:
             self.has_key = True
             self._say("You take the key from the imp")
 
