@@ -123,6 +123,25 @@ def test_as_a_module():
     assert result.stdout.startswith("No path")
 
 
+def test_short_output_to_a_closed_pipe_ends_quietly(monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert main(["info", "yard.map"]) == 141
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(monkeypatch):
+    layer = {"type": "tilelayer", "name": "壁", "width": 1, "height": 1, "data": [0]}
+    sizes = {"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8}
+    level = {**sizes, "orientation": "orthogonal", "layers": [layer], "tilesets": []}
+    Path("level.tmj").write_text(json.dumps(level))
+    with open("out.txt", "w", encoding="cp1252") as output:
+        monkeypatch.setattr(sys, "stdout", output)
+        assert main(["info", "level.tmj"]) == 0
+    assert r"Layer '\u58c1'" in Path("out.txt").read_text()
+
+
 def test_smooth(run):
     expected = "Route from 0.5,0.5 to 2.5,2.5: 2 segments, length 3.16\n"
     assert run("yard.png --from 0,0 --to 2,2 --smooth --draw out.png") == (0, expected, "")

@@ -1,6 +1,7 @@
 """The arguments of the `fastmove` command."""
 
 import argparse
+import errno
 import io
 import os
 import pathlib
@@ -19,6 +20,7 @@ from fastmove._base.types import Cell
 from fastmove.cli import info, path, plan
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # exit codes
+_CLOSED_PIPE_ERRORS = errno.EPIPE, errno.EINVAL  # Windows gives the second
 _COUNT = re.compile(r"\d+(_\d+)*|\d{1,3}(,\d{3})+|\d+(\.\d+)?[eE]\+?\d{1,2}")
 _MAX_COUNT = 10**18
 
@@ -35,14 +37,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Pillow warns of an image that is about to be refused, which would be a second message.
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)
             arguments = _parser().parse_args(words)
-            return int(arguments.run(arguments))
+            code = int(arguments.run(arguments))
+        sys.stdout.flush()
+        return code
     except ValueError as error:
         print("fastmove:", *map(str.strip, str(error).splitlines()), file=sys.stderr)
         return _BAD_INPUT
     except KeyboardInterrupt:
         print("fastmove: interrupted", file=sys.stderr)
         return _INTERRUPTED
-    except BrokenPipeError:  # as after `| head`. Python would fail again when it flushes at exit
+    except OSError as error:
+        if error.errno not in _CLOSED_PIPE_ERRORS:
+            raise
+        # The reader has gone, as after `| head`. Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
 
