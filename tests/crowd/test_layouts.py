@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import fastmove as fm
 from tests.crowd.scenes import (
     arrive,
     block,
@@ -85,3 +86,13 @@ def test_squads_of_two_sizes_keep_their_own_slots_round_one_goal():
     crowd.send(large, (40, 30), layout="box")
     arrive(crowd, 30)
     assert set(crowd.near((40, 30), 5)) == set(large)
+
+
+def test_large_agents_reach_their_slots_inside_a_squad_of_small_ones():
+    crowd = fm.Crowd(room(60, 60), 1000)
+    large = crowd.add(block(48, 27, 6, 6), radius=0.42, speed=6)
+    crowd.send(large, (30, 30), layout="box", spacing=1, facing=0)
+    small = crowd.add(block(-15, -15, 30, 30) / 2 + 30, radius=0.2, speed=4)
+    crowd.send(small, (30, 30), layout="box", spacing=0.5, facing=0)
+    arrive(crowd, 40)
+    assert abs(crowd.positions[large] - 30).max() < 3.5

@@ -58,18 +58,23 @@ cdef int react_to_neighbours(
     cdef Intent* first
     cdef Intent* second
     cdef const Disc* discs = proximity.discs
+    cdef bint are_groupmates
     for number in range(proximity.pairs.count):
         pair = pairs[number]
         first, second = &proximity.intents[pair.first], &proximity.intents[pair.second]
-        if first.group == second.group and walks(&discs[pair.first]) & walks(&discs[pair.second]):
+        are_groupmates = first.group == second.group
+        if first.has_slot & second.has_slot and may_pass and first.team == second.team:
+            # If they cannot swap, one may have to pass through the other's squad, as a stranger.
+            are_groupmates &= slots_fit_both(store, first.id, second.id)
+        if are_groupmates and walks(&discs[pair.first]) & walks(&discs[pair.second]):
             # keep_right spreads through a walking group, fading as it goes.
             first.keep_right = max(first.keep_right, second.keep_right - KEEP_RIGHT_FADE)
             second.keep_right = max(second.keep_right, first.keep_right - KEEP_RIGHT_FADE)
-        elif not set_pair_distance(proximity, store, &pair, dt):
+        elif not set_pair_distance(proximity, store, &pair, are_groupmates, dt):
             continue
         else:
-            react_to_neighbour(proximity, store, subgroups, pair.first, pair.second)
-            react_to_neighbour(proximity, store, subgroups, pair.second, pair.first)
+            react_to_neighbour(proximity, store, subgroups, pair.first, pair.second, are_groupmates)
+            react_to_neighbour(proximity, store, subgroups, pair.second, pair.first, are_groupmates)
         if first.has_slot & second.has_slot and first.group == second.group:
             if first.speed or second.speed:
                 swap_slots(store, subgroups, first.id, second.id)
@@ -86,7 +91,7 @@ cdef inline bint walks(const Disc* disc) noexcept:
 
 
 cdef inline bint set_pair_distance(
-    ProximityGrid proximity, AgentStore store, Pair* pair, double dt
+    ProximityGrid proximity, AgentStore store, Pair* pair, bint are_groupmates, double dt
 ) noexcept:
     """Set `pair.touch` for this step. False if the two neither push nor hold back each other."""
     cdef Intent* first = &proximity.intents[pair.first]
@@ -97,7 +102,7 @@ cdef inline bint set_pair_distance(
     if immovable == 2:
         queue_out_of_wall(first, second, one, other, TOUCHING * pair.touch)
         return False
-    if immovable or first.group == second.group:
+    if immovable or are_groupmates:
         return True
     if first.team == second.team and dot(first.heading, second.heading) <= SAME_WAY:
         first.is_opposed = second.is_opposed = True
@@ -148,7 +153,8 @@ cdef inline bint waits_to_overflow(AgentStore store, int id, int groupmate) noex
 
 
 cdef inline int react_to_neighbour(
-    ProximityGrid proximity, AgentStore store, list subgroups, int index, int other
+    ProximityGrid proximity, AgentStore store, list subgroups, int index, int other,
+    bint are_groupmates,
 ) except -1:
     cdef Intent* intent = &proximity.intents[index]
     cdef const Intent* neighbour = &proximity.intents[other]
@@ -161,7 +167,7 @@ cdef inline int react_to_neighbour(
     cdef double touch = disc.radius + near.radius
     if neighbour.has_slot and store.arrived[neighbour.id]:
         store.agents[neighbour.id].stalled_time = 0  # it may be pushed, and then has to return
-    if intent.group == neighbour.group and joins_gathering(
+    if are_groupmates and joins_gathering(
         store, subgroups, intent, disc, neighbour.id, squared < TOUCHING * TOUCHING * touch * touch
     ):
         return 0
@@ -179,7 +185,7 @@ cdef inline int react_to_neighbour(
             intent.veer = open_side(store, intent.heading, disc.radius, near)
     elif dot(intent.heading, neighbour.heading) < ONCOMING:
         intent.veer = 1
-        if neighbour.group != intent.group and (
+        if not are_groupmates and (
             dot(intent.velocity, intent.heading) < BLOCKED_SPEED * intent.speed
         ):
             intent.keep_right = 1
@@ -262,6 +268,14 @@ cdef inline double arrival_reach(Subgroup subgroup, double stalled_time) noexcep
     return (1 - share) * subgroup.arrival_distance + share * subgroup.overflow_distance
 
 
+cdef inline bint slots_fit_both(AgentStore store, int first, int second) noexcept:
+    """A squad's slots are spaced for its own members, so they suit only others of the same size."""
+    return (
+        store.agents[first].squad == store.agents[second].squad
+        or store.radii[first] == store.radii[second]
+    )
+
+
 cdef int swap_slots(AgentStore store, list subgroups, int first, int second) except -1:
     """Swap slots if that lowers the summed squared distances, so neither need pass the other."""
     cdef Agent* one = &store.agents[first]
@@ -270,8 +284,8 @@ cdef int swap_slots(AgentStore store, list subgroups, int first, int second) exc
     cdef Subgroup own = <Subgroup>subgroups[one.subgroup]
     if not (one.squad and other.squad) or one.subgroup != other.subgroup:
         return 0
-    if one.squad != other.squad and store.radii[first] != store.radii[second]:
-        return 0  # each squad's slots are spaced for its own members
+    if not slots_fit_both(store, first, second):
+        return 0
     if not (one.sees_target or other.sees_target):  # they are still on their way
         return 0
     if max(one.swap_count, other.swap_count) >= MAX_SWAPS:
