@@ -67,6 +67,7 @@ SOLID = {1: TileInfo(properties={"Solid": "True"}), 2: TileInfo(properties={"Sol
         ([int_grid("IntGrid", ["water"], 0, 0, 1, 0)], "...."),
         ([int_grid("Collisions", ["dirt", "ladder"], 0, 0, 2, 0)], "...."),
         ([int_grid("Collisions", ["dirt", "ladder", "stone"], 1, 2, 3, 0)], "#.#."),
+        ([int_grid("Collisions", ["dirt", "ledge", "stone"], 1, 2, 3, 0)], "#.#."),
         ([int_grid("Dungeon", ["floor", "wall"], 2, 1, 1, 2)], "#..#"),
     ],
 )

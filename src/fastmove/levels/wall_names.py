@@ -28,7 +28,7 @@ _PASSABLE = _any_of(
     r"back\w* bg fore\w* fg front sky cloud parallax \w*deco\w* shadow shading light overlay over "
     "above top fringe water lava liquid spike hazard death damage rope vine climb\\w* stair door "
     "coin item pickup enemy enemie player character entity entitie actor spawn marker text zone "
-    "walkable passable path road air empty"
+    "walkable passable path road air empty ledge"
 )
 _WALL = _any_of("wall block rock stone brick cliff fence building")
 _GROUND = _any_of("ground platform terrain dirt land")
