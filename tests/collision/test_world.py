@@ -217,6 +217,12 @@ def test_a_bad_rect_is_named_by_row(bad):
         fm.overlapping_pairs([], [(0, 0, 1, 1), bad])
 
 
+def test_too_many_rects_are_refused_before_they_are_copied():
+    rects = np.broadcast_to([0, 0, 1, 1], (2 * 10**10, 4))
+    with pytest.raises(ValueError, match="there are 20,000,000,001 rects"):
+        fm.overlapping_pairs([(0, 0, 1, 1)], rects)
+
+
 def test_rects_that_abut_on_paper_do_not_overlap():
     assert len(fm.overlapping_pairs([(x * 0.1, 0, 0.1, 0.1) for x in range(300)])) == 0
     dx, _ = fm.push_out((0.1, 0, 0.7, 9), (0.2, 0, 1.1, 9))

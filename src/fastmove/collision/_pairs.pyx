@@ -23,7 +23,6 @@ import numpy as np
 cdef enum:
     RECTS_PER_BUCKET = 16
     BANDS_PER_RECT = 4  # on average, at most; past that, bands are made taller
-    MAX_RECTS = 500_000_000  # so that their entries can be counted in 31 bits
     RADIX_BITS = 11
     RADIX = 1 << RADIX_BITS
     SAMPLE = 64         # how many rects the typical height is taken from
@@ -138,10 +137,7 @@ cdef object by_left_edge(const double* rects, int64_t count):
 
 
 def find_pairs(rects, others):
-    """Both are checked, contiguous (n, 4) arrays; `others` may be None."""
-    count = len(rects) + (0 if others is None else len(others))
-    if count > MAX_RECTS:
-        raise ValueError(f"there are {count:,} rects; the limit is {int(MAX_RECTS):,}")
+    """Both are checked, contiguous (n, 4) arrays; `others` may be None. See MAX_RECTS."""
     rects, others = edges_of(rects), None if others is None else edges_of(others)
     cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
     cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks
-from fastmove._base.limits import FIXED_POINT_STEP
+from fastmove._base.limits import FIXED_POINT_STEP, MAX_RECTS
 from fastmove._base.types import FloatArray, Indexable, IntArray, Point, RectLike
 from fastmove.collision._pairs import find_pairs
 
@@ -27,8 +27,14 @@ def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntA
         ValueError: A row is not four finite numbers within 2^24 of zero or has a negative size, or
             there are over 500 million rects.
     """
-    second = None if others is None else _rect_array("others", others)
-    return find_pairs(_rect_array("rects", rects), second)
+    first = checks.array("rects", rects)
+    second = None if others is None else checks.array("others", others)
+    count = (first.size + (0 if second is None else second.size)) // 4
+    if count > MAX_RECTS:
+        raise ValueError(f"there are {count:,} rects; the limit is {MAX_RECTS:,}")
+    return find_pairs(
+        _rect_array("rects", first), None if second is None else _rect_array("others", second)
+    )
 
 
 def push_out(rect: RectLike, other: RectLike) -> Point | None:
