@@ -1,5 +1,6 @@
 """The dungeon's rules, with no window."""
 
+import pickle
 from random import Random
 
 import pytest
@@ -78,8 +79,11 @@ def test_mud_takes_two_turns():
     assert (game.hero, game.turn) == ((10, 9), 2)
 
 
-def test_the_gate_needs_the_key_of_the_imp():
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_the_gate_needs_the_key_of_the_imp(is_saved):
     play, game = start(GATE[0], keep=[IMP])
+    if is_saved:
+        game = play.game = pickle.loads(pickle.dumps(game))
     press(play, "right")
     assert not game.doors[GATE]
     game.hero = 16, 9

@@ -191,7 +191,7 @@ def goal(game: Game) -> str:
     if game.has_crown:
         return "Escape to the daylight!"
     if not game.has_key:
-        return "Catch the imp with the key"
+        return "Catch the imp for its key"
     if game.locked:
         return "Unlock the gate"
     return "Find the crown" if game.floor else "Take the stairs down"
