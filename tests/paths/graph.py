@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.paths.oracle import RULES, STEPS, Model, close_to
+from tests.paths.oracle import RULES, STEPS, Model
 from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_edit
 
 LAYOUTS = ("odd-r", "even-r", "odd-q", "even-q")
@@ -168,21 +168,6 @@ class Graph(Model):
         assert list(path.links) == sorted(set(path.links) & set(range(len(steps))))
         corners = set(map(tuple, path.corners.tolist()))
         assert all({path[index], path[index + 1]} <= corners for index in path.links)
-
-    def check(self, path, start, goals, *, nearest=False):
-        known = self.distances(start)
-        ends, status = [goal for goal in goals if goal in known], fm.Status.FOUND
-        if not ends and nearest and known and goals:
-            gaps = {cell: min(self.gap(cell, goal) for goal in goals) for cell in known}
-            least = min(gaps.values())
-            ends, status = [cell for cell in known if gaps[cell] == least], fm.Status.NEAREST
-        if not ends:
-            assert (path.status, len(path), path.cost) == (fm.Status.UNREACHABLE, 0, math.inf)
-            return
-        assert path.status == status
-        assert path[-1] in ends
-        assert path.cost == close_to(min(known[end] for end in ends), self.precision)
-        self.check_steps(path, start)
 
 
 def random_steps(random, graph, count):

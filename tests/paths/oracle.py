@@ -88,6 +88,10 @@ class Model:
         free = self.open - set(blocked).difference(*(under(*cell) for cell in spared))
         return replace(self, open={cell for cell in free if under(*cell) <= free})
 
+    def gap(self, a, b):
+        """In a straight line."""
+        return math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2)
+
     def check_steps(self, path, start):
         steps = [self.step_cost(*pair) for pair in pairwise(path)]
         assert path[0] == start
@@ -99,10 +103,7 @@ class Model:
         known = self.distances(start)
         ends, status = [goal for goal in goals if goal in known], fm.Status.FOUND
         if not ends and nearest and known and goals:
-            gaps = {
-                (x, y): min((x - goal_x) ** 2 + (y - goal_y) ** 2 for goal_x, goal_y in goals)
-                for x, y in known
-            }
+            gaps = {cell: min(self.gap(cell, goal) for goal in goals) for cell in known}
             least = min(gaps.values())
             ends, status = [cell for cell in known if gaps[cell] == least], fm.Status.NEAREST
         if not ends:
