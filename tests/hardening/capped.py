@@ -7,7 +7,7 @@ import resource
 import struct
 import sys
 import zlib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,11 @@ from PIL import Image
 
 import fastmove as fm
 from fastmove.levels import load_scenarios
+from fastmove.levels.tiled.tile_data import zstd
 
 CAP = 2 * 2**30
 MEGABYTE = 2**20
+BLOCK = 2**14  # bytes; smaller than a decoder's buffers
 FAR = 2**24 + 1
 SIDE = 384  # cells; the smallest whose arrays dwarf the interpreter's own allocations
 CORNER = SIDE - 1, SIDE - 1
@@ -34,7 +36,13 @@ def cap(size):
 
 @contextmanager
 def headroom(size):
-    cap(status("VmSize") + size)
+    """The heap's free blocks are taken first, or chance would decide which allocations fail."""
+    used, taken = status("VmSize"), None
+    cap(used)
+    with suppress(MemoryError):
+        while True:
+            taken = taken, bytes(BLOCK)
+    cap(used + size)
     try:
         yield
     finally:
@@ -291,15 +299,20 @@ def new_mask():
     return "pillars.png"
 
 
-def new_level():
-    data = base64.b64encode(zlib.compress((~pillars()).astype("<u4").tobytes())).decode()
+def new_level(compression="zlib"):
+    compress = {"zlib": zlib.compress, "zstd": zstd.compress}[compression]
+    data = base64.b64encode(compress((~pillars()).astype("<u4").tobytes())).decode()
     return tiled(
         SIDE,
         '<tileset firstgid="1" tilewidth="1" tileheight="1" tilecount="1" columns="1">'
         '<image source="set.png" width="1" height="1"/></tileset>'
         f'<layer name="Walls" width="{SIDE}" height="{SIDE}">'
-        f'<data encoding="base64" compression="zlib">{data}</data></layer>',
+        f'<data encoding="base64" compression="{compression}">{data}</data></layer>',
     )
+
+
+def level_cells(path):
+    return fm.load_level(path).grid().to_array()
 
 
 # What to make, and a use of it that gives the same answer when repeated.
@@ -349,8 +362,15 @@ USES = {
     "plan": (new_fleet, follow_plan),
     "sprites": (lambda: fm.load_level(new_level()), lambda level: len(level.sprites())),
     "mask": (new_mask, lambda path: fm.load_mask(path).to_array()),
-    "level": (new_level, lambda path: fm.load_level(path).grid().to_array()),
+    "level": (new_level, level_cells),
+    "zstd level": (lambda: new_level("zstd"), level_cells),
 }
+
+
+def is_lack_of_memory(error):
+    """zlib, zstd and Pillow raise one class for that and for damage; a reader passes it on."""
+    is_decoders = any(f"cannot be {word}: " in str(error) for word in ("decoded", "decompressed"))
+    return isinstance(error, MemoryError) or isinstance(error, fm.LevelError) and is_decoders
 
 
 def starve(make, use):
@@ -362,10 +382,10 @@ def starve(make, use):
             with headroom(room):
                 answer = use(subject)
             break
-        except MemoryError:
-            failures += 1
         except Exception as error:
-            faults.append(f"{error!r} with {room} bytes")
+            failures += 1
+            if not is_lack_of_memory(error):
+                faults.append(f"{error!r} with {room} bytes")
         if not np.array_equal(use(subject), expected):
             faults.append(f"a wrong answer after failing with {room} bytes")
         room = room * 3 // 2 + MEGABYTE // 8
@@ -376,6 +396,7 @@ def starve(make, use):
 
 if __name__ == "__main__":
     cap(CAP)
+    np.setbufsize(16)  # numpy crashes if it cannot have a ufunc's buffer, usually of 64 KB
     trial, cases = (refuse, excesses()) if sys.argv[1] == "excesses" else (starve, USES)
     for name, case in cases.items():
         print(json.dumps({"name": name} | trial(*case)), flush=True)

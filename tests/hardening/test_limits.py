@@ -49,7 +49,7 @@ def test_input_past_each_limit_is_refused_before_any_large_allocation(tmp_path):
     assert [each for each in results if each["growth"] > MOST_GROWTH] == []
 
 
-def test_a_failed_allocation_raises_memory_error_and_the_call_then_works(tmp_path):
+def test_a_failed_allocation_raises_and_the_call_then_works(tmp_path):
     results = run_capped("uses", tmp_path)
     assert [each for each in results if each["faults"]] == []
     assert [each["name"] for each in results if not each["failures"]] == []

@@ -26,7 +26,7 @@ cdef class Tiles:
         )
         self.ids = np.array(ids, dtype=np.int64, order="C")
         self.set_numbers = np.array(set_numbers, dtype=np.uint16, order="C")
-        self.kinds = self.kind_of_set[self.set_numbers]
+        self.kinds = kinds_of(self.set_numbers, self.kind_of_set)
 
         grid.columns = new_tile_axis(origin[0], tile_size[0], ids.shape[1])
         grid.rows = new_tile_axis(origin[1], tile_size[1], ids.shape[0])
@@ -101,3 +101,14 @@ cdef TileAxis new_tile_axis(double origin, double size, int32_t count) noexcept:
         and factor < 256 and size >= 0.25
     )
     return axis
+
+
+cdef object kinds_of(const uint16_t[:, ::1] set_numbers, const uint8_t[::1] kind_of_set):
+    """numpy would widen each index first, and crashes if it has no memory to do that in."""
+    result = np.empty((set_numbers.shape[0], set_numbers.shape[1]), np.uint8)
+    cdef uint8_t[:, ::1] kinds = result
+    cdef Py_ssize_t x, y
+    for y in range(kinds.shape[0]):
+        for x in range(kinds.shape[1]):
+            kinds[y, x] = kind_of_set[set_numbers[y, x]]
+    return result

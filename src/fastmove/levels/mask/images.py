@@ -45,8 +45,6 @@ def _decoding(name: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # a damaged file can make Pillow raise any kind
-        if str(error).startswith("out of memory"):  # its decoders have no class for this
-            raise MemoryError(f"{name}: {error}") from None
         raise LevelError(f"{name} cannot be decoded: {error}") from error
 
 

@@ -149,8 +149,8 @@ def _decode_base64(data: str, compression: str, count: int) -> NDArray[np.uint32
 
 
 def _decompress(packed: bytes, compression: str, size: int) -> bytes:
-    stream = _DECOMPRESSORS[compression]()
     try:
+        stream = _DECOMPRESSORS[compression]()  # zstd raises its own error for a lack of memory
         unpacked: bytes = stream.decompress(packed, size + 1)  # an extra byte reveals excess data
     except (zlib.error, zstd.ZstdError) as error:
         raise ValueError(f"its {compression} data cannot be decompressed: {error}") from None
