@@ -6,6 +6,7 @@ import pickle
 import resource
 import struct
 import sys
+import threading
 import zlib
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -370,7 +371,7 @@ USES = {
 def is_lack_of_memory(error):
     """zlib, zstd and Pillow raise one class for that and for damage; a reader passes it on."""
     is_decoders = any(f"cannot be {word}: " in str(error) for word in ("decoded", "decompressed"))
-    return isinstance(error, MemoryError) or isinstance(error, fm.LevelError) and is_decoders
+    return isinstance(error, MemoryError) or (isinstance(error, fm.LevelError) and is_decoders)
 
 
 def starve(make, use):
@@ -397,6 +398,8 @@ def starve(make, use):
 if __name__ == "__main__":
     cap(CAP)
     np.setbufsize(16)  # numpy crashes if it cannot have a ufunc's buffer, usually of 64 KB
+    # Python hangs if a new thread has its stack and nothing more. No trial's room is near this.
+    threading.stack_size(40 * MEGABYTE)
     trial, cases = (refuse, excesses()) if sys.argv[1] == "excesses" else (starve, USES)
     for name, case in cases.items():
         print(json.dumps({"name": name} | trial(*case)), flush=True)
