@@ -2,13 +2,12 @@
 
 from libc.stdint cimport int32_t
 
-from fastmove._base.bits cimport lowest_bit
 from fastmove.paths.map._bitgrid cimport neighbourhood_at
-from fastmove.paths.map._cells cimport Cell, Size, cell_of, index_of
-from fastmove.paths.map._costs cimport cost_at, step_units
-from fastmove.paths.map._moves cimport EAST, SOUTH_EAST, step_x, step_y
+from fastmove.paths.map._cells cimport Cell, Size, cell_of
+from fastmove.paths.map._costs cimport step_units
+from fastmove.paths.map._moves cimport EAST, SOUTH_EAST
 from fastmove.paths.search._state cimport (
-    arrival_at, link_to, offer, search_to_target, search_within_budget
+    arrival_at, offer, offer_steps, search_to_target, search_within_budget
 )
 
 
@@ -21,24 +20,15 @@ cdef Progress visit_within_budget(Search* search, int64_t until) except FAILED n
 
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:
-    cdef Cell cell = cell_of(search.planes.size, index), neighbour
+    cdef Cell cell = cell_of(search.planes.size, index)
     cdef int arrival = arrival_at(&search.nodes[index])
     cdef int neighbourhood = neighbourhood_at(&search.planes, cell)
-    cdef int moves, direction
-    cdef int32_t paid
-    cdef int64_t cost = search.nodes[index].cost, step
+    cdef int moves
     if search.step_costs.cells == NULL or has_uniform_neighbours(search, cell, index):
         moves = search.planes.moves.canonical[arrival][neighbourhood]
     else:
         moves = search.planes.moves.onward[arrival][neighbourhood]
-    while moves:
-        direction = lowest_bit(moves)
-        moves &= moves - 1
-        neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        paid = index if search.backward else index_of(search.planes.size, neighbour)
-        step = step_units(&search.step_costs, cost_at(&search.step_costs, paid), direction)
-        offer(search, neighbour, cost + step, link_to(index, direction))
-    return 0
+    return offer_steps(search, cell, index, moves, offer)
 
 
 cdef inline bint has_uniform_neighbours(

@@ -7,10 +7,12 @@
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
+from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport IntVector, append_int
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
-from fastmove.paths.map._costs cimport StepCosts, octile_units
+from fastmove.paths.map._costs cimport StepCosts, cost_at, octile_units, step_units
+from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.search._open_list cimport (
     INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
 )
@@ -140,8 +142,27 @@ cdef enum Outcome:
     UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
 
 
-# Offers the neighbours of a settled cell. The loops below are inlined, and so is this into them.
-ctypedef int (*Expansion)(Search*, int32_t) except -1 nogil
+# The loops below are inlined, and so are the functions that they are given.
+ctypedef int (*Offer)(Search*, Cell, int64_t, uint32_t) except -1 nogil  # as `offer` does
+ctypedef int (*Expansion)(Search*, int32_t) except -1 nogil  # offers a settled cell's neighbours
+
+
+cdef inline int offer_steps(
+    Search* search, Cell cell, int32_t index, int moves, Offer offer
+) except -1 nogil:
+    """Offer the neighbour in each direction whose bit is in `moves`."""
+    cdef int64_t cost = search.nodes[index].cost, step
+    cdef int direction
+    cdef int32_t paid
+    cdef Cell neighbour
+    while moves:
+        direction = lowest_bit(moves)
+        moves &= moves - 1
+        neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+        paid = index if search.backward else index_of(search.planes.size, neighbour)
+        step = step_units(&search.step_costs, cost_at(&search.step_costs, paid), direction)
+        offer(search, neighbour, cost + step, link_to(index, direction))
+    return 0
 
 
 cdef inline Progress search_to_target(

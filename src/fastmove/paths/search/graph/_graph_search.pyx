@@ -6,23 +6,22 @@ rest. That is still consistent.
 """
 
 from libc.math cimport rint
-from libc.stdint cimport INT64_MAX
+from libc.stdint cimport INT64_MAX, uint32_t
 
-from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport reserve_ints
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
-from fastmove.paths.map._costs cimport cost_at, octile_units, step_units
+from fastmove.paths.map._costs cimport octile_units
 from fastmove.paths.map._hexes cimport SQUARES, hex_distance
 from fastmove.paths.map._links cimport (
     COST_FRACTION, EXACT_UNIT, Link, LinkRange, link_between, links_at
 )
-from fastmove.paths.map._moves cimport NOWHERE, step_x, step_y
+from fastmove.paths.map._moves cimport NOWHERE
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop, path_cost
 from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX, queue
 from fastmove.paths.search._state cimport (
     EXHAUSTED, MAX_SHORTCUTS, PAUSED, Shortcut, arrival_at, estimate_from, improve, link_to,
-    search_to_target, search_within_budget, settle
+    offer_steps, search_to_target, search_within_budget, settle
 )
 
 
@@ -90,36 +89,26 @@ cdef int seed_graph(Search* search, Cells seeds) except -1 nogil:
     for seed in seeds.items[:seeds.count]:
         if is_open(&search.planes, seed):
             search.closest = index_of(search.planes.size, seed)
-            offer(search, seed, 0, search.closest, NOWHERE)
+            offer(search, seed, 0, link_to(search.closest, NOWHERE))
     return 0
 
 
-cdef inline int offer(
-    Search* search, Cell cell, int64_t cost, int32_t parent, int arrival
-) except -1 nogil:
+cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
     cdef int32_t index = index_of(search.planes.size, cell)
-    if improve(search, index, cost, link_to(parent, arrival)):
+    if improve(search, index, cost, link):
         queue(&search.open_list, cost + estimate(search, cell, index), index)
     return 0
 
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:
-    cdef Cell cell = cell_of(search.planes.size, index), neighbour
-    cdef int moves = legal_moves(&search.planes, cell, search.backward), direction
-    cdef int64_t cost = search.nodes[index].cost, step
+    cdef Cell cell = cell_of(search.planes.size, index)
+    cdef int64_t cost = search.nodes[index].cost
     cdef LinkRange links = links_at(search.planes.links, index, search.backward)
     cdef const Link* link
-    cdef int32_t paid
-    while moves:
-        direction = lowest_bit(moves)
-        moves &= moves - 1
-        neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        paid = index if search.backward else index_of(search.planes.size, neighbour)
-        step = step_units(&search.step_costs, cost_at(&search.step_costs, paid), direction)
-        offer(search, neighbour, cost + step, index, direction)
+    offer_steps(search, cell, index, legal_moves(&search.planes, cell, search.backward), offer)
     for link in links.first[:links.end - links.first]:
         if is_open(&search.planes, link.other):
-            offer(search, link.other, cost + link.units, index, BY_LINK)
+            offer(search, link.other, cost + link.units, link_to(index, BY_LINK))
     return 0
 
 
