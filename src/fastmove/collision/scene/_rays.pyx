@@ -14,15 +14,17 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 from fastmove._base._points cimport Point, distance, read_point
 from fastmove._base.arrays cimport address
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
-from fastmove.collision.scene._body_order cimport BodyName, precedes
+from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._collector cimport Collector, forget_obstacles
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, enclosing, grown, round_to_int, swept, to_fixed, to_units
 )
+from fastmove.collision.scene._intersection cimport (
+    Clip, Intersection, Ray, clip_to_box, hit_box, hit_shape, is_missed
+)
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
-    BOTTOM_FACE, LEFT_FACE, NO_SOURCE, ONE_WAY, RIGHT_FACE, SOLID, TOP_FACE, Shape, crest_of,
-    cut_normal, fit_outline, init_box_shape, new_shape
+    NO_SOURCE, SOLID, Shape, fit_outline, init_box_shape, new_shape
 )
 from fastmove.collision.scene._tiles cimport (
     SOLID_TILE, TileAxis, TileGrid, cell_at, cell_box, edge_of
@@ -50,18 +52,6 @@ cdef struct Filter:  # what a ray can hit
     bint is_gathered  # whether the collector already holds what it can hit off the grid
 
 
-cdef struct Ray:  # in fixed-point steps. Time runs from 0 at its start to 1 at its end
-    Point start
-    Point delta
-
-
-cdef struct Intersection:
-    double time  # infinite for none
-    Point normal
-    int64_t source
-    int64_t cell
-
-
 cdef struct Hit:  # in world units
     Intersection first
     Point point
@@ -74,12 +64,6 @@ cdef struct Group:  # consecutive rays of a batch, in world units
     Point ends[MAX_GROUP]
     Py_ssize_t rows[MAX_GROUP]
     Py_ssize_t count
-
-
-cdef struct Clip:  # the times at which a ray is inside some half-planes
-    double enters
-    double leaves
-    Point normal  # of the one that it enters last
 
 
 cdef struct AxisWalk:  # a ray's way through the columns of a layer, or through its rows
@@ -419,81 +403,3 @@ cdef inline void hit_gathered(
             & (shape.box.top < region.bottom) & (region.top < shape.box.bottom)
         ) and not (shape.source == filter.ignored.serial and shape.cell == filter.ignored.row):
             hit_shape(shape, ray, best)
-
-
-cdef inline void hit_box(
-    Box box, int64_t source, int64_t cell, const Ray* ray, Intersection* best
-) noexcept:
-    cdef Clip clip
-    clip_to_box(&clip, ray, box)
-    if not is_missed(&clip):
-        keep_first(best, &clip, source, cell)
-
-
-cdef void hit_shape(const Shape* shape, const Ray* ray, Intersection* best) noexcept:
-    cdef Clip clip
-    clip_to_box(&clip, ray, shape.box)
-    if shape.run:
-        clip_to_cut(&clip, ray, shape)
-    if not is_missed(&clip) and (
-        shape.kind == SOLID
-        or shape.kind == ONE_WAY and clip.enters >= 0 and shape.faces & face_towards(clip.normal)
-    ):
-        keep_first(best, &clip, shape.source, shape.cell)
-
-
-cdef inline int face_towards(Point normal) noexcept:
-    """A slope counts as a top or a bottom."""
-    if normal.y:
-        return TOP_FACE if normal.y < 0 else BOTTOM_FACE
-    return LEFT_FACE if normal.x < 0 else RIGHT_FACE
-
-
-cdef inline void keep_first(
-    Intersection* best, const Clip* clip, int64_t source, int64_t cell
-) noexcept:
-    """Of two hits at once, that on the older shape counts."""
-    cdef double time = clip.enters if clip.enters > 0 else 0
-    if time < best.time or (
-        time == best.time and precedes(BodyName(source, cell), BodyName(best.source, best.cell))
-    ):
-        best.time, best.source, best.cell = time, source, cell
-        best.normal = clip.normal if clip.enters >= 0 else Point(0, 0)
-
-
-cdef inline bint is_missed(const Clip* clip) noexcept:
-    return clip.enters > min(clip.leaves, 1.0) or clip.leaves <= 0
-
-
-cdef inline void clip_to_box(Clip* clip, const Ray* ray, Box box) noexcept:
-    """A ray that enters at a corner gets the normal of the top or the bottom."""
-    cdef (double, double) across = clip_to_slab(box.left, box.right, ray.start.x, ray.delta.x)
-    cdef (double, double) down = clip_to_slab(box.top, box.bottom, ray.start.y, ray.delta.y)
-    cdef bint is_sideways = across[0] > down[0]
-    clip.enters, clip.leaves = max(across[0], down[0]), min(across[1], down[1])
-    clip.normal.x = is_sideways * (1 - 2 * (ray.delta.x > 0))
-    clip.normal.y = (not is_sideways) * (1 - 2 * (ray.delta.y > 0))
-
-
-cdef inline (double, double) clip_to_slab(
-    int64_t low, int64_t high, double start, double delta
-) noexcept:
-    """When a ray enters and leaves the space between two edges."""
-    if not delta:
-        return -INFINITY, INFINITY if low < start < high else -INFINITY
-    cdef double at_low = (low - start) / delta, at_high = (high - start) / delta
-    return min(at_low, at_high), max(at_low, at_high)
-
-
-cdef inline void clip_to_cut(Clip* clip, const Ray* ray, const Shape* shape) noexcept:
-    cdef Point normal = cut_normal(shape)
-    cdef Point crest = Point(crest_of(shape), shape.box.top if shape.cut_top else shape.box.bottom)
-    cdef double outwards = ray.delta.x * normal.x + ray.delta.y * normal.y
-    cdef double depth = (crest.x - ray.start.x) * normal.x + (crest.y - ray.start.y) * normal.y
-    if outwards > 0:
-        clip.leaves = min(clip.leaves, depth / outwards)
-    elif outwards < 0:
-        if depth / outwards > clip.enters:
-            clip.enters, clip.normal = depth / outwards, normal
-    elif depth <= 0:
-        clip.leaves = -INFINITY
