@@ -198,6 +198,12 @@ def upgraded(target: object, saved: Any, migrations: Sequence[Migration] = ()) -
     return fields
 
 
+def require(kind: str, condition: object, fault: str) -> None:
+    """Refuse a save of that kind of object, unless a condition holds."""
+    if not condition:
+        raise ValueError(f"the saved {kind} is damaged: {fault}")
+
+
 def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:
     """An array as its type, shape and bytes, which no release of numpy can fail to read."""
     return array.dtype.str, array.shape, array.tobytes()

@@ -1,5 +1,7 @@
 """The bodies of a world as plain data, and back."""
 
+from functools import partial
+
 import numpy as np
 
 from fastmove._base import checks, state
@@ -19,6 +21,7 @@ _OPTIONS = (
     *("step_height", "max_slope", "layer", "solid", "pushable"),
     *("touched", "shifted", "carrier_row"),
 )
+_require = partial(state.require, "World")
 
 
 def save_bodies(table: BodyTable, serial: int) -> state.State | None:
@@ -50,8 +53,7 @@ def check_serials(world: state.State) -> None:
         checks.integer("a saved serial", each["serial"], len(world["layers"]), end - 1)
         for each in (*world["colliders"], *world["bodies"])
     ]
-    if len(set(serials)) < len(serials):
-        raise ValueError("the saved World is damaged: two of its parts share a serial")
+    _require(len(set(serials)) == len(serials), "two of its parts share a serial")
 
 
 def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
@@ -71,15 +73,13 @@ def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     for name in _FIELDS:
         states[name] = state.unpacked(saved[name])
     halves = np.hstack([states["half"], states["core"]])
-    if not ((halves > 0) & (halves <= MAX_COORDINATE**2)).all():
-        raise ValueError("the saved World is damaged: it has a body of no possible size")
-    if np.isnan(states["squeeze_speed"]).any():
-        raise ValueError("the saved World is damaged: it has a body of no possible squeeze speed")
+    _require(((halves > 0) & (halves <= MAX_COORDINATE**2)).all(), "a body's size is out of range")
+    _require(not np.isnan(states["squeeze_speed"]).any(), "a body's squeeze speed is not a number")
     options = store.option_array[rows]
     for name in _OPTIONS:
         options[name] = state.unpacked(saved[name])
-    if not ((options["step_height"] >= -1) & (options["step_height"] <= MAX_COORDINATE**2)).all():
-        raise ValueError("the saved World is damaged: it has a body of no possible step height")
+    steps = options["step_height"]
+    _require(((steps >= -1) & (steps <= MAX_COORDINATE**2)).all(), "a step height is out of range")
     table.reserve(int(options["solid"].sum()), True)
     table.track_rows(store, first, count)
     _step.refresh_rows(store, first, count)

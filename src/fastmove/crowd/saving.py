@@ -3,6 +3,8 @@
 The caller holds the grid's lock.
 """
 
+from functools import partial
+
 import numpy as np
 
 from fastmove._base import state
@@ -18,6 +20,7 @@ from fastmove.paths.map._cells import checked_cells
 _CELL_BYTES = 8
 _FARTHEST = 2.0**64  # world units; a layout's slots may lie far off the map
 _WRITABLE = "speeds", "teams"  # a game may write to any row of these
+_require = partial(state.require, "Crowd")
 
 
 def save(planner: Planner) -> state.State:
@@ -177,11 +180,6 @@ def _check_numbers(planner: Planner) -> None:
 
 def _is_in_range(coordinates: FloatArray) -> bool:
     return bool((abs(coordinates) <= _FARTHEST).all())
-
-
-def _require(condition: object, fault: str) -> None:
-    if not condition:
-        raise ValueError(f"the saved Crowd is damaged: {fault}")
 
 
 def _save_subgroup(subgroup: Subgroup, for_snapshot: bool) -> state.State:

@@ -4,6 +4,7 @@ Graphs never change and tables only remember answers, so a snapshot shares both.
 graphs, and of each table only its goal.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from fastmove.fleet.plan import Plan
 from fastmove.paths.flow_field import FlowField
 
 _PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are
+_require = partial(state.require, "Fleet")
 
 
 class Moment(NamedTuple):
@@ -126,8 +128,3 @@ def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> N
 
 def _is_route(route: object) -> bool:
     return type(route) is bytes and len(route) % np.int32().itemsize == 0
-
-
-def _require(condition: object, fault: str) -> None:
-    if not condition:
-        raise ValueError(f"the saved Fleet is damaged: {fault}")
