@@ -1,7 +1,6 @@
 """Rays and tile look-ups, against exact arithmetic on every shape of a scene."""
 
 import math
-import signal
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 
 import fastmove as fm
 from tests.collision.scenes import layer_of, world_of
+from tests.signals import interrupted, needs_timer
 
 STEP = Fraction(1, 2**24)
 UP, DOWN, LEFT, RIGHT = (0, -1), (0, 1), (-1, 0), (1, 0)
@@ -256,18 +256,12 @@ def test_an_ignored_batch_needs_a_body_for_each_row():
         world.raycasts((0, 0), np.ones((3, 2)), ignore=world.add_bodies(np.ones((2, 2)), 1))
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@needs_timer
 def test_ctrl_c_stops_a_long_batch():
     world = fm.World(fm.TileLayer(np.zeros((1, 30_000), int), 1, {1: fm.SOLID}))
     starts, ends = np.full((3000, 2), 0.5), np.full((1, 3000, 2), (30_000, 0.75))  # many minutes
-    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
-        with pytest.raises(KeyboardInterrupt):
-            world.raycasts(starts, ends)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
+    with interrupted(0.05):
+        world.raycasts(starts, ends)
 
 
 @layouts

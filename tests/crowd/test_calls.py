@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import signal
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from tests.crowd.scenes import (
     room,
     sent,
 )
+from tests.signals import interrupted, needs_timer
 
 
 def test_ids_speeds_and_queries():
@@ -229,21 +229,15 @@ def test_a_bad_speed_moves_nobody():
     assert crowd.positions[0].tolist() == [2, 2]
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@needs_timer
 def test_ctrl_c_leaves_the_crowd_at_the_end_of_a_step():
     """Agents that walk in parallel stay level only if each has had as many steps."""
     starts = block(0, 0, 1, 2000) * (1, 2)
     crowd = fm.Crowd(room(2000, 4000), 2000)
     crowd.send_each(crowd.add(starts, radius=0.4, speed=4), np.add(starts, (1990, 0)))
     crowd.update(DT)
-    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.03)
-        with pytest.raises(KeyboardInterrupt):
-            crowd.update(490)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
+    with interrupted(0.03):
+        crowd.update(490)
     assert 0.6 < crowd.positions[0, 0] < 1900
     assert np.ptp(crowd.positions[:, 0]) < 1e-3
     twin = pickle.loads(pickle.dumps(crowd))

@@ -4,7 +4,6 @@ import copy
 import math
 import pickle
 import pickletools
-import signal
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ import pytest
 import fastmove as fm
 from tests.formation.march_model import MarchModel, summary
 from tests.saves import write
+from tests.signals import interrupted, needs_timer
 
 FOREVER = 10**30  # ticks
 both_marches = pytest.mark.parametrize("ripple", [True, False], ids=["ripple", "lockstep"])
@@ -158,18 +158,12 @@ def test_a_million_members():
     assert wave.hit((2498, 9, 0.1, 0.1)) == (999_999, 999, 999)
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
+@needs_timer
 def test_an_interrupted_advance_changes_nothing():
     wave = after(17, drop=0)
     before = summary(wave)
-    handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
-        with pytest.raises(KeyboardInterrupt):
-            wave.advance(FOREVER)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, handler)
+    with interrupted(0.05):
+        wave.advance(FOREVER)
     assert summary(wave) == before
 
 

@@ -6,6 +6,7 @@ FASTMOVE_TRIALS sets how many of the damaged saves to try, and FASTMOVE_SEED giv
 import io
 import math
 import pickle
+import re
 import warnings
 from collections import defaultdict
 from contextlib import suppress
@@ -129,7 +130,7 @@ def damages():
 
 
 def play_on(player, damage):
-    player.random.seed(f"{SEED} {damage}")
+    player.random.seed(re.sub(r" at 0x\w+", "", f"{SEED} {damage}"))  # addresses differ by run
     with warnings.catch_warnings(action="ignore"), suppress(Exception):
         parts = pickle.loads(Saver(damage.game, *damage.change).save).values()
         player.use_fully(parts)

@@ -1,5 +1,6 @@
 """A child that is forked while other threads work gets grids and fleets that are whole."""
 
+import os
 import threading
 import time
 from contextlib import contextmanager
@@ -90,12 +91,14 @@ def test_a_fleet_whose_thread_needs_the_grid_too():
 
 
 def test_a_fork_waits_for_a_call_to_end():
-    grid, began = fm.Grid([[True]]), threading.Event()
+    grid, began, is_forking = fm.Grid([[True]]), threading.Event(), threading.Event()
+    os.register_at_fork(before=is_forking.set)  # the newest hook runs first
     steps = []
 
     def work():
         with grid._nav_map.lock:
             began.set()
+            is_forking.wait()
             time.sleep(0.05)
             steps.append("ended")
 
