@@ -157,6 +157,60 @@ def test_a_jump_from_the_floor_beside_a_wall_goes_straight_up():
     assert hero.body.velocity == pytest.approx((0, -580 + 1090 * DT))
 
 
+PLACINGS = {
+    "new": lambda hero: None,
+    "reset": lambda hero: (play(hero, 0.2, jump_held=True), hero.reset((40, 0))),
+    "teleported": lambda hero: (play(hero, 0.2), hero.body.teleport((40, -15))),
+}
+
+
+@pytest.mark.parametrize("floor", [FLOOR, (FLOOR, fm.ONE_WAY)])
+@pytest.mark.parametrize("placing", PLACINGS)
+def test_a_hero_who_is_put_on_a_floor_jumps_from_it(placing, floor):
+    hero = hero_among(floor, *SHAFT, feet=(40, 0), air_jumps=1, wall_jump=WALL_JUMP)
+    PLACINGS[placing](hero)
+    hero.update(DT, jump_held=True)
+    assert (hero.jumped, hero.body.vx) == (True, 0)
+    hero.tuning = replace(hero.tuning, wall_jump=None)
+    assert (press(hero), press(hero)) == (1, 0)
+
+
+def test_a_hero_who_is_put_on_a_floor_by_a_wall_does_not_cling_to_it():
+    hero = hero_among(FLOOR, *SHAFT, feet=(40, 0), wall_slide_speed=0)
+    assert hero.can_jump
+    hero.update(DT, move=1)
+    assert (hero.state, hero.body.on_floor, hero.landed) == ("idle", True, True)
+
+
+def test_a_hero_who_is_put_on_a_steep_face_cannot_jump():
+    world = world_with(((0, -400, 100, 400), fm.Slope(0, 1)))
+    body = stand(world, 40, -500, (20, 30))
+    body.max_slope = 10
+    body.velocity = 0, 1000
+    body.move_and_slide(1)
+    assert body.on_floor
+    hero = fm.Platformer(body)
+    hero.reset(body.feet)
+    assert hero.can_jump
+    body.max_slope = 1
+    assert not hero.can_jump
+
+
+@pytest.mark.parametrize(("late", "jumps"), [(0.05, 1), (0.2, 0)])
+def test_a_wall_jump_has_coyote_time(late, jumps):
+    hero = hero_among(*SHAFT, feet=(40, -1000), wall_jump=WALL_JUMP)
+    play(hero, late, move=-1)
+    assert hero.wall_side == 0
+    assert press(hero) == jumps
+
+
+def test_a_wall_gives_no_air_jump_back():
+    hero = hero_among(*SHAFT, feet=(35, -1000), air_jumps=1, wall_slide_speed=60)
+    assert press(hero)
+    play(hero, 1, move=1)
+    assert (hero.state, hero.can_jump) == ("wall_slide", False)
+
+
 def test_wall_moves_are_off_by_default():
     hero, free = hero_among(*SHAFT, feet=(40, -2000)), hero_among(feet=(40, -2000))
     assert not press(hero, move=1)
@@ -250,6 +304,16 @@ def test_a_dash_can_be_ended_early(interrupt):
     assert hero.state == "jump"
 
 
+@pytest.mark.parametrize("make", [hero_among, standing])
+def test_a_dash_carries_on_after_a_teleport(make):
+    hero = make()
+    hero.dash((600, 0), 0.5)
+    play(hero, 0.25)
+    hero.body.teleport((0, -500))
+    play(hero, 0.25)
+    assert (hero.body.position, hero.body.vx) == (near(150, -500), 0)
+
+
 def test_a_dash_of_no_time_does_nothing():
     hero = standing()
     before = pickle.dumps(hero)
@@ -277,7 +341,7 @@ class Ride:
         return trace
 
 
-@rates
+@pytest.mark.parametrize("hz", [4, 7, 15, 25, 30, 60, 240])
 @pytest.mark.parametrize("inherit", [True, False])
 def test_a_straight_jump_from_a_platform_that_goes_sideways(hz, inherit):
     ride = Ride((120, 0), hz=hz, inherit_speed=inherit)
@@ -348,6 +412,25 @@ def test_a_wall_ends_the_drift():
     ride.play(0.6, jump_held=True)
     assert height(ride.hero) > 130  # above the wall, with nothing in its way
     assert ride.hero.body.x == 30
+
+
+def test_a_dash_ends_the_drift():
+    ride = Ride((120, 0), inherit_speed=True)
+    ride.play(0.1, jump_held=True)
+    x = ride.hero.body.x
+    ride.hero.dash((0, -600), 0.1)
+    ride.play(0.3)
+    assert ride.hero.body.x == x > 0
+
+
+def test_a_ladder_ends_the_drift():
+    ride = Ride((120, 0), ((0, -500, 200, 400), fm.LADDER), inherit_speed=True)
+    ride.play(0.5, jump_held=True, climb=-1)
+    assert ride.hero.state == "climb"
+    x = ride.hero.body.x
+    ride.play(DT)
+    ride.play(0.3, jump_held=True)
+    assert (ride.hero.state, ride.hero.body.x) == ("jump", x)
 
 
 def test_a_floor_ends_the_drift():

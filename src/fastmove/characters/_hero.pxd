@@ -94,6 +94,8 @@ cdef class Hero:
     cdef inline void measure_platform(self, double dt) noexcept
     cdef inline int step(self, double dt) except -1
     cdef inline double advance(self, double dt, bint stops_at_wall) except -1
+    cdef inline bint rests_on_floor(self) except -1
+    cdef int land(self) except -1
     cdef inline int find_footholds(self) except -1
     cdef inline bint is_airborne(self) noexcept
     cdef int crouch(self) except -1

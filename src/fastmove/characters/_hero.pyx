@@ -28,6 +28,7 @@ cdef double MAX_STEP = 1.0 / 29  # seconds; longer steps are split, so that swee
 cdef double ROUNDING = 1e-9  # seconds, so that six steps of 1/60 do not exceed a time of 0.1
 cdef double DEAD_ZONE = 0.3  # of `climb`: a stick that is pushed sideways is never quite level
 cdef double FLOOR_PRESS = 1e-100  # a vy that moves nothing, and keeps a body on its floor
+cdef double FLOOR_PROBE = 2.0 ** -10  # world units: enough for a steep face to make a body slide
 cdef double MAX_PLATFORM_SPEED = 1e9  # a tiny `dt` would make it infinite
 cdef double MIN_SIZE = _body.MIN_SIZE
 
@@ -114,6 +115,8 @@ cdef class Hero:
         try:
             self.notice_outside_change()
             self.find_footholds()
+            if self.rests_on_floor():
+                self.progress.since_floor = 0
             return self.foothold() != NO_FOOTHOLD
         finally:
             self.progress[0] = before
@@ -132,12 +135,13 @@ cdef class Hero:
     cdef inline void notice_outside_change(self) noexcept:
         """The game may have launched, knocked back or teleported the body since the last update."""
         cdef Progress* progress = self.progress
-        if (
-            (self.body.on_floor != progress.left_on_floor)
-            | (self.velocity.x != progress.left_velocity.x)
-            | (self.velocity.y != progress.left_velocity.y)
-        ):
-            progress.climbing, progress.dash_left, progress.since_wall = False, 0, INFINITY
+        cdef bint is_launched = (self.velocity.x != progress.left_velocity.x) | (
+            self.velocity.y != progress.left_velocity.y
+        )
+        if is_launched | (self.body.on_floor != progress.left_on_floor):
+            progress.climbing, progress.since_wall = False, INFINITY
+            if is_launched:
+                progress.dash_left = 0
             if self.velocity.y < 0 or (progress.left_on_floor and not self.body.on_floor):
                 progress.since_floor = INFINITY
 
@@ -175,6 +179,8 @@ cdef class Hero:
         """Make the first piece of a step, and give its length in seconds."""
         cdef Progress* progress = self.progress
         cdef bint was_on_floor = self.body.on_floor
+        if self.rests_on_floor():
+            self.land()
         self.find_footholds()
         if progress.dash_left:
             dt = self.dash(dt)
@@ -192,11 +198,31 @@ cdef class Hero:
                     dt = self.time_to_wall(dt)
                 self.travel(dt, self.run(dt), self.fall(dt))
         if self.body.on_floor & (not was_on_floor):
-            progress.landed, progress.platform_speed = True, Point(0, 0)
+            progress.landed, progress.platform_speed.y = True, 0
+            if self.body.carrier < 0:  # a platform has moved for the whole update: keep up with it
+                progress.platform_speed.x = 0
         progress.since_floor += dt
         progress.since_wall += dt
         progress.since_press += dt
         return dt
+
+    cdef inline bint rests_on_floor(self) except -1:
+        """Whether it touches a floor that no move has told it of, as when it is put there."""
+        if self.body.on_floor | (self.velocity.y != 0) | self.progress.climbing:
+            return False
+        refresh_flags(self.store, self.row)
+        if self.body.embedded:
+            return False
+        cdef FixedVec center = center_of(self.store, self.row)
+        cdef Stop stop = try_move(self.store, self.row, FixedVec(0, to_fixed(FLOOR_PROBE))).y
+        return stop.direction > 0 and stop.at.x == center.x and stop.at.y == center.y
+
+    cdef int land(self) except -1:
+        cdef Point velocity = self.velocity[0]
+        self.velocity[0] = Point(0, FLOOR_PROBE)
+        move(self.store, self.row, 1)
+        self.velocity[0] = velocity
+        return 0
 
     cdef inline int find_footholds(self) except -1:
         cdef Progress* progress = self.progress

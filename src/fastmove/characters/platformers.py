@@ -62,7 +62,10 @@ class Platformers(Restorable):
 
     @property
     def states(self) -> NDArray[np.str_]:
-        """Each row's `Platformer.state`, so that `heroes.states == "jump"` is a mask."""
+        """Each row's `Platformer.state`, so that `heroes.states == "jump"` is a mask.
+
+        A state that your game has set shows here as "".
+        """
         return self._store.columns["state"][:]
 
     @property
