@@ -217,12 +217,25 @@ def test_what_ends_a_plan(ending):
     assert arrives(fleet, [0], 12)
 
 
+def test_repeating_an_order_keeps_the_plan():
+    fleet, _, goals = drawn("a...A b...c")
+    fleet.hold(1)
+    fleet.follow(fleet.plan())
+    fleet.send(0, goals[0])
+    fleet.hold(1)
+    fleet.stop(2)
+    assert fleet.following
+    fleet.remove(2)
+    assert not fleet.following
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda fleet: fleet.step(), "does not start"),
         (lambda fleet: fleet.remove(0), "does not start"),
         (lambda fleet: fleet.hold(0), "no longer possible"),
+        (lambda fleet: fleet.send(0, fleet.grid.flow_field((2, 0))), "follows a flow field"),
         (lambda fleet: fleet.grid.set_walkable((3, 0), False), "no longer possible"),
     ],
 )

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import pickle
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -12,10 +11,10 @@ import pytest
 
 import fastmove as fm
 from tests.fleet.checker import check_plan
-from tests.fleet.scenes import disturb, play, random_fleet, scattered, sent
+from tests.fleet.scenes import disturb, drawn, play, random_fleet, scattered, sent
+from tests.memory import peak_bytes
 from tests.paths.graph import open_grid
-
-needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+from tests.signals import interrupted, needs_timer
 
 
 @pytest.mark.parametrize(
@@ -162,37 +161,44 @@ def test_a_damaged_save_is_refused_or_plays_without_collisions(random, following
     assert 100 < refusals < 450
 
 
-@contextlib.contextmanager
-def alarms(handler, interval=0.0):
-    previous = signal.signal(signal.SIGVTALRM, handler)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.01, interval)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
-
-
 @needs_timer
 def test_ctrl_c_stops_endless_refining():
     fleet, *_ = scattered(12, 60)
     before = pickle.dumps(fleet)
-    with pytest.raises(KeyboardInterrupt), alarms(signal.default_int_handler):
+    with interrupted(0.01):
         fleet.plan(refine=2**62)
     assert pickle.dumps(fleet) == before
 
 
 @needs_timer
+def test_ctrl_c_stops_a_search_that_cannot_succeed():
+    fleet, *_ = drawn("Ba.....bA ######### cdefghijk ......... ......... KJIHGFEDC")
+    with interrupted(0.05):
+        fleet.plan(max_work=2**62)
+    assert fleet.plan(max_work=1000).status is fm.Status.GAVE_UP
+
+
+def test_the_memory_of_a_search_that_gives_up_follows_its_budget():
+    fleet, *_ = drawn("Ba.....bA ######### cdefghijk ......... ......... KJIHGFEDC")
+    for work in 10**5, 10**6:
+        assert work < peak_bytes(lambda work=work: fleet.plan(max_work=work)) < 16 * work
+
+
+@needs_timer
 def test_a_handler_cannot_reenter_a_step_and_ctrl_c_moves_nobody():
     fleet, starts, _ = scattered(300, 1000)
+    refusals = []
 
     def interrupt_from_inside(*_):
-        with pytest.raises(RuntimeError, match="signal handler"):
-            fleet.remove(0)
-        raise KeyboardInterrupt
+        try:
+            fleet.stop([])
+        except RuntimeError as error:  # the step has begun
+            refusals.append(str(error))
+            raise KeyboardInterrupt from None
 
-    with pytest.raises(KeyboardInterrupt), alarms(interrupt_from_inside):
+    with interrupted(0.002, interrupt_from_inside):
         fleet.step()
+    assert "signal handler" in refusals[0]
     assert np.array_equal(fleet.cells[:1000], starts)
     fleet.remove(range(20, 1000))
     play(fleet)

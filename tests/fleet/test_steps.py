@@ -57,11 +57,63 @@ def test_diagonals_do_not_cross(seed):
         "a....b.A c.######",
         "aB.....Ab ####.####",
         "Ba....bA ##.#####",
+        ".A....#..... B####.#....b .####....... ......#....a",
     ],
 )
 def test_agents_make_way_in_doorways_corridors_and_dead_ends(art, seed):
     fleet, _, goals = drawn(art, seed=seed)
     assert arrives(fleet, [id for id, goal in enumerate(goals) if goal != NO_GOAL], 80)
+
+
+@pytest.mark.parametrize("diagonals", ["never", "clear"])
+@pytest.mark.parametrize(
+    "art", ["... .#. ...", ".... .##. .##. ....", "....#.. .##.... ....#..", "..... .#.#. ....."]
+)
+def test_any_two_agents_get_past_each_other_in_a_loop(random, art, diagonals):
+    walkable = np.array([[mark == "." for mark in row] for row in art.split()])
+    grid, cells = fm.Grid(walkable, diagonals=diagonals), np.argwhere(walkable.T).tolist()
+    for seed in range(60):
+        fleet = sent(grid, random.sample(cells, 2), random.sample(cells, 2), seed=seed)
+        assert arrives(fleet, [0, 1], 60)
+
+
+@seeds
+def test_the_one_that_has_travelled_longer_goes_first(seed):
+    fleet, *_ = drawn("##b## a...A ##B##", seed=seed)
+    fleet.stop(1)
+    play(fleet)
+    fleet.send(1, (2, 2))
+    play(fleet)
+    assert fleet.cells.tolist() == [[2, 1], [2, 0]]
+
+
+def test_the_seed_decides_between_equal_moves():
+    fleets = [drawn("a. .A", seed=seed)[0] for seed in range(12)]
+    for fleet in fleets:
+        play(fleet)
+    assert {tuple(fleet.cells[0]) for fleet in fleets} == {(1, 0), (0, 1)}
+
+
+@pytest.mark.parametrize("wall", [(2, 0), (4, 0)], ids=["cut off", "a wall"])
+def test_an_agent_waits_for_a_way_to_its_goal(wall):
+    fleet, starts, _ = drawn("a...A")
+    fleet.grid.set_walkable(wall, False)
+    play(fleet, 5)
+    assert np.array_equal(fleet.cells, starts)
+    fleet.grid.set_walkable(wall, True)
+    assert arrives(fleet, [0], 4)
+
+
+def test_an_edit_replaces_the_tables_over_32_turns():
+    fleet, *_ = scattered(130, 320)
+    fleet.step()
+    guides, outdated = fleet._store.guides, []
+    fleet.grid.set_walkable((1, 1), True)
+    for _ in range(32):
+        fleet.step()
+        outdated.append(sum(table.owner is not guides.graph for table in guides.sources[:320]))
+    assert outdated[0] >= 300
+    assert outdated[-1] == 0
 
 
 @seeds

@@ -2,8 +2,8 @@
 
 That is *closed* cells, which are held or blocked, and *companions*: agents with the same goal, whom
 it may not push away from that. An agent that waits behind these looks for the nearest cell that is
-closer to its goal, and follows a route there. So a pack goes round a sleeper, and surrounds its
-prey.
+closer to its goal, and follows a route there. So chasers go round a held agent, and surround their
+goal.
 """
 
 cimport cython
@@ -79,7 +79,7 @@ cdef class Detours:
         return cells[0]
 
     cdef Obstruction obstruction(self, int32_t number) except *:
-        """What takes all the moves that beat waiting. Next to a closed goal, it has no further."""
+        """What blocks every move that beats waiting. A closed goal has no way round it."""
         cdef const Graph* graph = self.pibt.graph
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef Moves moves = moves_of(graph, agent.cell, False)

@@ -73,7 +73,7 @@ cdef class Pibt:
     cdef bint must_swap(
         self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead
     ) except -1
-    cdef bint reaches_junction(self, int32_t behind, int32_t ahead) noexcept
+    cdef bint can_back_away(self, int32_t behind, int32_t ahead) noexcept
     cdef inline int ways_on(self, int32_t behind, int32_t cell, int32_t* onward) noexcept
 
 

@@ -223,8 +223,10 @@ cdef class Pibt:
         while not is_needed and next_move(self.graph, &moves):
             other = self.sites[moves.cell].occupant - 1
             if other != NOBODY and moves.cell != best:
-                is_needed = self.must_swap(other, agent, here, best)
-        return other if is_needed and self.reaches_junction(best, here) else NOBODY
+                is_needed = self.must_swap(other, agent, here, best) and (
+                    rise(self.graph, &self.agents[other], moves.cell, here) < 0
+                )
+        return other if is_needed and self.can_back_away(best, here) else NOBODY
 
     cdef bint must_swap(
         self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead
@@ -246,7 +248,8 @@ cdef class Pibt:
             self.work += 1
         return first.goal == behind and rise(self.graph, second, ahead, behind) < 0
 
-    cdef bint reaches_junction(self, int32_t behind, int32_t ahead) noexcept:
+    cdef bint can_back_away(self, int32_t behind, int32_t ahead) noexcept:
+        """Whether a corridor leads to a junction, or is a ring, which can be gone round instead."""
         cdef int32_t start = behind, onward = NO_CELL
         cdef int ways
         while ahead != start:
@@ -255,7 +258,7 @@ cdef class Pibt:
                 return ways > 1
             behind, ahead = ahead, onward
             self.work += 1
-        return False
+        return True
 
     cdef inline int ways_on(self, int32_t behind, int32_t cell, int32_t* onward) noexcept:
         """How many ways lead on from a cell, of which `onward` is one; ONE_WAY if none leads back.

@@ -19,15 +19,15 @@ from fastmove.fleet._graph import graph_of
 
 
 cdef enum:
-    # By itself, pushing can go round in circles in a dead end. An agent that has had its way
-    # for so many turns and got no closer goes to the back, with a chance of one in as many a turn.
+    # Pushing alone can go round in circles in a dead end. After this many turns of going first and
+    # getting no closer, an agent drops to the lowest priority with a chance of 1 / PATIENCE a turn.
     PATIENCE = 8
     MAX_WAITS = 1 << 30
 
 
 @cython.final
 cdef class FleetStore:
-    """The caller checks ids, and holds the fleet's lock."""
+    """The caller checks ids, and holds the fleet's lock. Repeating an order changes nothing."""
 
     cdef readonly NavMap nav_map
     cdef Size size
@@ -106,6 +106,7 @@ cdef class FleetStore:
         for number in range(len(ids)):
             self.cells[ids[number]], self.active[ids[number]] = Cell(NO_CELL, NO_CELL), False
             self.pibt.place(ids[number], NO_CELL)
+            self.plan = None
         for number in range(self.count):
             self.order[kept] = self.order[number]
             kept += self.active[self.order[number]]
@@ -113,13 +114,18 @@ cdef class FleetStore:
 
     def cancel(self, const int64_t[:] ids, bint held):
         cdef Py_ssize_t number
+        cdef int32_t agent
         for number in range(len(ids)):
-            self.give_order(ids[number], NO_CELL, None)
-            self.held[ids[number]] = held
-            self.detours.routes[ids[number]], self.detours.waits[ids[number]] = None, 0
+            agent = ids[number]
+            if self.held[agent] != held or self.has_order(agent):
+                self.give_order(agent, NO_CELL, None)
+                self.held[agent] = held
+            self.detours.routes[agent], self.detours.waits[agent] = None, 0
+
+    cdef inline bint has_order(self, int32_t agent) noexcept:
+        return self.guides.goals[agent] != NO_CELL or self.guides.sources[agent] is not None
 
     def send(self, const int64_t[:] ids, const int32_t[:] goals):
-        """Repeating an agent's order changes nothing."""
         cdef Py_ssize_t number
         for number in range(len(ids)):
             if self.guides.goals[ids[number]] != goals[number]:

@@ -207,7 +207,7 @@ class Fleet(Restorable):
     def step(self, *, blocked: CellsLike = ()) -> None:
         """Move every agent one turn, by the plan that it follows or else towards its goal.
 
-        Without a plan nobody collides, but in a dense crowd some may never arrive.
+        Without a plan nobody collides, but in a crowd or a narrow corridor some may never arrive.
 
         Args:
             blocked: Cells that nobody may enter in this turn, such as the player's.
@@ -267,7 +267,7 @@ class Fleet(Restorable):
         Raises:
             TypeError: If `plan` is not a `Plan`.
             ValueError: If it was not found, starts or ends elsewhere than the agents and their
-                goals, or has a move that is now impossible.
+                goals, or has a move that is now impossible; or if an agent follows a flow field.
         """
         if not checks.instance("plan", plan, Plan).found:
             raise ValueError(f"a plan whose status is {plan.status.name} cannot be followed")
@@ -278,6 +278,7 @@ class Fleet(Restorable):
             goals = self.goals
             if len(missed := np.flatnonzero((goals != plan.cells[-1]).any(1) & (goals[:, 0] >= 0))):
                 raise ValueError(f"agent {missed[0]} has been given another goal since the plan")
+            _check_no_fields(store)
             store.follow(plan)
 
     def __repr__(self) -> str:
@@ -333,12 +334,8 @@ def _repeat(values: NDArray[Any]) -> NDArray[np.intp] | None:
 def _check_plannable(store: FleetStore, has_costs: bool) -> None:
     if has_costs:
         raise ValueError("a plan counts turns, and this grid has costs; `step` can use them")
-    goals, sources = store.arrays["goals"], store.guides.sources
-    for id in np.flatnonzero(store.arrays["active"] & (goals == NO_CELL)).tolist():
-        if sources[id] is not None:
-            raise ValueError(
-                f"agent {id} follows a flow field, and a plan needs a cell as its goal"
-            )
+    _check_no_fields(store)
+    goals = store.arrays["goals"]
     sent = np.flatnonzero(goals != NO_CELL)
     if (repeat := _repeat(goals[sent])) is not None:
         first, second = sent[repeat].tolist()
@@ -346,3 +343,11 @@ def _check_plannable(store: FleetStore, has_costs: bool) -> None:
         raise ValueError(
             f"agents {first} and {second} share the goal {x, y}, and a plan needs one each"
         )
+
+
+def _check_no_fields(store: FleetStore) -> None:
+    for id in np.flatnonzero(store.arrays["active"] & (store.arrays["goals"] == NO_CELL)).tolist():
+        if store.guides.sources[id] is not None:
+            raise ValueError(
+                f"agent {id} follows a flow field, and a plan needs a cell as its goal"
+            )

@@ -21,11 +21,11 @@ Progress: TypeAlias = Callable[[Stage, float], object]
 
 NO_CELL = -1
 _SLICE = 2**17  # of work: some tens of milliseconds at most
-# The default bound on the search: enough for a small puzzle, and then a number of moves for each
-# that there would be if every trip were as long as the longest.
+# The default bound on the search is the first, which is enough for a small puzzle, plus the second
+# times the number of agents times the longest trip.
 _LEAST_WORK = 20_000_000
 _WORK_PER_MOVE = 16
-_MAX_ROUNDS = 200  # of the search for one-way streets, which seldom ends later
+_MAX_ROUNDS = 200  # of planning agent by agent; more seldom lead to a solution
 
 
 class Planner:
