@@ -35,11 +35,11 @@ def main() -> None:
     try:
         import pyglet.window
 
-        from demo.shell.app import App
-
         pyglet.window.Window(visible=False).close()
     except Exception as error:  # each platform has errors of its own
         sys.exit(f"The demo needs a display with OpenGL 3.3: {' '.join(str(error).split())}")
+
+    from demo.shell.app import App
 
     app = App(arguments.scene, autoplay=arguments.autoplay)
     if arguments.frames is None:

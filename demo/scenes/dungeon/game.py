@@ -299,7 +299,7 @@ class Game:
         return self.monsters[agent]
 
     def _make_fields(self) -> None:
-        """One field leads every chaser to the hero, and one leads every coward away."""
+        """One field leads every chaser to the hero, and one leads every fleeing monster away."""
         self.chase = self.grid.flow_field(self.hero)
         reached = np.isfinite(self.chase.distance)
         worth = -BOLDNESS * self.chase.distance[reached]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NoReturn
 from fastmove._base import checks
 from fastmove._base.state import Saved
 
-# A grid's version never repeats, so what is restored with it takes the new one, or else this.
+# A restored grid gets a new version. What was up to date with it takes that; what was not, this.
 NO_VERSION = -1
 
 

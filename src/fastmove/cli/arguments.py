@@ -20,7 +20,7 @@ from fastmove._base.types import Cell
 from fastmove.cli import info, path, plan
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # exit codes
-_CLOSED_PIPE_ERRORS = errno.EPIPE, errno.EINVAL  # Windows gives the second
+_CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 _COUNT = re.compile(r"\d+(_\d+)*|\d{1,3}(,\d{3})+|\d+(\.\d+)?[eE]\+?\d{1,2}")
 _MAX_COUNT = 10**18
 
