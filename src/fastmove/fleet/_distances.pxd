@@ -9,6 +9,8 @@ from fastmove.paths.map._cells cimport Cell
 cdef enum:
     UNREACHABLE = 0x7FFFFFFF  # a distance above all others
     LAYERS = 3                # a step adds 0, 1 or 2 to the total of A*
+    # `label_rise` plus 1, in two bits for each 4 * here + there. It saves an unpredictable branch.
+    LABEL_RISES = 0b_01_00_10_10_10_01_00_10_00_10_01_10_00_00_00_01
 
 
 @cython.final
@@ -57,9 +59,7 @@ cdef inline int known_label(const uint8_t* labels, int32_t cell) noexcept nogil:
 
 cdef inline int label_rise(int here, int there) noexcept nogil:
     """-1, 0 or 1: the change of distance between neighbours. A cell with no way is the farther."""
-    if here == 0 or there == 0:
-        return (here != 0) - (there != 0)
-    return <int>(<unsigned int>(there - here + 4) % 3) - 1
+    return <int>(LABEL_RISES >> 2 * (4 * here + there) & 3) - 1
 
 
 cdef inline int64_t table_rise(

@@ -15,6 +15,7 @@ from libc.string cimport memset
 
 from fastmove._base.vector cimport append_int, free_items, reserve_ints
 from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
+from fastmove.fleet._window cimport LABEL_PADDING
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
@@ -34,7 +35,8 @@ cdef class TableMemory:
     def __cinit__(self, MoveGraph owner not None, Py_ssize_t count):
         cdef size_t cells = owner.graph.size.width * owner.graph.size.height
         self.table_size = cells // 4 + 1 if owner.graph.is_uniform else cells * sizeof(uint32_t)
-        self.start, self.unused = <char*>PyMem_RawCalloc(count, self.table_size), count
+        self.start = <char*>PyMem_RawCalloc(count * self.table_size + 2 * LABEL_PADDING, 1)
+        self.unused = count
         if self.start == NULL:
             raise MemoryError
 
@@ -48,7 +50,7 @@ cdef class DistanceTable:
         """`memory` is for this graph, and has room."""
         self.owner, self.graph, self.goal, self.memory = owner, &owner.graph, goal, memory
         memory.unused -= 1
-        cdef char* start = memory.start + memory.unused * memory.table_size
+        cdef char* start = memory.start + LABEL_PADDING + memory.unused * memory.table_size
         if self.graph.is_uniform:
             self.labels = <uint8_t*>start
         else:

@@ -1,9 +1,11 @@
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
 from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost
+from fastmove.fleet._window cimport WINDOW_SIDE, Window
+from fastmove.paths.map._cells cimport Cell
 
 
 cdef struct Agent:
@@ -13,6 +15,7 @@ cdef struct Agent:
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
     int32_t detour  # the next cell of its way round something; or NO_CELL
     bint gave_way   # whether one of higher priority pushed it, or took its best move, in this turn
+    Cell corner     # the top left cell of its window
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
@@ -48,6 +51,7 @@ cdef struct Choice:  # an agent that is choosing its move
 cdef class Pibt:
     cdef const Graph* graph  # the owner keeps it alive
     cdef Agent* agents
+    cdef Window* windows     # by agent
     cdef Site* sites
     cdef uint64_t random
     cdef bint shares_goals
@@ -63,9 +67,11 @@ cdef class Pibt:
     cdef void advance(self, int32_t agent) noexcept
     cdef void cancel(self, int32_t agent) noexcept
 
+    cdef inline void prefetch_choice(self, int32_t agent) noexcept
     cdef inline bint decide(self, int32_t root) except -1
     cdef int pull(self, int32_t number, int32_t cell) except -1
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
+    cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept
     cdef inline int32_t try_options(self, Choice* choice) noexcept
     cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept
     cdef inline bint goes(self, int32_t start, int32_t end) noexcept
@@ -80,6 +86,7 @@ cdef class Pibt:
 cdef inline void give_table(Agent* agent, DistanceTable table) noexcept:
     agent.goal, agent.table, agent.labels = table.goal, <void*>table, table.labels
     agent.graph, agent.field = table.graph, NULL
+    agent.corner = Cell(-WINDOW_SIDE, 0)  # off the map, so that its window is filled again
     if table.graph.has_diagonals:
         agent.graph = NULL
 

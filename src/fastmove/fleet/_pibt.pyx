@@ -14,10 +14,13 @@ cimport cython
 from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport prefetch
 from fastmove._base.vector cimport free_items, grow
+from fastmove.fleet._distances cimport label_rise
 from fastmove.fleet._graph cimport (
     LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, is_diagonal, moves_of, next_move
 )
 from fastmove.fleet._random cimport random_bits
+from fastmove.fleet._window cimport block_at, fill_window, label_towards
+from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._moves cimport NOWHERE
 
 
@@ -38,6 +41,7 @@ cdef class Pibt:
         cdef Py_ssize_t agent
         self.arrays = []
         self.agents = <Agent*>allocate(self.arrays, capacity * sizeof(Agent))
+        self.windows = <Window*>allocate(self.arrays, capacity * sizeof(Window), False)
         self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
         self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
         for agent in range(capacity):
@@ -70,7 +74,7 @@ cdef class Pibt:
         for number in range(count):
             if number + 2 * PREFETCH_AGENTS < count:
                 prefetch(&self.agents[order[number + 2 * PREFETCH_AGENTS]])
-                prefetch_labels(self.graph, &self.agents[order[number + PREFETCH_AGENTS]])
+                self.prefetch_choice(order[number + PREFETCH_AGENTS])
             if self.agents[order[number]].target == NO_CELL and not self.decide(order[number]):
                 return False
         return True
@@ -84,6 +88,15 @@ cdef class Pibt:
         if self.agents[agent].target != NO_CELL:
             self.sites[self.agents[agent].target].claimant = 0
         self.agents[agent].target = self.agents[agent].detour = NO_CELL
+
+    cdef inline void prefetch_choice(self, int32_t agent) noexcept:
+        cdef int32_t cell = self.agents[agent].cell, width = self.graph.size.width
+        prefetch(&self.windows[agent])
+        prefetch(self.graph.steps[0] + cell)
+        prefetch(self.graph.flags + cell)
+        prefetch(self.sites + max(cell - width, 0))
+        prefetch(self.sites + cell)
+        prefetch(self.sites + cell + width)
 
     cdef inline bint decide(self, int32_t root) except -1:
         """Decide an agent's move, and those of all that it pushes."""
@@ -142,8 +155,11 @@ cdef class Pibt:
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if favourite == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
+        cdef Cell cell = cell_of(graph.size, here)
+        cdef uint32_t labels = self.labels_round(number, cell)
+        cdef uint32_t pushers_labels = 0 if pusher == NOBODY else self.labels_round(pusher, cell)
         while next_move(graph, &moves):
-            rank = change = rise(self.graph, agent, here, moves.cell)
+            rank = change = move_rise(graph, agent, labels, &moves)
             if not gives_way and (rank > 0 if agent.detour == NO_CELL else moves.cell != favourite):
                 continue
             if moves.cell == favourite:
@@ -151,7 +167,9 @@ cdef class Pibt:
             elif agent.field == NULL:
                 rank += entry_cost(graph, moves.cell)
             if pusher != NOBODY:
-                rank += IN_PUSHERS_WAY * (rise(graph, &self.agents[pusher], here, moves.cell) < 0)
+                rank += IN_PUSHERS_WAY * (
+                    move_rise(graph, &self.agents[pusher], pushers_labels, &moves) < 0
+                )
             rank += OCCUPIED * (self.sites[moves.cell].occupant != 0)
             neighbours |= self.sites[moves.cell].occupant
             rank += BY_CHANCE * (1 + chance % 128)
@@ -163,12 +181,23 @@ cdef class Pibt:
         bring_best_first(options, count)
         if neighbours and options[0].cell != here and gives_way and agent.detour == NO_CELL:
             if self.sites[options[0].cell].occupant:
-                prefetch_labels(graph, &self.agents[self.sites[options[0].cell].occupant - 1])
+                prefetch(&self.windows[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
             if choice.partner != NOBODY:
                 reverse_ranks(options, count)
         self.work += 1
         return 0
+
+    cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept:
+        """An agent's labels, as `block_at` gives them; 0 if it has none that suit the map."""
+        cdef Agent* agent = &self.agents[number]
+        cdef Window* window = &self.windows[number]
+        if agent.labels == NULL or not self.graph.is_uniform:
+            return 0
+        if not label_towards(block_at(window, agent.corner, cell), NOWHERE):
+            agent.corner = Cell(cell.x - WINDOW_SIDE // 2, cell.y - WINDOW_SIDE // 2)
+            fill_window(window, agent.labels, self.graph.size, agent.corner)
+        return block_at(window, agent.corner, cell)
 
     cdef inline int32_t try_options(self, Choice* choice) noexcept:
         """Claim the next free option. Gives whom that pushes, NOBODY, or CORNERED if none is."""
@@ -281,12 +310,14 @@ cdef class Pibt:
         return ways if leads_back else ONE_WAY
 
 
-cdef inline void prefetch_labels(const Graph* graph, const Agent* agent) noexcept:
-    """Thousands of tables outgrow the cache. These are the three rows round the agent."""
-    if agent.labels != NULL:
-        prefetch(agent.labels + (max(agent.cell - graph.size.width, 0) >> 2))
-        prefetch(agent.labels + (agent.cell >> 2))
-        prefetch(agent.labels + ((agent.cell + graph.size.width) >> 2))
+cdef inline double move_rise(
+    const Graph* graph, const Agent* agent, uint32_t labels, const Moves* move
+) except? -2:
+    """As `rise`, but from the labels round the move's start if they are enough."""
+    cdef int here = label_towards(labels, NOWHERE), there = label_towards(labels, move.direction)
+    if here and (agent.graph == graph or there):
+        return label_rise(here, there)
+    return rise(graph, agent, move.origin, move.cell)
 
 
 cdef inline int32_t favourite_cell(const Agent* agent) noexcept:

@@ -326,8 +326,8 @@ def _living(store: FleetStore, ids: ArrayLike) -> Ids:
 
 def _repeat(values: NDArray[Any]) -> NDArray[np.intp] | None:
     """Two places that hold the same value, if there are any."""
-    order = np.argsort(values, kind="stable")
-    same = np.flatnonzero(np.diff(values[order]) == 0)
+    order = values.argsort(kind="stable")
+    (same,) = (values[order[1:]] == values[order[:-1]]).nonzero()
     return order[same[0] : same[0] + 2] if same.size else None
 
 
