@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t
 
 from fastmove._base.arrays cimport address, allocate
-from fastmove._base.bits cimport highest_bit, lowest_bit
+from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
 from fastmove._base.vector cimport IntVector, free_items, pop_int
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -29,6 +29,7 @@ import numpy as np
 
 cdef enum:
     CELLS_PER_SIGNAL = 1 << 20
+    PREFETCH_CELLS = 8  # how far ahead in a bucket to fetch what a cell will need
 
 
 cdef struct Label:
@@ -130,6 +131,8 @@ cdef class GraphFlood:
         while True:
             bucket = current_bucket(&self.queue)
             while bucket.count:
+                if bucket.count > PREFETCH_CELLS:
+                    self.prefetch_cell(bucket.items[bucket.count - 1 - PREFETCH_CELLS])
                 index = <int32_t>pop_int(bucket)
                 if not self.labels[index].is_settled:
                     self.settle(index)
@@ -141,6 +144,15 @@ cdef class GraphFlood:
             while (index := pop_due(&self.queue)) != NONE_DUE:
                 if not self.labels[index].is_settled:
                     add_to_bucket(&self.queue, self.labels[index].units >> self.shift, index)
+
+    cdef inline void prefetch_cell(self, int64_t index) noexcept:
+        """A bucket's cells lie in different rows, so on a large map each misses the cache."""
+        cdef int32_t width = self.planes.size.width
+        prefetch(self.labels + max(index - width, 0))
+        prefetch(self.labels + index)
+        prefetch(self.labels + index + width)
+        prefetch(self.distances + index)
+        prefetch(self.directions + index)
 
     cdef inline int settle(self, int32_t index) except -1:
         """Write a cell's results. Its distance is summed in floating point, free of the units."""
