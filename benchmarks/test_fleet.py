@@ -216,7 +216,7 @@ def report_scenarios(figures):
     lacam0 = {name: LACAM0.get((map_name(name), agents[name]), math.nan) for name in agents}
     yield Table(
         "Fleets: every scenario, with all its agents",
-        ["Scenario", "Agents", "Solved", "Time", "Cost", "lacam0's", "Refined", "in"],
+        ["Scenario", "Agents", "Solved", "Time", "Cost", "lacam0's", "Refined", "Time, refined"],
         [
             [
                 name,
@@ -320,7 +320,7 @@ def report_turns(figures):
     per_agent = {count: figures[name, "turn"] / count for count, name in WAREHOUSES.items()}
     yield Table(
         "Fleets: `step` in the large warehouse",
-        ["Agents", "First turn", "Later turn", "per agent", "Worst after a door", "of the first"],
+        ["Agents", "First turn", "Later turn", "Per agent", "Worst after a door", "Of first turn"],
         [
             [
                 f"{count:,}",

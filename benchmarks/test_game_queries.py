@@ -26,7 +26,7 @@ CLICK_COUNT = 20
 
 RANGE_BUDGET = 10.5  # a move in a tactics game; no path costs exactly this, so nothing ties
 RANGE_SIDES = [64, 1024]
-BATCH_REPEATS = 10  # of a map's queries, so that starting the workers is a small part of a batch
+BATCH_SIZES = 500, 10_000  # queries; the target is for the first
 
 
 def center_of(cell):
@@ -194,11 +194,11 @@ def report_clicks(figures):
 
     def row(kind):
         times = [duration(figures[kind, name]) for name in (W9.name, "click")]
-        return [kind, *times, ratio(speedup(kind)), number(in_floods(kind))]
+        return [kind, *times, ratio(speedup(kind)), number(100 * in_floods(kind), "%")]
 
     yield Table(
         "Clicks on a 1920x1080 mask",
-        ["Query", W9.name, "`find_route`", "Ratio", "in whole-map floods"],
+        ["Query", W9.name, "`find_route`", "Ratio", "Share of a flood"],
         [*map(row, figures.subjects("click"))],
         f"fastmove routes a {BOX[0]}x{BOX[1]} box to the nearest place it can reach. w9 routes a "
         "point, and is told that place. A flood is one `scipy.ndimage.label` of the mask.",
@@ -283,17 +283,24 @@ def test_reachable(measure, side):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("size", BATCH_SIZES)
 @pytest.mark.parametrize("name", [LARGEST_MAP])
-def test_batch(measure, name, workers):
+def test_batch(measure, name, size, workers):
     map_ = load_map(name)
-    grid, queries = fm.Grid(map_.walkable), map_.queries * BATCH_REPEATS
+    grid, queries = fm.Grid(map_.walkable), map_.queries * (size // len(map_.queries))
     starts, goals, _ = map(np.array, zip(*queries, strict=True))
 
     def find_paths():
         return [path.cells for path in grid.find_paths(starts, goals, workers=workers)]
 
-    paths = measure(f"workers={workers}", "find_paths", find_paths, count=len(queries))
-    oracle.check_paths(map_.walkable, queries, paths)
+    paths = measure(batch_name(size, workers), "find_paths", find_paths, count=len(queries))
+    distinct = len(map_.queries)
+    oracle.check_paths(map_.walkable, map_.queries, paths[:distinct])
+    assert all(map(np.array_equal, paths, paths[distinct:]))
+
+
+def batch_name(size, workers):
+    return f"{size:,} queries, workers={workers}"
 
 
 def report_scaling(figures):
@@ -307,7 +314,7 @@ def report_scaling(figures):
         ],
     )
     small, large = (figures[f"{side}x{side}", "reachable"] for side in RANGE_SIDES)
-    alone, paired = (figures[f"workers={workers}", "find_paths"] for workers in (1, 2))
+    alone, paired = (figures[batch_name(BATCH_SIZES[0], count), "find_paths"] for count in (1, 2))
     yield Target("`reachable`, 1024x1024 over 64x64", [large / small], at_most=2)
     yield Target(f"`find_paths` on {LARGEST_MAP}, 2 workers over 1", [alone / paired], at_least=1.6)
 

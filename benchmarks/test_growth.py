@@ -75,6 +75,18 @@ on_a_new_grid(
 )
 
 
+def distance_after_a_door(grid, end):
+    """Shutting the corridor's last step changes every distance, and so does opening it."""
+    field, door = grid.flow_field(end), (end[0] - 1, end[1])
+    for is_open in False, True:
+        grid.set_walkable(door, is_open)
+        field.refresh()
+    return field.distance_at((0, 0))
+
+
+on_a_new_grid("`FlowField.refresh`", distance_after_a_door)
+
+
 def open_square(cells):
     return np.ones((math.isqrt(cells),) * 2, bool)
 

@@ -122,7 +122,7 @@ def report(figures):
     steps = {name: figures[BATCH, name] / figures[BATCH, BARE] for name in BATCH_TUNINGS}
     yield Table(
         BATCH,
-        ["Step", "Time for each", "In bare steps"],
+        ["Step", "Time for each", "Over the first row"],
         [
             [BARE, duration(figures[BATCH, BARE]), ""],
             *([name, duration(figures[BATCH, name]), ratio(steps[name])] for name in steps),

@@ -90,6 +90,10 @@ def report(figures):
         ratios = (ratio(speedup(name, rule, ours)) for ours in OURS)
         return [subject, peer, *map(duration, times), *ratios]
 
+    def mean_row(rule):
+        means = (geometric_mean([speedup(name, rule, ours) for name in MAPS]) for ours in OURS)
+        return [f"Geometric mean, {rule}", *[""] * (2 + len(OURS)), *map(ratio, means)]
+
     yield Table(
         "Costs and four-way movement",
         ["Map", "Fastest peer", "Its time", *OURS, *(f"{ours} ratio" for ours in OURS)],
@@ -98,7 +102,8 @@ def report(figures):
             for rule in PEERS
             for name in MAPS
             if (f"{name}, {rule}", "default") in figures
-        ],
+        ]
+        + [*map(mean_row, PEERS)],
         f"Every third query. Costs are {PATCH}x{PATCH} patches of 1 to {max(PATCH_COSTS)}.",
     )
     for (rule, ours), target in TARGETS.items():

@@ -252,7 +252,7 @@ def report_edits(figures):
     columns = ["flood", *limits, "worst opening", "worst refresh"]
     yield Table(
         "Edits to a prepared grid",
-        ["Map", *columns],
+        ["Map", "a new field", *columns[1:]],
         [
             [name, *(duration(figures[name, column]) for column in columns)]
             for name in figures.subjects("flood")
