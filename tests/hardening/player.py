@@ -126,6 +126,8 @@ def saved_bytes(things):
     file = io.BytesIO()
     pickler = pickle.Pickler(file)
     pickler.fast = True
+    # A name that is not plain data is loaded after the other fields, which changes their order.
+    pickler.dispatch_table = {fm.Zone: lambda zone: (dict, (sorted(vars(zone).items()),))}
     pickler.dump([each for each in things if not isinstance(each, fm.Snapshot)])
     return file.getvalue()
 

@@ -187,6 +187,11 @@ def test_parts_of_a_world_that_share_a_serial_are_refused():
         load_damaged(crates()["world"], ("bodies", 0, "serial"), 1)
 
 
+def test_a_level_past_the_limit_on_cells_is_refused():
+    with pytest.raises(ValueError, match="damaged: it is 2147483647x"):
+        load_damaged(extras.cave(), ("size", 0), 2**31 - 1)
+
+
 def test_a_detour_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="cut short"):
         load_damaged(traffic()["robots"], ("routes", 0), b"1")

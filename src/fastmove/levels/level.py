@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastmove._base import checks, state
+from fastmove._base.limits import check_size
 from fastmove._base.types import FloatArray, Indexable, Point, Rect
 from fastmove.collision.world import World
 from fastmove.levels import default_walls, migrations, model
@@ -360,6 +361,7 @@ class Level(state.Saved):
         }
 
     def _load(self, fields: state.State) -> None:
+        check_size("the saved Level is damaged: it", *fields["size"])
         unpacked: state.State = {
             "layers": [LevelLayer._restored(layer) for layer in fields["layers"]],
             "tiles": model.unpacked_tiles(fields["tiles"]),
