@@ -228,3 +228,16 @@ def test_a_call_that_raises_leaves_a_knock_back_as_it_was():
         with pytest.raises(ValueError, match="removed"):
             hero.update(DT, direction)
     assert pickle.dumps(hero) == before
+
+
+def test_a_body_past_the_limit_on_coordinates_cannot_walk_and_nothing_changes():
+    world = fm.World(fm.TileLayer([[0, 0]], 16, {1: fm.SOLID}))
+    hero = fm.TopDown(world.add_body((8, -(2**24)), 4), 60)
+    hero.walk_to((8, 8))
+    hero.body.resize(12)
+    hero.body.collision_mask = 2  # which needs a new grid
+    before = pickle.dumps(hero)
+    for call in lambda: hero.update(0.1), lambda: hero.walk_to((8, 8)):
+        with pytest.raises(ValueError, match="the body's y must be from"):
+            call()
+    assert pickle.dumps(hero) == before

@@ -118,12 +118,18 @@ class TopDown(Controller):
                 `cell_size`.
         """
         target = checks.point("point", point)
+        self._check_position()
         route = self._find_route(target)
         self._target, self._ahead = target, route[::-1]
         self._planned_for = self._route_inputs(self._grid())
         self._stalled, self._last_headway = 0.0, self._body.position
         self._has_detoured, self._search_wait = False, 0.0
         return route
+
+    def _check_position(self) -> None:
+        """A body that grows, or is lifted, at the limit on coordinates can end up past it."""
+        if max(map(abs, self._body.position)) > MAX_COORDINATE:
+            checks.point("the body", self._body.position)
 
     def _find_route(self, target: Point) -> Route:
         body = self._body
@@ -191,6 +197,7 @@ class TopDown(Controller):
             self._steer(times(push, 1 / strength), self._speed * min(strength, 1), knock, dt)
             self.stop()
         elif self._target is not None:
+            self._check_position()
             self._follow(self._target, knock, dt)
         else:
             self._move(_STILL, knock, dt)
