@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
 from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost
-from fastmove.fleet._window cimport WINDOW_SIDE, Window
+from fastmove.fleet._label_cache cimport CACHE_SIDE, LabelCache
 from fastmove.paths.map._cells cimport Cell
 
 
@@ -15,7 +15,7 @@ cdef struct Agent:
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
     int32_t detour  # the next cell of its way round something; or NO_CELL
     bint gave_way   # whether one of higher priority pushed it, or took its best move, in this turn
-    Cell corner     # the top left cell of its window
+    Cell corner     # the top left cell of its label cache
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
@@ -49,16 +49,16 @@ cdef struct Choice:  # an agent that is choosing its move
 
 @cython.final
 cdef class Pibt:
-    cdef const Graph* graph  # the owner keeps it alive
+    cdef const Graph* graph        # the owner keeps it alive
     cdef Agent* agents
-    cdef Window* windows     # by agent
+    cdef LabelCache* label_caches  # by agent
     cdef Site* sites
     cdef uint64_t random
     cdef bint shares_goals
-    cdef int64_t work        # moves chosen, and cells of corridors looked along
+    cdef int64_t work              # moves chosen, and cells of corridors looked along
     cdef list arrays
-    cdef Choice* choices     # a stack, as deep as there are agents
-    cdef Option* options     # a stack of the options of those
+    cdef Choice* choices           # a stack, as deep as there are agents
+    cdef Option* options           # a stack of the options of those
     cdef Py_ssize_t option_capacity
 
     cdef void place(self, int32_t agent, int32_t cell) noexcept
@@ -86,7 +86,7 @@ cdef class Pibt:
 cdef inline void give_table(Agent* agent, DistanceTable table) noexcept:
     agent.goal, agent.table, agent.labels = table.goal, <void*>table, table.labels
     agent.graph, agent.field = table.graph, NULL
-    agent.corner = Cell(-WINDOW_SIDE, 0)  # off the map, so that its window is filled again
+    agent.corner = Cell(-CACHE_SIDE, 0)  # off the map, so that its label cache is filled again
     if table.graph.has_diagonals:
         agent.graph = NULL
 

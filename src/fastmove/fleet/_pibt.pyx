@@ -18,8 +18,8 @@ from fastmove.fleet._distances cimport label_rise
 from fastmove.fleet._graph cimport (
     LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, is_diagonal, moves_of, next_move
 )
+from fastmove.fleet._label_cache cimport cached_neighbourhood, fill_cache, label_towards
 from fastmove.fleet._random cimport random_bits
-from fastmove.fleet._window cimport block_at, fill_window, label_towards
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._moves cimport NOWHERE
 
@@ -41,7 +41,7 @@ cdef class Pibt:
         cdef Py_ssize_t agent
         self.arrays = []
         self.agents = <Agent*>allocate(self.arrays, capacity * sizeof(Agent))
-        self.windows = <Window*>allocate(self.arrays, capacity * sizeof(Window), False)
+        self.label_caches = <LabelCache*>allocate(self.arrays, capacity * sizeof(LabelCache), False)
         self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
         self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
         for agent in range(capacity):
@@ -91,7 +91,7 @@ cdef class Pibt:
 
     cdef inline void prefetch_choice(self, int32_t agent) noexcept:
         cdef int32_t cell = self.agents[agent].cell, width = self.graph.size.width
-        prefetch(&self.windows[agent])
+        prefetch(&self.label_caches[agent])
         prefetch(self.graph.steps[0] + cell)
         prefetch(self.graph.flags + cell)
         prefetch(self.sites + max(cell - width, 0))
@@ -181,7 +181,7 @@ cdef class Pibt:
         bring_best_first(options, count)
         if neighbours and options[0].cell != here and gives_way and agent.detour == NO_CELL:
             if self.sites[options[0].cell].occupant:
-                prefetch(&self.windows[self.sites[options[0].cell].occupant - 1])
+                prefetch(&self.label_caches[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
             if choice.partner != NOBODY:
                 reverse_ranks(options, count)
@@ -189,15 +189,15 @@ cdef class Pibt:
         return 0
 
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept:
-        """An agent's labels, as `block_at` gives them; 0 if it has none that suit the map."""
+        """An agent's labels of 3x3 cells; 0 if it has none that suit the map."""
         cdef Agent* agent = &self.agents[number]
-        cdef Window* window = &self.windows[number]
+        cdef LabelCache* cache = &self.label_caches[number]
         if agent.labels == NULL or not self.graph.is_uniform:
             return 0
-        if not label_towards(block_at(window, agent.corner, cell), NOWHERE):
-            agent.corner = Cell(cell.x - WINDOW_SIDE // 2, cell.y - WINDOW_SIDE // 2)
-            fill_window(window, agent.labels, self.graph.size, agent.corner)
-        return block_at(window, agent.corner, cell)
+        if not label_towards(cached_neighbourhood(cache, agent.corner, cell), NOWHERE):
+            agent.corner = Cell(cell.x - CACHE_SIDE // 2, cell.y - CACHE_SIDE // 2)
+            fill_cache(cache, agent.labels, self.graph.size, agent.corner)
+        return cached_neighbourhood(cache, agent.corner, cell)
 
     cdef inline int32_t try_options(self, Choice* choice) noexcept:
         """Claim the next free option. Gives whom that pushes, NOBODY, or CORNERED if none is."""
