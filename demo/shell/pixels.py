@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 import fastmove as fm
-from demo.shell.palette import LETTERS
+from demo.shell.palette import LETTERS, Color
 
 _GLYPHS = """
 A .##. #..# #### #..# #..#    B ###. #..# ###. #..# ###.    C .### #... #... #... .###
@@ -39,6 +39,14 @@ def strip(art: str) -> list[Image.Image]:
     """Pictures that stand side by side, with spaces between them."""
     rows = [line.split() for line in art.strip().splitlines()]
     return [picture("\n".join(column)) for column in zip(*rows, strict=True)]
+
+
+def recolored(image: Image.Image, *swaps: tuple[Color, Color]) -> Image.Image:
+    """A copy in which the first colour of each pair is replaced by the second."""
+    old, new = np.array(image), np.array(image)
+    for color, replacement in swaps:
+        new[(old[..., :3] == color).all(axis=-1), :3] = replacement
+    return Image.fromarray(new)
 
 
 @cache

@@ -6,6 +6,7 @@ import pytest
 from demo.scenes.army.game import BRIDGE, ENEMY, GUARD, KNIGHT, PIKE, PLAYER, SIGHT
 from demo.scenes.army.layouts import layout_for
 from demo.shell.play import Play
+from tests.demo.playing import advance
 
 
 @pytest.fixture
@@ -13,22 +14,17 @@ def play():
     return Play("army")
 
 
-def run(play, seconds):
-    for _ in range(round(seconds * 60)):
-        play.advance(1 / 60)
-
-
 def tap(play, name, at=None):
     play.controls.tap(name, at)
-    run(play, 2 / 60)
+    advance(play, 2 / 60)
 
 
 def drag(play, start, end):
     play.controls.press_at("click", start)
-    run(play, 1 / 60)
+    advance(play, 1 / 60)
     play.controls.drag_to(end)
     play.controls.release("click")
-    run(play, 1 / 60)
+    advance(play, 1 / 60)
 
 
 def keep_only(game, ids):
@@ -90,7 +86,7 @@ def test_a_paused_army_takes_orders_and_carries_them_out_afterwards(play):
     assert not game.grid.to_array()[37, 42:47].any()
     assert (game.crowd.positions == game.posts).all()
     play.clock.paused = False
-    run(play, 1)
+    advance(play, 1)
     assert (game.crowd.positions[game.selected, 1] < game.posts[game.selected, 1]).all()
 
 
@@ -107,7 +103,7 @@ def test_guards_cut_down_an_intruder_and_return_to_their_posts(play):
     keep_only(game, [pike, *guards])
     game.crowd.teleport(pike, game.posts[guards[0]] - (SIGHT - 10, 0))
     game.selected = np.array([pike])
-    run(play, 5)
+    advance(play, 5)
     assert len(game.units(PLAYER)) == len(game.selected) == 0
     assert game.units(ENEMY).tolist() == guards.tolist()
     assert game.crowd.positions[guards] == pytest.approx(game.posts[guards], abs=4)

@@ -8,6 +8,7 @@ import pytest
 from demo.scenes.dungeon import level
 from demo.scenes.dungeon.game import DIRECTIONS, HEALING_TURNS, HEARTS, POTION_HEARTS
 from demo.shell.play import Play
+from tests.demo.playing import advance
 
 DOOR, GATE = ((5, 3), (6, 3)), ((17, 9), (18, 9))
 DOWN, UP = (23, 6), (48, 1)
@@ -26,21 +27,16 @@ def start(hero=None, *, keep=()):
     return play, game
 
 
-def run(play, seconds):
-    for _ in range(round(seconds * 60)):
-        play.advance(1 / 60)
-
-
 def press(play, keys, at=None):
     for key in keys.split():
         play.controls.tap(key, at)
-        run(play, 2 / 60)
+        advance(play, 2 / 60)
 
 
 def test_nothing_moves_until_the_hero_does_and_a_wall_takes_no_turn():
     play, game = start((10, 1), keep=[RAT])
     press(play, "space")
-    run(play, 1)
+    advance(play, 1)
     press(play, "up left")
     assert (game.turn, game.hero, game.monster_at(RAT) is None) == (1, (10, 1), False)
 
@@ -135,18 +131,18 @@ def test_the_crown_raises_the_dead_and_opens_the_exit():
 def test_a_click_on_a_door_walks_through_it_and_no_click_walks_into_the_unknown():
     play, game = start()
     press(play, "click", at=game.grid.center_of((13, 3)))
-    run(play, 2)
+    advance(play, 2)
     assert game.hero == DOOR[0]
     x, y = game.grid.center_of(DOOR[0])
     press(play, "click", at=(x + 8, y))
-    run(play, 1)
+    advance(play, 1)
     assert game.hero == DOOR[1]
 
 
 def test_a_held_key_repeats_until_a_monster_comes_into_view():
     play, game = start(keep=[RAT])
     play.controls.hold("right")
-    run(play, 4)
+    advance(play, 4)
     assert 6 < game.hero[0] < 13
     assert game.sees(RAT)
     assert game.hearts == HEARTS

@@ -5,6 +5,7 @@ import pytest
 import fastmove as fm
 from demo.scenes.overworld.game import FOOTPRINTS, HEARTS, START, TILE, Thing
 from demo.shell.play import Play
+from tests.demo.playing import advance
 
 KEY, LOCK, BELOW_LOCK = (32, 7), (8, 8), (8, 9)
 
@@ -18,8 +19,7 @@ def run(play, seconds, *held, start=None):
     if start:
         play.game.hero.body.teleport([(each + 0.5) * TILE for each in start])
     play.controls.hold(*held)
-    for _ in range(round(seconds * 60)):
-        play.advance(1 / 60)
+    advance(play, seconds)
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,14 @@ import pytest
 from demo.scenes.platformer import tiles
 from demo.scenes.platformer.game import SMALL, TALL, TILE, TUNING
 from demo.shell.play import Play
+from tests.demo.playing import advance
 
 CLIFF_TOP = 5 * TILE  # of both cliffs: the one past the crates, and the one past the pillar
 
 
 def run(play, seconds, *keys):
     play.controls.hold(*keys)
-    for _ in range(round(seconds * 60)):
-        play.advance(1 / 60)
+    advance(play, seconds)
 
 
 def place(play, column, row):

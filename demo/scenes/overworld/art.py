@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from demo.scenes.overworld.game import TILE, Ground, Thing, load_terrain
 from demo.shell import palette
-from demo.shell.pixels import picture, strip
+from demo.shell.pixels import picture, recolored, strip
 
 FRONT, BACK, SIDE = strip("""
     ....kkkk.... ....kkkk.... ....kkkk....
@@ -126,10 +126,8 @@ def townsperson(number: int, view: str, stride: int) -> Image.Image:
     hair, coat = LOOKS[number % len(LOOKS)]
     pixels = np.array(hero(view, stride))
     pixels[: HAIR.height] = HAIR
-    colors = pixels[..., :3].copy()
-    for old, new in (palette.BARK, hair), (palette.VIOLET, coat), (palette.GOLD, coat):
-        pixels[(colors == old).all(axis=-1), :3] = new
-    return Image.fromarray(pixels)
+    swaps = (palette.BARK, hair), (palette.VIOLET, coat), (palette.GOLD, coat)
+    return recolored(Image.fromarray(pixels), *swaps)
 
 
 def paint_tree() -> Image.Image:

@@ -1,20 +1,12 @@
 """The pictures that are not in the tileset. Figures face right."""
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from demo.shell import palette
-from demo.shell.pixels import picture
-
-
-def frames(art: str) -> list[Image.Image]:
-    """Pictures drawn side by side, with spaces between them."""
-    rows = [line.split() for line in art.strip().splitlines()]
-    return [picture("\n".join(frame)) for frame in zip(*rows, strict=True)]
-
+from demo.shell.pixels import picture, recolored, strip
 
 # The hero, a fox in a scarf, is stacked from parts, so that growing only adds a coat.
-HEAD, BACK_OF_HEAD = frames("""
+HEAD, BACK_OF_HEAD = strip("""
     ..E....E.... ..E......E..
     .EoE..EoE... .EoE....EoE.
     .EioEEoiE... .EooEEEEooE.
@@ -38,7 +30,7 @@ COAT = picture("""
     ..BbbbbbbB..
     ..BbbbbbbB..
 """)
-STAND, STEP, PASS, LEAP, SKID, CLIMB, SQUAT = frames("""
+STAND, STEP, PASS, LEAP, SKID, CLIMB, SQUAT = strip("""
     w.BbbbbB.... w.BbbbbBo... ..BbbbbB.... woBbbbbBbo.. .oBbbbbB.... .oBbbbbbbB.. woBbbbbbB...
     woBobbbBo... woobbbbB.... woBbbobB.... woBbbbbB.... woBbbbbBo... ..BbboobbBo. wokkkBkkkk..
     ooBbbbbB.... .oBbbbbB.... woBbbbbB.... ..BbbbbBBk.. wo.BbbbbB... ..BbboobbB.. ............
@@ -48,7 +40,7 @@ STAND, STEP, PASS, LEAP, SKID, CLIMB, SQUAT = frames("""
 """)
 SQUAT = SQUAT.crop((0, 0, SQUAT.width, 2))
 ENEMIES = {
-    "beetle": frames("""
+    "beetle": strip("""
         ....nnnnn.....k. ....nnnnn....k..
         ..nnvvvvvnn..k.. ..nnvvvvvnn..k..
         .nviivvvvvvn.k.. .nviivvvvvvn.k..
@@ -61,7 +53,7 @@ ENEMIES = {
         ..k...k...k..... ...k...k...k....
         .kk..kk..kk..... ...kk..kk..kk...
     """),
-    "burr": frames("""
+    "burr": strip("""
         ...w...w...w... ....w..w..w....
         ...mw..m..wm... ....m..m..m....
         w...WWWWWWW...w ....WWWWWWW....
@@ -85,7 +77,7 @@ RAFT = picture("""
     .....nllllln....
     ......SwwwS.....
 """)
-COIN, MUSHROOM, FLOWER = frames("""
+COIN, MUSHROOM, FLOWER = strip("""
     ...cccc... ...BBBB... ..r.rr.r..
     ..cyyyyc.. .BBbSSbBB. .rrroorrr.
     .cywwyyyc. BbbbSSbbbB rrooyyoorr
@@ -97,7 +89,7 @@ COIN, MUSHROOM, FLOWER = frames("""
     ..cyyyyc.. ..awwwwa.. .GggGGggG.
     ...cccc... ..aaaaaa.. ...GGGG...
 """)
-FIREBALL, HEART = frames("""
+FIREBALL, HEART = strip("""
     ..rrr.. .rr.rr.
     .rooor. rirrrrr
     royyyor rrrrrrr
@@ -106,7 +98,7 @@ FIREBALL, HEART = frames("""
     .rooor. ..rrW..
     ..rrr.. ...W...
 """)
-UNLIT, LIT = frames("""
+UNLIT, LIT = strip("""
     ...n... ...n...
     .nnnnn. .nnnnn.
     nnnnnnn nnnnnnn
@@ -126,7 +118,7 @@ WATER = picture("""
     bbbbbbbbbbBBBbbb
     bBbBbBbBbBbBbBbB
 """)
-FLAG = frames("""
+FLAG = strip("""
     rrrrrr.......... rrr......rrrr...
     rrrrrrrrrr....rr rrrrrrrrrrrrrrr.
     rrrryrrrrrrrrrr. rrrryrrrrrrrrrrr
@@ -152,13 +144,6 @@ def _crate() -> Image.Image:
     return image
 
 
-def _reddened(part: Image.Image) -> Image.Image:
-    pixels = np.array(part)
-    for old, new in (palette.BLUE, palette.CREAM), (palette.DEEP, palette.RED):
-        pixels[(pixels == (*old, 255)).all(axis=2)] = *new, 255
-    return Image.fromarray(pixels)
-
-
 CRATE = _crate()
 CLOTHES = {
     "coat": COAT,
@@ -170,4 +155,5 @@ CLOTHES = {
     "climb": CLIMB,
     "squat": SQUAT,
 }
-FIERY_CLOTHES = {name: _reddened(part) for name, part in CLOTHES.items()}
+_FIERY = (palette.BLUE, palette.CREAM), (palette.DEEP, palette.RED)
+FIERY_CLOTHES = {name: recolored(part, *_FIERY) for name, part in CLOTHES.items()}
