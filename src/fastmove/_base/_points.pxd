@@ -9,5 +9,5 @@ cdef struct Point:  # laid out as a row of an (n, 2) float64 array
 cdef Point read_point(str name, object value) except *
 
 
-cdef inline double distance(Point first, Point last) noexcept nogil:
+cdef inline double distance_between(Point first, Point last) noexcept nogil:
     return sqrt((last.x - first.x) * (last.x - first.x) + (last.y - first.y) * (last.y - first.y))

@@ -235,12 +235,12 @@ cdef class HeroStore:
         for name, column in saved["progress"].items():
             progress[name] = state.unpacked(column)
         sizes, speeds = progress["standing_size"], [progress[name] for name in _PAIRS[2:]]
-        if not (
+        is_in_range = (
             ((sizes >= MIN_SIZE) & (sizes <= limits.MAX_COORDINATE)).all()
             and (np.abs(speeds) <= MAX_SPEED).all()
             and all([(progress[name] >= 0).all() for name in _TIMES])
-        ):
-            raise ValueError("the saved hero is damaged: a size, speed or time is out of range")
+        )
+        state.require("hero", is_in_range, "a size, speed or time is out of range")
         self.progress_array[:], self.own_states = progress, dict(saved["own_states"])
 
 

@@ -128,8 +128,7 @@ class TopDown(Controller):
 
     def _check_position(self) -> None:
         """A body that grows, or is lifted, at the limit on coordinates can end up past it."""
-        if max(map(abs, self._body.position)) > MAX_COORDINATE:
-            checks.point("the body", self._body.position)
+        checks.point("the body", self._body.position)
 
     def _find_route(self, target: Point) -> Route:
         body = self._body

@@ -18,7 +18,7 @@ from fastmove.levels import (
     load_movingai,
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
-from fastmove.levels.default_walls import wall_rule
+from fastmove.levels.default_walls import CHOOSING_ADVICE, wall_rule
 from fastmove.levels.files import open_text
 from fastmove.levels.ldtk import is_ldtk
 from fastmove.paths.grid import Grid
@@ -126,10 +126,9 @@ def advise_options(likely: list[Select]) -> str:
     """How to choose a level's walls with --solid, with the likeliest if it can express them."""
     if not likely:
         return "No layer looks like walls. Use --solid LAYER:IDS, or go without with --solid ''"
-    advice = "Choose them, leaving out any ladders, ledges or water"
     if any(each != Select(layer=each.layer, ids=each.ids) for each in likely):
-        return f"{advice}, with --solid LAYER or LAYER:IDS"
-    return f"{advice}, for example with {' '.join(map(_solid_option, likely))}"
+        return f"{CHOOSING_ADVICE}, with --solid LAYER or LAYER:IDS"
+    return f"{CHOOSING_ADVICE}, for example with {' '.join(map(_solid_option, likely))}"
 
 
 def _solid_option(select: Select) -> str:

@@ -3,9 +3,9 @@
 cimport cython
 from libc.math cimport sqrt
 
-from fastmove._base._points cimport read_point
+from fastmove._base._points cimport distance_between, read_point
 from fastmove._base.arrays cimport address
-from fastmove.crowd._walls cimport distance_between, dot, length_of, slide_disc
+from fastmove.crowd._walls cimport dot, length_of, slide_disc
 from fastmove.paths.map._cells cimport Size
 
 import numpy as np

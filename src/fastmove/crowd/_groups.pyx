@@ -7,6 +7,7 @@ A goal that moves makes a new group, which takes over the field of the old one.
 cimport cython
 from libc.math cimport INFINITY
 
+from fastmove._base._points cimport distance_between
 from fastmove._base.vector cimport append_int, free_items
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
@@ -14,7 +15,7 @@ from fastmove.crowd._agents cimport (
 from fastmove.crowd._field cimport FloodSource
 from fastmove.crowd._places cimport nearest_open_point
 from fastmove.crowd._walls cimport (
-    cell_under, distance_between, footprint_of, squared_distance, window_at, window_center
+    cell_under, footprint_of, squared_distance, window_at, window_center
 )
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of

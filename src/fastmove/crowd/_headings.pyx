@@ -3,6 +3,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
+from fastmove._base._points cimport distance_between
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, NO_GUIDE, NO_SQUAD, NO_SUBGROUP, QUEUE_ROUTE, REPLAN, ROUTE, Agent,
     corner_count, corners_of, is_immovable
@@ -12,7 +13,7 @@ from fastmove.crowd._planner cimport has_drifted
 from fastmove.crowd._proximity cimport IMMOVABLE, SQUEEZE_AFTER, STANDING, Disc, Intent
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
-    clamp_to_window, distance_between, dot, is_clear, squared_distance, window_at, window_center
+    clamp_to_window, dot, is_clear, squared_distance, window_at, window_center
 )
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell

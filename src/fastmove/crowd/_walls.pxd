@@ -39,10 +39,6 @@ cdef inline double squared_distance(Point first, Point second) noexcept nogil:
     return (first.x - second.x) * (first.x - second.x) + (first.y - second.y) * (first.y - second.y)
 
 
-cdef inline double distance_between(Point first, Point second) noexcept nogil:
-    return sqrt(squared_distance(first, second))
-
-
 cdef inline double dot(Point first, Point second) noexcept nogil:
     return first.x * second.x + first.y * second.y
 

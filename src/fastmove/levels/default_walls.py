@@ -15,6 +15,8 @@ from fastmove.levels.wall_suggestion import likely_walls
 # Given the likeliest walls, which may be none, it says how to choose them in its caller's terms.
 Advise: TypeAlias = Callable[[list[Select]], str]
 
+CHOOSING_ADVICE = "Choose them, leaving out any ladders, ledges or water"
+
 _WALL_NAMES = ("walls", "solid")
 _COLLISION_NAMES = ("collision", "collisions")
 _PROPERTIES = ("collides", "solid")
@@ -44,7 +46,7 @@ def advise_call(method: str, likely: list[Select]) -> str:
     ]
     solid = choices[0] if len(choices) == 1 else f"[{', '.join(choices)}]"
     advice = (
-        "Choose them, leaving out any ladders, ledges or water"
+        CHOOSING_ADVICE
         if likely
         else "No layer looks like walls. Choose some tiles with fm.Select(ids=...), or go without"
     )

@@ -11,7 +11,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, floor, sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 
-from fastmove._base._points cimport Point, distance, read_point
+from fastmove._base._points cimport Point, distance_between, read_point
 from fastmove._base.arrays cimport address
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
 from fastmove.collision.scene._body_order cimport BodyName
@@ -218,9 +218,9 @@ cdef inline bint cast_ray(
         return False
     ray.start = origin
     cdef FixedVec at = point_at(&ray, hit.first.time)
-    cdef double length = distance(start, end)
+    cdef double length = distance_between(start, end)
     hit.point = Point(to_units(at.x), to_units(at.y))
-    hit.distance = distance(start, hit.point)
+    hit.distance = distance_between(start, hit.point)
     hit.fraction = min(hit.distance / length, 1.0) if length else 0
     return True
 

@@ -11,7 +11,7 @@
 from libc.math cimport ceil, fabs, floor
 from libc.stdint cimport int32_t
 
-from fastmove._base._points cimport Point, distance
+from fastmove._base._points cimport Point, distance_between
 from fastmove._base.vector cimport grow
 from fastmove.paths.map._bitgrid cimport BitPlanes, open_run, two_way_steps
 from fastmove.paths.map._cells cimport Cell, inside
@@ -46,7 +46,7 @@ cdef inline double turn(Point first, Point middle, Point last) noexcept nogil:
 
 cdef inline bint is_straight(Point first, Point middle, Point last) noexcept nogil:
     cdef double rounding = 1e-11  # in cells, off the line
-    return fabs(turn(first, middle, last)) <= rounding * distance(first, last)
+    return fabs(turn(first, middle, last)) <= rounding * distance_between(first, last)
 
 
 cdef inline int add_bend(PointVector* line, Point point) except -1 nogil:

@@ -4,7 +4,7 @@ cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport INT64_MAX
 
-from fastmove._base._points cimport Point, distance, read_point
+from fastmove._base._points cimport Point, distance_between, read_point
 from fastmove._base.vector cimport free_items
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
@@ -63,7 +63,7 @@ cdef class Router:
             outcome = self.plan(self.set_box(size), start, goal, to_nearest)
             points = self.line.items
             for number in range(1, self.line.count):
-                length += distance(points[number - 1], points[number])
+                length += distance_between(points[number - 1], points[number])
             data = PyBytes_FromStringAndSize(<char*>points, self.line.count * sizeof(Point))
         finally:
             self.nav_map.lock.release()
@@ -127,7 +127,7 @@ cdef class Router:
             self.connect(agent_map, first)
             outcome = NEAREST
 
-        if self.line.count == 1 and outcome == FOUND and distance(start, goal) > 0:
+        if self.line.count == 1 and outcome == FOUND and distance_between(start, goal) > 0:
             append_point(&self.line, first)  # the ends differ only within the skin
         points = self.line.items
         for number in range(self.line.count):

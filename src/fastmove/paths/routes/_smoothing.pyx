@@ -12,7 +12,7 @@
 cimport cython
 from libc.math cimport INFINITY, fabs
 
-from fastmove._base._points cimport distance
+from fastmove._base._points cimport distance_between
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
@@ -242,7 +242,7 @@ cdef double cost_along(
             cell.x += 1 if dx > 0 else -1
         else:
             cell.y += 1 if dy > 0 else -1
-    return total * distance(first, last)
+    return total * distance_between(first, last)
 
 
 cdef enum:
@@ -321,7 +321,7 @@ cdef class Smoother:
                     number == min(earlier + POINTS_PER_WINDOW, count - 1)
                 )
                 total = totals[earlier] + (
-                    distance(points[earlier], points[number]) if self.costs == NULL
+                    distance_between(points[earlier], points[number]) if self.costs == NULL
                     else cost_along(self.space, self.costs, points[earlier], points[number])
                 )
                 if total < totals[number] and (
