@@ -25,7 +25,7 @@ from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT = 2
+FORMAT = 3
 
 State: TypeAlias = dict[str, Any]
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function and its arguments
