@@ -7,7 +7,18 @@ import pytest
 
 import fastmove as fm
 from tests.collision.oracle import FACES, walk_over_columns
-from tests.collision.scenes import DT, near, run, stand, steps, world_of, world_with
+from tests.collision.scenes import (
+    DT,
+    HERO,
+    layer_of,
+    near,
+    rates,
+    run,
+    stand,
+    steps,
+    world_of,
+    world_with,
+)
 
 FLOOR = -500, 0, 1000, 50
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -89,6 +100,47 @@ def test_a_body_in_the_air_takes_no_step():
     body = stand(world_with(FLOOR, (10, -3, 50, 3)), 0, -1)
     run(body, 10, 60, gravity=0)
     assert (body.feet, body.on_wall) == ((4, -1), True)
+
+
+def pit_in(kind):
+    """Floors at y 0, with a pit from x 100 to 125."""
+    if kind == "statics":
+        return world_with((0, 0, 100, 32), (125, 0, 200, 32))
+    if kind == "tiles":
+        return world_of("####.####", 25)
+    return fm.World([layer_of("##", 50), layer_of("###", 50, origin=(125, 0))])
+
+
+@pytest.mark.parametrize("hz", [5, 20, 30, 60, 240])
+@pytest.mark.parametrize("kind", ["statics", "tiles", "two layers"])
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize(
+    ("step_height", "width", "crosses"),
+    [(0, 22, False), (0, 25, False), (0, 26, True), (None, 22, False), (None, 23, True)],
+)
+def test_whether_a_pit_is_crossed_does_not_depend_on_the_rate(
+    hz, kind, way, step_height, width, crosses
+):
+    world = pit_in(kind)
+    for start in np.arange(32.5, 42, 0.7):
+        body = stand(world, 112.5 - way * start, 0, (width, 30), step_height=step_height)
+        assert run(body, 1)
+        for _ in range(round(0.6 * hz)):
+            body.velocity = 150 * way, body.vy + 1200 / hz
+            body.move_and_slide(1 / hz)
+        assert (body.feet[1] == 0) == crosses, start
+
+
+@rates
+def test_with_no_step_height_a_pushed_crate_falls_into_a_narrow_pit(hz):
+    world = pit_in("statics")
+    crate = stand(world, 80, 0, HERO, step_height=0, pushable=True)
+    pusher = stand(world, 39, 0, (60, 30), solid=True)
+    for _ in range(hz // 2):
+        for body, vx in (crate, 0), (pusher, 150):
+            body.velocity = vx, body.vy + 1200 / hz
+            body.move_and_slide(1 / hz)
+    assert crate.feet[1] > 0
 
 
 def test_with_no_limit_every_slope_is_walked():

@@ -37,6 +37,14 @@ cdef inline AxisMove axis_move(int64_t distance, bint follows_floor, bint forced
     return AxisMove(distance, follows_floor, 0, forced, unset, 0, 0, False, unset)
 
 
+cdef inline int64_t walking_step(const Mover* mover, const AxisMove* axis) noexcept nogil:
+    """The step height of a body that walks on a floor, or else 0.
+
+    It is at least 1, which takes no step, so that every walker sees where its floor ends.
+    """
+    return max(mover.step, 1) if axis.follows_floor and mover.on_floor else 0
+
+
 cdef inline void start_slope_move(SlopeMove* move, FixedVec at, int64_t target) noexcept nogil:
     move.at, move.target, move.ahead = at, target, 1 if target > at.x else -1
     move.far_lip, move.peak, move.ramp_end = at.x - move.ahead, at.y, at
@@ -57,7 +65,7 @@ cdef inline MoveResult trace_level(
 ) except RAISED:
     """The same, or else UNSETTLED if the move may rise or fall."""
     cdef int64_t dx = target - mover.at.x, ahead = 1 if dx > 0 else -1
-    cdef int64_t step = mover.step if axis.follows_floor and mover.on_floor else 0
+    cdef int64_t step = walking_step(mover, axis)
     cdef int64_t travel = level_travel(
         obstacles(collector, mover, grown(swept(mover.at, dx + ahead, 0), 0, 1)), mover.at, dx, step
     )
@@ -102,8 +110,9 @@ cdef inline MoveResult trace_slopes(
     cdef int64_t distance
     start_slope_move(&move, mover.at, target)
     move.follows_floor, move.projects = axis.follows_floor, mover.floating and not axis.forced
-    if axis.follows_floor and mover.on_floor:
-        move.step, move.reach = mover.step, axis.reach
+    move.step = walking_step(mover, axis)
+    if move.step and mover.step:
+        move.reach = axis.reach
     # Enough for 45 degrees.
     move.band = min(magnitude(target - mover.at.x), tile_for(collector.scene, mover).y) + 1
     while result == UNSETTLED:

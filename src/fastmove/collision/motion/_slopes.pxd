@@ -31,7 +31,7 @@ cdef struct SlopeMove:
     FixedVec at
     int64_t target      # an x
     int64_t ahead       # 1 or -1
-    int64_t step        # the step height of a point that is walking, or else 0
+    int64_t step        # from `walking_step`, or 0 once the point has left its floor
     int64_t reach       # it crosses a pit in which it has less slack than this
     bint follows_floor  # whether to keep to a floor that slopes away
     bint projects       # whether a slope takes the part of the move that presses into it

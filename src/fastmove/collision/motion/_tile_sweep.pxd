@@ -56,6 +56,12 @@ cdef inline bint tile_sweep(
             return False
     elif state.on_floor & (offset.y >= 0) & (dy == offset.y):  # it may be leaving its floor
         return False
+    elif scene.tile_grid_count > 1 and state.on_floor and (
+        # A pit's two sides may be in layers whose columns do not line up.
+        passes_column(scene, center.x, half.x, dx)
+        and passes_column(scene, center.x, 1 - half.x, dx)  # the leading edge
+    ):
+        return False
     center[0] = at
     return True
 
