@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.collision.scenes import DT, layer_of, run, stand, steps, world_of
+from tests.collision.scenes import DT, layer_of, rates, run, stand, steps, world_of, world_with
 
 RAMP = "........ ........ .../#### ########"  # from a floor at y 48 to one at y 32
 
@@ -239,6 +239,45 @@ def test_a_floating_body_keeps_the_part_of_its_move_along_a_slope(velocity, widt
     assert np.subtract(body.position, start) == pytest.approx(expected, abs=2)
     assert (body.velocity, body.on_wall) == (velocity, pressing)
     assert not pressing or body.contacts[0].normal == pytest.approx(normal)
+
+
+@rates
+@pytest.mark.parametrize("ceiling", [-40, -41])
+def test_a_hero_keeps_its_speed_between_two_slopes(hz, ceiling):
+    world = world_with(
+        ((0, 0, 400, 400), fm.Slope(0, 1)), ((0, ceiling, 400, 400), fm.Slope(1, 0, ceiling=True))
+    )
+    hero = fm.TopDown(world.add_body((190, 190), 20), 120)
+    for _ in range(hz):
+        hero.update(1 / hz, (1, -1))
+    assert (hero.body.x - hero.body.y) / 2**0.5 == pytest.approx(120, abs=1e-3)
+
+
+@pytest.mark.parametrize("tiled", [False, True])
+@pytest.mark.parametrize("width", [16, 32, 8, 24])
+@pytest.mark.parametrize("rises", [False, True])
+def test_a_passage_between_slopes_takes_only_the_move_across_it(random, tiled, width, rises):
+    floor, ceiling = fm.Slope(not rises, rises), fm.Slope(rises, not rises, ceiling=True)
+    if tiled:
+        tiles = np.add.outer(np.arange(60), np.arange(60))[:, :: 1 if rises else -1].clip(56, 60)
+        shapes = {56: fm.SOLID, 57: ceiling, 59: floor, 60: fm.SOLID}
+        world = fm.World(fm.TileLayer(tiles, (width, 16), shapes))
+    else:
+        world = world_with(((0, 0, 60 * width, 960), floor), ((0, -32, 60 * width, 960), ceiling))
+    heading = math.atan2(-16 if rises else 16, width)
+    along = np.array([math.cos(heading), math.sin(heading)])
+    for _ in range(60):
+        # Only at 45 degrees do the lattice points of an exact fit line up.
+        slack = random.choice([0 if width == 16 else 0.001, 0.01, 1, 5])
+        body = world.add_body((30 * width, 464), (width, 16 - slack), floating=True)
+        angle = heading + random.choice([0, math.pi]) + random.choice([0, random.uniform(-1, 1)])
+        velocity = np.multiply((math.cos(angle), math.sin(angle)), 240)
+        start, count = body.position, random.choice([1, 7, 30, 60, 240])
+        for _ in range(count):
+            body.velocity = velocity
+            body.move_and_slide(1 / count)
+        travel = np.subtract(body.position, start) @ along
+        assert travel == pytest.approx(velocity @ along, abs=1e-3), (slack, velocity, count)
 
 
 def test_dropping_off_a_flat_ledge_lands_on_the_ramp_below():

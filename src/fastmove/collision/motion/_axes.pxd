@@ -2,6 +2,7 @@
 
 from libc.stdint cimport INT64_MAX, int64_t
 
+from fastmove.collision.motion._body_store cimport Stop
 from fastmove.collision.motion._slopes cimport (
     ARRIVED, BLOCKED, RAISED, SLOWED, UNSETTLED, MoveResult, SlopeMove, follow_slopes
 )
@@ -26,15 +27,19 @@ cdef struct AxisMove:
     bint forced         # by a platform: all bodies give way, and no slope takes any of the move
     # What happened.
     FixedVec end
-    int64_t peak       # the least y on the way
-    int64_t sunk       # at the edge of a pit
-    bint ramped        # along x, a slope lifted or lowered it; along y, it slid along one
-    FixedVec ramp_end  # where it last touched the slope, if that slowed it
+    int64_t peak  # the least y on the way
+    int64_t sunk  # at the edge of a pit
+    bint ramped   # along x, a slope lifted or lowered it; along y, it slid along one
+    Stop bend     # see SlopeMove
 
 
 cdef inline AxisMove axis_move(int64_t distance, bint follows_floor, bint forced) noexcept nogil:
     cdef FixedVec unset = FixedVec(0, 0)
-    return AxisMove(distance, follows_floor, 0, forced, unset, 0, 0, False, unset)
+    return AxisMove(distance, follows_floor, 0, forced, unset, 0, 0, False, Stop(0, False, unset))
+
+
+cdef inline bint is_set(const Stop* stop) noexcept nogil:
+    return stop.direction != 0 or stop.deflected
 
 
 cdef inline int64_t walking_step(const Mover* mover, const AxisMove* axis) noexcept nogil:
@@ -47,9 +52,9 @@ cdef inline int64_t walking_step(const Mover* mover, const AxisMove* axis) noexc
 
 cdef inline void start_slope_move(SlopeMove* move, FixedVec at, int64_t target) noexcept nogil:
     move.at, move.target, move.ahead = at, target, 1 if target > at.x else -1
-    move.far_lip, move.peak, move.ramp_end = at.x - move.ahead, at.y, at
+    move.far_lip, move.peak, move.bend = at.x - move.ahead, at.y, Stop(0, False, at)
     move.step = move.reach = move.margin = move.sunk = 0
-    move.follows_floor = move.projects = move.has_moved = move.ramped = move.deflected = False
+    move.follows_floor = move.projects = move.has_moved = move.ramped = False
 
 
 cdef inline MoveResult trace_x(
@@ -121,9 +126,11 @@ cdef inline MoveResult trace_slopes(
         result = follow_slopes(&move, obstacles(
             collector, mover, grown(swept(move.at, distance, 0), 0, move.band + move.margin + 1)
         ))
-    axis.end, axis.peak, axis.ramp_end = move.at, min(axis.peak, move.peak), move.ramp_end
+    axis.end, axis.peak = move.at, min(axis.peak, move.peak)
     axis.sunk, axis.ramped = axis.sunk + move.sunk, axis.ramped or move.ramped
-    return SLOWED if result == ARRIVED and move.deflected else result
+    if is_set(&move.bend):
+        axis.bend = move.bend
+    return SLOWED if result == ARRIVED and move.projects and move.ramped else result
 
 
 cdef inline MoveResult trace_y(
@@ -175,5 +182,8 @@ cdef inline MoveResult slide_y(
             transpose(shape)
         result = follow_slopes(&move, found)
         axis.end = FixedVec(move.at.y, move.at.x)
-    axis.ramp_end = FixedVec(move.ramp_end.y, move.ramp_end.x)
-    return SLOWED if result == ARRIVED and (move.deflected or not mover.floating) else result
+    if move.ramped or not is_set(&axis.bend):
+        axis.bend = Stop(0, move.ramped, FixedVec(move.bend.at.y, move.bend.at.x))
+    if result == ARRIVED and (move.projects and move.ramped or not mover.floating):
+        return SLOWED
+    return result

@@ -1,8 +1,9 @@
-"""What stopped a body's last move.
+"""What stopped or deflected a body's last move.
 
 Games ask for the contacts of few bodies, so a move records only where it was stopped. The fixed
 shapes there are looked up when a game does ask, or else just before one is next edited. Platforms
-and bodies do not stay put, so the move records those at once.
+and bodies do not stay put, so the move records those at once. It does the same for a stop that it
+leaves behind, as when it goes round a corner, since a body holds only one stop for each axis.
 """
 
 from libc.math cimport INFINITY, fabs
@@ -11,7 +12,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport IntVector, free_items, grow
 from fastmove.collision.motion._body_store cimport (
-    BodyOptions, BodyState, Stop, Touch, TouchVector, center_of, load_mover
+    BodyOptions, BodyState, Touch, TouchVector, center_of, load_mover
 )
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
 from fastmove.collision.scene._body_order cimport BodyName, precedes
@@ -78,14 +79,35 @@ cdef int record_row(BodyStore store, Py_ssize_t row) except -1:
 cdef int record_moving(BodyStore store, Py_ssize_t row, Mover* mover) except -1:
     """Record the platforms and bodies that stopped the move just made, and the body touched."""
     cdef BodyState* state = &store.states[row]
-    compact(store)
-    state.first_touch = store.touches.count
+    start_touches(store, state)
     if state.stops.x.direction:
         record_stop(store, mover, state.stops.x, True)
     if state.stops.y.direction:
         record_stop(store, mover, state.stops.y, False)
     state.touch_count = store.touches.count - state.first_touch
     store.options[row].touched = mover.touched
+    return 0
+
+
+cdef int record_passed(
+    BodyStore store, Py_ssize_t row, Mover* mover, Stop stop, bint sideways, bint with_fixed
+) except -1:
+    """Record a stop in mid-move: the platforms and bodies there, and perhaps the fixed shapes."""
+    cdef BodyState* state = &store.states[row]
+    start_touches(store, state)
+    if stop.direction and store.scene.has_moving:
+        record_stop(store, mover, stop, sideways)
+    if with_fixed:
+        find_touches(store, row, stop, sideways, mover.at, &store.touches)
+    state.touch_count = store.touches.count - state.first_touch
+    return 0
+
+
+cdef inline int start_touches(BodyStore store, BodyState* state) except -1:
+    """Only the moving body records any, so those that it already has are the last in the store."""
+    if state.touch_count == 0:
+        compact(store)
+        state.first_touch = store.touches.count
     return 0
 
 
@@ -193,8 +215,8 @@ def load_contacts(BodyStore store not None, Py_ssize_t first, Py_ssize_t count, 
 cdef int collect_touches(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
     cdef const BodyState* state = &store.states[row]
     if state.contacts_pending:
-        find_touches(store, row, state.stops.x, True, touches)
-        find_touches(store, row, state.stops.y, False, touches)
+        find_touches(store, row, state.stops.x, True, center_of(store, row), touches)
+        find_touches(store, row, state.stops.y, False, center_of(store, row), touches)
     return copy_recorded(store, row, touches)
 
 
@@ -207,7 +229,8 @@ cdef inline int copy_recorded(BodyStore store, Py_ssize_t row, TouchVector* touc
 
 
 cdef int find_touches(
-    BodyStore store, Py_ssize_t row, Stop stop, bint sideways, TouchVector* touches
+    BodyStore store, Py_ssize_t row, Stop stop, bint sideways, FixedVec center,
+    TouchVector* touches,
 ) except -1:
     """Add the fixed shapes that the body would have entered with one more fixed-point step."""
     cdef Mover mover
@@ -230,7 +253,7 @@ cdef int find_touches(
             touch = Touch(shape.source, shape.cell, 0, normal, 0, 0)
             touch.tile = store.scene.tile_id(shape.source, shape.cell)
             shape.box = grown(shape.box, -mover.half.x, -mover.half.y)
-            add_touch(touches, with_distances(touch, shape.box, mover.at))
+            add_touch(touches, with_distances(touch, shape.box, center))
     return 0
 
 

@@ -7,6 +7,7 @@
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
+from fastmove.collision.motion._body_store cimport Stop
 from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude
 from fastmove.collision.scene._shape cimport (
     BOTTOM_FACE, TOP_FACE, Shape, ShapeSlice, blocks_sideways, bottom_at, crest_of, free_distance,
@@ -40,13 +41,12 @@ cdef struct SlopeMove:
     int64_t band
     int64_t margin  # the search covered this much more: 0, or the step height
 
-    int64_t far_lip    # the x at which it finishes crossing a pit; or behind it
-    int64_t peak       # the least y so far
-    int64_t sunk       # how far it has sunk at the edge of a pit
+    int64_t far_lip  # the x at which it finishes crossing a pit; or behind it
+    int64_t peak     # the least y so far
+    int64_t sunk     # how far it has sunk at the edge of a pit
     bint has_moved
-    bint ramped        # whether a slope has lifted or lowered it
-    bint deflected     # whether a slope has taken some of the move
-    FixedVec ramp_end  # where a slope last lifted or lowered it
+    Stop bend        # where a slope (deflected) or a step (blocked) last lifted or lowered it
+    bint ramped      # whether any slope has
 
 
 cdef struct Stretch:
@@ -94,6 +94,7 @@ cdef inline MoveResult cross_stretch(
     SlopeMove* move, ShapeSlice found, Stretch* stretch
 ) noexcept nogil:
     cdef int64_t start_y = move.at.y, y = start_y
+    cdef bint can_pass_under = not stretch.has_wall
     cdef MoveResult result
     if move.step and (stretch.has_wall or stretch.has_lip):
         y = top_of_step(move, found)
@@ -110,17 +111,25 @@ cdef inline MoveResult cross_stretch(
     if result != ARRIVED:
         result = last_passable(move, found, stretch, &y)
     if stretch.end == move.at.x:  # a step that leads nowhere is not taken
+        can_pass_under &= move.at.y != start_y
         move.at.y = start_y
-        return result
+        if not can_pass_under:
+            return result
+        classify_shapes(move, found, stretch)
+        stretch.has_lip = False
+        return cross_stretch(move, found, stretch)
     if magnitude(y - move.band_y) > move.band:
         move.band, move.at.y = 2 * magnitude(y - move.band_y), start_y
         return UNSETTLED
     if y != move.at.y:
-        move.ramped, move.ramp_end = True, FixedVec(stretch.end, y)
+        move.ramped, move.bend = True, Stop(0, True, FixedVec(stretch.end, y))
+        if y > move.at.y and move.follows_floor and stretch.grounded:
+            move.bend.at = move.at  # by the end, it may have come down onto another floor
+    elif y != start_y:
+        move.bend = Stop(1, False, FixedVec(move.at.x + move.ahead, y))
     move.at, move.peak, move.has_moved = FixedVec(stretch.end, y), min(move.peak, y), True
-    if result == ARRIVED and stretch.lost:
+    if result == ARRIVED:
         move.target -= stretch.lost * move.ahead
-        move.deflected = True
     return result
 
 
@@ -204,7 +213,7 @@ cdef inline void leave_floor(SlopeMove* move, ShapeSlice found) noexcept nogil:
     for shape in found.shapes[:found.count]:
         if below.y - move.at.y < move.step and free_distance(shape, below, 1) == 0:
             if not is_steep_at(shape, below.x, 1):
-                move.at = below
+                move.at, move.bend = below, Stop(1, False, below)
                 return
         edge = near_edge(shape, move.ahead)
         if (

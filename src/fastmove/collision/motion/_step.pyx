@@ -147,6 +147,7 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
     keep_if(&velocity.x, offset.x == wanted.x)
     keep_if(&velocity.y, offset.y == wanted.y)
     start_sweep(&move, offset, OWN_STEP, &state.stops)
+    move.store, move.row = <void*>store, row
     if offset.y > 0:
         move.reach = min(
             magnitude(to_fixed(velocity.x / PIT_FRAMES_PER_SECOND)),

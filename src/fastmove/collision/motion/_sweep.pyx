@@ -2,11 +2,12 @@
 
 from libc.math cimport ceil
 
-from fastmove.collision.motion._axes cimport AxisMove, axis_move, trace_x, trace_y
-from fastmove.collision.motion._body_store cimport Stop
+from fastmove.collision.motion._axes cimport AxisMove, axis_move, is_set, trace_x, trace_y
+from fastmove.collision.motion._body_store cimport BodyStore
+from fastmove.collision.motion._contacts cimport record_passed
 from fastmove.collision.motion._openings cimport find_opening
 from fastmove.collision.motion._push cimport move_x, move_y
-from fastmove.collision.motion._slopes cimport BLOCKED, SLOWED, MoveResult
+from fastmove.collision.motion._slopes cimport ARRIVED, BLOCKED, MoveResult
 from fastmove.collision.scene._collector cimport obstacles, plan_move, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport Box, grown, magnitude, round_to_int, swept
 from fastmove.collision.scene._shape cimport NO_ENTRY, ShapeSlice, free_travel
@@ -21,15 +22,33 @@ cdef enum:
 cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     cdef FixedVec tile = tile_for(collector.scene, mover), offset = move.offset
     cdef Stops* stops = move.stops
+    cdef int64_t free_y = mover.at.y + offset.y
     stops.x.direction = stops.y.direction = stops.x.deflected = stops.y.deflected = 0
-    move.taken = move.wedged = move.grazed = 0
+    move.taken = move.wedged = move.grazed = move.bend.direction = move.bend.deflected = 0
     plan_move(collector, mover, offset)
     if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
-        return make_piece(collector, mover, move, offset, offset)
-    move.pieces = max(
-        ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y)
-    )
-    return make_pieces(collector, mover, move, 0, <int64_t>move.pieces)
+        make_piece(collector, mover, move, offset, offset)
+    else:
+        move.pieces = max(
+            ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y)
+        )
+        make_pieces(collector, mover, move, 0, <int64_t>move.pieces)
+    if stops.y.direction > 0 and stops.y.at.x != mover.at.x:
+        # The floor that it ends on takes this stop's place. A walker's `floor_normal` must not
+        # come from a slope that it has left.
+        leave_behind(mover, move, stops.y, False, mover.floating)
+    elif stops.y.direction == 0 and is_set(&move.bend) and mover.at.y != free_y:
+        leave_behind(mover, move, move.bend, False, True)
+    return 0
+
+
+cdef inline int leave_behind(
+    Mover* mover, const Sweep* move, Stop stop, bint sideways, bint with_fixed
+) except -1:
+    """Keep the contacts of a stop that will not be in `move.stops` at the end."""
+    if move.store != NULL:
+        record_passed(<BodyStore>move.store, move.row, mover, stop, sideways, with_fixed)
+    return 0
 
 
 cdef int make_pieces(
@@ -69,24 +88,24 @@ cdef int make_piece(
     """`rest` is all that remains of the move, this piece included."""
     cdef Stops* stops = move.stops
     cdef bint is_own = move.cause == OWN_STEP
-    cdef int64_t target = mover.at.x + piece.x, dy = piece.y, start_y
+    cdef FixedVec left = piece, start
     cdef AxisMove axis
-    if is_own and mover.floating and piece.x and dy and not stops.x.direction:
-        if enter_opening_along_x(collector, mover, move, piece, rest.x):
-            dy = 0
+    if is_own and mover.floating and left.x and left.y and not stops.x.direction:
+        enter_opening_along_x(collector, mover, move, &left, rest.x)
     if stops.y.direction:
-        dy = 0
-    if mover.at.x != target and not stops.x.direction:
-        start_y = mover.at.y
-        advance_x(collector, mover, move, target - mover.at.x, &axis)
-        if dy > 0:
-            dy -= axis.sunk
+        left.y = 0
+    if left.x and not stops.x.direction:
+        start = mover.at
+        advance_x(collector, mover, move, left.x, &axis)
+        left.x -= mover.at.x - start.x
+        if left.y > 0:
+            left.y -= axis.sunk
         if axis.ramped and is_own and not mover.floating and not stops.y.direction:
-            dy = less_ramp(collector, mover, move, dy, mover.at.y - start_y)
-    if is_own and dy and stops.x.direction:
-        dy = enter_opening_along_y(collector, mover, move, FixedVec(piece.x, dy), target, rest.y)
-    if dy:
-        advance_y(collector, mover, move, dy)
+            left.y = less_ramp(collector, mover, move, left.y, mover.at.y - start.y)
+    if is_own and left.y and stops.x.direction:
+        enter_opening_along_y(collector, mover, move, &left, rest.y)
+    if left.y:
+        advance_y(collector, mover, move, left.y)
     return 0
 
 
@@ -104,8 +123,9 @@ cdef inline int advance_x(
     else:
         result = trace_x(collector, mover, mover.at.x + dx, axis)
         set_mover_at(mover, axis.end)
-    record_stop(&move.stops.x, result, axis)
-    return 0
+    if is_set(&axis.bend) and not mover.floating:
+        move.bend = axis.bend
+    return set_stop(mover, move, &move.stops.x, result, axis)
 
 
 cdef inline int advance_y(Collector collector, Mover* mover, Sweep* move, int64_t dy) except -1:
@@ -116,16 +136,28 @@ cdef inline int advance_y(Collector collector, Mover* mover, Sweep* move, int64_
     else:
         result = trace_y(collector, mover, mover.at.y + dy, &axis)
         set_mover_at(mover, axis.end)
-    record_stop(&move.stops.y, result, &axis)
     move.wedged = result == BLOCKED and axis.ramped and not mover.floating
+    set_stop(mover, move, &move.stops.y, result, &axis)
+    if move.taken and move.stops.y.direction < 0 and mover.entry != NO_ENTRY:
+        leave_behind(mover, move, move.stops.y, False, False)  # it may carry that body away
     return 0
 
 
-cdef inline void record_stop(Stop* stop, MoveResult result, const AxisMove* axis) noexcept:
-    if result == BLOCKED:
-        stop[0] = Stop(1 if axis.distance > 0 else -1, False, axis.end)
-    elif result == SLOWED:
-        stop[0] = Stop(0, True, axis.ramp_end)
+cdef inline int set_stop(
+    Mover* mover, const Sweep* move, Stop* stop, MoveResult result, const AxisMove* axis
+) except -1:
+    """A floating body keeps its contacts with the slopes that it slid along before."""
+    if result == ARRIVED and not (mover.floating and axis.bend.deflected):
+        return 0
+    if mover.floating and stop.deflected:
+        leave_behind(mover, move, stop[0], False, True)
+    if result != BLOCKED:
+        stop[0] = Stop(0, True, axis.bend.at)
+        return 0
+    if mover.floating and axis.bend.deflected:
+        leave_behind(mover, move, axis.bend, False, True)
+    stop[0] = Stop(1 if axis.distance > 0 else -1, False, axis.end)
+    return 0
 
 
 cdef int64_t less_ramp(
@@ -136,6 +168,8 @@ cdef int64_t less_ramp(
     if lowered < 0 and dy <= 0:
         if lowered <= dy:
             move.stops.y = Stop(1, False, mover.at)
+            if free_travel(obstacles(collector, mover, swept(mover.at, 0, 1)), mover.at, 1):
+                leave_behind(mover, move, move.bend, False, True)  # it is past the ramp's end
         return min(dy - lowered, 0)
     if lowered > 0 and dy >= 0 and not mover.on_floor:
         found = obstacles(collector, mover, swept(mover.at, 0, -1))
@@ -147,45 +181,58 @@ cdef int64_t less_ramp(
 
 # A body that presses on a wall as it slides along it could pass an opening in one step, or not,
 # by the luck of the step rate. So it stops at the opening, goes in, and then slides on.
+# `left` is what remains of the piece, and each function takes off what it uses.
 
 
-cdef int64_t enter_opening_along_y(
-    Collector collector, Mover* mover, Sweep* move, FixedVec piece, int64_t target_x, int64_t rest
-) except? -1:
-    """The body is blocked along x. Gives what is left of the piece along y."""
+cdef int enter_opening_along_y(
+    Collector collector, Mover* mover, Sweep* move, FixedVec* left, int64_t rest
+) except -1:
+    """The body is blocked along x."""
     cdef int ahead = move.stops.x.direction
-    cdef int64_t blocked = target_x - mover.at.x, offset
+    cdef int64_t offset
     cdef AxisMove axis
-    if blocked * ahead <= 0:
-        return piece.y
-    offset = find_opening(collector, mover, False, ahead, piece.y, rest)
+    if left.x * ahead <= 0:
+        return 0
+    offset = find_opening(collector, mover, False, ahead, left.y, rest)
     if offset == 0 or offset != free_travel(
         obstacles(collector, mover, swept(mover.at, 0, offset)), mover.at, offset
     ):
-        return piece.y
+        return 0
+    unblock(mover, move, &move.stops.x, True)
     advance_y(collector, mover, move, offset)
-    move.stops.x.direction = 0
-    advance_x(collector, mover, move, blocked, &axis)
-    return piece.y - offset
+    advance_x(collector, mover, move, left.x, &axis)
+    left[0] = FixedVec(0, left.y - offset)
+    return 0
 
 
-cdef bint enter_opening_along_x(
-    Collector collector, Mover* mover, Sweep* move, FixedVec piece, int64_t rest
+cdef int enter_opening_along_x(
+    Collector collector, Mover* mover, Sweep* move, FixedVec* left, int64_t rest
 ) except -1:
-    """For a floating body, which may be pressing along y. True if that has used the piece's y."""
-    cdef int down = 1 if piece.y > 0 else -1
-    cdef int64_t offset
+    """For a floating body, which may be pressing along y."""
+    cdef int down = 1 if left.y > 0 else -1
+    cdef int64_t offset, start_x = mover.at.x
     cdef AxisMove axis
     if free_travel(obstacles(collector, mover, swept(mover.at, 0, down)), mover.at, down):
-        return False
+        return 0
     # Once y is blocked, it will not try again by itself, so any opening will do.
     rest = 0 if move.stops.y.direction else rest
-    offset = find_opening(collector, mover, True, down, piece.x, rest)
+    offset = find_opening(collector, mover, True, down, left.x, rest)
     if offset == 0:
-        return False
+        return 0
     advance_x(collector, mover, move, offset, &axis)
     if move.stops.x.direction:
-        return False
-    move.stops.y.direction = 0
-    advance_y(collector, mover, move, piece.y)
-    return True
+        left.x -= mover.at.x - start_x
+        return 0
+    if move.stops.y.direction:
+        unblock(mover, move, &move.stops.y, False)
+    advance_y(collector, mover, move, left.y)
+    # Where a slope turns y into x, that is on top of the piece's own x.
+    left[0] = FixedVec(left.x - offset, 0)
+    return 0
+
+
+cdef inline int unblock(Mover* mover, const Sweep* move, Stop* stop, bint sideways) except -1:
+    """The axis moves again and keeps its velocity, so what blocked it has only deflected it."""
+    leave_behind(mover, move, stop[0], sideways, True)
+    stop.direction, stop.deflected = 0, True
+    return 0
