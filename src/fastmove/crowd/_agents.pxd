@@ -58,7 +58,8 @@ cdef class AgentStore:
     cdef readonly Py_ssize_t end  # no agent has an id this high
     cdef public Py_ssize_t used   # the highest that `end` has been
     cdef Point* positions
-    cdef Point* previous          # positions, before the last update
+    cdef Point* previous          # positions, before the last update and the pushes ahead of it
+    cdef Point* unpushed          # positions, but for the pushes since the last update
     cdef Point* velocities
     cdef double* radii
     cdef double* speeds

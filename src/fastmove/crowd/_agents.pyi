@@ -1,9 +1,8 @@
 from typing import Any, final
 
-import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.types import FloatArray, Point
+from fastmove._base.types import Point
 from fastmove.paths._navmap import NavMap
 
 @final
@@ -21,4 +20,3 @@ class AgentStore:
     @property
     def end(self) -> int: ...
     def set_end(self, end: int) -> None: ...
-    def slide(self, ids: NDArray[np.int64], offsets: FloatArray) -> None: ...

@@ -1,15 +1,13 @@
 """A crowd's agents, as a row of each array for each id."""
 
 cimport cython
-from libc.math cimport sqrt
 
 from fastmove._base._points cimport distance_between, read_point
 from fastmove._base.arrays cimport address
-from fastmove.crowd._walls cimport dot, length_of, slide_disc
-from fastmove.paths.map._cells cimport Size
 
 import numpy as np
 
+_POINTS = "positions", "previous", "unpushed", "velocities"
 _FLAGS = "in_wall", "sees_target", "goes_straight", "halted"
 _TIMERS = "sight_timer", "keep_right", "opposed_time", "wedged_time", "stalled_time"
 cdef object AGENT = np.dtype(
@@ -47,7 +45,7 @@ cdef class AgentStore:
         agents = np.zeros(capacity, dtype=AGENT)
         agents["subgroup"] = NO_SUBGROUP
         arrays = self.arrays = {
-            **{name: np.zeros((capacity, 2)) for name in ("positions", "previous", "velocities")},
+            **{name: np.zeros((capacity, 2)) for name in _POINTS},
             **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
             "teams": np.zeros(capacity, dtype=np.int32),
             **{name: np.zeros(capacity, bool) for name in ("active", "arrived", "stuck", "held")},
@@ -56,6 +54,7 @@ cdef class AgentStore:
         self.routes = []
         self.positions = <Point*>address(arrays["positions"])
         self.previous = <Point*>address(arrays["previous"])
+        self.unpushed = <Point*>address(arrays["unpushed"])
         self.velocities = <Point*>address(arrays["velocities"])
         self.radii = <double*>address(arrays["radii"])
         self.speeds = <double*>address(arrays["speeds"])
@@ -70,22 +69,6 @@ cdef class AgentStore:
     def set_end(self, Py_ssize_t end):
         self.routes[end:] = [b""] * (end - len(self.routes))
         self.end, self.used = end, max(self.used, end)
-
-    def slide(self, const int64_t[:] ids not None, const double[:, :] offsets not None):
-        """Move agents along the walls, and up to any held one. The caller holds the grid's lock."""
-        cdef Size size = self.nav_map.size
-        cdef Point cell_size = self.walls.cell_size, move
-        cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y), share
-        cdef const int64_t[:] held = np.flatnonzero(self.arrays["held"][:self.end]).astype(np.int64)
-        cdef Py_ssize_t number, id, other
-        for number in range(len(ids)):
-            id, move = ids[number], Point(offsets[number, 0], offsets[number, 1])
-            if not (self.held[id] or self.agents[id].in_wall):
-                share = most / max(length_of(move.x, move.y), most)
-                for other in range(len(held)):
-                    share = min(share, share_before(self, id, move, held[other]))
-                move = Point(share * move.x, share * move.y)
-                slide_disc(&self.walls, &self.positions[id], move, self.radii[id])
 
     cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1:
         cdef Agent* agent = &self.agents[id]
@@ -104,14 +87,3 @@ cdef class AgentStore:
         agent.corner += 1
         agent.beyond = max(agent.beyond - distance_between(agent.waypoint, following), 0.0)
         agent.waypoint = following
-
-
-cdef inline double share_before(
-    AgentStore store, Py_ssize_t id, Point move, Py_ssize_t other
-) noexcept:
-    """How much of a move an agent can make before it presses on another."""
-    cdef Point center = store.positions[id], touched = store.positions[other]
-    cdef Point offset = Point(touched.x - center.x, touched.y - center.y)
-    cdef double touch = store.radii[id] + store.radii[other], ahead = dot(move, offset)
-    cdef double depth = ahead * ahead - dot(move, move) * (dot(offset, offset) - touch * touch)
-    return max((ahead - sqrt(depth)) / dot(move, move), 0.0) if ahead > 0 and depth > 0 else 1

@@ -68,21 +68,27 @@ cdef class Updater:
     def update(self, double dt, int64_t steps):
         """Advance by `dt` seconds in `steps` equal steps. The caller holds the grid's lock."""
         cdef AgentStore store = self.store
+        memcpy(store.previous, store.unpushed, store.end * sizeof(Point))
+        try:
+            for _ in range(steps if store.end else 0):
+                self.step(dt / steps)
+                PyErr_CheckSignals()
+        finally:
+            memcpy(store.unpushed, store.positions, store.end * sizeof(Point))
+
+    cdef int step(self, double dt) except -1:
+        cdef AgentStore store = self.store
         cdef ProximityGrid proximity = self.proximity
         cdef list subgroups = self.planner.table.subgroups
-        memcpy(store.previous, store.positions, store.end * sizeof(Point))
-        dt /= steps
-        for _ in range(steps if store.end else 0):
-            self.planner.plan(dt)
-            proximity.sort_agents(store)
-            choose_headings(proximity, store, subgroups, self.pass_after, dt)
-            if self.planner.separation:
-                proximity.find_pairs()
-            react_to_neighbours(proximity, store, subgroups, self.pass_after < INFINITY, dt)
-            choose_velocities(proximity, dt)
-            self.separator.move_discs(proximity, store, dt)
-            self.write_back(dt)
-            PyErr_CheckSignals()
+        self.planner.plan(dt)
+        proximity.sort_agents(store)
+        choose_headings(proximity, store, subgroups, self.pass_after, dt)
+        if self.planner.separation:
+            proximity.find_pairs()
+        react_to_neighbours(proximity, store, subgroups, self.pass_after < INFINITY, dt)
+        choose_velocities(proximity, dt)
+        self.separator.move_discs(proximity, store, dt)
+        return self.write_back(dt)
 
     cdef int write_back(self, double dt) except -1:
         cdef AgentStore store = self.store

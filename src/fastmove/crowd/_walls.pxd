@@ -152,11 +152,16 @@ cdef inline bint is_clear(const Walls* walls, Point point, double radius) noexce
     )
 
 
+cdef inline int64_t piece_count(Point move, double radius) noexcept nogil:
+    """How many equal pieces of a move are each shorter than half a radius."""
+    return 1 + <int64_t>(2 * length_of(move.x, move.y) / radius)
+
+
 cdef inline void slide_disc(
     const Walls* walls, Point* point, Point move, double radius
 ) noexcept nogil:
     """Move a disc that overlaps no wall, half a radius at a time, sliding it along walls."""
-    cdef int64_t pieces = 1 + <int64_t>(2 * length_of(move.x, move.y) / radius)
+    cdef int64_t pieces = piece_count(move, radius)
     cdef Point trial, away = Point(0, 0)
     cdef double distance
     cdef int pushes

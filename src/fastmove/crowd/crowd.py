@@ -18,6 +18,7 @@ from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._groups import GroupTable
 from fastmove.crowd._nearest import find_nearest
 from fastmove.crowd._planner import Planner
+from fastmove.crowd._pushes import push_agents
 from fastmove.crowd._update import Updater
 from fastmove.crowd.orders import Ids, Orders
 from fastmove.paths._snapshots import MapSnapshot
@@ -27,6 +28,7 @@ Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLik
 
 MAX_CAPACITY = 2**22
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
+_POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent is put
 
 
 class Crowd(Restorable):
@@ -53,7 +55,7 @@ class Crowd(Restorable):
         {"_grid", "_capacity", "_separation"}
         | {"_agent_store", "_planner", "_orders", "_updater", "_arrays"}
     )
-    _MIGRATIONS = (migrations.crowd_from_1,)
+    _MIGRATIONS = (migrations.crowd_from_1, migrations.crowd_from_2)
 
     def __init__(
         self, grid: Grid, capacity: int, *, separation: bool = True, pass_after: float | None = 1.0
@@ -166,6 +168,8 @@ class Crowd(Restorable):
     def interpolated(self, alpha: float) -> FloatArray:
         """Blend the positions before and after the last update, for drawing.
 
+        A `push` counts as part of the update that follows it.
+
         Args:
             alpha: How far through the update, from 0 to 1.
 
@@ -213,7 +217,7 @@ class Crowd(Restorable):
                 f"a crowd of {len(self)} has no room for {len(points)} more: its capacity is "
                 f"{self._capacity}"
             )
-        new = {"positions": points, "previous": points, "radii": radii, "speeds": speeds}
+        new = {**dict.fromkeys(_POSITIONS, points), "radii": radii, "speeds": speeds}
         with self._caught_up():
             for name, value in (*new.items(), ("teams", teams), ("active", True)):
                 self._arrays[name][ids] = value
@@ -273,7 +277,8 @@ class Crowd(Restorable):
     def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
         """Move agents at once, sliding along walls, for knock-back or direct steering.
 
-        They keep their orders, and stop at held agents. One that is held, or in a wall, stays put.
+        They move one at a time, and keep their orders. Each stops at a held agent and, unless
+        `separation` is off, at one of another team. One that is held, or in a wall, stays put.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -288,7 +293,7 @@ class Crowd(Restorable):
         rows = self._rows("ids", ids)
         moves = _points_for("offsets", offsets, len(rows))
         with self._caught_up():
-            self._agent_store.slide(rows, moves)
+            push_agents(self._agent_store, rows, moves, self._separation)
 
     def teleport(self, ids: ArrayLike, positions: ArrayLike) -> None:
         """Put agents somewhere else. They keep their orders, and set out from there.
@@ -307,7 +312,8 @@ class Crowd(Restorable):
         rows = self._distinct_rows(ids)
         points = self._on_grid(_points_for("positions", positions, len(rows)))
         with self._caught_up():
-            self._arrays["positions"][rows] = self._arrays["previous"][rows] = points
+            for name in _POSITIONS:
+                self._arrays[name][rows] = points
             self._planner.table.restart_each(rows)
             self._planner.place(rows)
 

@@ -42,6 +42,14 @@ def crowd_from_1(crowd: Any, saved: State) -> None:
     )
 
 
+def crowd_from_2(crowd: Any, saved: State) -> None:
+    """Format 2 does not keep the positions before a push."""
+    if "agents" not in saved:
+        return
+    agents = saved["agents"]
+    saved["agents"] = agents | {"unpushed": agents["positions"]}
+
+
 def _key_of(field: State) -> bytes:
     return bytes(unpacked(field["goals"]).astype(np.float64).tobytes())
 
