@@ -123,11 +123,11 @@ def test_a_goal_that_steps_over_a_wall_is_reached_by_the_long_way(count, dt):
     assert crowd.positions[:count, 0].min() > 16
 
 
-def test_a_goal_on_a_wall_means_the_closest_open_cell():
+def test_a_goal_on_a_wall_means_the_closest_point_that_fits():
     crowd = sent(room(20, 9, (10, 0, 10, 9)), [(2, 4.5)], (12, 4.5))
     play(crowd, 3)
     assert crowd.arrived[0]
-    assert crowd.positions[0] == pytest.approx((9.4, 4.5), abs=0.21)
+    assert crowd.positions[0] == pytest.approx((9.6, 4.5), abs=0.01)
 
 
 def sealed_base():

@@ -127,6 +127,7 @@ def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
         lambda saved: {"subgroups": saved["subgroups"] * 2},
         lambda saved: {"subgroups": [saved["subgroups"][0] | {"goals": b""}]},
         lambda saved: {"subgroups": [saved["subgroups"][0] | {"size": (0, 1)}]},
+        lambda saved: {"subgroups": [saved["subgroups"][0] | {"radius": np.nan}]},
         lambda saved: {"unused": [0]},
         lambda saved: {"routes": saved["routes"][1:]},
         lambda saved: {"obstacles": b"abc"},

@@ -197,7 +197,9 @@ cdef bint stands_on_goal(
 ) noexcept:
     cdef const Agent* agent = &store.agents[id]
     cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
-    cdef Point goal = subgroup.goal if subgroup.group.goal_count == 1 else agent.target
+    cdef Point goal = agent.target
+    if subgroup.group.goal_count == 1:
+        goal = subgroup.end_closest_to(standing.center)
     return not agent.squad and agent.guide != CLOSE_ROUTE and (
         store.remaining[id] < 2 * touch + 2 * store.walls.short_side
         and squared_distance(goal, standing.center) < touch * touch
@@ -232,10 +234,10 @@ cdef bint joins_gathering(
         if agent.stalled_time > ABANDON_SLOT_AFTER and (agent.squad or neighbour.squad):
             forget_sight(agent)
             agent.squad = neighbour.squad = NO_SQUAD  # both just gather round the goal instead
-            neighbour.target = subgroup.goal
+            neighbour.target = subgroup.end_closest_to(disc.center)
         if agent.squad:
             return True
-        target = subgroup.goal if neighbour.squad else neighbour.target
+        target = subgroup.end_closest_to(disc.center) if neighbour.squad else neighbour.target
         if disc.priority > reach and not is_near_target(
             store, subgroup, disc.center, target, reach
         ):
@@ -315,7 +317,8 @@ cdef double squared_walk(AgentStore store, Subgroup subgroup, Point start, Point
     """The square of the walk to a slot: straight if it is in sight, and else by way of the goal."""
     if sees_slot(store, subgroup, start, slot):
         return squared_distance(start, slot)
-    cdef double way = distance_between(start, subgroup.goal) + distance_between(subgroup.goal, slot)
+    cdef Point goal = subgroup.end_closest_to(slot)
+    cdef double way = distance_between(start, goal) + distance_between(goal, slot)
     return way * way
 
 

@@ -7,6 +7,7 @@ from fastmove.crowd._field cimport Field
 from fastmove.crowd._map_tracker cimport MapTracker
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, CellVector, Size
+from fastmove.paths.routes._free_space cimport PointVector
 
 
 cdef class Group:
@@ -21,6 +22,7 @@ cdef class Subgroup:
     cdef readonly Group group
     cdef Size footprint
     cdef Py_ssize_t members
+    cdef public double radius  # the largest that has joined; the places are found for that
     cdef public Field field  # or None
     cdef public double idle  # seconds for which nobody has followed that
 
@@ -34,15 +36,19 @@ cdef class Subgroup:
     cdef int64_t version
     cdef AgentMap plain
     cdef AgentMap free       # less the obstacles
-    cdef CellVector seeds    # the open windows over the goals
-    cdef dict seed_goals     # the goal under each, by index; or None if there is one goal
-    cdef Point goal          # the first goal, moved off any wall
+    cdef CellVector seeds    # the open windows over the goals, with places for those on walls
+    cdef dict seed_goals     # the goal or place under each, by index; or None if there is one
+    cdef PointVector places  # of the last goal that is on a wall or off the map, if any
+    cdef Py_ssize_t end_count  # of goals and places
+    cdef Point goal          # the first of those
     cdef Cell window         # the seed closest to that, or else its own window
     cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal
     cdef bint encloses_all   # whether that list goes as far as can be reached
 
     cdef int refresh(self, MapTracker tracker) except -1
-    cdef int add_seeds(self, AgentStore store, Point goal) except -1
+    cdef int add_goal(self, AgentStore store, Point goal) except -1
+    cdef int add_end(self, AgentStore store, Point end, Cell low, Cell high) except -1
+    cdef Point end_closest_to(self, Point point) noexcept
     cdef bint find_goal(self, AgentStore store, Cell window, Point* goal) except -1
     cdef int measure_gathering(self, AgentStore store, Field scratch) except -1
     cdef double distance_enclosing(self, double cells) noexcept

@@ -16,6 +16,7 @@ class Group:
 class Subgroup:
     field: Field | None
     idle: float
+    radius: float
     @property
     def group(self) -> Group: ...
     @property

@@ -2,6 +2,8 @@
 
 Agents with the same goals are a *group*, and those of them with the same footprint a *subgroup*.
 A goal that moves makes a new group, which takes over the field of the old one.
+
+A subgroup's ways lead to *ends*: each goal on the floor, and the places of any other goal.
 """
 
 cimport cython
@@ -13,7 +15,7 @@ from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
 from fastmove.crowd._field cimport FloodSource
-from fastmove.crowd._places cimport nearest_open_point
+from fastmove.crowd._places cimport closest_places, inside_cell, is_on_floor
 from fastmove.crowd._walls cimport (
     cell_under, footprint_of, squared_distance, window_at, window_center
 )
@@ -41,6 +43,7 @@ cdef class Subgroup:
 
     def __dealloc__(self):
         free_items(self.seeds.items)
+        free_items(self.places.items)
         free_items(self.enclosed.items)
 
     @property
@@ -53,34 +56,62 @@ cdef class Subgroup:
         cdef double least = INFINITY, gap
         cdef Cell seed
         self.plain, self.free = tracker.maps_for(self.footprint)
-        self.seeds.count = self.enclosed.count = self.encloses_all = 0
+        self.seeds.count = self.places.count = self.end_count = 0
+        self.enclosed.count = self.encloses_all = 0
         self.seed_goals = {} if self.group.goal_count > 1 else None
-        self.goal = nearest_open_point(&store.walls, self.group.goals[0])
+        self.goal = inside_cell(&store.walls, self.group.goals[0])
+        self.add_goal(store, self.group.goals[0])
+        if self.places.count:
+            self.goal = self.places.items[0]
         self.window = window_at(&store.walls, self.footprint, self.goal)
-        self.add_seeds(store, self.goal)
         for seed in self.seeds.items[:self.seeds.count]:
             gap = squared_distance(self.goal, window_center(&store.walls, self.footprint, seed))
             if gap < least:
                 self.window, least = seed, gap
         for number in range(1, self.group.goal_count):
-            self.add_seeds(store, nearest_open_point(&store.walls, self.group.goals[number]))
+            self.add_goal(store, self.group.goals[number])
         self.version = tracker.version
         return 0
 
-    cdef int add_seeds(self, AgentStore store, Point goal) except -1:
-        cdef Cell cell = cell_under(&store.walls, goal)
+    cdef int add_goal(self, AgentStore store, Point goal) except -1:
+        cdef Cell low, high
+        cdef Point end
+        if is_on_floor(&store.walls, goal):
+            end = inside_cell(&store.walls, goal)
+            high = cell_under(&store.walls, end)
+            low = Cell(high.x - self.footprint.width + 1, high.y - self.footprint.height + 1)
+            return self.add_end(store, end, low, high)
+        closest_places(&store.walls, self.plain, goal, self.radius, NULL, &self.places)
+        if self.places.count > 1 and self.seed_goals is None:
+            self.seed_goals = {}
+        for end in self.places.items[:self.places.count]:
+            low = window_at(&store.walls, self.footprint, end)
+            self.add_end(store, end, low, low)
+        return 0
+
+    cdef int add_end(self, AgentStore store, Point end, Cell low, Cell high) except -1:
+        """Make seeds of the open windows from `low` to `high`."""
         cdef int32_t x, y
-        for y in range(max(0, cell.y - self.footprint.height + 1), cell.y + 1):
-            for x in range(max(0, cell.x - self.footprint.width + 1), cell.x + 1):
+        self.end_count += 1
+        for y in range(max(0, low.y), high.y + 1):
+            for x in range(max(0, low.x), high.x + 1):
                 if not is_open(&self.plain.bit_grid.planes, Cell(x, y)):
                     continue
                 if self.seed_goals is not None:
                     index = index_of(store.nav_map.size, Cell(x, y))
                     if index in self.seed_goals:
                         continue
-                    self.seed_goals[index] = goal.x, goal.y
+                    self.seed_goals[index] = end.x, end.y
                 append_cell(&self.seeds, Cell(x, y))
         return 0
+
+    cdef Point end_closest_to(self, Point point) noexcept:
+        """For a group with one goal."""
+        cdef Point closest = self.goal, place
+        for place in self.places.items[:self.places.count]:
+            if squared_distance(point, place) < squared_distance(point, closest):
+                closest = place
+        return closest
 
     cdef bint find_goal(self, AgentStore store, Cell window, Point* goal) except -1:
         """Give the goal under a window. False if it has none, as when the goal has moved."""
@@ -99,8 +130,8 @@ cdef class Subgroup:
     cdef int measure_gathering(self, AgentStore store, Field scratch) except -1:
         """Find the path distances from the goals that enclose the group's area and overflow."""
         cdef Point inverse_size = store.walls.inverse_size
-        # All may have come to one of several goals, while the area is counted round each.
-        cdef double area = self.group.area * self.group.goal_count
+        # All may have come to one of several ends, while the area is counted round each.
+        cdef double area = self.group.area * self.end_count
         cdef double cells = area * inverse_size.x * inverse_size.y
         cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
         cdef IntVector* enclosed = &self.enclosed
@@ -209,6 +240,10 @@ cdef class GroupTable:
         if agent.subgroup != NO_SUBGROUP:
             old = self.subgroups[agent.subgroup]
         new.members += 1
+        if store.radii[id] > new.radius:  # its places may move
+            new.radius, new.version = store.radii[id], 0
+            if new.field is not None and squared_distance(new.field.goal, new.group.goals[0]) == 0:
+                new.field.outdate()
         self.leave(id)
         if agent.order:
             forget_sight(agent)

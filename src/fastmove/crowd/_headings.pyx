@@ -164,18 +164,21 @@ cdef inline int walk(
         agent.target = leg.end
     remaining = head_for(intent, disc.center, leg.end, store.speeds[id], dt) + leg.beyond
     if agent.guide == CLOSE_ROUTE:
-        if remaining <= disc.radius:
+        if has_walked_up(intent, disc, remaining):
             agent.halted, agent.anchor = True, disc.center
     elif not agent.squad:
-        store.arrived[id] = leg.is_last and remaining <= disc.radius
+        store.arrived[id] = leg.is_last and (
+            has_walked_up(intent, disc, remaining) if subgroup.places.count
+            else remaining <= disc.radius
+        )
     elif agent.sees_target:
         # If neighbours keep it from the exact spot, it is enough that its disc covers the slot.
         is_blocked = is_slower(intent.velocity, STOPPED_SPEED * intent.speed)
         store.arrived[id] = remaining < (1 if is_blocked else AT_SLOT) * disc.radius
-    elif leg.is_last:  # all slots are in sight of the goal, unless one has since been held
+    elif leg.is_last:
         agent.sees_target = agent.goes_straight = True
         agent.sight_timer = SIGHT_SECONDS
-        if not is_open(&subgroup.free.bit_grid.planes, window_of(store, subgroup, agent.slot)):
+        if not can_take_slot(store, subgroup, leg.end, agent.slot):
             agent.squad = agent.sees_target = agent.goes_straight = 0
     intent.is_jammed = agent.stalled_time > JAMMED_SECONDS
     if intent.is_jammed and not intent.squeezes and (<int64_t>agent.stalled_time + id) % 3 == 0:
@@ -186,6 +189,23 @@ cdef inline int walk(
         intent.heading, intent.speed, disc.priority = Point(0, 0), 0, STANDING
         agent.stalled_time = 0
     return 0
+
+
+cdef inline bint has_walked_up(const Intent* intent, const Disc* disc, double gap) noexcept:
+    """Whether an agent is at a place, or covers it and is hindered from going on."""
+    return gap <= disc.radius and (
+        gap < AT_SLOT * disc.radius
+        or dot(intent.velocity, intent.heading) <= SLOW * intent.speed
+    )
+
+
+cdef bint can_take_slot(AgentStore store, Subgroup subgroup, Point end, Point slot) noexcept:
+    """Slots are in sight of the goal, but may since be held, or lie round another of its places."""
+    cdef Cell window = window_of(store, subgroup, slot)
+    return is_open(&subgroup.free.bit_grid.planes, window) and (
+        subgroup.places.count == 0
+        or sees(&subgroup.plain.bit_grid.planes, window_of(store, subgroup, end), window)
+    )
 
 
 cdef inline bint choose_leg(
@@ -226,10 +246,11 @@ cdef void look_for_target(
     if agent.squad:
         agent.sees_target = agent.goes_straight = (
             is_uniform or store.remaining[intent.id] <= (
-                distance_between(agent.slot, end) + STRAIGHT_CELLS * store.walls.short_side
+                distance_between(agent.slot, subgroup.end_closest_to(agent.slot))
+                + STRAIGHT_CELLS * store.walls.short_side
             )
         ) and sees_slot(store, subgroup, disc.center, agent.slot)
-    elif is_uniform and subgroup.group.goal_count == 1 and subgroup.seeds.count and (
+    elif is_uniform and subgroup.seed_goals is None and subgroup.seeds.count and (
         agent.guide != FIELD or is_free_to_go_straight(store, subgroup, intent)
     ):
         if not is_open(&subgroup.plain.bit_grid.planes, window_of(store, subgroup, end)):

@@ -1,29 +1,127 @@
-"""Where agents can stand: a goal once it is moved off any wall, and the slots round it."""
+"""Where agents can stand: the places that stand in for a goal, and the slots round it.
 
-from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._walls cimport cell_under, clamp_to_window, footprint_of, is_clear, window_at
-from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Size
-from fastmove.paths.map._moves cimport CLEAR
+A *place* is a position closest to a goal at which the square round a disc fits, as for
+`Grid.find_route(nearest=True)`. Several may tie, as they do on both sides of a wall's middle.
+"""
+
+from libc.stdint cimport INT64_MAX
+
+from fastmove._base.vector cimport free_items
+from fastmove.crowd._sight cimport find_window
+from fastmove.crowd._walls cimport (
+    ROUNDING, cell_under, clamp_to_window, footprint_of, in_windows, is_clear, window_at
+)
+from fastmove.paths.map._bitgrid cimport is_open
+from fastmove.paths.map._cells cimport CellVector, Size, append_cell, cells_of, same_cell
+from fastmove.paths.map._moves cimport CLEAR, NEVER
 from fastmove.paths.map._nearest cimport move_to_open
+from fastmove.paths.map._regions cimport MARKED_REGIONS, NO_REGION
 from fastmove.paths.map._sight cimport sees
+from fastmove.paths.routes._closest cimport closest_positions
+from fastmove.paths.routes._free_space cimport FreeSpace, new_axis, to_position, to_world
+from fastmove.paths.search._searcher cimport ANY_PATH, Options, Searcher
 
 import numpy as np
 
 cdef double CELL_INSET = 1e-6  # of a cell: keeps a point off the edge shared with a wall
 
 
-cdef Point nearest_open_point(const Walls* walls, Point point) except *:
-    """A point on a wall or off the map moves into the closest open cell."""
-    cdef Cell cell = cell_under(walls, point)
-    move_to_open(walls.planes, &cell)
-    return clamp_to_window(walls, Size(1, 1), cell, point, CELL_INSET * walls.short_side)
+cdef bint is_on_floor(const Walls* walls, Point point) noexcept:
+    """Whether a point is neither on a wall nor off the map."""
+    cdef Point cells = in_windows(walls, Size(1, 1), point)
+    return (
+        0 <= cells.x <= walls.planes.size.width and 0 <= cells.y <= walls.planes.size.height
+        and is_open(walls.planes, cell_under(walls, point))
+    )
 
 
-def place_of_goal(AgentStore store not None, goal):
-    """`nearest_open_point`, from and to an (x, y) pair."""
-    cdef Point place = nearest_open_point(&store.walls, Point(goal[0], goal[1]))
-    return place.x, place.y
+cdef Point inside_cell(const Walls* walls, Point point) noexcept:
+    cdef double inset = CELL_INSET * walls.short_side
+    return clamp_to_window(walls, Size(1, 1), cell_under(walls, point), point, inset)
+
+
+cdef int closest_places(
+    const Walls* walls, AgentMap agent_map, Point goal, double radius, const Cell* start,
+    PointVector* places,
+) except -1:
+    """Fill `places`, from those that the window `start` can reach; or from all, if it is NULL."""
+    cdef FreeSpace space = FreeSpace(
+        &agent_map.bit_grid.planes,
+        new_axis(walls.origin.x, walls.cell_size.x, ROUNDING, 2 * radius),
+        new_axis(walls.origin.y, walls.cell_size.y, ROUNDING, 2 * radius),
+    )
+    cdef int region = NO_REGION
+    cdef Py_ssize_t number
+    if start != NULL:
+        agent_map.regions.refresh(space.planes)
+        agent_map.regions.mark(Cells(start, 1), False)
+        region = MARKED_REGIONS
+    closest_positions(&space, to_position(&space, goal), agent_map.regions, region, places)
+    for number in range(places.count):
+        places.items[number] = to_world(&space, places.items[number])
+    return 0
+
+
+cdef int search_windows(
+    AgentStore store, AgentMap agent_map, Cell start, Cells goals, Answer* answer
+) except -1:
+    """To the nearest of some windows or, failing that, to the closest window to one."""
+    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX, ANY_PATH)
+    cdef Size footprint = agent_map.footprint
+    # Landmarks that were measured with no diagonal steps would overestimate.
+    cdef Searcher searcher = store.nav_map.searcher(
+        agent_map, None if store.walls.planes.rule == NEVER else store.nav_map.landmark_table()
+    )
+    searcher.shift_costs(Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2))
+    return searcher.solve(start, goals, &options, answer)
+
+
+cdef Point search_places(
+    AgentStore store, AgentMap agent_map, Cell start, const PointVector* places, Answer* answer
+) except *:
+    """Search for the nearest of one or more places, and give it; the first, if none is in reach."""
+    cdef CellVector windows = CellVector(NULL, 0, 0)
+    cdef Py_ssize_t number
+    cdef Point place
+    try:
+        for place in places.items[:places.count]:
+            append_cell(&windows, window_at(&store.walls, agent_map.footprint, place))
+        search_windows(store, agent_map, start, cells_of(&windows), answer)
+        for number in range(windows.count):
+            if answer.corners.count and same_cell(
+                windows.items[number], answer.corners.items[answer.corners.count - 1]
+            ):
+                return places.items[number]
+        return places.items[0]
+    finally:
+        free_items(windows.items)
+
+
+def places_of_goal(AgentStore store not None, goal, double radius, start=None):
+    """The goal itself if it is on the floor, and else its places, as one or more (x, y) pairs.
+
+    Given the (x, y) of a `start`, it keeps only the one that is nearest to that by path.
+    """
+    cdef Point point = Point(goal[0], goal[1])
+    cdef Size footprint = footprint_of(&store.walls, radius)
+    cdef AgentMap fits = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+    cdef PointVector places = PointVector(NULL, 0, 0)
+    cdef Answer answer
+    cdef Cell window
+    try:
+        if not is_on_floor(&store.walls, point):
+            closest_places(&store.walls, fits, point, radius, NULL, &places)
+        if places.count == 0:
+            point = inside_cell(&store.walls, point)
+        elif start is not None and places.count > 1 and find_window(
+            &store.walls, &fits.bit_grid.planes, footprint, Point(start[0], start[1]), &window
+        ):
+            point = search_places(store, fits, window, &places, &answer)
+        else:
+            return [(point.x, point.y) for point in places.items[:places.count]]
+        return [(point.x, point.y)]
+    finally:
+        free_items(places.items)
 
 
 def usable_slots(

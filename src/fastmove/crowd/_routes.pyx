@@ -1,21 +1,20 @@
 """One agent's way to its goal, as the corners of a search; and which ways an edit touches."""
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
-from libc.stdint cimport INT64_MAX
 
 from fastmove._base._points cimport Point
+from fastmove._base.vector cimport free_items
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, QUEUE_ROUTE, REPLAN, ROUTE, Agent, corner_count, corners_of, is_walking
 )
+from fastmove.crowd._places cimport closest_places, search_places, search_windows
 from fastmove.crowd._sight cimport find_window
-from fastmove.crowd._walls cimport (
-    Walls, clamp_to_window, dot, squared_distance, window_at, window_center
-)
+from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
-from fastmove.paths.map._moves cimport NEVER
 from fastmove.paths.map._sight cimport sees
-from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Options, Searcher
+from fastmove.paths.routes._free_space cimport PointVector
+from fastmove.paths.search._searcher cimport Answer
 from fastmove.paths.search._state cimport FOUND, UNREACHABLE
 
 
@@ -32,7 +31,8 @@ cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) exce
     """Give an agent a route, round held agents if there is one. Returns the work done."""
     cdef Agent* agent = &store.agents[id]
     cdef Answer answer
-    cdef Point old_end = agent.waypoint
+    cdef Point old_end = agent.waypoint, place
+    cdef const Point* end = NULL
     cdef int64_t work = search(store, subgroup, subgroup.free, id, &answer)
     cdef int guide = ROUTE
     cdef bint is_beside = False
@@ -43,9 +43,11 @@ cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) exce
             guide = QUEUE_ROUTE
     if not is_beside and (answer.outcome != FOUND or subgroup.seeds.count == 0):
         guide = CLOSE_ROUTE
+        if subgroup.group.goal_count == 1 and end_closest(store, subgroup, id, &answer, &place):
+            end = &place
     if corner_count(store, id):
         old_end = corners_of(store, id)[corner_count(store, id) - 1]
-    store_corners(store, subgroup, id, answer.corners, guide, is_beside)
+    store_corners(store, subgroup, id, answer.corners, end, is_beside)
     agent.halted &= guide == CLOSE_ROUTE and (corner_count(store, id) == 0 or squared_distance(
         old_end, corners_of(store, id)[corner_count(store, id) - 1]
     ) == 0)
@@ -57,7 +59,6 @@ cdef int64_t search(
     AgentStore store, Subgroup subgroup, AgentMap agent_map, Py_ssize_t id, Answer* answer
 ) except -1:
     """To a goal or, failing that, to the closest window to one."""
-    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX, ANY_PATH)
     cdef Cells goals = cells_of(&subgroup.seeds) if subgroup.seeds.count else Cells(
         &subgroup.window, 1
     )
@@ -70,17 +71,39 @@ cdef int64_t search(
     ):
         answer.outcome, answer.corners = UNREACHABLE, Cells(NULL, 0)
         return SEARCH_WORK
-    # Landmarks that were measured with no diagonal steps would overestimate.
-    cdef Searcher searcher = store.nav_map.searcher(
-        agent_map, None if store.walls.planes.rule == NEVER else store.nav_map.landmark_table()
-    )
-    searcher.shift_costs(Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2))
-    searcher.solve(start, goals, &options, answer)
+    search_windows(store, agent_map, start, goals, answer)
     for number in range(1, answer.corners.count):
         steps += steps_between(answer.corners.items[number - 1], answer.corners.items[number])
     return SEARCH_WORK + goals.count + steps * (
         UNIFORM_STEP_WORK if store.nav_map.costs.array is None else WEIGHTED_STEP_WORK
     )
+
+
+cdef bint end_closest(
+    AgentStore store, Subgroup subgroup, Py_ssize_t id, Answer* answer, Point* end
+) except -1:
+    """Have a failed search end at the agent's closest place to the goal. False if it has none.
+
+    The search ended at the closest window, which takes no account of where in a cell the goal is.
+    """
+    cdef PointVector places = PointVector(NULL, 0, 0)
+    if answer.corners.count == 0:
+        return False
+    cdef Cell start = answer.corners.items[0], last = answer.corners.items[answer.corners.count - 1]
+    try:
+        closest_places(
+            &store.walls, subgroup.plain, subgroup.group.goals[0], store.radii[id], &start, &places
+        )
+        if places.count == 0:
+            return False
+        end[0] = places.items[0]
+        if places.count > 1 or steps_between(
+            last, window_at(&store.walls, subgroup.footprint, end[0])
+        ):
+            end[0] = search_places(store, subgroup.plain, start, &places, answer)
+        return True
+    finally:
+        free_items(places.items)
 
 
 cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
@@ -95,9 +118,13 @@ cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
 
 
 cdef int store_corners(
-    AgentStore store, Subgroup subgroup, Py_ssize_t id, Cells corners, int guide, bint is_beside
+    AgentStore store, Subgroup subgroup, Py_ssize_t id, Cells corners, const Point* end,
+    bint is_beside,
 ) except -1:
-    """Make the windows' centres its route, less the first if the agent is in that window."""
+    """Make the windows' centres its route, less the first if the agent is in that window.
+
+    Unless `end` is NULL, it replaces the last of them.
+    """
     cdef const Walls* walls = &store.walls
     cdef Py_ssize_t number, count = corners.count
     cdef Cell own = window_at(walls, subgroup.footprint, store.positions[id])
@@ -110,10 +137,8 @@ cdef int store_corners(
             points[number] = window_center(walls, subgroup.footprint, corners.items[number])
         if is_beside:
             points[count] = window_center(walls, subgroup.footprint, subgroup.window)
-        elif guide == CLOSE_ROUTE and count and subgroup.group.goal_count == 1:
-            points[count - 1] = clamp_to_window(
-                walls, subgroup.footprint, corners.items[count - 1], subgroup.goal, store.radii[id]
-            )
+        elif end != NULL and count:
+            points[count - 1] = end[0]
         return store.set_route(id, points + skips, count + is_beside - skips)
     finally:
         PyMem_RawFree(points)

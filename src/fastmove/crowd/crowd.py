@@ -332,7 +332,8 @@ class Crowd(Restorable):
 
         Args:
             ids: One id, several, or a boolean for each row.
-            goal: The (x, y) point. One on a wall or off the map moves to the closest open cell.
+            goal: The (x, y) point. For one on a wall or off the map, each agent goes to the closest
+                point to it that it can reach.
             layout: "line", "column", "box", "wedge", "ring", or an (x, y) offset from the goal for
                 each agent. Blocked slots move to free points nearby, and agents may swap slots.
             spacing: The distance between a named layout's slots: at least the largest diameter,

@@ -43,11 +43,19 @@ def crowd_from_1(crowd: Any, saved: State) -> None:
 
 
 def crowd_from_2(crowd: Any, saved: State) -> None:
-    """Format 2 does not keep the positions before a push."""
+    """Format 2 keeps neither the positions before a push nor the radius of a subgroup."""
     if "agents" not in saved:
         return
     agents = saved["agents"]
+    radii, numbers = unpacked(agents["radii"]), unpacked(agents["subgroup"])
+    largest: dict[int, float] = {}
+    for number, radius in zip(numbers.tolist(), radii.tolist(), strict=True):
+        largest[number] = max(largest.get(number, 0.0), radius)
     saved["agents"] = agents | {"unpushed": agents["positions"]}
+    saved["subgroups"] = [
+        each and each | {"radius": largest.get(number, 0.0)}
+        for number, each in enumerate(saved["subgroups"])
+    ]
 
 
 def _key_of(field: State) -> bytes:

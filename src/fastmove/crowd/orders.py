@@ -12,7 +12,7 @@ from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.crowd import layouts, slots
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._groups import GroupTable
-from fastmove.crowd._places import place_of_goal, usable_slots
+from fastmove.crowd._places import places_of_goal, usable_slots
 
 Ids: TypeAlias = NDArray[np.int64]
 
@@ -43,7 +43,7 @@ class Orders:
 
     def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
-        center = place_of_goal(self._store, goal)
+        center = self._center_for(ids, goal)
         faces_goal = isinstance(layout, str) and facing is None
         if isinstance(layout, str):
             if spacing is None:
@@ -78,15 +78,26 @@ class Orders:
         members = np.flatnonzero(arrays["squad"])
         for squad in np.unique(arrays["squad"][members]):
             ids = members[arrays["squad"][members] == squad]
-            center = place_of_goal(
-                self._store, tuple(self._goals_of(arrays["subgroup"][ids[0]])[0])
-            )
-            points = arrays["slot"][ids]
-            if not usable_slots(self._store, center, points, arrays["radii"][ids].max()).all():
-                arrays["slot"][ids], placed = self._fit(ids, center, points)
+            goal = tuple(self._goals_of(arrays["subgroup"][ids[0]])[0])
+            points, radius = arrays["slot"][ids], arrays["radii"][ids].max()
+            if not any(
+                usable_slots(self._store, center, points, radius).all()
+                for center in places_of_goal(self._store, goal, radius)
+            ):
+                arrays["slot"][ids], placed = self._fit(ids, self._center_for(ids, goal), points)
                 arrays["squad"][ids[~placed]] = NO_SQUAD
                 for name in "sees_target", "goes_straight", "sight_timer", "stalled_time":
                     arrays[name][ids] = 0
+
+    def _center_for(self, ids: Ids, goal: Point) -> Point:
+        """Where a layout stands. Among equal places, the squad's middle member chooses."""
+        positions, radius = self._arrays["positions"][ids], self._arrays["radii"][ids].max()
+        places = places_of_goal(self._store, goal, radius)
+        if len(places) > 1:
+            x, y = (positions - np.median(positions, axis=0)).T
+            middle = tuple(positions[np.argmin(x * x + y * y)])
+            places = places_of_goal(self._store, goal, radius, middle)
+        return places[0]
 
     def _fit(self, ids: Ids, center: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)

@@ -121,7 +121,7 @@ def _load_subgroups(planner: Planner, saved: state.State, for_snapshot: bool) ->
     for subgroup, each in zip(table.subgroups, saved["subgroups"], strict=True):
         if subgroup is None:
             continue
-        subgroup.idle = each["idle"]
+        subgroup.idle, subgroup.radius = each["idle"], each["radius"]
         if (field := each["field"]) is not None:
             kept = unchanged.get(id(field["places"]))
             subgroup.field = kept or Field(nav_map.width, nav_map.height)
@@ -150,6 +150,7 @@ def _check_references(planner: Planner, saved: state.State) -> None:
             "a group has no goal or no size",
         )
         _require((abs(goals) <= MAX_COORDINATE).all(), "a goal is out of range")
+        _require(0 <= each["radius"] <= _FARTHEST, "a group's radius is out of range")
     _require(
         len(routes) == end and all(type(route) is bytes for route in routes), "a route is missing"
     )
@@ -187,6 +188,7 @@ def _save_subgroup(subgroup: Subgroup, for_snapshot: bool) -> state.State:
     return {
         "goals": subgroup.group.key,
         "size": subgroup.size,
+        "radius": subgroup.radius,
         "idle": subgroup.idle,
         "field": None if field is None else field.saved(for_snapshot),
     }
