@@ -23,6 +23,7 @@ cdef class Planner:
     cdef int64_t flood_budget
 
     cdef bint has_goal_opened(self, Subgroup subgroup) noexcept
+    cdef int recheck_arrivals(self) except -1
     cdef int plan(self, double dt) except -1
     cdef int note_changes(self, object changed) except -1
     cdef int count_agents(self) except -1

@@ -15,10 +15,10 @@ from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, 
 from fastmove.crowd._exits cimport check_walls
 from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, FloodSource, entry_at, settled_in
 from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
-from fastmove.crowd._sight cimport find_window
-from fastmove.crowd._walls cimport cell_under, squared_distance
-from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of
+from fastmove.crowd._sight cimport find_window, is_in_sight
+from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
+from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of, steps_between
 
 cdef double REROUTE_SECONDS = 1     # between floods that take in the latest crowding, at least
 cdef double CELLS_PER_SECOND = 5e4  # the limit on such flooding,
@@ -34,6 +34,7 @@ cdef enum:
     BUDGET_PER_AGENT = 2
     AWAITED_STEPS = 2
     SPARE_RINGS = 4  # flooded beyond an agent, since it may be pushed back
+    SIGHT_COST = 16  # cells of the map to label, for each cell of a line that may be tried first
 
 cdef enum:  # what came of flooding towards an agent
     REACHED, WAITS, OUT_OF_REACH
@@ -63,7 +64,30 @@ cdef class Planner:
             if self.store.active[id]:
                 check_walls(self.tracker, self.old_floors, id, False)
         self.note_changes(self.tracker.take_edits(len(self.old_floors) > 0))
+        self.recheck_arrivals()
         return True
+
+    cdef int recheck_arrivals(self) except -1:
+        """An agent that has been built over, or cut off from its goal, has no longer arrived."""
+        cdef AgentStore store = self.store
+        cdef Subgroup subgroup
+        cdef Py_ssize_t id
+        cdef Size size = store.nav_map.size
+        cdef int64_t sight_budget = size.width * size.height // SIGHT_COST
+        for id in range(store.end):
+            if not store.arrived[id] or store.agents[id].subgroup == NO_SUBGROUP:
+                continue
+            if store.agents[id].in_wall:  # its way out may lead to either side
+                self.table.restart(id)
+                continue
+            subgroup = <Subgroup>self.table.subgroups[store.agents[id].subgroup]
+            if subgroup.version != self.tracker.version:
+                subgroup.refresh(self.tracker)
+            if not has_way(store, subgroup, id, &sight_budget):
+                self.table.restart(id)
+                store.agents[id].request = REPLAN
+                store.stuck[id], store.remaining[id] = True, INFINITY
+        return 0
 
     cdef bint has_goal_opened(self, Subgroup subgroup) noexcept:
         """Whether a wall has gone from a goal, so that those who stand beside it can go on."""
@@ -246,6 +270,29 @@ cdef class Planner:
                 return WAITS
             self.flood_budget -= field.settle_ring(&source)
         return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
+
+
+cdef bint has_way(
+    AgentStore store, Subgroup subgroup, Py_ssize_t id, int64_t* sight_budget
+) except -1:
+    """A clear line to the goal spares labelling the map. The budget for those is in cells."""
+    cdef const BitPlanes* planes = &subgroup.plain.bit_grid.planes
+    cdef Size footprint = subgroup.footprint
+    cdef Cell window, seed
+    if subgroup.seeds.count == 0 or not find_window(
+        &store.walls, planes, footprint, store.positions[id], &window
+    ):
+        return False
+    if not subgroup.plain.regions.fresh:
+        seed = subgroup.seeds.items[0]
+        sight_budget[0] -= steps_between(window, seed)
+        if sight_budget[0] > 0 and is_in_sight(
+            &store.walls, planes, footprint, window_center(&store.walls, footprint, window),
+            window_center(&store.walls, footprint, seed), 0,
+        ):
+            return True
+        subgroup.plain.regions.refresh(planes)
+    return subgroup.plain.regions.joins(window, cells_of(&subgroup.seeds))
 
 
 cdef FloodSource source_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:

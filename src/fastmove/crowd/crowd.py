@@ -145,7 +145,7 @@ class Crowd(Restorable):
         """Which agents have reached their goal or slot, as a read-only view.
 
         An agent also arrives by joining the group that stands round its goal. One that is pushed
-        far away sets out again.
+        far away, built over or cut off from its goal sets out again.
         """
         return read_only(self._arrays["arrived"])
 
