@@ -42,3 +42,8 @@ def world_from_1(world: Any, saved: State) -> None:
     if "attributes" in saved:  # the second, which also held the attributes of the grids
         for updater, grid in zip(world._registry.grid_updaters, saved.pop("grids"), strict=False):
             vars(updater.grid).update(grid["added"])
+
+
+def world_from_2(world: Any, saved: State) -> None:
+    if "bodies" in saved:
+        saved["claims"] = []

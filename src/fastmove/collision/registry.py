@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 from fastmove._base.types import Cell, Rect
 from fastmove._base.undo import Changes, Mark, UndoLog
+from fastmove.collision.claims import BodyName, Claim
 from fastmove.collision.motion._body_table import BodyTable
 from fastmove.collision.motion._snapshots import BodySnapshot
 from fastmove.collision.scene._collector import Collector
@@ -13,7 +14,7 @@ from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world_grid import GridUpdater
 
-Captured: TypeAlias = tuple[Mark, BodySnapshot, dict[int, Any], list[Any]]
+Captured: TypeAlias = tuple[Mark, BodySnapshot, dict[int, Any], list[Any], dict[BodyName, Claim]]
 
 
 class Registry:
@@ -28,6 +29,7 @@ class Registry:
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
         self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
         self.grid_updaters: list[GridUpdater] = []
+        self.claims: dict[BodyName, Claim] = {}  # of the walkers that have a solid body near
         self.next_serial = len(layers)  # never reused, so an old handle never finds a new object
         for layer in layers:
             layer._listeners.add(self)
@@ -54,14 +56,15 @@ class Registry:
     def capture(self) -> Captured:
         """All but the layers. `next_serial` stays out, since a serial is never reused."""
         grids = [updater.capture() for updater in self.grid_updaters]
-        return self.undo.mark(), BodySnapshot(self.bodies), self.batches.copy(), grids
+        batches, claims = self.batches.copy(), self.claims.copy()
+        return self.undo.mark(), BodySnapshot(self.bodies), batches, grids, claims
 
     def restore(self, captured: Captured) -> None:
         """The layers must have been restored."""
-        mark, bodies, batches, grids = captured
+        mark, bodies, batches, grids, claims = captured
         self.undo.rewind(mark, self._put_colliders_back)
         bodies.restore()
-        self.batches = batches.copy()
+        self.batches, self.claims = batches.copy(), claims.copy()
         for updater, grid in zip_longest(self.grid_updaters, grids):
             updater.restore(grid)
 

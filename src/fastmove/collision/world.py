@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fastmove._base import checks, state
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Point, PointLike, Rect, RectLike
-from fastmove.collision import migrations, saving, world_grid
+from fastmove.collision import claims, migrations, saving, world_grid
 from fastmove.collision._body import Body, checked_size, describe, handle, name_of
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
 from fastmove.collision.colliders import COLLIDER_CLASSES, Platform, Static
@@ -46,7 +46,7 @@ class World(Restorable):
 
     __module__ = "fastmove"
     _OWN = frozenset({"_registry"})
-    _MIGRATIONS = (migrations.world_from_1,)
+    _MIGRATIONS = (migrations.world_from_1, migrations.world_from_2)
 
     def __init__(
         self,
@@ -491,6 +491,7 @@ class World(Restorable):
                 ],
                 "batch_classes": {serial: type(each) for serial, each in batches.items()},
                 "grids": [(each.mask, each.saved_grid()) for each in registry.grid_updaters],
+                "claims": claims.save_claims(registry.claims),
                 "greatest_lift": table.greatest_lift,
                 "next_serial": registry.next_serial,
             }
@@ -514,6 +515,7 @@ class World(Restorable):
             self._attach_grid(mask, grid)
             if fields.get("outdated_grids"):  # set by a migration
                 registry.grid_updaters[-1].update_all()
+        registry.claims = claims.load_claims(fields["claims"])
         lift = checks.integer("the saved lift", fields["greatest_lift"], 0, 2**50)
         registry.bodies.greatest_lift = lift
         registry.next_serial = fields["next_serial"]

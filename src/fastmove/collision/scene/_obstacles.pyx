@@ -8,8 +8,9 @@ from fastmove.collision.scene._fixed_point cimport Box, to_fixed, to_units
 
 
 def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
-    """The (left, top, right, bottom) of each active solid body that overlaps `bounds`, sorted.
+    """The (left, top, right, bottom) of each active solid body that overlaps `bounds`.
 
+    They are keyed by serial number and row, in no set order.
     `mask` is the moving body's. `layer` is its layer if it is solid itself, and otherwise None.
     """
     left, top, right, bottom = bounds
@@ -18,9 +19,9 @@ def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
     cdef uint32_t own_layer = layer or 0
     cdef const BodyEntry* entry
     cdef int64_t number
-    cdef list edges = []
+    cdef list edges = [], names = []
     collector.scene.solid_bodies.collect(&region, &collector.entries)
-    # Only floats are made in this loop: a tuple could start a collection, whose finalizers may
+    # Only numbers are made in this loop: a tuple could start a collection, whose finalizers may
     # edit the scene.
     for number in collector.entries.items[:collector.entries.count]:
         entry = &collector.scene.solid_bodies.entries[number]
@@ -29,4 +30,7 @@ def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
             edges.append(to_units(entry.at.y - entry.half.y))
             edges.append(to_units(entry.at.x + entry.half.x))
             edges.append(to_units(entry.at.y + entry.half.y))
-    return sorted(zip(edges[0::4], edges[1::4], edges[2::4], edges[3::4]))
+            names.append(entry.serial)
+            names.append(entry.row)
+    boxes = zip(edges[0::4], edges[1::4], edges[2::4], edges[3::4])
+    return dict(zip(zip(names[0::2], names[1::2]), boxes))
