@@ -204,6 +204,67 @@ def test_a_wall_jump_has_coyote_time(late, jumps):
     assert press(hero) == jumps
 
 
+def on_a_wall(is_batched):
+    """A hero in the air with a wall on its right, what updates it, and the batch of its body."""
+    bodies = world_with(*SHAFT).add_bodies([(40, -1000)], (20, 30))
+    tuning = fm.PlatformerTuning(wall_jump=WALL_JUMP)
+    driver = fm.Platformers(bodies, tuning) if is_batched else fm.Platformer(bodies[0], tuning)
+    driver.update(DT, move=1)
+    return driver[0] if is_batched else driver, driver, bodies
+
+
+LAUNCHES = {
+    "velocity": lambda hero, bodies: setattr(hero.body, "velocity", (-900, 0)),
+    "vx": lambda hero, bodies: setattr(hero.body, "vx", -900),
+    "array": lambda hero, bodies: np.copyto(bodies.velocities, (-900, 0)),
+}
+
+
+@rates
+@pytest.mark.parametrize("is_batched", [False, True])
+@pytest.mark.parametrize("launch", LAUNCHES)
+@pytest.mark.parametrize("steps", [0, 1])
+def test_a_launch_off_a_wall_is_not_lost_to_a_wall_jump(hz, is_batched, launch, steps):
+    hero, driver, bodies = on_a_wall(is_batched)
+    assert hero.can_jump
+    LAUNCHES[launch](hero, bodies)
+    for _ in range(steps):
+        driver.update(1 / hz)
+    assert not hero.can_jump
+    driver.update(1 / hz, jump_held=True)
+    assert not hero.jumped
+    assert hero.body.vx == pytest.approx(-900, rel=0.05)
+
+
+@pytest.mark.parametrize("is_batched", [False, True])
+@pytest.mark.parametrize(
+    ("has_left", "launch"),
+    [
+        (False, lambda hero: setattr(hero.body, "vx", -100)),
+        (False, lambda hero: hero.dash((-200, 0), DT)),
+        (True, lambda hero: hero.dash((0, -200), DT)),
+        (True, lambda hero: hero.bounce(50)),
+        (True, lambda hero: setattr(hero.body, "vy", 5)),
+    ],
+)
+def test_any_launch_ends_a_walls_coyote_time(is_batched, has_left, launch):
+    hero, driver, _ = on_a_wall(is_batched)
+    if has_left:
+        driver.update(DT, move=-1)
+    assert hero.can_jump
+    launch(hero)
+    driver.update(DT)
+    assert (hero.wall_side, hero.can_jump) == (0, False)
+
+
+@pytest.mark.parametrize("wind", [-1, 1])
+def test_a_hero_in_a_wind_jumps_off_a_wall_that_it_touches(wind):
+    hero, *_ = on_a_wall(False)
+    hero.body.vx += wind
+    hero.update(DT, move=1, jump_held=True)
+    assert hero.jumped
+
+
 def test_a_wall_gives_no_air_jump_back():
     hero = hero_among(*SHAFT, feet=(35, -1000), air_jumps=1, wall_slide_speed=60)
     assert press(hero)

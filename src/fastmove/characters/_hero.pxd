@@ -77,6 +77,7 @@ cdef class Hero:
     # These last for one update.
     cdef Input input
     cdef bint was_carried  # whether it began on a floor, which has moved it for this step already
+    cdef bint is_launched  # whether the game has set its velocity, directly or by a dash
     cdef bint is_sliding
     cdef double lift       # the platform's vy, which a jump gains when the update ends
 
@@ -97,6 +98,7 @@ cdef class Hero:
     cdef inline bint rests_on_floor(self) except -1
     cdef int land(self) except -1
     cdef inline int find_footholds(self) except -1
+    cdef inline void touch_wall(self, int side) noexcept
     cdef inline bint is_airborne(self) noexcept
     cdef int crouch(self) except -1
     cdef FixedVec half_size(self, bint crouching) noexcept

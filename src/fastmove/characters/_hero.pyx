@@ -91,6 +91,7 @@ cdef class Hero:
         self.velocity[0] = progress.dash_velocity = velocity
         progress.dash_left, progress.platform_speed = seconds, Point(0, 0)
         progress.climbing = progress.bouncing = False
+        progress.since_wall = INFINITY
         if velocity.x:
             progress.facing = 1 if velocity.x > 0 else -1
         if velocity.y < 0:
@@ -144,6 +145,7 @@ cdef class Hero:
                 progress.dash_left = 0
             if self.velocity.y < 0 or (progress.left_on_floor and not self.body.on_floor):
                 progress.since_floor = INFINITY
+        self.is_launched = is_launched | (progress.dash_left > 0)
 
     cdef inline void remember_body(self) noexcept:
         self.progress.left_on_floor = self.body.on_floor
@@ -233,11 +235,19 @@ cdef class Hero:
         elif self.tuning.uses_walls:
             side = self.wall_side()
             if side:
-                progress.since_wall, progress.last_wall = 0, side
+                self.touch_wall(side)
                 self.is_sliding = (
                     self.input.move * side > 0 and self.tuning.wall_slide_speed < INFINITY
                 )
         return 0
+
+    cdef inline void touch_wall(self, int side) noexcept:
+        """A hero that is launched off a wall still touches it, but must get no coyote time."""
+        cdef double speed_away = -side * self.velocity.x if self.is_launched else 0
+        if speed_away <= 0:
+            self.progress.since_wall, self.progress.last_wall = 0, side
+        elif speed_away <= self.tuning.wall_jump.x:  # as in a wind; it can jump while it touches
+            self.progress.since_wall, self.progress.last_wall = self.tuning.coyote_time, side
 
     cdef inline bint is_airborne(self) noexcept:
         return (not self.body.on_floor) | (self.velocity.y < 0)
