@@ -5,21 +5,22 @@ grid, the bodies are drawn into that as walls, and a route across it replaces th
 """
 
 import math
+from collections.abc import Container
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from fastmove._base.geometry import distance_between, part_way, times
 from fastmove._base.limits import MIN_CELL_SIZE
 from fastmove._base.types import Point
+from fastmove.characters.bounds import Bounds, bounds_of, clip, crosses, grown, is_inside
 from fastmove.collision._body import Body
+from fastmove.collision.claims import BodyName
 from fastmove.collision.scene._obstacles import solid_bodies_in
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.world_grid import close_steps
 from fastmove.paths.grid import Grid
-
-Bounds: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 
 # These two are in cells, or in lengths of the walking body if that is larger.
 _LOOK_AHEAD = 2  # how far beyond its next step it looks for bodies
@@ -27,7 +28,6 @@ _MARGINS = 3, 12  # how far from a body it seeks a way round: nearby first, on a
 
 _MAX_SIDE = 256  # cells of the finer grid, unless the world's grid has more there already
 _MAX_DETOURS = 64  # in one step
-_TOUCHING = 2**-20  # world units; an overlap below this comes from rounding
 
 
 class Blockage(NamedTuple):
@@ -42,15 +42,9 @@ class Blockage(NamedTuple):
 class DetourPlanner:
     """Plans for one body, as the world is now. A route is a list of points, the body's first."""
 
-    def __init__(self, body: Body, grid: Grid) -> None:
-        self._body, self._grid = body, grid
-        self._half = times(body.size, 0.5)
-        self._unit = max(*grid.cell_size, *body.size)
-
-    def has_bodies_near(self, step: float) -> bool:
-        """A quick test for whether `cleared` could change any route."""
-        (x, y), reach = self._body.position, step + (_LOOK_AHEAD + 0.5) * self._unit
-        return bool(self._obstacles_in((x - reach, y - reach, x + reach, y + reach)))
+    def __init__(self, body: Body, grid: Grid, ignored: Container[BodyName]) -> None:
+        self._body, self._grid, self._ignored = body, grid, ignored
+        self._half, self._unit = times(body.size, 0.5), unit_of(body, grid)
 
     def cleared(self, route: list[Point], step: float, search: bool) -> tuple[list[Point], bool]:
         """The route with detours for the next `step` of distance, and whether it is still blocked.
@@ -80,7 +74,7 @@ class DetourPlanner:
                 end, length = part_way(start, end, (reach - covered) / length), reach - covered
             hits = [
                 (share, obstacle)
-                for obstacle in self._obstacles_in(_grown(_bounds_of(start, end), self._half))
+                for obstacle in self._obstacles_in(grown(bounds_of(start, end), self._half))
                 if (share := self._contact(start, end, obstacle)) is not None
             ]
             if hits:
@@ -94,11 +88,11 @@ class DetourPlanner:
 
     def _detour(self, route: list[Point], blockage: Blockage, margin: float) -> list[Point] | None:
         """The route, with a new stretch for the one within `margin` of the obstacle."""
-        area = _grown(blockage.obstacle, (margin, margin))
+        area = grown(blockage.obstacle, (margin, margin))
         before = _from_edge([blockage.point, *route[blockage.leg :: -1]], area)[::-1]
         after = _from_edge([blockage.point, *route[blockage.leg + 1 :]], area)
         start, end = before[-1], after[0]
-        window = _grown(area, (self._unit, self._unit))
+        window = grown(area, (self._unit, self._unit))
         # A body where the detour rejoins the route gets a detour of its own, later.
         obstacles = [each for each in self._obstacles_in(window) if not self._overlaps(end, each)]
         grid = self._finer_grid(window, obstacles)
@@ -114,10 +108,8 @@ class DetourPlanner:
     def _finer_grid(self, window: Bounds, obstacles: list[Bounds]) -> Grid:
         """The part of the world's grid under `window`, subdivided, with the obstacles as walls."""
         grid, body = self._grid, self._body
-        last_cell = grid.width - 1, grid.height - 1
-        corners = [grid._frame.cell_at(corner) for corner in (window[:2], window[2:])]
-        (left, top), (right, bottom) = np.clip(corners, 0, last_cell).tolist()
-        columns, rows = range(left, right + 1), range(top, bottom + 1)
+        columns, rows = cells_under(grid, window)
+        left, top, right, bottom = columns[0], rows[0], columns[-1], rows[-1]
         most = min(_MAX_SIDE / max(len(columns), len(rows)), min(grid.cell_size) / MIN_CELL_SIZE)
         parts = 1 << max(int(most).bit_length() - 1, 0)  # a power of two divides a cell exactly
 
@@ -146,13 +138,8 @@ class DetourPlanner:
         return finer
 
     def _obstacles_in(self, region: Bounds) -> list[Bounds]:
-        """A body is not stopped by those that it overlaps, of which it may be one itself."""
-        body = self._body
-        if math.isnan(sum(region)):
-            raise ValueError("this TopDown is damaged: its speed or its route is not a number")
-        layer = body.collision_layer if body.solid else None
-        found = solid_bodies_in(body.world._registry.collector, region, body.collision_mask, layer)
-        return [each for each in found if not _is_inside(body.position, _grown(each, self._half))]
+        found = obstacles_in(self._body, region)
+        return sorted(bounds for name, bounds in found.items() if name not in self._ignored)
 
     def _is_clear(self, start: Point, end: Point, obstacles: list[Bounds]) -> bool:
         return self._grid.is_valid(np.array([start, end]), box=self._body.size) and all(
@@ -164,39 +151,39 @@ class DetourPlanner:
 
     def _contact(self, start: Point, end: Point, obstacle: Bounds) -> float | None:
         """The share of a move after which the body runs into an obstacle; None if it does not."""
-        centers = _grown(obstacle, self._half)
-        enters, leaves = _clip(start, end, _grown(centers, (-_TOUCHING, -_TOUCHING)))
-        return _clip(start, end, centers)[0] if enters < leaves else None
+        centers = grown(obstacle, self._half)
+        return clip(start, end, centers)[0] if crosses(start, end, centers) else None
+
+
+def unit_of(body: Body, grid: Grid) -> float:
+    """The length in which a walker measures how far to look: a cell, or itself if larger."""
+    return max(*grid.cell_size, *body.size)
+
+
+def obstacles_in(body: Body, region: Bounds) -> dict[BodyName, Bounds]:
+    """The solid bodies that would stop `body`: not those that it overlaps, such as itself."""
+    if math.isnan(sum(region)):
+        raise ValueError("this TopDown is damaged: its speed or its route is not a number")
+    layer, half = body.collision_layer if body.solid else None, times(body.size, 0.5)
+    found = solid_bodies_in(body.world._registry.collector, region, body.collision_mask, layer)
+    return {
+        name: each
+        for name, each in found.items()
+        if not is_inside(body.position, grown(each, half))
+    }
+
+
+def cells_under(grid: Grid, window: Bounds) -> tuple[range, range]:
+    """The columns and the rows of the grid that `window` covers, or else the closest."""
+    last_cell = grid.width - 1, grid.height - 1
+    corners = [grid._frame.cell_at(corner) for corner in (window[:2], window[2:])]
+    (left, top), (right, bottom) = np.clip(corners, 0, last_cell).tolist()
+    return range(left, right + 1), range(top, bottom + 1)
 
 
 def _from_edge(points: list[Point], area: Bounds) -> list[Point]:
     """A line that starts in `area`, from where it first leaves; or else its last point alone."""
     for number, (start, end) in enumerate(pairwise(points), 1):
-        if not _is_inside(end, area):
-            return [part_way(start, end, _clip(start, end, area)[1]), *points[number:]]
+        if not is_inside(end, area):
+            return [part_way(start, end, clip(start, end, area)[1]), *points[number:]]
     return points[-1:]
-
-
-def _clip(start: Point, end: Point, bounds: Bounds) -> tuple[float, float]:
-    """The shares of a segment between which it is inside `bounds`. For a miss they do not rise."""
-    enters, leaves = 0.0, 1.0
-    for axis in 0, 1:
-        low, high = bounds[axis] - start[axis], bounds[axis + 2] - start[axis]
-        if delta := end[axis] - start[axis]:
-            first, last = sorted((low / delta, high / delta))
-            enters, leaves = max(enters, first), min(leaves, last)
-        elif not low < 0 < high:
-            return 0.0, 0.0
-    return enters, leaves
-
-
-def _is_inside(point: Point, bounds: Bounds) -> bool:
-    return bounds[0] < point[0] < bounds[2] and bounds[1] < point[1] < bounds[3]
-
-
-def _bounds_of(a: Point, b: Point) -> Bounds:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])
-
-
-def _grown(bounds: Bounds, by: Point) -> Bounds:
-    return bounds[0] - by[0], bounds[1] - by[1], bounds[2] + by[0], bounds[3] + by[1]

@@ -37,3 +37,7 @@ def top_down_from_1(hero: object, saved: State) -> None:
     saved["attributes"].update(
         _has_detoured=False, _search_wait=0.0, _knock_velocity=(0.0, 0.0), _knock_seconds=0.0
     )
+
+
+def top_down_from_2(hero: object, saved: State) -> None:
+    saved["attributes"]["_turn"] = {}

@@ -1,5 +1,7 @@
 """Movement seen from above: by direction, or along a route."""
 
+import math
+from collections.abc import Container
 from itertools import product
 from typing import Any
 
@@ -10,15 +12,17 @@ from fastmove._base.geometry import between, distance_between, length, times
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
+from fastmove.characters.bounds import grown
 from fastmove.characters.controller import Controller
-from fastmove.characters.detours import DetourPlanner
-from fastmove.collision._body import Body, name_of
+from fastmove.characters.detours import DetourPlanner, obstacles_in, unit_of
+from fastmove.characters.right_of_way import NOTICE_DISTANCE, RightOfWay, Turn, withdraw_claim
+from fastmove.collision._body import Body
+from fastmove.collision.claims import BodyName
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route
 
 _ARRIVAL_DISTANCE = 2**-22  # world units; four steps of collision's fixed-point coordinates
 _STUCK_AFTER = 1.0  # seconds blocked without progress, after which a walk is given up
-_GIVE_WAY_AFTER = 0.1  # seconds blocked, after which it steps back for another walker
 _NEIGHBORS = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # offsets in cells, nearest first
 _MAX_OFF_AXIS = 0.25  # corner assist applies while a heading's lesser component is within this
 _SEARCH_INTERVAL = 0.2  # seconds from a search that finds no way round a body to the next one
@@ -44,10 +48,10 @@ class TopDown(Controller):
     """
 
     __module__ = "fastmove"
-    _MIGRATIONS = (migrations.top_down_from_1,)
+    _MIGRATIONS = (migrations.top_down_from_1, migrations.top_down_from_2)
     _CHANGING = (
         *("_speed", "_facing", "_target", "_ahead", "_planned_for", "_stalled", "_last_headway"),
-        *("_has_detoured", "_search_wait", "_knock_velocity", "_knock_seconds"),
+        *("_has_detoured", "_search_wait", "_knock_velocity", "_knock_seconds", "_turn"),
     )
 
     def __init__(
@@ -71,6 +75,7 @@ class TopDown(Controller):
         self._planned_for: tuple[int, Rect, int] | None = None
         self._has_detoured = False  # whether the route has been bent round a solid body
         self._search_wait = 0.0  # seconds until it may look for a detour again
+        self._turn: Turn = {}
         self._knock_velocity: Point = _STILL  # at present; it fades to nothing
         self._knock_seconds = 0.0  # in this time
         # The seconds spent blocked since it last made progress, and where it was then.
@@ -104,7 +109,8 @@ class TopDown(Controller):
     def walk_to(self, point: PointLike) -> Route:
         """Plan a route that the body fits, for `update` to follow.
 
-        The route avoids walls. `update` bends it round solid bodies as it comes near them.
+        The route avoids walls. `update` bends it round solid bodies as it comes near them, and
+        has solid walkers take turns where their routes meet.
 
         Args:
             point: Where to go. If it is out of reach, the route ends at the closest point in reach.
@@ -155,6 +161,12 @@ class TopDown(Controller):
     def stop(self) -> None:
         """Cancel the route, if there is one."""
         self._target, self._ahead = None, []
+        self._leave_turn()
+
+    def _leave_turn(self) -> None:
+        if self._turn:
+            self._turn = {}
+            withdraw_claim(self._body)
 
     def knock_back(self, velocity: PointLike, seconds: float) -> None:
         """Add a velocity that fades evenly to nothing, in place of any earlier one.
@@ -235,18 +247,58 @@ class TopDown(Controller):
         body, grid, budget = self._body, self._grid(), self._speed * dt
         if self._planned_for != self._route_inputs(grid):
             self._replan(target, grid)
-        self._avoid_bodies(grid, budget, dt)
-        last_step, blocked = self._walk(budget, min(grid.cell_size) / 2)
+        self._search_wait = max(self._search_wait - dt, 0.0)
+        reach = budget + NOTICE_DISTANCE * unit_of(body, grid)
+        near = obstacles_in(body, grown((*body.position, *body.position), (reach, reach)))
+        if near and body.solid and budget and self._ahead:
+            self._take_turn(RightOfWay(body, grid, self._speed, self._turn, near), grid, knock, dt)
+            return
+        self._leave_turn()
+        if near:
+            self._avoid_bodies(grid, budget, ())
+        blocked = self._advance(self._ahead, grid, knock, dt)
+        if knock == _STILL:  # or else it is off its route, so the next update replans
+            self._note_progress(grid, blocked, dt)
+
+    def _take_turn(self, way: RightOfWay, grid: Grid, knock: Point, dt: float) -> None:
+        """Follow the route, wait or step aside, as the right of way has it."""
+        body, budget, route = self._body, self._speed * dt, self._route()
+        aside = way.way_aside(route, budget)
+        if aside is None:
+            self._avoid_bodies(grid, budget, way.taking_turns())
+            if self._route() != route:
+                aside = way.way_aside(self._route(), budget)
+        ahead = self._ahead if aside is None else aside[:0:-1]
+        blocked = self._advance(ahead, grid, knock, dt)
+        if aside is not None or (blocked and way.touches_walker()):
+            if way.count_wait(self._route(), body.position != route[0], dt):
+                self._stalled = math.inf
+            if not self._ahead or self.stuck:
+                self.stop()
+        else:
+            way.end_wait()
+            if knock == _STILL:
+                self._note_progress(grid, blocked, dt)
+        if self._target is not None:
+            way.claim([body.position, *ahead[::-1]], budget)
+
+    def _route(self) -> list[Point]:
+        return [self._body.position, *self.waypoints]
+
+    def _advance(self, ahead: list[Point], grid: Grid, knock: Point, dt: float) -> bool:
+        """Move through the points `ahead`, the next one last. Returns whether it was blocked."""
+        body = self._body
+        last_step, blocked = self._walk(ahead, self._speed * dt, min(grid.cell_size) / 2)
         self._move(last_step, knock, dt)
         blocked |= bool(body.contacts)
-        if self._ahead and not blocked:  # the last step may have been only a part of the move
+        if ahead and not blocked:  # the last step may have been only a part of the move
             vx, vy = times(self._facing, self._speed)
             body.velocity = vx + knock[0] / dt, vy + knock[1] / dt
-        if knock != _STILL:  # it is off its route, so the next update replans
-            return
+        return blocked
+
+    def _note_progress(self, grid: Grid, blocked: bool, dt: float) -> None:
+        body = self._body
         self._stalled += dt * blocked
-        if blocked and self._ahead:
-            self._give_way()
         if distance_between(self._last_headway, body.position) > self._speed * _STUCK_AFTER / 4:
             self._stalled, self._last_headway = 0.0, body.position
         if not self._ahead or self.stuck:
@@ -254,63 +306,47 @@ class TopDown(Controller):
         if not blocked:  # a blocked body may be off its route too
             self._planned_for = self._route_inputs(grid)
 
-    def _give_way(self) -> None:
-        """Of two bodies that block each other, as at a door, the newer steps back and returns."""
-        body, other = self._body, self._body.touched
-        if self._stalled < _GIVE_WAY_AFTER or other is None or other.touched != body:
-            return
-        normals = [contact.normal for contact in body.contacts if contact.collider == other]
-        if normals and (name_of(body) or ()) > (name_of(other) or ()):
-            (x, y), (width, height) = normals[0], other.size
-            aside = body.x + x * width, body.y + y * height
-            if not body.would_collide(between(body.position, aside)):
-                self._ahead += body.position, aside
-                self._has_detoured = True
-
     def _replan(self, target: Point, grid: Grid) -> None:
         """A detour that still serves is kept, as a new route would lead back to what it avoids."""
         body, ahead = self._body, self._find_route(target)[::-1]
         self._has_detoured = (
             self._has_detoured
             and ahead[:1] == self._ahead[:1]
-            and grid.is_valid(np.array([body.position, *self.waypoints]), box=body.size)
+            and grid.is_valid(np.array(self._route()), box=body.size)
         )
         if not self._has_detoured:
             self._ahead = ahead
         self._planned_for = self._route_inputs(grid)
 
-    def _avoid_bodies(self, grid: Grid, budget: float, dt: float) -> None:
-        self._search_wait = max(self._search_wait - dt, 0.0)
-        planner = DetourPlanner(self._body, grid)
-        if not planner.has_bodies_near(budget):
-            return
-        route, search = [self._body.position, *self.waypoints], not self._search_wait
+    def _avoid_bodies(self, grid: Grid, budget: float, ignored: Container[BodyName]) -> None:
+        planner = DetourPlanner(self._body, grid, ignored)
+        route, search = self._route(), not self._search_wait
         cleared, is_blocked = planner.cleared(route, budget, search)
         if cleared is not route:
             self._ahead, self._has_detoured = cleared[:0:-1], True
         if is_blocked and search:
             self._search_wait = _SEARCH_INTERVAL
 
-    def _walk(self, budget: float, stride: float) -> tuple[Point, bool]:
-        """Go `budget` along the route, but for a last step. Returns that, and if it was blocked.
+    def _walk(self, ahead: list[Point], budget: float, stride: float) -> tuple[Point, bool]:
+        """Go `budget` along `ahead`, but for a last step. Returns that, and if it was blocked.
 
         A move goes along x and then y, so only short strides keep close to a slanting leg.
         """
         body = self._body
-        while self._ahead:
-            distance = distance_between(body.position, self._ahead[-1])
+        while ahead:
+            distance = distance_between(body.position, ahead[-1])
             longest = max(stride, min(distance, budget) / _MAX_STRIDES, _MIN_STRIDE)
             while distance > _ARRIVAL_DISTANCE:
-                self._facing = times(between(body.position, self._ahead[-1]), 1 / distance)
+                self._facing = times(between(body.position, ahead[-1]), 1 / distance)
                 if budget < distance and budget <= longest:
                     return self._round_corner(times(self._facing, budget)), False
                 part = min(distance, longest)
                 budget -= part
                 if not body.shift(self._round_corner(times(self._facing, part))):
                     return _STILL, True
-                distance = distance_between(body.position, self._ahead[-1])
+                distance = distance_between(body.position, ahead[-1])
             # The last trace of distance matters at the mouth of a corridor of the body's own width.
-            body.shift(between(body.position, self._ahead.pop()))
+            body.shift(between(body.position, ahead.pop()))
         return _STILL, False
 
     def _round_corner(self, step: Point) -> Point:
