@@ -241,3 +241,12 @@ def test_a_body_past_the_limit_on_coordinates_cannot_walk_and_nothing_changes():
         with pytest.raises(ValueError, match="the body's y must be from"):
             call()
     assert pickle.dumps(hero) == before
+
+
+def test_a_walk_is_given_up_inside_a_solid_with_no_way_out():
+    world = world_of("##### ##### ##### ##### ##### #...#", bounded=True)
+    hero = fm.TopDown(world.add_body((40, 24), 12), 60)
+    hero.walk_to((40, 88))
+    for _ in range(70):
+        hero.update(DT)
+    assert (hero.body.position, hero.waypoints, hero.stuck) == ((40, 24), [], True)

@@ -287,10 +287,10 @@ class TopDown(Controller):
 
     def _advance(self, ahead: list[Point], grid: Grid, knock: Point, dt: float) -> bool:
         """Move through the points `ahead`, the next one last. Returns whether it was blocked."""
-        body = self._body
+        body, start = self._body, self._body.position
         last_step, blocked = self._walk(ahead, self._speed * dt, min(grid.cell_size) / 2)
         self._move(last_step, knock, dt)
-        blocked |= bool(body.contacts)
+        blocked |= bool(body.contacts) or (body.position == start and body.embedded)
         if ahead and not blocked:  # the last step may have been only a part of the move
             vx, vy = times(self._facing, self._speed)
             body.velocity = vx + knock[0] / dt, vy + knock[1] / dt
