@@ -41,7 +41,7 @@ def check(subject, member, arguments, result):
                 assert subject.is_valid(each, agent_size=arguments.get("agent_size", 1))
             elif isinstance(each, fm.Route) and each:
                 assert subject.is_valid(each)
-    if member == "field_of_view":
+    if member == "field_of_view" and subject.is_walkable(arguments["cell"]):
         viewer = arguments["cell"]
         for cell in np.argwhere((result & subject.to_array()).T)[:64]:
             assert subject.line_of_sight(viewer, cell)

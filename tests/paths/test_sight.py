@@ -1,5 +1,6 @@
 """Lines of sight and fields of view, against lines traced one at a time."""
 
+import copy
 import math
 from itertools import pairwise
 
@@ -28,6 +29,13 @@ def test_a_radius_makes_a_disc():
 def test_a_radius_counts_steps_on_hexes(layout):
     grid = open_grid(9, 9, hex=layout)
     assert cells_of(grid.field_of_view((4, 4), 3.9)) == set(grid.reachable((4, 4), 3))
+
+
+@pytest.mark.parametrize("layout", [None, *LAYOUTS])
+def test_a_viewer_sees_out_of_a_closed_cell(layout):
+    grid = open_grid(9, 9, [(4, 4)], hex=layout)
+    assert grid.field_of_view((4, 4)).sum() == 81
+    assert not grid.line_of_sight((4, 4), (5, 4))
 
 
 def test_the_shadow_of_a_pillar():
@@ -127,8 +135,11 @@ def test_a_view_is_its_lines_of_sight_and_the_walls_they_touch(random, seed):
         for radius in None, random.choice([0, 1, 1.5, 2.9, 5, 10, 1e6]):
             viewer, limit = random_cell(random, graph), math.inf if radius is None else radius
             in_range = {cell for cell in graph.cells() if graph.gap(viewer, cell) <= limit}
-            seen = {cell for cell in in_range & graph.open if grid.line_of_sight(viewer, cell)}
             view = cells_of(grid.field_of_view(viewer, radius))
-            assert view & graph.open == seen
-            walls = in_range - graph.open
+            assert cells_of(grid.to_array()) == graph.open
+            opened, floor = copy.copy(grid), graph.open | {viewer}
+            opened.set_walkable(viewer, True)
+            seen = {cell for cell in in_range & floor if opened.line_of_sight(viewer, cell)}
+            assert view & floor == seen
+            walls = in_range - floor
             assert view - seen == {wall for wall in walls if wall_shows(graph, viewer, wall, seen)}

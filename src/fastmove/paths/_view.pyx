@@ -12,7 +12,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_items, grow
 from fastmove.paths._navmap cimport NavMap
-from fastmove.paths.map._bitgrid cimport ALL_NINE_OPEN, BitPlanes, is_open, neighbourhood_at
+from fastmove.paths.map._bitgrid cimport (
+    ALL_NINE_OPEN, BitGrid, BitPlanes, is_open, neighbourhood_at
+)
 from fastmove.paths.map._cells cimport Cell, Size, index_of, inside, read_cell
 from fastmove.paths.map._hexes cimport SQUARES, cell_along, hex_distance, is_side
 from fastmove.paths.map._moves cimport step_x, step_y
@@ -65,10 +67,13 @@ def field_of_view(NavMap nav_map not None, cell, radius):
     view.reach = <int64_t>(limit * limit if view.planes.layout == SQUARES else limit)
     view.visible, view.beams, view.count, view.capacity = <uint8_t*>address(mask), NULL, 0, 0
     nav_map.lock.acquire()
+    cdef BitGrid bit_grid = nav_map.base_map.bit_grid
+    cdef bint was_closed = bit_grid.set_open(view.origin, True)  # it must not hide its own view
     try:
-        if is_open(view.planes, view.origin):
-            view_squares(&view) if view.planes.layout == SQUARES else view_hexes(&view)
+        view_squares(&view) if view.planes.layout == SQUARES else view_hexes(&view)
     finally:
+        if was_closed:
+            bit_grid.set_open(view.origin, False)
         nav_map.lock.release()
         free_items(view.beams)
     return mask

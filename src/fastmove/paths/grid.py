@@ -617,7 +617,7 @@ class Grid(Restorable):
         """Find all that can be seen from a cell.
 
         Args:
-            cell: The viewer's (x, y). From inside a wall nothing is seen.
+            cell: The viewer's (x, y). It counts as open, even if it is a wall.
             radius: How far it sees, in cells and inclusive; on hexes, in steps. None is no limit.
 
         Returns:
