@@ -1,7 +1,9 @@
 """Batches, threads and interruptions."""
 
 import signal
+import subprocess
 import sys
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,6 +42,42 @@ def test_one_end_serves_for_all():
         grid.find_paths([(0, 0)] * 2, [(1, 0)] * 3)
     with pytest.raises(ValueError, match="workers"):
         grid.find_paths((0, 0), (1, 0), workers=0)
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_a_batch_makes_do_with_the_threads_that_start(monkeypatch, allowed):
+    start, asked = threading.Thread.start, []
+
+    def start_or_refuse(thread):
+        asked.append(thread)
+        if len(asked) > allowed:
+            raise RuntimeError("can't start new thread")
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_or_refuse)
+    paths = ascii_grid("....").find_paths([(x, 0) for x in range(4)], (0, 0), workers=4)
+    assert [path.cost for path in paths] == [0, 1, 2, 3]
+    assert len(asked) == allowed + 1
+
+
+OUTLIVING_THREAD = """
+import threading
+
+def search():
+    threading.main_thread().join()
+    import fastmove as fm
+    paths = fm.Grid([[True] * 3]).find_paths([(0, 0), (1, 0)], (2, 0), workers=2)
+    print([len(path) for path in paths])
+
+threading.Thread(target=search).start()
+"""
+
+
+@pytest.mark.parametrize("opening", ["", "import fastmove"], ids=["first import", "imported"])
+def test_a_thread_may_outlive_the_main_script(opening):
+    command = [sys.executable, "-c", opening + OUTLIVING_THREAD]
+    process = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert process.stdout == "[3, 2]\n", process.stderr
 
 
 def test_scratch_stays_within_its_budget():

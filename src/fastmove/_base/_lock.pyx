@@ -10,7 +10,6 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock
 
-import concurrent.futures.thread  # no-cython-lint: see the end of this file
 import os
 
 
@@ -119,8 +118,6 @@ def _after_fork():
     forking_threads.remove(PyThread_get_thread_ident())
 
 
-# The hook that is registered last runs first. Ours must run before that of thread pools, which
-# would stop a batch from starting its workers, and so from ever releasing its lock.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_before_fork, after_in_parent=_after_fork, after_in_child=forking_threads.clear

@@ -17,7 +17,8 @@ from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, append
 from fastmove.paths.search._searcher cimport Answer, Options, Searcher
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from threading import Thread
 
 import numpy as np
 
@@ -68,6 +69,12 @@ cdef class Worker:
             PyErr_CheckSignals()
             with nogil:
                 finished = self.answer_some()
+
+    def run_and_report(self, outcome):
+        try:
+            outcome.set_result(self.run())
+        except BaseException as error:
+            outcome.set_exception(error)
 
     cdef bint answer_some(self) except -1 nogil:
         cdef int64_t work = 0
@@ -151,27 +158,32 @@ cdef Batch new_batch(CellList starts, CellList goals):
     return batch
 
 
-cdef object start(object pool, Worker worker):
-    try:
-        return pool.submit(worker.run)
-    except RuntimeError as error:  # how Python reports that a thread's stack does not fit
-        raise MemoryError(f"{error}; workers=1 needs no thread") from error
+cdef int run_together(list workers) except -1:
+    """The first worker runs here, where Ctrl-C can reach it. It takes what the others leave.
 
-
-cdef int run_together(list threads) except -1:
-    """The first worker runs here, where Ctrl-C can reach it."""
+    A thread pool would refuse all work once the main script has ended.
+    """
     cdef Worker worker
-    if len(threads) == 1:
-        threads[0].run()
-        return 0
-    with ThreadPoolExecutor(len(threads) - 1, "fastmove") as pool:
-        try:
-            others = [start(pool, worker) for worker in threads[1:]]
-            threads[0].run()
-            for other in others:
-                other.result()
-        except BaseException:
-            for worker in threads[1:]:
-                worker.searcher.cancelled = True
-            raise
+    threads, outcomes = [], []
+    try:
+        for worker in workers[1:]:
+            outcome = Future()
+            thread = Thread(target=worker.run_and_report, args=[outcome], name="fastmove")
+            threads.append(thread)
+            try:
+                thread.start()
+            except RuntimeError:  # the system has no thread to give, or Python is shutting down
+                break
+            outcomes.append(outcome)
+        workers[0].run()
+        for outcome in outcomes:
+            outcome.result()  # Ctrl-C in `join` would mark a running thread as ended
+    except BaseException:
+        for worker in workers[1:]:
+            worker.searcher.cancelled = True
+        raise
+    finally:
+        for thread in threads:
+            if thread.is_alive():
+                thread.join()
     return 0
