@@ -144,7 +144,7 @@ cdef class ConfigurationSearch:
 
     cdef int add_root(self) except -1:
         """The farthest agents go first."""
-        cdef const int64_t[::1] order = np.argsort(-self.distances, kind="stable")
+        cdef const int64_t[::1] order = np.argsort(-self.distances, kind="stable").astype(np.int64)
         cdef Py_ssize_t agent
         self.reserve_node()
         for agent in range(self.count):

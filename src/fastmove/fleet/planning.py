@@ -40,7 +40,8 @@ class Planner:
         goals = agents["goals"].astype(np.int32)
         active, held = agents["active"].astype(bool), agents["held"].astype(bool)
         is_buried = active & (graph.planes[2].flat[np.maximum(cells, 0)] == 0)
-        self.ids = np.flatnonzero(active & ~held & ~(is_buried & (goals == NO_CELL)))
+        can_move = active & ~held & ~(is_buried & (goals == NO_CELL))
+        self.ids = np.flatnonzero(can_move).astype(np.int64)
         self.graph = graph.without(cells[held])
         self.starts, self.goals = cells[self.ids], goals[self.ids]
 

@@ -18,6 +18,12 @@
 #define FASTMOVE_NEON
 #elif defined(__x86_64__) || defined(_M_X64)
 #include <immintrin.h>
+#if defined(_MSC_VER) && defined(__clang__)
+/* In MSVC mode, clang's immintrin.h leaves out what the whole file is not compiled for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#endif
 #define FASTMOVE_AVX2
 #endif
 
@@ -142,8 +148,13 @@ static int has_vectors(void) { return 1; }
 
 #elif defined(FASTMOVE_AVX2)
 
-#if defined(_MSC_VER)
+#if defined(_MSC_VER) && !defined(__clang__)
 #define TARGET
+#else
+#define TARGET __attribute__((target("avx2")))
+#endif
+
+#if defined(_MSC_VER) /* whose runtime lacks what __builtin_cpu_supports needs */
 static int has_vectors(void) {
     int features[4], extended[4];
     __cpuid(features, 1);
@@ -152,7 +163,6 @@ static int has_vectors(void) {
     return (features[2] >> 27 & 1) && (_xgetbv(0) & 6) == 6 && (extended[1] >> 5 & 1);
 }
 #else
-#define TARGET __attribute__((target("avx2")))
 static int has_vectors(void) { return __builtin_cpu_supports("avx2"); }
 #endif
 
