@@ -10,6 +10,7 @@ from PIL import Image
 
 from fastmove import draw, load_mask, parse_tiles
 from fastmove.cli import main
+from tests.levels import test_tiled as tiled
 
 ROWS = "...@.\n.@.@.\n...@.\n"
 
@@ -140,6 +141,33 @@ def test_a_name_that_the_output_cannot_encode_is_escaped(monkeypatch):
         monkeypatch.setattr(sys, "stdout", output)
         assert main(["info", "level.tmj"]) == 0
     assert r"Layer '\u58c1'" in Path("out.txt").read_text()
+
+
+@pytest.mark.parametrize("code", ["\x1b[2J", "\n  ", "\r", "\x9b", "\u2028", "\u202e"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["info", "level.tmj"],
+        ["info", "lacking.tmj", "--solid", "1"],
+        ["info", "level.tmj", "--solid", "99"],
+        ["info", "wall{}s.png"],
+        ["info", "level.tmj", "wall{}s"],
+        ["path", "level.tmj", "--from", "0,0", "--to", "0,0"],
+        ["path", "yard.map", "--from", "0,0", "--to", "0,0", "--draw", "wall{}s"],
+    ],
+    ids=" ".join,
+)
+def test_control_codes_and_line_breaks_are_shown_escaped(capsys, command, code):
+    name = f"wall{code}s"
+    layer = tiled.tiles([1, 0, 0, 0, 0, 0], name=f"stone wall {name}")
+    Path("level.tmj").write_text(json.dumps(tiled.json_map(layer)))
+    lacking = tiled.json_map(tiled.tiles(), tilesets=[{"firstgid": 1, "source": name}])
+    Path("lacking.tmj").write_text(json.dumps(lacking))
+    main([word.format(code) for word in command])
+    printed = "".join(capsys.readouterr())
+    assert repr(name)[1:-1] in printed
+    assert printed.replace("\n", "").isprintable()
+    assert name not in printed
 
 
 def test_smooth(run):

@@ -18,6 +18,8 @@ from PIL import Image
 from fastmove._base.checks import show
 from fastmove._base.types import Cell
 from fastmove.cli import info, path, plan
+from fastmove.cli.output import escaped
+from fastmove.levels.errors import lines_of
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # exit codes
 _CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
@@ -41,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return code
     except ValueError as error:
-        print("fastmove:", *map(str.strip, str(error).splitlines()), file=sys.stderr)
+        print("fastmove:", *(escaped(line).strip() for line in lines_of(error)), file=sys.stderr)
         return _BAD_INPUT
     except KeyboardInterrupt:
         print("fastmove: interrupted", file=sys.stderr)

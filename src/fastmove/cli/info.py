@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastmove.cli import maps
+from fastmove.cli.output import escaped
 from fastmove.levels import LevelError, load_csv, load_level
 from fastmove.levels.contents import describe
 from fastmove.levels.default_walls import plain_rule
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> int:
     else:
         grid = maps.load_grid(arguments)
         lines = [f"Size: {grid.width}x{grid.height} cells", f"Walls: {_wall_count(grid)}"]
-    print(*lines, sep="\n")
+    print(*map(escaped, lines), sep="\n")
     return 0
 
 

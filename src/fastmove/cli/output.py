@@ -5,6 +5,7 @@ import os.path
 import pathlib
 import sys
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -43,6 +44,14 @@ def save(content: bytes, output: pathlib.Path) -> None:
         output.write_bytes(content)
     except OSError as error:
         raise ValueError(f"--draw {output} cannot be written: {error.strerror or error}") from None
+
+
+def escaped(text: str) -> str:
+    """Text with no control codes or line breaks, which a terminal would act on."""
+    return "".join(
+        each if each.isprintable() or unicodedata.category(each) == "Zs" else repr(each)[1:-1]
+        for each in text
+    )
 
 
 def format_point(point: Point) -> str:

@@ -14,7 +14,7 @@ from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, che
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.levels.contents import describe, stacked_tiles, tile_counts
-from fastmove.levels.errors import LevelError, Within
+from fastmove.levels.errors import LevelError, Within, error_of_lines
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
 from fastmove.levels.pieces import Piece
 from fastmove.levels.selection import Select
@@ -107,10 +107,9 @@ class WorldBuilder:
                 or any(select._matches_tile(layer, tile) for tile in tiles)
             ):
                 return
-        held = "".join(f"\n  layer {layer.name!r}, {describe(layer)}" for layer in layers)
-        raise LevelError(
-            f"{role}={select} matches nothing in {self.level.source}, which holds:{held}"
-        )
+        heading = f"{role}={select} matches nothing in {self.level.source}, which holds:"
+        held = (f"  layer {layer.name!r}, {describe(layer)}" for layer in layers)
+        raise error_of_lines([heading, *held])
 
     def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
         keys = {(tile, 0) for tile in tile_counts(layer)}

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from fastmove.levels.contents import describe, tile_counts
-from fastmove.levels.errors import LevelError
+from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer
 from fastmove.levels.selection import Select
 from fastmove.levels.wall_names import Meaning, meaning
@@ -36,7 +36,7 @@ def wall_rule(level: LevelData, advise: Advise) -> Select:
         *(f"  tiles with the property {each.property!r}" for each in clear if each.property),
         advise(likely_walls(level)),
     ]
-    raise LevelError("\n".join(lines))
+    raise error_of_lines(lines)
 
 
 def advise_call(method: str, likely: list[Select]) -> str:

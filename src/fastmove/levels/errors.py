@@ -1,5 +1,6 @@
 """The error for bad level data, and the checks of limits that raise it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fastmove._base import state
@@ -15,11 +16,24 @@ class LevelError(state.Saved, ValueError):
     It is a `ValueError`. A level also raises it when its walls or shapes cannot be worked out.
     """
 
+    _lines: Sequence[str] = ()  # of a message that has several; a name may hold a line break too
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self.args, self.__getstate__()  # an exception's own omits slots
 
     def __setstate__(self, saved: Any) -> None:
         super().__setstate__(migrations.numbered(saved))
+
+
+def error_of_lines(lines: Sequence[str]) -> LevelError:
+    error = LevelError("\n".join(lines))
+    error._lines = lines
+    return error
+
+
+def lines_of(error: Exception) -> Sequence[str]:
+    """The lines that a message was written in, whatever the names in it hold."""
+    return error._lines if isinstance(error, LevelError) and error._lines else [str(error)]
 
 
 class Within:
