@@ -140,8 +140,9 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
+        rows = _rows(store, ids)
         with self._lock:
-            store.remove(_living(store, ids))
+            store.remove(_living(store, rows))
 
     def send(self, ids: ArrayLike, goals: CellsLike | FlowField) -> None:
         """Give agents their goals. Repeating an order changes nothing.
@@ -158,14 +159,15 @@ class Fleet(Restorable):
                 the field is another grid's.
         """
         store = self._store
+        rows = _rows(store, ids)
         if isinstance(goals, FlowField):
             if goals._grid._nav_map is not store.nav_map:
                 raise ValueError("goals is a flow field of another grid than the fleet's")
             with self._lock:
-                return store.send_down(_living(store, ids), goals)
+                return store.send_down(_living(store, rows), goals)
         cells = _indices(store, _cells(store, "goals", goals))
         with self._lock:
-            living = _living(store, ids)
+            living = _living(store, rows)
             if len(cells) not in (1, len(living)):
                 raise ValueError(
                     f"goals has {len(cells)} cells for {len(living)} ids: give one, or one each"
@@ -186,8 +188,9 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
+        rows = _rows(store, ids)
         with self._lock:
-            store.cancel(_living(store, ids), False)
+            store.cancel(_living(store, rows), False)
 
     def hold(self, ids: ArrayLike) -> None:
         """Cancel some agents' goals, and have them stand until their next order. Others go round.
@@ -201,8 +204,9 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
+        rows = _rows(store, ids)
         with self._lock:
-            store.cancel(_living(store, ids), True)
+            store.cancel(_living(store, rows), True)
 
     def step(self, *, blocked: CellsLike = ()) -> None:
         """Move every agent one turn, by the plan that it follows or else towards its goal.
@@ -316,9 +320,13 @@ def _indices(store: FleetStore, listed: CellList) -> IntArray:
     return indices
 
 
-def _living(store: FleetStore, ids: ArrayLike) -> Ids:
+def _rows(store: FleetStore, ids: ArrayLike) -> Ids:
+    """Call this before taking the lock: reading `ids` may run code that uses the fleet."""
+    return checks.indices("ids", ids, len(store.arrays["active"]))
+
+
+def _living(store: FleetStore, rows: Ids) -> Ids:
     active = store.arrays["active"]
-    rows = checks.indices("ids", ids, len(active))
     if not active[rows].all():
         raise ValueError(f"the fleet has no agent with id {rows[~active[rows]][0]}")
     return rows
