@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn
 
 from fastmove._base import checks
-from fastmove._base.state import Saved
+from fastmove._base.state import Saved, require
 
 # A restored grid gets a new version. What was up to date with it takes that; what was not, this.
 NO_VERSION = -1
@@ -23,6 +23,11 @@ class Restorable(Saved):
 
     __slots__ = ()
     _CHANGING: ClassVar[tuple[str, ...]] = ()
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        for name in self._CHANGING:
+            require(type(self).__name__, hasattr(self, name), f"it has no {name}")
 
     def _dependencies(self) -> Iterable["Restorable"]:
         """What a snapshot takes along with this object, and restores before it."""

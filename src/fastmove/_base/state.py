@@ -17,13 +17,17 @@ is called for each stage, so it must allow for keys that are absent.
 
 import copy
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields as dataclass_fields
 from dataclasses import is_dataclass
-from types import MemberDescriptorType
+from types import MemberDescriptorType, UnionType
 from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fastmove._base.checks import show
 
 FORMAT = 3
 
@@ -46,6 +50,8 @@ class Saved:
     __slots__ = ()
     _OWN: ClassVar[frozenset[str]] = frozenset()
     _MIGRATIONS: ClassVar[Sequence[Migration]] = ()
+    # Attributes that a save must hold, and their classes. A dataclass's fields need only be there.
+    _KINDS: ClassVar[Mapping[str, type | UnionType]] = {}
 
     def _fields(self) -> State:
         """The attributes in `_OWN`, as plain data."""
@@ -53,6 +59,12 @@ class Saved:
 
     def _load(self, fields: State) -> None:
         """Set the attributes in `_OWN` from what `_fields` gave."""
+
+    def _check_loaded(self) -> None:
+        """Refuse attributes that later calls could not use. In a cycle, they may be unfinished."""
+        for name, kind in {**_declared_fields(type(self)), **self._KINDS}.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise damaged(type(self).__name__, f"its {name} is {show(value)}")
 
     def _parts(self) -> list[Any]:
         """The handles that this object keeps. Saving them saves what a game has added to them."""
@@ -66,13 +78,20 @@ class Saved:
     def _restored(cls, saved: State) -> Self:
         """This method's name is part of the saved format."""
         restored = cls.__new__(cls)
-        Saved.__setstate__(restored, saved)  # a subclass's override is for the second stage
+        with loading(cls.__name__):
+            restored._load_stage(saved)  # a subclass's `__setstate__` is for the second stage
+        require(cls.__name__, len(saved) > 1 or not cls._OWN, "it has no fields")
         return restored
 
     def __getstate__(self) -> State:
         return stamped(**self._fields(), **_additions(self))
 
     def __setstate__(self, saved: State) -> None:
+        with loading(type(self).__name__):
+            self._load_stage(saved)
+            self._check_loaded()
+
+    def _load_stage(self, saved: State) -> None:
         fields = upgraded(self, saved, self._MIGRATIONS)
         attributes, _ = (fields.pop(key, {}) for key in _ADDITIONS)
         # Loading the same fields twice would cut off the handles made since the first time.
@@ -121,6 +140,12 @@ class Saved:
             if twin_part is not part:
                 twin_part.__setstate__(stamped(**_additions(part)))
         return twin
+
+
+def _declared_fields(kind: type) -> dict[str, type]:
+    """Those of our own dataclass. A game's subclass may leave its fields out of a save."""
+    ours = next(base for base in kind.__mro__ if base.__module__.partition(".")[0] == "fastmove")
+    return {each.name: object for each in dataclass_fields(ours)} if is_dataclass(ours) else {}
 
 
 def _held(thing: Saved) -> State:
@@ -201,7 +226,20 @@ def upgraded(target: object, saved: Any, migrations: Sequence[Migration] = ()) -
 def require(kind: str, condition: object, fault: str) -> None:
     """Refuse a save of that kind of object, unless a condition holds."""
     if not condition:
-        raise ValueError(f"the saved {kind} is damaged: {fault}")
+        raise damaged(kind, fault)
+
+
+def damaged(kind: str, fault: str) -> ValueError:
+    return ValueError(f"the saved {kind} is damaged: {fault}")
+
+
+@contextmanager
+def loading(kind: str) -> Iterator[None]:
+    """Reports a field that is missing, of another class or too large as damage to the save."""
+    try:
+        yield
+    except (AttributeError, KeyError, OverflowError) as error:
+        raise damaged(kind, repr(error)) from error
 
 
 def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:

@@ -368,6 +368,11 @@ class Level(state.Saved):
         }
         self._data = LevelData(**fields | unpacked)
 
+    def _check_loaded(self) -> None:
+        state.require("Level", isinstance(self._data.render_order, str), "it has no render order")
+        for layer in self._data.layers:
+            layer._check_loaded()
+
 
 def _coordinates(points: Indexable) -> FloatArray:
     """The x and the y of one point, or of each of several."""

@@ -1,7 +1,8 @@
 """The data that the Tiled and LDtk readers produce. Lengths are in the editor's pixels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,7 @@ class LevelObject(state.Saved):
     """
 
     __module__ = "fastmove"
+    _KINDS: ClassVar = {"name": str, "type": str, "properties": Mapping}
 
     id: int | str
     name: str = ""
@@ -141,6 +143,7 @@ class LevelLayer(state.Saved):
     __module__ = "fastmove"
     _OWN = frozenset({"ids", "flips", "tiles", "placed", "sheets"})
     _MIGRATIONS = (migrations.layer_from_1,)
+    _KINDS: ClassVar = {"name": str, "own_name": str, "type": str, "properties": Mapping}
 
     name: str
     own_name: str
@@ -178,6 +181,12 @@ class LevelLayer(state.Saved):
             placed=tuple(map(PlacedTile._make, fields["placed"])),
             sheets=tuple(map(TileSheet._make, fields["sheets"])),
         )
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        shapes = (shape for info in self.tiles.values() for shape in info.shapes)
+        are_objects = all(isinstance(each, LevelObject) for each in (*self.objects, *shapes))
+        state.require("LevelLayer", are_objects, "an object is not a LevelObject")
 
     def __setstate__(self, saved: Any) -> None:
         super().__setstate__(migrations.numbered(saved))
@@ -253,4 +262,8 @@ def packed_tiles(tiles: dict[int, TileInfo]) -> dict[int, state.State]:
 
 
 def unpacked_tiles(saved: dict[int, state.State]) -> dict[int, TileInfo]:
-    return {tile: TileInfo(**info) for tile, info in saved.items()}
+    tiles = {tile: TileInfo(**info) for tile, info in saved.items()}
+    for info in tiles.values():
+        is_whole = isinstance(info.type, str) and isinstance(info.properties, Mapping)
+        state.require("tile", is_whole, "it lacks its class or its properties")
+    return tiles
