@@ -18,10 +18,10 @@ SEED = int(os.environ.get("FASTMOVE_SEED", "0"))
 CPU_SECONDS, WALL_SECONDS = 10, 60  # for one trial
 
 
-def sample(trials, usual):
+def sample(trials, usual, seed=SEED):
     """Some of the trials. FASTMOVE_TRIALS says how many, in place of the usual number."""
     count = int(os.environ.get("FASTMOVE_TRIALS", usual // 4 if IS_SANITIZED else usual))
-    return Random(SEED).sample(trials, min(count, len(trials)))
+    return Random(seed).sample(trials, min(count, len(trials)))
 
 
 def failures(run, trials):

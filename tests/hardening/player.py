@@ -19,7 +19,8 @@ from tests.fleet.checker import check_turn
 from tests.hardening import promises
 from tests.hardening.arguments import EXTREMES, SIDE, good_values, spoiled
 
-DOCUMENTED = (TypeError, ValueError, IndexError)
+DOCUMENTED = (TypeError, ValueError, IndexError)  # all that docstrings list, with subclasses
+UNFINISHED = (AttributeError, KeyError, *DOCUMENTED)  # from an object with no attributes
 PUBLIC = {name: getattr(fm, name) for name in fm.__all__}
 CLASSES = {name: each for name, each in PUBLIC.items() if isinstance(each, type)}
 CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
@@ -220,17 +221,17 @@ class Player:
         names = [*call.required, *(n for n in call.optional if self.random.random() < options)]
         return {name: self._maker(call, name)() for name in ([only] if only else names)}
 
-    def use_fully(self, things):
-        """Let time pass for some objects, and then make each of their calls, whatever it raises."""
+    def use_fully(self, things, allowed=DOCUMENTED):
+        """Let time pass for some objects, and then make each of their calls, which may refuse."""
         uses = [(call, thing) for thing in things for call in _calls_for(type(thing))]
         self.random.shuffle(uses)
         uses.sort(key=lambda use: use[0].member == "remove")
         moves = [use for use in uses if use[0].member in _TIME_PASSING]
-        with suppress(Exception):
+        with suppress(*allowed):
             moment = fm.snapshot(*(each for each in things if hasattr(each, "_dependencies")))
             uses.insert(len(uses) // 2, (Call("Snapshot", "call", "restore"), moment))
         for call, thing in moves * 3 + uses + moves:
-            with suppress(Exception):
+            with suppress(*allowed):
                 perform(call, thing, self.arguments(call))
 
     def _maker(self, call, name):

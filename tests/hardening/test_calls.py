@@ -17,12 +17,20 @@ import pytest
 
 import fastmove as fm
 from tests.hardening.arguments import write_files
-from tests.hardening.player import CALLS, CLASSES, CONSTANTS, DOCUMENTED, RESULTS, Player, perform
+from tests.hardening.player import (
+    CALLS,
+    CLASSES,
+    CONSTANTS,
+    DOCUMENTED,
+    RESULTS,
+    UNFINISHED,
+    Player,
+    perform,
+)
 
 GAMES = int(os.environ.get("FASTMOVE_GAMES", "30"))
 LEAK_CALLS = int(os.environ.get("FASTMOVE_LEAK_CALLS", "12000"))
 SEED = int(os.environ.get("FASTMOVE_SEED", "0"))
-UNFINISHED = (AttributeError, KeyError, *DOCUMENTED)  # from an object with no attributes
 DUPLICATES = [copy.deepcopy, lambda things: pickle.loads(pickle.dumps(things))]
 
 

@@ -1,16 +1,20 @@
-"""Whichever field of a save is damaged, loading it and playing on raises or carries on.
+"""Whichever field of a save is damaged, loading it and playing on raises no undocumented error.
 
-FASTMOVE_TRIALS sets how many of the damaged saves to try, and FASTMOVE_SEED gives others.
+Each commit tries its own sample of the damaged saves. FASTMOVE_SEED replays one, and
+FASTMOVE_TRIALS sets its size.
 """
 
 import io
 import math
+import os
 import pickle
 import re
+import subprocess
 import warnings
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -19,8 +23,8 @@ import pytest
 import fastmove as fm
 from fastmove._base.state import packed, unpacked
 from tests.hardening.arguments import write_files
-from tests.hardening.isolation import SEED, failures, needs_fork, sample
-from tests.hardening.player import Player
+from tests.hardening.isolation import failures, needs_fork, sample
+from tests.hardening.player import DOCUMENTED, UNFINISHED, Player
 from tests.saves import extras
 from tests.saves.write import GAMES, crates, skirmish, townspeople, traffic
 
@@ -28,6 +32,22 @@ SAVED = (*GAMES, extras.platformers, extras.ray_hits, extras.fleet, extras.level
 WHOLE = 0, -1, 2, 99, 40_000, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)
 REAL = 0.0, -1.0, 1e-300, 1e7, 1e15, 1e300, -1e300, math.inf, math.nan
 OTHER_TYPES = None, "text"
+# So many seeds sample one set of damages, each played in one way. Commits keep to the first set,
+# so that a full run of it vouches for every commit's sample.
+SEEDS_PER_SET = 10**6
+
+
+def chosen_seed():
+    """FASTMOVE_SEED, or else a number made from the commit, or 0 where there is none."""
+    if "FASTMOVE_SEED" in os.environ:
+        return int(os.environ["FASTMOVE_SEED"])
+    try:
+        commit = subprocess.run(
+            ["git", "rev-parse", "HEAD"], cwd=Path(__file__).parent, capture_output=True, check=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return 0
+    return int(commit.stdout, 16) % SEEDS_PER_SET
 
 
 def is_packed(value):
@@ -114,9 +134,9 @@ class Damage:
         return f"{self.kind.__name__} in {[*self.game]}, with {path} = {shown!r:.200}"
 
 
-def damages():
+def damages(set_number):
     """A field that several objects have is damaged in one of them."""
-    random, fields = Random(SEED), defaultdict(list)
+    random, fields = Random(set_number), defaultdict(list)
     for game in (make() for make in SAVED):
         for number, (kind, recipe) in enumerate(Saver(game).recipes):
             for path, value in places_in(recipe):
@@ -129,22 +149,48 @@ def damages():
             yield Damage(game, kind, number, path, new)
 
 
-def play_on(player, damage):
-    player.random.seed(re.sub(r" at 0x\w+", "", f"{SEED} {damage}"))  # addresses differ by run
-    with warnings.catch_warnings(action="ignore"), suppress(Exception):
-        parts = pickle.loads(Saver(damage.game, *damage.change).save).values()
-        player.use_fully(parts)
+def loaded_parts(save):
+    try:
+        return pickle.loads(save).values()
+    except AttributeError as error:
+        if error.__traceback__.tb_next:
+            raise
+        return []  # pickle's own error, from outside any of fastmove's code
+
+
+def play_on(player, set_number, damage):
+    player.random.seed(re.sub(r" at 0x\w+", "", f"{set_number} {damage}"))  # addresses vary
+    _, path, new = damage.change
+    # Given no state at all, pickle leaves an object bare, and calls nothing that could refuse it.
+    allowed = UNFINISHED if path == (2,) and new is None else DOCUMENTED
+    with warnings.catch_warnings(action="ignore"), suppress(pickle.PickleError, *allowed):
+        player.use_fully(loaded_parts(Saver(damage.game, *damage.change).save), allowed)
 
 
 @needs_fork
-def test_no_damage_crashes_or_hangs(tmp_path):
+def test_no_damage_crashes_hangs_or_raises_an_undocumented_error(tmp_path, capsys):
+    seed = chosen_seed()
+    with capsys.disabled():
+        print(f"\nDamaged saves: FASTMOVE_SEED={seed}")
     write_files(tmp_path)
+    set_number = seed // SEEDS_PER_SET
     with np.errstate(all="ignore"):
-        trials = list(damages())
+        trials = list(damages(set_number))
     classes = {each for name in fm.__all__ if isinstance(each := getattr(fm, name), type)}
     assert classes - {each.kind for each in trials} == {fm.Snapshot, fm.LevelError}
-    player = Player(SEED, tmp_path, checked=False)
-    assert failures(partial(play_on, player), sample(trials, 300)) == []
+    player = Player(set_number, tmp_path, checked=False)
+    found = failures(partial(play_on, player, set_number), sample(trials, 300, seed))
+    assert found == [], f"FASTMOVE_SEED={seed} repeats this"
+
+
+def test_the_seed_needs_no_checkout_and_can_be_set(tmp_path, monkeypatch):
+    monkeypatch.delenv("FASTMOVE_SEED", raising=False)
+    monkeypatch.setenv("GIT_DIR", str(tmp_path))
+    assert chosen_seed() == 0
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert chosen_seed() == 0
+    monkeypatch.setenv("FASTMOVE_SEED", "7")
+    assert chosen_seed() == 7
 
 
 def load_damaged(thing, key, new):
@@ -174,6 +220,21 @@ def test_an_area_whose_parents_go_round_in_a_circle_is_refused():
 def test_a_damaged_crowd_is_refused(key, new):
     with pytest.raises((ValueError, IndexError)):
         load_damaged(skirmish()["army"], key, new)
+
+
+@pytest.mark.parametrize(
+    ("thing", "key", "new"),
+    [
+        (fm.Grid([[True]]), (1, 0), {"format": 2}),
+        (fm.Buttons(), ("_down",), None),
+        (fm.FixedStep(), ("attributes",), {}),
+        (fm.Zone("pool", center=(0, 0), radius=1), ("attributes",), {}),
+        (fm.Gait(), ("ease_in",), -1e300),
+    ],
+)
+def test_a_field_that_is_missing_or_wrong_is_refused_on_loading(thing, key, new):
+    with pytest.raises(ValueError, match="damaged|ease_in"):
+        load_damaged(thing, key, new)
 
 
 def test_a_shape_that_reaches_outside_its_tile_is_refused():

@@ -4,6 +4,7 @@ A write out of bounds seldom crashes at once, so this finds most under the sanit
 FASTMOVE_TRIALS sets how many calls to try, and FASTMOVE_SEED gives others.
 """
 
+import copy
 import pickle
 import warnings
 from contextlib import suppress
@@ -15,7 +16,7 @@ import pytest
 import fastmove as fm
 from tests.hardening.arguments import RESTORABLE, write_files
 from tests.hardening.isolation import SEED, failures, needs_fork, sample
-from tests.hardening.player import CALLS, CLASSES, Player, perform
+from tests.hardening.player import CALLS, CLASSES, DOCUMENTED, Player, perform
 from tests.saves import extras, write
 
 ROUNDS = 6  # of other arguments, for each parameter and each way to meddle
@@ -34,9 +35,13 @@ class Meddler:
     def read(self):
         self.reads -= 1
         if self.reads == 0:
-            with suppress(Exception):
+            with suppress(*DOCUMENTED):
                 self.meddle()
         return self.value
+
+    def __reduce__(self):
+        """An object that keeps this as a name must still pickle, which `meddle` would not."""
+        return copy.copy, (self.value,)
 
     def __array__(self, dtype=None, copy=None):
         return np.array(self.read(), dtype)
@@ -87,19 +92,21 @@ def construct(thing):
 
 
 def load(thing):
+    if isinstance(thing, fm.Body):  # which has no state of its own
+        return lambda: None
     return lambda: thing.__setstate__(type(thing)(*tiny_arguments(thing)).__getstate__())
 
 
 def remove(thing):
     if isinstance(thing, fm.Crowd | fm.Fleet):
         return lambda: thing.remove(thing.active)
-    return lambda: thing.remove()
+    return getattr(thing, "remove", lambda: None)
 
 
 def rewind(thing):
     """To a moment when it was tiny, or had been removed."""
     present = fm.snapshot(thing)
-    with suppress(Exception):
+    with suppress(*DOCUMENTED):
         (remove if hasattr(thing, "remove") else construct)(thing)()
     other = fm.snapshot(thing)
     present.restore()
@@ -124,13 +131,13 @@ def meddle_in_call(player, saves, trial):
     meddle = way(random.choice([subject, *with_dependencies([subject])]))
     arguments[name] = disguised(arguments[name], meddle, random.choice([1, 1, 2]))
     with warnings.catch_warnings(action="ignore"):
-        with suppress(Exception):
+        with suppress(*DOCUMENTED):
             perform(call, subject, arguments)
         player.use_fully(with_dependencies([subject]))
 
 
 @needs_fork
-def test_no_meddling_crashes_or_hangs(tmp_path):
+def test_no_meddling_crashes_hangs_or_raises_an_undocumented_error(tmp_path):
     write_files(tmp_path)
     saves = {name: [] for name in RESTORABLE}
     for game in GAMES:
@@ -149,6 +156,14 @@ def test_no_meddling_crashes_or_hangs(tmp_path):
     ]
     player = Player(SEED, tmp_path, checked=False)
     assert failures(partial(meddle_in_call, player, saves), sample(trials, 200)) == []
+
+
+@pytest.mark.parametrize("method", ["remove", "stop", "hold"])
+def test_a_fleet_refuses_ids_that_remove_their_own_agents(method):
+    fleet = fm.Fleet(fm.Grid([[True]]), 1)
+    ids = Items(fleet.add((0, 0)), remove(fleet), 1)
+    with pytest.raises(ValueError, match="no agent with id 0"):
+        getattr(fleet, method)(ids)
 
 
 def test_set_cost_edits_the_map_that_its_cells_were_checked_against():
