@@ -30,6 +30,7 @@ class Buttons(Restorable):
     __module__ = "fastmove"
     _MIGRATIONS = (migrations.buttons_from_1,)
     _CHANGING = "_pressed", "_down", "_waiting", "_changed", "_in_step"
+    _KINDS = dict.fromkeys(("_buttons_of", "_pressed", "_down", "_waiting", "_changed"), dict)
 
     def __init__(self, bindings: Mapping[Any, object] | None = None) -> None:
         self._buttons_of = {} if bindings is None else _buttons_by_key(bindings)

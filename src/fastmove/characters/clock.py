@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator
-from typing import Self
+from typing import ClassVar, Self
 
 from fastmove._base import checks
 from fastmove._base.snapshots import Restorable
@@ -32,6 +32,7 @@ class FixedStep(Restorable):
 
     __module__ = "fastmove"
     _CHANGING = "_owed", "_count", "_paused"
+    _KINDS: ClassVar = {"_max_steps": int, "_buttons": Buttons}
 
     def __init__(
         self, hz: float = 60, *, max_steps: int | None = None, buttons: Buttons | None = None
@@ -104,6 +105,10 @@ class FixedStep(Restorable):
         twin = super().__copy__()
         twin._buttons = copy.copy(self._buttons)
         return twin
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        checks.positive("the saved FixedStep's hz", self._hz)
 
     def _dependencies(self) -> tuple[Buttons]:
         return (self._buttons,)

@@ -45,6 +45,8 @@ class Footprint(Saved):
         if min(self.size) <= 0:
             raise ValueError(f"inset {self.inset} leaves nothing of a sprite of {self.sprite_size}")
 
+    _check_loaded = __post_init__
+
     @property
     def size(self) -> Point:
         """The size to give the body."""

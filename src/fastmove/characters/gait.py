@@ -42,6 +42,8 @@ class Perspective(Saved):
         if self.far_y == self.near_y:
             raise ValueError(f"far_y and near_y must differ, and both are {self.far_y}")
 
+    _check_loaded = __post_init__
+
     def scale_at(self, y: float) -> float:
         """Find the scale of a figure.
 
@@ -118,6 +120,8 @@ class Gait(Saved):
         checks.fields(self, checks.number, "rate bob sway leg_swing", 0, 1e6)
         checks.fields(self, checks.positive, "ease_in ease_out")
         checks.fields(self, checks.positive, "squash", 1)
+
+    _check_loaded = __post_init__
 
     def _advance(self, phase: float, weight: float, moving: bool, dt: float) -> tuple[float, float]:
         """The phase and the strength of the walk cycle, `dt` later."""

@@ -60,7 +60,7 @@ class Platformer(Controller):
         "dash".
         """
         state: PlatformerState = self._store.columns["state"].item(self._number)
-        return state or self._store.own_states[self._number]
+        return state or self._store.own_states.get(self._number, "idle")
 
     @state.setter
     def state(self, value: Any) -> None:

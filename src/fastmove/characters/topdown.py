@@ -3,7 +3,7 @@
 import math
 from collections.abc import Container
 from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -48,6 +48,14 @@ class TopDown(Controller):
     """
 
     __module__ = "fastmove"
+    _KINDS: ClassVar = {
+        "_body": Body,
+        "_tile": tuple,
+        "_corner_assist": float,
+        "_cell_size": tuple | None,
+        "_ahead": list,
+        "_turn": dict,
+    }
     _MIGRATIONS = (migrations.top_down_from_1, migrations.top_down_from_2)
     _CHANGING = (
         *("_speed", "_facing", "_target", "_ahead", "_planned_for", "_stalled", "_last_headway"),

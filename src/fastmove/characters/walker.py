@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import pairwise
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
@@ -66,6 +66,14 @@ class Walker(Restorable):
         *("_speed", "perspective", "gait", "_grid", "_zones", "_position", "_previous"),
         *("_direction", "_flip", "_phase", "_weight", "_target", "_ahead", "_reaches_target"),
     )
+    _KINDS: ClassVar = {
+        "perspective": Perspective | None,
+        "gait": Gait,
+        "_grid": Grid | None,
+        "_box": tuple,
+        "_ahead": list,
+        "_planned_version": int,
+    }
 
     perspective = checks.Checked[Perspective | None](checks.optional, Perspective)
     gait = checks.Checked[Gait](checks.instance, Gait)
@@ -288,6 +296,10 @@ class Walker(Restorable):
 
     def _dependencies(self) -> tuple[Grid, ...]:
         return () if self._grid is None else (self._grid,)
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        _checked_zones(self._zones)
 
     def _capture(self) -> Any:
         is_fresh = self._grid is not None and self._grid.version == self._planned_version

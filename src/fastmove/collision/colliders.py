@@ -26,7 +26,8 @@ class _Collider(Restorable):
     @property
     def removed(self) -> bool:
         """Whether it has been taken out of its world."""
-        return self._serial not in self._world._registry.colliders
+        # A world that is constructed again may give this serial to the other kind of collider.
+        return type(self._world._registry.colliders.get(self._serial)) is not type(self)
 
     @property
     def rect(self) -> Rect:

@@ -73,7 +73,8 @@ class RayHits(NamedTuple):
     @classmethod
     def _restored(cls, saved: state.State) -> "RayHits":
         """This method's name is part of the saved format."""
-        return cls._make(map(state.unpacked, state.upgraded(cls, saved)["arrays"]))
+        with state.loading("RayHits"):
+            return cls._make(map(state.unpacked, state.upgraded(cls, saved)["arrays"]))
 
 
 class Tile(NamedTuple):

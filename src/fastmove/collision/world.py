@@ -432,6 +432,7 @@ class World(Restorable):
             f"<World of {len(self.layers)} layers and {len(self._registry.colliders)} other shapes>"
         )
 
+    @state.loading("World")
     def _saved_part(self, kind: str, *key: Any) -> Any:
         """The handle that a pickle names. This method's name is part of the saved format."""
         registry, serial = self._registry, key[0]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import checks
+from fastmove._base.state import damaged
 from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.crowd import layouts, slots
 from fastmove.crowd._agents import AgentStore
@@ -107,7 +108,8 @@ class Orders:
 
     def _goals_of(self, number: int) -> FloatArray:
         subgroup = self._table.subgroups[number]
-        assert subgroup is not None
+        if subgroup is None:
+            raise damaged("Crowd", "an agent belongs to a missing group")
         return np.frombuffer(subgroup.group.key).reshape(-1, 2)
 
 

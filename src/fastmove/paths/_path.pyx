@@ -162,6 +162,8 @@ cdef class Path:
 
     def __setstate__(self, saved):
         fields = state.upgraded(self, saved)
+        is_whole = fields.keys() >= {"status", "cost", "expanded", "corners"}
+        state.require("Path", is_whole, "a field is missing")
         cdef Size largest = Size(limits.MAX_SIDE, limits.MAX_SIDE)
         listed = [list(corner) for corner in fields["corners"]]
         read_cells("corners", [corner for corner in listed if corner != HOP], largest)

@@ -211,6 +211,7 @@ class FlowField(Restorable):
     def _load(self, fields: state.State) -> None:
         self._before_writing()
         self._grid, self._version, self._flood = fields["grid"], fields["version"], None
+        state.require("FlowField", isinstance(self._grid, Restorable), "it has no grid")
         self._distance = state.unpacked(fields["distance"])
         self._direction, self._hops = state.unpacked(fields["direction"]), frozenset(fields["hops"])
         self._question = fields["question"] and _unpacked(fields["question"], self._distance.shape)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
+from fastmove._base.limits import check_size
 from fastmove._base.types import Cell, CellLike, FloatArray, IntArray, Point
 from fastmove.paths import migrations
 from fastmove.paths._path import Path, path_through
@@ -183,9 +184,9 @@ class Area(state.Saved):
         rows = [row]
         while rows[-1]:
             x, y = self._parents[rows[-1]].tolist()
-            rows.append(self._rows[x, y])
-            if len(rows) > len(self):
+            if (x, y) not in self._rows or len(rows) == len(self):
                 raise ValueError("this Area is damaged: its steps do not lead back to its start")
+            rows.append(self._rows[x, y])
         hops = {number for number, each in enumerate(reversed(rows)) if each in self._hops}
         return path_through(self._cells[rows[::-1]], self._costs[row], hops)
 
@@ -205,4 +206,5 @@ class Area(state.Saved):
         cells, costs, parents = (
             state.unpacked(fields[name]) for name in ("cells", "costs", "parents")
         )
+        check_size("the saved Area is damaged: it", *fields["size"])
         Area.__init__(self, fields["size"], cells, costs, parents, frozenset(fields["hops"]))
