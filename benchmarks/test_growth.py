@@ -265,6 +265,18 @@ def platformers(count, folder):
     return work, lambda feet: feet == {64}
 
 
+@case("Solid platformers run from one point", 100, "heroes")
+def platformers_on_one_point(count, folder):
+    def work():
+        bodies = floor_of(8).add_bodies(np.full((count, 2), 16), (22, 30), solid=True)
+        heroes = fm.Platformers(bodies)
+        for _ in range(60):
+            heroes.update(1 / 60, move=1)
+        return bodies.positions
+
+    return work, lambda ends: (ends == ends[0]).all() and ends[0, 0] > 100 and ends[0, 1] == 49
+
+
 @case("A walker's journey", 64 * 64, "cells")
 def walker(cells, folder):
     walkable, end, steps = serpentine(cells)

@@ -132,7 +132,8 @@ cdef inline void load_mover(Mover* mover, BodyStore store, Py_ssize_t row) noexc
     mover.step = 0 if state.floating else step_height_of(store, row)
     mover.max_slope = INFINITY if state.floating else options.max_slope
     mover.floating, mover.dropping, mover.on_floor = state.floating, state.dropping, state.on_floor
-    mover.caches, mover.touched.serial, mover.touched.row = False, NO_SOURCE, 0
+    mover.overlaps_body = mover.caches = False
+    mover.touched.serial, mover.touched.row = NO_SOURCE, 0
     forget_obstacles(store.collector)  # an earlier mover may have had the same address
 
 

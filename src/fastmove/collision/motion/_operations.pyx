@@ -131,7 +131,7 @@ cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
 cdef int set_mask(BodyStore store, Py_ssize_t row, uint32_t mask) except -1:
     before_change(store, row).mask = mask
     if store.options[row].entry != NO_ENTRY:
-        grid_of(store, row).entries[store.options[row].entry].mask = mask
+        grid_of(store, row).set_mask(store.options[row].entry, mask)
     return 0
 
 

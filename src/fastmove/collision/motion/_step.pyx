@@ -195,7 +195,7 @@ cdef inline int end_move(
     if store.scene.has_moving:
         store.options[row].carrier_row = floor.row
         store.options[row].stacked = state.on_floor and floor.is_body and not (
-            state.floating or state.dropping
+            state.floating or state.dropping or mover.overlaps_body
         )
         mover.dropping = state.dropping
         record_moving(store, row, mover)

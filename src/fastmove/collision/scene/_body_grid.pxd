@@ -1,19 +1,22 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.vector cimport IntVector
+from fastmove.collision.scene._body_tree cimport BodyTree
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec
 from fastmove.collision.scene._shape cimport ALL_FACES
 
 
 cdef enum:
     LEVELS = 52  # a body of level n is at most 2^n fixed-point steps a side
+    IN_TREE = -2  # the `previous` of an entry that is in no bucket
+    CROWDED = 16  # more bodies than this in one place are worth putting in the tree
 
 
 cdef struct BodyEntry:
     FixedVec at       # its centre
     FixedVec half
-    int32_t next      # in its bucket, or in the list of unused entries
-    int32_t previous  # or NO_ENTRY at the head of a bucket
+    int32_t next      # in its bucket, or in the list of unused entries; or its leaf of the tree
+    int32_t previous  # or NO_ENTRY at the head of a bucket; or IN_TREE
     uint32_t layer    # collision layer bits
     uint32_t mask
     const uint8_t* active
@@ -40,13 +43,21 @@ cdef class BodyGrid:
     cdef int least_level
     cdef FixedVec reach        # no body in a bucket has a greater half size
     cdef int32_t level_counts[LEVELS]
+    cdef BodyTree tree         # holds the bodies of crowded buckets instead
+    cdef int64_t wasted_visits  # to bodies and nodes that stopped nothing, since the last rehash
 
     cdef int reserve(self, Py_ssize_t extra) except -1
     cdef int32_t add(self, const BodyEntry* entry) noexcept
     cdef void remove(self, int32_t number) noexcept
     cdef void resize(self, int32_t number, FixedVec half) noexcept
+    cdef void set_mask(self, int32_t number, uint32_t mask) noexcept
     cdef void relink(self, int32_t number, FixedVec at) noexcept
     cdef int collect(self, const Box* region, IntVector* found) except -1
+    cdef int collect_hashed(self, const Box* region, IntVector* found) except -1
+    cdef int note_waste(self, int64_t visits) except -1
+    cdef int rebuild_tree(self) except -1
+    cdef bint is_crowded(self, int64_t bucket) noexcept
+    cdef void fill_leaf(self, Py_ssize_t leaf, int32_t number) noexcept
     cdef int32_t* head_of(self, const BodyEntry* entry) noexcept
     cdef void link(self, int32_t number) noexcept
     cdef void unlink(self, int32_t number) noexcept
@@ -60,7 +71,7 @@ cdef inline Box box_around(FixedVec center, FixedVec half) noexcept nogil:
 
 cdef inline void move_entry(BodyGrid grid, int32_t number, FixedVec at) noexcept:
     cdef BodyEntry* entry = &grid.entries[number]
-    if ((entry.at.x ^ at.x) | (entry.at.y ^ at.y)) >> grid.level:
+    if ((entry.at.x ^ at.x) | (entry.at.y ^ at.y)) >> grid.level or entry.previous == IN_TREE:
         grid.relink(number, at)
     else:
         entry.at = at

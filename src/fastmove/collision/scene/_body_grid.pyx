@@ -3,6 +3,10 @@
 Buckets are linked lists, so a body that changes cell moves in constant time. The cell is a power of
 two that suits the bodies' sizes, and the few that are larger go in one list of their own. The order
 of a query's results depends on all that, so nothing may depend on the order.
+
+Bodies that overlap can fill a bucket without limit. Once searches have wasted enough time on them
+to pay for it, the bodies of all crowded buckets move to a tree, where a search can skip them in
+groups. The tree loosens as they move, which wastes time too, and so it is rebuilt in the same way.
 """
 
 cimport cython
@@ -11,6 +15,9 @@ from libc.stdint cimport INT32_MAX
 
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport free_items, grow, reserve_ints
+from fastmove.collision.scene._body_tree cimport (
+    ROOT, BodyNode, build_node, clear_node, collect_below, refit_above, reserve_leaves
+)
 from fastmove.collision.scene._fixed_point cimport grown
 from fastmove.collision.scene._shape cimport NO_ENTRY
 
@@ -18,6 +25,7 @@ from fastmove.collision.scene._shape cimport NO_ENTRY
 cdef enum:
     BUCKETS_PER_BODY = 2
     CELLS_PER_QUERY = 6  # about, for a body's step
+    VISITS_PER_REBUILD = 512  # for each body; they take a few times as long as the rebuild
 
 # 2^64 over the golden ratio, which spreads the rows of cells evenly over the buckets.
 cdef uint64_t ROW_MULTIPLIER = 0x9E3779B97F4A7C15
@@ -31,6 +39,7 @@ cdef class BodyGrid:
 
     def __dealloc__(self):
         free_items(self.entries)
+        free_items(self.tree.nodes)
         PyMem_RawFree(self.heads)
 
     cdef int reserve(self, Py_ssize_t extra) except -1:
@@ -83,13 +92,30 @@ cdef class BodyGrid:
         self.link(number)
         self.choose_level()
 
+    cdef void set_mask(self, int32_t number, uint32_t mask) noexcept:
+        self.entries[number].mask = mask
+        self.relink(number, self.entries[number].at)
+
     cdef void relink(self, int32_t number, FixedVec at) noexcept:
-        self.unlink(number)
-        self.entries[number].at = at
-        self.link(number)
+        cdef BodyEntry* entry = &self.entries[number]
+        if entry.previous == IN_TREE:
+            entry.at = at
+            self.fill_leaf(entry.next, number)
+            refit_above(&self.tree, entry.next)
+        else:
+            self.unlink(number)
+            entry.at = at
+            self.link(number)
 
     cdef int collect(self, const Box* region, IntVector* found) except -1:
         """Set `found` to the numbers of the entries that overlap a region."""
+        self.collect_hashed(region, found)
+        if self.tree.leaf_count:
+            collect_below(&self.tree, ROOT, region, found)
+        return 0
+
+    cdef inline int collect_hashed(self, const Box* region, IntVector* found) except -1:
+        """The same without the tree's entries, though it leaves room for them."""
         cdef const BodyEntry* entries = self.entries
         cdef int level = self.level
         cdef Box centers = grown(region[0], self.reach.x, self.reach.y)
@@ -105,7 +131,9 @@ cdef class BodyGrid:
         if <double>(right - left + 1) * (bottom - top + 1) > self.end:
             for number in range(self.end):
                 numbers[count] = number
-                count += (entries[number].store != NULL) & is_over(&entries[number], region)
+                count += is_over(&entries[number], region) & (
+                    (entries[number].store != NULL) & (entries[number].previous != IN_TREE)
+                )
             found.count = count
             return 0
         for row in range(top, bottom + 1):
@@ -128,6 +156,50 @@ cdef class BodyGrid:
         found.count = count
         return 0
 
+    cdef int note_waste(self, int64_t visits) except -1:
+        self.wasted_visits += visits
+        if self.wasted_visits > VISITS_PER_REBUILD * <int64_t>self.count:
+            self.rebuild_tree()
+        return 0
+
+    cdef int rebuild_tree(self) except -1:
+        cdef int64_t bucket
+        cdef int32_t number
+        cdef Py_ssize_t count = 0, leaf
+        self.rehash()
+        for bucket in range(self.bucket_count + 1):
+            number = self.heads[bucket] if self.is_crowded(bucket) else NO_ENTRY
+            while number != NO_ENTRY:
+                count, number = count + 1, self.entries[number].next
+        if count == 0:
+            return 0
+        reserve_leaves(&self.tree, count)
+        leaf = self.tree.leaf_count
+        for bucket in range(self.bucket_count + 1):
+            if self.is_crowded(bucket):
+                while self.heads[bucket] != NO_ENTRY:
+                    self.fill_leaf(leaf, self.heads[bucket])
+                    self.unlink(self.heads[bucket])
+                    leaf += 1
+        build_node(&self.tree, ROOT, self.tree.leaf_count, count)
+        for leaf in range(self.tree.leaf_count, self.tree.leaf_count + count):
+            number = self.tree.nodes[leaf].entry
+            self.entries[number].next, self.entries[number].previous = <int32_t>leaf, IN_TREE
+        return 0
+
+    cdef inline bint is_crowded(self, int64_t bucket) noexcept:
+        cdef int32_t number = self.heads[bucket], count = 0
+        while number != NO_ENTRY and count <= CROWDED:
+            count, number = count + 1, self.entries[number].next
+        return count > CROWDED
+
+    cdef inline void fill_leaf(self, Py_ssize_t leaf, int32_t number) noexcept:
+        cdef const BodyEntry* entry = &self.entries[number]
+        cdef Box box = box_around(entry.at, entry.half)
+        self.tree.nodes[leaf] = BodyNode(
+            box, box, entry.serial, entry.row, number, entry.layer, entry.mask
+        )
+
     cdef inline int32_t* head_of(self, const BodyEntry* entry) noexcept:
         if 2 * max(entry.half.x, entry.half.y) > <int64_t>1 << self.level:
             return &self.heads[self.bucket_count]
@@ -145,6 +217,10 @@ cdef class BodyGrid:
 
     cdef inline void unlink(self, int32_t number) noexcept:
         cdef const BodyEntry* entry = &self.entries[number]
+        if entry.previous == IN_TREE:
+            clear_node(&self.tree.nodes[entry.next])
+            refit_above(&self.tree, entry.next)
+            return
         if entry.next != NO_ENTRY:
             self.entries[entry.next].previous = entry.previous
         if entry.previous == NO_ENTRY:
@@ -170,9 +246,10 @@ cdef class BodyGrid:
             self.rehash()
 
     cdef void rehash(self) noexcept:
+        """This empties the tree."""
         cdef int64_t bucket
         cdef int32_t number
-        self.reach = FixedVec(0, 0)
+        self.reach, self.tree.leaf_count, self.wasted_visits = FixedVec(0, 0), 0, 0
         for bucket in range(self.bucket_count + 1):
             self.heads[bucket] = NO_ENTRY
         for number in range(self.end):

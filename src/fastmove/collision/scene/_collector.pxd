@@ -21,6 +21,7 @@ cdef struct Mover:  # a moving box, and what it can hit
     bint floating
     bint dropping       # whether it is falling through a one-way slope or platform
     bint on_floor       # after its last move
+    bint overlaps_body  # whether it has been found inside a solid body
     bint caches         # whether each search should cover `area` too, and so serve the next
     Box area            # of centres
     BodyName touched    # the first solid body that it has been found inside, or has pushed
@@ -42,6 +43,10 @@ cdef class Collector:
     cdef int search(self, const Box* region, uint32_t mask) except -1
     cdef int gather(self, Mover* mover, const Box* centers) except -1
     cdef int collect_bodies(self, const Box* region, Mover* mover) except -1
+    cdef int64_t collect_from_tree(
+        self, Py_ssize_t node_number, const Box* region, Mover* mover
+    ) except -1
+    cdef int add_bodies(self, const int64_t* numbers, Py_ssize_t count, Mover* mover) except -1
     cdef bint meets_off_grid(self, Box region, uint32_t mask) except -1
     cdef int collect_off_grid(self, Box region, uint32_t mask) except -1
 

@@ -3,8 +3,9 @@
 cimport cython
 
 from fastmove._base.vector cimport free_items
-from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of
+from fastmove.collision.scene._body_grid cimport CROWDED, BodyEntry, faces_of
 from fastmove.collision.scene._body_order cimport precedes
+from fastmove.collision.scene._body_tree cimport ROOT, BodyNode
 from fastmove.collision.scene._fixed_point cimport meets
 from fastmove.collision.scene._scene cimport unreachable
 from fastmove.collision.scene._shape cimport (
@@ -75,24 +76,60 @@ cdef class Collector:
             self.collect_bodies(&region, mover)
         return 0
 
-    cdef int collect_bodies(self, const Box* region, Mover* mover) except -1:
+    cdef inline int collect_bodies(self, const Box* region, Mover* mover) except -1:
         """Add the solid bodies in a region that stop a mover, grown by its size."""
+        cdef Py_ssize_t first = self.found.count
+        self.scene.solid_bodies.collect_hashed(region, &self.entries)
+        self.add_bodies(self.entries.items, self.entries.count, mover)
+        cdef int64_t visits = self.entries.count
+        if self.scene.solid_bodies.tree.leaf_count:
+            visits += self.collect_from_tree(ROOT, region, mover)
+        visits -= self.found.count - first
+        if visits > CROWDED:
+            self.scene.solid_bodies.note_waste(visits)
+        return 0
+
+    cdef int64_t collect_from_tree(
+        self, Py_ssize_t node_number, const Box* region, Mover* mover
+    ) except -1:
+        """Gives the number of nodes visited.
+
+        Of the bodies that the mover is inside, only the earliest matters, so most can be skipped.
+        """
+        cdef const BodyNode* nodes = self.scene.solid_bodies.tree.nodes
+        cdef const BodyNode* node = &nodes[node_number]
+        cdef int64_t entry = node.entry
+        if not (meets(node.bounds, region[0]) and can_stop(node.layers, node.masks, mover)):
+            return 1
+        if node_number >= self.scene.solid_bodies.tree.leaf_count:
+            self.add_bodies(&entry, 1, mover)
+            return 1
+        if mover.overlaps_body and meets(node.common, mover.occupied) and not precedes(
+            BodyName(node.serial, node.row), mover.touched
+        ):
+            self.cached_for = NULL
+            return 1
+        cdef Py_ssize_t earlier = 2 * node_number + (nodes[2 * node_number].entry != entry)
+        cdef int64_t visits = 1 + self.collect_from_tree(earlier, region, mover)
+        return visits + self.collect_from_tree(earlier ^ 1, region, mover)
+
+    cdef int add_bodies(self, const int64_t* numbers, Py_ssize_t count, Mover* mover) except -1:
         cdef const BodyEntry* entries = self.scene.solid_bodies.entries
         cdef const BodyEntry* entry
         cdef Shape* shape
         cdef BodyName name
         cdef int64_t number
-        self.scene.solid_bodies.collect(region, &self.entries)
-        for number in self.entries.items[:self.entries.count]:
+        for number in numbers[:count]:
             entry = &entries[number]
-            if number == mover.entry or not (entry.layer & mover.body_mask and entry.active[0]):
+            if number == mover.entry or not can_stop(entry.layer, entry.mask, mover):
                 continue
-            if mover.entry != NO_ENTRY and not entry.mask & mover.layer:
+            if not entry.active[0]:
                 continue
             if meets(box_around(entry.at, entry.half), mover.occupied):
                 name = BodyName(entry.serial, entry.row)
                 if mover.touched.serial == NO_SOURCE or precedes(name, mover.touched):
                     mover.touched = name
+                mover.overlaps_body = True
                 self.cached_for = NULL  # it is an obstacle as soon as the two are apart
                 continue
             shape = new_shape(&self.found)
@@ -134,6 +171,11 @@ cdef class Collector:
         if region.bottom > inner.bottom:
             add_edge(&self.found, Box(-beyond, inner.bottom, beyond, beyond))
         return 0
+
+
+cdef inline bint can_stop(uint32_t layers, uint32_t mask, const Mover* mover) noexcept:
+    """Whether a solid body with these bits stops a mover."""
+    return layers & mover.body_mask != 0 and (mover.entry == NO_ENTRY or mask & mover.layer != 0)
 
 
 cdef int add_edge(ShapeVector* found, Box box) except -1:
