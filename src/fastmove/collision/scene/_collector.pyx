@@ -19,6 +19,9 @@ from fastmove.collision.scene._tiles cimport (
 
 cdef enum:
     USUAL_SHAPES = 128  # near one body; with room for these, stepping allocates nothing
+    # The fixed-point steps by which rounding can change a slope's rise or run. This also covers the
+    # rounding of `max_slope`, as in tan(45 degrees), which is just below 1.
+    SLOPE_MARGIN = 2
 
 
 @cython.final
@@ -61,7 +64,9 @@ cdef class Collector:
                 continue
             if shape.run:
                 joinable |= shape.kind == ONE_WAY
-                shape.steep = shape.rise > mover.max_slope * shape.run and shape.rise >= mover.step
+                shape.steep = shape.rise >= mover.step and (
+                    shape.rise - SLOPE_MARGIN > mover.max_slope * (shape.run + SLOPE_MARGIN)
+                )
             joinable |= shape.kind == LADDER
             number += 1
         if joinable:
