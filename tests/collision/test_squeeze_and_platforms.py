@@ -1,9 +1,11 @@
 """Bodies inside solids, and solids that move."""
 
+import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.collision.scenes import DT, run, stand, steps, world_of
+from fastmove._base.state import packed
+from tests.collision.scenes import DT, duplicates, near, run, stand, steps, world_of, world_with
 
 
 def grown_in(art, x):
@@ -154,3 +156,132 @@ def test_a_body_is_crushed_for_as_long_as_a_press_moves_through_it():
         press.move((0, 1))
         run(body, 1)
         assert body.crushed
+
+
+def pressed():
+    """A body that has made a move with a press 4 deep in it. A lone brick lies far away."""
+    world = world_of("####" + "." * 60 + "#")
+    press, body = world.add_platform((0, -24, 64, 8)), stand(world, 32, 0)
+    press.move((0, 4))
+    run(body, 1)
+    return world, press, body
+
+
+@pytest.mark.parametrize("dy", [0, 0.25])
+@pytest.mark.parametrize("edit", ["none", "tile", "static"])
+def test_a_pressed_body_is_crushed_until_it_is_free(edit, dy):
+    world, press, body = pressed()
+    for count in range(30):
+        if edit == "tile":
+            world.layers[0].set_tile((64, 0), ord(".#"[count % 2]))
+        elif edit == "static":
+            world.add_static((5000, 0, 8, 8))
+        assert body.crushed == body.embedded == (body.feet[1] > press.rect[1])
+        if not body.crushed:
+            break
+        press.move((0, dy))
+        run(body, 1)
+    assert 10 < count < 29
+
+
+@pytest.mark.parametrize("release", ["remove", "retreat", "shrink", "teleport"])
+def test_a_pressed_body_that_is_let_go_is_not_crushed(release):
+    _, press, body = pressed()
+    {
+        "remove": press.remove,
+        "retreat": lambda: press.move((0, -20)),
+        "shrink": lambda: body.resize(2),
+        "teleport": lambda: body.teleport((200, 0)),
+    }[release]()
+    assert not body.crushed
+
+
+@duplicates
+def test_a_saved_body_is_still_crushed(duplicate):
+    body = duplicate(pressed()[2])
+    assert [body.crushed for _ in steps(body, 3)] == [True] * 3
+
+
+@pytest.mark.parametrize("is_inside", [False, True])
+def test_a_crushed_body_from_format_2_stays_so_until_it_is_free(is_inside):
+    world, press, _ = pressed()
+    if not is_inside:
+        press.move((900, 0))
+    fields = world._fields()
+    del fields["bodies"][0]["push_failure"]
+    fields["bodies"][0] |= {"push_failed": packed(np.array([False]))}
+    fields["bodies"][0] |= {"crushed": packed(np.array([True]))}
+    loaded = fm.World.__new__(fm.World)
+    loaded.__setstate__(fields | {"format": 2})
+    (body,) = loaded._bodies()
+    assert body.crushed
+    assert [body.crushed for _ in steps(body, 2)] == [is_inside] * 2
+    loaded.platforms[0].remove()
+    assert not body.crushed
+
+
+def test_a_far_edit_does_not_hide_a_jam():
+    world = world_of("...# ####")
+    platform = world.add_platform((0, 0, 10, 16))
+    stand(world, 30, 16, solid=True)
+    last = stand(world, 42, 16, solid=True)
+    platform.move((15, 0))
+    run(last, 1)
+    world.add_static((5000, 0, 8, 8))
+    assert (last.crushed, last.embedded) == (True, False)
+
+
+def test_a_platform_that_closes_the_way_out_from_afar_crushes():
+    body = grown_in(tunnel(3, "#"), 145)
+    door = body.world.add_platform((32, -200, 32, 96))
+    assert not body.crushed
+    door.move((0, 200))
+    assert body.crushed
+
+
+@pytest.mark.parametrize("reads", [False, True])
+def test_a_grown_body_remembers_its_size_whether_or_not_it_is_read(reads):
+    body = grown_in(tunnel(9), 208)
+    for mark in ".#":
+        body.world.layers[0].set_tile((6, 1), ord(mark))
+        assert not reads or body.embedded == (mark == "#")
+    run(body, 100)
+    assert body.feet == (363, 96)
+
+
+@pytest.mark.parametrize("reads", [False, True])
+def test_a_crate_that_is_pushed_out_of_a_wall_moves_freely_at_once(reads):
+    world = world_with((0, 0, 10, 2))
+    crate = world.add_body((12, 8), 16, pushable=True, floating=True)
+    assert world.add_body((15, -4), 8, solid=True, floating=True).shift((0, 4))
+    assert not (reads and crate.embedded)
+    crate.velocity = 5, 0
+    crate.move_and_slide(1)
+    assert crate.position == (17, 12)
+
+
+@pytest.mark.parametrize("far_lift", [0, 50])
+@pytest.mark.parametrize(("lifted", "x"), [(False, 25), (True, 28)])
+def test_a_rider_off_its_platform_is_carried_only_if_another_holds_it_up(far_lift, lifted, x):
+    world = fm.World()
+    platform, rider = world.add_platform((0, 0, 50, 8)), stand(world, 25, 0)
+    if lifted:
+        world.add_platform((0, -10, 50, 2), one_way=True)
+    world.add_platform((5000, 0, 50, 8)).move((0, -far_lift))
+    run(rider, 1)
+    rider.shift((0, -10))
+    platform.move((3, 0))
+    assert rider.x == x
+
+
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_shift_is_not_inherited_as_a_platform_s_speed(solid):
+    world = fm.World()
+    platform, body = world.add_platform((0, 0, 200, 8)), stand(world, 50, 0, solid=solid)
+    hero = fm.Platformer(body, fm.PlatformerTuning(inherit_speed=True))
+    hero.update(DT)
+    body.shift((20, 0))
+    platform.move((1, 0))
+    for _ in range(11):
+        hero.update(DT, jump_held=True)
+    assert body.x == near(81)

@@ -117,7 +117,7 @@ class Body:
         """Whether the body is inside a solid, and so moves only by being squeezed out."""
     @property
     def crushed(self) -> bool:
-        """Whether it is embedded with no way out, or a platform has failed to push it."""
+        """Whether it is embedded with no way out, or not free since a platform's push failed."""
     @property
     def removed(self) -> bool:
         """Whether the body has been taken out of its world."""

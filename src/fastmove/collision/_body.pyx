@@ -15,7 +15,7 @@ from fastmove.collision.motion._operations cimport (
     drop_through, fits, is_above_ladder, resize, set_mask, set_solidity, shift, way_round,
     would_collide
 )
-from fastmove.collision.motion._step cimport center_for, move, place, refresh_flags
+from fastmove.collision.motion._step cimport center_for, move, place, refresh_crushed, refresh_flags
 from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._fixed_point cimport FixedVec, half_of, to_fixed, to_units
 
@@ -274,8 +274,9 @@ cdef class Body:
 
     @property
     def crushed(self):
-        """Whether it is embedded with no way out, or a platform has failed to push it."""
-        return <bint>self.current_state().crushed
+        """Whether it is embedded with no way out, or not free since a platform's push failed."""
+        refresh_crushed(self.store, self.live_row())
+        return <bint>self.state().crushed
 
     @property
     def removed(self):

@@ -10,6 +10,8 @@ from fastmove.collision.colliders import COLLIDER_CLASSES
 from fastmove.collision.options import DEFAULT_MAX_SLOPE
 
 _BODY_KEYS_FROM_1 = {"lone": "single", "rested": "last_end", "pinched": "push_failed"}
+# A failure since the last move was True, and is 1. Only `crushed` told of an earlier one.
+_BODY_KEYS_FROM_2 = {"push_failed": "push_failure", "crushed": "was_crushed"}
 _BODY_OPTIONS_OF_1 = {
     name: packed(np.array(value))  # one value serves for every row
     for name, value in {
@@ -37,7 +39,6 @@ def world_from_1(world: Any, saved: State) -> None:
         saved["batch_classes"] = {
             each["serial"]: Bodies for each in saved["bodies"] if not each["single"]
         }
-        saved["greatest_lift"] = 0
         saved["outdated_grids"] = True  # a line on a border closed a cell, and not a step
     if "attributes" in saved:  # the second, which also held the attributes of the grids
         for updater, grid in zip(world._registry.grid_updaters, saved.pop("grids"), strict=False):
@@ -47,3 +48,7 @@ def world_from_1(world: Any, saved: State) -> None:
 def world_from_2(world: Any, saved: State) -> None:
     if "bodies" in saved:
         saved["claims"] = []
+        saved.pop("greatest_lift", None)
+        saved["bodies"] = [
+            {_BODY_KEYS_FROM_2.get(key, key): each[key] for key in each} for each in saved["bodies"]
+        ]

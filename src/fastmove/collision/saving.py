@@ -14,13 +14,15 @@ from fastmove.collision.motion._contacts import load_contacts, saved_contacts
 # Each has a row per body. Half sizes count 2^-24 world units, and a carrier is a serial number.
 _FIELDS = (
     *("half", "core", "previous", "last_end", "squeeze_speed", "carrier", "mask"),
-    *("on_floor", "on_wall", "on_ceiling", "push_failed", "floating", "dropping", "removed"),
+    *("on_floor", "on_wall", "on_ceiling", "push_failure", "floating", "dropping", "removed"),
 )
 # Likewise. A step height is in the same units, or -1 for the default.
 _OPTIONS = (
     *("step_height", "max_slope", "layer", "solid", "pushable"),
     *("touched", "shifted", "carrier_row"),
 )
+_FAILED_BEFORE_MOVE, _FAILED_AND_INSIDE = 2, 3  # the last two values of `push_failure`
+_OUTDATED = 0  # a version that no scene has
 _require = partial(state.require, "World")
 
 
@@ -30,8 +32,7 @@ def save_bodies(table: BodyTable, serial: int) -> state.State | None:
     if found is None:
         return None
     store, first, count = found
-    _step.refresh_rows(store, first, count)
-    arrays = {name: store.state_array[name] for name in (*_FIELDS, "crushed")} | {
+    arrays = {name: store.state_array[name] for name in _FIELDS} | {
         **{name: store.option_array[name] for name in _OPTIONS},
         "positions": store.position_array,
         "velocities": store.velocity_array,
@@ -75,6 +76,7 @@ def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     halves = np.hstack([states["half"], states["core"]])
     _require(((halves > 0) & (halves <= MAX_COORDINATE**2)).all(), "a body's size is out of range")
     _require(not np.isnan(states["squeeze_speed"]).any(), "a body's squeeze speed is not a number")
+    _require((states["push_failure"] <= _FAILED_AND_INSIDE).all(), "a push failure is unknown")
     options = store.option_array[rows]
     for name in _OPTIONS:
         options[name] = state.unpacked(saved[name])
@@ -83,6 +85,10 @@ def load_bodies(table: BodyTable, saved: state.State) -> BodyStore:
     table.reserve(int(options["solid"].sum()), True)
     table.track_rows(store, first, count)
     _step.refresh_rows(store, first, count)
-    states["crushed"] = state.unpacked(saved["crushed"])
+    if "was_crushed" in saved:  # set by a migration
+        pushed = state.unpacked(saved["was_crushed"]) & ~states["crushed"]
+        failures = np.where(states["embedded"], _FAILED_AND_INSIDE, _FAILED_BEFORE_MOVE)
+        states["push_failure"][pushed], states["version"] = failures[pushed], _OUTDATED
+        _step.refresh_rows(store, first, count)
     load_contacts(store, first, count, saved["contacts"])
     return store

@@ -493,7 +493,6 @@ class World(Restorable):
                 "batch_classes": {serial: type(each) for serial, each in batches.items()},
                 "grids": [(each.mask, each.saved_grid()) for each in registry.grid_updaters],
                 "claims": claims.save_claims(registry.claims),
-                "greatest_lift": table.greatest_lift,
                 "next_serial": registry.next_serial,
             }
             if registry.scene.version == version:
@@ -517,8 +516,6 @@ class World(Restorable):
             if fields.get("outdated_grids"):  # set by a migration
                 registry.grid_updaters[-1].update_all()
         registry.claims = claims.load_claims(fields["claims"])
-        lift = checks.integer("the saved lift", fields["greatest_lift"], 0, 2**50)
-        registry.bodies.greatest_lift = lift
         registry.next_serial = fields["next_serial"]
 
     def _parts(self) -> list[Any]:

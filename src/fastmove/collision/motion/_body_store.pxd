@@ -22,6 +22,13 @@ cdef enum:  # a body's `tile_sweep`
     ALWAYS_BY_TILES
 
 
+cdef enum:  # a body's `push_failure`: when a platform failed to push it
+    NO_FAILURE
+    FAILED_SINCE_MOVE
+    FAILED_BEFORE_MOVE  # before its last move, which it ended free
+    FAILED_AND_INSIDE   # before that move or an earlier one, and it has ended each since embedded
+
+
 cdef struct Stop:  # how the move along one axis ended
     int direction   # 1 or -1 if it was blocked going that way, else 0
     bint deflected  # whether it slid along a slope that slowed or turned it
@@ -35,7 +42,7 @@ cdef struct Stops:
 
 cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout to numpy
     FixedVec half             # half of its size
-    FixedVec core             # its half size before it grew into a solid
+    FixedVec core             # its half size when a step, resize or teleport last left it free
     Point previous            # where it was a step ago
     Point last_end            # where its last move ended; platforms may have carried it since
     Stops stops               # of its last move
@@ -51,11 +58,11 @@ cdef struct BodyState:  # of one body; _body_store.pyx describes the same layout
     uint8_t on_ladder
     uint8_t embedded
     uint8_t crushed
-    uint8_t push_failed       # whether a platform has failed to push it since its last move
     uint8_t floating
     uint8_t dropping          # as in Mover
     uint8_t contacts_pending  # whether its fixed contacts are still to be found from `stops`
     uint8_t removed           # also set in a row that no body has used yet
+    uint8_t push_failure
     uint8_t tile_sweep        # when it may take that; above `on_floor` if it may now
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 _STOP = np.dtype([("direction", "i4"), ("deflected", "i4"), ("at", "i8", 2)], align=True)
 _FLAGS = (
-    "on_floor", "on_wall", "on_ceiling", "on_ladder", "embedded", "crushed", "push_failed",
-    "floating", "dropping", "contacts_pending", "removed",
+    "on_floor", "on_wall", "on_ceiling", "on_ladder", "embedded", "crushed", "floating",
+    "dropping", "contacts_pending", "removed",
 )
 cdef object BODY_STATE = np.dtype(
     [
@@ -29,6 +29,7 @@ cdef object BODY_STATE = np.dtype(
         ("first_touch", "i4"),
         ("touch_count", "i4"),
         *[(flag, "?") for flag in _FLAGS],
+        ("push_failure", "u1"),
         ("tile_sweep", "u1"),
     ],
     align=True,

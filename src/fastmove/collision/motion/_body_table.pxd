@@ -18,7 +18,6 @@ cdef class BodyTable:
     cdef dict first_ids              # by serial: the BodyId of a single body, or of a batch's first
     cdef object describe             # gives (collider, cell, tile) for a contact's three numbers
     cdef bint tracks_all  # whether the bodies that are not solid are in the broad phase too
-    cdef public int64_t greatest_lift  # that any platform has made in one move
     cdef RankedVector near_platform  # the scratch of _platforms.pyx
 
     cdef int track_all(self) except -1

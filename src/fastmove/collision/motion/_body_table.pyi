@@ -6,7 +6,6 @@ from fastmove.collision.scene._collector import Collector
 
 @final
 class BodyTable:
-    greatest_lift: int
     def __new__(
         cls, collector: Collector, describe: Callable[[int, int, int], Any]
     ) -> BodyTable: ...

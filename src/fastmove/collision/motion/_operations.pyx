@@ -8,7 +8,7 @@ from fastmove.collision.motion._body_store cimport (
 )
 from fastmove.collision.motion._contacts cimport record_row
 from fastmove.collision.motion._squeeze cimport push_round
-from fastmove.collision.motion._step cimport refresh_flags
+from fastmove.collision.motion._step cimport commit_flags, refresh_flags
 from fastmove.collision.motion._sweep cimport SHIFTED, TRIAL, Cause, Sweep, start_sweep, sweep
 from fastmove.collision.motion._tile_sweep cimport is_short_move, tile_sweep
 from fastmove.collision.scene._collector cimport Mover, obstacles
@@ -63,10 +63,11 @@ cdef bint shift(BodyStore store, Py_ssize_t row, FixedVec offset) except -1:
     load_mover(&mover, store, row)
     if store.states[row].embedded:
         return False
+    cdef FixedVec start = mover.at  # the sweep writes a solid body's position as it goes
     cdef Stops stops = sweep_by(store, &mover, offset, SHIFTED)
     if store.states[row].carrier >= 0:
-        store.options[row].shifted.x += to_units(mover.at.x) - store.positions[row].x
-        store.options[row].shifted.y += to_units(mover.at.y) - store.positions[row].y
+        store.options[row].shifted.x += to_units(mover.at.x - start.x)
+        store.options[row].shifted.y += to_units(mover.at.y - start.y)
     put(store, row, mover.at)
     store.states[row].version = OUTDATED
     return not (is_blocked(stops) or stops.x.deflected or stops.y.deflected)
@@ -114,8 +115,8 @@ cdef bint fits(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
 
 cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
     """Change the half size, keeping the feet in place."""
-    refresh_flags(store, row)
     cdef BodyState* state = before_change(store, row)
+    commit_flags(store, row)
     cdef FixedVec center = center_of(store, row)
     cdef int64_t dy = state.half.y - half.y
     state.half = half
@@ -125,7 +126,7 @@ cdef int resize(BodyStore store, Py_ssize_t row, FixedVec half) except -1:
     state.previous.y += to_units(dy)
     state.last_end.y += to_units(dy)
     put(store, row, FixedVec(center.x, center.y + dy))
-    return refresh_flags(store, row)
+    return commit_flags(store, row)
 
 
 cdef int set_mask(BodyStore store, Py_ssize_t row, uint32_t mask) except -1:

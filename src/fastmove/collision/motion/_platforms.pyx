@@ -1,22 +1,22 @@
 """A platform's move. It never stops: it carries its riders, and pushes or crushes what is ahead."""
 
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t
 
 from fastmove._base.vector cimport IntVector
 from fastmove.collision.motion._body_store cimport (
-    OUTDATED, BodyState, BodyStore, Stops, center_of, load_mover, put
+    FAILED_SINCE_MOVE, OUTDATED, BodyState, BodyStore, Stops, center_of, load_mover, put
 )
 from fastmove.collision.motion._body_table cimport BodyTable
 from fastmove.collision.motion._step cimport refresh_flags
 from fastmove.collision.motion._sweep cimport CARRIED, PUSHED, Cause, Sweep, start_sweep, sweep
 from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, box_around
 from fastmove.collision.scene._body_order cimport RankedVector, append_ranked, sort_ranked
-from fastmove.collision.scene._collector cimport Collector, Mover
+from fastmove.collision.scene._collector cimport Collector, Mover, obstacles
 from fastmove.collision.scene._fixed_point cimport (
-    Box, FixedVec, enclosing, grown, meets, rect_of, to_fixed
+    Box, FixedVec, enclosing, grown, meets, rect_of, swept, to_fixed
 )
 from fastmove.collision.scene._scene cimport Scene
-from fastmove.collision.scene._shape cimport NO_ENTRY, SOLID, Shape
+from fastmove.collision.scene._shape cimport NO_ENTRY, SOLID, Shape, ShapeSlice, free_distance
 
 
 def move_platform(BodyTable table not None, int64_t serial, double dx, double dy):
@@ -24,13 +24,19 @@ def move_platform(BodyTable table not None, int64_t serial, double dx, double dy
     cdef Shape* platform = table.collector.scene.platforms.find(serial)
     table.track_all()
     if to_fixed(dx):
-        move_on_axis(table, platform, FixedVec(to_fixed(dx), 0))
+        move_on_axis(table, platform, FixedVec(to_fixed(dx), 0), lift_reach(table, platform, dy))
     if to_fixed(dy):
-        move_on_axis(table, platform, FixedVec(0, to_fixed(dy)))
+        move_on_axis(table, platform, FixedVec(0, to_fixed(dy)), 0)
     return rect_of(platform.box)
 
 
-cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset) except -1:
+cdef inline int64_t lift_reach(BodyTable table, const Shape* platform, double dy) noexcept:
+    """How far another platform may have lifted a rider off this one, which still carries it."""
+    cdef int64_t tile = table.collector.scene.tile.y or platform.box.right - platform.box.left
+    return max(-to_fixed(dy), tile)
+
+
+cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset, int64_t lift) except -1:
     """The bodies ahead make way first, while the platform is still behind them."""
     cdef Scene scene = table.collector.scene
     cdef RankedVector* near = &table.near_platform
@@ -41,14 +47,12 @@ cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset) except 
     cdef Box reach = enclosing(old, new)
     cdef Py_ssize_t number, solid_count
     cdef const BodyEntry* entry
-    # Its riders may have been lifted off it by another platform, since their last move.
-    reach.top -= 1 + (table.greatest_lift if offset.x else 0)
-    table.greatest_lift = max(table.greatest_lift, -offset.y)
+    reach.top -= 1 + lift
     near.count = 0
-    list_near(table, scene.solid_bodies, &reach, platform.layers, offset.x)
+    list_near(table, scene.solid_bodies, &reach, platform, offset.x)
     sort_ranked(near, 0)
     solid_count = near.count
-    list_near(table, scene.other_bodies, &reach, platform.layers, offset.x)
+    list_near(table, scene.other_bodies, &reach, platform, offset.x)
 
     for number in range(near.count):
         entry = entry_at(scene, near, number, solid_count)
@@ -67,7 +71,7 @@ cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset) except 
 
 
 cdef int list_near(
-    BodyTable table, BodyGrid grid, const Box* reach, uint32_t layers, int64_t dx
+    BodyTable table, BodyGrid grid, const Box* reach, const Shape* platform, int64_t dx
 ) except -1:
     """Keyed so that the lowest go first, and of those the ones in front."""
     cdef IntVector* found = &table.collector.entries
@@ -76,7 +80,11 @@ cdef int list_near(
     grid.collect(reach, found)
     for number in found.items[:found.count]:
         entry = &grid.entries[number]
-        if entry.mask & layers:
+        if dx and entry.at.y + entry.half.y < platform.box.top and (
+            (<BodyStore>entry.store).states[entry.store_row].carrier != platform.source
+        ):
+            continue
+        if entry.mask & platform.layers:
             append_ranked(
                 &table.near_platform, -entry.at.y - entry.half.y,
                 -entry.at.x if dx > 0 else entry.at.x, grid, number,
@@ -100,17 +108,15 @@ cdef int push(BodyStore store, Py_ssize_t row, const Shape* platform, FixedVec o
     cdef const BodyEntry* entry
     cdef int64_t number
     if distance.x == distance.y == 0:
-        # The platform may be going on through a body that it has crushed.
-        state.push_failed |= state.crushed and is_inside(store, row, platform, offset)
         return 0
     collector.jammed.count = 0
     displace(store, row, distance, PUSHED)
     if is_inside(store, row, platform, offset):
-        state.push_failed = True
+        state.push_failure = FAILED_SINCE_MOVE
         for number in collector.jammed.items[:collector.jammed.count]:
             entry = &collector.scene.solid_bodies.entries[number]
             state = &(<BodyStore>entry.store).states[entry.store_row]
-            state.push_failed, state.version = True, OUTDATED
+            state.push_failure, state.version = FAILED_SINCE_MOVE, OUTDATED
     return 0
 
 
@@ -123,9 +129,24 @@ cdef int carry(
     old = grown(old, state.half.x, state.half.y)
     if state.floating or not old.left < at.x < old.right or at.y > old.top:
         return 0
-    if (offset.y > 0 and at.y == old.top) or (offset.x and state.carrier == platform.source):
+    if at.y < old.top:
+        if offset.x and state.carrier == platform.source and is_held_up(store, row):
+            displace(store, row, offset, CARRIED)
+    elif offset.y > 0 or (offset.x and state.carrier == platform.source):
         displace(store, row, offset, CARRIED)
     return 0
+
+
+cdef bint is_held_up(BodyStore store, Py_ssize_t row) except -1:
+    """Whether a body stands on a platform or another body, as it does if one has lifted it."""
+    cdef Mover mover
+    load_mover(&mover, store, row)
+    cdef ShapeSlice found = obstacles(store.collector, &mover, swept(mover.at, 0, 1))
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        if shape.moving and free_distance(shape, mover.at, 1) == 0:
+            return True
+    return False
 
 
 cdef int displace(BodyStore store, Py_ssize_t row, FixedVec offset, Cause cause) except -1:

@@ -12,7 +12,9 @@ from libc.stdint cimport int64_t, uint64_t
 
 from fastmove._base.vector cimport append_int
 from fastmove.collision.motion._axes cimport axis_move, trace_level, trace_slopes, trace_x, trace_y
-from fastmove.collision.motion._body_store cimport BodyState, BodyStore, load_mover, set_center
+from fastmove.collision.motion._body_store cimport (
+    OUTDATED, BodyState, BodyStore, load_mover, set_center
+)
 from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
 from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
 from fastmove.collision.scene._body_order cimport BodyName, Ranked, append_ranked, sort_ranked
@@ -298,12 +300,15 @@ cdef inline bint load_displaced(
 ) noexcept:
     """False if the push has gone too deep, or on for too long."""
     cdef const BodyEntry* entry = entry_of(collector, number)
+    cdef BodyState* state = &(<BodyStore>entry.store).states[entry.store_row]
     collector.moves_left -= 1
     if depth.calls > MAX_DEPTH or collector.moves_left < 0:
         return False
     load_mover(mover, <BodyStore>entry.store, entry.store_row)
     plan_move(collector, mover, offset)
     (<BodyStore>entry.store).options[entry.store_row].displaced = True
+    if state.embedded:  # it may come free, which its next step must know
+        state.version = OUTDATED
     return True
 
 

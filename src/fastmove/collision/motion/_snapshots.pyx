@@ -52,7 +52,6 @@ cdef size_t copy_table(BodyTable table, Direction direction, char* saved) noexce
     cdef BodyStore store
     copy_memory(&copier, &table.shared_rows, sizeof(table.shared_rows))
     copy_memory(&copier, &table.tracks_all, sizeof(table.tracks_all))
-    copy_memory(&copier, &table.greatest_lift, sizeof(table.greatest_lift))
     copy_memory(&copier, &table.free_ids.count, sizeof(table.free_ids.count))
     copy_memory(&copier, table.free_ids.items, table.free_ids.count * sizeof(int64_t))
     for store in table.stores:

@@ -1,6 +1,11 @@
 """One step of a body, and the flags that result.
 
 A body takes the tile sweep if it can, and else the general sweep; an embedded one is squeezed out.
+
+A read or a far edit can refresh the flags at any moment, so a refresh changes only what follows
+from the scene and the rest of the body's state. What a body remembers, its `core` and whether it is
+`dropping`, follows the flags only when they are *committed*: by its own step, a resize or a
+teleport.
 """
 
 from libc.math cimport isfinite
@@ -9,8 +14,9 @@ from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove.collision.motion._body_store cimport (
-    ALWAYS_BY_TILES, BY_TILES_IN_AIR, DEFAULT_STEP, FIXED_FLOOR, NEVER_BY_TILES, OUTDATED,
-    BodyOptions, BodyState, Stop, center_of, is_active, load_mover, put, set_center
+    ALWAYS_BY_TILES, BY_TILES_IN_AIR, DEFAULT_STEP, FAILED_AND_INSIDE, FAILED_BEFORE_MOVE,
+    FAILED_SINCE_MOVE, FIXED_FLOOR, NEVER_BY_TILES, NO_FAILURE, BodyOptions, BodyState, Stop,
+    center_of, is_active, load_mover, put, set_center
 )
 from fastmove.collision.motion._contacts cimport record_moving, record_supports
 from fastmove.collision.motion._squeeze cimport clip_to_bodies, push_clear
@@ -81,8 +87,7 @@ cdef int move_rows(
             state.stops.x.direction | state.stops.x.deflected | state.stops.y.deflected != 0
         )
         state.on_ceiling = state.stops.y.direction < 0
-        state.crushed |= state.push_failed
-        state.push_failed, state.contacts_pending = False, True
+        state.contacts_pending = True
         state.previous, state.last_end = state.last_end, store.positions[row]
     return 0
 
@@ -102,7 +107,7 @@ cdef inline bint tile_step(Scene scene, BodyStore store, Py_ssize_t row, double 
         store.options[row].touched.serial, store.options[row].stacked = NO_SOURCE, False
     else:
         set_center(store, row, at)
-    state.on_floor, state.carrier, state.crushed = state.stops.y.direction > 0, NO_SOURCE, False
+    state.on_floor, state.carrier = state.stops.y.direction > 0, NO_SOURCE
     return True
 
 
@@ -116,7 +121,7 @@ cdef inline bint stay_stacked(BodyStore store, Py_ssize_t row) except -1:
         and record_supports(store, row)
     ):
         return False
-    state.stops.x.direction = state.stops.x.deflected = state.crushed = 0
+    state.stops.x.direction = state.stops.x.deflected = 0
     velocity.y = 0
     return True
 
@@ -139,6 +144,8 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
     cdef Point* velocity = &store.velocities[row]
     cdef Mover mover
     cdef Sweep move
+    if state.dropping:  # a platform or a shift may have taken it past its floor
+        commit_flags(store, row)
     load_mover(&mover, store, row)
     cdef FixedVec wanted = FixedVec(
         to_fixed(velocity.x * dt), with_floor_press(state, velocity.y, to_fixed(velocity.y * dt))
@@ -187,7 +194,7 @@ cdef inline int end_move(
     """The body is on a floor if one `stopped` it, and it still touches one or is `wedged`."""
     cdef BodyState* state = &store.states[row]
     cdef Floor floor
-    compute_flags(store, row, mover, &floor)
+    compute_flags(store, row, mover, &floor, True)
     state.on_floor = stopped and (wedged or floor.source != NO_SOURCE)
     state.carrier = floor.source if state.on_floor else NO_SOURCE
     if state.on_floor:
@@ -199,25 +206,53 @@ cdef inline int end_move(
         )
         mover.dropping = state.dropping
         record_moving(store, row, mover)
+    if state.push_failure != NO_FAILURE:
+        age_push_failure(store, row)
     return 0
+
+
+cdef int age_push_failure(BodyStore store, Py_ssize_t row) except -1:
+    """It lasts through one move, so that a game sees it, and then until the body is free."""
+    cdef BodyState* state = &store.states[row]
+    if state.embedded and state.push_failure != FAILED_BEFORE_MOVE:
+        state.push_failure = FAILED_AND_INSIDE
+        return 0
+    if state.push_failure == FAILED_SINCE_MOVE:
+        state.push_failure = FAILED_BEFORE_MOVE
+    else:
+        state.push_failure = NO_FAILURE
+    return commit_flags(store, row)
 
 
 cdef int refresh_flags(BodyStore store, Py_ssize_t row) except -1:
     """Bring a body's flags up to date with any edits to the scene, and with where it is."""
-    cdef BodyState* state = &store.states[row]
-    cdef Mover mover
-    cdef Floor floor
-    cdef bint was_crushed
-    if state.version != store.scene.version or store.options[row].displaced:
-        was_crushed = state.crushed and state.version == store.scene.version  # no body undoes that
-        load_mover(&mover, store, row)
-        mover.body_mask = 0
-        compute_flags(store, row, &mover, &floor)
-        state.crushed |= state.push_failed | was_crushed
+    if store.states[row].version != store.scene.version or store.options[row].displaced:
+        compute_flags_at_rest(store, row, False)
     return 0
 
 
-cdef int compute_flags(BodyStore store, Py_ssize_t row, Mover* mover, Floor* carrier) except -1:
+cdef int refresh_crushed(BodyStore store, Py_ssize_t row) except -1:
+    """The same, and look for a way out again: a platform can close one from afar."""
+    if store.states[row].embedded:
+        return compute_flags_at_rest(store, row, False)
+    return refresh_flags(store, row)
+
+
+cdef int commit_flags(BodyStore store, Py_ssize_t row) except -1:
+    return compute_flags_at_rest(store, row, True)
+
+
+cdef int compute_flags_at_rest(BodyStore store, Py_ssize_t row, bint commits) except -1:
+    cdef Mover mover
+    cdef Floor floor
+    load_mover(&mover, store, row)
+    mover.body_mask = 0
+    return compute_flags(store, row, &mover, &floor, commits)
+
+
+cdef int compute_flags(
+    BodyStore store, Py_ssize_t row, Mover* mover, Floor* carrier, bint commits
+) except -1:
     """Set the flags that depend on where a body is, and find its floor.
 
     A fixed floor comes first, then the earliest platform, then the earliest body.
@@ -228,7 +263,7 @@ cdef int compute_flags(BodyStore store, Py_ssize_t row, Mover* mover, Floor* car
     cdef int64_t depth
     mover.dropping = False
     cdef ShapeSlice found = obstacles(store.collector, mover, swept(mover.at, 0, 1))
-    state.embedded = state.on_ladder = state.crushed = False
+    state.embedded = state.on_ladder = False
     for shape in found.shapes[:found.count]:
         if contains(shape, mover.at):
             state.embedded |= shape.kind == SOLID
@@ -236,20 +271,24 @@ cdef int compute_flags(BodyStore store, Py_ssize_t row, Mover* mover, Floor* car
             # A lift may still be sinking faster than a body that has only just passed its top.
             depth = mover.half.y if shape.moving else 1
             if can_catch_again(shape) and mover.at.y > top_at(shape, mover.at.x) + depth:
-                state.dropping = False
+                state.dropping &= not commits
         elif free_distance(shape, mover.at, 1) == 0:
             floor = shape if floor == NULL or carries_first(shape, floor) else floor
     if floor != NULL and floor.moving:
         carrier[0] = Floor(floor.source, floor.cell, floor.entry != NO_ENTRY)
     else:
         carrier[0] = Floor(NO_SOURCE if floor == NULL else FIXED_FLOOR, 0, False)
+    if commits and not state.embedded:
+        state.core = state.half
     state.tile_sweep = choose_tile_sweep(store, state, mover, store.options[row].solid)
     state.version = store.scene.version
     store.options[row].displaced = store.options[row].stacked = False
     if state.embedded:
-        state.crushed = has_no_way_out(store.collector, mover, state.core)
+        state.crushed = state.push_failure != NO_FAILURE or has_no_way_out(
+            store.collector, mover, state.core
+        )
     else:
-        state.core = state.half
+        state.crushed = state.push_failure in (FAILED_SINCE_MOVE, FAILED_BEFORE_MOVE)
     return 0
 
 
@@ -266,6 +305,9 @@ cdef inline int choose_tile_sweep(
 ) noexcept:
     if (
         state.embedded or state.dropping or state.on_ladder or is_solid
+        # Only the general sweep brings these up to date.
+        or state.push_failure != NO_FAILURE
+        or state.core.x != state.half.x or state.core.y != state.half.y
         or store.collector.kinds & OTHER_TILE and touches_other_tile(store.scene, mover)
     ):
         return NEVER_BY_TILES
@@ -286,9 +328,9 @@ cdef int place(BodyStore store, Py_ssize_t row, FixedVec center) except -1:
     state.previous = state.last_end = store.positions[row]
     state.core, state.carrier, state.touch_count = state.half, NO_SOURCE, 0
     state.on_floor = state.on_wall = state.on_ceiling = False
-    state.push_failed = state.dropping = state.contacts_pending = False
-    store.options[row].touched.serial, state.version = NO_SOURCE, OUTDATED
-    return refresh_flags(store, row)
+    state.dropping = state.contacts_pending = False
+    store.options[row].touched.serial, state.push_failure = NO_SOURCE, NO_FAILURE
+    return commit_flags(store, row)
 
 
 cdef FixedVec center_for(str anchor, double x, double y, FixedVec half) except *:
@@ -321,7 +363,7 @@ def refresh_rows(BodyStore store not None, Py_ssize_t first, Py_ssize_t count):
     cdef Py_ssize_t row
     for row in range(first, first + count):
         if not store.states[row].removed:
-            refresh_flags(store, row)
+            refresh_crushed(store, row)
 
 
 def init_rows(
