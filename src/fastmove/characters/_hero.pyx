@@ -26,6 +26,7 @@ cdef enum:
 
 cdef double MAX_STEP = 1.0 / 29  # seconds; longer steps are split, so that sweeps follow the arc
 cdef double ROUNDING = 1e-9  # seconds, so that six steps of 1/60 do not exceed a time of 0.1
+cdef double SLOPE_ROUNDING = 1e-4  # relative: a small ramp's gradient is rounded with its corners
 cdef double DEAD_ZONE = 0.3  # of `climb`: a stick that is pushed sideways is never quite level
 cdef double FLOOR_PRESS = 1e-100  # a vy that moves nothing, and keeps a body on its floor
 cdef double FLOOR_PROBE = 2.0 ** -10  # world units: enough for a steep face to make a body slide
@@ -352,7 +353,7 @@ cdef class Hero:
 
     cdef double uphill_boost(self) except -1:
         """Extra speed for a jump up a slope steeper than 45 degrees, which would overtake it."""
-        cdef double limit = self.store.options[self.row].max_slope * (1 + ROUNDING)
+        cdef double limit = self.store.options[self.row].max_slope * (1 + SLOPE_ROUNDING)
         if not (self.body.on_floor and self.velocity.x):
             return 0
         cdef double gradient = steepest_climb(self.store, self.row, self.velocity.x, limit)

@@ -96,13 +96,13 @@ class Body:
     def max_slope(self, value: float) -> None: ...
     @property
     def touched(self) -> Body | None:
-        """The solid `Body` that its last move began inside, pushed or hit; or None."""
+        """The solid `Body` that its last move began inside, pushed, hit or slid past; or None."""
     @property
     def on_floor(self) -> bool:
         """Whether a floor stopped the last move, and the body ended it touching one."""
     @property
     def on_wall(self) -> bool:
-        """Whether the last move was stopped sideways, or slid along a slope."""
+        """Whether the last move was stopped sideways, or slid along a slope or round a corner."""
     @property
     def on_ceiling(self) -> bool:
         """Whether the last move was stopped going up."""
@@ -123,7 +123,7 @@ class Body:
         """Whether the body has been taken out of its world."""
     @property
     def contacts(self) -> list[Contact]:
-        """A `Contact` for each shape that stopped the last move, nearest the centre first."""
+        """A `Contact` for each shape that stopped or deflected the last move, nearest first."""
     @property
     def floor_normal(self) -> Point:
         """A unit vector out of the floor, the steepest if there are several; (0, 0) in the air."""

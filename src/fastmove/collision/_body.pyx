@@ -238,7 +238,7 @@ cdef class Body:
 
     @property
     def touched(self):
-        """The solid `Body` that its last move began inside, pushed or hit; or None."""
+        """The solid `Body` that its last move began inside, pushed, hit or slid past; or None."""
         cdef BodyName name = self.options().touched
         return describe(self.owner, self.table, name.serial, name.row, 0)[0]
 
@@ -249,7 +249,7 @@ cdef class Body:
 
     @property
     def on_wall(self):
-        """Whether the last move was stopped sideways, or slid along a slope."""
+        """Whether the last move was stopped sideways, or slid along a slope or round a corner."""
         return <bint>self.state().on_wall
 
     @property
@@ -285,7 +285,7 @@ cdef class Body:
 
     @property
     def contacts(self):
-        """A `Contact` for each shape that stopped the last move, nearest the centre first."""
+        """A `Contact` for each shape that stopped or deflected the last move, nearest first."""
         return [
             Contact(*describe(self.owner, self.table, source, index, tile), normal)
             for source, index, tile, normal in touches_of(self.store, self.live_row())

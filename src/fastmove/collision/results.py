@@ -10,7 +10,7 @@ from fastmove.collision.tile_layer import TileLayer
 
 
 class Contact(NamedTuple):
-    """Something that stopped a body, from `Body.contacts`.
+    """Something that stopped or deflected a body, from `Body.contacts`.
 
     Attributes:
         collider: The `TileLayer`, `Static`, `Platform` or `Body`. None for a bounded world's edge,

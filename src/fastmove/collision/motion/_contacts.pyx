@@ -17,7 +17,7 @@ from fastmove.collision.motion._body_store cimport (
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._collector cimport obstacles
-from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept
+from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept, to_fixed
 from fastmove.collision.scene._shape cimport (
     ALL_FACES, NO_ENTRY, NO_SOURCE, ONE_WAY, Shape, ShapeSlice, contains, cut_normal, free_distance,
     is_on_cut, is_on_cut_or_crest, is_wall, near_edge, transpose
@@ -214,9 +214,11 @@ def load_contacts(BodyStore store not None, Py_ssize_t first, Py_ssize_t count, 
 
 cdef int collect_touches(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
     cdef const BodyState* state = &store.states[row]
+    # The body may have been carried since, and the order must not depend on when this runs.
+    cdef FixedVec end = FixedVec(to_fixed(state.last_end.x), to_fixed(state.last_end.y))
     if state.contacts_pending:
-        find_touches(store, row, state.stops.x, True, center_of(store, row), touches)
-        find_touches(store, row, state.stops.y, False, center_of(store, row), touches)
+        find_touches(store, row, state.stops.x, True, end, touches)
+        find_touches(store, row, state.stops.y, False, end, touches)
     return copy_recorded(store, row, touches)
 
 
