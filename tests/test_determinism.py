@@ -23,7 +23,7 @@ GOLDEN = {
     "routes": "ba71d3725a41a245",
     "fields": "becad482eba61816",
     "tactics": "030e8887f72bba86",
-    "bodies": "ee35fb7ff6c7e2e5",
+    "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
     "walker": "30d6adc07d5ed454",
     "top_down": "393c446ae2be62eb",

@@ -31,12 +31,23 @@ def colliders(body):
 
 
 @kinds
-def test_a_shot_that_is_bent_round_a_corner_reports_it(kind):
+def test_a_shot_beside_a_corner_hits_the_face_on_its_line(kind):
     world, target = world_with_target(kind)
     shot = world.add_body((983, 984), 4, floating=True)
     shot.velocity = 3000, 3000
     shot.move_and_slide(DT)
-    assert shot.position == (1033, 1002.5)
+    assert shot.position == (990, 1034)
+    assert {(each.collider, each.normal) for each in shot.contacts} == {(target, (-1, 0))}
+    assert shot.touched == (target if kind == "body" else None)
+
+
+@kinds
+def test_a_shot_that_is_bent_round_a_corner_reports_it(kind):
+    world, target = world_with_target(kind)
+    shot = world.add_body((984, 983), 4, floating=True)
+    shot.velocity = 3000, 3000
+    shot.move_and_slide(DT)
+    assert shot.position == (1034, 1002.5)
     assert {(each.collider, each.normal) for each in shot.contacts} == {(target, (0, -1))}
     assert (shot.on_wall, shot.velocity) == (True, (3000, 3000))
     assert shot.touched == (target if kind == "body" else None)
@@ -62,7 +73,7 @@ def test_a_shot_that_slides_into_an_opening_reports_the_wall(kind, floating):
 def test_a_shot_that_is_bent_and_then_stopped_reports_both(kind):
     world, target = world_with_target(kind)
     wall = world.add_body((1040, 1000), (16, 200), solid=True)
-    shot = world.add_body((983, 984), 4, floating=True)
+    shot = world.add_body((984, 983), 4, floating=True)
     shot.velocity = 3000, 3000
     shot.move_and_slide(DT)
     assert (shot.x, colliders(shot)) == (1030, {target, wall})

@@ -153,8 +153,10 @@ def test_tiles_agree_with_the_same_shapes_as_statics(random, seed):
                 vx, vy = (random.uniform(-speed, speed) for _ in "xy")
             elif not tiled.floating:
                 vy = min(tiled.vy + 150 * level.tile * DT, 59 * level.tile)
+            # A move that is longer than the body keeps to its line among statics.
+            fastest = np.multiply(tiled.size, 0.99 / DT)
             for body in tiled, loose:
-                body.velocity = vx, vy
+                body.velocity = np.clip((vx, vy), -fastest, fastest)
                 body.move_and_slide(DT)
             assert flags(tiled) == flags(loose)
 

@@ -53,6 +53,12 @@ cdef MoveResult move_y(Collector collector, Mover* mover, AxisMove* axis) except
     return push_y(collector, mover, axis, Depth(0, 0))
 
 
+cdef bint has_riders(Collector collector, Mover* mover) except -1:
+    begin_push(collector)
+    list_riders(collector, mover, 0)
+    return collector.listed.count > 0
+
+
 cdef inline void begin_push(Collector collector) noexcept:
     collector.push_number += 1
     collector.moves_left = MOVES_PER_BODY * <int64_t>collector.scene.solid_bodies.count

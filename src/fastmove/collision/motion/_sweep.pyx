@@ -1,12 +1,16 @@
-"""The general sweep: a box moves along x, then y, and meets every shape on the way."""
+"""The general sweep: a box moves along x, then y, and meets every shape on the way.
+
+A move that is longer than its box first goes along its straight line, as far as that is free.
+"""
 
 from libc.math cimport ceil
 
 from fastmove.collision.motion._axes cimport AxisMove, axis_move, is_set, trace_x, trace_y
 from fastmove.collision.motion._body_store cimport BodyStore
 from fastmove.collision.motion._contacts cimport record_passed
+from fastmove.collision.motion._lines cimport has_off_grid_shape, impact_time
 from fastmove.collision.motion._openings cimport find_opening
-from fastmove.collision.motion._push cimport move_x, move_y
+from fastmove.collision.motion._push cimport has_riders, move_x, move_y
 from fastmove.collision.motion._slopes cimport ARRIVED, BLOCKED, MoveResult
 from fastmove.collision.scene._collector cimport obstacles, plan_move, set_mover_at, tile_for
 from fastmove.collision.scene._fixed_point cimport Box, grown, magnitude, round_to_int, swept
@@ -17,6 +21,9 @@ cdef enum:
     # After this many, the rest of a move takes longer pieces. They still miss nothing, and only
     # follow the straight line less closely. Crossing the largest layer takes half as many.
     MAX_PIECES = 1 << 17
+    # The piece that meets a shape begins and ends this many fixed-point steps from it, along the
+    # lesser axis. That is far more than rounding, and far too little to pass a shape.
+    IMPACT_MARGIN = 64
 
 
 cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
@@ -27,7 +34,7 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     move.taken = move.wedged = move.grazed = move.bend.direction = move.bend.deflected = 0
     plan_move(collector, mover, offset)
     if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
-        make_piece(collector, mover, move, offset, offset)
+        take_piece(collector, mover, move, offset, offset)
     else:
         move.pieces = max(
             ceil(<double>magnitude(offset.x) / tile.x), ceil(<double>magnitude(offset.y) / tile.y)
@@ -71,21 +78,83 @@ cdef int make_pieces(
             make_pieces(collector, mover, move, first, (first + end) // 2)
             return make_pieces(collector, mover, move, (first + end) // 2, end)
     move.taken += 1
-    return make_piece(collector, mover, move, piece, part_of(move, first, move.pieces))
+    return take_piece(collector, mover, move, piece, part_of(move, first, move.pieces))
 
 
 cdef inline FixedVec part_of(const Sweep* move, double first, double end) noexcept:
-    cdef double early = first / move.pieces, late = end / move.pieces
-    return FixedVec(
-        round_to_int(move.offset.x * late) - round_to_int(move.offset.x * early),
-        round_to_int(move.offset.y * late) - round_to_int(move.offset.y * early),
-    )
+    return minus(scaled(move.offset, end / move.pieces), scaled(move.offset, first / move.pieces))
+
+
+cdef inline int take_piece(
+    Collector collector, Mover* mover, Sweep* move, FixedVec piece, FixedVec rest
+) except -1:
+    """`rest` is all that remains of the move, this piece included."""
+    if keeps_to_line(mover, move.offset) and can_go_straight(collector, mover, move, piece):
+        return make_straight_piece(collector, mover, move, piece, rest)
+    return make_piece(collector, mover, move, piece, rest)
+
+
+cdef inline bint keeps_to_line(const Mover* mover, FixedVec offset) noexcept:
+    """A shorter move strays by at most half the body's size, and a walker follows its floor."""
+    return (
+        (magnitude(offset.x) > 2 * mover.half.x) | (magnitude(offset.y) > 2 * mover.half.y)
+    ) and (mover.floating or not mover.on_floor or offset.y < 0)
+
+
+cdef int make_straight_piece(
+    Collector collector, Mover* mover, Sweep* move, FixedVec piece, FixedVec rest
+) except -1:
+    """Along the line as far as the first shape, and from there along x and then y."""
+    cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, piece.x, piece.y))
+    cdef double time = impact_time(found, mover.at, piece)
+    if time > 1:
+        set_mover_at(mover, plus(mover.at, piece))
+        return 0
+    cdef double margin = <double>IMPACT_MARGIN / min(magnitude(piece.x), magnitude(piece.y))
+    cdef FixedVec before = scaled(piece, max(time - margin, 0.0))
+    cdef FixedVec after = scaled(piece, min(time + margin, 1.0))
+    if impact_time(found, mover.at, before) <= 1:  # it skims a slope, and rounding put it inside
+        return make_piece(collector, mover, move, piece, rest)
+    set_mover_at(mover, plus(mover.at, before))
+    # Meet the shape here, or the move along x could pass it before the move along y begins.
+    make_piece(collector, mover, move, minus(after, before), minus(rest, before))
+    # A body that it hits here is the one `touched`, whatever it slides into afterwards.
+    leave_behind(mover, move, move.stops.x, True, False)
+    leave_behind(mover, move, move.stops.y, False, False)
+    return make_piece(collector, mover, move, minus(piece, after), minus(rest, after))
+
+
+cdef bint can_go_straight(
+    Collector collector, Mover* mover, const Sweep* move, FixedVec piece
+) except -1:
+    cdef Box bounds = swept(mover.at, piece.x, piece.y)
+    if not (piece.x and piece.y) or move.stops.x.direction or move.stops.y.direction:
+        return False
+    if move.taken > MAX_PIECES:  # the bounds of such a piece may hold a whole layer
+        return False
+    # Among tiles alone, a move of one piece must end where the tile sweep would end it.
+    if move.taken == 0 and not has_off_grid_shape(obstacles(collector, mover, bounds), bounds):
+        return False
+    # Riders follow one axis at a time.
+    return mover.entry == NO_ENTRY or not has_riders(collector, mover)
+
+
+cdef inline FixedVec scaled(FixedVec offset, double share) noexcept:
+    return FixedVec(round_to_int(offset.x * share), round_to_int(offset.y * share))
+
+
+cdef inline FixedVec plus(FixedVec first, FixedVec second) noexcept:
+    return FixedVec(first.x + second.x, first.y + second.y)
+
+
+cdef inline FixedVec minus(FixedVec first, FixedVec second) noexcept:
+    return FixedVec(first.x - second.x, first.y - second.y)
 
 
 cdef int make_piece(
     Collector collector, Mover* mover, Sweep* move, FixedVec piece, FixedVec rest
 ) except -1:
-    """`rest` is all that remains of the move, this piece included."""
+    """Along x, and then y."""
     cdef Stops* stops = move.stops
     cdef bint is_own = move.cause == OWN_STEP
     cdef FixedVec left = piece, start

@@ -40,9 +40,7 @@ cdef inline void hit_box(
 
 cdef inline void hit_shape(const Shape* shape, const Ray* ray, Intersection* best) noexcept:
     cdef Clip clip
-    clip_to_box(&clip, ray, shape.box)
-    if shape.run:
-        clip_to_cut(&clip, ray, shape)
+    clip_to_shape(&clip, ray, shape)
     if not is_missed(&clip) and (
         shape.kind == SOLID
         or shape.kind == ONE_WAY and clip.enters >= 0 and shape.faces & face_towards(clip.normal)
@@ -71,6 +69,12 @@ cdef inline void keep_first(
 
 cdef inline bint is_missed(const Clip* clip) noexcept:
     return clip.enters > min(clip.leaves, 1.0) or clip.leaves <= 0
+
+
+cdef inline void clip_to_shape(Clip* clip, const Ray* ray, const Shape* shape) noexcept:
+    clip_to_box(clip, ray, shape.box)
+    if shape.run:
+        clip_to_cut(clip, ray, shape)
 
 
 cdef inline void clip_to_box(Clip* clip, const Ray* ray, Box box) noexcept:
