@@ -123,7 +123,11 @@ class Body:
         """Whether the body has been taken out of its world."""
     @property
     def contacts(self) -> list[Contact]:
-        """A `Contact` for each shape that stopped or deflected the last move, nearest first."""
+        """A `Contact` for each shape that stopped or deflected the last move, nearest first.
+
+        That is by the distance from the body's centre to the shape's box: where the move ended, or
+        where the body left the shape behind. It is not the order in which they were hit.
+        """
     @property
     def floor_normal(self) -> Point:
         """A unit vector out of the floor, the steepest if there are several; (0, 0) in the air."""

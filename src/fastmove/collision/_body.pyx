@@ -285,7 +285,11 @@ cdef class Body:
 
     @property
     def contacts(self):
-        """A `Contact` for each shape that stopped or deflected the last move, nearest first."""
+        """A `Contact` for each shape that stopped or deflected the last move, nearest first.
+
+        That is by the distance from the body's centre to the shape's box: where the move ended, or
+        where the body left the shape behind. It is not the order in which they were hit.
+        """
         return [
             Contact(*describe(self.owner, self.table, source, index, tile), normal)
             for source, index, tile, normal in touches_of(self.store, self.live_row())
