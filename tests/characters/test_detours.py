@@ -89,6 +89,48 @@ def test_a_body_that_leaves_the_target_in_time_is_forgotten():
     assert_arrives(hero)
 
 
+@pytest.mark.parametrize("dt", [1 / 144, DT, 0.1])
+@pytest.mark.parametrize("solid", [False, True])
+@pytest.mark.parametrize("speed", [15, 60, 120])
+@pytest.mark.parametrize("driven_by", ["walk", "direction", "shift"])
+def test_a_body_that_passes_over_the_target_does_not_end_the_walk(dt, solid, speed, driven_by):
+    world, end = street(), (120, 40)
+    passer = fm.TopDown(world.add_body((120, 30), 12, solid=True), speed)
+    hero = setting_out(world, (100, 40), end, solid=solid)
+    passer.walk_to((120, 72))
+    moves = {
+        "walk": lambda: passer.update(dt),
+        "direction": lambda: passer.update(dt, (0, 1)),
+        "shift": lambda: passer.body.shift((0, speed * dt)),
+    }
+    assert finish(hero, dt, moves[driven_by])[-1] == pytest.approx(end, abs=1e-6)
+    assert not hero.stuck
+
+
+def test_a_body_that_has_stood_on_the_target_is_not_waited_for():
+    world = street()
+    world.add_body(END, 14, solid=True)
+    assert len(finish(setting_out(world, solid=True))) == 1 + math.ceil((219 - 8) / 2)
+
+
+def test_a_large_body_on_a_distant_target_ends_the_walk_soon():
+    world = street()
+    world.add_body(END, 400, solid=True)
+    trail = finish(setting_out(world, solid=True))
+    assert trail[-1] == (26, 40)
+    assert len(trail) * DT < 0.5
+
+
+@pytest.mark.parametrize(("moves_for", "seconds"), [(1, 1.25), (60, 5)])
+def test_a_body_that_stays_on_the_target_ends_the_walk(moves_for, seconds):
+    world = street()
+    other, hero = world.add_body(END, 14, solid=True), setting_out(world, (218, 40), solid=True)
+    shifts = iter([(0, 1), (0, -1)] * 30 * moves_for)
+    trail = finish(hero, DT, lambda: other.shift(next(shifts, (0, 0))))
+    assert (trail[-1], hero.stuck) == ((219, 40), False)
+    assert len(trail) * DT == pytest.approx(seconds, abs=0.1)
+
+
 @step_lengths
 def test_a_body_beside_the_target(dt):
     world = street()

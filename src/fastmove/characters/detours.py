@@ -39,6 +39,14 @@ class Blockage(NamedTuple):
     distance: float  # along the route
 
 
+class ClearedRoute(NamedTuple):
+    """A route with its detours."""
+
+    points: list[Point]
+    cut_off: list[Point]  # the rest of it, if the next step reaches a body that is on its end
+    is_blocked: bool  # by a body that it has no way round
+
+
 class DetourPlanner:
     """Plans for one body, as the world is now. A route is a list of points, the body's first."""
 
@@ -46,25 +54,23 @@ class DetourPlanner:
         self._body, self._grid, self._ignored = body, grid, ignored
         self._half, self._unit = times(body.size, 0.5), unit_of(body, grid)
 
-    def cleared(self, route: list[Point], step: float, search: bool) -> tuple[list[Point], bool]:
-        """The route with detours for the next `step` of distance, and whether it is still blocked.
-
-        A body that stands on the route's end cuts it short, once the step reaches that body. With
-        `search` false, no detour is sought.
-        """
+    def cleared(self, route: list[Point], step: float, search: bool) -> ClearedRoute:
+        """The route with detours for the next `step` of distance; none with `search` false."""
         for _ in range(_MAX_DETOURS):
             blockage = self._first_blockage(route, step + _LOOK_AHEAD * self._unit)
             if blockage is None:
-                return route, False
+                return ClearedRoute(route, [], False)
             if self._overlaps(route[-1], blockage.obstacle):
-                is_reached = blockage.distance <= step
-                return [*route[: blockage.leg + 1], blockage.point] if is_reached else route, False
+                if blockage.distance > step:
+                    return ClearedRoute(route, [], False)
+                split = blockage.leg + 1
+                return ClearedRoute([*route[:split], blockage.point], route[split:], False)
             detours = (self._detour(route, blockage, each * self._unit) for each in _MARGINS)
             detour = next(filter(None, detours), None) if search else None
             if detour is None:
                 break
             route = detour
-        return route, True
+        return ClearedRoute(route, [], True)
 
     def _first_blockage(self, route: list[Point], reach: float) -> Blockage | None:
         covered = 0.0

@@ -55,6 +55,11 @@ def withdraw_claim(body: Body) -> None:
         body.world._registry.claims.pop(name, None)
 
 
+def has_claim(body: Body, names: list[BodyName]) -> bool:
+    """Whether any of some bodies of `body`'s world is taking turns on a walk."""
+    return any(name in body.world._registry.claims for name in names)
+
+
 class Neighbor(NamedTuple):
     """Another walker."""
 

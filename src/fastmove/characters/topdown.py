@@ -12,10 +12,16 @@ from fastmove._base.geometry import between, distance_between, length, times
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
-from fastmove.characters.bounds import grown
+from fastmove.characters.bounds import Bounds, grown, is_inside
 from fastmove.characters.controller import Controller
 from fastmove.characters.detours import DetourPlanner, obstacles_in, unit_of
-from fastmove.characters.right_of_way import NOTICE_DISTANCE, RightOfWay, Turn, withdraw_claim
+from fastmove.characters.right_of_way import (
+    NOTICE_DISTANCE,
+    RightOfWay,
+    Turn,
+    has_claim,
+    withdraw_claim,
+)
 from fastmove.collision._body import Body
 from fastmove.collision.claims import BodyName
 from fastmove.paths.grid import Grid
@@ -26,6 +32,8 @@ _STUCK_AFTER = 1.0  # seconds blocked without progress, after which a walk is gi
 _NEIGHBORS = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # offsets in cells, nearest first
 _MAX_OFF_AXIS = 0.25  # corner assist applies while a heading's lesser component is within this
 _SEARCH_INTERVAL = 0.2  # seconds from a search that finds no way round a body to the next one
+_STANDS_AFTER = 0.25  # seconds without moving, after which a body on the target is not just passing
+_LONGEST_TARGET_WAIT = 5.0  # seconds in one walk, for bodies that keep moving on the target
 _MAX_STRIDES = 1024  # that one leg of a route is cut into, in one update
 _MIN_STRIDE = 2**-16  # world units; a much shorter one would round to no move at all
 _STILL = 0.0, 0.0
@@ -55,11 +63,13 @@ class TopDown(Controller):
         "_cell_size": tuple | None,
         "_ahead": list,
         "_turn": dict,
+        "_occupants": tuple,
     }
     _MIGRATIONS = (migrations.top_down_from_1, migrations.top_down_from_2)
     _CHANGING = (
         *("_speed", "_facing", "_target", "_ahead", "_planned_for", "_stalled", "_last_headway"),
         *("_has_detoured", "_search_wait", "_knock_velocity", "_knock_seconds", "_turn"),
+        *("_occupants", "_occupants_still", "_target_wait"),
     )
 
     def __init__(
@@ -84,6 +94,9 @@ class TopDown(Controller):
         self._has_detoured = False  # whether the route has been bent round a solid body
         self._search_wait = 0.0  # seconds until it may look for a detour again
         self._turn: Turn = {}
+        self._occupants: tuple[Bounds, ...] = ()  # the solid bodies last seen on the route's end
+        self._occupants_still = 0.0  # seconds for which they have not moved
+        self._target_wait = 0.0  # seconds of this walk spent waiting for them to leave
         self._knock_velocity: Point = _STILL  # at present; it fades to nothing
         self._knock_seconds = 0.0  # in this time
         # The seconds spent blocked since it last made progress, and where it was then.
@@ -111,7 +124,12 @@ class TopDown(Controller):
 
     @property
     def stuck(self) -> bool:
-        """Whether the last walk was given up, blocked by something that is not on the grid."""
+        """Whether the last walk was given up.
+
+        That happens when something that is not on the grid blocks it for a second, when it is
+        inside a solid for a second with no way out, or when it cannot get past other walkers by
+        taking turns.
+        """
         return self._stalled > _STUCK_AFTER
 
     def walk_to(self, point: PointLike) -> Route:
@@ -137,7 +155,7 @@ class TopDown(Controller):
         self._target, self._ahead = target, route[::-1]
         self._planned_for = self._route_inputs(self._grid())
         self._stalled, self._last_headway = 0.0, self._body.position
-        self._has_detoured, self._search_wait = False, 0.0
+        self._has_detoured, self._search_wait, self._target_wait = False, 0.0, 0.0
         return route
 
     def _check_position(self) -> None:
@@ -257,27 +275,44 @@ class TopDown(Controller):
             self._replan(target, grid)
         self._search_wait = max(self._search_wait - dt, 0.0)
         reach = budget + NOTICE_DISTANCE * unit_of(body, grid)
-        near = obstacles_in(body, grown((*body.position, *body.position), (reach, reach)))
+        region = grown((*body.position, *body.position), (reach, reach))
+        near = obstacles_in(body, region)
+        # A large body can be on a distant target, and be waited for.
+        if near and self._ahead and (self._target_wait or is_inside(self._ahead[0], region)):
+            self._watch_target(near, dt)
+        else:
+            self._occupants_still = 0.0
         if near and body.solid and budget and self._ahead:
             self._take_turn(RightOfWay(body, grid, self._speed, self._turn, near), grid, knock, dt)
             return
         self._leave_turn()
-        if near:
-            self._avoid_bodies(grid, budget, ())
+        postponed = self._avoid_bodies(grid, dt, ()) if near else []
         blocked = self._advance(self._ahead, grid, knock, dt)
+        if postponed:
+            self._ahead[:0] = postponed
         if knock == _STILL:  # or else it is off its route, so the next update replans
             self._note_progress(grid, blocked, dt)
+
+    def _watch_target(self, near: dict[BodyName, Bounds], dt: float) -> None:
+        """Time how long the bodies on the route's end stand. One that waits its turn does not."""
+        end, half = self._ahead[0], times(self._body.size, 0.5)
+        names = [name for name, bounds in near.items() if is_inside(end, grown(bounds, half))]
+        occupants = tuple(sorted(near[name] for name in names))
+        is_still = occupants == self._occupants and not has_claim(self._body, names)
+        self._occupants_still = self._occupants_still + dt if names and is_still else 0.0
+        self._occupants = occupants
 
     def _take_turn(self, way: RightOfWay, grid: Grid, knock: Point, dt: float) -> None:
         """Follow the route, wait or step aside, as the right of way has it."""
         body, budget, route = self._body, self._speed * dt, self._route()
-        aside = way.way_aside(route, budget)
+        aside, postponed = way.way_aside(route, budget), []
         if aside is None:
-            self._avoid_bodies(grid, budget, way.taking_turns())
+            postponed = self._avoid_bodies(grid, dt, way.taking_turns())
             if self._route() != route:
                 aside = way.way_aside(self._route(), budget)
         ahead = self._ahead if aside is None else aside[:0:-1]
         blocked = self._advance(ahead, grid, knock, dt)
+        self._ahead[:0] = postponed
         if aside is not None or (blocked and way.touches_walker()):
             if way.count_wait(self._route(), body.position != route[0], dt):
                 self._stalled = math.inf
@@ -326,14 +361,23 @@ class TopDown(Controller):
             self._ahead = ahead
         self._planned_for = self._route_inputs(grid)
 
-    def _avoid_bodies(self, grid: Grid, budget: float, ignored: Container[BodyName]) -> None:
+    def _avoid_bodies(self, grid: Grid, dt: float, ignored: Container[BodyName]) -> list[Point]:
+        """Bend the route round bodies, and end it against one that is on the target.
+
+        If that body may yet leave, returns the points to put back in `_ahead` after this update.
+        """
         planner = DetourPlanner(self._body, grid, ignored)
         route, search = self._route(), not self._search_wait
-        cleared, is_blocked = planner.cleared(route, budget, search)
+        cleared, cut_off, is_blocked = planner.cleared(route, self._speed * dt, search)
         if cleared is not route:
             self._ahead, self._has_detoured = cleared[:0:-1], True
         if is_blocked and search:
             self._search_wait = _SEARCH_INTERVAL
+        stays = self._occupants_still >= _STANDS_AFTER or self._target_wait >= _LONGEST_TARGET_WAIT
+        if stays or not cut_off:
+            return []
+        self._target_wait += dt
+        return cut_off[::-1]
 
     def _walk(self, ahead: list[Point], budget: float, stride: float) -> tuple[Point, bool]:
         """Go `budget` along `ahead`, but for a last step. Returns that, and if it was blocked.
