@@ -17,8 +17,7 @@ from fastmove._base.types import Point
 from fastmove.characters.bounds import Bounds, bounds_of, clip, crosses, grown, is_inside
 from fastmove.collision._body import Body
 from fastmove.collision.claims import BodyName
-from fastmove.collision.scene._obstacles import solid_bodies_in
-from fastmove.collision.scene._queries import cell_walls
+from fastmove.collision.scene._queries import cell_walls, solid_bodies_in
 from fastmove.collision.world_grid import close_steps
 from fastmove.paths.grid import Grid
 

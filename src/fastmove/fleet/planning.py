@@ -12,7 +12,7 @@ from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._lacam import ConfigurationSearch
 from fastmove.fleet._prioritized import PrioritizedSearch
 from fastmove.fleet._refinement import Refinement
-from fastmove.fleet._solution import expand
+from fastmove.fleet._trips import expand
 from fastmove.fleet.plan import Plan
 from fastmove.paths.status import Status
 
