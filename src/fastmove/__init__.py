@@ -38,7 +38,7 @@ from fastmove.levels import (
     parse_tiles,
 )
 from fastmove.paths._path import Path
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Area, Route
 from fastmove.paths.status import Status

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from fastmove.paths._snapshots import clear_all_but_walls
+from fastmove.paths.history._snapshots import clear_all_but_walls
 
 WIDTH, HEIGHT = 41, 35  # several blocks each way, and no whole number of pages
 

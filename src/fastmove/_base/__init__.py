@@ -1,1 +1,1 @@
-"""What every other package needs: limits, argument checks, saved state and bit tricks."""
+"""What every other package needs: limits, argument checks, saved state, containers and bits."""

@@ -16,9 +16,9 @@ from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Re
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
-from fastmove.paths._snapshots import clear_all_but_walls
 from fastmove.paths.frame import snap
 from fastmove.paths.grid import Diagonals, Grid
+from fastmove.paths.history._snapshots import clear_all_but_walls
 
 
 class WorldGrid(Grid):

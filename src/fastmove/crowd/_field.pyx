@@ -13,13 +13,13 @@ from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
+from fastmove._base.buckets cimport (
+    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
+)
 from fastmove._base.vector cimport IntVector, free_items, grow, pop_int
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of, inside
 from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
-from fastmove.paths.search._buckets cimport (
-    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
-)
 
 import numpy as np
 

@@ -18,7 +18,7 @@ from fastmove.crowd._walls cimport (
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport step_x, step_y
-from fastmove.paths.map._sight cimport sees
+from fastmove.paths.sight._line cimport sees
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
 cdef double STRAIGHT_CELLS = 1.5  # from this close, an agent heads for the goal itself

@@ -16,10 +16,10 @@ from fastmove.paths.map._cells cimport CellVector, Size, append_cell, cells_of, 
 from fastmove.paths.map._moves cimport CLEAR, NEVER
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport MARKED_REGIONS, NO_REGION
-from fastmove.paths.map._sight cimport sees
 from fastmove.paths.routes._closest cimport closest_positions
 from fastmove.paths.routes._free_space cimport FreeSpace, new_axis, to_position, to_world
 from fastmove.paths.search._searcher cimport ANY_PATH, Options, Searcher
+from fastmove.paths.sight._line cimport sees
 
 import numpy as np
 

@@ -12,10 +12,10 @@ from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
-from fastmove.paths.map._sight cimport sees
 from fastmove.paths.routes._free_space cimport PointVector
 from fastmove.paths.search._searcher cimport Answer
 from fastmove.paths.search._state cimport FOUND, UNREACHABLE
+from fastmove.paths.sight._line cimport sees
 
 
 cdef enum:

@@ -21,8 +21,8 @@ from fastmove.crowd._planner import Planner
 from fastmove.crowd._pushes import push_agents
 from fastmove.crowd._update import Updater
 from fastmove.crowd.orders import Ids, Orders
-from fastmove.paths._snapshots import MapSnapshot
 from fastmove.paths.grid import Grid
+from fastmove.paths.history._snapshots import MapSnapshot
 
 Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLike
 

@@ -18,7 +18,7 @@ from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
 from fastmove.paths import picture
 from fastmove.paths._path import Path
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.grid import Grid
 from fastmove.paths.picture import COLORS, Color, GridCanvas
 from fastmove.paths.results import Area, Route

@@ -9,10 +9,10 @@ goal.
 cimport cython
 
 from fastmove._base.arrays cimport address
+from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport free_items, grow
 from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
-from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
 
 import numpy as np
 

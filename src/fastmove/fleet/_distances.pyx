@@ -13,12 +13,12 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
+from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport append_int, free_items, reserve_ints
 from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
 from fastmove.fleet._label_cache cimport LABEL_PADDING
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._moves cimport step_x, step_y
-from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
 
 
 cdef enum:

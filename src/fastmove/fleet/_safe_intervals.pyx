@@ -8,10 +8,10 @@ cimport cython
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.string cimport memmove
 
+from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport free_items, grow, reserve_ints
 from fastmove.fleet._distances cimport fresh_rise
 from fastmove.fleet._graph cimport NOBODY, crossed_cells, is_diagonal, moves_of, next_move
-from fastmove.paths.search._open_list cimport INDEX_MASK, heap_pop, heap_push
 
 
 cdef enum:

@@ -8,7 +8,7 @@ from fastmove.fleet._detours import Detours
 from fastmove.fleet._guides import Guides
 from fastmove.fleet.plan import Plan
 from fastmove.paths._navmap import NavMap
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.map._cells import CellList
 
 @final

@@ -16,7 +16,7 @@ from fastmove.fleet._graph import graph_of
 from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.planning import NO_CELL, Planner, Progress
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.grid import Grid
 from fastmove.paths.map._cells import CellList, checked_cells
 

@@ -15,7 +15,7 @@ from fastmove._base.snapshots import NO_VERSION
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields.flow_field import FlowField
 
 _PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are
 _require = partial(state.require, "Fleet")

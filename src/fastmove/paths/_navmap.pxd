@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from fastmove._base._lock cimport Lock
-from fastmove.paths._edit_log cimport EditLog
+from fastmove.paths.history._edit_log cimport EditLog
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells, Size
 from fastmove.paths.map._costs cimport Costs

@@ -3,6 +3,7 @@
 from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base.arrays cimport address
+from fastmove._base.open_list cimport INDEX_MASK
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport Path, new_path
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -15,15 +16,14 @@ from fastmove.paths.map._hexes cimport SQUARES, cell_along, is_side
 from fastmove.paths.map._links cimport EXACT_UNIT, link_between
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
-from fastmove.paths.map._sight cimport sees
 from fastmove.paths.search._astar cimport visit_within_budget
 from fastmove.paths.search._corners cimport direction_between
-from fastmove.paths.search._open_list cimport INDEX_MASK
 from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Searcher, Ties
 from fastmove.paths.search._state cimport Search, arrival_at
 from fastmove.paths.search.graph._graph_search cimport (
     BY_LINK, find_shortcuts, seed_graph, visit_graph
 )
+from fastmove.paths.sight._line cimport sees
 
 import numpy as np
 

@@ -20,27 +20,20 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import (
-    _batch,
-    _queries,
-    _view,
-    flow_field,
-    inputs,
-    migrations,
-    passages,
-    picture,
-    saving,
-)
+from fastmove.paths import _batch, _queries, inputs, passages, picture
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
-from fastmove.paths._snapshots import MapSnapshot
-from fastmove.paths.flow_field import FlowField
+from fastmove.paths.fields import flow_field
+from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.frame import Frame, HexFrame
+from fastmove.paths.history import migrations, saving
+from fastmove.paths.history._snapshots import MapSnapshot
 from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
 from fastmove.paths.map._costs import MAX_COST, Costs
 from fastmove.paths.results import Area, Route
 from fastmove.paths.routes._router import NO_BOX, Router
+from fastmove.paths.sight import _view
 
 Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
 Method: TypeAlias = Literal["auto", "astar"]

@@ -11,8 +11,8 @@ from fastmove._base import checks, state
 from fastmove._base.geometry import distance_between
 from fastmove._base.limits import check_size
 from fastmove._base.types import Cell, CellLike, FloatArray, IntArray, Point
-from fastmove.paths import migrations
 from fastmove.paths._path import Path, path_through
+from fastmove.paths.history import migrations
 from fastmove.paths.map._cells import checked_cell, whole_pair
 from fastmove.paths.status import Status
 

@@ -4,6 +4,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
+from fastmove._base.open_list cimport INDEX_MASK
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, open_run
 from fastmove.paths.map._cells cimport (
     Cell, CellVector, Cells, Size, append_cell, cell_of, index_of, reserve_cells, same_cell, sign,
@@ -11,7 +12,6 @@ from fastmove.paths.map._cells cimport (
 )
 from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.map._moves cimport NEVER, Rule, direction_of
-from fastmove.paths.search._open_list cimport INDEX_MASK
 from fastmove.paths.search._state cimport Search
 
 

@@ -1,9 +1,9 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
+from fastmove._base.buckets cimport BucketQueue
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cells
 from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.search._buckets cimport BucketQueue
 
 
 cdef enum:

@@ -6,14 +6,14 @@ from libc.stdint cimport INT64_MAX
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit, lowest_bit
+from fastmove._base.buckets cimport (
+    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
+)
 from fastmove._base.vector cimport IntVector, pop_int
 from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
-from fastmove.paths.search._buckets cimport (
-    NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
-)
 
 import numpy as np
 

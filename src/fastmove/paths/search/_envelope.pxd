@@ -1,9 +1,9 @@
 from libc.stdint cimport uint16_t
 
 from fastmove.paths.map._bitgrid cimport BitGrid
+from fastmove.paths.map._blocks cimport BlockLayout
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._costs cimport Costs, StepCosts
-from fastmove.paths.search.blocks._layout cimport BlockLayout
 from fastmove.paths.search.blocks._relax cimport BlockSource
 
 

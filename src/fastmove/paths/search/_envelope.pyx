@@ -9,11 +9,11 @@ from libc.stdint cimport int32_t
 
 from fastmove._base.arrays cimport allocate
 from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._cells cimport Size, index_of, read_cell
-from fastmove.paths.map._costs cimport cost_at
-from fastmove.paths.search.blocks._layout cimport (
+from fastmove.paths.map._blocks cimport (
     BLOCK_CELLS, BLOCK_SIDE, block_of, blocks_over, layout_of, origin_of, place_in
 )
+from fastmove.paths.map._cells cimport Size, index_of, read_cell
+from fastmove.paths.map._costs cimport cost_at
 from fastmove.paths.search.blocks._relax cimport read_costs, read_open_rows
 
 import numpy as np

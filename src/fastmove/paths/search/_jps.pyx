@@ -9,10 +9,10 @@ a run to each side from every cell, and queues the ends of those as its own chil
 from libc.stdint cimport int32_t, uint64_t
 
 from fastmove._base.bits cimport WINDOW_BITS, bits_from, flip_bit, get_bit, lowest_bit
+from fastmove._base.open_list cimport NO_INDEX
 from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, bits_in, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._moves cimport CLEAR, EAST, NEVER, NORTH, SOUTH, WEST, step_x, step_y
-from fastmove.paths.search._open_list cimport NO_INDEX
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, PAUSED, SETTLED, arrival_at, estimate_from, improve, link_to, offer, settle
 )

@@ -11,15 +11,15 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, UINT32_MAX
 from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address, allocate
+from fastmove.paths.map._blocks cimport (
+    BLOCK_BITS, BLOCK_SIDE, NO_RIM, BlockLayout, block_of, blocks_over, extent_from, list_rims,
+    origin_of, place_in
+)
 from fastmove.paths.map._cells cimport Size, index_of, inside
 from fastmove.paths.map._costs cimport rounded_down
 from fastmove.paths.map._moves cimport NEVER
 from fastmove.paths.search._state cimport LANDMARKS, Heuristic
 from fastmove.paths.search.blocks._block_search cimport LabelStore, RimHeuristic
-from fastmove.paths.search.blocks._layout cimport (
-    BLOCK_BITS, BLOCK_SIDE, NO_RIM, BlockLayout, block_of, blocks_over, extent_from, list_rims,
-    origin_of, place_in
-)
 from fastmove.paths.search.blocks._relax cimport (
     MAX_COLUMNS, BlockKernels, BlockSource, BlockWalls, LandmarkBounds, kernels_for, make_steps,
     set_infinite

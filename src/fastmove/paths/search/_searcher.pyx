@@ -11,6 +11,7 @@ from libc.string cimport memset
 
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit
+from fastmove._base.open_list cimport clear_open_list, free_open_list
 from fastmove._base.vector cimport free_items
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, reserve_cells, steps_between
@@ -25,7 +26,6 @@ from fastmove.paths.search._corners cimport (
     DIRECT, is_cheapest, path_cost, reverse, trace, try_direct_path
 )
 from fastmove.paths.search._jps cimport jump_point_search
-from fastmove.paths.search._open_list cimport clear_open_list, free_open_list
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, FOUND, GAVE_UP, NEAREST, PAUSED, UNREACHABLE, Heuristic, Node, link_to,
     offer

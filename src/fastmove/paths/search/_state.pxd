@@ -8,14 +8,14 @@
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
 from fastmove._base.bits cimport lowest_bit
+from fastmove._base.open_list cimport (
+    INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
+)
 from fastmove._base.vector cimport IntVector, append_int
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
 from fastmove.paths.map._costs cimport StepCosts, cost_at, octile_units, step_units
 from fastmove.paths.map._moves cimport step_x, step_y
-from fastmove.paths.search._open_list cimport (
-    INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
-)
 
 
 cdef extern from "portable.h" nogil:

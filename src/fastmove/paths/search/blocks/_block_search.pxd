@@ -1,9 +1,9 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.vector cimport IntVector
+from fastmove.paths.map._blocks cimport BlockLayout
 from fastmove.paths.map._cells cimport Cell, CellVector
 from fastmove.paths.search._state cimport FAILED, Progress
-from fastmove.paths.search.blocks._layout cimport BlockLayout
 from fastmove.paths.search.blocks._relax cimport (
     BlockKernels, BlockSource, BlockWalls, LandmarkBounds
 )

@@ -1,4 +1,4 @@
-"""A* whose open list holds blocks, not cells (see _layout.pxd and _relax.pxd).
+"""A* whose open list holds blocks, not cells (see map/_blocks.pxd and _relax.pxd).
 
 Taking a block settles all its labels at once. The cells of its rims that fell then pass to its
 neighbours, each queued by the least total (label plus estimate) among them. A block may be taken
@@ -14,17 +14,17 @@ from libc.string cimport memset
 
 from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
+from fastmove._base.open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
 from fastmove._base.vector cimport append_int, free_items, grow
 from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at
-from fastmove.paths.map._cells cimport Size, append_cell
-from fastmove.paths.map._costs cimport diagonal_saving, least_step, octile_units
-from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
-from fastmove.paths.search._open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
-from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
-from fastmove.paths.search.blocks._layout cimport (
+from fastmove.paths.map._blocks cimport (
     BLOCK_BITS, BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of,
     first_block_over, last_block_over, layout_of, list_rims, origin_of, place_in
 )
+from fastmove.paths.map._cells cimport Size, append_cell
+from fastmove.paths.map._costs cimport diagonal_saving, least_step, octile_units
+from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
+from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
 from fastmove.paths.search.blocks._relax cimport (
     get_label, kernels_for, make_steps, set_infinite, set_label, step_into
 )

@@ -9,9 +9,9 @@ from libc.stdint cimport (
 )
 
 from fastmove.paths.map._bitgrid cimport BitPlanes
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BlockLayout
 from fastmove.paths.map._cells cimport Cell, Size
 from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.search.blocks._layout cimport BLOCK_CELLS, BlockLayout
 
 
 cdef extern from "relax.h" nogil:

@@ -4,8 +4,8 @@ from libc.string cimport memcpy, memset
 
 from fastmove._base.bits cimport bits_from, count_bits, lowest_bit
 from fastmove.paths.map._bitgrid cimport bit_of
+from fastmove.paths.map._blocks cimport BLOCK_PITCH, BLOCK_SIDE, extent_from, origin_of
 from fastmove.paths.map._moves cimport ALWAYS, CLEAR, EAST, GRAZE, NEVER, NOWHERE, Moves, Rule
-from fastmove.paths.search.blocks._layout cimport BLOCK_PITCH, BLOCK_SIDE, extent_from, origin_of
 
 
 cdef extern from "instruction_sets.h" nogil:

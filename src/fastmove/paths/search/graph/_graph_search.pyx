@@ -8,6 +8,7 @@ rest. That is still consistent.
 from libc.math cimport rint
 from libc.stdint cimport INT64_MAX, uint32_t
 
+from fastmove._base.open_list cimport INDEX_MASK, NO_INDEX, queue
 from fastmove._base.vector cimport reserve_ints
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
@@ -18,7 +19,6 @@ from fastmove.paths.map._links cimport (
 )
 from fastmove.paths.map._moves cimport NOWHERE
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop, path_cost
-from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX, queue
 from fastmove.paths.search._state cimport (
     EXHAUSTED, MAX_SHORTCUTS, PAUSED, Shortcut, arrival_at, estimate_from, improve, link_to,
     offer_steps, search_to_target, search_within_budget, settle

@@ -7,6 +7,7 @@ the target to a seed.
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
 
+from fastmove._base.open_list cimport INDEX_MASK, NO_INDEX
 from fastmove._base.vector cimport IntVector, append_int
 from fastmove.paths.map._bitgrid cimport legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
@@ -15,7 +16,6 @@ from fastmove.paths.map._hexes cimport cell_along, direction_to, is_side, to_axi
 from fastmove.paths.map._links cimport Link, LinkRange, links_at
 from fastmove.paths.map._moves cimport opposite
 from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
-from fastmove.paths.search._open_list cimport INDEX_MASK, NO_INDEX
 from fastmove.paths.search._state cimport SETTLED, arrival_at, link_to
 from fastmove.paths.search.graph._graph_search cimport BY_LINK
 

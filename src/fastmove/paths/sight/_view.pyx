@@ -18,7 +18,7 @@ from fastmove.paths.map._bitgrid cimport (
 from fastmove.paths.map._cells cimport Cell, Size, index_of, inside, read_cell
 from fastmove.paths.map._hexes cimport SQUARES, cell_along, hex_distance, is_side
 from fastmove.paths.map._moves cimport step_x, step_y
-from fastmove.paths.map._sight cimport is_opaque, sees, sees_past_corner
+from fastmove.paths.sight._line cimport is_opaque, sees, sees_past_corner
 
 import numpy as np
 

@@ -6,8 +6,8 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from fastmove._base.open_list cimport INDEX_BITS, INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport IntVector, append_int, free_items
-from fastmove.paths.search._open_list cimport INDEX_BITS, INDEX_MASK, heap_pop, heap_push
 
 
 cdef enum:

@@ -15,6 +15,10 @@ from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport free_items
 from fastmove.paths._navmap cimport EDITS_KEPT, NavMap
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, is_open
+from fastmove.paths.map._blocks cimport (
+    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout, block_of, blocks_over, extent_from,
+    layout_of, origin_of, place_in
+)
 from fastmove.paths.map._cells cimport (
     Cell, CellVector, Size, append_cell, cell_of, index_of, inside, read_cells
 )
@@ -22,10 +26,6 @@ from fastmove.paths.map._costs cimport StepCosts, cost_at, step_units
 from fastmove.paths.map._moves cimport NOWHERE, direction_of, step_x, step_y
 from fastmove.paths.search._searcher cimport Searcher
 from fastmove.paths.search.blocks._block_search cimport BlockSearch, LabelStore
-from fastmove.paths.search.blocks._layout cimport (
-    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout, block_of, blocks_over, extent_from,
-    layout_of, origin_of, place_in
-)
 from fastmove.paths.search.blocks._relax cimport BlockSource, get_label, set_infinite, set_label
 
 import numpy as np

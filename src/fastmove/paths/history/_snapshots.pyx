@@ -8,10 +8,10 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcmp, memcpy
 
-from fastmove.paths._edit_log cimport (
+from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.history._edit_log cimport (
     COSTS, ENVELOPE_WALLS, RUN_CELLS, STEPS, WALLS, PageKind, envelope_page
 )
-from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._cells cimport Cell, cell_of
 from fastmove.paths.map._costs cimport Costs, cost_at
 from fastmove.paths.map._hexes cimport SQUARES

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastmove._base.state import State, packed
-from fastmove.paths import saving
+from fastmove.paths.history import saving
 
 
 def grid_from_1(grid: Any, saved: State) -> None:

@@ -13,11 +13,12 @@ from fastmove._base.limits import MAX_SIDE
 from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.types import Cell, CellLike, FloatArray
 from fastmove._base.views import read_only
-from fastmove.paths import inputs, migrations
-from fastmove.paths._flow_field import FieldFlood
-from fastmove.paths._graph_field import flood_graph
+from fastmove.paths import inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
+from fastmove.paths.fields._flow_field import FieldFlood
+from fastmove.paths.fields._graph_field import flood_graph
+from fastmove.paths.history import migrations
 from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
 
 

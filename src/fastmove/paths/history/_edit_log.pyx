@@ -8,9 +8,9 @@ cimport cython
 from libc.stdint cimport uint16_t, uint8_t
 
 from fastmove.paths.map._bitgrid cimport is_open
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_SIDE, blocks_over
 from fastmove.paths.map._cells cimport Size, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at
-from fastmove.paths.search.blocks._layout cimport BLOCK_CELLS, BLOCK_SIDE, blocks_over
 
 from functools import partial
 

@@ -10,6 +10,9 @@ from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
+from fastmove._base.buckets cimport (
+    NONE_DUE, BucketQueue, add_to_bucket, current_bucket, free_buckets, next_bucket, pop_due
+)
 from fastmove._base.vector cimport IntVector, free_items, pop_int
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -19,9 +22,6 @@ from fastmove.paths.map._costs cimport StepCosts, cost_at, least_step, step_unit
 from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._links cimport EXACT_UNIT, Link, LinkRange, link_between, links_at
 from fastmove.paths.map._moves cimport EAST, NOWHERE, SOUTH_EAST, step_x, step_y
-from fastmove.paths.search._buckets cimport (
-    NONE_DUE, BucketQueue, add_to_bucket, current_bucket, free_buckets, next_bucket, pop_due
-)
 from fastmove.paths.search.graph._graph_search cimport BY_LINK, exact_costs
 
 import numpy as np

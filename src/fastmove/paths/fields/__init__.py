@@ -1,0 +1,1 @@
+"""Flow fields: the way to the nearest goal from every cell."""

@@ -1,0 +1,1 @@
+"""A map's earlier states: saves, their migrations, snapshots and the edit log."""

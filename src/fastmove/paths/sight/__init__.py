@@ -1,0 +1,1 @@
+"""What can be seen from a cell: lines of sight and the field of view."""
