@@ -7,7 +7,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base.open_list cimport INDEX_BITS, INDEX_MASK, heap_pop, heap_push
-from fastmove._base.vector cimport IntVector, append_int, free_items
+from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
 
 
 cdef enum:
@@ -18,15 +18,15 @@ cdef enum:
 
 cdef struct BucketQueue:  # all zeros is an empty one
     int64_t number              # of the bucket being emptied
-    IntVector buckets[BUCKETS]  # the indices in one aligned window of numbers
-    IntVector later             # a heap of the indices in later windows, by window
+    Vector buckets[BUCKETS]     # of int64_t: the indices in one aligned window of numbers
+    Vector later                # of int64_t: a heap of the indices in later windows, by window
 
 
 cdef inline void free_buckets(BucketQueue* queue) noexcept nogil:
     cdef int bucket
     for bucket in range(BUCKETS):
-        free_items(queue.buckets[bucket].items)
-    free_items(queue.later.items)
+        free_vector(&queue.buckets[bucket])
+    free_vector(&queue.later)
 
 
 cdef inline void clear_buckets(BucketQueue* queue) noexcept nogil:
@@ -42,7 +42,7 @@ cdef inline int add_to_bucket(BucketQueue* queue, int64_t number, int32_t index)
     return heap_push(&queue.later, number >> BUCKET_BITS, index)
 
 
-cdef inline IntVector* current_bucket(BucketQueue* queue) noexcept nogil:
+cdef inline Vector* current_bucket(BucketQueue* queue) noexcept nogil:
     return &queue.buckets[queue.number & (BUCKETS - 1)]
 
 
@@ -51,7 +51,7 @@ cdef inline bint next_bucket(BucketQueue* queue) noexcept nogil:
     if (queue.number + 1) & (BUCKETS - 1):
         queue.number += 1
     elif queue.later.count:
-        queue.number = queue.later.items[0] >> INDEX_BITS << BUCKET_BITS
+        queue.number = ints_of(&queue.later)[0] >> INDEX_BITS << BUCKET_BITS
     else:
         return False
     return True
@@ -59,6 +59,6 @@ cdef inline bint next_bucket(BucketQueue* queue) noexcept nogil:
 
 cdef inline int32_t pop_due(BucketQueue* queue) noexcept nogil:
     """An index that has been waiting for the present window, or NONE_DUE."""
-    if queue.later.count and queue.later.items[0] >> INDEX_BITS == queue.number >> BUCKET_BITS:
+    if queue.later.count and ints_of(&queue.later)[0] >> INDEX_BITS == queue.number >> BUCKET_BITS:
         return heap_pop(&queue.later) & INDEX_MASK
     return NONE_DUE

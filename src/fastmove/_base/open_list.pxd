@@ -5,7 +5,7 @@
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from fastmove._base.vector cimport IntVector, append_int, free_items, grow, pop_int
+from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of, pop_int, push
 
 
 cdef enum:
@@ -23,16 +23,16 @@ cdef inline void sift_up(int64_t* keys, Py_ssize_t hole, int64_t key) noexcept n
     keys[hole] = key
 
 
-cdef inline int heap_push(IntVector* heap, int64_t priority, int64_t index) except -1 nogil:
+cdef inline int heap_push(Vector* heap, int64_t priority, int64_t index) except -1 nogil:
     cdef int64_t key = priority << INDEX_BITS | index
     append_int(heap, key)
-    sift_up(heap.items, heap.count - 1, key)
+    sift_up(ints_of(heap), heap.count - 1, key)
     return 0
 
 
-cdef inline int64_t heap_pop(IntVector* heap) noexcept nogil:
+cdef inline int64_t heap_pop(Vector* heap) noexcept nogil:
     """Remove the least key. The hole sinks to a leaf with no branch on the keys to mispredict."""
-    cdef int64_t* keys = heap.items
+    cdef int64_t* keys = ints_of(heap)
     cdef Py_ssize_t count = heap.count - 1, hole = 0, child = 1
     cdef int64_t least = keys[0], last = keys[count], left, right
     heap.count = count
@@ -51,33 +51,12 @@ cdef struct Entry:
     int32_t index
 
 
-cdef struct EntryVector:
-    Entry* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
-cdef inline int reserve_entries(EntryVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Entry*>grow(
-            vector.items, sizeof(Entry), &vector.capacity, vector.count + extra
-        )
-    return 0
-
-
-cdef inline int append_entry(EntryVector* vector, Entry item) except -1 nogil:
-    reserve_entries(vector, 1)
-    vector.items[vector.count] = item
-    vector.count += 1
-    return 0
-
-
 cdef struct OpenList:
     int64_t current  # the total of the cell last taken
     int64_t base     # heap priorities count from here, since a whole total would not fit a key
-    IntVector level  # a stack of cells whose total is `current`: they skip the heap
-    IntVector heap
-    EntryVector far  # cells too far above `base` for the heap
+    Vector level     # of int64_t: a stack of cells whose total is `current`; they skip the heap
+    Vector heap      # of int64_t: keys
+    Vector far       # of Entry: cells too far above `base` for the heap
 
 
 cdef inline void clear_open_list(OpenList* open_list) noexcept nogil:
@@ -86,9 +65,9 @@ cdef inline void clear_open_list(OpenList* open_list) noexcept nogil:
 
 
 cdef inline void free_open_list(OpenList* open_list) noexcept nogil:
-    free_items(open_list.level.items)
-    free_items(open_list.heap.items)
-    free_items(open_list.far.items)
+    free_vector(&open_list.level)
+    free_vector(&open_list.heap)
+    free_vector(&open_list.far)
 
 
 cdef inline int queue(OpenList* open_list, int64_t total, int32_t index) except -1 nogil:
@@ -96,18 +75,20 @@ cdef inline int queue(OpenList* open_list, int64_t total, int32_t index) except 
         return append_int(&open_list.level, index)
     if (total - open_list.base) >> PRIORITY_BITS == 0:
         return heap_push(&open_list.heap, total - open_list.base, index)
-    return append_entry(&open_list.far, Entry(total, index))
+    (<Entry*>push(&open_list.far, sizeof(Entry)))[0] = Entry(total, index)
+    return 0
 
 
 cdef inline int rebase(OpenList* open_list) except -1 nogil:
     """Refill the empty heap with the nearest of the far cells."""
     cdef Py_ssize_t number, count = open_list.far.count
+    cdef const Entry* far = <Entry*>open_list.far.items  # the list only shrinks, so it stays put
     open_list.base = INT64_MAX
     for number in range(count):
-        open_list.base = min(open_list.base, open_list.far.items[number].total)
+        open_list.base = min(open_list.base, far[number].total)
     open_list.far.count = 0  # those that stay far are written back behind the ones being read
     for number in range(count):
-        queue(open_list, open_list.far.items[number].total, open_list.far.items[number].index)
+        queue(open_list, far[number].total, far[number].index)
     return 0
 
 

@@ -1,52 +1,62 @@
-# Growable arrays. Each element type has its own struct of `items`, `count` and `capacity`, the
-# last two counted in elements, and its own `reserve` and `append` built on `grow`. A struct of all
-# zeros is an empty vector, and `free_items` releases one.
+# The growable array. A vector does not know its items' type: a comment on each field names it, and
+# an accessor beside that type, such as `ints_of`, gives a typed pointer. `reserve` and `push` may
+# move the items, so no such pointer outlives them. If either fails, nothing has changed.
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
 from libc.stdint cimport int64_t
 
 
-cdef inline void* grow(
-    void* items, size_t item_size, Py_ssize_t* capacity, Py_ssize_t wanted
-) except NULL nogil:
-    """The items, moved to where there is room for `wanted`. On failure nothing has changed."""
-    wanted = max(wanted, 2 * capacity[0], 16)
-    items = PyMem_RawRealloc(items, wanted * item_size)
-    if items == NULL:
-        with gil:
-            raise MemoryError
-    capacity[0] = wanted
-    return items
-
-
-cdef inline void free_items(void* items) noexcept nogil:
-    PyMem_RawFree(items)
-
-
-cdef struct IntVector:
-    int64_t* items
+cdef struct Vector:  # all zeros is an empty one
+    void* items
     Py_ssize_t count
-    Py_ssize_t capacity
+    Py_ssize_t capacity  # in items; it never shrinks
 
 
-cdef inline int reserve_ints(IntVector* vector, Py_ssize_t extra) except -1 nogil:
+cdef inline int reserve(Vector* vector, Py_ssize_t extra, size_t item_size) except -1 nogil:
+    """Make room for `extra` items after the last."""
     if vector.count + extra > vector.capacity:
-        vector.items = <int64_t*>grow(
-            vector.items, sizeof(int64_t), &vector.capacity, vector.count + extra
-        )
+        _grow(vector, vector.count + extra, item_size)
     return 0
 
 
-cdef inline int append_int(IntVector* vector, int64_t item) except -1 nogil:
-    reserve_ints(vector, 1)
-    vector.items[vector.count] = item
+cdef inline int _grow(Vector* vector, Py_ssize_t wanted, size_t item_size) except -1 nogil:
+    """The rare part of `reserve`, apart so that the rest is small enough to inline."""
+    cdef Py_ssize_t capacity = max(wanted, 2 * vector.capacity, 16)
+    cdef void* items = PyMem_RawRealloc(vector.items, capacity * item_size)
+    if items == NULL:
+        with gil:
+            raise MemoryError
+    vector.items, vector.capacity = items, capacity
+    return 0
+
+
+cdef inline void* push(Vector* vector, size_t item_size) except NULL nogil:
+    """The address of a new last item, for the caller to fill in."""
+    reserve(vector, 1, item_size)
+    vector.count += 1
+    return <char*>vector.items + (vector.count - 1) * item_size
+
+
+cdef inline void free_vector(Vector* vector) noexcept nogil:
+    """This leaves it empty."""
+    PyMem_RawFree(vector.items)
+    vector[0] = Vector(NULL, 0, 0)
+
+
+cdef inline int64_t* ints_of(const Vector* vector) noexcept nogil:
+    return <int64_t*>vector.items
+
+
+cdef inline int append_int(Vector* vector, int64_t item) except -1 nogil:
+    reserve(vector, 1, sizeof(int64_t))
+    ints_of(vector)[vector.count] = item
     vector.count += 1
     return 0
 
 
-cdef inline int64_t pop_int(IntVector* vector) noexcept nogil:
+cdef inline int64_t pop_int(Vector* vector) noexcept nogil:
     vector.count -= 1
-    return vector.items[vector.count]
+    return ints_of(vector)[vector.count]
 
 
 cdef inline Py_ssize_t count_below(

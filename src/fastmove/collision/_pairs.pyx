@@ -14,7 +14,7 @@ from fastmove._base.arrays cimport address
 from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
-from fastmove._base.vector cimport IntVector, free_items, reserve_ints
+from fastmove._base.vector cimport Vector, free_vector, ints_of, reserve
 from fastmove.collision.scene._fixed_point cimport FIXED_ONE, round_to_int, to_units
 
 import numpy as np
@@ -141,7 +141,7 @@ def find_pairs(rects, others):
     rects, others = edges_of(rects), None if others is None else edges_of(others)
     cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
     cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
-    cdef IntVector found = IntVector(NULL, 0, 0)
+    cdef Vector found = Vector(NULL, 0, 0)
     try:
         if others is None:
             sweep_buckets(bands, first, first, SAME, &found)
@@ -153,7 +153,7 @@ def find_pairs(rects, others):
         if found.count:
             memcpy(address(keys), found.items, found.count * sizeof(int64_t))
     finally:
-        free_items(found.items)
+        free_vector(&found)
     keys.sort()
     return np.ascontiguousarray(keys.view(np.int32).reshape(-1, 2)[:, ::-1])
 
@@ -183,7 +183,7 @@ cdef enum PairOrder:
 
 
 cdef int sweep_buckets(
-    Bands bands, Buckets leaders, Buckets followers, PairOrder order, IntVector* found
+    Bands bands, Buckets leaders, Buckets followers, PairOrder order, Vector* found
 ) except -1:
     """Pair each leader with the followers whose left edge lies within its width."""
     cdef int64_t bucket, number, low, high
@@ -205,13 +205,13 @@ cdef int sweep_buckets(
                     first += 1
             if found.count + (end - first) > found.capacity:
                 PyErr_CheckSignals()
-                reserve_ints(found, end - first)
+                reserve(found, end - first, sizeof(int64_t))
             follower = first
             while follower < end and follower.key < leader.right:
                 low, high = leader.row, follower.row
                 if order == BACKWARD or (order == SAME and high < low):
                     low, high = high, low
-                found.items[found.count] = low << 32 | high
+                ints_of(found)[found.count] = low << 32 | high
                 # Two rects may share several bands; their pair belongs to the first.
                 found.count += (
                     (follower.top < leader.bottom) & (leader.top < follower.bottom)

@@ -13,7 +13,9 @@ from fastmove._base._points cimport Point, distance_between
 from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight
 from fastmove.crowd._groups cimport Subgroup
 from fastmove.crowd._headings cimport sees_slot
-from fastmove.crowd._proximity cimport IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair
+from fastmove.crowd._proximity cimport (
+    IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair, pairs_of
+)
 from fastmove.crowd._sight cimport is_in_sight
 from fastmove.crowd._walls cimport dot, is_clear, squared_distance
 
@@ -52,7 +54,7 @@ cdef int react_to_neighbours(
     ProximityGrid proximity, AgentStore store, list subgroups, bint may_pass, double dt
 ) except -1:
     """This also drops the pairs that have no effect on each other."""
-    cdef Pair* pairs = proximity.pairs.items
+    cdef Pair* pairs = pairs_of(&proximity.pairs)
     cdef Py_ssize_t number, kept = 0
     cdef Pair pair
     cdef Intent* first
@@ -337,7 +339,7 @@ cdef void choose_velocities(ProximityGrid proximity, double dt) noexcept:
             heading = Point(heading.x - side * heading.y, side * heading.x + heading.y)
             heading = Point(SQRT_HALF * heading.x, SQRT_HALF * heading.y)
         intent.desired = Point(heading.x * intent.speed, heading.y * intent.speed)
-    for pair in proximity.pairs.items[:proximity.pairs.count]:
+    for pair in pairs_of(&proximity.pairs)[:proximity.pairs.count]:
         limit_approaches(proximity, pair, 1 / dt)
 
 

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport append_int, free_items
+from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport is_walking
 from fastmove.crowd._walls cimport cell_under
 from fastmove.paths.map._cells cimport Cell, Size, index_of
@@ -22,7 +22,7 @@ cdef class Crowding:
         self.store = store
 
     def __dealloc__(self):
-        free_items(self.crowded.items)
+        free_vector(&self.crowded)
 
     cdef int measure(self) except -1:
         """Each walking agent adds its share of a cell, spread over the nine cells round it."""
@@ -34,9 +34,9 @@ cdef class Crowding:
         cdef int64_t index
         cdef int32_t x, y
         cdef Cell cell
-        for index in self.crowded.items[:self.crowded.count]:
+        for index in ints_of(&self.crowded)[:self.crowded.count]:
             self.shares[index] *= DECAY if self.shares[index] * DECAY >= MIN_SHARE else 0
-            self.crowded.items[kept] = index
+            ints_of(&self.crowded)[kept] = index
             kept += self.shares[index] > 0
         self.crowded.count, self.age = kept, 0
         for id in range(store.end):
@@ -69,7 +69,7 @@ cdef class Crowding:
         """Replace what there is. The indices are within the map, and the shares above 0."""
         cdef Py_ssize_t number
         for number in range(self.crowded.count):
-            self.shares[self.crowded.items[number]] = 0
+            self.shares[ints_of(&self.crowded)[number]] = 0
         self.crowded.count = 0
         for number in range(len(indices)):
             self.add(indices[number], shares[number])

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport Vector, free_vector
 from fastmove.crowd._agents cimport FIRST_PLAN, NO_GUIDE, Agent, AgentStore
 from fastmove.crowd._walls cimport (
     Walls, cell_under, clamp_to_window, footprint_of, is_clear, squared_distance, window_at,
@@ -16,7 +16,7 @@ from fastmove.crowd._walls cimport (
 )
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, is_open, two_way_steps
-from fastmove.paths.map._cells cimport Cell, CellVector, Cells, Size, cell_of, index_of
+from fastmove.paths.map._cells cimport Cell, Cells, Size, cell_of, cells_of, index_of
 from fastmove.paths.map._moves cimport CLEAR, step_x, step_y
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport NO_REGION
@@ -87,18 +87,20 @@ cdef list find_exit(AgentStore store, Point point, double radius, BitGrid floor)
 
 cdef bint move_out_of_solid(const Walls* walls, Point point, Cell* cell) except -1:
     """Move to the closest open cell, where ties go to the side that the point is on."""
-    cdef CellVector found = CellVector(NULL, 0, 0)
+    cdef Vector found = Vector(NULL, 0, 0)
+    cdef Cells closest
     cdef Py_ssize_t number
     cdef double gap
     try:
         closest_cells(walls.planes, Cells(cell, 1), None, NO_REGION, &found)
-        for number in range(found.count):
-            gap = squared_gap(walls, point, found.items[number])
+        closest = cells_of(&found)
+        for number in range(closest.count):
+            gap = squared_gap(walls, point, closest.items[number])
             if number == 0 or gap < squared_gap(walls, point, cell[0]):
-                cell[0] = found.items[number]
+                cell[0] = closest.items[number]
         return found.count > 0
     finally:
-        free_items(found.items)
+        free_vector(&found)
 
 
 cdef list cells_to_fit(const Walls* walls, AgentMap fits, BitGrid floor, Point point, Cell start):

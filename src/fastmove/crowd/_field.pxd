@@ -2,6 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.buckets cimport BucketQueue
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, Cells, Size
 
@@ -35,9 +36,8 @@ cdef class Field:
     cdef Size size
     cdef int32_t page_columns
     cdef object page_array
-    cdef int32_t* pages     # by row and column: where the page is in `cells`, or NO_PAGE
-    cdef FieldCell* cells
-    cdef Py_ssize_t page_count, page_capacity
+    cdef int32_t* pages     # by row and column: where the page is in `page_store`, or NO_PAGE
+    cdef Vector page_store  # of pages, each PAGE_CELLS of FieldCell
     cdef BucketQueue queue
     cdef int flood          # the number of the latest
     cdef int first_valid    # cells that were settled before this flood are out of date
@@ -62,13 +62,18 @@ cdef class Field:
     cdef bint load_pages(self, dict saved) except -1
 
 
+cdef inline FieldCell* field_cells(Field field) noexcept:
+    """Those of every page, end to end."""
+    return <FieldCell*>field.page_store.items
+
+
 cdef inline FieldCell* entry_at(Field field, Cell cell) noexcept:
     """NULL if no flood has come near."""
     cdef Py_ssize_t page = field.pages[
         (cell.y >> PAGE_BITS) * field.page_columns + (cell.x >> PAGE_BITS)
     ]
     cdef int32_t place = (cell.y & PAGE_MASK) << PAGE_BITS | cell.x & PAGE_MASK
-    return NULL if page == NO_PAGE else &field.cells[page * PAGE_CELLS + place]
+    return NULL if page == NO_PAGE else &field_cells(field)[page * PAGE_CELLS + place]
 
 
 cdef inline int settled_in(Field field, Cell cell) noexcept:

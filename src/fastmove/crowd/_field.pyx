@@ -16,7 +16,7 @@ from fastmove._base.bits cimport lowest_bit
 from fastmove._base.buckets cimport (
     NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
 )
-from fastmove._base.vector cimport IntVector, free_items, grow, pop_int
+from fastmove._base.vector cimport free_vector, pop_int, push
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of, inside
 from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
@@ -55,7 +55,7 @@ cdef class Field:
         self.flood, self.first_valid = 1, 2
 
     def __dealloc__(self):
-        free_items(self.cells)
+        free_vector(&self.page_store)
         free_buckets(&self.queue)
 
     cdef int start(self, Cells seeds, Point goal, double least_cost) except -1:
@@ -71,7 +71,7 @@ cdef class Field:
 
     cdef int64_t settle_ring(self, const FloodSource* source) except -1:
         """Settle the cells of one bucket, and say how many they are."""
-        cdef IntVector* bucket = current_bucket(&self.queue)
+        cdef Vector* bucket = current_bucket(&self.queue)
         cdef int64_t before = self.settled
         cdef int32_t index
         cdef Cell cell
@@ -139,19 +139,14 @@ cdef class Field:
 
     cdef int add_page(self, int32_t* page) except -1:
         cdef size_t page_size = PAGE_CELLS * sizeof(FieldCell)
-        if self.page_count == self.page_capacity:
-            self.cells = <FieldCell*>grow(
-                self.cells, page_size, &self.page_capacity, self.page_count + 1
-            )
-        memset(self.cells + self.page_count * PAGE_CELLS, 0, page_size)
-        page[0] = self.page_count
-        self.page_count += 1
+        memset(push(&self.page_store, page_size), 0, page_size)
+        page[0] = self.page_store.count - 1
         return 0
 
     cdef void renumber(self) noexcept:
         """Number the floods afresh. All cells are then out of date, but keep their directions."""
         cdef FieldCell* entry
-        for entry in self.cells[:self.page_count * PAGE_CELLS]:
+        for entry in field_cells(self)[:self.page_store.count * PAGE_CELLS]:
             entry.reached_in, entry.settled_in = 0, entry.settled_in != NEVER_SETTLED
         self.flood, self.first_valid = 1, 2
 
@@ -171,7 +166,7 @@ cdef class Field:
 
     cdef void clear(self) noexcept:
         memset(self.pages, NO_PAGE, len(self.page_array) * sizeof(int32_t))
-        self.page_count, self.flood, self.first_valid, self.shared = 0, 1, 2, None
+        self.page_store.count, self.flood, self.first_valid, self.shared = 0, 1, 2, None
 
     def saved(self, bint for_snapshot):
         """The field as plain data. Snapshots share one copy of its pages until they change."""
@@ -186,9 +181,9 @@ cdef class Field:
         )
 
     cdef dict saved_pages(self):
-        cells = np.empty((self.page_count, PAGE_CELLS), dtype=FIELD_CELL)
-        if self.page_count:
-            memcpy(address(cells.view(np.uint8)), self.cells, cells.nbytes)
+        cells = np.empty((self.page_store.count, PAGE_CELLS), dtype=FIELD_CELL)
+        if self.page_store.count:
+            memcpy(address(cells.view(np.uint8)), field_cells(self), cells.nbytes)
         places = np.flatnonzero(self.page_array != NO_PAGE).astype(np.int32)
         return dict(places=state.packed(places), cells=cells[self.page_array[places]].tobytes())
 
@@ -218,7 +213,7 @@ cdef class Field:
         for place in places:
             self.add_page(&self.pages[place])
         if places:
-            memcpy(self.cells, <const char*>cells, len(cells))
+            memcpy(field_cells(self), <const char*>cells, len(cells))
         return all([load_page(self, place) for place in places])
 
 

@@ -1,13 +1,12 @@
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
 from fastmove.crowd._field cimport Field
 from fastmove.crowd._map_tracker cimport MapTracker
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellVector, Size
-from fastmove.paths.routes._free_space cimport PointVector
+from fastmove.paths.map._cells cimport Cell, Size
 
 
 cdef class Group:
@@ -36,13 +35,13 @@ cdef class Subgroup:
     cdef int64_t version
     cdef AgentMap plain
     cdef AgentMap free       # less the obstacles
-    cdef CellVector seeds    # the open windows over the goals, with places for those on walls
+    cdef Vector seeds        # of Cell: open windows over the goals, or over their places
     cdef dict seed_goals     # the goal or place under each, by index; or None if there is one
-    cdef PointVector places  # of the last goal that is on a wall or off the map, if any
+    cdef Vector places       # of Point: for the last goal that is on a wall or off the map, if any
     cdef Py_ssize_t end_count  # of goals and places
     cdef Point goal          # the first of those
     cdef Cell window         # the seed closest to that, or else its own window
-    cdef IntVector enclosed  # how many windows are within 1, 2, 3... cells of a goal
+    cdef Vector enclosed     # of int64_t: how many windows are within 1, 2, 3... cells of a goal
     cdef bint encloses_all   # whether that list goes as far as can be reached
 
     cdef int refresh(self, MapTracker tracker) except -1

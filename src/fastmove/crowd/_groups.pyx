@@ -9,8 +9,8 @@ A subgroup's ways lead to *ends*: each goal on the floor, and the places of any 
 cimport cython
 from libc.math cimport INFINITY
 
-from fastmove._base._points cimport distance_between
-from fastmove._base.vector cimport append_int, free_items
+from fastmove._base._points cimport distance_between, points_of
+from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
@@ -42,9 +42,9 @@ cdef class Subgroup:
         self.group, self.footprint = group, Size(width, height)
 
     def __dealloc__(self):
-        free_items(self.seeds.items)
-        free_items(self.places.items)
-        free_items(self.enclosed.items)
+        free_vector(&self.seeds)
+        free_vector(&self.places)
+        free_vector(&self.enclosed)
 
     @property
     def size(self):
@@ -62,9 +62,9 @@ cdef class Subgroup:
         self.goal = inside_cell(&store.walls, self.group.goals[0])
         self.add_goal(store, self.group.goals[0])
         if self.places.count:
-            self.goal = self.places.items[0]
+            self.goal = points_of(&self.places)[0]
         self.window = window_at(&store.walls, self.footprint, self.goal)
-        for seed in self.seeds.items[:self.seeds.count]:
+        for seed in cells_of(&self.seeds).items[:self.seeds.count]:
             gap = squared_distance(self.goal, window_center(&store.walls, self.footprint, seed))
             if gap < least:
                 self.window, least = seed, gap
@@ -84,7 +84,7 @@ cdef class Subgroup:
         closest_places(&store.walls, self.plain, goal, self.radius, NULL, &self.places)
         if self.places.count > 1 and self.seed_goals is None:
             self.seed_goals = {}
-        for end in self.places.items[:self.places.count]:
+        for end in points_of(&self.places)[:self.places.count]:
             low = window_at(&store.walls, self.footprint, end)
             self.add_end(store, end, low, low)
         return 0
@@ -108,7 +108,7 @@ cdef class Subgroup:
     cdef Point end_closest_to(self, Point point) noexcept:
         """For a group with one goal."""
         cdef Point closest = self.goal, place
-        for place in self.places.items[:self.places.count]:
+        for place in points_of(&self.places)[:self.places.count]:
             if squared_distance(point, place) < squared_distance(point, closest):
                 closest = place
         return closest
@@ -134,9 +134,9 @@ cdef class Subgroup:
         cdef double area = self.group.area * self.end_count
         cdef double cells = area * inverse_size.x * inverse_size.y
         cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
-        cdef IntVector* enclosed = &self.enclosed
+        cdef Vector* enclosed = &self.enclosed
         if not self.encloses_all and (
-            enclosed.count == 0 or enclosed.items[enclosed.count - 1] < OVERFLOW_AREA * cells
+            enclosed.count == 0 or ints_of(enclosed)[enclosed.count - 1] < OVERFLOW_AREA * cells
         ):
             enclosed.count = 0
             scratch.clear()
@@ -152,12 +152,13 @@ cdef class Subgroup:
         return 0
 
     cdef double distance_enclosing(self, double cells) noexcept:
+        cdef const int64_t* enclosed = ints_of(&self.enclosed)
         cdef double inner = 0
         cdef Py_ssize_t ring
         for ring in range(self.enclosed.count):
-            if self.enclosed.items[ring] >= cells:
-                return ring + (cells - inner) / (self.enclosed.items[ring] - inner)
-            inner = self.enclosed.items[ring]
+            if enclosed[ring] >= cells:
+                return ring + (cells - inner) / (enclosed[ring] - inner)
+            inner = enclosed[ring]
         return INFINITY
 
 

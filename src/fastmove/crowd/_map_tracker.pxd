@@ -1,9 +1,10 @@
 from libc.stdint cimport int64_t
 
+from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid
-from fastmove.paths.map._cells cimport CellVector, Size
+from fastmove.paths.map._cells cimport Size
 
 
 cdef class MapTracker:
@@ -13,7 +14,7 @@ cdef class MapTracker:
     cdef readonly BitGrid floor   # the open cells at that time
     cdef public object old_edits  # from before a save or snapshot, as `edits` gives them
     cdef readonly bytes obstacles  # the Cells that held agents close
-    cdef CellVector covered       # the scratch for finding those
+    cdef Vector covered           # of Cell: the scratch for finding those
     cdef dict maps                # by footprint: its plain map, and the same less the obstacles
 
     cdef bint is_edited(self) except -1

@@ -8,12 +8,12 @@ from libc.stdint cimport int32_t
 from libc.string cimport memcmp
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport free_vector
 from fastmove.crowd._agents cimport is_immovable
 from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
 from fastmove.paths._navmap cimport EDITS_KEPT
 from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._cells cimport Cell, Cells, append_cell
+from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
 from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._moves cimport CLEAR
 
@@ -33,7 +33,7 @@ cdef class MapTracker:
         self.floor = store.nav_map.base_map.bit_grid.copy()
 
     def __dealloc__(self):
-        free_items(self.covered.items)
+        free_vector(&self.covered)
 
     def restart(self, bytes obstacles not None):
         """Take the map as it is now, with nothing to catch up with, and these obstacles."""
@@ -122,13 +122,13 @@ cdef class MapTracker:
             self.store.nav_map.size, obstacles, Cell(1 - footprint.width, 1 - footprint.height),
             footprint, &self.covered,
         )
-        for window in self.covered.items[:self.covered.count]:
+        for window in cells_of(&self.covered).items[:self.covered.count]:
             free.bit_grid.set_open(window, False)
         free.is_private = True
         return free
 
 
-cdef int list_covered(const Walls* walls, Point center, double radius, CellVector* cells) except -1:
+cdef int list_covered(const Walls* walls, Point center, double radius, Vector* cells) except -1:
     cdef double reach = radius + min(radius, MAX_PASSER_RADIUS * walls.short_side)
     cdef Cell low = cell_under(walls, Point(center.x - reach, center.y - reach))
     cdef Cell high = cell_under(walls, Point(center.x + reach, center.y + reach))

@@ -6,13 +6,14 @@ A *place* is a position closest to a goal at which the square round a disc fits,
 
 from libc.stdint cimport INT64_MAX
 
-from fastmove._base.vector cimport free_items
+from fastmove._base._points cimport points_of
+from fastmove._base.vector cimport free_vector
 from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport (
     ROUNDING, cell_under, clamp_to_window, footprint_of, in_windows, is_clear, window_at
 )
 from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._cells cimport CellVector, Size, append_cell, cells_of, same_cell
+from fastmove.paths.map._cells cimport Size, append_cell, cells_of, same_cell
 from fastmove.paths.map._moves cimport CLEAR, NEVER
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport MARKED_REGIONS, NO_REGION
@@ -42,7 +43,7 @@ cdef Point inside_cell(const Walls* walls, Point point) noexcept:
 
 cdef int closest_places(
     const Walls* walls, AgentMap agent_map, Point goal, double radius, const Cell* start,
-    PointVector* places,
+    Vector* places,
 ) except -1:
     """Fill `places`, from those that the window `start` can reach; or from all, if it is NULL."""
     cdef FreeSpace space = FreeSpace(
@@ -58,7 +59,7 @@ cdef int closest_places(
         region = MARKED_REGIONS
     closest_positions(&space, to_position(&space, goal), agent_map.regions, region, places)
     for number in range(places.count):
-        places.items[number] = to_world(&space, places.items[number])
+        points_of(places)[number] = to_world(&space, points_of(places)[number])
     return 0
 
 
@@ -77,24 +78,24 @@ cdef int search_windows(
 
 
 cdef Point search_places(
-    AgentStore store, AgentMap agent_map, Cell start, const PointVector* places, Answer* answer
+    AgentStore store, AgentMap agent_map, Cell start, const Vector* places, Answer* answer
 ) except *:
     """Search for the nearest of one or more places, and give it; the first, if none is in reach."""
-    cdef CellVector windows = CellVector(NULL, 0, 0)
+    cdef Vector windows = Vector(NULL, 0, 0)
     cdef Py_ssize_t number
     cdef Point place
     try:
-        for place in places.items[:places.count]:
+        for place in points_of(places)[:places.count]:
             append_cell(&windows, window_at(&store.walls, agent_map.footprint, place))
         search_windows(store, agent_map, start, cells_of(&windows), answer)
         for number in range(windows.count):
             if answer.corners.count and same_cell(
-                windows.items[number], answer.corners.items[answer.corners.count - 1]
+                cells_of(&windows).items[number], answer.corners.items[answer.corners.count - 1]
             ):
-                return places.items[number]
-        return places.items[0]
+                return points_of(places)[number]
+        return points_of(places)[0]
     finally:
-        free_items(windows.items)
+        free_vector(&windows)
 
 
 def places_of_goal(AgentStore store not None, goal, double radius, start=None):
@@ -105,7 +106,7 @@ def places_of_goal(AgentStore store not None, goal, double radius, start=None):
     cdef Point point = Point(goal[0], goal[1])
     cdef Size footprint = footprint_of(&store.walls, radius)
     cdef AgentMap fits = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
-    cdef PointVector places = PointVector(NULL, 0, 0)
+    cdef Vector places = Vector(NULL, 0, 0)
     cdef Answer answer
     cdef Cell window
     try:
@@ -118,10 +119,10 @@ def places_of_goal(AgentStore store not None, goal, double radius, start=None):
         ):
             point = search_places(store, fits, window, &places, &answer)
         else:
-            return [(point.x, point.y) for point in places.items[:places.count]]
+            return [(point.x, point.y) for point in points_of(&places)[:places.count]]
         return [(point.x, point.y)]
     finally:
-        free_items(places.items)
+        free_vector(&places)
 
 
 def usable_slots(

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
 from fastmove.crowd._crowding cimport Crowding
 from fastmove.crowd._field cimport Field
@@ -17,7 +17,7 @@ cdef class Planner:
     cdef readonly dict old_floors  # by id: the open cells before a wall was built on the agent
     cdef bint separation
     cdef Field scratch           # for measuring gatherings; or None
-    cdef IntVector waiting       # the ids of the agents with requests
+    cdef Vector waiting          # of int64_t: the ids of the agents with requests
     cdef public Py_ssize_t first_served  # the id to start from, so that none waits for ever
     cdef int64_t route_budget    # the work left in this step, in cells of a flood
     cdef int64_t flood_budget

@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport append_int, free_items
+from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
 from fastmove.crowd._exits cimport check_walls
 from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, FloodSource, entry_at, settled_in
@@ -49,7 +49,7 @@ cdef class Planner:
         self.old_floors = {}
 
     def __dealloc__(self):
-        free_items(self.waiting.items)
+        free_vector(&self.waiting)
 
     def catch_up(self):
         """Take in any edits to the grid, and say whether there were any."""
@@ -117,10 +117,10 @@ cdef class Planner:
         self.update_subgroups(dt)
         self.route_budget = ROUTE_BUDGET + BUDGET_PER_AGENT * self.store.end
         self.flood_budget = FLOOD_BUDGET + BUDGET_PER_AGENT * self.store.end
-        while first < self.waiting.count and self.waiting.items[first] < self.first_served:
+        while first < self.waiting.count and ints_of(&self.waiting)[first] < self.first_served:
             first += 1
         for number in range(self.waiting.count):
-            id = self.waiting.items[(first + number) % self.waiting.count]
+            id = ints_of(&self.waiting)[(first + number) % self.waiting.count]
             if not self.serve(id) and all_served:
                 self.first_served, all_served = id, False
         return 0
@@ -284,7 +284,7 @@ cdef bint has_way(
     ):
         return False
     if not subgroup.plain.regions.fresh:
-        seed = subgroup.seeds.items[0]
+        seed = cells_of(&subgroup.seeds).items[0]
         sight_budget[0] -= steps_between(window, seed)
         if sight_budget[0] > 0 and is_in_sight(
             &store.walls, planes, footprint, window_center(&store.walls, footprint, window),

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, int8_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
 
 
@@ -45,17 +46,15 @@ cdef struct Pair:  # two neighbours, as indices into `discs` and `intents`
     double touch  # the distance that they keep in this step
 
 
-cdef struct PairVector:
-    Pair* items
-    Py_ssize_t count
-    Py_ssize_t capacity
+cdef inline Pair* pairs_of(const Vector* vector) noexcept nogil:
+    return <Pair*>vector.items
 
 
 cdef class ProximityGrid:
     cdef Py_ssize_t count
     cdef Disc* discs            # the living agents, sorted so that neighbours are close in memory
     cdef Intent* intents        # in the same order
-    cdef PairVector pairs
+    cdef Vector pairs           # of Pair
     cdef object storage, start_array
     cdef int32_t* buckets       # by id
     cdef int32_t* starts        # bucket n holds the indices from starts[n] to starts[n + 1]

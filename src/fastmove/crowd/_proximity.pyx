@@ -8,7 +8,7 @@ from fastmove._base.bits cimport highest_bit
 from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
-from fastmove._base.vector cimport free_items, grow
+from fastmove._base.vector cimport free_vector, reserve
 from fastmove.crowd._walls cimport squared_distance
 
 import numpy as np
@@ -22,14 +22,6 @@ cdef enum:
     # How many agents in a row of three buckets one is tested against. Only a pile-up
     # reaches this, and it then spreads out over several steps instead of taking quadratic time.
     MAX_CANDIDATES = 64
-
-
-cdef inline int reserve_pairs(PairVector* vector, Py_ssize_t extra) except -1:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Pair*>grow(
-            vector.items, sizeof(Pair), &vector.capacity, vector.count + extra
-        )
-    return 0
 
 
 @cython.final
@@ -46,7 +38,7 @@ cdef class ProximityGrid:
         self.starts = <int32_t*>address(self.start_array)
 
     def __dealloc__(self):
-        free_items(self.pairs.items)
+        free_vector(&self.pairs)
 
     cdef int sort_agents(self, AgentStore store) except -1:
         """Sort the living agents by square. Their ids and discs are filled in."""
@@ -119,8 +111,8 @@ cdef class ProximityGrid:
             count = self.mask + 1 - bucket
         first, end = max(self.starts[bucket], after), self.starts[bucket + count]
         end = min(end, first + MAX_CANDIDATES * ((count + 2) // 3))
-        reserve_pairs(&self.pairs, max(end - first, 0))
-        cdef Pair* pairs = self.pairs.items
+        reserve(&self.pairs, max(end - first, 0), sizeof(Pair))
+        cdef Pair* pairs = pairs_of(&self.pairs)
         cdef Py_ssize_t listed_count = self.pairs.count
         for other in range(first, end):
             radius = self.discs[other].radius

@@ -2,8 +2,8 @@
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
-from fastmove._base._points cimport Point
-from fastmove._base.vector cimport free_items
+from fastmove._base._points cimport Point, points_of
+from fastmove._base.vector cimport Vector, free_vector
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, QUEUE_ROUTE, REPLAN, ROUTE, Agent, corner_count, corners_of, is_walking
 )
@@ -12,7 +12,6 @@ from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
-from fastmove.paths.routes._free_space cimport PointVector
 from fastmove.paths.search._searcher cimport Answer
 from fastmove.paths.search._state cimport FOUND, UNREACHABLE
 from fastmove.paths.sight._line cimport sees
@@ -86,7 +85,7 @@ cdef bint end_closest(
 
     The search ended at the closest window, which takes no account of where in a cell the goal is.
     """
-    cdef PointVector places = PointVector(NULL, 0, 0)
+    cdef Vector places = Vector(NULL, 0, 0)
     if answer.corners.count == 0:
         return False
     cdef Cell start = answer.corners.items[0], last = answer.corners.items[answer.corners.count - 1]
@@ -96,14 +95,14 @@ cdef bint end_closest(
         )
         if places.count == 0:
             return False
-        end[0] = places.items[0]
+        end[0] = points_of(&places)[0]
         if places.count > 1 or steps_between(
             last, window_at(&store.walls, subgroup.footprint, end[0])
         ):
             end[0] = search_places(store, subgroup.plain, start, &places, answer)
         return True
     finally:
-        free_items(places.items)
+        free_vector(&places)
 
 
 cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:

@@ -5,9 +5,9 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_items, reserve_ints
+from fastmove._base.vector cimport free_vector, ints_of, reserve
 from fastmove.crowd._proximity cimport (
-    IMMOVABLE, OVERLAP_DISTANCE, SEPARATED_DISTANCE, Disc, Intent, Pair
+    IMMOVABLE, OVERLAP_DISTANCE, SEPARATED_DISTANCE, Disc, Intent, Pair, pairs_of
 )
 from fastmove.crowd._walls cimport is_far_from_walls, length_of, slide_disc, squared_distance
 
@@ -30,18 +30,18 @@ cdef class Separator:
         self.checked = <Point*>address(self.checked_array)
 
     def __dealloc__(self):
-        free_items(self.near_walls.items)
+        free_vector(&self.near_walls)
 
     cdef int move_discs(self, ProximityGrid proximity, AgentStore store, double dt) except -1:
         cdef Py_ssize_t index
         cdef const Intent* intent
         cdef Disc* disc
         self.near_walls.count = 0
-        reserve_ints(&self.near_walls, proximity.count)
+        reserve(&self.near_walls, proximity.count, sizeof(int64_t))
         for index in range(proximity.count):
             intent, disc = &proximity.intents[index], &proximity.discs[index]
             self.checked[index] = disc.center
-            self.near_walls.items[self.near_walls.count] = index
+            ints_of(&self.near_walls)[self.near_walls.count] = index
             self.near_walls.count += disc.priority != IMMOVABLE and not is_far_from_walls(
                 &store.walls, disc.center, disc.radius + longest_move(store, intent.id, dt)
             )
@@ -60,7 +60,7 @@ cdef class Separator:
         cdef int64_t index
         cdef Disc* disc
         cdef Point start, end
-        for index in self.near_walls.items[:self.near_walls.count]:
+        for index in ints_of(&self.near_walls)[:self.near_walls.count]:
             disc, start = &proximity.discs[index], self.checked[index]
             if (disc.center.x != start.x) | (disc.center.y != start.y):
                 end = within_reach(store, proximity.intents[index].id, disc.center, dt)
@@ -76,11 +76,11 @@ cdef int limit_open_moves(
 ) except -1:
     """Limit the moves of the discs far from walls, as `resolve_walls` does for the others."""
     cdef Py_ssize_t index, next_near = 0
-    cdef const IntVector* near_walls = &separator.near_walls
+    cdef const Vector* near_walls = &separator.near_walls
     cdef Disc* disc
     for index in range(proximity.count):
         disc = &proximity.discs[index]
-        if next_near < near_walls.count and near_walls.items[next_near] == index:
+        if next_near < near_walls.count and ints_of(near_walls)[next_near] == index:
             next_near += 1
         elif disc.priority != IMMOVABLE:
             disc.center = within_reach(store, proximity.intents[index].id, disc.center, dt)
@@ -102,7 +102,7 @@ cdef inline Point within_reach(AgentStore store, int32_t id, Point point, double
 
 
 cdef void keep_contacts(ProximityGrid proximity) noexcept:
-    cdef Pair* pairs = proximity.pairs.items
+    cdef Pair* pairs = pairs_of(&proximity.pairs)
     cdef Py_ssize_t kept = 0
     cdef Pair pair
     for pair in pairs[:proximity.pairs.count]:
@@ -121,7 +121,7 @@ cdef bint separate_pairs(ProximityGrid proximity) noexcept:
     cdef Disc* second
     cdef Point apart
     cdef double touch, squared, distance, push, share
-    for pair in proximity.pairs.items[:proximity.pairs.count]:
+    for pair in pairs_of(&proximity.pairs)[:proximity.pairs.count]:
         first, second = &proximity.discs[pair.first], &proximity.discs[pair.second]
         apart = Point(second.center.x - first.center.x, second.center.y - first.center.y)
         touch = pair.touch

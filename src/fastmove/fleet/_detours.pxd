@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.fleet._pibt cimport Pibt
 
 
@@ -27,11 +27,10 @@ cdef class Detours:
     cdef int32_t* waits        # by agent: turns since it last moved
     cdef int32_t* obstacles    # the closed cell that its route goes round; or NO_CELL
     # The scratch of a search.
-    cdef Reached* reached
-    cdef Py_ssize_t reached_count, reached_capacity
+    cdef Vector reached   # of Reached
     cdef object place_array
     cdef int32_t* places  # by cell: its place in `reached`, if that points back
-    cdef IntVector heap
+    cdef Vector heap      # of int64_t: keys
 
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1
     cdef int32_t next_cell(self, int32_t number) except -2

@@ -10,7 +10,7 @@ cimport cython
 
 from fastmove._base.arrays cimport address
 from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
-from fastmove._base.vector cimport free_items, grow
+from fastmove._base.vector cimport free_vector, push
 from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
 
@@ -36,8 +36,8 @@ cdef class Detours:
         self.waits = <int32_t*>address(self.arrays["waits"])
 
     def __dealloc__(self):
-        free_items(self.reached)
-        free_items(self.heap.items)
+        free_vector(&self.reached)
+        free_vector(&self.heap)
 
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1:
         """Set each agent's `detour`. The closed cells must be marked."""
@@ -53,7 +53,7 @@ cdef class Detours:
                 if obstruction != NOT_OBSTRUCTED:
                     self.routes[number] = self.find_route(number, obstruction)
                     self.pibt.agents[number].detour = self.next_cell(number)
-                    work += self.reached_count
+                    work += self.reached.count
         return 0
 
     cdef int32_t next_cell(self, int32_t number) except -2:
@@ -132,11 +132,11 @@ cdef class Detours:
         if self.places == NULL:
             self.place_array = np.zeros(graph.size.width * graph.size.height, np.int32)
             self.places = <int32_t*>address(self.place_array)
-        self.reached_count = self.heap.count = 0
+        self.reached.count = self.heap.count = 0
         self.reach(Reached(agent.cell, 0, 0, 0, 0))
         while self.heap.count:
             place = heap_pop(&self.heap) & INDEX_MASK
-            last = self.reached[place]
+            last = reached_of(&self.reached)[place]
             if last.rise < 0 and not self.has_waiting_companion(number, last.cell):
                 return self.route_to(place)
             moves = moves_of(graph, last.cell, False)
@@ -154,20 +154,22 @@ cdef class Detours:
     cdef int reach(self, Reached step) except -1:
         """A move costs what its end does, so the first way to a cell is the cheapest."""
         cdef int32_t* place = &self.places[step.cell]
-        if place[0] < self.reached_count and self.reached[place[0]].cell == step.cell:
+        if place[0] < self.reached.count and reached_of(&self.reached)[place[0]].cell == step.cell:
             return 0
-        if self.reached_count == self.reached_capacity:
-            self.reached = <Reached*>grow(self.reached, sizeof(Reached), &self.reached_capacity, 0)
-        place[0], self.reached[self.reached_count] = self.reached_count, step
-        self.reached_count += 1
+        (<Reached*>push(&self.reached, sizeof(Reached)))[0] = step
+        place[0] = self.reached.count - 1
         return heap_push(&self.heap, step.cost, place[0])
 
     cdef bytes route_to(self, int32_t place):
         cells = []
         while place:
-            cells.append(self.reached[place].cell)
-            place = self.reached[place].parent
+            cells.append(reached_of(&self.reached)[place].cell)
+            place = reached_of(&self.reached)[place].parent
         return np.array(cells[::-1], np.int32).tobytes()
+
+
+cdef inline Reached* reached_of(const Vector* vector) noexcept nogil:
+    return <Reached*>vector.items
 
 
 cdef bint has_move(const Graph* graph, int32_t start, int32_t end) noexcept:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.fleet._graph cimport Graph, MoveGraph
 from fastmove.paths.map._cells cimport Cell
 
@@ -36,7 +36,7 @@ cdef class DistanceTable:
     cdef Py_ssize_t waiting[2]
     # On any other.
     cdef uint32_t* distances  # 1 plus the least so far, or 0; and SETTLED once it is final
-    cdef IntVector heap
+    cdef Vector heap          # of int64_t: keys
     cdef object __weakref__
 
     cdef int64_t distance(self, int32_t cell) except -1
@@ -46,9 +46,9 @@ cdef class DistanceTable:
     cdef inline bint is_settled(self, int32_t cell) noexcept
     cdef int settle(self, int32_t cell) except -1
     cdef int begin(self, int32_t cell) except -1
-    cdef int label_layers(self, int32_t cell, IntVector* layers) except -1
-    cdef int label_layer(self, IntVector* layers) except -1
-    cdef int keep_frontier(self, IntVector* layers) except -1
+    cdef int label_layers(self, int32_t cell, Vector* layers) except -1
+    cdef int label_layer(self, Vector* layers) except -1
+    cdef int keep_frontier(self, Vector* layers) except -1
     cdef int search_heap(self, int32_t cell) except -1
     cdef inline int64_t estimate(self, int32_t cell) noexcept
 

@@ -14,7 +14,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
-from fastmove._base.vector cimport append_int, free_items, reserve_ints
+from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
 from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
 from fastmove.fleet._label_cache cimport LABEL_PADDING
 from fastmove.paths.map._cells cimport cell_of
@@ -58,7 +58,7 @@ cdef class DistanceTable:
 
     def __dealloc__(self):
         PyMem_RawFree(self.frontier)
-        free_items(self.heap.items)
+        free_vector(&self.heap)
 
     cdef int64_t distance(self, int32_t cell) except -1:
         """Or UNREACHABLE. With labels, this counts the steps down to the goal."""
@@ -106,7 +106,7 @@ cdef class DistanceTable:
 
     cdef int settle(self, int32_t cell) except -1:
         """Search on, until a cell's distance is known or there is nowhere left."""
-        cdef IntVector[LAYERS] layers
+        cdef Vector[LAYERS] layers
         if not self.graph.flags[cell] & self.graph.flags[self.goal] & OPEN:
             return 0
         memset(layers, 0, sizeof(layers))
@@ -123,7 +123,7 @@ cdef class DistanceTable:
             raise
         finally:
             for layer in range(<int>LAYERS):
-                free_items(layers[layer].items)
+                free_vector(&layers[layer])
         return 0
 
     cdef int begin(self, int32_t cell) except -1:
@@ -138,12 +138,12 @@ cdef class DistanceTable:
         self.has_begun = True
         return 0
 
-    cdef int label_layers(self, int32_t cell, IntVector* layers) except -1:
+    cdef int label_layers(self, int32_t cell, Vector* layers) except -1:
         """`layers[n]` is scratch for the cells whose total is n above the present one."""
         cdef const int32_t* waiting = self.frontier
         cdef Py_ssize_t layer, number
         for layer in range(<int>LAYERS):
-            reserve_ints(&layers[layer], USUAL_LAYER)
+            reserve(&layers[layer], USUAL_LAYER, sizeof(int64_t))
         for layer in range(2):
             for number in range(self.waiting[layer]):
                 append_int(&layers[layer], entry_for(self.graph, waiting[number]))
@@ -154,21 +154,21 @@ cdef class DistanceTable:
             self.total += 1
         return self.keep_frontier(layers)
 
-    cdef int label_layer(self, IntVector* layers) except -1:
+    cdef int label_layer(self, Vector* layers) except -1:
         """Label the cells that wait for this layer, and all that they lead to within it."""
-        cdef IntVector* queue = &layers[0]
+        cdef Vector* queue = &layers[0]
         cdef Py_ssize_t number, count = 0
         cdef int64_t entry
         cdef int label
         for number in range(queue.count):
-            entry = queue.items[count] = queue.items[number]
+            entry = ints_of(queue)[count] = ints_of(queue)[number]
             label = (self.total - steps_to(self.aim, entry, self.graph.has_diagonals)) % 3 + 1
             count += label_if(self.labels, cell_in(entry), label, True)
         queue.count, number = count, 0
         while number < queue.count:
             count = queue.count - number
             for layer in range(<int>LAYERS):
-                reserve_ints(&layers[layer], 8 * count)
+                reserve(&layers[layer], 8 * count, sizeof(int64_t))
             if self.graph.has_diagonals:  # a constant, so that each is compiled by itself
                 spread(self.graph, self.labels, self.aim, layers, number, True)
             else:
@@ -178,20 +178,20 @@ cdef class DistanceTable:
         queue.count = 0
         return 0
 
-    cdef int keep_frontier(self, IntVector* layers) except -1:
+    cdef int keep_frontier(self, Vector* layers) except -1:
         cdef Py_ssize_t layer, count, number
         cdef int64_t entry
         for layer in range(2):
             count = 0
             for number in range(layers[layer].count):
-                entry = layers[layer].items[count] = layers[layer].items[number]
+                entry = ints_of(&layers[layer])[count] = ints_of(&layers[layer])[number]
                 count += not known_label(self.labels, cell_in(entry))
             self.waiting[layer] = count
         self.frontier = resized(self.frontier, self.waiting[0] + self.waiting[1])
         count = 0
         for layer in range(2):
             for number in range(self.waiting[layer]):
-                self.frontier[count + number] = cell_in(layers[layer].items[number])
+                self.frontier[count + number] = cell_in(ints_of(&layers[layer])[number])
             count += self.waiting[layer]
         return 0
 
@@ -223,7 +223,7 @@ cdef class DistanceTable:
 
 
 cdef inline void spread(
-    const Graph* graph, uint8_t* labels, Cell aim, IntVector* layers, Py_ssize_t first,
+    const Graph* graph, uint8_t* labels, Cell aim, Vector* layers, Py_ssize_t first,
     bint has_diagonals,
 ) noexcept nogil:
     """Queue the new neighbours of the present layer's cells from `first`; label those in it.
@@ -232,13 +232,13 @@ cdef inline void spread(
     the end of every layer, and only one grows. A step into a wall stays on its own, labelled cell.
     """
     cdef const uint8_t* all_steps = graph.steps[1]
-    cdef int64_t* present = layers[0].items + layers[0].count
-    cdef int64_t* next = layers[1].items + layers[1].count
-    cdef int64_t* after = layers[2].items + layers[2].count
+    cdef int64_t* present = ints_of(&layers[0]) + layers[0].count
+    cdef int64_t* next = ints_of(&layers[1]) + layers[1].count
+    cdef int64_t* after = ints_of(&layers[2]) + layers[2].count
     cdef int64_t width = graph.size.width, entry, neighbour, dx, dy
     cdef int direction, steps, label, rise
     cdef bint is_new
-    for entry in layers[0].items[first:layers[0].count]:
+    for entry in ints_of(&layers[0])[first:layers[0].count]:
         label, steps = known_label(labels, cell_in(entry)) % 3 + 1, all_steps[cell_in(entry)]
         for direction in range(8 if has_diagonals else 4):
             dx, dy = step_x(direction), step_y(direction)
@@ -251,8 +251,9 @@ cdef inline void spread(
             if has_diagonals:
                 next[0] = neighbour
                 next += is_new & (rise == 1)
-    layers[0].count, layers[1].count = present - layers[0].items, next - layers[1].items
-    layers[2].count = after - layers[2].items
+    layers[0].count = present - ints_of(&layers[0])
+    layers[1].count = next - ints_of(&layers[1])
+    layers[2].count = after - ints_of(&layers[2])
 
 
 cdef inline int layer_rise(

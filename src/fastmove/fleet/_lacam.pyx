@@ -12,7 +12,7 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from fastmove._base.vector cimport IntVector, append_int, free_items, grow
+from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of, reserve
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, TableMemory
 from fastmove.fleet._graph cimport NO_CELL, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._pibt cimport Agent, Pibt, give_table
@@ -45,13 +45,12 @@ cdef class ConfigurationSearch:
     cdef readonly object distances  # from each one's start; 0 for one with no goal
     cdef TableMemory memory     # that the next table goes in
     cdef int64_t table_work
-    cdef Node* nodes
-    cdef int32_t* rows          # for each node, the agents' cells and then their order
-    cdef Py_ssize_t node_count, node_capacity, row_capacity
+    cdef Vector nodes           # of Node
+    cdef Vector rows            # of int32_t rows: a node's cell for each agent, then their order
     cdef int32_t* buckets       # a hash set of nodes, each as its number plus 1
     cdef Py_ssize_t bucket_count
-    cdef IntVector digits
-    cdef IntVector stack
+    cdef Vector digits          # of int64_t: those of the nodes' combinations
+    cdef Vector stack           # of int64_t: nodes' numbers
     cdef int32_t solution
     cdef readonly Py_ssize_t most_arrived
 
@@ -70,11 +69,11 @@ cdef class ConfigurationSearch:
         self.solution = NO_NODE
 
     def __dealloc__(self):
-        free_items(self.nodes)
-        free_items(self.rows)
+        free_vector(&self.nodes)
+        free_vector(&self.rows)
         PyMem_RawFree(self.buckets)
-        free_items(self.digits.items)
-        free_items(self.stack.items)
+        free_vector(&self.digits)
+        free_vector(&self.stack)
 
     @property
     def work(self):
@@ -104,12 +103,12 @@ cdef class ConfigurationSearch:
     def search(self, int64_t until):
         """Go on until `work` reaches a figure, or it is solved. False if there is no solution."""
         cdef int32_t node
-        if not self.node_count:
+        if not self.nodes.count:
             self.add_root()
         until -= self.table_work
         while self.solution == NO_NODE and self.stack.count and self.pibt.work < until:
-            node = self.stack.items[self.stack.count - 1]
-            if self.nodes[node].forced > self.count:
+            node = ints_of(&self.stack)[self.stack.count - 1]
+            if self.node_at(node).forced > self.count:
                 self.stack.count -= 1
             elif self.propose(node):
                 self.visit(node)
@@ -122,7 +121,7 @@ cdef class ConfigurationSearch:
         nodes = []
         while node != NO_NODE:
             nodes.append(node)
-            node = self.nodes[node].parent
+            node = self.node_at(node).parent
         result = np.empty((len(nodes), self.count), np.int32)
         cdef int32_t[:, ::1] cells = result
         for turn, node in enumerate(reversed(nodes if self.count else [])):
@@ -136,8 +135,11 @@ cdef class ConfigurationSearch:
             self.memory = TableMemory(self.graph, min(made + 1, self.count - made))
         return DistanceTable(self.graph, goal, self.memory)
 
+    cdef inline Node* node_at(self, Py_ssize_t node) noexcept:
+        return <Node*>self.nodes.items + node
+
     cdef inline int32_t* cells_of(self, Py_ssize_t node) noexcept:
-        return self.rows + 2 * node * self.count
+        return <int32_t*>self.rows.items + 2 * node * self.count
 
     cdef inline int32_t* order_of(self, Py_ssize_t node) noexcept:
         return self.cells_of(node) + self.count
@@ -156,14 +158,14 @@ cdef class ConfigurationSearch:
         """Try a node's next combination. If it works, write its cells after the last node's."""
         self.reserve_node()
         cdef const int32_t* order = self.order_of(node)
-        cdef int32_t agent, rank = 0, forced = self.nodes[node].forced
+        cdef int32_t agent, rank = 0, forced = self.node_at(node).forced
         for agent in range(self.count):
             self.pibt.place(agent, self.cells_of(node)[agent])
         while rank < forced and self.pibt.force(order[rank], self.forced_cell(node, rank)):
             rank += 1
         cdef bint works = rank == forced and self.pibt.decide_all(order, self.count)
         for agent in range(self.count):
-            self.cells_of(self.node_count)[agent] = self.pibt.agents[agent].target
+            self.cells_of(self.nodes.count)[agent] = self.pibt.agents[agent].target
             self.pibt.cancel(agent)
         self.pibt.work += 1 + forced + self.count // 8
         # After a conflict, every combination with the same start would have it too.
@@ -173,8 +175,8 @@ cdef class ConfigurationSearch:
     cdef int32_t forced_cell(self, int32_t node, int32_t rank) noexcept:
         """The digit counts through staying and each move, from a start that differs by node."""
         cdef Moves moves = moves_of(&self.graph.graph, self.cell_at_rank(node, rank), False)
-        cdef uint64_t start = scramble(self.nodes[node].hash + rank) >> 32
-        cdef int64_t digit = self.digits.items[self.nodes[node].first_digit + rank]
+        cdef uint64_t start = scramble(self.node_at(node).hash + rank) >> 32
+        cdef int64_t digit = ints_of(&self.digits)[self.node_at(node).first_digit + rank]
         for _ in range((start + digit) % self.option_count(node, rank)):
             next_move(&self.graph.graph, &moves)
         return moves.cell
@@ -191,10 +193,10 @@ cdef class ConfigurationSearch:
 
     cdef int next_combination(self, int32_t node, int32_t rank) except -1:
         """Add 1 to the digit of a rank, and carry. Past the last, force one agent more."""
-        cdef Node* state = &self.nodes[node]
+        cdef Node* state = self.node_at(node)
         cdef int64_t* digit
         while rank >= 0:
-            digit = &self.digits.items[state.first_digit + rank]
+            digit = &ints_of(&self.digits)[state.first_digit + rank]
             digit[0] = (digit[0] + 1) % self.option_count(node, rank)
             if digit[0]:
                 return 0
@@ -206,7 +208,7 @@ cdef class ConfigurationSearch:
 
     cdef int visit(self, int32_t parent) except -1:
         """Go to the configuration after the last node, and keep it if it is new."""
-        cdef int32_t node = self.node_count
+        cdef int32_t node = self.nodes.count
         cdef const int32_t* cells = self.cells_of(node)
         cdef uint64_t hash = 0
         cdef Py_ssize_t agent
@@ -216,8 +218,8 @@ cdef class ConfigurationSearch:
         if bucket[0]:
             node = bucket[0] - 1 if random_below(&self.pibt.random, RESTART_ODDS) else ROOT
             return append_int(&self.stack, node)
-        bucket[0], self.nodes[node] = node + 1, Node(hash, 0, 0, parent)
-        self.node_count += 1
+        bucket[0], self.node_at(node)[0] = node + 1, Node(hash, 0, 0, parent)
+        self.nodes.count = self.rows.count = node + 1
         self.pibt.work += NODE_WORK
         cdef Py_ssize_t arrived = self.set_order(node, parent)
         self.most_arrived = max(self.most_arrived, arrived)
@@ -248,31 +250,27 @@ cdef class ConfigurationSearch:
         cdef int32_t* bucket
         while True:
             bucket = &self.buckets[number & (self.bucket_count - 1)]
-            if not bucket[0] or self.nodes[bucket[0] - 1].hash == hash and not memcmp(
+            if not bucket[0] or self.node_at(bucket[0] - 1).hash == hash and not memcmp(
                 cells, self.cells_of(bucket[0] - 1), self.count * sizeof(int32_t)
             ):
                 return bucket
             number += 1
 
     cdef int reserve_node(self) except -1:
-        cdef Py_ssize_t node, wanted = self.node_count + 1
+        cdef Py_ssize_t node, wanted = self.nodes.count + 1
         cdef int32_t* buckets
         if wanted >= 1 << 30:
             raise MemoryError
-        if wanted > self.node_capacity:
-            self.nodes = <Node*>grow(self.nodes, sizeof(Node), &self.node_capacity, wanted)
-        if wanted > self.row_capacity:
-            self.rows = <int32_t*>grow(
-                self.rows, 2 * self.count * sizeof(int32_t), &self.row_capacity, wanted
-            )
+        reserve(&self.nodes, 1, sizeof(Node))
+        reserve(&self.rows, 1, 2 * self.count * sizeof(int32_t))
         if 2 * wanted > self.bucket_count:
-            buckets = <int32_t*>PyMem_RawCalloc(2 * self.node_capacity, sizeof(int32_t))
+            buckets = <int32_t*>PyMem_RawCalloc(2 * self.nodes.capacity, sizeof(int32_t))
             if buckets == NULL:
                 raise MemoryError
             PyMem_RawFree(self.buckets)
-            self.buckets, self.bucket_count = buckets, 2 * self.node_capacity
-            for node in range(self.node_count):
-                self.bucket_for(self.nodes[node].hash, self.cells_of(node))[0] = node + 1
+            self.buckets, self.bucket_count = buckets, 2 * self.nodes.capacity
+            for node in range(self.nodes.count):
+                self.bucket_for(self.node_at(node).hash, self.cells_of(node))[0] = node + 1
         return 0
 
 

@@ -2,6 +2,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
+from fastmove._base.vector cimport Vector
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
 from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost
 from fastmove.fleet._label_cache cimport CACHE_SIDE, LabelCache
@@ -58,8 +59,7 @@ cdef class Pibt:
     cdef int64_t work              # moves chosen, and cells of corridors looked along
     cdef list arrays
     cdef Choice* choices           # a stack, as deep as there are agents
-    cdef Option* options           # a stack of the options of those
-    cdef Py_ssize_t option_capacity
+    cdef Vector options            # of Option: each choice marks its own range, so `count` is 0
 
     cdef void place(self, int32_t agent, int32_t cell) noexcept
     cdef bint force(self, int32_t agent, int32_t cell) noexcept

@@ -13,7 +13,7 @@ cimport cython
 
 from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport prefetch
-from fastmove._base.vector cimport free_items, grow
+from fastmove._base.vector cimport free_vector, reserve
 from fastmove.fleet._distances cimport label_rise
 from fastmove.fleet._graph cimport (
     LINK_OUT, NOBODY, OPEN, Moves, crossed_cells, is_diagonal, moves_of, next_move
@@ -49,7 +49,7 @@ cdef class Pibt:
             self.agents[agent].goal = self.agents[agent].detour = NO_CELL
 
     def __dealloc__(self):
-        free_items(self.options)
+        free_vector(&self.options)
 
     cdef void place(self, int32_t agent, int32_t cell) noexcept:
         """Put an agent on a cell, or with NO_CELL on none. Another may have taken its old one."""
@@ -108,7 +108,7 @@ cdef class Pibt:
             return True
         choice.first = 0
         self.begin_choice(choice, root, NOBODY)
-        agent.gave_way = self.sites[self.options[0].cell].claimant > 0
+        agent.gave_way = self.sites[options_of(&self.options)[0].cell].claimant > 0
         while True:
             outcome = self.try_options(choice)
             if outcome == NOBODY:
@@ -142,9 +142,8 @@ cdef class Pibt:
         cdef int32_t favourite = favourite_cell(agent)
         cdef Moves moves = moves_of(graph, here, False)
         cdef Py_ssize_t count = 1, room = choice.first + 9 + (moves.end - moves.link)
-        if room > self.option_capacity:
-            self.options = <Option*>grow(self.options, sizeof(Option), &self.option_capacity, room)
-        cdef Option* options = self.options + choice.first
+        reserve(&self.options, room, sizeof(Option))
+        cdef Option* options = options_of(&self.options) + choice.first
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         # Agents with one goal never push each other away from it, or they would only trade places.
@@ -206,8 +205,8 @@ cdef class Pibt:
         cdef int32_t occupant
         while choice.next < choice.end:
             if choice.next > choice.first:
-                bring_best_first(self.options + choice.next, choice.end - choice.next)
-            option = &self.options[choice.next]
+                bring_best_first(options_of(&self.options) + choice.next, choice.end - choice.next)
+            option = &options_of(&self.options)[choice.next]
             choice.next += 1
             if self.claim(choice.agent, option.cell, option.direction):
                 agent.rise = option.rise
@@ -334,6 +333,10 @@ cdef inline bint is_content(const Graph* graph, const Agent* agent) noexcept:
 cdef inline bint is_dead_end(const Graph* graph, int32_t cell) noexcept:
     cdef int steps = graph.steps[0][cell]
     return not steps & (steps - 1) and not graph.flags[cell] & LINK_OUT
+
+
+cdef inline Option* options_of(const Vector* vector) noexcept nogil:
+    return <Option*>vector.items
 
 
 cdef inline void bring_best_first(Option* options, Py_ssize_t count) noexcept:

@@ -9,7 +9,7 @@ Li and others, "Anytime Multi-Agent Path Finding via Large Neighborhood Search",
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from fastmove._base.vector cimport IntVector, append_int, free_items, pop_int
+from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of, pop_int
 from fastmove.fleet._distances cimport DistanceTable, fresh_rise
 from fastmove.fleet._graph cimport NOBODY, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._random cimport random_below
@@ -32,12 +32,12 @@ cdef class Refinement:
     cdef const int64_t[::1] distances
     cdef Py_ssize_t count
     cdef Trips solution
-    cdef IntVector* trips  # its items
+    cdef Vector* trips  # its items, each of int64_t
     cdef readonly int64_t delay  # of all the trips, over their distances
     cdef uint64_t random
-    cdef IntVector queue  # the delayed agents of this round, the most delayed last
+    cdef Vector queue  # of int64_t: the delayed agents of this round, the most delayed last
     cdef int32_t group[GROUP]
-    cdef IntVector new_trips[GROUP]
+    cdef Vector new_trips[GROUP]  # of int64_t: cells
     cdef int group_size
 
     def __cinit__(
@@ -57,8 +57,8 @@ cdef class Refinement:
     def __dealloc__(self):
         cdef Py_ssize_t number
         for number in range(<int>GROUP):
-            free_items(self.new_trips[number].items)
-        free_items(self.queue.items)
+            free_vector(&self.new_trips[number])
+        free_vector(&self.queue)
 
     @property
     def work(self):
@@ -103,17 +103,17 @@ cdef class Refinement:
         """From some turn of an agent's trip, go a random way that would arrive sooner. Whoever is
         met on it joins the group."""
         cdef DistanceTable table = self.tables[agent]
-        cdef const IntVector* trip = &self.trips[agent]
+        cdef const Vector* trip = &self.trips[agent]
         cdef int32_t last = trip.count - 1, start = random_below(&self.random, last), turn
-        cdef int32_t cell = trip.items[0], chosen, options
+        cdef int32_t cell = ints_of(trip)[0], chosen, options
         cdef int64_t distance = self.distances[agent], rise, chosen_rise
         cdef Moves moves
         self.timetable.work += 1 + last // TURNS_PER_WORK
         for turn in range(1, last):
             if turn <= start:
-                rise = fresh_rise(table, cell, trip.items[turn])
+                rise = fresh_rise(table, cell, ints_of(trip)[turn])
                 if turn + distance + rise < last:
-                    cell, distance = trip.items[turn], distance + rise
+                    cell, distance = ints_of(trip)[turn], distance + rise
                     continue
                 start = 0  # from here on the trip cannot be any shorter
             chosen, chosen_rise, options = cell, 0, turn + distance < last
@@ -153,7 +153,7 @@ cdef class Refinement:
         while planned < self.group_size:
             agent = self.group[planned]
             if not self.timetable.find_trip(
-                self.tables[agent], self.trips[agent].items[0], self.distances[agent],
+                self.tables[agent], ints_of(&self.trips[agent])[0], self.distances[agent],
                 min(self.distances[agent] + spare, FOREVER - 1), &self.new_trips[planned],
             ):
                 return self.take_back(planned)

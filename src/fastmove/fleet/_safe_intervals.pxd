@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.fleet._distances cimport DistanceTable
 from fastmove.fleet._graph cimport Graph, MoveGraph, Moves
 
@@ -18,10 +18,8 @@ cdef struct Stay:  # an agent's time on a cell
 
 
 cdef struct Timeline:  # one cell's stays, in order. Gap n is the safe interval before stay n
-    Stay* stays
-    int32_t count
+    Vector stays   # of Stay
     int32_t visit  # of the gap after the last
-    Py_ssize_t capacity
 
 
 cdef struct Visit:  # the earliest that a search has got into a gap
@@ -40,19 +38,18 @@ cdef class Timetable:
     cdef Py_ssize_t cell_count
     cdef int64_t work         # gaps expanded
     # The scratch of a search.
-    cdef Visit* visits
-    cdef Py_ssize_t visit_count, visit_capacity
-    cdef IntVector heap
+    cdef Vector visits  # of Visit
+    cdef Vector heap    # of int64_t: keys
     cdef int32_t earliest_end, latest_end
 
-    cdef int book(self, int32_t agent, const IntVector* trip) except -1
-    cdef void cancel(self, const IntVector* trip) noexcept
+    cdef int book(self, int32_t agent, const Vector* trip) except -1
+    cdef void cancel(self, const Vector* trip) noexcept
     cdef int32_t agent_at(self, int32_t cell, int32_t turn) noexcept
     cdef bint find_trip(
-        self, DistanceTable table, int32_t start, int32_t distance, int32_t latest, IntVector* trip
+        self, DistanceTable table, int32_t start, int32_t distance, int32_t latest, Vector* trip
     ) except -1
     cdef inline int enter_gaps(self, int32_t parent, const Moves* move, int32_t distance) except -1
     cdef inline bint meets(self, const Moves* move, int32_t turn, bint may_swap) noexcept
     cdef inline bint goes(self, int32_t start, int32_t end, int32_t turn) noexcept
     cdef inline int offer(self, Visit visit) except -1
-    cdef int trace(self, int32_t visit, IntVector* trip) except -1
+    cdef int trace(self, int32_t visit, Vector* trip) except -1

@@ -1,12 +1,12 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 
 
 @cython.final
 cdef class Trips:
-    cdef IntVector* items  # for each agent, its cell at each turn up to its last move
+    cdef Vector* items  # by agent, of int64_t: its cell at each turn up to its last move
     cdef Py_ssize_t count
     cdef list arrays
 

@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from fastmove._base.arrays cimport allocate
-from fastmove._base.vector cimport append_int, free_items, reserve_ints
+from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
 from fastmove.paths.map._cells cimport Cell, Size, cell_of
 
 import numpy as np
@@ -18,13 +18,13 @@ import numpy as np
 cdef class Trips:
     def __cinit__(self, Py_ssize_t count):
         self.arrays = []
-        self.items = <IntVector*>allocate(self.arrays, count * sizeof(IntVector))
+        self.items = <Vector*>allocate(self.arrays, count * sizeof(Vector))
         self.count = count
 
     def __dealloc__(self):
         cdef Py_ssize_t agent
         for agent in range(self.count):
-            free_items(self.items[agent].items)
+            free_vector(&self.items[agent])
 
     cdef int read(self, const int32_t[:, ::1] cells) except -1:
         """From cells that are indexed [turn, agent]."""
@@ -33,7 +33,7 @@ cdef class Trips:
             last = cells.shape[0] - 1
             while last and cells[last - 1, agent] == cells[last, agent]:
                 last -= 1
-            reserve_ints(&self.items[agent], last + 1)
+            reserve(&self.items[agent], last + 1, sizeof(int64_t))
             for turn in range(last + 1):
                 append_int(&self.items[agent], cells[turn, agent])
         return 0
@@ -41,13 +41,15 @@ cdef class Trips:
     cdef object configurations(self):
         """The cells, indexed [turn, agent]."""
         cdef Py_ssize_t agent, turn, turns = 1
+        cdef const Vector* trip
         for agent in range(self.count):
             turns = max(turns, self.items[agent].count)
         result = np.empty((turns, self.count), np.int32)
         cdef int32_t[:, ::1] cells = result
         for turn in range(turns):
             for agent in range(self.count):
-                cells[turn, agent] = self.items[agent].items[min(turn, self.items[agent].count - 1)]
+                trip = &self.items[agent]
+                cells[turn, agent] = ints_of(trip)[min(turn, trip.count - 1)]
         return result
 
 

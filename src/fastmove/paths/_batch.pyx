@@ -8,12 +8,12 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport IntVector, append_int, free_items
+from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_options
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, append_cell, read_cells
+from fastmove.paths.map._cells cimport Cell, CellList, Cells, append_cell, cells_of, read_cells
 from fastmove.paths.search._searcher cimport Answer, Options, Searcher
 
 import os
@@ -53,15 +53,15 @@ cdef class Batch:
 cdef class Worker:
     cdef Batch batch
     cdef Searcher searcher
-    cdef IntVector queries   # the numbers of those that this worker has answered
-    cdef CellVector corners  # of their paths, end to end
+    cdef Vector queries  # of int64_t: the numbers of those that this worker has answered
+    cdef Vector corners  # of Cell: those of their paths, end to end
 
     def __cinit__(self, Batch batch not None, Searcher searcher not None):
         self.batch, self.searcher = batch, searcher
 
     def __dealloc__(self):
-        free_items(self.queries.items)
-        free_items(self.corners.items)
+        free_vector(&self.queries)
+        free_vector(&self.corners)
 
     def run(self):
         cdef bint finished = False
@@ -98,10 +98,10 @@ cdef class Worker:
         return False
 
     cdef int collect_paths(self, list paths) except -1:
-        cdef const Cell* corners = self.corners.items
+        cdef const Cell* corners = cells_of(&self.corners).items
         cdef int64_t query
         cdef Answer answer
-        for query in self.queries.items[:self.queries.count]:
+        for query in ints_of(&self.queries)[:self.queries.count]:
             answer = self.batch.answers[query]
             answer.corners.items = corners
             paths[query] = new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)

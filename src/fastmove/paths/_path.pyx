@@ -6,9 +6,9 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int8_t
 
 from fastmove._base.naming cimport publish
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths.map._cells cimport (
-    Cell, CellList, CellVector, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
+    Cell, CellList, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
 )
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop
 from fastmove.paths.search._state cimport FOUND
@@ -181,7 +181,7 @@ publish(Path, "fastmove.Path")
 def path_through(cells, double cost, hops):
     """The found path over some cells, each a step from the last or, if it is in `hops`, a link."""
     cdef CellList listed = CellList(cells)
-    cdef CellVector corners = CellVector(NULL, 0, 0)
+    cdef Vector corners = Vector(NULL, 0, 0)
     cdef Py_ssize_t number
     try:
         for number in range(listed.cells.count):
@@ -190,7 +190,7 @@ def path_through(cells, double cost, hops):
             add_corner(&corners, listed.cells.items[number])
         return new_path(FOUND, cost, 0, cells_of(&corners))
     finally:
-        free_items(corners.items)
+        free_vector(&corners)
 
 
 cdef object status_of(Outcome outcome):

@@ -4,6 +4,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.open_list cimport INDEX_MASK
+from fastmove._base.vector cimport ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport Path, new_path
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -216,7 +217,7 @@ cdef object visited_area(const Search* search, Costs map_costs):
     cdef Cell* parent_data = <Cell*>address(parents)
     cdef double* cost_data = <double*>address(costs)
     for row in range(count):
-        index = search.visited.items[row]
+        index = ints_of(&search.visited)[row]
         cell_data[row] = cell_of(search.planes.size, index)
         parent_data[row] = cell_of(search.planes.size, search.nodes[index].link & INDEX_MASK)
         if search.planes.exits == NULL:

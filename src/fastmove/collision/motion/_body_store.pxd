@@ -2,6 +2,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._body_grid cimport BodyGrid, move_entry
 from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._collector cimport Collector, Mover, forget_obstacles, set_mover_at
@@ -89,12 +90,6 @@ cdef struct Touch:  # one contact
     double offset  # squared, to that box's centre
 
 
-cdef struct TouchVector:
-    Touch* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
 cdef class BodyStore:
     cdef Scene scene
     cdef Collector collector         # shared by all the stores of a table
@@ -111,8 +106,8 @@ cdef class BodyStore:
     cdef BodyOptions* options
     cdef int64_t* serials            # of each row's body or batch; a reused row has a new one
     cdef bint contacts_pending       # whether that flag may be set in any row
-    cdef TouchVector touches
-    cdef TouchVector spare           # scratch, as for compacting, so stepping allocates nothing
+    cdef Vector touches              # of Touch
+    cdef Vector spare                # of Touch: scratch, kept so that stepping allocates nothing
     cdef Py_ssize_t compacted_count  # the length of `touches` when it was last compacted
 
 

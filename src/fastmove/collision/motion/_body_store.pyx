@@ -6,7 +6,7 @@ The arrays are never resized, since games keep numpy views of them.
 cimport cython
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport free_vector
 
 import numpy as np
 
@@ -72,5 +72,5 @@ cdef class BodyStore:
         self.states = <BodyState*>address(self.state_array.view(np.uint8))
 
     def __dealloc__(self):
-        free_items(self.touches.items)
-        free_items(self.spare.items)
+        free_vector(&self.touches)
+        free_vector(&self.spare)

@@ -1,9 +1,8 @@
 from cpython.list cimport PyList_GET_ITEM
 from libc.stdint cimport int64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.collision.motion._body_store cimport BodyStore
-from fastmove.collision.scene._body_order cimport RankedVector
 from fastmove.collision.scene._collector cimport Collector
 
 ctypedef int64_t BodyId  # a store's index in the high 32 bits, and a row of it in the low 32
@@ -13,12 +12,12 @@ cdef class BodyTable:
     cdef Collector collector
     cdef list stores                 # of BodyStore, with None where a batch was removed
     cdef list free_indices           # of those Nones
-    cdef IntVector free_ids          # the unused rows of the shared stores
+    cdef Vector free_ids             # of int64_t: the unused rows of the shared stores
     cdef Py_ssize_t shared_rows      # how many rows those stores have in all
     cdef dict first_ids              # by serial: the BodyId of a single body, or of a batch's first
     cdef object describe             # gives (collider, cell, tile) for a contact's three numbers
     cdef bint tracks_all  # whether the bodies that are not solid are in the broad phase too
-    cdef RankedVector near_platform  # the scratch of _platforms.pyx
+    cdef Vector near_platform        # of Ranked: the scratch of _platforms.pyx
 
     cdef int track_all(self) except -1
     cdef void track(self, BodyStore store, Py_ssize_t row) noexcept

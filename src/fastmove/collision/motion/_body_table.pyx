@@ -12,7 +12,7 @@ cimport cython
 from libc.string cimport memset
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport append_int, free_items, pop_int, reserve_ints
+from fastmove._base.vector cimport append_int, free_vector, pop_int, reserve
 from fastmove.collision.motion._body_store cimport BodyOptions, BodyState, center_of, grid_of
 from fastmove.collision.motion._contacts cimport record_store
 from fastmove.collision.scene._body_grid cimport BodyEntry
@@ -31,15 +31,15 @@ cdef class BodyTable:
         self.stores, self.free_indices, self.first_ids = [], [], {}
 
     def __dealloc__(self):
-        free_items(self.free_ids.items)
-        free_items(self.near_platform.items)
+        free_vector(&self.free_ids)
+        free_vector(&self.near_platform)
 
     def reserve(self, Py_ssize_t count, bint solid):
         """Make room in the broad phase for some more bodies, so that tracking them cannot fail."""
         if solid:
-            self.collector.scene.solid_bodies.reserve(count)
+            self.collector.scene.solid_bodies.make_room(count)
         elif self.tracks_all:
-            self.collector.scene.other_bodies.reserve(count)
+            self.collector.scene.other_bodies.make_room(count)
 
     def track_rows(self, BodyStore store not None, Py_ssize_t first, Py_ssize_t count):
         """Put new bodies that have been set up into the broad phase, after `reserve`."""
@@ -101,7 +101,7 @@ cdef class BodyTable:
             return 0
         for store in self.stores:
             count += 0 if store is None else store.count
-        self.collector.scene.other_bodies.reserve(count)
+        self.collector.scene.other_bodies.make_room(count)
         self.tracks_all = True
         for store in self.stores:
             for row in range(0 if store is None else store.count):
@@ -139,7 +139,8 @@ cdef class BodyTable:
     cdef int add_shared_store(self) except -1:
         cdef Py_ssize_t row, count = min(max(self.shared_rows, MIN_CHUNK_ROWS), MAX_CHUNK_ROWS)
         cdef BodyStore store = BodyStore(self.collector, count, False)
-        reserve_ints(&self.free_ids, self.shared_rows + count)  # so that removing cannot fail
+        # Room for every row, so that removing cannot fail.
+        reserve(&self.free_ids, self.shared_rows + count, sizeof(int64_t))
         self.insert(store)
         self.shared_rows += count
         for row in reversed(range(count)):

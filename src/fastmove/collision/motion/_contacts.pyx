@@ -10,11 +10,11 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport INT64_MAX, int64_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport IntVector, free_items, grow
+from fastmove._base.vector cimport Vector, free_vector, ints_of, push, reserve
 from fastmove.collision.motion._body_store cimport (
-    BodyOptions, BodyState, Touch, TouchVector, center_of, load_mover
+    BodyOptions, BodyState, Touch, center_of, load_mover
 )
-from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
+from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._collector cimport obstacles
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept, to_fixed
@@ -27,16 +27,16 @@ from fastmove.collision.scene._shape cimport (
 cdef list touches_of(BodyStore store, Py_ssize_t row):
     """(source, cell index, tile, normal) for each contact, nearest the body's centre first."""
     cdef Touch touch
-    cdef TouchVector touches = TouchVector(NULL, 0, 0)
+    cdef Vector touches = Vector(NULL, 0, 0)
     try:
         collect_touches(store, row, &touches)
         entries = sorted([
             (touch.gap, touch.offset, touch.source, touch.cell, touch.tile,
              (touch.normal.x, touch.normal.y))
-            for touch in touches.items[:touches.count]
+            for touch in touches_in(&touches)[:touches.count]
         ])
     finally:
-        free_items(touches.items)
+        free_vector(&touches)
     return list(dict.fromkeys([entry[2:] for entry in entries]))
 
 
@@ -46,7 +46,7 @@ cdef double steepest_climb(BodyStore store, Py_ssize_t row, double vx, double li
     cdef double steepest = 0, gradient
     store.spare.count = 0
     collect_touches(store, row, &store.spare)
-    for touch in store.spare.items[:store.spare.count]:
+    for touch in touches_in(&store.spare)[:store.spare.count]:
         if touch.normal.y < 0 and touch.normal.x * vx < 0:
             gradient = fabs(touch.normal.x / touch.normal.y)
             if steepest < gradient <= limit:
@@ -142,7 +142,7 @@ cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1:
     """Record the bodies that a stacked body stands on. False if there are none, or it is in one."""
     cdef BodyState* state = &store.states[row]
     cdef BodyOptions* options = &store.options[row]
-    cdef IntVector* found = &store.collector.entries
+    cdef Vector* found = &store.collector.entries
     cdef FixedVec at = center_of(store, row)
     cdef Box region = box_around(at, state.half)
     cdef BodyName name, carrier = BodyName(INT64_MAX, 0), touched = carrier
@@ -154,8 +154,8 @@ cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1:
     state.first_touch = store.touches.count
     region.bottom += 1
     store.scene.solid_bodies.collect(&region, found)
-    for number in found.items[:found.count]:
-        entry = &store.scene.solid_bodies.entries[number]
+    for number in ints_of(found)[:found.count]:
+        entry = &entries_of(store.scene.solid_bodies)[number]
         if options.solid and (number == options.entry or not entry.mask & options.layer):
             continue
         if not (entry.layer & state.mask and entry.active[0]):
@@ -184,7 +184,7 @@ cdef inline int compact(BodyStore store) except -1:
         return 0
     store.spare.count = 0
     # Nothing below can fail, and a snapshot can count on as much room as there ever was.
-    reserve_touches(&store.spare, store.touches.capacity)
+    reserve(&store.spare, store.touches.capacity, sizeof(Touch))
     for row in range(store.count):
         first = store.spare.count
         copy_recorded(store, row, &store.spare)
@@ -212,7 +212,7 @@ def load_contacts(BodyStore store not None, Py_ssize_t first, Py_ssize_t count, 
         state.touch_count = store.touches.count - state.first_touch
 
 
-cdef int collect_touches(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
+cdef int collect_touches(BodyStore store, Py_ssize_t row, Vector* touches) except -1:
     cdef const BodyState* state = &store.states[row]
     # The body may have been carried since, and the order must not depend on when this runs.
     cdef FixedVec end = FixedVec(to_fixed(state.last_end.x), to_fixed(state.last_end.y))
@@ -222,17 +222,17 @@ cdef int collect_touches(BodyStore store, Py_ssize_t row, TouchVector* touches) 
     return copy_recorded(store, row, touches)
 
 
-cdef inline int copy_recorded(BodyStore store, Py_ssize_t row, TouchVector* touches) except -1:
+cdef inline int copy_recorded(BodyStore store, Py_ssize_t row, Vector* touches) except -1:
     cdef const BodyState* state = &store.states[row]
     cdef Py_ssize_t number
     for number in range(state.first_touch, state.first_touch + state.touch_count):
-        add_touch(touches, store.touches.items[number])
+        add_touch(touches, touches_in(&store.touches)[number])
     return 0
 
 
 cdef int find_touches(
     BodyStore store, Py_ssize_t row, Stop stop, bint sideways, FixedVec center,
-    TouchVector* touches,
+    Vector* touches,
 ) except -1:
     """Add the fixed shapes that the body would have entered with one more fixed-point step."""
     cdef Mover mover
@@ -292,16 +292,10 @@ cdef inline Touch with_distances(Touch touch, Box box, FixedVec center) noexcept
     return touch
 
 
-cdef inline int reserve_touches(TouchVector* vector, Py_ssize_t extra) except -1:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Touch*>grow(
-            vector.items, sizeof(Touch), &vector.capacity, vector.count + extra
-        )
-    return 0
+cdef inline Touch* touches_in(const Vector* vector) noexcept nogil:
+    return <Touch*>vector.items
 
 
-cdef inline int add_touch(TouchVector* vector, Touch touch) except -1:
-    reserve_touches(vector, 1)
-    vector.items[vector.count] = touch
-    vector.count += 1
+cdef inline int add_touch(Vector* vector, Touch touch) except -1:
+    (<Touch*>push(vector, sizeof(Touch)))[0] = touch
     return 0

@@ -2,15 +2,15 @@
 
 from libc.stdint cimport int64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector, ints_of
 from fastmove.collision.motion._body_store cimport (
     FAILED_SINCE_MOVE, OUTDATED, BodyState, BodyStore, Stops, center_of, load_mover, put
 )
 from fastmove.collision.motion._body_table cimport BodyTable
 from fastmove.collision.motion._step cimport refresh_flags
 from fastmove.collision.motion._sweep cimport CARRIED, PUSHED, Cause, Sweep, start_sweep, sweep
-from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, box_around
-from fastmove.collision.scene._body_order cimport RankedVector, append_ranked, sort_ranked
+from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, box_around, entries_of
+from fastmove.collision.scene._body_order cimport append_ranked, ranked_of, sort_ranked
 from fastmove.collision.scene._collector cimport Collector, Mover, obstacles
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, enclosing, grown, meets, rect_of, swept, to_fixed
@@ -39,7 +39,7 @@ cdef inline int64_t lift_reach(BodyTable table, const Shape* platform, double dy
 cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset, int64_t lift) except -1:
     """The bodies ahead make way first, while the platform is still behind them."""
     cdef Scene scene = table.collector.scene
-    cdef RankedVector* near = &table.near_platform
+    cdef Vector* near = &table.near_platform
     cdef Box old = platform.box
     cdef Box new = Box(
         old.left + offset.x, old.top + offset.y, old.right + offset.x, old.bottom + offset.y
@@ -74,12 +74,12 @@ cdef int list_near(
     BodyTable table, BodyGrid grid, const Box* reach, const Shape* platform, int64_t dx
 ) except -1:
     """Keyed so that the lowest go first, and of those the ones in front."""
-    cdef IntVector* found = &table.collector.entries
+    cdef Vector* found = &table.collector.entries
     cdef const BodyEntry* entry
     cdef int64_t number
     grid.collect(reach, found)
-    for number in found.items[:found.count]:
-        entry = &grid.entries[number]
+    for number in ints_of(found)[:found.count]:
+        entry = &entries_of(grid)[number]
         if dx and entry.at.y + entry.half.y < platform.box.top and (
             (<BodyStore>entry.store).states[entry.store_row].carrier != platform.source
         ):
@@ -93,11 +93,11 @@ cdef int list_near(
 
 
 cdef inline const BodyEntry* entry_at(
-    Scene scene, const RankedVector* near, Py_ssize_t number, Py_ssize_t solid_count
+    Scene scene, const Vector* near, Py_ssize_t number, Py_ssize_t solid_count
 ) noexcept:
     if number < solid_count:
-        return &scene.solid_bodies.entries[near.items[number].entry]
-    return &scene.other_bodies.entries[near.items[number].entry]
+        return &entries_of(scene.solid_bodies)[ranked_of(near)[number].entry]
+    return &entries_of(scene.other_bodies)[ranked_of(near)[number].entry]
 
 
 cdef int push(BodyStore store, Py_ssize_t row, const Shape* platform, FixedVec offset) except -1:
@@ -113,8 +113,8 @@ cdef int push(BodyStore store, Py_ssize_t row, const Shape* platform, FixedVec o
     displace(store, row, distance, PUSHED)
     if is_inside(store, row, platform, offset):
         state.push_failure = FAILED_SINCE_MOVE
-        for number in collector.jammed.items[:collector.jammed.count]:
-            entry = &collector.scene.solid_bodies.entries[number]
+        for number in ints_of(&collector.jammed)[:collector.jammed.count]:
+            entry = &entries_of(collector.scene.solid_bodies)[number]
             state = &(<BodyStore>entry.store).states[entry.store_row]
             state.push_failure, state.version = FAILED_SINCE_MOVE, OUTDATED
     return 0

@@ -16,14 +16,16 @@ from fastmove.collision.motion._body_store cimport (
     OUTDATED, BodyState, BodyStore, load_mover, set_center
 )
 from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
-from fastmove.collision.scene._body_grid cimport BodyEntry, faces_of, move_entry
-from fastmove.collision.scene._body_order cimport BodyName, Ranked, append_ranked, sort_ranked
+from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of, faces_of, move_entry
+from fastmove.collision.scene._body_order cimport (
+    BodyName, Ranked, append_ranked, ranked_of, sort_ranked
+)
 from fastmove.collision.scene._collector cimport (
     forget_obstacles, obstacles, plan_move, set_mover_at
 )
 from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude, swept, within_limits
 from fastmove.collision.scene._shape cimport (
-    NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, spans, spans_ahead
+    NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, shapes_of, spans, spans_ahead
 )
 
 
@@ -103,10 +105,11 @@ cdef int64_t lift_riders(
     cdef int64_t dy
     trial.peak = mover.at.y
     try_without(collector, mover, target, &trial, first, end)
-    for number in range(first, end if trial.peak < lifted_to else first):
-        dy = trial.peak - mover.half.y - bottom_of(listed(collector, number))
-        if dy < 0:
-            displace_y(collector, entry_at(collector, number), dy, axis.forced, carried(depth))
+    if trial.peak < lifted_to:
+        for number in range(first, end):
+            dy = trial.peak - mover.half.y - bottom_of(listed(collector, number))
+            if dy < 0:
+                displace_y(collector, entry_at(collector, number), dy, axis.forced, carried(depth))
     return min(lifted_to, trial.peak)
 
 
@@ -143,13 +146,13 @@ cdef bint push_ahead(
         sort_ranked(&collector.listed, pushed_end)
         for number in range(pushed_end, collector.listed.count):
             entry = entry_at(collector, number)
-            gap = collector.listed.items[number].second_key
+            gap = ranked_of(&collector.listed)[number].second_key
             if gap >= 0:  # it may have been carried since it was listed
                 gap = gap_to(entry_of(collector, entry), mover, ahead).x
             if gap < remaining and gives_way(collector, entry, axis.forced, depth) and (
                 not is_listed(collector, entry, riders_end, pushed_end, gap == -OVERHEAD_LEAD)
             ):
-                collector.listed.items[kept] = collector.listed.items[number]
+                ranked_of(&collector.listed)[kept] = ranked_of(&collector.listed)[number]
                 kept += 1
                 note_touch(mover, entry_of(collector, entry))
                 displace_x(
@@ -187,10 +190,11 @@ cdef int carry_riders(
     """The front one goes first, or it would be in the way of the next."""
     cdef Py_ssize_t number
     cdef int64_t entry
-    for number in range(first, end if dx else first):
-        entry = entry_at(collector, number)
-        if is_carried_by(entry_of(collector, entry), entry_of(collector, mover.entry)):
-            displace_x(collector, entry, dx, False, False, carried(depth))
+    if dx:
+        for number in range(first, end):
+            entry = entry_at(collector, number)
+            if is_carried_by(entry_of(collector, entry), entry_of(collector, mover.entry)):
+                displace_x(collector, entry, dx, False, False, carried(depth))
     return 0
 
 
@@ -268,7 +272,8 @@ cdef bint push_beyond(
             note_touch(mover, listed(collector, number))
             displace_y(
                 collector, entry_at(collector, number), (remaining - room) * down, axis.forced,
-                carried(depth) if collector.listed.items[number].second_key else pushed(depth),
+                carried(depth) if ranked_of(&collector.listed)[number].second_key
+                else pushed(depth),
             )
     return True
 
@@ -364,7 +369,7 @@ cdef inline void set_hidden(
     cdef Shape* shape
     for number in range(first, end):
         listed(collector, number).hidden_in = push_number
-    for shape in collector.found.items[:collector.found.count]:
+    for shape in shapes_of(&collector.found)[:collector.found.count]:
         if shape.entry != NO_ENTRY:
             shape.faces = faces_of(entry_of(collector, shape.entry), collector.push_number)
 
@@ -400,7 +405,7 @@ cdef inline bint is_listed(
     Collector collector, int64_t entry, Py_ssize_t first, Py_ssize_t end, bint as_overhead
 ) noexcept:
     cdef const Ranked* item
-    for item in collector.listed.items[first:end]:
+    for item in ranked_of(&collector.listed)[first:end]:
         if item.entry == entry and (item.second_key < 0) == as_overhead:
             return True
     return False
@@ -420,11 +425,11 @@ cdef inline Depth carried(Depth depth) noexcept:
 
 
 cdef inline BodyEntry* entry_of(Collector collector, int64_t number) noexcept:
-    return &collector.scene.solid_bodies.entries[number]
+    return &entries_of(collector.scene.solid_bodies)[number]
 
 
 cdef inline int64_t entry_at(Collector collector, Py_ssize_t number) noexcept:
-    return collector.listed.items[number].entry
+    return ranked_of(&collector.listed)[number].entry
 
 
 cdef inline BodyEntry* listed(Collector collector, Py_ssize_t number) noexcept:

@@ -83,11 +83,11 @@ cdef void copy_scene(Copier* copier, Scene scene) noexcept:
 
 
 cdef void copy_grid(Copier* copier, BodyGrid grid) noexcept:
-    copy_memory(copier, &grid.end, sizeof(grid.end))
+    copy_memory(copier, &grid.entries.count, sizeof(grid.entries.count))
     copy_memory(copier, &grid.first_unused, sizeof(grid.first_unused))
     copy_memory(copier, &grid.count, sizeof(grid.count))
     copy_memory(copier, &grid.level, sizeof(grid.level))
     copy_memory(copier, grid.level_counts, LEVELS * sizeof(int32_t))
-    copy_memory(copier, grid.entries, grid.end * sizeof(BodyEntry))
+    copy_memory(copier, grid.entries.items, grid.entries.count * sizeof(BodyEntry))
     if copier.direction == RESTORE and grid.bucket_count:  # there may be more buckets by now
         grid.rehash()

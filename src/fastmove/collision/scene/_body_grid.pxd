@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._body_tree cimport BodyTree
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec
 from fastmove.collision.scene._shape cimport ALL_FACES
@@ -32,11 +32,9 @@ cdef struct BodyEntry:
 
 
 cdef class BodyGrid:
-    cdef BodyEntry* entries
-    cdef Py_ssize_t capacity
-    cdef int32_t end           # entries from here on have never been used
+    cdef Vector entries        # of BodyEntry: all that have ever been used
     cdef int32_t first_unused
-    cdef int32_t count
+    cdef int32_t count         # of those in use
     cdef int32_t* heads        # by bucket, and then one for the bodies larger than a cell
     cdef int64_t bucket_count  # a power of two, or 0
     cdef int level             # of a cell
@@ -46,14 +44,14 @@ cdef class BodyGrid:
     cdef BodyTree tree         # holds the bodies of crowded buckets instead
     cdef int64_t wasted_visits  # to bodies and nodes that stopped nothing, since the last rehash
 
-    cdef int reserve(self, Py_ssize_t extra) except -1
+    cdef int make_room(self, Py_ssize_t extra) except -1
     cdef int32_t add(self, const BodyEntry* entry) noexcept
     cdef void remove(self, int32_t number) noexcept
     cdef void resize(self, int32_t number, FixedVec half) noexcept
     cdef void set_mask(self, int32_t number, uint32_t mask) noexcept
     cdef void relink(self, int32_t number, FixedVec at) noexcept
-    cdef int collect(self, const Box* region, IntVector* found) except -1
-    cdef int collect_hashed(self, const Box* region, IntVector* found) except -1
+    cdef int collect(self, const Box* region, Vector* found) except -1
+    cdef int collect_hashed(self, const Box* region, Vector* found) except -1
     cdef int note_waste(self, int64_t visits) except -1
     cdef int rebuild_tree(self) except -1
     cdef bint is_crowded(self, int64_t bucket) noexcept
@@ -65,12 +63,16 @@ cdef class BodyGrid:
     cdef void rehash(self) noexcept
 
 
+cdef inline BodyEntry* entries_of(BodyGrid grid) noexcept:
+    return <BodyEntry*>grid.entries.items
+
+
 cdef inline Box box_around(FixedVec center, FixedVec half) noexcept nogil:
     return Box(center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y)
 
 
 cdef inline void move_entry(BodyGrid grid, int32_t number, FixedVec at) noexcept:
-    cdef BodyEntry* entry = &grid.entries[number]
+    cdef BodyEntry* entry = &entries_of(grid)[number]
     if ((entry.at.x ^ at.x) | (entry.at.y ^ at.y)) >> grid.level or entry.previous == IN_TREE:
         grid.relink(number, at)
     else:

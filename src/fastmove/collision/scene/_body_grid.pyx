@@ -14,9 +14,9 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport INT32_MAX
 
 from fastmove._base.bits cimport highest_bit
-from fastmove._base.vector cimport free_items, grow, reserve_ints
+from fastmove._base.vector cimport free_vector, ints_of, reserve
 from fastmove.collision.scene._body_tree cimport (
-    ROOT, BodyNode, build_node, clear_node, collect_below, refit_above, reserve_leaves
+    ROOT, BodyNode, build_node, clear_node, collect_below, nodes_of, refit_above, reserve_leaves
 )
 from fastmove.collision.scene._fixed_point cimport grown
 from fastmove.collision.scene._shape cimport NO_ENTRY
@@ -38,19 +38,18 @@ cdef class BodyGrid:
         self.first_unused = NO_ENTRY
 
     def __dealloc__(self):
-        free_items(self.entries)
-        free_items(self.tree.nodes)
+        free_vector(&self.entries)
+        free_vector(&self.tree.nodes)
         PyMem_RawFree(self.heads)
 
-    cdef int reserve(self, Py_ssize_t extra) except -1:
-        """Make room, so that adding this many cannot fail."""
+    cdef int make_room(self, Py_ssize_t extra) except -1:
+        """After this, adding that many more cannot fail."""
         cdef Py_ssize_t wanted = self.count + extra
         cdef int64_t bucket_count = max(self.bucket_count, 16)
         cdef int32_t* heads
         if wanted > INT32_MAX // (2 * BUCKETS_PER_BODY):
             raise MemoryError
-        if wanted > self.capacity:
-            self.entries = <BodyEntry*>grow(self.entries, sizeof(BodyEntry), &self.capacity, wanted)
+        reserve(&self.entries, wanted - self.entries.count, sizeof(BodyEntry))
         while bucket_count < BUCKETS_PER_BODY * wanted:
             bucket_count *= 2
         if bucket_count > self.bucket_count:
@@ -65,11 +64,11 @@ cdef class BodyGrid:
     cdef int32_t add(self, const BodyEntry* entry) noexcept:
         cdef int32_t number = self.first_unused
         if number == NO_ENTRY:
-            number = self.end
-            self.end += 1
+            number = self.entries.count
+            self.entries.count += 1
         else:
-            self.first_unused = self.entries[number].next
-        self.entries[number] = entry[0]
+            self.first_unused = entries_of(self)[number].next
+        entries_of(self)[number] = entry[0]
         self.count += 1
         self.level_counts[level_of(entry.half)] += 1
         self.link(number)
@@ -77,7 +76,7 @@ cdef class BodyGrid:
         return number
 
     cdef void remove(self, int32_t number) noexcept:
-        cdef BodyEntry* entry = &self.entries[number]
+        cdef BodyEntry* entry = &entries_of(self)[number]
         self.unlink(number)
         self.count -= 1
         self.level_counts[level_of(entry.half)] -= 1
@@ -86,18 +85,18 @@ cdef class BodyGrid:
 
     cdef void resize(self, int32_t number, FixedVec half) noexcept:
         self.unlink(number)
-        self.level_counts[level_of(self.entries[number].half)] -= 1
+        self.level_counts[level_of(entries_of(self)[number].half)] -= 1
         self.level_counts[level_of(half)] += 1
-        self.entries[number].half = half
+        entries_of(self)[number].half = half
         self.link(number)
         self.choose_level()
 
     cdef void set_mask(self, int32_t number, uint32_t mask) noexcept:
-        self.entries[number].mask = mask
-        self.relink(number, self.entries[number].at)
+        entries_of(self)[number].mask = mask
+        self.relink(number, entries_of(self)[number].at)
 
     cdef void relink(self, int32_t number, FixedVec at) noexcept:
-        cdef BodyEntry* entry = &self.entries[number]
+        cdef BodyEntry* entry = &entries_of(self)[number]
         if entry.previous == IN_TREE:
             entry.at = at
             self.fill_leaf(entry.next, number)
@@ -107,16 +106,16 @@ cdef class BodyGrid:
             entry.at = at
             self.link(number)
 
-    cdef int collect(self, const Box* region, IntVector* found) except -1:
+    cdef int collect(self, const Box* region, Vector* found) except -1:
         """Set `found` to the numbers of the entries that overlap a region."""
         self.collect_hashed(region, found)
         if self.tree.leaf_count:
             collect_below(&self.tree, ROOT, region, found)
         return 0
 
-    cdef inline int collect_hashed(self, const Box* region, IntVector* found) except -1:
+    cdef inline int collect_hashed(self, const Box* region, Vector* found) except -1:
         """The same without the tree's entries, though it leaves room for them."""
-        cdef const BodyEntry* entries = self.entries
+        cdef const BodyEntry* entries = entries_of(self)
         cdef int level = self.level
         cdef Box centers = grown(region[0], self.reach.x, self.reach.y)
         cdef int64_t left = centers.left >> level, right = centers.right >> level
@@ -126,10 +125,10 @@ cdef class BodyGrid:
         found.count = 0
         if self.count == 0:
             return 0
-        reserve_ints(found, self.count + 1)
-        cdef int64_t* numbers = found.items
-        if <double>(right - left + 1) * (bottom - top + 1) > self.end:
-            for number in range(self.end):
+        reserve(found, self.count + 1, sizeof(int64_t))
+        cdef int64_t* numbers = ints_of(found)
+        if <double>(right - left + 1) * (bottom - top + 1) > self.entries.count:
+            for number in range(self.entries.count):
                 numbers[count] = number
                 count += is_over(&entries[number], region) & (
                     (entries[number].store != NULL) & (entries[number].previous != IN_TREE)
@@ -166,11 +165,12 @@ cdef class BodyGrid:
         cdef int64_t bucket
         cdef int32_t number
         cdef Py_ssize_t count = 0, leaf
+        cdef BodyEntry* entry
         self.rehash()
         for bucket in range(self.bucket_count + 1):
             number = self.heads[bucket] if self.is_crowded(bucket) else NO_ENTRY
             while number != NO_ENTRY:
-                count, number = count + 1, self.entries[number].next
+                count, number = count + 1, entries_of(self)[number].next
         if count == 0:
             return 0
         reserve_leaves(&self.tree, count)
@@ -183,20 +183,20 @@ cdef class BodyGrid:
                     leaf += 1
         build_node(&self.tree, ROOT, self.tree.leaf_count, count)
         for leaf in range(self.tree.leaf_count, self.tree.leaf_count + count):
-            number = self.tree.nodes[leaf].entry
-            self.entries[number].next, self.entries[number].previous = <int32_t>leaf, IN_TREE
+            entry = &entries_of(self)[nodes_of(&self.tree)[leaf].entry]
+            entry.next, entry.previous = <int32_t>leaf, IN_TREE
         return 0
 
     cdef inline bint is_crowded(self, int64_t bucket) noexcept:
         cdef int32_t number = self.heads[bucket], count = 0
         while number != NO_ENTRY and count <= CROWDED:
-            count, number = count + 1, self.entries[number].next
+            count, number = count + 1, entries_of(self)[number].next
         return count > CROWDED
 
     cdef inline void fill_leaf(self, Py_ssize_t leaf, int32_t number) noexcept:
-        cdef const BodyEntry* entry = &self.entries[number]
+        cdef const BodyEntry* entry = &entries_of(self)[number]
         cdef Box box = box_around(entry.at, entry.half)
-        self.tree.nodes[leaf] = BodyNode(
+        nodes_of(&self.tree)[leaf] = BodyNode(
             box, box, entry.serial, entry.row, number, entry.layer, entry.mask
         )
 
@@ -207,26 +207,26 @@ cdef class BodyGrid:
         return &self.heads[bucket & (self.bucket_count - 1)]
 
     cdef inline void link(self, int32_t number) noexcept:
-        cdef BodyEntry* entry = &self.entries[number]
+        cdef BodyEntry* entry = &entries_of(self)[number]
         cdef int32_t* head = self.head_of(entry)
         entry.next, entry.previous, head[0] = head[0], NO_ENTRY, number
         if entry.next != NO_ENTRY:
-            self.entries[entry.next].previous = number
+            entries_of(self)[entry.next].previous = number
         if head != &self.heads[self.bucket_count]:
             self.reach = FixedVec(max(self.reach.x, entry.half.x), max(self.reach.y, entry.half.y))
 
     cdef inline void unlink(self, int32_t number) noexcept:
-        cdef const BodyEntry* entry = &self.entries[number]
+        cdef const BodyEntry* entry = &entries_of(self)[number]
         if entry.previous == IN_TREE:
-            clear_node(&self.tree.nodes[entry.next])
+            clear_node(&nodes_of(&self.tree)[entry.next])
             refit_above(&self.tree, entry.next)
             return
         if entry.next != NO_ENTRY:
-            self.entries[entry.next].previous = entry.previous
+            entries_of(self)[entry.next].previous = entry.previous
         if entry.previous == NO_ENTRY:
             self.head_of(entry)[0] = entry.next
         else:
-            self.entries[entry.previous].next = entry.next
+            entries_of(self)[entry.previous].next = entry.next
 
     cdef void choose_level(self) noexcept:
         """Change the cell if that would spare a query a third of the bodies that it looks at."""
@@ -249,11 +249,12 @@ cdef class BodyGrid:
         """This empties the tree."""
         cdef int64_t bucket
         cdef int32_t number
-        self.reach, self.tree.leaf_count, self.wasted_visits = FixedVec(0, 0), 0, 0
+        self.reach, self.wasted_visits = FixedVec(0, 0), 0
+        self.tree.nodes.count = self.tree.leaf_count = 0
         for bucket in range(self.bucket_count + 1):
             self.heads[bucket] = NO_ENTRY
-        for number in range(self.end):
-            if self.entries[number].store != NULL:
+        for number in range(self.entries.count):
+            if entries_of(self)[number].store != NULL:
                 self.link(number)
 
 

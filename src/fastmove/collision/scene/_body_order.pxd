@@ -3,8 +3,8 @@
 from libc.stdint cimport int64_t
 from libc.stdlib cimport qsort
 
-from fastmove._base.vector cimport grow
-from fastmove.collision.scene._body_grid cimport BodyGrid
+from fastmove._base.vector cimport Vector, push
+from fastmove.collision.scene._body_grid cimport BodyEntry, BodyGrid, entries_of
 
 
 cdef enum:
@@ -23,10 +23,8 @@ cdef struct Ranked:  # a body in a list that is sorted by these fields in turn
     int64_t entry
 
 
-cdef struct RankedVector:
-    Ranked* items
-    Py_ssize_t count
-    Py_ssize_t capacity
+cdef inline Ranked* ranked_of(const Vector* vector) noexcept nogil:
+    return <Ranked*>vector.items
 
 
 cdef inline bint precedes(BodyName one, BodyName other) noexcept nogil:
@@ -35,22 +33,17 @@ cdef inline bint precedes(BodyName one, BodyName other) noexcept nogil:
 
 
 cdef inline int append_ranked(
-    RankedVector* vector, int64_t first_key, int64_t second_key, BodyGrid grid, int64_t entry
+    Vector* vector, int64_t first_key, int64_t second_key, BodyGrid grid, int64_t entry
 ) except -1:
-    if vector.count == vector.capacity:
-        vector.items = <Ranked*>grow(
-            vector.items, sizeof(Ranked), &vector.capacity, vector.count + 1
-        )
-    vector.items[vector.count] = Ranked(
-        first_key, second_key, BodyName(grid.entries[entry].serial, grid.entries[entry].row), entry
-    )
-    vector.count += 1
+    cdef Ranked* item = <Ranked*>push(vector, sizeof(Ranked))
+    cdef const BodyEntry* body = &entries_of(grid)[entry]
+    item[0] = Ranked(first_key, second_key, BodyName(body.serial, body.row), entry)
     return 0
 
 
-cdef inline void sort_ranked(RankedVector* vector, Py_ssize_t first) noexcept:
+cdef inline void sort_ranked(Vector* vector, Py_ssize_t first) noexcept:
     """Sort the items from `first` on."""
-    cdef Ranked* items = vector.items
+    cdef Ranked* items = ranked_of(vector)
     cdef Py_ssize_t number, hole
     cdef Ranked item
     if vector.count - first > SHORT_LIST:

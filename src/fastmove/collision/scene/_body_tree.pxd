@@ -6,7 +6,7 @@
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
 from libc.stdlib cimport qsort
 
-from fastmove._base.vector cimport IntVector, grow
+from fastmove._base.vector cimport Vector, ints_of, reserve
 from fastmove.collision.scene._fixed_point cimport Box, enclosing, meets
 from fastmove.collision.scene._shape cimport NO_ENTRY
 
@@ -26,9 +26,12 @@ cdef struct BodyNode:  # describes all the bodies below it
 
 
 cdef struct BodyTree:
-    BodyNode* nodes
+    Vector nodes           # of BodyNode: two for each leaf
     Py_ssize_t leaf_count  # a power of two, or 0
-    Py_ssize_t capacity
+
+
+cdef inline BodyNode* nodes_of(const BodyTree* tree) noexcept nogil:
+    return <BodyNode*>tree.nodes.items
 
 
 cdef inline int reserve_leaves(BodyTree* tree, Py_ssize_t count) except -1:
@@ -36,11 +39,10 @@ cdef inline int reserve_leaves(BodyTree* tree, Py_ssize_t count) except -1:
     cdef Py_ssize_t leaf_count = 1, number
     while leaf_count < count:
         leaf_count *= 2
-    if 2 * leaf_count > tree.capacity:
-        tree.nodes = <BodyNode*>grow(tree.nodes, sizeof(BodyNode), &tree.capacity, 2 * leaf_count)
-    tree.leaf_count = leaf_count
-    for number in range(2 * leaf_count):
-        clear_node(&tree.nodes[number])
+    reserve(&tree.nodes, 2 * leaf_count, sizeof(BodyNode))
+    tree.nodes.count, tree.leaf_count = 2 * leaf_count, leaf_count
+    for number in range(tree.nodes.count):
+        clear_node(&nodes_of(tree)[number])
     return 0
 
 
@@ -54,7 +56,7 @@ cdef inline void build_node(
     BodyTree* tree, Py_ssize_t node, Py_ssize_t leaf_count, Py_ssize_t count
 ) noexcept:
     """Of the `leaf_count` leaves below a node, the first `count` are filled. Sort and join them."""
-    cdef BodyNode* leaves = &tree.nodes[node * leaf_count]
+    cdef BodyNode* leaves = &nodes_of(tree)[node * leaf_count]
     cdef BodyNode whole
     cdef Py_ssize_t number, half = leaf_count // 2
     if half == 0 or count <= 0:
@@ -66,25 +68,26 @@ cdef inline void build_node(
         qsort(leaves, count, sizeof(BodyNode), compare_lefts)
     else:
         qsort(leaves, count, sizeof(BodyNode), compare_tops)
-    tree.nodes[node] = whole
+    nodes_of(tree)[node] = whole
     build_node(tree, 2 * node, half, min(count, half))
     build_node(tree, 2 * node + 1, half, count - half)
 
 
 cdef inline void refit_above(BodyTree* tree, Py_ssize_t node) noexcept:
+    cdef BodyNode* nodes = nodes_of(tree)
     while node != ROOT:
         node //= 2
-        join_nodes(&tree.nodes[node], &tree.nodes[2 * node], &tree.nodes[2 * node + 1])
+        join_nodes(&nodes[node], &nodes[2 * node], &nodes[2 * node + 1])
 
 
 cdef inline void collect_below(
-    const BodyTree* tree, Py_ssize_t node, const Box* region, IntVector* found
+    const BodyTree* tree, Py_ssize_t node, const Box* region, Vector* found
 ) noexcept:
     """Append the entries that overlap a region. `found` must have room."""
-    if not meets(tree.nodes[node].bounds, region[0]):
+    if not meets(nodes_of(tree)[node].bounds, region[0]):
         return
     if node >= tree.leaf_count:
-        found.items[found.count] = tree.nodes[node].entry
+        ints_of(found)[found.count] = nodes_of(tree)[node].entry
         found.count += 1
     else:
         collect_below(tree, 2 * node, region, found)

@@ -1,11 +1,11 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._body_grid cimport box_around
-from fastmove.collision.scene._body_order cimport BodyName, RankedVector
+from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, enclosing, grown, magnitude, swept
 from fastmove.collision.scene._scene cimport Scene
-from fastmove.collision.scene._shape cimport ShapeSlice, ShapeVector
+from fastmove.collision.scene._shape cimport ShapeSlice, shapes_of
 
 
 cdef struct Mover:  # a moving box, and what it can hit
@@ -29,16 +29,16 @@ cdef struct Mover:  # a moving box, and what it can hit
 
 cdef class Collector:
     cdef Scene scene
-    cdef ShapeVector found        # by the latest search
-    cdef IntVector entries        # likewise, in a BodyGrid
+    cdef Vector found             # of Shape: from the latest search
+    cdef Vector entries           # of int64_t: the entries that it found in a BodyGrid
     cdef int kinds                # of the tiles in `found`, ORed
     cdef const Mover* cached_for  # whose obstacles `found` holds for centres in `cached_box`
     cdef Box cached_box
     # The scratch of motion/_push.pyx.
     cdef uint64_t push_number
     cdef int64_t moves_left
-    cdef RankedVector listed
-    cdef IntVector jammed
+    cdef Vector listed  # of Ranked
+    cdef Vector jammed  # of int64_t: entries of the solid bodies
 
     cdef int search(self, const Box* region, uint32_t mask) except -1
     cdef int gather(self, Mover* mover, const Box* centers) except -1
@@ -61,7 +61,7 @@ cdef inline void set_mover_at(Mover* mover, FixedVec at) noexcept nogil:
 
 
 cdef inline ShapeSlice last_found(Collector collector) noexcept:
-    return ShapeSlice(collector.found.items, collector.found.count)
+    return ShapeSlice(shapes_of(&collector.found), collector.found.count)
 
 
 cdef inline ShapeSlice shapes_near(Collector collector, Box region, uint32_t mask) except *:

@@ -2,15 +2,15 @@
 
 cimport cython
 
-from fastmove._base.vector cimport free_items
-from fastmove.collision.scene._body_grid cimport CROWDED, BodyEntry, faces_of
+from fastmove._base.vector cimport free_vector, ints_of, reserve
+from fastmove.collision.scene._body_grid cimport CROWDED, BodyEntry, entries_of, faces_of
 from fastmove.collision.scene._body_order cimport precedes
-from fastmove.collision.scene._body_tree cimport ROOT, BodyNode
+from fastmove.collision.scene._body_tree cimport ROOT, BodyNode, nodes_of
 from fastmove.collision.scene._fixed_point cimport meets
 from fastmove.collision.scene._scene cimport unreachable
 from fastmove.collision.scene._shape cimport (
     LADDER, NO_ENTRY, NO_SOURCE, ONE_WAY, SOLID, Shape, can_catch_again, crest_of, fit_outline,
-    init_box_shape, new_shape, reserve_shapes
+    init_box_shape, new_shape
 )
 from fastmove.collision.scene._tiles cimport (
     ONE_WAY_TILE, OTHER_TILE, TileGrid, cell_box, cells_under
@@ -30,13 +30,13 @@ cdef class Collector:
     def __cinit__(self, Scene scene not None):
         self.scene = scene
         self.push_number = 1  # an entry's 0 means never
-        reserve_shapes(&self.found, USUAL_SHAPES)
+        reserve(&self.found, USUAL_SHAPES, sizeof(Shape))
 
     def __dealloc__(self):
-        free_items(self.found.items)
-        free_items(self.entries.items)
-        free_items(self.listed.items)
-        free_items(self.jammed.items)
+        free_vector(&self.found)
+        free_vector(&self.entries)
+        free_vector(&self.listed)
+        free_vector(&self.jammed)
 
     cdef inline int search(self, const Box* region, uint32_t mask) except -1:
         cdef const TileGrid* grid
@@ -85,7 +85,7 @@ cdef class Collector:
         """Add the solid bodies in a region that stop a mover, grown by its size."""
         cdef Py_ssize_t first = self.found.count
         self.scene.solid_bodies.collect_hashed(region, &self.entries)
-        self.add_bodies(self.entries.items, self.entries.count, mover)
+        self.add_bodies(ints_of(&self.entries), self.entries.count, mover)
         cdef int64_t visits = self.entries.count
         if self.scene.solid_bodies.tree.leaf_count:
             visits += self.collect_from_tree(ROOT, region, mover)
@@ -101,7 +101,7 @@ cdef class Collector:
 
         Of the bodies that the mover is inside, only the earliest matters, so most can be skipped.
         """
-        cdef const BodyNode* nodes = self.scene.solid_bodies.tree.nodes
+        cdef const BodyNode* nodes = nodes_of(&self.scene.solid_bodies.tree)
         cdef const BodyNode* node = &nodes[node_number]
         cdef int64_t entry = node.entry
         if not (meets(node.bounds, region[0]) and can_stop(node.layers, node.masks, mover)):
@@ -119,7 +119,7 @@ cdef class Collector:
         return visits + self.collect_from_tree(earlier ^ 1, region, mover)
 
     cdef int add_bodies(self, const int64_t* numbers, Py_ssize_t count, Mover* mover) except -1:
-        cdef const BodyEntry* entries = self.scene.solid_bodies.entries
+        cdef const BodyEntry* entries = entries_of(self.scene.solid_bodies)
         cdef const BodyEntry* entry
         cdef Shape* shape
         cdef BodyName name
@@ -154,8 +154,8 @@ cdef class Collector:
         if self.found.count or not self.scene.solid_bodies.count:
             return self.found.count > 0
         self.scene.solid_bodies.collect(&region, &self.entries)
-        for number in self.entries.items[:self.entries.count]:
-            entry = &self.scene.solid_bodies.entries[number]
+        for number in ints_of(&self.entries)[:self.entries.count]:
+            entry = &entries_of(self.scene.solid_bodies)[number]
             if entry.layer & mask and entry.active[0]:
                 return True
         return False
@@ -183,13 +183,13 @@ cdef inline bint can_stop(uint32_t layers, uint32_t mask, const Mover* mover) no
     return layers & mover.body_mask != 0 and (mover.entry == NO_ENTRY or mask & mover.layer != 0)
 
 
-cdef int add_edge(ShapeVector* found, Box box) except -1:
+cdef int add_edge(Vector* found, Box box) except -1:
     init_box_shape(new_shape(found), box, SOLID)
     return 0
 
 
 cdef inline int collect_tiles(
-    const TileGrid* grid, const Box* region, ShapeVector* found
+    const TileGrid* grid, const Box* region, Vector* found
 ) except -1:
     """Append the shapes of the tiles under a region, and return their kinds ORed."""
     cdef Box cells = cells_under(grid, region[0]), bounds
@@ -197,7 +197,8 @@ cdef inline int collect_tiles(
     cdef int kind, kinds = 0, shape_set, outline
     cdef Shape* shape
     if (cells.right - cells.left) * (cells.bottom - cells.top) > USUAL_SHAPES:
-        reserve_shapes(found, count_shapes(grid, cells))  # doubling could waste as much again
+        # Doubling could waste as much again.
+        reserve(found, count_shapes(grid, cells), sizeof(Shape))
     for row in range(cells.top, cells.bottom):
         for column in range(cells.left, cells.right):
             index = row * grid.columns.count + column

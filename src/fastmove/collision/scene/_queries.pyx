@@ -2,7 +2,8 @@
 
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint8_t
 
-from fastmove.collision.scene._body_grid cimport BodyEntry
+from fastmove._base.vector cimport ints_of
+from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of
 from fastmove.collision.scene._collector cimport Collector, shapes_near
 from fastmove.collision.scene._fixed_point cimport Box, box_of, grown, magnitude, to_fixed, to_units
 from fastmove.collision.scene._scene cimport Scene
@@ -88,8 +89,8 @@ def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
     collector.scene.solid_bodies.collect(&region, &collector.entries)
     # Only numbers are made in this loop: a tuple could start a collection, whose finalizers may
     # edit the scene.
-    for number in collector.entries.items[:collector.entries.count]:
-        entry = &collector.scene.solid_bodies.entries[number]
+    for number in ints_of(&collector.entries)[:collector.entries.count]:
+        entry = &entries_of(collector.scene.solid_bodies)[number]
         if entry.layer & mask and entry.active[0] and (not is_solid or entry.mask & own_layer):
             edges.append(to_units(entry.at.x - entry.half.x))
             edges.append(to_units(entry.at.y - entry.half.y))

@@ -13,7 +13,8 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point, distance_between, read_point
 from fastmove._base.arrays cimport address
-from fastmove.collision.scene._body_grid cimport BodyEntry, box_around
+from fastmove._base.vector cimport ints_of
+from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
 from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._collector cimport Collector, forget_obstacles
 from fastmove.collision.scene._fixed_point cimport (
@@ -24,7 +25,7 @@ from fastmove.collision.scene._intersection cimport (
 )
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
-    NO_SOURCE, SOLID, Shape, fit_outline, init_box_shape, new_shape
+    NO_SOURCE, SOLID, Shape, fit_outline, init_box_shape, new_shape, shapes_of
 )
 from fastmove.collision.scene._tiles cimport (
     SOLID_TILE, TileAxis, TileGrid, cell_at, cell_box, edge_of
@@ -383,8 +384,8 @@ cdef int gather(Collector collector, Box region, uint32_t mask) except -1:
     collector.found.count = 0
     collector.collect_off_grid(region, mask)
     collector.scene.solid_bodies.collect(&region, &collector.entries)
-    for number in range(collector.entries.count):
-        entry = &collector.scene.solid_bodies.entries[collector.entries.items[number]]
+    for number in ints_of(&collector.entries)[:collector.entries.count]:
+        entry = &entries_of(collector.scene.solid_bodies)[number]
         if entry.layer & mask and entry.active[0]:
             shape = new_shape(&collector.found)
             init_box_shape(shape, box_around(entry.at, entry.half), SOLID)
@@ -396,7 +397,7 @@ cdef inline void hit_gathered(
     Collector collector, Box region, const Ray* ray, const Filter* filter, Intersection* best
 ) noexcept:
     cdef const Shape* shape
-    for shape in collector.found.items[:collector.found.count]:
+    for shape in shapes_of(&collector.found)[:collector.found.count]:
         # Each comparison alone is unpredictable, so there is one branch on all four.
         if (
             (shape.box.left < region.right) & (region.left < shape.box.right)

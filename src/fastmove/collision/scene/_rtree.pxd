@@ -1,25 +1,20 @@
 from libc.stdint cimport int64_t, uint32_t
 
+from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._fixed_point cimport Box
-from fastmove.collision.scene._shape cimport Shape, ShapeVector
+from fastmove.collision.scene._shape cimport Shape
 
 
 cdef enum:
     MAX_LEVELS = 12
 
 
-cdef struct BoxVector:
-    Box* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
 cdef class RTree:
-    cdef ShapeVector shapes             # those in the tree, then those added since it was built
+    cdef Vector shapes                  # of Shape: the tree's, then those added since it was built
     cdef Py_ssize_t indexed             # how many are in the tree
     cdef Py_ssize_t removed             # how many of those have been removed, and so match no mask
     cdef bint moving                    # whether shapes move, and so are never put in the tree
-    cdef BoxVector nodes                # level after level, leaves first
+    cdef Vector nodes                   # of Box: level after level, leaves first
     cdef const Box* levels[MAX_LEVELS]  # a box of level n bounds FAN_OUT boxes of level n - 1
     cdef Py_ssize_t level_sizes[MAX_LEVELS]
     cdef int level_count
@@ -27,9 +22,9 @@ cdef class RTree:
     cdef int add(self, Shape shape) except -1
     cdef Shape* find(self, int64_t source) except NULL
     cdef int remove(self, int64_t source) except -1
-    cdef int collect(self, Box region, uint32_t mask, ShapeVector* found) except -1
+    cdef int collect(self, Box region, uint32_t mask, Vector* found) except -1
     cdef int descend(
-        self, int level, Py_ssize_t first, Box region, uint32_t mask, ShapeVector* found
+        self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
     ) except -1
     cdef int rebuild(self) except -1
     cdef void add_level(self, Py_ssize_t child_count) noexcept

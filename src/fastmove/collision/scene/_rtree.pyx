@@ -7,9 +7,9 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdlib cimport qsort
 
-from fastmove._base.vector cimport free_items, grow
+from fastmove._base.vector cimport free_vector, reserve
 from fastmove.collision.scene._fixed_point cimport enclosing, meets
-from fastmove.collision.scene._shape cimport REMOVED_SOURCE, new_shape
+from fastmove.collision.scene._shape cimport REMOVED_SOURCE, new_shape, shapes_of
 
 
 cdef enum:
@@ -23,8 +23,8 @@ cdef class RTree:
         self.moving = moving
 
     def __dealloc__(self):
-        free_items(self.shapes.items)
-        free_items(self.nodes.items)
+        free_vector(&self.shapes)
+        free_vector(&self.nodes)
 
     cdef int add(self, Shape shape) except -1:
         new_shape(&self.shapes)[0] = shape
@@ -33,21 +33,21 @@ cdef class RTree:
     cdef Shape* find(self, int64_t source) except NULL:
         cdef Py_ssize_t number
         for number in range(self.shapes.count):
-            if self.shapes.items[number].source == source:
-                return &self.shapes.items[number]
+            if shapes_of(&self.shapes)[number].source == source:
+                return &shapes_of(&self.shapes)[number]
         raise KeyError(source)
 
     cdef int remove(self, int64_t source) except -1:
         cdef Shape* shape = self.find(source)
-        if shape < self.shapes.items + self.indexed:
+        if shape < shapes_of(&self.shapes) + self.indexed:
             shape.source, shape.layers = REMOVED_SOURCE, 0
             self.removed += 1
         else:
             self.shapes.count -= 1
-            shape[0] = self.shapes.items[self.shapes.count]
+            shape[0] = shapes_of(&self.shapes)[self.shapes.count]
         return 0
 
-    cdef int collect(self, Box region, uint32_t mask, ShapeVector* found) except -1:
+    cdef int collect(self, Box region, uint32_t mask, Vector* found) except -1:
         """Append the shapes that meet a region and a mask, in no particular order."""
         cdef Py_ssize_t count = self.shapes.count
         if not self.moving and (
@@ -57,10 +57,10 @@ cdef class RTree:
         if self.indexed:
             self.descend(self.level_count - 1, 0, region, mask, found)
         count = self.shapes.count - self.indexed
-        return scan(self.shapes.items + self.indexed, count, region, mask, found)
+        return scan(shapes_of(&self.shapes) + self.indexed, count, region, mask, found)
 
     cdef int descend(
-        self, int level, Py_ssize_t first, Box region, uint32_t mask, ShapeVector* found
+        self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
     ) except -1:
         cdef Py_ssize_t node, child, end
         for node in range(first, min(first + FAN_OUT, self.level_sizes[level])):
@@ -70,18 +70,15 @@ cdef class RTree:
                     self.descend(level - 1, child, region, mask, found)
                 else:
                     end = min(child + FAN_OUT, self.indexed)
-                    scan(self.shapes.items + child, end - child, region, mask, found)
+                    scan(shapes_of(&self.shapes) + child, end - child, region, mask, found)
         return 0
 
     cdef int rebuild(self) except -1:
         """This makes no Python object, so no finalizer can edit the scene during a query."""
-        cdef Shape* shapes = self.shapes.items
+        cdef Shape* shapes = shapes_of(&self.shapes)
         cdef Py_ssize_t number, count = 0, first = 0
         cdef Py_ssize_t node_limit = self.shapes.count // (FAN_OUT - 1) + MAX_LEVELS
-        if node_limit > self.nodes.capacity:
-            self.nodes.items = <Box*>grow(
-                self.nodes.items, sizeof(Box), &self.nodes.capacity, node_limit
-            )
+        reserve(&self.nodes, node_limit - self.nodes.count, sizeof(Box))
         for number in range(self.shapes.count):
             if shapes[number].source != REMOVED_SOURCE:
                 shapes[count] = shapes[number]
@@ -105,11 +102,11 @@ cdef class RTree:
     cdef void add_level(self, Py_ssize_t child_count) noexcept:
         """Bound the nodes of the top level, or at first the shapes, FAN_OUT at a time."""
         cdef int level = self.level_count
-        cdef Box* nodes = self.nodes.items + self.nodes.count
+        cdef Box* nodes = <Box*>self.nodes.items + self.nodes.count
         cdef Py_ssize_t child
         cdef Box box
         for child in range(child_count):
-            box = self.levels[level - 1][child] if level else self.shapes.items[child].box
+            box = self.levels[level - 1][child] if level else shapes_of(&self.shapes)[child].box
             if child % FAN_OUT:
                 box = enclosing(box, nodes[child // FAN_OUT])
             nodes[child // FAN_OUT] = box
@@ -135,7 +132,7 @@ cdef inline int sign(int64_t value) noexcept nogil:
 
 
 cdef inline int scan(
-    const Shape* shapes, Py_ssize_t count, Box region, uint32_t mask, ShapeVector* found
+    const Shape* shapes, Py_ssize_t count, Box region, uint32_t mask, Vector* found
 ) except -1:
     cdef Py_ssize_t number
     for number in range(count):

@@ -8,7 +8,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport grow
+from fastmove._base.vector cimport Vector, push
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, meets, multiply_divide, round_to_int
 )
@@ -55,12 +55,6 @@ cdef struct Shape:
     uint8_t role      # scratch for motion/_slopes.pxd: whether it is a floor or a ceiling
 
 
-cdef struct ShapeVector:
-    Shape* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
 cdef struct ShapeSlice:  # shapes that belong to a vector, valid until that next changes
     Shape* shapes
     Py_ssize_t count
@@ -78,19 +72,13 @@ cdef struct Outline:  # a shape in fractions of a box; laid out as a row of shap
     double faces
 
 
-cdef inline int reserve_shapes(ShapeVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Shape*>grow(
-            vector.items, sizeof(Shape), &vector.capacity, vector.count + extra
-        )
-    return 0
+cdef inline Shape* shapes_of(const Vector* vector) noexcept nogil:
+    return <Shape*>vector.items
 
 
-cdef inline Shape* new_shape(ShapeVector* vector) except NULL nogil:
+cdef inline Shape* new_shape(Vector* vector) except NULL nogil:
     """Append a shape for the caller to fill in."""
-    reserve_shapes(vector, 1)
-    vector.count += 1
-    return &vector.items[vector.count - 1]
+    return <Shape*>push(vector, sizeof(Shape))
 
 
 cdef inline int64_t interpolate(int64_t low, int64_t high, double fraction) noexcept nogil:

@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport Vector, free_vector, ints_of
 from fastmove.paths._navmap cimport EDITS_KEPT, NavMap
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, is_open
 from fastmove.paths.map._blocks cimport (
@@ -20,7 +20,7 @@ from fastmove.paths.map._blocks cimport (
     layout_of, origin_of, place_in
 )
 from fastmove.paths.map._cells cimport (
-    Cell, CellVector, Size, append_cell, cell_of, index_of, inside, read_cells
+    Cell, Size, append_cell, cell_of, cells_of, index_of, inside, read_cells
 )
 from fastmove.paths.map._costs cimport StepCosts, cost_at, step_units
 from fastmove.paths.map._moves cimport NOWHERE, direction_of, step_x, step_y
@@ -75,7 +75,7 @@ cdef class FieldFlood:
     cdef int64_t edits_seen
     cdef double unit        # labels to a cost of 1
     cdef double rounding    # see Costs.rounding
-    cdef CellVector blanked
+    cdef Vector blanked     # of Cell
 
     def __cinit__(self, NavMap nav_map not None, goals, agent_size, distance, direction):
         cdef Size size = nav_map.size
@@ -91,7 +91,7 @@ cdef class FieldFlood:
         self.distances, self.directions = <double*>address(distance), <Step*>address(direction)
 
     def __dealloc__(self):
-        free_items(self.blanked.items)
+        free_vector(&self.blanked)
 
     def update(self):
         """Bring the arrays up to date, and give the map's version. If this raises, they are not."""
@@ -146,7 +146,7 @@ cdef class FieldFlood:
         """Finish a flood, and find its directions. False if it may have run out of range."""
         cdef int64_t block
         search.run(INT64_MAX, NULL)
-        for block in search.relaxed.items[:search.relaxed.count]:
+        for block in ints_of(&search.relaxed)[:search.relaxed.count]:
             search.find_tight_steps(<int32_t>block)
         return self.wide or search.greatest + DEAREST_STEP * self.unit < INT32_MAX
 
@@ -171,7 +171,7 @@ cdef class FieldFlood:
                     self.review(search, Cell(x, y))
         if not self.blank_followers(search, budget) or not self.settle(search):
             return False
-        for block in search.relaxed.items[:search.relaxed.count]:
+        for block in ints_of(&search.relaxed)[:search.relaxed.count]:
             self.write_distances(<int32_t>block)
             self.write_directions_around(search, <int32_t>block)
         return True
@@ -224,7 +224,7 @@ cdef class FieldFlood:
         cdef Step step
         cdef int direction
         while done < self.blanked.count <= budget:
-            cell = self.blanked.items[done]
+            cell = cells_of(&self.blanked).items[done]
             done += 1
             for direction in range(8):
                 behind = Cell(cell.x - step_x(direction), cell.y - step_y(direction))

@@ -13,11 +13,11 @@ from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
 from fastmove._base.buckets cimport (
     NONE_DUE, BucketQueue, add_to_bucket, current_bucket, free_buckets, next_bucket, pop_due
 )
-from fastmove._base.vector cimport IntVector, free_items, pop_int
+from fastmove._base.vector cimport Vector, free_vector, ints_of, pop_int
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves, neighbourhood_at
-from fastmove.paths.map._cells cimport Cell, CellList, CellVector, Cells, Size, cell_of, index_of
+from fastmove.paths.map._cells cimport Cell, CellList, Cells, Size, cell_of, cells_of, index_of
 from fastmove.paths.map._costs cimport StepCosts, cost_at, least_step, step_units
 from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._links cimport EXACT_UNIT, Link, LinkRange, link_between, links_at
@@ -71,7 +71,7 @@ cdef class GraphFlood:
     cdef int32_t strides[8]  # from an index to its neighbour's, by direction
     cdef int shift          # a cell belongs in bucket number units >> shift
     cdef BucketQueue queue
-    cdef CellVector covered
+    cdef Vector covered     # of Cell
     cdef list arrays, hops
     cdef Label* labels
     cdef object distance_array, direction_array
@@ -101,12 +101,12 @@ cdef class GraphFlood:
 
     def __dealloc__(self):
         free_buckets(&self.queue)
-        free_items(self.covered.items)
+        free_vector(&self.covered)
 
     cdef int block(self, Cells blocked) except -1:
         cdef Cell cell = Cell(1 - self.footprint.width, 1 - self.footprint.height)
         cover(self.planes.size, blocked, cell, self.footprint, &self.covered)
-        for cell in self.covered.items[:self.covered.count]:
+        for cell in cells_of(&self.covered).items[:self.covered.count]:
             self.labels[index_of(self.planes.size, cell)].is_blocked = True
         return 0
 
@@ -125,14 +125,14 @@ cdef class GraphFlood:
         return 0
 
     cdef int finish(self) except -1:
-        cdef IntVector* bucket
+        cdef Vector* bucket
         cdef int32_t index
         cdef int64_t taken = 0
         while True:
             bucket = current_bucket(&self.queue)
             while bucket.count:
                 if bucket.count > PREFETCH_CELLS:
-                    self.prefetch_cell(bucket.items[bucket.count - 1 - PREFETCH_CELLS])
+                    self.prefetch_cell(ints_of(bucket)[bucket.count - 1 - PREFETCH_CELLS])
                 index = <int32_t>pop_int(bucket)
                 if not self.labels[index].is_settled:
                     self.settle(index)

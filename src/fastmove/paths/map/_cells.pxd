@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
-from fastmove._base.vector cimport grow
+from fastmove._base.vector cimport Vector, reserve
 
 
 cdef struct Cell:  # laid out as a row of an (n, 2) int32 array
@@ -14,29 +14,15 @@ cdef struct Cells:  # a borrowed slice
     Py_ssize_t count
 
 
-cdef struct CellVector:
-    Cell* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
-cdef inline int reserve_cells(CellVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Cell*>grow(
-            vector.items, sizeof(Cell), &vector.capacity, vector.count + extra
-        )
-    return 0
-
-
-cdef inline int append_cell(CellVector* vector, Cell item) except -1 nogil:
-    reserve_cells(vector, 1)
-    vector.items[vector.count] = item
+cdef inline int append_cell(Vector* vector, Cell item) except -1 nogil:
+    reserve(vector, 1, sizeof(Cell))
+    (<Cell*>vector.items)[vector.count] = item
     vector.count += 1
     return 0
 
 
-cdef inline Cells cells_of(const CellVector* vector) noexcept nogil:
-    return Cells(vector.items, vector.count)
+cdef inline Cells cells_of(const Vector* vector) noexcept nogil:
+    return Cells(<Cell*>vector.items, vector.count)
 
 
 cdef struct Size:

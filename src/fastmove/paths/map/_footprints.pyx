@@ -7,7 +7,7 @@ from fastmove.paths.map._cells cimport append_cell
 
 
 cdef int cover(
-    Size size, Cells cells, Cell offset, Size footprint, CellVector* covered
+    Size size, Cells cells, Cell offset, Size footprint, Vector* covered
 ) except -1 nogil:
     """Add the cells of a map under a footprint at `offset` from each of `cells`, perhaps twice."""
     cdef Py_ssize_t number
@@ -24,7 +24,7 @@ cdef int cover(
 
 
 cdef int cover_by_counting(
-    Size size, Cells cells, Cell offset, Size footprint, CellVector* covered
+    Size size, Cells cells, Cell offset, Size footprint, Vector* covered
 ) except -1 nogil:
     """Mark each footprint's corners with +1 and -1. Their sums count the footprints on a cell."""
     cdef Py_ssize_t number, pitch = size.width + 1

@@ -7,9 +7,9 @@ from libc.stdint cimport INT32_MAX, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from fastmove._base.bits cimport run_from
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport free_vector, reserve
 from fastmove.paths.map._bitgrid cimport bit_of, is_open
-from fastmove.paths.map._cells cimport append_cell, bounds_of, index_of, inside, reserve_cells
+from fastmove.paths.map._cells cimport append_cell, bounds_of, cells_of, index_of, inside
 from fastmove.paths.map._hexes cimport SQUARES, cell_along, is_side
 from fastmove.paths.map._moves cimport EAST, WEST, step_x
 from fastmove.paths.map._regions cimport NO_REGION
@@ -24,35 +24,35 @@ cdef struct Scan:  # a search for the closest cells
     const BitPlanes* planes
     int32_t region
     int64_t best   # a squared distance
-    CellVector* found  # the cells at that distance; NULL if only the distance matters
+    Vector* found  # of Cell: the cells at that distance; NULL if only the distance matters
 
 
 cdef int closest_cells(
-    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, CellVector* found
+    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, Vector* found
 ) except -1 nogil:
     """Fill `found` with every cell that ties for closest to any of `targets`.
 
     Only cells of `region` count. With NO_REGION all open cells do, and `regions` is not read.
     """
     cdef Scan scan = Scan(planes, region, INT32_MAX, found)  # no two cells are that far apart
-    cdef CellVector copy = CellVector(NULL, 0, 0)
+    cdef Vector copy = Vector(NULL, 0, 0)
     found.count = 0
     if planes.layout != SQUARES:
         return closest_hexes(planes, targets, regions, region, found)
     try:
-        reserve_cells(&copy, targets.count)
+        reserve(&copy, targets.count, sizeof(Cell))
         memcpy(copy.items, targets.items, targets.count * sizeof(Cell))
-        return scan_clusters(&scan, regions, copy.items, targets.count)
+        return scan_clusters(&scan, regions, <Cell*>copy.items, targets.count)
     finally:
-        free_items(copy.items)
+        free_vector(&copy)
 
 
 cdef int closest_hexes(
-    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, CellVector* found
+    const BitPlanes* planes, Cells targets, Regions regions, int32_t region, Vector* found
 ) except -1 nogil:
     """Go out from the targets a ring at a time, through walls and all."""
     cdef uint8_t* seen = <uint8_t*>PyMem_RawCalloc(planes.size.width, planes.size.height)
-    cdef CellVector rings = CellVector(NULL, 0, 0)
+    cdef Vector rings = Vector(NULL, 0, 0)
     cdef Py_ssize_t first = 0, end, number
     cdef int heading
     cdef Cell cell
@@ -65,7 +65,7 @@ cdef int closest_hexes(
         while first < rings.count and found.count == 0:
             end = rings.count
             for number in range(first, end):
-                cell = rings.items[number]
+                cell = cells_of(&rings).items[number]
                 if is_open(planes, cell) and (region == NO_REGION or regions.is_in(cell, region)):
                     append_cell(found, cell)
                 for heading in range(8):
@@ -74,12 +74,12 @@ cdef int closest_hexes(
             first = end
     finally:
         PyMem_RawFree(seen)
-        free_items(rings.items)
+        free_vector(&rings)
     return 0
 
 
 cdef inline int add_unseen(
-    const BitPlanes* planes, Cell cell, uint8_t* seen, CellVector* cells
+    const BitPlanes* planes, Cell cell, uint8_t* seen, Vector* cells
 ) except -1 nogil:
     if inside(planes.size, cell.x, cell.y) and not seen[index_of(planes.size, cell)]:
         seen[index_of(planes.size, cell)] = True
@@ -89,16 +89,16 @@ cdef inline int add_unseen(
 
 cdef bint move_to_open(const BitPlanes* planes, Cell* cell) except -1:
     """Move to the closest open cell, and say whether there is any."""
-    cdef CellVector found = CellVector(NULL, 0, 0)
+    cdef Vector found = Vector(NULL, 0, 0)
     if is_open(planes, cell[0]):
         return True
     try:
         closest_cells(planes, Cells(cell, 1), None, NO_REGION, &found)
         if found.count:
-            cell[0] = found.items[0]
+            cell[0] = cells_of(&found).items[0]
         return found.count > 0
     finally:
-        free_items(found.items)
+        free_vector(&found)
 
 
 cdef int scan_clusters(

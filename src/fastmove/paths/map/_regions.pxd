@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t
 
-from fastmove._base.vector cimport IntVector, grow
+from fastmove._base.vector cimport Vector, reserve
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, Cells
 
@@ -16,23 +16,13 @@ cdef struct Run:  # open cells side by side in a row
     int32_t region
 
 
-cdef struct RunVector:
-    Run* items
-    Py_ssize_t count
-    Py_ssize_t capacity
+cdef inline Run* runs_of(const Vector* vector) noexcept nogil:
+    return <Run*>vector.items
 
 
-cdef inline int reserve_runs(RunVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Run*>grow(
-            vector.items, sizeof(Run), &vector.capacity, vector.count + extra
-        )
-    return 0
-
-
-cdef inline int append_run(RunVector* vector, Run item) except -1 nogil:
-    reserve_runs(vector, 1)
-    vector.items[vector.count] = item
+cdef inline int append_run(Vector* vector, Run item) except -1 nogil:
+    reserve(vector, 1, sizeof(Run))
+    runs_of(vector)[vector.count] = item
     vector.count += 1
     return 0
 
@@ -40,12 +30,12 @@ cdef inline int append_run(RunVector* vector, Run item) except -1 nogil:
 cdef class Regions:
     cdef bint fresh      # whether the labels describe the map as it is
     cdef int32_t count   # regions are numbered from 0
-    cdef RunVector runs  # row by row
-    cdef IntVector rows  # where each row's runs begin, and where the last row's end
+    cdef Vector runs     # of Run: row by row
+    cdef Vector rows     # of int64_t: where each row's runs begin, and where the last row's end
     # One-way steps and links between regions, each as from << 32 | to, sorted; then all reversed.
-    cdef IntVector arcs[2]
-    cdef IntVector marks    # by region: the number of the latest `mark` that reached it
-    cdef IntVector pending  # its scratch
+    cdef Vector arcs[2]  # of int64_t
+    cdef Vector marks    # of int64_t, by region: the number of the latest `mark` that reached it
+    cdef Vector pending  # of int64_t: its scratch
     cdef int64_t mark_number
 
     cdef int refresh(self, const BitPlanes* planes) except -1 nogil

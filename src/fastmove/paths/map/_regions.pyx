@@ -9,7 +9,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from fastmove._base.bits cimport lowest_bit, run_from
-from fastmove._base.vector cimport append_int, count_below, free_items, pop_int, reserve_ints
+from fastmove._base.vector cimport append_int, count_below, free_vector, ints_of, pop_int
 from fastmove.paths.map._bitgrid cimport bit_of, legal_moves, two_way_steps
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
@@ -20,12 +20,12 @@ from fastmove.paths.map._moves cimport ALWAYS, EAST, NORTH, NORTH_EAST, NORTH_WE
 @cython.final
 cdef class Regions:
     def __dealloc__(self):
-        free_items(self.runs.items)
-        free_items(self.rows.items)
-        free_items(self.arcs[0].items)
-        free_items(self.arcs[1].items)
-        free_items(self.marks.items)
-        free_items(self.pending.items)
+        free_vector(&self.runs)
+        free_vector(&self.rows)
+        free_vector(&self.arcs[0])
+        free_vector(&self.arcs[1])
+        free_vector(&self.marks)
+        free_vector(&self.pending)
 
     cdef int refresh(self, const BitPlanes* planes) except -1 nogil:
         cdef int32_t y, number
@@ -41,9 +41,9 @@ cdef class Regions:
                 self.join_by_steps(planes, y)
             elif y:
                 # Any other legal diagonal step can be made as two straight ones.
-                join_rows(self.runs.items, self.rows.items + y - 1, planes.rule == ALWAYS)
+                join_rows(runs_of(&self.runs), ints_of(&self.rows) + y - 1, planes.rule == ALWAYS)
         # A run's parent precedes it, so one pass turns parents into region numbers.
-        runs = self.runs.items
+        runs = runs_of(&self.runs)
         for number in range(self.runs.count):
             if runs[number].region == number:
                 runs[number].region = self.count
@@ -56,17 +56,17 @@ cdef class Regions:
 
     cdef int join_by_steps(self, const BitPlanes* planes, int32_t y) except -1 nogil:
         """Unite the runs of a row with those above it."""
-        cdef Run* runs = self.runs.items
+        cdef Run* runs = runs_of(&self.runs)
         cdef int64_t run, upper
         cdef int32_t x
         cdef int moves, direction
         self.pending.count = 0
-        reserve_ints(&self.pending, planes.size.width)
-        cdef int64_t* above = self.pending.items  # by column
-        for upper in range(self.rows.items[y - 1], self.rows.items[y]):
+        reserve(&self.pending, planes.size.width, sizeof(int64_t))
+        cdef int64_t* above = ints_of(&self.pending)  # by column
+        for upper in range(ints_of(&self.rows)[y - 1], ints_of(&self.rows)[y]):
             for x in range(runs[upper].first, runs[upper].end):
                 above[x] = upper
-        for run in range(self.rows.items[y], self.rows.items[y + 1]):
+        for run in range(ints_of(&self.rows)[y], ints_of(&self.rows)[y + 1]):
             upper = -1
             for x in range(runs[run].first, runs[run].end):
                 moves = legal_moves(planes, Cell(x, y), False) & two_way_steps(planes, Cell(x, y))
@@ -97,9 +97,9 @@ cdef class Regions:
                 self.add_arc(link.cell, link.other)
         for end in range(2 if self.arcs[0].count else 0):
             qsort(self.arcs[end].items, self.arcs[end].count, sizeof(int64_t), compare_arcs)
-        reserve_ints(&self.marks, self.count + 1)
-        reserve_ints(&self.pending, self.count + 1)
-        memset(self.marks.items, 0, self.count * sizeof(int64_t))
+        reserve(&self.marks, self.count + 1, sizeof(int64_t))
+        reserve(&self.pending, self.count + 1, sizeof(int64_t))
+        memset(ints_of(&self.marks), 0, self.count * sizeof(int64_t))
         return 0
 
     cdef int add_arc(self, Cell start, Cell end) except -1 nogil:
@@ -111,7 +111,7 @@ cdef class Regions:
 
     cdef void mark(self, Cells seeds, bint backward) noexcept nogil:
         """Mark the regions that some cells can reach or, if `backward`, that can reach them."""
-        cdef const IntVector* arcs = &self.arcs[backward]
+        cdef const Vector* arcs = &self.arcs[backward]
         cdef Py_ssize_t low
         cdef int64_t region
         cdef Cell seed
@@ -121,15 +121,15 @@ cdef class Regions:
             self.mark_region(self.region_at(seed))
         while self.pending.count:
             region = pop_int(&self.pending)
-            low = count_below(arcs.items, arcs.count, region << 32)
-            while low < arcs.count and arcs.items[low] >> 32 == region:
-                self.mark_region(<int32_t>arcs.items[low])
+            low = count_below(ints_of(arcs), arcs.count, region << 32)
+            while low < arcs.count and ints_of(arcs)[low] >> 32 == region:
+                self.mark_region(<int32_t>ints_of(arcs)[low])
                 low += 1
 
     cdef inline void mark_region(self, int32_t region) noexcept nogil:
-        if region != NO_REGION and self.marks.items[region] != self.mark_number:
-            self.marks.items[region] = self.mark_number
-            self.pending.items[self.pending.count] = region
+        if region != NO_REGION and ints_of(&self.marks)[region] != self.mark_number:
+            ints_of(&self.marks)[region] = self.mark_number
+            ints_of(&self.pending)[self.pending.count] = region
             self.pending.count += 1
 
     cdef bint is_in(self, Cell cell, int32_t region) noexcept nogil:
@@ -137,11 +137,12 @@ cdef class Regions:
         cdef int32_t own = self.region_at(cell)
         if region != MARKED_REGIONS or own == NO_REGION:
             return own == region
-        return self.marks.items[own] == self.mark_number
+        return ints_of(&self.marks)[own] == self.mark_number
 
     cdef int32_t region_at(self, Cell cell) noexcept nogil:
-        cdef const Run* runs = self.runs.items
-        cdef int64_t low = self.rows.items[cell.y], high = self.rows.items[cell.y + 1], middle
+        cdef const Run* runs = runs_of(&self.runs)
+        cdef const int64_t* rows = ints_of(&self.rows)
+        cdef int64_t low = rows[cell.y], high = rows[cell.y + 1], middle
         while low < high:
             middle = (low + high) >> 1
             if cell.x < runs[middle].first:
@@ -162,7 +163,7 @@ cdef class Regions:
         return False
 
 
-cdef int collect_runs(const BitPlanes* planes, int32_t y, RunVector* runs) except -1 nogil:
+cdef int collect_runs(const BitPlanes* planes, int32_t y, Vector* runs) except -1 nogil:
     """Append a row's runs, each as its own parent."""
     cdef int64_t row = bit_of(planes, EAST, Cell(0, y))
     cdef int64_t first, end = 0, x, width = planes.size.width

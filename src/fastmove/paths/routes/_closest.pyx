@@ -2,13 +2,12 @@
 
 from libc.math cimport INFINITY, sqrt
 
+from fastmove._base._points cimport append_point
 from fastmove.paths.map._bitgrid cimport is_open, two_way_steps
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport EAST, SOUTH, WEST
 from fastmove.paths.map._nearest cimport steps_to_open
-from fastmove.paths.routes._free_space cimport (
-    CellRange, append_point, clamp_into, window_of, windows_under
-)
+from fastmove.paths.routes._free_space cimport CellRange, clamp_into, window_of, windows_under
 
 cdef double TIE = 1e-9  # squared distances within this share of each other count as equal
 
@@ -17,11 +16,11 @@ cdef struct PositionScan:  # a search for the closest positions where the box fi
     const FreeSpace* space
     Point target
     double best  # a squared distance
-    PointVector* found
+    Vector* found  # of Point
 
 
 cdef int closest_positions(
-    const FreeSpace* space, Point target, Regions regions, int32_t region, PointVector* found
+    const FreeSpace* space, Point target, Regions regions, int32_t region, Vector* found
 ) except -1 nogil:
     """Fill `found` with the positions that tie for closest in world units.
 

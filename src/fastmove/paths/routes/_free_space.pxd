@@ -11,32 +11,11 @@
 from libc.math cimport ceil, fabs, floor
 from libc.stdint cimport int32_t
 
-from fastmove._base._points cimport Point, distance_between
-from fastmove._base.vector cimport grow
+from fastmove._base._points cimport Point, append_point, distance_between, points_of
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._bitgrid cimport BitPlanes, open_run, two_way_steps
 from fastmove.paths.map._cells cimport Cell, inside
 from fastmove.paths.map._moves cimport EAST, SOUTH
-
-
-cdef struct PointVector:
-    Point* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
-cdef inline int reserve_points(PointVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Point*>grow(
-            vector.items, sizeof(Point), &vector.capacity, vector.count + extra
-        )
-    return 0
-
-
-cdef inline int append_point(PointVector* vector, Point item) except -1 nogil:
-    reserve_points(vector, 1)
-    vector.items[vector.count] = item
-    vector.count += 1
-    return 0
 
 
 cdef inline double turn(Point first, Point middle, Point last) noexcept nogil:
@@ -49,9 +28,9 @@ cdef inline bint is_straight(Point first, Point middle, Point last) noexcept nog
     return fabs(turn(first, middle, last)) <= rounding * distance_between(first, last)
 
 
-cdef inline int add_bend(PointVector* line, Point point) except -1 nogil:
+cdef inline int add_bend(Vector* line, Point point) except -1 nogil:
     """Add a point, in place of the last one if the line would go straight on through that."""
-    cdef const Point* points = line.items
+    cdef const Point* points = points_of(line)
     cdef Py_ssize_t last = line.count - 1
     if last >= 0 and points[last].x == point.x and points[last].y == point.y:
         return 0

@@ -4,18 +4,17 @@ cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport INT64_MAX
 
-from fastmove._base._points cimport Point, distance_between, read_point
-from fastmove._base.vector cimport free_items
+from fastmove._base._points cimport Point, append_point, distance_between, points_of, read_point
+from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellVector, Cells, append_cell, cells_of, same_cell
+from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of, same_cell
 from fastmove.paths.map._moves cimport CLEAR
 from fastmove.paths.map._regions cimport NO_REGION
 from fastmove.paths.routes._closest cimport closest_positions
 from fastmove.paths.routes._free_space cimport (
-    FreeSpace, PointVector, add_bend, append_point, fits, inside_skin, new_axis, slides,
-    to_position, to_world, window_of
+    FreeSpace, add_bend, fits, inside_skin, new_axis, slides, to_position, to_world, window_of
 )
 from fastmove.paths.routes._smoothing cimport Smoother
 from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Options, Searcher
@@ -35,9 +34,9 @@ cdef class Router:
     cdef Point origin, cell_size, snap
     cdef FreeSpace space
     cdef Smoother smoother
-    cdef PointVector ends    # where the route may end
-    cdef CellVector windows  # one for each of those
-    cdef PointVector line    # the result
+    cdef Vector ends     # of Point: where the route may end
+    cdef Vector windows  # of Cell: one for each end
+    cdef Vector line     # of Point: the result
 
     def __cinit__(self, NavMap nav_map not None, origin, cell_size, snap):
         self.nav_map = nav_map
@@ -47,9 +46,9 @@ cdef class Router:
         self.cell_size = read_point("cell_size", cell_size)
 
     def __dealloc__(self):
-        free_items(self.ends.items)
-        free_items(self.windows.items)
-        free_items(self.line.items)
+        free_vector(&self.ends)
+        free_vector(&self.windows)
+        free_vector(&self.line)
 
     def find(self, start_point, goal_point, box, nearest):
         cdef Point start = read_point("start", start_point), goal = read_point("goal", goal_point)
@@ -61,7 +60,7 @@ cdef class Router:
         self.nav_map.lock.acquire()
         try:
             outcome = self.plan(self.set_box(size), start, goal, to_nearest)
-            points = self.line.items
+            points = points_of(&self.line)
             for number in range(1, self.line.count):
                 length += distance_between(points[number - 1], points[number])
             data = PyBytes_FromStringAndSize(<char*>points, self.line.count * sizeof(Point))
@@ -111,7 +110,7 @@ cdef class Router:
             closest_positions(space, first, agent_map.regions, NO_REGION, &self.ends)
             if self.ends.count == 0:
                 return UNREACHABLE
-            first = self.ends.items[0]
+            first = points_of(&self.ends)[0]
             start = to_world(space, first)
         first = inside_skin(space, first)
 
@@ -129,7 +128,7 @@ cdef class Router:
 
         if self.line.count == 1 and outcome == FOUND and distance_between(start, goal) > 0:
             append_point(&self.line, first)  # the ends differ only within the skin
-        points = self.line.items
+        points = points_of(&self.line)
         for number in range(self.line.count):
             points[number] = to_world(space, points[number])
         points[0] = start
@@ -140,7 +139,7 @@ cdef class Router:
     cdef bint connect(self, AgentMap agent_map, Point first) except -1:
         """Find the line of positions from `first` to the cheapest of the ends, if any."""
         cdef FreeSpace* space = &self.space
-        cdef const Point* ends = self.ends.items
+        cdef const Point* ends = points_of(&self.ends)
         cdef Py_ssize_t number, count = self.ends.count
         cdef Options options = Options(Cells(NULL, 0), False, False, INT64_MAX, ANY_PATH)
         cdef Answer answer

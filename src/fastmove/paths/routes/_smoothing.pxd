@@ -1,11 +1,9 @@
 from libc.stdint cimport int16_t, int32_t
 
 from fastmove._base._points cimport Point
-from fastmove._base.vector cimport grow
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._cells cimport Cell, Cells
-from fastmove.paths.routes._free_space cimport (
-    CellRange, FreeSpace, PointVector, high_edge, low_edge
-)
+from fastmove.paths.routes._free_space cimport CellRange, FreeSpace, high_edge, low_edge
 
 
 cdef struct Portal:  # a stretch of a horizontal line between walls
@@ -14,25 +12,8 @@ cdef struct Portal:  # a stretch of a horizontal line between walls
     int16_t last
 
 
-cdef struct PortalVector:
-    Portal* items
-    Py_ssize_t count
-    Py_ssize_t capacity
-
-
-cdef inline int reserve_portals(PortalVector* vector, Py_ssize_t extra) except -1 nogil:
-    if vector.count + extra > vector.capacity:
-        vector.items = <Portal*>grow(
-            vector.items, sizeof(Portal), &vector.capacity, vector.count + extra
-        )
-    return 0
-
-
-cdef inline int append_portal(PortalVector* vector, Portal item) except -1 nogil:
-    reserve_portals(vector, 1)
-    vector.items[vector.count] = item
-    vector.count += 1
-    return 0
+cdef inline Portal* portals_of(const Vector* vector) noexcept nogil:
+    return <Portal*>vector.items
 
 
 cdef struct CostLimit:  # what else counts as a wall
@@ -46,27 +27,27 @@ cdef inline double line_y(const FreeSpace* space, int32_t line) noexcept nogil:
 
 
 cdef struct Chain:  # the shortest line from the funnel's apex to one end of the last portal
-    PointVector points
+    Vector points    # of Point
     Py_ssize_t apex  # earlier points are done with
 
 
 cdef struct Funnel:
     Chain chains[2]
     double down  # 1 while the portals descend, and -1 while they climb
-    PointVector* line
+    Vector* line  # of Point
 
 
 cdef class Smoother:
     cdef const FreeSpace* space
     cdef const double* costs  # of the cell under the box's centre, by its window's index; or NULL
-    cdef PointVector* line    # the result
-    cdef PointVector rough    # what is to be pulled taut next
-    cdef PortalVector portals
+    cdef Vector* line         # of Point: the result
+    cdef Vector rough         # of Point: what is to be pulled taut next
+    cdef Vector portals       # of Portal
     cdef Funnel funnel
 
     cdef int smooth(
         self, const FreeSpace* space, const double* costs, Cells corners, Point first, Point last,
-        PointVector* line,
+        Vector* line,
     ) except -1
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1
     cdef int choose_points(self) except -1

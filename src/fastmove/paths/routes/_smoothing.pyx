@@ -12,13 +12,13 @@
 cimport cython
 from libc.math cimport INFINITY, fabs
 
-from fastmove._base._points cimport distance_between
-from fastmove._base.vector cimport free_items
+from fastmove._base._points cimport append_point, distance_between, points_of
+from fastmove._base.vector cimport free_vector, push
 from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
 from fastmove.paths.map._moves cimport EAST, WEST
 from fastmove.paths.routes._free_space cimport (
-    add_bend, append_point, clamp_into, slides, turn, window_of, windows_under
+    add_bend, clamp_into, slides, turn, window_of, windows_under
 )
 
 import numpy as np
@@ -26,7 +26,7 @@ import numpy as np
 
 cdef int find_portals(
     const FreeSpace* space, CostLimit limit, const Point* points, Py_ssize_t count,
-    PortalVector* portals,
+    Vector* portals,
 ) except -1 nogil:
     """The portals along a line that keeps out of the skin, less any that it only dips into."""
     cdef int32_t band = band_of(space, points[0]), last_band, down, line, column
@@ -65,14 +65,15 @@ cdef inline int32_t band_of(const FreeSpace* space, Point position) noexcept nog
     return rows.first + rows.last
 
 
-cdef inline int pass_through(PortalVector* portals, Portal portal) except -1 nogil:
+cdef inline int pass_through(Vector* portals, Portal portal) except -1 nogil:
     """Going straight back through a portal undoes having passed it."""
-    cdef Portal* passed = portals.items
+    cdef Portal* passed = portals_of(portals)
     cdef Py_ssize_t last = portals.count - 1
     if last >= 0 and passed[last].line == portal.line and passed[last].first == portal.first:
         portals.count -= 1
         return 0
-    return append_portal(portals, portal)
+    (<Portal*>push(portals, sizeof(Portal)))[0] = portal
+    return 0
 
 
 cdef inline CellRange run_through(
@@ -106,8 +107,8 @@ cdef struct Opening:
 
 
 cdef int pull_taut(
-    Funnel* funnel, const FreeSpace* space, const PortalVector* portals, Point start, Point goal,
-    PointVector* line,
+    Funnel* funnel, const FreeSpace* space, const Vector* portals, Point start, Point goal,
+    Vector* line,
 ) except -1 nogil:
     """Add the points from `start` to `goal` to `line`."""
     cdef Opening opening = Opening(start.y, start.x, start.x), ahead
@@ -120,7 +121,7 @@ cdef int pull_taut(
     for number in range(portals.count + 1):
         ahead = Opening(goal.y, goal.x, goal.x)
         if number < portals.count:
-            portal = portals.items[number]
+            portal = portals_of(portals)[number]
             ahead = Opening(
                 line_y(space, portal.line),
                 low_edge(&space.x, portal.first),
@@ -156,8 +157,8 @@ cdef inline int narrow(Funnel* funnel, int side, Point end) except -1 nogil:
     """Extend one side's chain to a portal's end. If it must cross the other, the apex moves up."""
     cdef Chain* own = &funnel.chains[side]
     cdef Chain* other = &funnel.chains[1 - side]
-    cdef Point* points = own.points.items
-    cdef const Point* across = other.points.items
+    cdef Point* points = points_of(&own.points)
+    cdef const Point* across = points_of(&other.points)
     cdef double inwards = funnel.down if side == RIGHT else -funnel.down
     cdef Py_ssize_t last = own.points.count - 1
     while last > own.apex and inwards * turn(points[last - 1], points[last], end) >= 0:
@@ -179,7 +180,7 @@ cdef int finish(Funnel* funnel, Point end) except -1 nogil:
     cdef Py_ssize_t number
     narrow(funnel, LEFT, end)
     for number in range(chain.apex + 1, chain.points.count):
-        add_bend(funnel.line, chain.points.items[number])
+        add_bend(funnel.line, points_of(&chain.points)[number])
     return 0
 
 
@@ -193,10 +194,10 @@ cdef double ROUNDING = 1e-12  # costs within this share of each other count as e
 
 
 cdef bint cut_corners(
-    const FreeSpace* space, const double* costs, PointVector* line
+    const FreeSpace* space, const double* costs, Vector* line
 ) noexcept nogil:
     """One pass of straight short cuts that are clear and no dearer. Say whether it took any."""
-    cdef Point* points = line.items
+    cdef Point* points = points_of(line)
     cdef Py_ssize_t count = line.count, kept = 0, first = 0, last
     while first < count - 1:
         last = min(first + 1 + MOST_SKIPPED, count - 1)
@@ -256,14 +257,14 @@ cdef CostLimit NO_LIMIT = CostLimit(NULL, 0, CellRange(0, 0))
 @cython.final
 cdef class Smoother:
     def __dealloc__(self):
-        free_items(self.rough.items)
-        free_items(self.portals.items)
-        free_items(self.funnel.chains[0].points.items)
-        free_items(self.funnel.chains[1].points.items)
+        free_vector(&self.rough)
+        free_vector(&self.portals)
+        free_vector(&self.funnel.chains[0].points)
+        free_vector(&self.funnel.chains[1].points)
 
     cdef int smooth(
         self, const FreeSpace* space, const double* costs, Cells corners, Point first, Point last,
-        PointVector* line,
+        Vector* line,
     ) except -1:
         cdef Py_ssize_t number
         self.space, self.costs, self.line = space, costs, line
@@ -283,7 +284,7 @@ cdef class Smoother:
 
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1:
         """Portals do not see them. If the taut line meets one, bend in the path's corners."""
-        cdef const Point* points = self.line.items
+        cdef const Point* points = points_of(self.line)
         cdef Py_ssize_t number
         cdef Cell window
         cdef double x
@@ -308,7 +309,7 @@ cdef class Smoother:
 
         Each window's centre, the last of its points, is known to be in sight of the one before.
         """
-        cdef const Point* points = self.rough.items
+        cdef const Point* points = points_of(&self.rough)
         cdef Py_ssize_t count = self.rough.count, number, earlier
         cdef double[::1] totals = np.full(count, INFINITY)
         cdef Py_ssize_t[::1] parents = np.zeros(count, dtype=np.intp)
@@ -382,7 +383,7 @@ cdef class Smoother:
 
     cdef int tighten(self, CostLimit limit) except -1:
         """Move the rough line to the end of the result, pulled taut."""
-        cdef const Point* points = self.rough.items
+        cdef const Point* points = points_of(&self.rough)
         cdef Py_ssize_t count = self.rough.count
         find_portals(self.space, limit, points, count, &self.portals)
         pull_taut(&self.funnel, self.space, &self.portals, points[0], points[count - 1], self.line)

@@ -5,10 +5,10 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport abs
 
 from fastmove._base.open_list cimport INDEX_MASK
+from fastmove._base.vector cimport Vector, reserve
 from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, open_run
 from fastmove.paths.map._cells cimport (
-    Cell, CellVector, Cells, Size, append_cell, cell_of, index_of, reserve_cells, same_cell, sign,
-    steps_between
+    Cell, Cells, Size, append_cell, cell_of, index_of, same_cell, sign, steps_between
 )
 from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.map._moves cimport NEVER, Rule, direction_of
@@ -24,10 +24,10 @@ cdef inline int direction_between(Cell first, Cell second) noexcept nogil:
     return direction_of(sign(second.x - first.x), sign(second.y - first.y))
 
 
-cdef inline int add_corner(CellVector* corners, Cell cell) except -1 nogil:
+cdef inline int add_corner(Vector* corners, Cell cell) except -1 nogil:
     """Go on to `cell`, which lies in one of the eight directions from the last corner."""
-    reserve_cells(corners, 1)
-    cdef Cell* cells = corners.items
+    reserve(corners, 1, sizeof(Cell))
+    cdef Cell* cells = <Cell*>corners.items
     cdef Py_ssize_t last = corners.count - 1
     if last >= 0 and same_cell(cells[last], cell):
         return 0
@@ -39,7 +39,7 @@ cdef inline int add_corner(CellVector* corners, Cell cell) except -1 nogil:
     return 0
 
 
-cdef inline int add_hop(CellVector* corners) except -1 nogil:
+cdef inline int add_hop(Vector* corners) except -1 nogil:
     return append_cell(corners, Cell(-1, -1))
 
 
@@ -47,8 +47,8 @@ cdef inline bint is_hop(Cell corner) noexcept nogil:
     return corner.x < 0
 
 
-cdef inline void reverse(CellVector* corners) noexcept nogil:
-    cdef Cell* cells = corners.items
+cdef inline void reverse(Vector* corners) noexcept nogil:
+    cdef Cell* cells = <Cell*>corners.items
     cdef Py_ssize_t early, last = corners.count - 1
     for early in range(corners.count // 2):
         cells[early], cells[last - early] = cells[last - early], cells[early]
@@ -62,7 +62,7 @@ cdef inline Cell bend_between(Rule rule, Cell first, Cell last) noexcept nogil:
     return Cell(first.x + steps * sign(last.x - first.x), first.y + steps * sign(last.y - first.y))
 
 
-cdef inline int trace(CellVector* corners, const Search* search, int32_t index) except -1 nogil:
+cdef inline int trace(Vector* corners, const Search* search, int32_t index) except -1 nogil:
     """The way from a cell that `search` reached back to its seed."""
     cdef Cell cell = cell_of(search.planes.size, index), parent
     corners.count = 0
@@ -90,7 +90,7 @@ cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) n
 
 
 cdef inline int32_t try_direct_path(
-    CellVector* corners, const BitPlanes* planes, Cell start, Cell goal
+    Vector* corners, const BitPlanes* planes, Cell start, Cell goal
 ) except DIRECT_ERROR nogil:
     """Try the canonical path with one bend: with uniform costs, nothing is shorter.
 

@@ -9,7 +9,7 @@ from fastmove._base.bits cimport highest_bit, lowest_bit
 from fastmove._base.buckets cimport (
     NONE_DUE, add_to_bucket, clear_buckets, current_bucket, free_buckets, next_bucket, pop_due
 )
-from fastmove._base.vector cimport IntVector, pop_int
+from fastmove._base.vector cimport Vector, pop_int
 from fastmove.paths.map._bitgrid cimport is_open, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
@@ -52,7 +52,7 @@ cdef class Dijkstra:
 
     cdef bint advance(self, int64_t quota) except -1 nogil:
         """Take up to `quota` cells, and say whether the flood is complete."""
-        cdef IntVector* bucket
+        cdef Vector* bucket
         cdef int32_t index
         while True:
             bucket = current_bucket(&self.queue)

@@ -11,6 +11,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, UINT32_MAX
 from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address, allocate
+from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._blocks cimport (
     BLOCK_BITS, BLOCK_SIDE, NO_RIM, BlockLayout, block_of, blocks_over, extent_from, list_rims,
     origin_of, place_in
@@ -238,7 +239,7 @@ cdef void copy_labels(BlockSearch search, int32_t* distances, Py_ssize_t stride)
     cdef int32_t x, y
     cdef int64_t block
     cdef Cell origin
-    for block in search.relaxed.items[:search.relaxed.count]:
+    for block in ints_of(&search.relaxed)[:search.relaxed.count]:
         origin = origin_of(&search.layout, <int32_t>block)
         extent, labels = extent_from(size, origin), <int32_t*>search.states[block].labels
         for y in range(extent.height):

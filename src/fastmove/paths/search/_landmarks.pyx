@@ -8,9 +8,10 @@ cimport cython
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport CellList
-from fastmove.paths.map._regions cimport Regions, Run
+from fastmove.paths.map._regions cimport Regions, Run, runs_of
 from fastmove.paths.search._dijkstra cimport Dijkstra
 from fastmove.paths.search._landmark_table cimport copy_labels
 from fastmove.paths.search._state cimport LANDMARKS
@@ -125,7 +126,7 @@ cdef object rank_by_size(Regions regions):
     sizes = np.zeros(regions.count, dtype=np.int64)
     cdef int64_t* size_data = <int64_t*>address(sizes)
     cdef Run run
-    for run in regions.runs.items[:regions.runs.count]:
+    for run in runs_of(&regions.runs)[:regions.runs.count]:
         size_data[run.region] += run.end - run.first
     return np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int64)
 
@@ -143,8 +144,8 @@ cdef object farthest_cells(
     for rank in range(MAX_REGIONS):
         greatest[rank] = -1
     for y in range(distance.shape[0]):
-        for number in range(regions.rows.items[y], regions.rows.items[y + 1]):
-            run = regions.runs.items[number]
+        for number in range(ints_of(&regions.rows)[y], ints_of(&regions.rows)[y + 1]):
+            run = runs_of(&regions.runs)[number]
             rank = ranks[run.region]
             for x in range(run.first, run.end if rank < MAX_REGIONS else 0):
                 if distance[y, x] > greatest[rank]:

@@ -1,7 +1,8 @@
 from libc.stdint cimport int64_t
 
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, CellVector, Cells, Size
+from fastmove.paths.map._cells cimport Cell, Cells, Size
 from fastmove.paths.map._costs cimport Costs, StepCosts
 from fastmove.paths.map._regions cimport Regions
 from fastmove.paths.search._landmark_table cimport LandmarkTable
@@ -49,11 +50,11 @@ cdef class Searcher:
     cdef AgentMap private_map       # the latest private one among them
     cdef bint cancelled             # set by another thread to end a long search
     cdef Regions blocked_regions    # of the agent map, while cells are blocked
-    cdef CellVector closed          # by `close_blocked`
-    cdef CellVector covered         # its scratch
-    cdef CellVector blocking        # likewise
-    cdef CellVector closest         # the stand-ins for goals that are out of reach
-    cdef CellVector corners         # the last path
+    cdef Vector closed              # of Cell: by `close_blocked`
+    cdef Vector covered             # of Cell: its scratch
+    cdef Vector blocking            # of Cell: likewise
+    cdef Vector closest             # of Cell: the stand-ins for goals that are out of reach
+    cdef Vector corners             # of Cell: the last path
 
     cdef void bind(self, AgentMap agent_map, Costs costs, LandmarkTable landmarks) noexcept
     cdef void shift_costs(self, Cell offset) noexcept

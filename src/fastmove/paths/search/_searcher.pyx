@@ -12,9 +12,9 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.open_list cimport clear_open_list, free_open_list
-from fastmove._base.vector cimport free_items
+from fastmove._base.vector cimport free_vector, reserve
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
-from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, reserve_cells, steps_between
+from fastmove.paths.map._cells cimport append_cell, cells_of, index_of, steps_between
 from fastmove.paths.map._costs cimport cost_at, diagonal_saving, least_step, step_units
 from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._hexes cimport SQUARES
@@ -59,12 +59,12 @@ cdef class Searcher:
 
     def __dealloc__(self):
         free_open_list(&self.search.open_list)
-        free_items(self.search.visited.items)
-        free_items(self.closed.items)
-        free_items(self.covered.items)
-        free_items(self.blocking.items)
-        free_items(self.closest.items)
-        free_items(self.corners.items)
+        free_vector(&self.search.visited)
+        free_vector(&self.closed)
+        free_vector(&self.covered)
+        free_vector(&self.blocking)
+        free_vector(&self.closest)
+        free_vector(&self.corners)
 
     cdef void bind(self, AgentMap agent_map, Costs costs, LandmarkTable landmarks) noexcept:
         """Choose the map for the next searches."""
@@ -368,7 +368,7 @@ cdef class Searcher:
         self.covered.count = 0
         cover(size, Cells(&start, 1), Cell(0, 0), footprint, &self.covered)
         cover(size, goals, Cell(0, 0), footprint, &self.covered)
-        for cell in self.covered.items[:self.covered.count]:
+        for cell in cells_of(&self.covered).items[:self.covered.count]:
             self.search.nodes[index_of(size, cell)].stamp = self.search.stamp
 
         self.blocking.count = self.covered.count = 0
@@ -376,8 +376,8 @@ cdef class Searcher:
             if self.search.nodes[index_of(size, blocked.items[number])].stamp != self.search.stamp:
                 append_cell(&self.blocking, blocked.items[number])
         cover(size, cells_of(&self.blocking), corner, footprint, &self.covered)
-        reserve_cells(&self.closed, self.covered.count)
-        for cell in self.covered.items[:self.covered.count]:
+        reserve(&self.closed, self.covered.count, sizeof(Cell))
+        for cell in cells_of(&self.covered).items[:self.covered.count]:
             if self.agent_map.bit_grid.set_open(cell, False):
                 append_cell(&self.closed, cell)
                 self.forget(cell, Size(1, 1))
@@ -385,7 +385,7 @@ cdef class Searcher:
 
     cdef void reopen_blocked(self) noexcept nogil:
         cdef Cell cell
-        for cell in self.closed.items[:self.closed.count]:
+        for cell in cells_of(&self.closed).items[:self.closed.count]:
             self.agent_map.bit_grid.set_open(cell, True)
             self.forget(cell, Size(1, 1))
         self.closed.count = 0

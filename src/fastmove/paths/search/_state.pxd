@@ -11,7 +11,7 @@ from fastmove._base.bits cimport lowest_bit
 from fastmove._base.open_list cimport (
     INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
 )
-from fastmove._base.vector cimport IntVector, append_int
+from fastmove._base.vector cimport Vector, append_int
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, index_of
 from fastmove.paths.map._costs cimport StepCosts, cost_at, octile_units, step_units
@@ -84,7 +84,7 @@ cdef struct Search:
     int64_t closest_estimate
     int64_t expanded
     int64_t budget                     # for `visit_within_budget` alone: the most units to spend
-    IntVector visited                  # and the indices that it settled, in order
+    Vector visited                     # of int64_t: the indices that it settled, in order
     Shortcut shortcuts[MAX_SHORTCUTS]  # these three are for graph/_graph_search.pyx
     Py_ssize_t shortcut_count
     int64_t estimate_cap

@@ -10,7 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_items, grow
+from fastmove._base.vector cimport Vector, free_vector, push
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._bitgrid cimport (
     ALL_NINE_OPEN, BitGrid, BitPlanes, is_open, neighbourhood_at
@@ -48,9 +48,7 @@ cdef struct View:
     uint8_t* visible
     Cell forwards  # the octant's axes
     Cell sideways
-    Beam* beams    # a stack of those still to be cast
-    Py_ssize_t count
-    Py_ssize_t capacity
+    Vector beams   # of Beam: a stack of those still to be cast
 
 
 def field_of_view(NavMap nav_map not None, cell, radius):
@@ -65,7 +63,7 @@ def field_of_view(NavMap nav_map not None, cell, radius):
     limit = min(limit, MAX_RADIUS)
     mask = zeros((nav_map.size.height, nav_map.size.width), BOOL)
     view.reach = <int64_t>(limit * limit if view.planes.layout == SQUARES else limit)
-    view.visible, view.beams, view.count, view.capacity = <uint8_t*>address(mask), NULL, 0, 0
+    view.visible, view.beams = <uint8_t*>address(mask), Vector(NULL, 0, 0)
     nav_map.lock.acquire()
     cdef BitGrid bit_grid = nav_map.base_map.bit_grid
     cdef bint was_closed = bit_grid.set_open(view.origin, True)  # it must not hide its own view
@@ -75,7 +73,7 @@ def field_of_view(NavMap nav_map not None, cell, radius):
         if was_closed:
             bit_grid.set_open(view.origin, False)
         nav_map.lock.release()
-        free_items(view.beams)
+        free_vector(&view.beams)
     return mask
 
 
@@ -86,10 +84,10 @@ cdef int view_squares(View* view) except -1:
         for turn in range(1, 4, 2):
             view.sideways = Cell(step_x((direction + turn) & 3), step_y((direction + turn) & 3))
             view_diagonal(view)
-            push(view, Slope(0, 1), Slope(1, 1), 1, False)
-            while view.count:
-                view.count -= 1
-                cast(view, view.beams[view.count])
+            add_beam(view, Slope(0, 1), Slope(1, 1), 1, False)
+            while view.beams.count:
+                view.beams.count -= 1
+                cast(view, (<Beam*>view.beams.items)[view.beams.count])
     return 0
 
 
@@ -118,13 +116,12 @@ cdef void view_diagonal(View* view) noexcept:
             return
 
 
-cdef inline int push(View* view, Slope low, Slope high, int32_t depth, bint has_entered) except -1:
+cdef inline int add_beam(
+    View* view, Slope low, Slope high, int32_t depth, bint has_entered
+) except -1:
     if is_below(high, low) or not is_in_range(view, depth, 0):
         return 0
-    if view.count == view.capacity:
-        view.beams = <Beam*>grow(view.beams, sizeof(Beam), &view.capacity, view.count + 1)
-    view.beams[view.count] = Beam(low, high, depth, has_entered)
-    view.count += 1
+    (<Beam*>push(&view.beams, sizeof(Beam)))[0] = Beam(low, high, depth, has_entered)
     return 0
 
 
@@ -141,7 +138,7 @@ cdef inline Slope higher(Slope first, Slope second) noexcept:
 
 
 cdef int cast(View* view, Beam beam) except -1:
-    """Take a beam across the cells of one depth, and push what is left of it."""
+    """Take a beam across the cells of one depth, and stack what is left of it."""
     cdef const BitPlanes* planes = view.planes
     cdef int32_t depth = beam.depth, side
     cdef int64_t near = 2 * depth - 1, far = near + 2  # twice the depth of those cells' sides
@@ -165,9 +162,9 @@ cdef int cast(View* view, Beam beam) except -1:
             if not is_opaque(planes, cell, cell_at(view, depth, side + 1)):
                 continue
             shadow = Slope(2 * side + 1, far)
-        push(view, low, lower(shadow, beam.high), depth + 1, False)
+        add_beam(view, low, lower(shadow, beam.high), depth + 1, False)
         low = higher(low, Slope(2 * side + 1, near))
-    return push(view, low, beam.high, depth + 1, False)
+    return add_beam(view, low, beam.high, depth + 1, False)
 
 
 cdef int enter(View* view, Beam beam, int32_t first, int32_t last) except -1:
@@ -180,9 +177,9 @@ cdef int enter(View* view, Beam beam, int32_t first, int32_t last) except -1:
         cell = cell_at(view, beam.depth - 1, side)
         if inside(view.planes.size, cell.x, cell.y):
             if is_opaque(view.planes, cell, cell_at(view, beam.depth, side)):
-                push(view, low, lower(Slope(2 * side - 1, near), beam.high), beam.depth, True)
+                add_beam(view, low, lower(Slope(2 * side - 1, near), beam.high), beam.depth, True)
                 low = higher(low, Slope(2 * side + 1, near))
-    return push(view, low, beam.high, beam.depth, True)
+    return add_beam(view, low, beam.high, beam.depth, True)
 
 
 cdef inline bint holds(Beam beam, Slope slope) noexcept:

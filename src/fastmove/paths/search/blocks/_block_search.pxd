@@ -1,8 +1,8 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
-from fastmove._base.vector cimport IntVector
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._blocks cimport BlockLayout
-from fastmove.paths.map._cells cimport Cell, CellVector
+from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.search._state cimport FAILED, Progress
 from fastmove.paths.search.blocks._relax cimport (
     BlockKernels, BlockSource, BlockWalls, LandmarkBounds
@@ -14,10 +14,8 @@ cdef struct Seed:
     int32_t next  # the block's next seed, counted from 1; or 0
 
 
-cdef struct SeedVector:
-    Seed* items
-    Py_ssize_t count
-    Py_ssize_t capacity
+cdef inline Seed* seeds_of(const Vector* vector) noexcept nogil:
+    return <Seed*>vector.items
 
 
 cdef struct BlockState:  # all zeros until a search touches the block
@@ -72,10 +70,10 @@ cdef class BlockSearch:
     cdef int64_t best       # the target's label
     cdef int64_t greatest   # no block with tight steps has a greater finite label
     cdef int key_shift      # fits a key into the heap's priority
-    cdef IntVector heap
-    cdef IntVector touched  # blocks
-    cdef IntVector relaxed  # blocks, each once
-    cdef SeedVector seeds
+    cdef Vector heap        # of int64_t
+    cdef Vector touched     # of int64_t: blocks
+    cdef Vector relaxed     # of int64_t: blocks, each once
+    cdef Vector seeds       # of Seed
     cdef int64_t expanded   # the cells of every relaxation
 
     cdef void begin(
@@ -86,7 +84,7 @@ cdef class BlockSearch:
     cdef int start_from(self, Cell cell) except -1 nogil
     cdef int unsettle(self, int32_t block, int64_t key) except -1 nogil
     cdef Progress run(self, int64_t until, const bint* cancelled) except FAILED nogil
-    cdef int trace(self, CellVector* corners) except -1 nogil
+    cdef int trace(self, Vector* corners) except -1 nogil
     cdef const BlockWalls* steps_of(self, int32_t block) noexcept nogil
     cdef void find_tight_steps(self, int32_t block) noexcept nogil
     cdef void forget(self, Cell low, Cell high) noexcept nogil

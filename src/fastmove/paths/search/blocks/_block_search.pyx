@@ -15,7 +15,7 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
 from fastmove._base.open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
-from fastmove._base.vector cimport append_int, free_items, grow
+from fastmove._base.vector cimport append_int, free_vector, ints_of, push
 from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at
 from fastmove.paths.map._blocks cimport (
     BLOCK_BITS, BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of,
@@ -60,10 +60,10 @@ cdef class BlockSearch:
         set_infinite(self.own_rims, 2 * count * BLOCK_SIDE, wide)
 
     def __dealloc__(self):
-        free_items(self.heap.items)
-        free_items(self.touched.items)
-        free_items(self.relaxed.items)
-        free_items(self.seeds.items)
+        free_vector(&self.heap)
+        free_vector(&self.touched)
+        free_vector(&self.relaxed)
+        free_vector(&self.seeds)
 
     cdef void begin(
         self, const BlockSource* source, const LabelStore* store, bint outward
@@ -71,7 +71,7 @@ cdef class BlockSearch:
         """Start a flood with no seeds. With no `store`, its labels last until the next `begin`."""
         cdef size_t rim_size = BLOCK_SIDE * self.kernels.label_size
         cdef int64_t block
-        for block in self.touched.items[:self.touched.count]:
+        for block in ints_of(&self.touched)[:self.touched.count]:
             memset(&self.states[block], 0, sizeof(BlockState))
             if self.store.rims == self.own_rims:
                 set_infinite(self.own_rims + 2 * block * rim_size, 2 * BLOCK_SIDE, self.wide)
@@ -94,12 +94,9 @@ cdef class BlockSearch:
         """Give an open cell the label 0, if and when its block is relaxed."""
         cdef int32_t block = block_of(&self.layout, cell)
         cdef BlockState* state = self.touch(block)
-        cdef SeedVector* seeds = &self.seeds
-        if seeds.count == seeds.capacity:
-            seeds.items = <Seed*>grow(seeds.items, sizeof(Seed), &seeds.capacity, seeds.count + 1)
-        seeds.items[seeds.count] = Seed(place_in(&self.layout, block, cell), state.first_seed)
-        seeds.count += 1
-        state.first_seed = <int32_t>seeds.count
+        cdef Seed* seed = <Seed*>push(&self.seeds, sizeof(Seed))
+        seed[0] = Seed(place_in(&self.layout, block, cell), state.first_seed)
+        state.first_seed = <int32_t>self.seeds.count
         return 0
 
     cdef int start_from(self, Cell cell) except -1 nogil:
@@ -151,7 +148,9 @@ cdef class BlockSearch:
     cdef Progress advance(self, int64_t until) except FAILED nogil:
         cdef int64_t entry
         cdef BlockState* state
-        while self.heap.count and self.heap.items[0] >> INDEX_BITS <= self.best >> self.key_shift:
+        while self.heap.count and (
+            ints_of(&self.heap)[0] >> INDEX_BITS <= self.best >> self.key_shift
+        ):
             if self.expanded >= until:
                 return PAUSED
             entry = heap_pop(&self.heap) & BLOCK_MASK
@@ -161,7 +160,7 @@ cdef class BlockSearch:
                 if state.first_seed and self.postpone(<int32_t>entry):
                     continue
                 if self.heap.count:
-                    self.prefetch_block(self.heap.items[0] & BLOCK_MASK)
+                    self.prefetch_block(ints_of(&self.heap)[0] & BLOCK_MASK)
                 self.relax(<int32_t>entry)
         return ARRIVED if self.best < self.kernels.infinity else EXHAUSTED
 
@@ -207,8 +206,9 @@ cdef class BlockSearch:
             if self.store.resumes:
                 state.entered = WHOLE_RIMS
         while state.first_seed:
-            set_label(state.labels, self.seeds.items[state.first_seed - 1].place, self.wide, 0)
-            state.first_seed, state.is_unsettled = self.seeds.items[state.first_seed - 1].next, True
+            set_label(state.labels, seeds_of(&self.seeds)[state.first_seed - 1].place, self.wide, 0)
+            state.first_seed = seeds_of(&self.seeds)[state.first_seed - 1].next
+            state.is_unsettled = True
 
         list_rims(&self.layout, block, rims)
         for side in range(4):
@@ -317,7 +317,7 @@ cdef class BlockSearch:
             for column in range(first.x, last.x + 1):
                 self.cache_keys[self.slot_of(row * self.layout.columns + column)] = 0
 
-    cdef int trace(self, CellVector* corners) except -1 nogil:
+    cdef int trace(self, Vector* corners) except -1 nogil:
         """The path from the target to a seed, by steps that account for its label exactly.
 
         Of several such steps it keeps its direction if it can, and otherwise prefers straight ones.

@@ -9,7 +9,7 @@ from libc.math cimport rint
 from libc.stdint cimport INT64_MAX, uint32_t
 
 from fastmove._base.open_list cimport INDEX_MASK, NO_INDEX, queue
-from fastmove._base.vector cimport reserve_ints
+from fastmove._base.vector cimport ints_of, reserve
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._costs cimport octile_units
@@ -59,9 +59,10 @@ cdef int find_shortcuts(Search* search) except -1 nogil:
     cdef Py_ssize_t count = search.planes.links.count, number, best
     cdef Shortcut latest = Shortcut(search.heuristic.target, 0)
     search.visited.count = 0
-    reserve_ints(&search.visited, 2 * count)
-    cdef int64_t* through = search.visited.items  # by link: the estimate from its entry, if taken
-    cdef int64_t* without = through + count       # and by the shortcuts so far
+    reserve(&search.visited, 2 * count, sizeof(int64_t))
+    # By link: the estimate from its entry, if taken.
+    cdef int64_t* through = ints_of(&search.visited)
+    cdef int64_t* without = through + count  # and by the shortcuts so far
     for number in range(2 * count):
         through[number] = INT64_MAX
     while True:
@@ -131,7 +132,7 @@ cdef Progress visit_graph(Search* search, int64_t until) except FAILED nogil:
     return search_within_budget(search, until, expand)
 
 
-cdef int trace_graph(CellVector* corners, const Search* search, int32_t index) except -1 nogil:
+cdef int trace_graph(Vector* corners, const Search* search, int32_t index) except -1 nogil:
     """The way from a cell that `search` reached back to its seed."""
     cdef int arrival
     corners.count = 0

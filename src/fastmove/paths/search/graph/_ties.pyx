@@ -8,7 +8,7 @@ the target to a seed.
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
 
 from fastmove._base.open_list cimport INDEX_MASK, NO_INDEX
-from fastmove._base.vector cimport IntVector, append_int
+from fastmove._base.vector cimport append_int, ints_of
 from fastmove.paths.map._bitgrid cimport legal_moves
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of
 from fastmove.paths.map._costs cimport cost_at, step_units
@@ -47,24 +47,24 @@ cdef inline int32_t tight_step(const Search* search, int32_t index, int heading)
     return before if is_tight(search, before, index, units) else NO_INDEX
 
 
-cdef int trace_fewest_turns(CellVector* corners, Search* search) except -1 nogil:
+cdef int trace_fewest_turns(Vector* corners, Search* search) except -1 nogil:
     """A breadth-first search by straight runs.
 
     The cells of each level cease to be settled before any runs from them. A run stops at such a
     cell, which has runs of its own, so no step is taken twice.
     """
-    cdef IntVector* found = &search.visited
+    cdef Vector* found = &search.visited
     cdef Py_ssize_t first = 0, end, number
     found.count = 0
     append_int(found, search.target)
     while True:
         end = found.count
         for number in range(first, end):
-            if search.nodes[found.items[number]].cost == 0:
-                return trace_runs(corners, search, <int32_t>found.items[number])
-            search.nodes[found.items[number]].link &= ~<uint32_t>SETTLED
+            if search.nodes[ints_of(found)[number]].cost == 0:
+                return trace_runs(corners, search, <int32_t>ints_of(found)[number])
+            search.nodes[ints_of(found)[number]].link &= ~<uint32_t>SETTLED
         for number in range(first, end):
-            run_from(search, <int32_t>found.items[number])
+            run_from(search, <int32_t>ints_of(found)[number])
         first = end
 
 
@@ -92,7 +92,7 @@ cdef inline int discover(
     return 0
 
 
-cdef int trace_runs(CellVector* corners, const Search* search, int32_t index) except -1 nogil:
+cdef int trace_runs(Vector* corners, const Search* search, int32_t index) except -1 nogil:
     cdef Cell cell = cell_of(search.planes.size, index)
     cdef int heading
     corners.count = 0
@@ -110,7 +110,7 @@ cdef int trace_runs(CellVector* corners, const Search* search, int32_t index) ex
     return 0
 
 
-cdef int trace_near_line(CellVector* corners, const Search* search) except -1 nogil:
+cdef int trace_near_line(Vector* corners, const Search* search) except -1 nogil:
     """Always take the tight step to the cell that is closest to the line between the ends."""
     cdef int32_t index = search.target, seed = index, best, before
     cdef int64_t least, offset
