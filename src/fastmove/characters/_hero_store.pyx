@@ -159,7 +159,9 @@ cdef class HeroStore:
         for number in range(self.count):
             if self.is_live(number) and is_active(self.bodies, self.first + number):
                 self.check_velocity(number)
-        for number in range(self.count if seconds else 0):
+        if not seconds:
+            return
+        for number in range(self.count):
             if self.is_live(number):
                 self.point_at(number)
                 hero.input.move, hero.input.climb = moves.axis(number), climbs.axis(number)
@@ -175,7 +177,9 @@ cdef class HeroStore:
     def dash(self, const int64_t[:] numbers, const double[:, :] velocities, double seconds):
         cdef Py_ssize_t place
         self.check_live(numbers)
-        for place in range(len(numbers) if seconds else 0):
+        if not seconds:
+            return
+        for place in range(len(numbers)):
             self.live_hero(numbers[place]).start_dash(
                 Point(velocities[place, 0], velocities[place, 1]), seconds
             )

@@ -303,8 +303,10 @@ cdef inline bint has_moved(Group old, Group new, double reach) noexcept:
 
 cdef double least_distance(Group group, Point point) noexcept:
     """A lower bound, to stand until the next update measures the way."""
-    cdef double least = INFINITY if group.goal_count <= MAX_SCANNED_GOALS else 0
+    cdef double least = INFINITY
     cdef Py_ssize_t number
-    for number in range(group.goal_count if least else 0):
+    if group.goal_count > MAX_SCANNED_GOALS:
+        return 0
+    for number in range(group.goal_count):
         least = min(least, distance_between(point, group.goals[number]))
     return least

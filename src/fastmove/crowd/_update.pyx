@@ -70,9 +70,10 @@ cdef class Updater:
         cdef AgentStore store = self.store
         memcpy(store.previous, store.unpushed, store.end * sizeof(Point))
         try:
-            for _ in range(steps if store.end else 0):
-                self.step(dt / steps)
-                PyErr_CheckSignals()
+            if store.end:
+                for _ in range(steps):
+                    self.step(dt / steps)
+                    PyErr_CheckSignals()
         finally:
             memcpy(store.unpushed, store.positions, store.end * sizeof(Point))
 

@@ -48,11 +48,12 @@ def draw_plan(canvas: GridCanvas, grid: Grid, plan: Plan) -> None:
         centers = cell_centers(canvas, cells)
         points = (centers + _LANE_WIDTH * (id % len(COLORS) - len(COLORS) // 2)).tolist()
         start = 0
-        for end in range(1, len(cells) if links else 0):
-            if (tuple(cells[end - 1]), tuple(cells[end])) in links:
-                canvas.line([points[start], *points[start:end]], color, thin=True)
-                canvas.dashes(points[end - 1], points[end], color, thin=True)
-                start = end
+        if links:
+            for end in range(1, len(cells)):
+                if (tuple(cells[end - 1]), tuple(cells[end])) in links:
+                    canvas.line([points[start], *points[start:end]], color, thin=True)
+                    canvas.dashes(points[end - 1], points[end], color, thin=True)
+                    start = end
         canvas.line([points[start], *points[start:]], color, thin=True)
         ends.append((centers[0].tolist(), centers[-1].tolist(), color))
     # Ends come last, so that no line hides one.

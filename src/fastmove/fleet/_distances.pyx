@@ -236,11 +236,12 @@ cdef inline void spread(
     cdef int64_t* next = ints_of(&layers[1]) + layers[1].count
     cdef int64_t* after = ints_of(&layers[2]) + layers[2].count
     cdef int64_t width = graph.size.width, entry, neighbour, dx, dy
+    cdef int direction_count = 8 if has_diagonals else 4
     cdef int direction, steps, label, rise
     cdef bint is_new
     for entry in ints_of(&layers[0])[first:layers[0].count]:
         label, steps = known_label(labels, cell_in(entry)) % 3 + 1, all_steps[cell_in(entry)]
-        for direction in range(8 if has_diagonals else 4):
+        for direction in range(direction_count):
             dx, dy = step_x(direction), step_y(direction)
             neighbour = entry + (pack(dy * width + dx, dx, dy) & -<int64_t>(steps >> direction & 1))
             rise = layer_rise(aim, entry, dx, dy, has_diagonals)

@@ -236,7 +236,9 @@ cdef class ConfigurationSearch:
         for agent in range(self.count):
             back += not has_arrived(&self.pibt.agents[agent], cells[agent])
         cdef Py_ssize_t arrived = self.count - back
-        for rank in range(0 if parent == NO_NODE else self.count):
+        if parent == NO_NODE:
+            return arrived
+        for rank in range(self.count):
             agent = self.order_of(parent)[rank]
             if has_arrived(&self.pibt.agents[agent], cells[agent]):
                 order[back], back = agent, back + 1

@@ -145,10 +145,11 @@ cdef class NavMap:
         try:
             edit_count = self.edit_count
             self.drop_agent_maps_for(cells.count)
-            for number in range(cells.count if self.edit_log.begin_edit() else 0):
-                self.edit_log.record_wall(
-                    cells.items[number], walkable[number] != 0, self.landmarks
-                )
+            if self.edit_log.begin_edit():
+                for number in range(cells.count):
+                    self.edit_log.record_wall(
+                        cells.items[number], walkable[number] != 0, self.landmarks
+                    )
             for number in range(cells.count):
                 if self.base_map.bit_grid.set_open(cells.items[number], walkable[number] != 0):
                     self.on_edit(cells.items[number], True)
@@ -169,9 +170,10 @@ cdef class NavMap:
             check_neighbours(self.passages.layout, start, end)
         with self.lock:
             edit_count = self.edit_count
-            for number in range(count if self.edit_log.begin_edit() else 0):
-                self.edit_log.record_steps(starts.cells.items[number])
-                self.edit_log.record_steps(ends.cells.items[number])
+            if self.edit_log.begin_edit():
+                for number in range(count):
+                    self.edit_log.record_steps(starts.cells.items[number])
+                    self.edit_log.record_steps(ends.cells.items[number])
             for number in range(count):
                 start, end = starts.cells.items[number], ends.cells.items[number]
                 direction = direction_to(start, end)
@@ -215,10 +217,12 @@ cdef class NavMap:
         cdef Py_ssize_t number
         with self.lock:
             edit_count = self.edit_count
-            for number in range(listed.cells.count if self.landmarks is not None else 0):
-                self.landmarks.envelope.keep_cost(cells[number])
-            for number in range(listed.cells.count if self.edit_log.begin_edit() else 0):
-                self.edit_log.record_cost(cells[number], costs[number], self.landmarks)
+            if self.landmarks is not None:
+                for number in range(listed.cells.count):
+                    self.landmarks.envelope.keep_cost(cells[number])
+            if self.edit_log.begin_edit():
+                for number in range(listed.cells.count):
+                    self.edit_log.record_cost(cells[number], costs[number], self.landmarks)
             if self.costs.array is None:
                 self.costs.set_array(np.ones((self.size.height, self.size.width)))
             for number in range(listed.cells.count):

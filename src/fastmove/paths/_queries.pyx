@@ -104,9 +104,9 @@ def nearest_walkable(NavMap nav_map not None, cell):
 
 def neighbours(NavMap nav_map not None, cell):
     cdef Cell center = read_cell("cell", cell, nav_map.size), other
-    cdef int heading
+    cdef int heading, heading_count = 4 if nav_map.passages.layout == SQUARES else 8
     found = []
-    for heading in range(4 if nav_map.passages.layout == SQUARES else 8):
+    for heading in range(heading_count):
         other = cell_along(nav_map.passages.layout, center, heading)
         if is_side(nav_map.passages.layout, heading) and inside(nav_map.size, other.x, other.y):
             found.append((other.x, other.y))

@@ -104,8 +104,9 @@ cdef class BodyTable:
         self.collector.scene.other_bodies.make_room(count)
         self.tracks_all = True
         for store in self.stores:
-            for row in range(0 if store is None else store.count):
-                self.track(store, row)
+            if store is not None:
+                for row in range(store.count):
+                    self.track(store, row)
         return 0
 
     cdef void track(self, BodyStore store, Py_ssize_t row) noexcept:

@@ -44,8 +44,9 @@ cdef inline ShapeSlice obstacles_beside(
 
 cdef inline void turn_shapes(ShapeSlice found, bint turned) noexcept:
     cdef Shape* shape
-    for shape in found.shapes[:found.count if turned else 0]:
-        transpose(shape)
+    if turned:
+        for shape in found.shapes[:found.count]:
+            transpose(shape)
 
 
 cdef inline bint is_beside(const Shape* shape, int64_t x, int press) noexcept:

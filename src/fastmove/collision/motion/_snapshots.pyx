@@ -41,8 +41,9 @@ cdef class BodySnapshot:
         cdef Py_ssize_t row
         copies = self.stores.copy(), self.free_indices.copy(), self.first_ids.copy()
         for store in table.stores:  # for the sake of those that were added since
-            for row in range(0 if store is None else store.count):
-                store.states[row].removed = True
+            if store is not None:
+                for row in range(store.count):
+                    store.states[row].removed = True
         table.stores, table.free_indices, table.first_ids = copies
         copy_table(table, RESTORE, self.memory)
 

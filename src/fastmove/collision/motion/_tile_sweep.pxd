@@ -147,8 +147,10 @@ cdef inline bint touches_other_tile(Scene scene, const Mover* mover) noexcept:
     cdef int kinds = 0
     region.bottom += 1
     for grid in scene.tile_grids[:scene.tile_grid_count]:
+        if not grid.layers & mover.mask:
+            continue
         cells = cells_under(grid, region)
-        for row in range(cells.top, cells.bottom if grid.layers & mover.mask else 0):
+        for row in range(cells.top, cells.bottom):
             for column in range(cells.left, cells.right):
                 kinds |= grid.kinds[row * grid.columns.count + column]
     return kinds & OTHER_TILE

@@ -251,7 +251,9 @@ cdef void join_ladders(ShapeSlice found, int64_t highest_feet) noexcept:
     cdef bint is_mixed = False
     for upper in found.shapes[1:found.count]:
         is_mixed |= upper.source != found.shapes.source
-    for lower in found.shapes[:found.count if is_mixed else 0]:
+    if not is_mixed:
+        return
+    for lower in found.shapes[:found.count]:
         if lower.kind == LADDER and lower.faces and lower.box.top >= highest_feet:
             for upper in found.shapes[:found.count]:
                 if upper.kind == LADDER and upper.box.top < lower.box.top <= upper.box.bottom and (

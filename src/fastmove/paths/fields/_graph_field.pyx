@@ -95,8 +95,9 @@ cdef class GraphFlood:
         for direction in range(8):
             self.strides[direction] = step_y(direction) * width + step_x(direction)
         cdef int64_t cheapest = least_step(&self.step_costs, EAST)
-        for index in range(0 if self.planes.links == NULL else self.planes.links.count):
-            cheapest = min(cheapest, self.planes.links.lists[0][index].units)
+        if self.planes.links != NULL:
+            for index in range(self.planes.links.count):
+                cheapest = min(cheapest, self.planes.links.lists[0][index].units)
         self.shift = highest_bit(cheapest)
 
     def __dealloc__(self):

@@ -231,7 +231,9 @@ cdef int view_hexes(View* view) except -1:
             if distance > reach or not sees(planes, view.origin, Cell(x, y)):
                 continue
             view.visible[index_of(size, Cell(x, y))] = True
-            for heading in range(8 if distance < reach else 0):
+            if distance == reach:  # any wall beyond it is out of range
+                continue
+            for heading in range(8):
                 wall = cell_along(planes.layout, Cell(x, y), heading)
                 if (
                     is_side(planes.layout, heading) and inside(size, wall.x, wall.y)
