@@ -28,7 +28,7 @@ from fastmove._base import state
 cdef double CROWDING_COST = 2    # what a full cell adds to a cost of 1
 cdef double MAX_CROWDING = 8     # a denser cell costs no more
 cdef double OBSTACLE_COST = 200  # times the cost of a step, if held agents are in its way
-cdef double MAX_COST = 65_536    # times the least; keeps the labels in range
+cdef double MAX_COST_RATIO = 65_536  # of a step to the cheapest; keeps the labels in range
 cdef double SQRT_2 = 1.4142135623730951
 
 cdef enum:
@@ -115,7 +115,8 @@ cdef class Field:
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1
-            step_cost = min(cost if free_moves >> direction & 1 else cost * OBSTACLE_COST, MAX_COST)
+            step_cost = cost if free_moves >> direction & 1 else cost * OBSTACLE_COST
+            step_cost = min(step_cost, MAX_COST_RATIO)
             step_cost *= (1 << RING_BITS) * (SQRT_2 if direction >= SOUTH_EAST else 1.0)
             self.reach(
                 Cell(cell.x + step_x(direction), cell.y + step_y(direction)),

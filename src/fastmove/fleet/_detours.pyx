@@ -24,7 +24,7 @@ cdef enum:
     FLANK_STEPS = 8
     MAX_FLANK_STEPS = 32
     CELLS_PER_TURN = 1 << 16  # no search starts once a turn's have come to this many
-    MAX_COST = 1 << 30
+    MAX_ROUTE_COST = 1 << 30  # so that it fits a heap's priority
 
 
 @cython.final
@@ -146,7 +146,7 @@ cdef class Detours:
                 ):
                     self.reach(Reached(
                         moves.cell, place, last.steps + 1,
-                        min(last.cost + entry_cost(graph, moves.cell), MAX_COST),
+                        min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST),
                         last.rise + rise(graph, agent, last.cell, moves.cell),
                     ))
         return None

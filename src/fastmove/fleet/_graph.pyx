@@ -15,7 +15,7 @@ import numpy as np
 
 cdef enum:
     LEAST_COST = 16  # units in the cheapest cell, on a map with costs
-    MAX_COST = LEAST_COST << 16
+    MAX_CELL_COST = LEAST_COST << 16
 
 
 @cython.final
@@ -49,7 +49,7 @@ cdef class MoveGraph:
 
         graph.least_cost = 1
         if costs is not None:
-            costs = np.clip(costs, LEAST_COST, MAX_COST).reshape(height, width)
+            costs = np.clip(costs, LEAST_COST, MAX_CELL_COST).reshape(height, width)
             self.costs = costs.astype(np.uint32, order="C")
             graph.costs, graph.least_cost = <uint32_t*>address(self.costs), LEAST_COST
         classify(graph)
