@@ -19,10 +19,10 @@ import fastmove as fm
 
 GOLDEN = {
     "paths": "4c37410084c1a8d0",
-    "blocks": "e6004ad6218cba0d",
+    "blocks": "99e6e3df65291066",
     "routes": "ba71d3725a41a245",
-    "fields": "becad482eba61816",
-    "tactics": "030e8887f72bba86",
+    "fields": "53ec78d1d56d2c54",
+    "tactics": "aad8a68ab99f6290",
     "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
     "walker": "30d6adc07d5ed454",
@@ -34,7 +34,7 @@ GOLDEN = {
     "formation": "45d0a7adaaca0665",
     "crowd": "408a7076ae07ed08",
     "skirmish": "94ffa21e686f549c",
-    "fleet_steps": "73119337e65697a1",
+    "fleet_steps": "7fda4c346902f13f",
     "fleet_plans": "23f146221fbf6bac",
     "knocks": "d05b628074beb36a",
     "lookups": "f906962e757632dc",

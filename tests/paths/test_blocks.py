@@ -137,7 +137,7 @@ def test_preparation_still_saves_work_after_an_opening(cost):
     grid.prepare()
     for each in grid, plain:
         each.set_walkable((100, 121), True)
-        each.set_cost((0, 0), 2)  # so a uniform grid changes kind
+        each.set_cost(each.cells_in((0, 0, 201, 20)), 2)  # so a uniform grid changes kind
     path, slow = (each.find_path((100, 100), (100, 140)) for each in (grid, plain))
     assert path.cost == slow.cost
     assert path.expanded < 0.7 * slow.expanded

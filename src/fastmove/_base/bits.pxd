@@ -24,6 +24,10 @@ cdef inline void flip_bit(uint64_t* words, int64_t bit) noexcept nogil:
     words[bit >> 6] ^= <uint64_t>1 << (bit & 63)
 
 
+cdef inline void put_bit(uint64_t* words, int64_t bit, bint value) noexcept nogil:
+    words[bit >> 6] ^= <uint64_t>(get_bit(words, bit) != value) << (bit & 63)
+
+
 cdef inline uint64_t bits_from(const uint64_t* words, int64_t bit) noexcept nogil:
     """At least WINDOW_BITS bits from `bit` on, then zeros, by one unaligned load."""
     cdef uint64_t window

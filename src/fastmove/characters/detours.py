@@ -125,7 +125,7 @@ class DetourPlanner:
                 scene, body.collision_mask, grid.origin, grid.cell_size, columns, rows
             )
         )
-        costs = grid._nav_map.costs.array
+        costs = grid._nav_map.terrain.costs.array
         if costs is not None:
             costs = costs[top : bottom + 1, left : right + 1].repeat(parts, 0).repeat(parts, 1)
         finer = Grid(

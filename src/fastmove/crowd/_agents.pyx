@@ -36,7 +36,7 @@ cdef class AgentStore:
         cdef Point size = read_point("cell_size", cell_size)
         self.nav_map = nav_map
         self.walls = Walls(
-            &nav_map.base_map.bit_grid.planes,
+            &nav_map.terrain.bit_grid.planes,
             read_point("origin", origin),
             size,
             Point(1 / size.x, 1 / size.y),

@@ -17,7 +17,7 @@ from fastmove.crowd._walls cimport (
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, is_open, two_way_steps
 from fastmove.paths.map._cells cimport Cell, Cells, Size, cell_of, cells_of, index_of
-from fastmove.paths.map._moves cimport CLEAR, step_x, step_y
+from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport NO_REGION
 
@@ -62,7 +62,7 @@ cdef list find_exit(AgentStore store, Point point, double radius, BitGrid floor)
     """The corners as (x, y); none if there is no way."""
     cdef const Walls* walls = &store.walls
     cdef Size footprint = footprint_of(walls, radius)
-    cdef AgentMap fits = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
     cdef Cell cell = cell_under(walls, point), window = window_at(walls, footprint, point)
     cdef list cells = []
     if floor is None and not is_open(walls.planes, cell):

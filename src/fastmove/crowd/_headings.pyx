@@ -238,7 +238,7 @@ cdef void look_for_target(
     AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc
 ) noexcept:
     cdef Agent* agent = &store.agents[intent.id]
-    cdef bint is_uniform = store.nav_map.costs.array is None  # else a straight line ignores costs
+    cdef bint is_uniform = store.nav_map.is_uniform()  # else a straight line ignores costs
     cdef Point end = subgroup.goal
     agent.sees_target = agent.goes_straight = False
     if agent.guide == CLOSE_ROUTE:
@@ -323,7 +323,7 @@ cdef bint follow_route(
         subgroup.free if agent.guide == ROUTE else subgroup.plain
     ).bit_grid.planes
     cdef bint is_slow = is_slower(intent.velocity, SLOW * store.speeds[id])
-    cdef bint may_cut = looks_ahead and (is_slow or store.nav_map.costs.array is None)
+    cdef bint may_cut = looks_ahead and (is_slow or store.nav_map.is_uniform())
     cdef double gap
     while (gap := distance_between(disc.center, agent.waypoint)) < INFINITY and agent.corner < last:
         if gap > disc.radius and not (
@@ -332,7 +332,7 @@ cdef bint follow_route(
         ):
             break
         store.pass_corner(id)
-        may_cut &= store.nav_map.costs.array is None
+        may_cut &= store.nav_map.is_uniform()
     if looks_ahead and is_slow and agent.stalled_time and not agent.request:
         if not can_walk(store, subgroup, planes, disc, agent.waypoint):
             agent.request = REPLAN

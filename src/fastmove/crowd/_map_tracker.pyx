@@ -8,14 +8,14 @@ from libc.stdint cimport int32_t
 from libc.string cimport memcmp
 
 from fastmove._base._points cimport Point
+from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 from fastmove.crowd._agents cimport is_immovable
 from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
-from fastmove.paths._navmap cimport EDITS_KEPT
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
 from fastmove.paths.map._footprints cimport cover
-from fastmove.paths.map._moves cimport CLEAR
+from fastmove.paths.map._journal cimport EDITS_KEPT, Journal, edit_at
 
 import numpy as np
 
@@ -29,8 +29,8 @@ cdef class MapTracker:
     def __cinit__(self, AgentStore store not None):
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.version, self.obstacles, self.maps = store, 1, b"", {}
-        self.edit_count = store.nav_map.watch_edits()
-        self.floor = store.nav_map.base_map.bit_grid.copy()
+        self.edit_count = store.nav_map.terrain.journal.count
+        self.floor = store.nav_map.terrain.bit_grid.copy()
 
     def __dealloc__(self):
         free_vector(&self.covered)
@@ -47,7 +47,8 @@ cdef class MapTracker:
         self.floor = floor
 
     cdef bint is_edited(self) except -1:
-        return self.old_edits is not None or self.edit_count != self.store.nav_map.edit_count
+        cdef int64_t edit_count = self.store.nav_map.terrain.journal.count
+        return self.old_edits is not None or self.edit_count != edit_count
 
     def edits(self):
         """The cells edited since the crowd caught up, as (n, 2); or None if there are none.
@@ -56,14 +57,19 @@ cdef class MapTracker:
         Callers take so long a list as its bounding box, which is then the whole map.
         """
         cdef Size size = self.store.nav_map.size
-        cdef int64_t end = self.store.nav_map.edit_count
+        cdef const Journal* journal = &self.store.nav_map.terrain.journal
+        cdef int64_t number, end = journal.count
+        cdef Cell* listed
         if not self.is_edited():
             return None
         cdef int64_t old_count = 0 if self.old_edits is None else len(self.old_edits)
         if old_count + end - self.edit_count > EDITS_KEPT:
             cells = np.tile([(0, 0), (size.width - 1, size.height - 1)], (EDITS_KEPT, 1))
         else:
-            cells = self.store.nav_map.edit_array[np.arange(self.edit_count, end) % EDITS_KEPT]
+            cells = np.empty((end - self.edit_count, 2), np.int32)
+            listed = <Cell*>address(cells)
+            for number in range(self.edit_count, end):
+                listed[number - self.edit_count] = edit_at(journal, number).cell
             cells = cells if self.old_edits is None else np.vstack([self.old_edits, cells])
         return cells.astype(np.int32)
 
@@ -74,12 +80,13 @@ cdef class MapTracker:
         cdef Cell cell
         listed = cells = self.edits()
         if keeps_floor or self.old_edits is not None or len(cells) > EDITS_KEPT:
-            self.floor = self.store.nav_map.base_map.bit_grid.copy()
+            self.floor = self.store.nav_map.terrain.bit_grid.copy()
         else:
             for number in range(len(cells)):
                 cell = Cell(listed[number, 0], listed[number, 1])
                 self.floor.set_open(cell, is_open(self.store.walls.planes, cell))
-        self.edit_count, self.old_edits, self.maps = self.store.nav_map.edit_count, None, {}
+        self.edit_count = self.store.nav_map.terrain.journal.count
+        self.old_edits, self.maps = None, {}
         self.version += 1
         return cells
 
@@ -106,7 +113,7 @@ cdef class MapTracker:
         cdef AgentMap plain
         key = footprint.width, footprint.height
         if key not in self.maps:
-            plain = self.store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+            plain = self.store.nav_map.box_agent_map(footprint)
             self.maps[key] = plain, self.without_obstacles(plain) if self.obstacles else plain
         return self.maps[key]
 
@@ -124,7 +131,6 @@ cdef class MapTracker:
         )
         for window in cells_of(&self.covered).items[:self.covered.count]:
             free.bit_grid.set_open(window, False)
-        free.is_private = True
         return free
 
 

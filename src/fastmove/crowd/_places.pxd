@@ -4,7 +4,7 @@ from fastmove.crowd._agents cimport AgentStore
 from fastmove.crowd._walls cimport Walls
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells
-from fastmove.paths.search._searcher cimport Answer
+from fastmove.paths.search._query cimport Answer
 
 
 cdef bint is_on_floor(const Walls* walls, Point point) noexcept

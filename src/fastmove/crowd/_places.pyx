@@ -4,8 +4,6 @@ A *place* is a position closest to a goal at which the square round a disc fits,
 `Grid.find_route(nearest=True)`. Several may tie, as they do on both sides of a wall's middle.
 """
 
-from libc.stdint cimport INT64_MAX
-
 from fastmove._base._points cimport points_of
 from fastmove._base.vector cimport free_vector
 from fastmove.crowd._sight cimport find_window
@@ -14,12 +12,12 @@ from fastmove.crowd._walls cimport (
 )
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Size, append_cell, cells_of, same_cell
-from fastmove.paths.map._moves cimport CLEAR, NEVER
 from fastmove.paths.map._nearest cimport move_to_open
 from fastmove.paths.map._regions cimport MARKED_REGIONS, NO_REGION
 from fastmove.paths.routes._closest cimport closest_positions
 from fastmove.paths.routes._free_space cimport FreeSpace, new_axis, to_position, to_world
-from fastmove.paths.search._searcher cimport ANY_PATH, Options, Searcher
+from fastmove.paths.search._query cimport Query, set_default_options
+from fastmove.paths.search._solve cimport solve
 from fastmove.paths.sight._line cimport sees
 
 import numpy as np
@@ -67,14 +65,11 @@ cdef int search_windows(
     AgentStore store, AgentMap agent_map, Cell start, Cells goals, Answer* answer
 ) except -1:
     """To the nearest of some windows or, failing that, to the closest window to one."""
-    cdef Options options = Options(Cells(NULL, 0), True, False, INT64_MAX, ANY_PATH)
-    cdef Size footprint = agent_map.footprint
-    # Landmarks that were measured with no diagonal steps would overestimate.
-    cdef Searcher searcher = store.nav_map.searcher(
-        agent_map, None if store.walls.planes.rule == NEVER else store.nav_map.landmark_table()
-    )
-    searcher.shift_costs(Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2))
-    return searcher.solve(start, goals, &options, answer)
+    cdef Query query
+    set_default_options(&query)
+    query.nearest = True
+    store.nav_map.ask_for_paths(&query, agent_map)
+    return solve(store.nav_map.searcher(), &query, start, goals, answer)
 
 
 cdef Point search_places(
@@ -105,7 +100,7 @@ def places_of_goal(AgentStore store not None, goal, double radius, start=None):
     """
     cdef Point point = Point(goal[0], goal[1])
     cdef Size footprint = footprint_of(&store.walls, radius)
-    cdef AgentMap fits = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
     cdef Vector places = Vector(NULL, 0, 0)
     cdef Answer answer
     cdef Cell window
@@ -131,7 +126,7 @@ def usable_slots(
 ):
     """Which slots fit a disc, are `margin` from any wall, and can be seen from a goal's place."""
     cdef Size footprint = footprint_of(&store.walls, radius)
-    cdef AgentMap fits = store.nav_map.agent_map(footprint.width, footprint.height, CLEAR)
+    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
     cdef Cell window = window_at(&store.walls, footprint, Point(center[0], center[1]))
     cdef Point slot
     cdef Py_ssize_t number

@@ -255,7 +255,7 @@ cdef class Planner:
         if is_stale and (field.is_exhausted or not field.awaited or field.flood == 1):
             field.start(
                 cells_of(&subgroup.seeds), subgroup.group.goals[0],
-                store.nav_map.costs.step_costs.least,
+                store.nav_map.terrain.costs.step_costs.least,
             )
         elif settled_in(field, window) == field.flood:
             return WAITS  # for those whom this flood has yet to reach
@@ -296,18 +296,15 @@ cdef bint has_way(
 
 
 cdef FloodSource source_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
-    cdef Size footprint = subgroup.footprint
     cdef FloodSource source = FloodSource(
         &subgroup.plain.bit_grid.planes, NULL, NULL, crowding.shares
     )
     if subgroup.free is not subgroup.plain:
         source.free = &subgroup.free.bit_grid.planes
-    if store.nav_map.costs.array is not None:
-        source.costs = store.nav_map.costs.step_costs.cells
+    if not store.nav_map.is_uniform():
+        source.costs = store.nav_map.terrain.costs.step_costs.cells
         if subgroup.seeds.count:  # a window costs what the cell at its centre does
-            source.costs += index_of(
-                store.nav_map.size, Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2)
-            )
+            source.costs += index_of(store.nav_map.size, subgroup.plain.cost_offset)
     return source
 
 

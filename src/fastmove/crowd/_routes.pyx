@@ -12,8 +12,7 @@ from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
-from fastmove.paths.search._searcher cimport Answer
-from fastmove.paths.search._state cimport FOUND, UNREACHABLE
+from fastmove.paths.search._query cimport FOUND, UNREACHABLE, Answer
 from fastmove.paths.sight._line cimport sees
 
 
@@ -74,7 +73,7 @@ cdef int64_t search(
     for number in range(1, answer.corners.count):
         steps += steps_between(answer.corners.items[number - 1], answer.corners.items[number])
     return SEARCH_WORK + goals.count + steps * (
-        UNIFORM_STEP_WORK if store.nav_map.costs.array is None else WEIGHTED_STEP_WORK
+        UNIFORM_STEP_WORK if store.nav_map.is_uniform() else WEIGHTED_STEP_WORK
     )
 
 

@@ -80,17 +80,18 @@ cdef class MoveGraph:
 
 cdef MoveGraph read_graph(NavMap nav_map):
     """The caller holds the map's lock."""
-    cdef const BitPlanes* planes = &nav_map.base_map.bit_grid.planes
+    cdef const BitPlanes* planes = &nav_map.terrain.bit_grid.planes
     cdef int32_t x, y, width = planes.size.width
     cdef uint8_t[:, :, ::1] found = np.empty((2, planes.size.height, width), np.uint8)
     for y in range(planes.size.height):
         for x in range(width):
             found[0, y, x] = is_open(planes, Cell(x, y))
             found[1, y, x] = legal_moves(planes, Cell(x, y), False)
-    links = np.array(list(nav_map.passages.link_costs), np.int64).reshape(-1, 2, 2) @ [1, width]
-    costs = nav_map.costs.array
+    ends = np.array(list(nav_map.terrain.passages.link_costs()), np.int64)
+    links = ends.reshape(-1, 2, 2) @ [1, width]
+    costs = None if nav_map.is_uniform() else nav_map.terrain.costs.array
     if costs is not None:
-        costs = np.rint(costs * (LEAST_COST / nav_map.costs.step_costs.least))
+        costs = np.rint(costs * (LEAST_COST / nav_map.terrain.costs.step_costs.least))
     return MoveGraph(found[0], found[1], links, costs)
 
 

@@ -88,7 +88,7 @@ cdef class FleetStore:
         cdef Cell cell
         with self.nav_map.lock:
             for cell in listed.cells.items[:listed.cells.count]:
-                if not is_open(&self.nav_map.base_map.bit_grid.planes, cell):
+                if not is_open(&self.nav_map.terrain.bit_grid.planes, cell):
                     raise ValueError(f"cell {cell.x, cell.y} is a wall")
                 agent = self.pibt.sites[index_of(self.size, cell)].occupant - 1
                 if agent != NOBODY:

@@ -1,7 +1,4 @@
-"""Many searches at once, on threads that run without the GIL.
-
-A search marks its target and its blocked cells on the agent map, so each extra worker has a copy.
-"""
+"""Many searches at once, on threads that run without the GIL."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -11,10 +8,12 @@ from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
-from fastmove.paths._queries cimport read_agent_size, read_options
-from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths._queries cimport read_agent_size, read_blocked, read_options
 from fastmove.paths.map._cells cimport Cell, CellList, Cells, append_cell, cells_of, read_cells
-from fastmove.paths.search._searcher cimport Answer, Options, Searcher
+from fastmove.paths.map._regions cimport Regions
+from fastmove.paths.search._query cimport Answer, Query
+from fastmove.paths.search._searcher cimport Searcher
+from fastmove.paths.search._solve cimport solve
 
 import os
 from concurrent.futures import Future
@@ -27,17 +26,17 @@ from fastmove._base import checks
 
 cdef enum:
     SCRATCH_BUDGET = 256 << 20  # bytes, over all workers; one worker may always run
-    SCRATCH_PER_CELL = 16       # bytes, with the copy of the agent map
-    BLOCKS_PER_CELL = 28        # bytes more, with costs
-    WORK_PER_SIGNAL = 1 << 18   # expansions
-    WORK_PER_QUERY = 8          # what a query that expands nothing counts as
+    SCRATCH_PER_CELL = 16       # bytes, with what blocked cells need
+    BLOCKS_PER_CELL = 28        # bytes more, to search by blocks
+    WORK_PER_SIGNAL = 1 << 22   # as an Answer counts it
+    WORK_PER_QUERY = 128        # what a query that expands nothing counts as
     QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
 
 
 @cython.final
 cdef class Batch:
-    cdef CellList starts, goals, blocked
-    cdef Options options
+    cdef CellList starts, goals
+    cdef Query query
     cdef Py_ssize_t count, taken
     cdef cython.pymutex taking
     cdef object answer_array
@@ -53,11 +52,14 @@ cdef class Batch:
 cdef class Worker:
     cdef Batch batch
     cdef Searcher searcher
+    cdef Regions regions     # its own, since searches may label them
+    cdef Query query
     cdef Vector queries  # of int64_t: the numbers of those that this worker has answered
     cdef Vector corners  # of Cell: those of their paths, end to end
 
-    def __cinit__(self, Batch batch not None, Searcher searcher not None):
-        self.batch, self.searcher = batch, searcher
+    def __cinit__(self, Batch batch not None, Searcher searcher not None, Regions regions not None):
+        self.batch, self.searcher, self.regions, self.query = batch, searcher, regions, batch.query
+        self.query.regions = <void*>regions
 
     def __dealloc__(self):
         free_vector(&self.queries)
@@ -70,12 +72,6 @@ cdef class Worker:
             with nogil:
                 finished = self.answer_some()
 
-    def run_and_report(self, outcome):
-        try:
-            outcome.set_result(self.run())
-        except BaseException as error:
-            outcome.set_exception(error)
-
     cdef bint answer_some(self) except -1 nogil:
         cdef int64_t work = 0
         cdef Py_ssize_t query, corner
@@ -85,16 +81,17 @@ cdef class Worker:
             if query >= self.batch.count or self.searcher.cancelled:
                 return True
             answer = &self.batch.answers[query]
-            self.searcher.solve(
+            solve(
+                self.searcher,
+                &self.query,
                 self.batch.starts.cells.items[query],
                 Cells(self.batch.goals.cells.items + query, 1),
-                &self.batch.options,
                 answer,
             )
             append_int(&self.queries, query)
             for corner in range(answer.corners.count):
                 append_cell(&self.corners, answer.corners.items[corner])
-            work += WORK_PER_QUERY + self.searcher.search.expanded
+            work += WORK_PER_QUERY + answer.work
         return False
 
     cdef int collect_paths(self, list paths) except -1:
@@ -116,24 +113,24 @@ def find_paths(
     cdef Batch batch = new_batch(
         read_cells("starts", starts, nav_map.size), read_cells("goals", goals, nav_map.size)
     )
-    batch.blocked = read_cells("blocked", blocked, nav_map.size)
-    batch.options = read_options(batch.blocked, nearest, max_expanded, method, ties)
+    read_options(&batch.query, nearest, max_expanded, method, ties)
     cdef int side = read_agent_size(agent_size)
     wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
-    per_cell = SCRATCH_PER_CELL + (0 if nav_map.costs.array is None else BLOCKS_PER_CELL)
-    affordable = SCRATCH_BUDGET // per_cell // (nav_map.size.width * nav_map.size.height)
     if workers is None:
         wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
-    cdef int extra = max(0, min(wanted, affordable, batch.count) - 1)
+    blocked = read_blocked(&batch.query, blocked, nav_map.size)
 
-    cdef AgentMap agent_map
+    cdef Regions regions
     cdef Worker worker
     with nav_map.lock:
-        agent_map = nav_map.square_agent_map(side)
-        landmarks = nav_map.landmark_table()
-        threads = [Worker(batch, nav_map.searcher(agent_map, landmarks))]
-        for _ in range(extra):
-            threads.append(Worker(batch, nav_map.spare_searcher(agent_map.copy(), landmarks)))
+        nav_map.ask_for_paths(&batch.query, nav_map.square_agent_map(side))
+        uses_blocks = batch.query.ties or not batch.query.is_regular
+        per_cell = SCRATCH_PER_CELL + (BLOCKS_PER_CELL if uses_blocks else 0)
+        affordable = SCRATCH_BUDGET // per_cell // (nav_map.size.width * nav_map.size.height)
+        regions = <Regions>batch.query.regions
+        threads = [Worker(batch, nav_map.searcher(), regions)]
+        for _ in range(1, min(wanted, affordable, batch.count)):
+            threads.append(Worker(batch, nav_map.spare_searcher(), regions.copy()))
         run_together(threads)
         nav_map.spare_searchers += [worker.searcher for worker in threads[1:]]
     paths = [None] * batch.count
@@ -158,6 +155,13 @@ cdef Batch new_batch(CellList starts, CellList goals):
     return batch
 
 
+def _run_and_report(Worker worker not None, outcome):
+    try:
+        outcome.set_result(worker.run())
+    except BaseException as error:
+        outcome.set_exception(error)
+
+
 cdef int run_together(list workers) except -1:
     """The first worker runs here, where Ctrl-C can reach it. It takes what the others leave.
 
@@ -168,7 +172,7 @@ cdef int run_together(list workers) except -1:
     try:
         for worker in workers[1:]:
             outcome = Future()
-            thread = Thread(target=worker.run_and_report, args=[outcome], name="fastmove")
+            thread = Thread(target=_run_and_report, args=[worker, outcome], name="fastmove")
             threads.append(thread)
             try:
                 thread.start()

@@ -1,46 +1,43 @@
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
 
 from fastmove._base._lock cimport Lock
 from fastmove.paths.history._edit_log cimport EditLog
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Cells, Size
-from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.map._cells cimport Cell, Size
+from fastmove.paths.map._journal cimport EditKind
 from fastmove.paths.map._moves cimport Rule
-from fastmove.paths.map._passages cimport Passages
-from fastmove.paths.search._landmark_table cimport LandmarkTable
-from fastmove.paths.search._landmarks cimport Landmarks
-from fastmove.paths.search._searcher cimport Searcher
-from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.map._terrain cimport Terrain
+from fastmove.paths.search._query cimport Query
 
 
-cdef enum:
-    EDITS_KEPT = 4096
+cdef struct Writes:  # of one kind of Setting
+    EditKind kind
+    Py_ssize_t count
+    const Cell* cells
+    const Cell* others
+    const double* values
+    bint both_ways
 
 
+# What searches keep here is untyped, so that not every holder of a map is compiled with them.
 cdef class NavMap:
     cdef readonly Lock lock            # held to read or write anything below
     cdef Size size
-    cdef readonly AgentMap base_map    # the map itself
-    cdef readonly Costs costs
-    cdef readonly Passages passages
-    cdef public int64_t version        # counts the edits that changed something
-    cdef readonly Landmarks landmarks  # or None
-    cdef dict agent_maps               # by (width, height, rule), the least recently used first
-    cdef Searcher main_searcher        # made by the first search
+    cdef readonly Terrain terrain
+    cdef public int64_t version        # counts the calls that changed something
+    cdef readonly object landmarks     # a Landmarks, or None
+    cdef AgentMap whole_map            # for an agent of one cell
+    cdef dict agent_maps               # the others, the least recently used first
+    cdef object main_searcher          # a Searcher, made by the first search
     cdef list spare_searchers          # of the extra workers of earlier batches
-    cdef int64_t edit_count            # of cells that have changed
-    cdef Cell* edits                   # the latest, the nth at n % EDITS_KEPT; or NULL
-    cdef object edit_array
     cdef EditLog edit_log              # for snapshots
 
-    cdef AgentMap agent_map(self, int width, int height, Rule rule)
+    cdef bint is_uniform(self) noexcept
     cdef AgentMap square_agent_map(self, int side)
-    cdef Searcher searcher(self, AgentMap agent_map, LandmarkTable landmarks)
-    cdef Searcher spare_searcher(self, AgentMap agent_map, LandmarkTable landmarks)
-    cdef LandmarkTable landmark_table(self)
-    cdef BlockSearch temporary_block_search(self)
-    cdef int64_t watch_edits(self) except -1
-    cdef int edit_walls(self, Cells cells, const uint8_t* walkable) except -1
-    cdef int on_passage_edit(self, Cell first, Cell second) except -1
-    cdef int drop_agent_maps_for(self, Py_ssize_t edits) except -1
-    cdef int on_edit(self, Cell cell, bint opened_or_closed) except -1
+    cdef AgentMap box_agent_map(self, Size footprint)
+    cdef AgentMap agent_map(self, Size footprint, Rule rule, Cell cost_offset)
+    cdef int ask_for_paths(self, Query* query, AgentMap agent_map) except -1
+    cdef object searcher(self)
+    cdef object spare_searcher(self)
+    cdef int edit(self, Writes writes) except -1
+    cdef int make_room(self, Writes writes, Terrain envelope) except -1

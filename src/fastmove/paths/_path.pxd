@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from fastmove.paths.map._cells cimport Cells
-from fastmove.paths.search._state cimport Outcome
+from fastmove.paths.search._query cimport Outcome
 
 
 cdef class Path:

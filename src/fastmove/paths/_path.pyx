@@ -11,7 +11,7 @@ from fastmove.paths.map._cells cimport (
     Cell, CellList, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
 )
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop
-from fastmove.paths.search._state cimport FOUND
+from fastmove.paths.search._query cimport FOUND
 
 from collections.abc import Sequence
 

@@ -1,5 +1,6 @@
-from fastmove.paths.map._cells cimport CellList
-from fastmove.paths.search._searcher cimport Options
+from fastmove.paths.map._cells cimport Size
+from fastmove.paths.search._query cimport Query
 
 cdef int read_agent_size(object agent_size) except -1
-cdef Options read_options(CellList blocked, nearest, max_expanded, method, ties) except *
+cdef int read_options(Query* query, nearest, max_expanded, method, ties) except -1
+cdef object read_blocked(Query* query, object blocked, Size size)

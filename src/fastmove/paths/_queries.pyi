@@ -1,7 +1,6 @@
 from fastmove._base.types import Cell, CellLike, CellsLike
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
-from fastmove.paths.results import Area
 
 def find_path(
     nav_map: NavMap,
@@ -33,6 +32,3 @@ def is_valid(nav_map: NavMap, path: CellsLike, agent_size: int) -> bool: ...
 def would_disconnect(
     nav_map: NavMap, cells: CellsLike, starts: CellsLike, goals: CellsLike
 ) -> bool: ...
-def reachable(
-    nav_map: NavMap, start: CellLike, max_cost: float, agent_size: int, blocked: CellsLike
-) -> Area: ...

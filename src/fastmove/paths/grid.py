@@ -23,14 +23,13 @@ from fastmove._base.types import (
 from fastmove.paths import _batch, _queries, inputs, passages, picture
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
-from fastmove.paths.fields import flow_field
+from fastmove.paths.fields import _range, flow_field
 from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.frame import Frame, HexFrame
 from fastmove.paths.history import migrations, saving
 from fastmove.paths.history._snapshots import MapSnapshot
-from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
-from fastmove.paths.map._costs import MAX_COST, Costs
+from fastmove.paths.map._terrain import new_terrain
 from fastmove.paths.results import Area, Route
 from fastmove.paths.routes._router import NO_BOX, Router
 from fastmove.paths.sight import _view
@@ -66,7 +65,7 @@ class Grid(Restorable):
 
     __module__ = "fastmove"
     _OWN = frozenset({"_nav_map", "_frame", "_router"})
-    _MIGRATIONS = (migrations.grid_from_1,)
+    _MIGRATIONS = (migrations.grid_from_1, migrations.grid_from_2)
 
     def __init__(
         self,
@@ -82,14 +81,14 @@ class Grid(Restorable):
         walkable = inputs.walkable_array(walkable)
         rule, diagonal_cost = passages.checked_moves(hex, diagonals, diagonal_cost)
         costs = None if cost is None else inputs.cost_array(cost, walkable)
-        least = 1 if costs is None else costs.min(where=walkable, initial=MAX_COST)
-        nav_map = NavMap(BitGrid(walkable, rule), Costs(costs, least, diagonal_cost), hex)
+        nav_map = NavMap(new_terrain(walkable, costs, rule, diagonal_cost, hex))
         self._assemble(nav_map, cell_size, origin)
 
     def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
-        place, layout = (nav_map.width, nav_map.height, cell_size, origin), nav_map.passages.hex
+        place = nav_map.width, nav_map.height, cell_size, origin
+        layout = nav_map.terrain.passages.hex
         frame = Frame(*place) if layout is None else HexFrame(*place, layout)
         checks.point("the far corner of the grid", frame.far_corner)
         self._router = Router(nav_map, origin, cell_size, frame.snap)
@@ -123,12 +122,12 @@ class Grid(Restorable):
     @property
     def diagonal_cost(self) -> float:
         """The length of a diagonal step."""
-        return self._nav_map.costs.diagonal_cost
+        return self._nav_map.terrain.costs.diagonal_cost
 
     @property
     def hex(self) -> str | None:
         """The layout of its hexes, or None for squares."""
-        return self._nav_map.passages.hex
+        return self._nav_map.terrain.passages.hex
 
     @property
     def version(self) -> int:
@@ -147,7 +146,7 @@ class Grid(Restorable):
             Booleans indexed [y, x], true where a cell is open.
         """
         with self._nav_map.lock:
-            return self._nav_map.base_map.bit_grid.to_array()
+            return self._nav_map.terrain.bit_grid.to_array()
 
     def cost_array(self) -> FloatArray:
         """Copy out the costs.
@@ -156,7 +155,7 @@ class Grid(Restorable):
             The cost of entering each cell, indexed [y, x].
         """
         with self._nav_map.lock:
-            costs = self._nav_map.costs.array
+            costs = self._nav_map.terrain.costs.array
             return np.ones((self.height, self.width)) if costs is None else costs.copy()
 
     def __contains__(self, cell: CellLike) -> bool:
@@ -281,7 +280,7 @@ class Grid(Restorable):
             An (n, 2, 2) array: the (x, y) that each leaves, and the (x, y) that it would enter.
         """
         with self._nav_map.lock:
-            return self._nav_map.passages.closed_steps()
+            return self._nav_map.terrain.passages.closed_steps()
 
     def links(self) -> dict[tuple[Cell, Cell], float]:
         """Copy out the links. One that goes both ways is there twice.
@@ -290,7 +289,7 @@ class Grid(Restorable):
             The cost of each, by the cell that it leaves and the cell that it enters.
         """
         with self._nav_map.lock:
-            return dict(self._nav_map.passages.link_costs)
+            return self._nav_map.terrain.passages.link_costs()
 
     def neighbours(self, cell: CellLike) -> list[Cell]:
         """List the cells that share a side with one, whatever walls there are.
@@ -523,7 +522,7 @@ class Grid(Restorable):
             TypeError: A cell is not two integers, or an option is of the wrong type.
             ValueError: An option is out of range.
         """
-        return _queries.reachable(self._nav_map, start, max_cost, agent_size, blocked)
+        return _range.reachable(self._nav_map, start, max_cost, agent_size, blocked)
 
     def flow_field(
         self,

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from fastmove._base import checks
 from fastmove._base.limits import check_listed_size, check_size
 from fastmove._base.types import BoolArray, FloatArray, IntArray
-from fastmove.paths.map._costs import MAX_COST, MIN_COST
+from fastmove.paths.map._costs import MAX_CELL_COST, MIN_COST
 
-_COST_RANGE = f"from 1/256 to {MAX_COST}"
+_COST_RANGE = f"from 1/256 to {MAX_CELL_COST}"
 _MAX_VALUE = 10**9  # keeps a field's units in range
 
 
@@ -38,7 +38,7 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     if array.shape != walkable.shape:
         raise ValueError(f"cost has shape {array.shape}, and walkable has {walkable.shape}")
     array = np.array(array, dtype=np.float64, order="C")
-    invalid = ~((array >= MIN_COST) & (array <= MAX_COST))
+    invalid = ~((array >= MIN_COST) & (array <= MAX_CELL_COST))
     if (invalid & walkable).any():
         y, x = np.unravel_index(np.argmax(invalid & walkable), array.shape)
         raise ValueError(
@@ -70,7 +70,7 @@ def costs_for(cells: IntArray, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
     array = checks.numbers("cost", cost).astype(np.float64)
     _check_count("cost", "one number", array, cells)
-    invalid = array[~((array >= MIN_COST) & (array <= MAX_COST))]
+    invalid = array[~((array >= MIN_COST) & (array <= MAX_CELL_COST))]
     if invalid.size:
         raise ValueError(
             f"cost must be {_COST_RANGE}, not {invalid[0]}; set_walkable makes a cell a wall"

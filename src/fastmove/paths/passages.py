@@ -3,13 +3,15 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from fastmove._base import checks
 from fastmove.paths import inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.map._cells import CellList, checked_cells
-from fastmove.paths.map._costs import MIN_COST
+from fastmove.paths.map._costs import MAX_LINK_COST, MIN_COST
 from fastmove.paths.map._moves import RULES
-from fastmove.paths.map._passages import LAYOUTS, MAX_LINK_COST
+from fastmove.paths.map._passages import LAYOUTS
 
 
 def checked_moves(layout: Any, diagonals: Any, diagonal_cost: Any) -> tuple[str, float]:
@@ -35,9 +37,9 @@ def set_links(nav_map: NavMap, a: Any, b: Any, cost: Any, both_ways: Any) -> Non
     count, loops = len(starts.array), starts.array[(starts.array == ends.array).all(axis=1)]
     if len(loops):
         raise ValueError(f"a link joins two cells, not {tuple(loops[0].tolist())} to itself")
-    costs: list[float | None] = [None] * count
+    costs = np.full(count, np.inf)
     if cost is not None:
-        costs = checks.numbers_for("cost", cost, count, MIN_COST, MAX_LINK_COST).tolist()
+        costs[:] = checks.numbers_for("cost", cost, count, MIN_COST, MAX_LINK_COST)
     nav_map.set_links(starts, ends, costs, checks.flag("both_ways", both_ways))
 
 

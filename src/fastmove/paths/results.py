@@ -118,9 +118,9 @@ class Area(state.Saved):
         parents: IntArray,
         hops: frozenset[int],
     ) -> None:
-        """`parents` holds the cell before each; the start's is itself.
+        """`parents` holds the index, y * width + x, of the cell before each.
 
-        `hops` holds the rows that are reached from there by a link.
+        The start's is its own. `hops` holds the rows that are reached from there by a link.
         """
         self._size, self._hops = size, hops
         self._cells, self._costs, self._parents = cells, costs, parents
@@ -183,7 +183,7 @@ class Area(state.Saved):
             return Path()
         rows = [row]
         while rows[-1]:
-            x, y = self._parents[rows[-1]].tolist()
+            y, x = divmod(int(self._parents[rows[-1]]), self._size[0])
             if (x, y) not in self._rows or len(rows) == len(self):
                 raise ValueError("this Area is damaged: its steps do not lead back to its start")
             rows.append(self._rows[x, y])
@@ -198,7 +198,7 @@ class Area(state.Saved):
             "size": self._size,
             "cells": state.packed(self._cells),
             "costs": state.packed(self._costs),
-            "parents": state.packed(self._parents),
+            "parents": state.packed(np.stack(np.divmod(self._parents, self._size[0])[::-1], 1)),
             "hops": sorted(self._hops),
         }
 
@@ -207,4 +207,5 @@ class Area(state.Saved):
             state.unpacked(fields[name]) for name in ("cells", "costs", "parents")
         )
         check_size("the saved Area is damaged: it", *fields["size"])
+        parents = parents @ np.array([1, fields["size"][0]], np.int32)
         Area.__init__(self, fields["size"], cells, costs, parents, frozenset(fields["hops"]))

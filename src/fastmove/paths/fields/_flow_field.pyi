@@ -1,21 +1,27 @@
-from typing import final
+from typing import Any, final
 
-import numpy as np
 from numpy.typing import NDArray
 
-from fastmove._base.types import FloatArray, IntArray
+from fastmove._base.types import FloatArray
 from fastmove.paths._navmap import NavMap
+from fastmove.paths.map._cells import CellList
 
 @final
 class FieldFlood:
     def __new__(
         cls,
         nav_map: NavMap,
-        goals: IntArray,
+        goals: CellList,
+        values: FloatArray | None,
+        blocked: CellList,
         agent_size: int,
         distance: FloatArray,
-        direction: NDArray[np.int8],
+        direction: NDArray[Any],
     ) -> FieldFlood: ...
     @property
     def nav_map(self) -> NavMap: ...
+    @property
+    def direction(self) -> NDArray[Any]: ...
+    @property
+    def hops(self) -> list[int]: ...
     def update(self) -> int: ...

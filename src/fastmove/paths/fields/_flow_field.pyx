@@ -2,36 +2,46 @@
 
 A cheaper step only needs its blocks relaxed again. A dearer or closed one first takes the labels
 from all the cells whose directions lead through it. Either way the arrays end up as a new flood
-would leave them, since labels are exact and directions follow from labels alone.
+would leave them, since labels are exact and directions follow from labels alone: a cell stays if
+it is a goal that nothing undercuts, or else takes its first tight step, or else its first link.
 """
 
 cimport cython
-from libc.math cimport INFINITY, rint
-from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, int8_t, uint8_t
-from libc.string cimport memcpy, memset
+from libc.math cimport floor
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.string cimport memset
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.vector cimport Vector, free_vector, ints_of
-from fastmove.paths._navmap cimport EDITS_KEPT, NavMap
-from fastmove.paths.map._bitgrid cimport BitPlanes, can_step, is_open
+from fastmove._base.vector cimport Vector, count_below, free_vector, ints_of
+from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.fields._field_arrays cimport (
+    FieldArrays, LongStep, ShortStep, set_step_at, step_at, write_block, write_costs
+)
+from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout, block_of, blocks_over, extent_from,
-    layout_of, origin_of, place_in
+    BLOCK_CELLS, BLOCK_SIDE, BlockLayout, block_of, blocks_over, layout_of, origin_of, own_extent,
+    place_in
 )
 from fastmove.paths.map._cells cimport (
-    Cell, Size, append_cell, cell_of, cells_of, index_of, inside, read_cells
+    Cell, CellList, Cells, Size, append_cell, cell_of, cells_of, index_of, inside, same_cell
 )
-from fastmove.paths.map._costs cimport StepCosts, cost_at, step_units
-from fastmove.paths.map._moves cimport NOWHERE, direction_of, step_x, step_y
+from fastmove.paths.map._costs cimport (
+    NOT_WHOLE, StepCosts, cost_at, fraction_of, link_units, step_units
+)
+from fastmove.paths.map._hexes cimport SQUARES, cell_along
+from fastmove.paths.map._journal cimport CellBox, edit_at, is_worth_reading, windows_near
+from fastmove.paths.map._links cimport Link, Links, LinkSlice, links_at, links_in, next_with_links
+from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove.paths.search._blocking cimport Blocking
+from fastmove.paths.search._query cimport (
+    Query, free_moves, is_free, set_default_options, set_map, set_units
+)
 from fastmove.paths.search._searcher cimport Searcher
-from fastmove.paths.search.blocks._block_search cimport BlockSearch, LabelStore
-from fastmove.paths.search.blocks._relax cimport BlockSource, get_label, set_infinite, set_label
+from fastmove.paths.search.blocks._block_search cimport BlockSearch, LabelStore, tight_steps_after
+from fastmove.paths.search.blocks._relax cimport set_infinite, set_label
 
 import numpy as np
-
-from fastmove._base import checks, limits
-from fastmove.paths.map import _costs
 
 
 cdef enum:
@@ -40,283 +50,381 @@ cdef enum:
     SMALL_REPAIR = 1024     # cells; always repaired
     BLOCKS_WITH_GIL = 2048  # a millisecond or two of writing
 
-cdef double DEAREST_STEP = 2 * _costs.MAX_COST + 1
-
-ctypedef fused Label:
-    int32_t
-    int64_t
-
-cdef struct Step:  # laid out as a cell of the direction array
-    int8_t x
-    int8_t y
-
-# The step to take, by the bits of the directions that are equally cheap. Straight ones come first.
-cdef Step[256] STEPS
+cdef ShortStep[256] CHOICES  # straight steps come first
 for bits in range(1, 256):
-    STEPS[bits] = Step(step_x(lowest_bit(bits)), step_y(lowest_bit(bits)))
+    CHOICES[bits] = ShortStep(step_x(lowest_bit(bits)), step_y(lowest_bit(bits)))
 del bits
+
+
+cdef struct Way:  # out of a cell
+    Cell step
+    int64_t label
+    bint is_link
 
 
 @cython.final
 cdef class FieldFlood:
     cdef readonly NavMap nav_map
+    cdef readonly object direction
+    cdef readonly list hops    # the indices of the cells whose directions are links
     cdef BlockLayout layout
     cdef int agent_size
-    cdef list outputs       # own the three arrays below
-    cdef const int32_t* goals  # indices, in order
+    cdef list inputs           # own the goals, their values and the distances
+    cdef const int64_t* goals  # indices, in order
+    cdef const double* values  # one for each, less `least_value`; or NULL for zeros
     cdef Py_ssize_t goal_count
-    cdef double* distances
-    cdef Step* directions
+    cdef double least_value    # a whole number
+    cdef int fraction          # the finest of the values'
+    cdef Blocking blocking     # or None
+    cdef Query query
 
-    cdef list arrays        # own the memory below
+    cdef list stored           # own the labels
     cdef LabelStore store
-    cdef bint wide
-    cdef bint has_labels    # whether the arrays match these, as of `edits_seen`
+    cdef FieldArrays arrays
+    cdef bint has_labels       # whether the arrays match those, as of `edits_seen`
     cdef int64_t edits_seen
-    cdef double unit        # labels to a cost of 1
-    cdef double rounding    # see Costs.rounding
-    cdef Vector blanked     # of Cell
+    cdef Vector blanked        # of Cell
 
-    def __cinit__(self, NavMap nav_map not None, goals, agent_size, distance, direction):
+    def __cinit__(
+        self, NavMap nav_map not None, CellList goals not None, values, CellList blocked not None,
+        int agent_size, distance, direction,
+    ):
+        """The arguments are checked against the shape of `distance`."""
         cdef Size size = nav_map.size
-        if (distance.dtype, distance.shape, direction.dtype, direction.shape) != (
-            np.float64, (size.height, size.width), np.int8, (size.height, size.width, 2)
-        ):
+        if direction.dtype not in (np.int8, np.int16) or (
+            distance.dtype, distance.shape, direction.shape
+        ) != (np.float64, (size.height, size.width), (size.height, size.width, 2)):
             raise ValueError("this flow field does not match its grid")
-        indices = np.unique(read_cells("goals", goals, size).array @ np.int32([1, size.width]))
-        self.nav_map, self.layout = nav_map, layout_of(size)
-        self.agent_size = checks.integer("agent_size", agent_size, 1, limits.MAX_SIDE)
-        self.outputs = [indices, distance, direction]
-        self.goals, self.goal_count = <int32_t*>address(indices), len(indices)
-        self.distances, self.directions = <double*>address(distance), <Step*>address(direction)
+        self.nav_map, self.layout, self.agent_size = nav_map, layout_of(size), agent_size
+        self.inputs, self.direction, self.hops = [distance], direction, []
+        self.arrays.layout, self.arrays.choices = self.layout, CHOICES
+        self.arrays.distances = <double*>address(distance)
+        self.read_goals(goals.array @ np.int64([1, size.width]), values)
+        set_default_options(&self.query)
+        if blocked.cells.count:
+            self.blocking = Blocking(size.width, size.height)
+            self.query.planes = &nav_map.terrain.bit_grid.planes
+            self.query.blocked.cells = blocked.cells
+            self.query.footprint = Size(agent_size, agent_size)
+            self.blocking.lay_mask(&self.query, Cells(NULL, 0), Cells(NULL, 0))
 
     def __dealloc__(self):
         free_vector(&self.blanked)
 
+    cdef int read_goals(self, indices, values) except -1:
+        cdef Py_ssize_t number
+        if values is not None:
+            if values.max(initial=0) == np.inf:
+                indices, values = indices[values != np.inf], values[values != np.inf]
+            self.least_value = floor(values.min()) if len(values) else 0
+            values = values - self.least_value
+        if not (indices[:len(indices) - 1] <= indices[1:]).all():
+            order = np.argsort(indices)
+            indices, values = indices[order], None if values is None else values[order]
+        self.inputs += indices, values
+        self.goals, self.goal_count = <int64_t*>address(indices), len(indices)
+        if values is not None:
+            self.values = <double*>address(values)
+            for number in range(self.goal_count):
+                self.fraction = max(self.fraction, fraction_of(self.values[number]))
+                if self.fraction == NOT_WHOLE:
+                    break
+        return 0
+
     def update(self):
         """Bring the arrays up to date, and give the map's version. If this raises, they are not."""
-        cdef Searcher searcher
-        cdef bint repairable
+        cdef FieldArrays* arrays = &self.arrays
+        cdef bint repairable = self.has_labels
+        cdef StepCosts units
         with self.nav_map.lock:
-            searcher = self.nav_map.searcher(self.nav_map.square_agent_map(self.agent_size), None)
-            units = searcher.block_costs.lengths[0], self.nav_map.costs.rounding()
-            repairable = self.has_labels and units == (self.unit, self.rounding)
+            set_map(&self.query, self.nav_map.square_agent_map(self.agent_size))
+            units = self.nav_map.terrain.costs.units_for(self.fraction, False)
+            set_units(&self.query, &units)
+            repairable &= (arrays.unit, arrays.rounding) == (units.lengths[0], units.rounding)
             self.has_labels = False
-            self.unit, self.rounding = units
-            if not (repairable and self.repair(searcher)):
-                if not self.flood(searcher, False):
-                    self.flood(searcher, True)
-            self.edits_seen, self.has_labels = self.nav_map.watch_edits(), True
+            arrays.unit, arrays.rounding = units.lengths[0], units.rounding
+            arrays.floor = self.least_value * arrays.unit
+            if self.direction.itemsize == 1 and self.nav_map.terrain.passages.has_links:
+                self.direction, repairable = np.empty(self.direction.shape, np.int16), False
+            arrays.short_steps, arrays.long_steps = <ShortStep*>address(self.direction), NULL
+            if self.direction.itemsize == 2:
+                arrays.short_steps, arrays.long_steps = NULL, <LongStep*>arrays.short_steps
+            if not (repairable and self.repair(self.block_search(arrays.wide))):
+                if not self.flood(self.block_search(False)):
+                    self.flood(self.block_search(True))
+            self.write_hops(self.block_search(arrays.wide))
+            self.edits_seen, self.has_labels = self.query.journal.count, True
             return self.nav_map.version
 
-    cdef bint flood(self, Searcher searcher, bint wide) except -1:
+    cdef inline BlockSearch block_search(self, bint wide):
+        return (<Searcher>self.nav_map.searcher()).block_search(wide)
+
+    cdef bint flood(self, BlockSearch search) except -1:
         """Start afresh. False if narrow labels run out of range, with nothing written."""
-        if not wide and 2 * DEAREST_STEP * self.unit > INT32_MAX:
-            return False
-        cdef BlockSearch search = searcher.block_search(wide)
-        cdef BlockSource source = searcher.block_source()
-        cdef size_t count = self.layout.count, label_size = search.kernels.label_size
-        cdef int32_t block, goal
-        if self.arrays is None or wide != self.wide:
-            self.arrays, arrays = None, []
-            self.store.blocks = allocate(arrays, count * BLOCK_CELLS * label_size, False)
-            self.store.rims = allocate(arrays, 2 * count * BLOCK_SIDE * label_size, False)
-            self.store.tight = <uint8_t*>allocate(arrays, count * BLOCK_CELLS, False)
-            self.store.rim_stride, self.wide, self.arrays = BLOCK_SIDE * label_size, wide, arrays
-        set_infinite(self.store.rims, 2 * count * BLOCK_SIDE, wide)
+        cdef size_t count = self.layout.count, rim_size = BLOCK_SIDE * search.kernels.label_size
+        cdef Py_ssize_t number
+        cdef int32_t block
+        cdef char* labels
+        if self.stored is None or search.wide != self.arrays.wide:
+            self.stored, stored = None, []
+            self.store.blocks = allocate(stored, count * search.block_size, False)
+            self.store.rims = allocate(stored, 2 * count * rim_size, False)
+            self.store.rim_stride, self.stored = rim_size, stored
+            self.arrays.blocks, self.arrays.block_size = self.store.blocks, search.block_size
+            self.arrays.wide = search.wide
+        set_infinite(self.store.rims, 2 * count * BLOCK_SIDE, search.wide)
         self.store.resumes = False
-        search.begin(&source, &self.store, False)
-        for goal in self.goals[:self.goal_count]:
-            if is_open(source.planes, cell_of(self.layout.size, goal)):
-                search.start_from(cell_of(self.layout.size, goal))
-        if not self.settle(search):
+        search.begin(&self.query, &self.store, False)
+        for number in range(self.goal_count):
+            if not self.seed(search, number):
+                return False
+        search.run(INT64_MAX, NULL)
+        if search.is_out_of_range():
             return False
         for block in range(self.layout.count):
-            if search.states[block].labels == NULL:
-                set_infinite(self.labels_of(block), BLOCK_CELLS, wide)
-                memset(self.store.tight + block * BLOCK_CELLS, 0, BLOCK_CELLS)
+            if not search.states[block].is_relaxed:
+                labels = self.store.blocks + block * search.block_size
+                set_infinite(labels, BLOCK_CELLS, search.wide)
+                memset(tight_steps_after(labels, search.wide), 0, BLOCK_CELLS)
         if self.layout.count <= BLOCKS_WITH_GIL:
-            self.write_all()
+            self.write_all(search)
         else:
             with nogil:
-                self.write_all()
+                self.write_all(search)
         return True
 
-    cdef bint settle(self, BlockSearch search) except -1:
-        """Finish a flood, and find its directions. False if it may have run out of range."""
-        cdef int64_t block
-        search.run(INT64_MAX, NULL)
-        for block in ints_of(&search.relaxed)[:search.relaxed.count]:
-            search.find_tight_steps(<int32_t>block)
-        return self.wide or search.greatest + DEAREST_STEP * self.unit < INT32_MAX
+    cdef inline bint seed(self, BlockSearch search, Py_ssize_t number) except -1:
+        """Give a goal its value. False if that is out of range."""
+        cdef Cell cell = cell_of(self.layout.size, self.goals[number])
+        if is_free(&self.query, cell):
+            search.add_seed(cell, self.goal_label(number))
+        return self.goal_label(number) < search.kernels.infinity
 
-    cdef bint repair(self, Searcher searcher) except -1:
+    cdef inline int64_t goal_label(self, Py_ssize_t number) noexcept nogil:
+        return 0 if self.values == NULL else <int64_t>(self.values[number] * self.arrays.unit + 0.5)
+
+    cdef int64_t own_label(self, int32_t index) noexcept:
+        """What a cell has as a goal, or INT64_MAX."""
+        cdef Py_ssize_t number = count_below(self.goals, self.goal_count, index)
+        cdef int64_t least = INT64_MAX
+        while number < self.goal_count and self.goals[number] == index:
+            least = min(least, self.goal_label(number))
+            number += 1
+        return least
+
+    cdef bint repair(self, BlockSearch search) except -1:
         """Apply the edits since the last update. False if that takes a new flood."""
-        cdef BlockSearch search = searcher.block_search(self.wide)
-        cdef BlockSource source = searcher.block_source()
         cdef Size size = self.layout.size
-        cdef int64_t edit, block, reach = self.agent_size + 2
-        cdef int64_t budget = SMALL_REPAIR + size.width * size.height // CELLS_PER_REPAIRED
-        cdef int64_t edit_count = self.nav_map.edit_count - self.edits_seen
+        cdef int64_t number, block
         cdef int32_t x, y
-        cdef Cell edited
-        if edit_count > EDITS_KEPT or edit_count * reach * reach > 4 * budget:
+        cdef CellBox box
+        cdef Cell cell
+        if not is_worth_reading(self.query.journal, self.edits_seen, size, self.query.footprint):
             return False
         self.store.resumes, self.blanked.count = True, 0
-        search.begin(&source, &self.store, False)
-        for edit in range(self.edits_seen, self.nav_map.edit_count):
-            edited = self.nav_map.edits[edit % EDITS_KEPT]
-            for y in range(max(0, edited.y - self.agent_size), min(size.height, edited.y + 2)):
-                for x in range(max(0, edited.x - self.agent_size), min(size.width, edited.x + 2)):
+        search.begin(&self.query, &self.store, False)
+        for number in range(self.edits_seen, self.query.journal.count):
+            cell = edit_at(self.query.journal, number).cell
+            box = windows_near(size, self.query.footprint, cell, 1)
+            for y in range(box.low.y, box.high.y + 1):
+                for x in range(box.low.x, box.high.x + 1):
                     self.review(search, Cell(x, y))
-        if not self.blank_followers(search, budget) or not self.settle(search):
+        if not self.blank_followers(search):
             return False
+        for cell in cells_of(&self.blanked).items[:self.blanked.count]:
+            self.refill(search, cell)
+        search.run(INT64_MAX, NULL)
+        if search.is_out_of_range():
+            return False
+        for number in self.hops:
+            set_step_at(&self.arrays, <int32_t>number, Cell(0, 0))
         for block in ints_of(&search.relaxed)[:search.relaxed.count]:
-            self.write_distances(<int32_t>block)
-            self.write_directions_around(search, <int32_t>block)
+            self.write_around(search, <int32_t>block)
         return True
 
     cdef int review(self, BlockSearch search, Cell cell) except -1:
-        """Queue a cell beside an edit, and blank it unless its label can still be achieved."""
-        cdef const BitPlanes* planes = search.source.planes
-        cdef const StepCosts* step_costs = &search.source.step_costs
-        cdef int32_t index = index_of(planes.size, cell)
-        cdef Step step = self.directions[index]
-        cdef Cell ahead = Cell(cell.x + step.x, cell.y + step.y)
-        cdef int direction = direction_of(step.x, step.y)
+        """Queue a cell beside an edit, and blank it unless its direction still gives its label."""
+        cdef int64_t label = search.label_at(cell)
+        cdef int32_t index = index_of(self.layout.size, cell), block
+        cdef Cell step = step_at(&self.arrays, index)
         cdef int32_t[4] blocks
-        cdef int32_t block
         for block in blocks[:blocks_over(&self.layout, cell, blocks)]:
             search.unsettle(block, 0)
-        if not is_open(planes, cell):
+        if label == search.kernels.infinity:
+            return self.refill(search, cell)
+        if not is_free(&self.query, cell):
             return self.blank(search, cell)
-        if direction == NOWHERE:
-            return search.add_seed(cell) if self.is_goal(index) else 0
-        if not can_step(planes, cell, direction) or self.label_at(ahead) > (
-            self.label_at(cell)
-            - step_units(step_costs, cost_at(step_costs, index_of(planes.size, ahead)), direction)
-        ):
+        if (step.x or step.y) and self.best_way(search, cell, &step).label > label:
             self.blank(search, cell)
         return 0
 
     cdef int blank(self, BlockSearch search, Cell cell) except -1:
         """Make a cell's label infinite wherever it is kept, and queue its blocks."""
-        cdef int64_t label = self.label_at(cell), infinity = search.kernels.infinity
+        cdef int64_t label = search.label_at(cell), infinity = search.kernels.infinity
         cdef int32_t[4] blocks
         cdef int32_t block, place
         if label == infinity:
             return 0
         for block in blocks[:blocks_over(&self.layout, cell, blocks)]:
             place = place_in(&self.layout, block, cell)
-            set_label(self.labels_of(block), place, self.wide, infinity)
+            set_label(self.store.blocks + block * search.block_size, place, search.wide, infinity)
             if place < BLOCK_SIDE:
-                set_label(self.store.rims, 2 * block * BLOCK_SIDE + place, self.wide, infinity)
+                set_label(self.store.rims, 2 * block * BLOCK_SIDE + place, search.wide, infinity)
             if place % BLOCK_SIDE == 0:
                 place = (2 * block + 1) * BLOCK_SIDE + place // BLOCK_SIDE
-                set_label(self.store.rims, place, self.wide, infinity)
+                set_label(self.store.rims, place, search.wide, infinity)
             search.unsettle(block, label)
         return append_cell(&self.blanked, cell)
 
-    cdef bint blank_followers(self, BlockSearch search, int64_t budget) except -1:
+    cdef bint blank_followers(self, BlockSearch search) except -1:
         """Blank the cells whose directions lead into blanked ones. False if there are too many."""
+        cdef Size size = self.layout.size
+        cdef Py_ssize_t most = SMALL_REPAIR + size.width * size.height // CELLS_PER_REPAIRED
         cdef Py_ssize_t done = 0
-        cdef Cell cell, behind
-        cdef Step step
+        cdef LinkSlice links
+        cdef const Link* link
+        cdef Cell cell
         cdef int direction
-        while done < self.blanked.count <= budget:
+        while done < self.blanked.count <= most:
             cell = cells_of(&self.blanked).items[done]
             done += 1
             for direction in range(8):
-                behind = Cell(cell.x - step_x(direction), cell.y - step_y(direction))
-                if inside(self.layout.size, behind.x, behind.y):
-                    step = self.directions[index_of(self.layout.size, behind)]
-                    if step.x == step_x(direction) and step.y == step_y(direction):
-                        self.blank(search, behind)
-        return self.blanked.count <= budget
+                self.blank_if_led(search, cell_along(SQUARES, cell, direction), cell)
+            links = links_at(self.query.planes.links, cell, True)
+            for link in links.items[:links.count]:
+                self.blank_if_led(search, link.other, cell)
+        return self.blanked.count <= most
 
-    cdef bint is_goal(self, int32_t index) noexcept:
-        cdef Py_ssize_t low = 0, high = self.goal_count, middle
-        while low < high:
-            middle = (low + high) // 2
-            if self.goals[middle] < index:
-                low = middle + 1
-            else:
-                high = middle
-        return low < self.goal_count and self.goals[low] == index
+    cdef inline int blank_if_led(self, BlockSearch search, Cell cell, Cell ahead) except -1:
+        if inside(self.layout.size, cell.x, cell.y) and same_cell(
+            step_at(&self.arrays, index_of(self.layout.size, cell)),
+            Cell(ahead.x - cell.x, ahead.y - cell.y),
+        ):
+            self.blank(search, cell)
+        return 0
 
-    cdef inline void* labels_of(self, int32_t block) noexcept nogil:
-        return self.store.blocks + block * BLOCK_SIDE * self.store.rim_stride
+    cdef int refill(self, BlockSearch search, Cell cell) except -1:
+        """A cell with no label may get one from outside its block: as a goal, or by a link."""
+        cdef LinkSlice links = links_at(self.query.planes.links, cell, False)
+        cdef int64_t label = self.own_label(index_of(self.layout.size, cell))
+        cdef const Link* link
+        if label != INT64_MAX and is_free(&self.query, cell):
+            search.add_seed(cell, label)
+        for link in links.items[:links.count]:
+            search.unsettle(block_of(&self.layout, link.other), 0)
+        return 0
 
-    cdef inline int64_t label_at(self, Cell cell) noexcept:
-        cdef int32_t block = block_of(&self.layout, cell)
-        return get_label(self.labels_of(block), place_in(&self.layout, block, cell), self.wide)
+    cdef Way best_way(self, BlockSearch search, Cell cell, const Cell* only_step) noexcept:
+        """The first of a cell's cheapest steps and links, given the labels at their far ends."""
+        cdef const StepCosts* step_costs = &self.query.step_costs
+        cdef LinkSlice links = links_at(self.query.planes.links, cell, False)
+        cdef int direction, moves = free_moves(&self.query, cell, False)
+        cdef Way best = Way(Cell(0, 0), INT64_MAX, False)
+        cdef const Link* link
+        cdef double cost
+        cdef Cell ahead
+        for direction in range(8):
+            if moves >> direction & 1:
+                ahead = cell_along(SQUARES, cell, direction)
+                cost = cost_at(step_costs, index_of(self.layout.size, ahead))
+                try_way(
+                    &best, search, cell, ahead, step_units(step_costs, cost, direction), only_step
+                )
+        cdef int64_t by_steps = best.label
+        for link in links.items[:links.count]:
+            if is_free(&self.query, link.other):
+                try_way(
+                    &best, search, cell, link.other, link_units(step_costs, link.cost), only_step
+                )
+        best.is_link = best.label < by_steps
+        return best
 
-    cdef void write_all(self) noexcept nogil:
+    cdef void write_all(self, BlockSearch search) noexcept nogil:
         cdef int32_t block
         for block in range(self.layout.count):
-            self.write_distances(block)
-            self.write_directions(block)
+            write_block(&self.arrays, block)
+        self.write_goals(search, 0, self.layout.size.width * self.layout.size.height)
 
-    cdef void write_distances(self, int32_t block) noexcept nogil:
-        cdef Size size = self.layout.size
-        cdef Cell origin = origin_of(&self.layout, block)
-        cdef Size extent = extent_from(size, origin)
-        cdef const void* labels = self.labels_of(block)
-        cdef double* row
-        cdef int32_t x, y
-        for y in range(extent.height):
-            row = self.distances + index_of(size, Cell(origin.x, origin.y + y))
-            if self.wide:
-                to_costs(<int64_t*>labels + y * BLOCK_SIDE, INT64_MAX, self.unit, row, extent.width)
-            else:
-                to_costs(<int32_t*>labels + y * BLOCK_SIDE, INT32_MAX, self.unit, row, extent.width)
-            if self.rounding:
-                for x in range(extent.width):
-                    row[x] = rint(row[x] * self.rounding) / self.rounding
-
-    cdef void write_directions(self, int32_t block) noexcept nogil:
-        """Those of a block's cells, less the rims that belong to the blocks east and south."""
-        cdef Size size = self.layout.size
-        cdef int32_t columns = self.layout.columns
-        cdef Cell origin = origin_of(&self.layout, block)
-        cdef Size extent = extent_from(size, origin)
-        cdef const uint8_t* own = self.store.tight + block * BLOCK_CELLS
-        cdef const uint8_t* north = own - columns * BLOCK_CELLS if origin.y else NULL
-        cdef uint8_t[256] merged
-        cdef Step* row
-        cdef int32_t x, y
-        memcpy(merged, own, BLOCK_CELLS)
-        if origin.y:
-            for x in range(BLOCK_SIDE):
-                merged[x] |= north[BLOCK_PITCH * BLOCK_SIDE + x]
-        if origin.x:
-            for y in range(BLOCK_SIDE):
-                merged[y * BLOCK_SIDE] |= (own - BLOCK_CELLS)[y * BLOCK_SIDE + BLOCK_PITCH]
-        if origin.x and origin.y:
-            merged[0] |= (north - BLOCK_CELLS)[BLOCK_CELLS - 1]
-        extent.width -= origin.x + BLOCK_SIDE < size.width
-        extent.height -= origin.y + BLOCK_SIDE < size.height
-        for y in range(extent.height):
-            row = self.directions + index_of(size, Cell(origin.x, origin.y + y))
-            for x in range(extent.width):
-                row[x] = STEPS[merged[y * BLOCK_SIDE + x]]
-
-    cdef void write_directions_around(self, BlockSearch search, int32_t block) noexcept:
-        """A block's directions, and those of the unchanged blocks that own its other rims."""
-        cdef Cell first = cell_of(Size(self.layout.columns, self.layout.rows), block)
-        cdef int32_t column, row, other
+    cdef void write_around(self, BlockSearch search, int32_t block) noexcept:
+        """A block, and the unchanged ones that own its other rims."""
+        cdef Cell first = cell_of(Size(self.layout.columns, self.layout.rows), block), origin
+        cdef int32_t column, row, other, y, index
+        cdef Size extent
         for row in range(first.y, min(first.y + 2, self.layout.rows)):
             for column in range(first.x, min(first.x + 2, self.layout.columns)):
                 other = row * self.layout.columns + column
-                if other == block or search.states[other].labels == NULL:
-                    self.write_directions(other)
+                if other == block or not search.states[other].is_relaxed:
+                    write_block(&self.arrays, other)
+                    origin = origin_of(&self.layout, other)
+                    extent = own_extent(self.layout.size, origin)
+                    for y in range(extent.height):
+                        index = index_of(self.layout.size, Cell(origin.x, origin.y + y))
+                        self.write_goals(search, index, index + extent.width)
+
+    cdef void write_goals(self, BlockSearch search, int64_t first, int64_t end) noexcept nogil:
+        """Between two indices, keep a goal where it is if going on would only be as good."""
+        if self.values == NULL:
+            return
+        cdef Py_ssize_t number = count_below(self.goals, self.goal_count, first)
+        while number < self.goal_count and self.goals[number] < end:
+            if search.label_at(cell_of(self.layout.size, self.goals[number])) == (
+                self.goal_label(number)
+            ):
+                set_step_at(&self.arrays, <int32_t>self.goals[number], Cell(0, 0))
+            number += 1
+
+    cdef int write_hops(self, BlockSearch search) except -1:
+        """Give directions to the cells that leave by links, and to the blocked ones."""
+        cdef const Links* links = self.query.planes.links
+        cdef int32_t block = 0, end = 0 if links == NULL else self.layout.count
+        cdef Cells blocked = Cells(NULL, 0)
+        cdef LinkSlice listed
+        cdef const Link* link
+        cdef Cell cell
+        self.hops = []
+        while block < end and (block := next_with_links(links, block, end, False)) < end:
+            listed = links_in(links, block, False)
+            for link in listed.items[:listed.count]:
+                self.write_link(search, link)
+            block += 1
+        if self.blocking is not None:
+            blocked = cells_of(&self.blocking.windows)
+        for cell in blocked.items[:blocked.count]:
+            if is_open(self.query.planes, cell):
+                self.write_blocked(search, cell)
+        return 0
+
+    cdef inline int write_link(self, BlockSearch search, const Link* link) except -1:
+        cdef int32_t index = index_of(self.layout.size, link.cell)
+        cdef int64_t label = search.label_at(link.cell)
+        if same_cell(step_at(&self.arrays, index), Cell(0, 0)) and (
+            label < search.kernels.infinity and search.is_tight_link(link, label)
+            and label < self.own_label(index)
+        ):
+            set_step_at(
+                &self.arrays, index, Cell(link.other.x - link.cell.x, link.other.y - link.cell.y)
+            )
+            self.hops.append(index)
+        return 0
+
+    cdef int write_blocked(self, BlockSearch search, Cell cell) except -1:
+        """It was a wall to the flood, but whoever stands there may leave."""
+        cdef int32_t index = index_of(self.layout.size, cell)
+        cdef Way way = self.best_way(search, cell, NULL)
+        if self.own_label(index) <= way.label:
+            way = Way(Cell(0, 0), self.own_label(index), False)
+        write_costs(&self.arrays, &way.label, self.arrays.distances + index, 1)
+        set_step_at(&self.arrays, index, way.step)
+        if way.is_link:
+            self.hops.append(index)
+        return 0
 
 
-cdef inline void to_costs(
-    const Label* labels, int64_t infinity, double unit, double* costs, int32_t count
-) noexcept nogil:
-    cdef int32_t x
-    cdef double cost
-    for x in range(count):
-        cost = labels[x] / unit
-        costs[x] = INFINITY if labels[x] == <Label>infinity else cost
+cdef inline void try_way(
+    Way* best, BlockSearch search, Cell cell, Cell ahead, int64_t units, const Cell* only_step
+) noexcept:
+    cdef Cell step = Cell(ahead.x - cell.x, ahead.y - cell.y)
+    cdef int64_t label = search.label_at(ahead)
+    if label < search.kernels.infinity and label + units < best.label:
+        if only_step == NULL or same_cell(step, only_step[0]):
+            best.step, best.label = step, label + units

@@ -17,7 +17,6 @@ from fastmove.paths import inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
 from fastmove.paths.fields._flow_field import FieldFlood
-from fastmove.paths.fields._graph_field import flood_graph
 from fastmove.paths.history import migrations
 from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
 
@@ -78,24 +77,13 @@ class FlowField(Restorable):
         if self._distance.size and self._distance.shape != (nav_map.height, nav_map.width):
             raise ValueError("this flow field does not match its grid")
         self._before_writing()
-        is_plain = question.values is None and not len(question.blocked.array)
-        if is_plain and nav_map.is_plain and self._direction.dtype == np.int8:
-            if not self._distance.size:
-                self._distance = np.empty((nav_map.height, nav_map.width))
-                self._direction = np.empty((*self._distance.shape, 2), dtype=np.int8)
-            if self._flood is None or self._flood.nav_map is not nav_map:
-                arrays = self._distance, self._direction
-                self._flood = FieldFlood(
-                    nav_map, question.goals.array, question.agent_size, *arrays
-                )
-            self._version, self._hops = self._flood.update(), frozenset()
-            return
-        version, distance, direction, hops = flood_graph(nav_map, *question)
-        if not nav_map.passages.link_costs and self._direction.dtype == np.int8:
-            direction = direction.astype(np.int8)
-        self._distance = _in_place(self._distance, distance)
-        self._direction = _in_place(self._direction, direction)
-        self._version, self._hops, self._flood = version, frozenset(hops), None
+        if not self._distance.size:
+            self._distance = np.empty((nav_map.height, nav_map.width))
+            self._direction = np.empty((*self._distance.shape, 2), dtype=np.int8)
+        if self._flood is None or self._flood.nav_map is not nav_map:
+            self._flood = FieldFlood(nav_map, *question, self._distance, self._direction)
+        self._version = self._flood.update()
+        self._direction, self._hops = self._flood.direction, frozenset(self._flood.hops)
 
     def _before_writing(self) -> None:
         if self._taken and (contents := self._taken()):
@@ -123,8 +111,7 @@ class FlowField(Restorable):
     def refresh(self) -> None:
         """Bring a stale field up to date, in place, at the cost of what has changed.
 
-        With `values`, `blocked`, closed steps, links or hexes it is flooded whole. The first links
-        also need a new `direction` array.
+        A grid's first link needs a new `direction` array.
 
         Raises:
             ValueError: The field was saved by release 0.1.0, which did not keep its goals.
@@ -246,14 +233,6 @@ def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_siz
         checked_cells("blocked", blocked, shape[1], shape[0]),
         checks.integer("agent_size", agent_size, 1, MAX_SIDE),
     )
-
-
-def _in_place(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
-    """Games keep views of a field's arrays, so the old one is filled if it can be."""
-    if (old.shape, old.dtype) != (new.shape, new.dtype):
-        return new
-    old[...] = new
-    return old
 
 
 def _packed(question: Question) -> state.State:

@@ -1,16 +1,14 @@
 """What a map held before its edits, kept for as long as a snapshot lives.
 
-It is an `UndoLog` of *pages*: the bytes of some cells, by (kind, number, landmarks). The landmarks
-are those whose envelope the page is from, or None. A bulk edit logs few pages, each once.
+It is an `UndoLog` of pages: the values of some settings, by their terrain and the fields of a
+`Page`. A wall or a step takes a byte, and a cost a double. A bulk edit logs each page once.
 """
 
 cimport cython
-from libc.stdint cimport uint16_t, uint8_t
+from libc.string cimport memcmp, memcpy
 
-from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_SIDE, blocks_over
-from fastmove.paths.map._cells cimport Size, cell_of, index_of
-from fastmove.paths.map._costs cimport cost_at
+from fastmove.paths.map._cells cimport cell_of, index_of
+from fastmove.paths.map._journal cimport LINK, STEP, WALL
 
 from functools import partial
 
@@ -18,16 +16,12 @@ from fastmove._base.undo import UndoLog
 
 
 cdef enum:
-    NO_PAGE = -1
+    PAGE_CELLS = 64  # a link has a page to itself
 
 
 @cython.final
 cdef class EditLog:
-    def __cinit__(
-        self, BitGrid bit_grid not None, Costs costs not None, Passages passages not None
-    ):
-        """The caller of every method holds the map's lock."""
-        self.bit_grid, self.costs, self.passages = bit_grid, costs, passages
+    """The caller of every method holds the map's lock."""
 
     cdef object mark(self):
         if self.undo_log is None:
@@ -43,75 +37,65 @@ cdef class EditLog:
         """Say whether this edit has to be recorded."""
         if self.undo_log is not None and self.undo_log.latest() is None:
             self.undo_log = None
-        for kind in range(<int>PAGE_KINDS):
-            self.last_pages[kind] = NO_PAGE
+        self.last_pages[0].first = self.last_pages[1].first = -1
         return self.undo_log is not None
 
-    cdef int record_wall(self, Cell cell, bint will_open, Landmarks landmarks) except -1:
-        if is_open(&self.bit_grid.planes, cell) != will_open:
-            self.record(WALLS, index_of(self.bit_grid.planes.size, cell) // RUN_CELLS, None)
-            if landmarks is not None and not landmarks.envelope.has_open(cell):
-                self.record_envelope(ENVELOPE_WALLS, cell, landmarks)
-        return 0
-
-    cdef int record_cost(self, Cell cell, double new_cost, Landmarks landmarks) except -1:
-        """The envelope has kept the costs round the cell."""
-        cdef int32_t index = index_of(self.bit_grid.planes.size, cell)
-        cdef double cost = cost_at(&self.costs.step_costs, index)
-        if new_cost != cost:
-            self.record(COSTS, index // RUN_CELLS, None)
-        if new_cost < cost and landmarks is not None:
-            self.record_envelope(ENVELOPE_COSTS, cell, landmarks)
-        return 0
-
-    cdef int record_steps(self, Cell cell) except -1:
-        self.passages.allocate()
-        return self.record(STEPS, index_of(self.bit_grid.planes.size, cell) // RUN_CELLS, None)
-
-    cdef int record_envelope(self, PageKind kind, Cell cell, Landmarks landmarks) except -1:
-        cdef int32_t[4] blocks
-        cdef int32_t block
-        for block in blocks[:blocks_over(&landmarks.envelope.layout, cell, blocks)]:
-            self.record(kind, block, landmarks)
-        return 0
-
-    cdef int record(self, PageKind kind, int32_t page, Landmarks landmarks) except -1:
-        if page != self.last_pages[<int>kind]:
-            key, latest = (kind, page, landmarks), self.undo_log.latest()
+    cdef int record(self, Terrain terrain, Setting setting, bint is_envelope) except -1:
+        cdef int32_t index = index_of(terrain.size, setting.cell)
+        cdef Page page = Page(
+            setting.kind,
+            index if setting.kind == LINK else index - index % PAGE_CELLS,
+            Cell(setting.other.x - setting.cell.x, setting.other.y - setting.cell.y),
+        )
+        if memcmp(&page, &self.last_pages[is_envelope], sizeof(Page)):
+            key = terrain, page.kind, page.first, page.offset.x, page.offset.y
+            latest = self.undo_log.latest()
             if latest is not None and key not in latest.changes:
-                self.undo_log.record(key, self.read(kind, page, landmarks))
-            self.last_pages[<int>kind] = page
+                self.undo_log.record(key, read_page(key))
+            self.last_pages[is_envelope] = page
         return 0
-
-    cdef bytes read(self, PageKind kind, int32_t page, Landmarks landmarks):
-        if kind == ENVELOPE_WALLS:
-            return envelope_page(kind, page, landmarks)[:BLOCK_SIDE * sizeof(uint16_t)]
-        if kind == ENVELOPE_COSTS:
-            return envelope_page(kind, page, landmarks)[:BLOCK_CELLS * sizeof(double)]
-        cdef Size size = self.bit_grid.planes.size
-        cdef int32_t number, first = page * RUN_CELLS
-        cdef int32_t count = min(<int32_t>RUN_CELLS, size.width * size.height - first)
-        cdef uint8_t[RUN_CELLS] walkable
-        cdef double[RUN_CELLS] costs
-        if kind == STEPS:
-            return (<char*>self.passages.exits)[first:first + count]
-        if kind == WALLS:
-            for number in range(count):
-                walkable[number] = is_open(&self.bit_grid.planes, cell_of(size, first + number))
-            return (<char*>walkable)[:count]
-        for number in range(count):
-            costs[number] = cost_at(&self.costs.step_costs, first + number)
-        return (<char*>costs)[:count * sizeof(double)]
 
 
 def gather_pages(EditLog log not None, dict pages not None, dict changes not None):
     """One stage of a rewind. Nothing is written yet, since a later stage may undo this one."""
     for key, contents in changes.items():
-        log.undo_log.record(key, pages.get(key) or log.read(key[0], key[1], key[2]))
+        log.undo_log.record(key, pages.get(key) or read_page(key))
         pages[key] = contents
 
 
-cdef char* envelope_page(PageKind kind, int32_t block, Landmarks landmarks) noexcept:
-    if kind == ENVELOPE_WALLS:
-        return <char*>(landmarks.envelope.open_rows + block * BLOCK_SIDE)
-    return <char*>landmarks.envelope.cost_pages[block]
+cdef bytes read_page(tuple key):
+    cdef Terrain terrain = key[0]
+    cdef Page page = Page(key[1], key[2], Cell(key[3], key[4]))
+    cdef int32_t number, count = min(
+        1 if page.kind == LINK else <int32_t>PAGE_CELLS,
+        terrain.size.width * terrain.size.height - page.first,
+    )
+    cdef double[PAGE_CELLS] values
+    cdef char[PAGE_CELLS] flags
+    for number in range(count):
+        values[number] = terrain.read(setting_on(terrain, page, number))
+        flags[number] = values[number] != 0
+    if page.kind == WALL or page.kind == STEP:
+        return flags[:count]
+    return (<char*>values)[:count * sizeof(double)]
+
+
+cdef int write_page(tuple key, bytes contents) except -1:
+    cdef Terrain terrain = key[0]
+    cdef Page page = Page(key[1], key[2], Cell(key[3], key[4]))
+    cdef double[PAGE_CELLS] values
+    cdef Py_ssize_t number, count = len(contents)
+    if page.kind == WALL or page.kind == STEP:
+        for number in range(count):
+            values[number] = (<const char*>contents)[number]
+    else:
+        memcpy(values, <const char*>contents, count)
+        count //= sizeof(double)
+    for number in range(count):
+        terrain.write(setting_on(terrain, page, number), values[number])
+    return 0
+
+
+cdef inline Setting setting_on(Terrain terrain, Page page, int32_t number) noexcept:
+    cdef Cell cell = cell_of(terrain.size, page.first + number)
+    return Setting(page.kind, cell, Cell(cell.x + page.offset.x, cell.y + page.offset.y))

@@ -32,24 +32,29 @@ cdef struct BitPlanes:
     Size size
     Rule rule
     const Moves* moves
-    uint64_t* open   # a set bit is a walkable cell
-    uint64_t* stops  # laid out as `open`: walls, and cells where a canonical run may turn
+    int64_t word_count   # of each of these three planes, which lie end to end
+    uint64_t* open       # a set bit is a walkable cell
+    uint64_t* irregular  # cells that jump point search may not skip: see _agent_map.pyx
+    uint64_t* stops      # walls, irregular cells, and cells where a canonical run may turn
+    int64_t irregular_count
     Lane lanes[4]
-    # As in _passages.pxd. On a *plain* map the pointers are NULL, and the faster kernels apply.
+    # As in _passages.pxd. The pointers are NULL on squares with no closed step, or no link.
     Layout layout
     const uint8_t* exits
     const uint8_t* entries
+    const uint64_t* fenced
     const Links* links
 
 
 cdef class BitGrid:
     cdef BitPlanes planes
-    cdef object words     # owns both planes
+    cdef object words     # owns the planes
     cdef object passages  # owns what else they point to; or None
-    cdef object sealed    # [y, x]: the windows that have a thin wall inside; or None
 
     cdef BitGrid copy(self)
+    cdef void share_all_but_bits(self, const BitPlanes* source) noexcept nogil
     cdef bint set_open(self, Cell cell, bint value) noexcept nogil
+    cdef void set_irregular(self, Cell cell, bint value) noexcept nogil
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil
 
 
@@ -65,6 +70,15 @@ cdef inline int64_t bit_of(const BitPlanes* planes, int direction, Cell cell) no
 cdef inline bint is_open(const BitPlanes* planes, Cell cell) noexcept nogil:
     """`cell` may lie one step outside the map."""
     return get_bit(planes.open, bit_of(planes, EAST, cell))
+
+
+cdef inline bint is_irregular(const BitPlanes* planes, Cell cell) noexcept nogil:
+    return get_bit(planes.irregular, bit_of(planes, EAST, cell))
+
+
+cdef inline bint is_fenced(const BitPlanes* planes, int32_t index) noexcept nogil:
+    """Whether a step into or out of a cell is closed. If not, no step within its 3 x 3 is."""
+    return planes.fenced != NULL and get_bit(planes.fenced, index)
 
 
 cdef inline int32_t open_run(
@@ -100,6 +114,17 @@ cdef inline int two_way_steps(const BitPlanes* planes, Cell cell) noexcept nogil
     return planes.exits[index_of(planes.size, cell)] & planes.entries[index_of(planes.size, cell)]
 
 
-cdef inline bint can_step(const BitPlanes* planes, Cell cell, int direction) noexcept nogil:
-    """On a plain map."""
-    return planes.moves.onward[NOWHERE][neighbourhood_at(planes, cell)] >> direction & 1
+cdef inline int32_t two_way_run(
+    const BitPlanes* planes, Cell cell, int direction, int32_t limit
+) noexcept nogil:
+    """How many cells of a row, from `cell` on and up to `limit`, have no thin wall on one side."""
+    cdef int32_t index = index_of(planes.size, cell), count = 0
+    if planes.fenced == NULL:
+        return limit
+    while True:
+        count += <int32_t>run_from(planes.fenced, index + count, False, limit - count)
+        if count == limit:
+            return count
+        if not two_way_steps(planes, Cell(cell.x + count, cell.y)) >> direction & 1:
+            return count
+        count += 1

@@ -29,11 +29,11 @@ cdef class BitGrid:
 
         columns = np.ascontiguousarray(walkable.T)
         lanes = [pack(rows) for rows in (walkable, columns, walkable[:, ::-1], columns[:, ::-1])]
-        self.words = np.zeros((2, sum([lane.size for lane in lanes]) + 4), dtype=np.uint64)
         # Two spare words at each end take the reads that run off the outer margins.
+        planes.word_count = sum([lane.size for lane in lanes]) + 4
+        self.words = np.zeros((3, planes.word_count), dtype=np.uint64)
         np.concatenate([lane.ravel() for lane in lanes], out=self.words[0, 2:-2])
-        planes.open = <uint64_t*>address(self.words[0])
-        planes.stops = <uint64_t*>address(self.words[1])
+        point_at(planes, <uint64_t*>address(self.words))
         for direction in range(4):
             row_words = lanes[direction].shape[1]
             word = end + MARGIN_ROWS * row_words
@@ -45,11 +45,15 @@ cdef class BitGrid:
 
     cdef BitGrid copy(self):
         cdef BitGrid twin = BitGrid(np.zeros((1, 1), dtype=np.bool_), "clear")
-        twin.words, twin.planes = self.words.copy(), self.planes
-        twin.passages, twin.sealed = self.passages, self.sealed
-        twin.planes.open = <uint64_t*>address(twin.words[0])
-        twin.planes.stops = <uint64_t*>address(twin.words[1])
+        twin.words, twin.planes, twin.passages = self.words.copy(), self.planes, self.passages
+        point_at(&twin.planes, <uint64_t*>address(twin.words))
         return twin
+
+    cdef void share_all_but_bits(self, const BitPlanes* source) noexcept nogil:
+        """Take the rule and the passages of a map of the same size, which the caller keeps."""
+        cdef uint64_t* words = self.planes.open
+        self.planes = source[0]
+        point_at(&self.planes, words)
 
     cdef void mark_stops(self, int64_t word, int64_t row_words) noexcept nogil:
         cdef const uint64_t* here = self.planes.open + word
@@ -60,7 +64,7 @@ cdef class BitGrid:
             turns = last_of_wall(left) | last_of_wall(right)
         else:
             turns = first_past_wall(left) | first_past_wall(right)
-        self.planes.stops[word] = ~here[0] | turns
+        self.planes.stops[word] = ~here[0] | turns | self.planes.irregular[word]
 
     cdef bint set_open(self, Cell cell, bint value) noexcept nogil:
         """Open or close a cell, and say whether that changed it."""
@@ -77,12 +81,28 @@ cdef class BitGrid:
                     self.mark_stops(word, pitch >> 6)
         return True
 
+    cdef void set_irregular(self, Cell cell, bint value) noexcept nogil:
+        cdef int direction
+        cdef int64_t bit
+        if is_irregular(&self.planes, cell) != value:
+            self.planes.irregular_count += 1 if value else -1
+            for direction in range(4):
+                bit = bit_of(&self.planes, direction, cell)
+                flip_bit(self.planes.irregular, bit)
+                self.mark_stops(bit >> 6, self.planes.lanes[direction].pitch >> 6)
+
     def to_array(self):
         cdef Lane lane = self.planes.lanes[EAST]
         cdef Size size = self.planes.size
         words = self.words[0, lane.origin // 64:(lane.origin + size.height * lane.pitch) // 64]
         rows = words.view(np.uint8).reshape(size.height, -1)
         return np.unpackbits(rows, axis=1, count=size.width, bitorder="little").view(np.bool_)
+
+
+cdef inline void point_at(BitPlanes* planes, uint64_t* words) noexcept nogil:
+    planes.open = words
+    planes.irregular = words + planes.word_count
+    planes.stops = words + 2 * planes.word_count
 
 
 cdef object pack(object rows):

@@ -11,13 +11,9 @@ from fastmove.paths.map._cells cimport Cell, Size, cell_of
 from fastmove.paths.map._moves cimport EAST, NORTH, SOUTH, WEST, step_x, step_y
 
 
-cdef extern from "relax.h":
-    enum:
-        BLOCK_SIDE
-        BLOCK_CELLS
-
-
 cdef enum:
+    BLOCK_SIDE = 16  # the vector kernels are written for this
+    BLOCK_CELLS = BLOCK_SIDE * BLOCK_SIDE
     BLOCK_PITCH = 15
     BLOCK_BITS = 19  # a block's number fits, on the largest map
     NO_RIM = -1
@@ -76,6 +72,14 @@ cdef inline Size extent_from(Size size, Cell origin) noexcept nogil:
         min(<int32_t>BLOCK_SIDE, size.width - origin.x),
         min(<int32_t>BLOCK_SIDE, size.height - origin.y),
     )
+
+
+cdef inline Size own_extent(Size size, Cell origin) noexcept nogil:
+    """The cells whose `block_of` is the block at `origin`: all but its east and south rims."""
+    cdef Size extent = extent_from(size, origin)
+    extent.width -= origin.x + BLOCK_SIDE < size.width
+    extent.height -= origin.y + BLOCK_SIDE < size.height
+    return extent
 
 
 cdef inline int place_in(const BlockLayout* layout, int32_t block, Cell cell) noexcept nogil:

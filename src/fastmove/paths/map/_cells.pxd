@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs
 
 from fastmove._base.vector cimport Vector, reserve
@@ -37,6 +37,7 @@ cdef class CellList:
 
 cdef Cell read_cell(str name, object value, Size size) except *
 cdef CellList read_cells(str name, object value, Size size)
+cdef int append_masked(Vector* cells, const uint8_t* mask, Size size) except -1 nogil
 
 
 cdef inline int32_t index_of(Size size, Cell cell) noexcept nogil:

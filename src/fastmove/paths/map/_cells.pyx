@@ -2,9 +2,11 @@
 
 cimport cython
 from cpython.long cimport PyLong_AsLongAndOverflow
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
+from fastmove._base.vector cimport free_vector
 
 import numbers
 import operator
@@ -53,7 +55,7 @@ cdef CellList read_cells(str name, object value, Size size):
             raise ValueError(
                 f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
             )
-        return cells_in_mask(value.view(np.uint8))
+        return cells_in_mask(np.ascontiguousarray(value), size)
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
         value = np.array(value)
         if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
@@ -73,17 +75,37 @@ cdef CellList read_cells(str name, object value, Size size):
     return CellList(checked)
 
 
-cdef CellList cells_in_mask(const uint8_t[:, :] mask):
-    cdef CellList listed = CellList(np.empty((np.count_nonzero(mask) + 1, 2), dtype=np.int32))
-    cdef Cell* cells = <Cell*>listed.cells.items
-    cdef Py_ssize_t count = 0, most = listed.cells.count - 1
-    cdef int32_t x, y
-    for y in range(mask.shape[0]):
-        for x in range(mask.shape[1]):
-            cells[count] = Cell(x, y)  # into the spare row, at worst
-            count += (mask[y, x] != 0) & (count < most)
-    listed.array, listed.cells.count = listed.array[:count], count
-    return listed
+cdef CellList cells_in_mask(object mask, Size size):
+    cdef Vector cells = Vector(NULL, 0, 0)
+    cdef CellList listed
+    try:
+        reserve(&cells, np.count_nonzero(mask) + size.width, sizeof(Cell))
+        append_masked(&cells, <const uint8_t*>address(mask), size)
+        listed = CellList(np.empty((cells.count, 2), dtype=np.int32))
+        memcpy(<Cell*>listed.cells.items, cells.items, cells.count * sizeof(Cell))
+        return listed
+    finally:
+        free_vector(&cells)
+
+
+cdef int append_masked(Vector* cells, const uint8_t* mask, Size size) except -1 nogil:
+    """Row by row. Most of a mask is clear, so it is tested a word at a time."""
+    cdef int32_t x, y, first
+    cdef uint64_t word
+    cdef Cell* end
+    for y in range(size.height):
+        reserve(cells, size.width, sizeof(Cell))
+        end = <Cell*>cells.items + cells.count
+        for first in range(0, size.width, 8):
+            if first + 8 <= size.width:
+                memcpy(&word, mask + first, 8)
+                if word == 0:
+                    continue
+            for x in range(first, min(first + 8, size.width)):
+                end[0] = Cell(x, y)
+                end += mask[x] != 0
+        cells.count, mask = end - <Cell*>cells.items, mask + size.width
+    return 0
 
 
 def whole_pair(name, value):

@@ -1,37 +1,63 @@
 # What a step costs. Searches add integer *units*, so equal paths tie exactly on every platform.
 
+from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport abs
 
-from fastmove.paths.map._cells cimport Cell
-from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST, Rule
+from fastmove.paths.map._bitgrid cimport BitPlanes
 
 
 cdef struct StepCosts:
-    const double* cells  # the cost of entering each cell, by index; NULL when all are 1
+    const double* cells  # the cost of entering each cell, by index; NULL if all open ones cost 1
     double least         # no open cell costs less
+    double dearest       # no step or link costs more
+    double diagonal_cost
     double lengths[2]    # units in a straight and a diagonal step into a cell of cost 1
     double offsets[2]    # added to those before rounding down
+    double rounding      # costs are multiples of one over this, less their nudges; or 0
+    bint is_exact        # whether no step or link is rounded or nudged
+
+
+cdef enum:
+    # A cost's *fraction* is the first of DENOMINATORS in _costs.pyx that makes it whole.
+    NOT_WHOLE = 7
+    BANDS = 96  # four for each power of two, from the least cost on
+
+
+cdef struct Band:  # the open cells whose costs are within a fifth of each other
+    int64_t count
+    double least
+    int64_t least_count  # at that cost; 0 if they have all gone, and it has to be found again
+
+
+cdef struct Census:
+    Band bands[BANDS]
+    int64_t fractions[NOT_WHOLE + 1]
+    int64_t count
 
 
 cdef class Costs:
-    cdef StepCosts step_costs       # for searches over cells
-    cdef StepCosts block_costs      # in the coarser units of block searches
-    cdef double block_lengths[2]    # theirs at a scale of 1
-    cdef readonly int scale  # what those are multiplied by, so that every cost so far is precise
-    cdef readonly bint are_whole    # whether every cost so far, times the scale, is a whole number
-    cdef int nudge                  # units added to a diagonal step
-    cdef readonly object array      # [y, x], or None
+    cdef StepCosts step_costs
+    cdef readonly object array  # [y, x], or None until a cost has been given
+    cdef double* cells          # its data
+    cdef bint is_shared         # whether another Costs reads that array
     cdef readonly double diagonal_cost
-    cdef Py_ssize_t weighted_count  # how many cells do not cost 1
+    cdef int nudge              # units added to a diagonal step
+    cdef double lengths[2][2]   # whole, and as small as they may be: without the nudge, and with
+    cdef int64_t open_count     # of cells
+    cdef Census weighted        # the open cells that do not cost 1
+    cdef Census links
+    cdef int fraction           # the finest of those
 
-    cdef int set_array(self, object array) except -1
-    cdef bint set_cost(self, int32_t index, double cost) noexcept
-    cdef void fit_scale(self, double cost) noexcept
-    cdef void update_block_costs(self) noexcept
-    cdef double rounding(self) noexcept
-    cdef double from_units(self, int64_t units) noexcept
-    cdef void update_least(self, int32_t index) noexcept
+    cdef Costs copy(self)
+    cdef int own_array(self, const BitPlanes* planes) except -1
+    cdef void count_cell(self, double cost, int64_t change) noexcept
+    cdef void count_link(self, double cost, int64_t change) noexcept
+    cdef void recount(self, const BitPlanes* planes) noexcept
+    cdef void update(self, const BitPlanes* planes) noexcept
+    cdef StepCosts units_for(self, int fraction, bint keeps_ties) noexcept nogil
+
+
+cdef int fraction_of(double cost) noexcept nogil
 
 
 cdef inline double cost_at(const StepCosts* step_costs, int32_t index) noexcept nogil:
@@ -44,26 +70,10 @@ cdef inline int64_t step_units(
     return <int64_t>(cost * step_costs.lengths[direction >> 2] + step_costs.offsets[direction >> 2])
 
 
-cdef inline int64_t least_step(const StepCosts* step_costs, int direction) noexcept nogil:
-    return step_units(step_costs, step_costs.least, direction)
+cdef inline int64_t link_units(const StepCosts* step_costs, double cost) noexcept nogil:
+    return step_units(step_costs, cost, 0)
 
 
-cdef inline int64_t diagonal_saving(const StepCosts* step_costs, Rule rule) noexcept nogil:
-    """What the cheapest diagonal step saves over two straight ones."""
-    if rule == NEVER:
-        return 0
-    return max(0, 2 * least_step(step_costs, EAST) - least_step(step_costs, SOUTH_EAST))
-
-
-cdef inline StepCosts rounded_down(double straight, double diagonal, int nudge) noexcept nogil:
-    """Steps that cost no more than a block search's, in any whole multiple of these lengths."""
-    cdef double slack = 1e-4  # so that a product that should be whole does not fall just short
-    return StepCosts(NULL, 1, [straight, diagonal], [slack, slack + min(nudge, 0)])
-
-
-cdef inline int64_t octile_units(
-    int64_t straight, int64_t saving, Cell first, Cell second
-) noexcept nogil:
-    """The way between two cells over open ground, from `least_step` and `diagonal_saving`."""
-    cdef int32_t dx = abs(first.x - second.x), dy = abs(first.y - second.y)
-    return straight * (dx + dy) - saving * min(dx, dy)
+cdef inline double cost_of_units(const StepCosts* step_costs, double units) noexcept nogil:
+    cdef double cost = units / step_costs.lengths[0]
+    return rint(cost * step_costs.rounding) / step_costs.rounding if step_costs.rounding else cost

@@ -1,9 +1,19 @@
-"""Cell costs, and the integer units that searches count them in."""
+"""Cell costs, and the integer units that searches count them in.
+
+Block searches have 32 bits, so the units are as coarse as the costs allow. They follow from a
+census of the open cells and the links, so they depend on the map alone, and not on its past.
+"""
 
 cimport cython
-from libc.math cimport fabs, rint
+from libc.math cimport INFINITY, fabs, frexp, ldexp
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport address
+from fastmove._base.bits cimport run_from
+from fastmove.paths.map._bitgrid cimport bit_of
+from fastmove.paths.map._cells cimport Cell
+from fastmove.paths.map._moves cimport EAST
 
 from fractions import Fraction
 from functools import lru_cache
@@ -11,129 +21,180 @@ from functools import lru_cache
 import numpy as np
 
 MIN_COST = 1.0 / 256
-MAX_COST = 255
+MAX_CELL_COST = 255
+MAX_LINK_COST = 10_000
 
-# The cheapest step is then 2^20 units, so rounding down loses under one part in a million, and
-# the dearest path through 2^26 cells still fits 63 bits.
-cdef double WEIGHTED_UNIT = 2**28
-
-# Block searches have 32 bits, so their units are as coarse as the costs allow. Each scale divides
-# the next. The first few make halves, tenths, quarters and thirds whole, and the last makes the
-# cheapest step precise.
-cdef int[13] SCALES = [1, 2, 10, 20, 60, 120, 240, 480, 960, 1920, 3840, 7680, 38_400]
+# Each divides the next. They make halves, tenths, quarters, thirds, eighths and hundredths whole.
+cdef int[NOT_WHOLE] DENOMINATORS = [1, 2, 10, 20, 60, 120, 1200]
 cdef double ROUNDING = 1e-12  # relative
+cdef double LOWEST_BAND = MIN_COST
 
 cdef enum:
     TENTHS = 10
-    LEAST_BLOCK_LENGTH = 4096  # straight lengths are over half of this
-    PRECISE_STEP = 1 << 17     # units; rounding such steps loses under one part in 100,000
+    BAND_SHIFT = 50         # leaves a double's exponent, and the next two bits
+    LEAST_LENGTH = 4096     # straight lengths are over half of this
+    PRECISE_STEP = 1 << 17  # units; rounding such steps loses under one part in 100,000
 
 
 @lru_cache
-def uniform_lengths(double diagonal_cost):
-    """Small whole (straight, diagonal) lengths in the ratio `diagonal_cost`, to 5 parts in 10^7.
-
-    Small lengths let landmarks hold exact distances in 32 bits. The ratio is kept strictly between
-    1 and 2, as canonical paths need; that also keeps paths from zigzagging where it would be free.
-    """
+def whole_lengths(double diagonal_cost):
+    """Small whole (straight, diagonal) lengths in the ratio `diagonal_cost`, to 5 parts in 10^7."""
     finest = 2_000_000
-    ratio = min(max(Fraction(diagonal_cost), Fraction(finest + 1, finest)), 2 - Fraction(1, finest))
-    simple = ratio.limit_denominator(4096)
+    ratio = Fraction(diagonal_cost)
+    if 1 < ratio < 2:  # and so must the lengths be, for canonical paths
+        ratio = min(max(ratio, Fraction(finest + 1, finest)), 2 - Fraction(1, finest))
+    simple = ratio.limit_denominator(LEAST_LENGTH)
     if abs(simple - ratio) > 1e-7:
         simple = ratio.limit_denominator(finest)
-    return simple.denominator, simple.numerator
+    multiple = max(1, LEAST_LENGTH // simple.denominator)
+    return simple.denominator * multiple, simple.numerator * multiple
 
 
 @cython.final
 cdef class Costs:
-    def __cinit__(self, array, double least, double diagonal_cost):
-        """`array` is None, or checked float64 costs that this object now owns."""
-        cdef Py_ssize_t index
-        self.diagonal_cost, self.step_costs.least = diagonal_cost, least
-        # Where a diagonal step ties with one straight step or two, paths would wander.
-        self.nudge = (diagonal_cost == 1) - (diagonal_cost == 2)
-        if self.nudge:
-            self.block_lengths = PRECISE_STEP, PRECISE_STEP * diagonal_cost
-        else:
-            straight, diagonal = uniform_lengths(diagonal_cost)
-            multiple = max(1, LEAST_BLOCK_LENGTH // straight)
-            self.block_lengths = straight * multiple, diagonal * multiple
-        self.scale, self.are_whole = 1, True
-        self.weighted_count = 0 if array is None else np.count_nonzero(array != 1)
-        self.set_array(array if self.weighted_count else None)
-        for index in range(array.size if self.weighted_count else 0):
-            self.fit_scale(self.step_costs.cells[index])
-        self.update_block_costs()
-
-    def restore(self, scale, bint are_whole):
-        """Take the scale of a saved grid, which may have had finer costs than it has now."""
-        if scale not in list(SCALES):
-            raise ValueError(f"the saved grid is damaged: {scale!r} is no scale of costs")
-        self.scale, self.are_whole = max(self.scale, scale), self.are_whole and are_whole
-        self.update_block_costs()
-
-    cdef int set_array(self, object array) except -1:
-        if array is None:
-            self.step_costs = StepCosts(NULL, 1, uniform_lengths(self.diagonal_cost), [0, 0])
-        else:
-            self.step_costs.cells = <double*>address(array)
-            self.step_costs.lengths = WEIGHTED_UNIT, WEIGHTED_UNIT * self.diagonal_cost
-            self.step_costs.offsets[1] = self.nudge
+    def __cinit__(self, array, double diagonal_cost, bint is_hex):
+        """`array` is None, or checked float64 costs that this object now owns. Call `recount`."""
         self.array = array
-        self.update_block_costs()
+        self.diagonal_cost = self.step_costs.diagonal_cost = diagonal_cost
+        self.cells = NULL if array is None else <double*>address(array)
+        # Where a diagonal step ties with one straight step or two, paths would wander.
+        self.nudge = 0 if is_hex else (diagonal_cost == 1) - (diagonal_cost == 2)
+        self.lengths[0] = whole_lengths(diagonal_cost)
+        self.lengths[1] = whole_lengths(diagonal_cost)
+        if self.nudge:
+            self.lengths[1] = PRECISE_STEP, PRECISE_STEP * diagonal_cost
+
+    cdef Costs copy(self):
+        """The two share their array, until either changes it."""
+        cdef Costs twin = Costs(self.array, self.diagonal_cost, self.nudge == 0)
+        twin.open_count, twin.weighted, twin.links = self.open_count, self.weighted, self.links
+        twin.step_costs, twin.fraction = self.step_costs, self.fraction
+        twin.is_shared = self.is_shared = self.array is not None
+        return twin
+
+    cdef int own_array(self, const BitPlanes* planes) except -1:
+        """Get ready to write to `cells`."""
+        if self.array is None or self.is_shared:
+            shape = planes.size.height, planes.size.width
+            self.array = np.ones(shape) if self.array is None else self.array.copy()
+            self.cells, self.is_shared = <double*>address(self.array), False
+            self.update(planes)
         return 0
 
-    cdef bint set_cost(self, int32_t index, double cost) noexcept:
-        """Write into the array, and say whether that changed it."""
-        cdef double previous = self.step_costs.cells[index]
-        (<double*>self.step_costs.cells)[index] = cost
-        self.weighted_count += (cost != 1) - (previous != 1)
-        self.fit_scale(cost)
-        self.update_block_costs()
-        return cost != previous
+    cdef void count_cell(self, double cost, int64_t change) noexcept:
+        """Add open cells of one cost to the census, or take them out. Then call `update`."""
+        self.open_count += change
+        if cost != 1:
+            count_cost(&self.weighted, cost, change)
 
-    cdef void update_least(self, int32_t index) noexcept:
-        """Lower the least cost to that of an open cell."""
-        self.step_costs.least = min(self.step_costs.least, cost_at(&self.step_costs, index))
-        self.block_costs.least = self.step_costs.least
+    cdef void count_link(self, double cost, int64_t change) noexcept:
+        if cost != INFINITY:
+            count_cost(&self.links, cost, change)
 
-    cdef inline void fit_scale(self, double cost) noexcept:
-        """Raise the scale until a step at this cost is a whole number of units, or very many."""
-        cdef double precise = (1 + abs(self.nudge)) * PRECISE_STEP / self.block_lengths[0]
-        cdef int scale
-        if not self.are_whole and self.scale >= TENTHS and cost * self.scale >= precise:
-            return
-        for scale in SCALES:
-            if is_whole(cost * scale):
-                break
-            if cost * scale >= precise and not is_whole(cost * TENTHS):
-                self.are_whole = False
-                break
-        self.scale = max(self.scale, scale)
+    cdef void recount(self, const BitPlanes* planes) noexcept:
+        cdef int64_t x, end, first, width = planes.size.width, row
+        cdef const double* costs
+        cdef int32_t y
+        memset(&self.weighted, 0, sizeof(Census))
+        self.open_count = 0
+        for y in range(planes.size.height):
+            row, end = bit_of(planes, EAST, Cell(0, y)), 0
+            while end < width:
+                x = end + run_from(planes.open, row + end, False, width - end)
+                end = x + run_from(planes.open, row + x, True, width - x)
+                if self.cells == NULL:
+                    self.open_count += end - x
+                    continue
+                costs = self.cells + y * width
+                while x < end:
+                    first = x
+                    while x < end and costs[x] == costs[first]:
+                        x += 1
+                    self.count_cell(costs[first], x - first)
+        self.update(planes)
 
-    cdef void update_block_costs(self) noexcept:
-        cdef int scale = 1 if self.step_costs.cells == NULL else self.scale
-        self.block_costs = StepCosts(
-            self.step_costs.cells,
-            self.step_costs.least,
-            [scale * self.block_lengths[0], scale * self.block_lengths[1]],
-            [0.5, 0.5 + self.nudge],
+    cdef void update(self, const BitPlanes* planes) noexcept:
+        """Choose the units for the census as it is now."""
+        cdef StepCosts* step_costs = &self.step_costs
+        cdef const Band* bands = self.weighted.bands
+        cdef int band = 0
+        step_costs.cells, step_costs.least, step_costs.dearest = NULL, 1, 2
+        if self.weighted.count:
+            while bands[band].count == 0:
+                band += 1
+            if bands[band].least_count == 0:
+                self.recount(planes)
+                return
+            step_costs.cells = self.cells
+            if self.weighted.count == self.open_count or bands[band].least < 1:
+                step_costs.least = bands[band].least
+            step_costs.dearest = max(2, 2 * greatest_cost(&self.weighted))
+        if self.links.count:
+            step_costs.dearest = max(step_costs.dearest, greatest_cost(&self.links))
+        self.fraction = NOT_WHOLE
+        while self.fraction and not (
+            self.weighted.fractions[self.fraction] or self.links.fractions[self.fraction]
+        ):
+            self.fraction -= 1
+        self.step_costs = self.units_for(0, False)
+
+    cdef StepCosts units_for(self, int fraction, bint keeps_ties) noexcept nogil:
+        """Units in which the map's costs, and others of this fraction, are whole or precise.
+
+        With `keeps_ties`, paths of equal cost have equal units wherever that can be done.
+        """
+        cdef StepCosts units = self.step_costs
+        cdef int nudge = 0 if keeps_ties else self.nudge, exponent
+        cdef const double* lengths = self.lengths[nudge != 0]
+        frexp((1 + abs(nudge)) * PRECISE_STEP / (units.least * lengths[0]), &exponent)
+        cdef double scale = ldexp(1, exponent)
+        fraction = max(fraction, self.fraction)
+        cdef bint is_whole = fraction != NOT_WHOLE and (
+            keeps_ties or DENOMINATORS[fraction] <= max(2 * scale, <double>TENTHS)
         )
-
-    @property
-    def least(self):
-        return self.step_costs.least
-
-    cdef double rounding(self) noexcept:
-        """To undo the nudges, round a path's cost to a multiple of one over this; or 0 for none."""
-        if self.step_costs.cells == NULL:
-            return abs(self.nudge)
-        return self.scale * abs(self.nudge) * self.are_whole
-
-    cdef double from_units(self, int64_t units) noexcept:
-        cdef double cost = units / self.step_costs.lengths[0], rounding = self.rounding()
-        return rint(cost * rounding) / rounding if rounding else cost
+        if is_whole:
+            scale = DENOMINATORS[fraction]
+        units.lengths[0], units.lengths[1] = scale * lengths[0], scale * lengths[1]
+        units.offsets[0], units.offsets[1] = 0.5, 0.5 + nudge
+        units.rounding, units.is_exact = scale * is_whole * abs(nudge), is_whole and not nudge
+        return units
 
 
-cdef inline bint is_whole(double value) noexcept:
-    return fabs(value - rint(value)) <= value * ROUNDING
+cdef int fraction_of(double cost) noexcept nogil:
+    cdef int fraction = 0
+    if not is_whole_number(cost * DENOMINATORS[NOT_WHOLE - 1]):
+        return NOT_WHOLE
+    while fraction < NOT_WHOLE - 1 and not is_whole_number(cost * DENOMINATORS[fraction]):
+        fraction += 1
+    return fraction
+
+
+cdef inline bint is_whole_number(double value) noexcept nogil:
+    return fabs(value - rint(value)) <= fabs(value) * ROUNDING
+
+
+cdef inline void count_cost(Census* census, double cost, int64_t change) noexcept:
+    cdef Band* band = &census.bands[leading_bits(cost) - leading_bits(LOWEST_BAND)]
+    if band.count == 0 or cost < band.least:
+        band.least, band.least_count = cost, 0
+    band.least_count += change * (cost == band.least)
+    band.count += change
+    census.fractions[fraction_of(cost)] += change
+    census.count += change
+
+
+cdef double greatest_cost(const Census* census) noexcept:
+    """A little over that of any in a census that is not empty."""
+    cdef int band = BANDS - 1
+    while census.bands[band].count == 0:
+        band -= 1
+    cdef uint64_t bits = (leading_bits(LOWEST_BAND) + band + 1) << BAND_SHIFT
+    cdef double cost
+    memcpy(&cost, &bits, sizeof(double))
+    return cost
+
+
+cdef inline uint64_t leading_bits(double cost) noexcept:
+    cdef uint64_t bits
+    memcpy(&bits, &cost, sizeof(double))
+    return bits >> BAND_SHIFT

@@ -1,57 +1,110 @@
-# A map's links, as the kernels read them.
+# A map's links. They are listed by block, so that a search or an edit meets only those near it.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memmove
 
-from fastmove.paths.map._cells cimport Cell
+from fastmove._base.bits cimport put_bit, run_from
+from fastmove._base.vector cimport Vector, push
+from fastmove.paths.map._blocks cimport BlockLayout, block_of
+from fastmove.paths.map._cells cimport Cell, same_cell
 
 
-cdef struct Link:  # LINK in _passages.pyx is the same layout for numpy
-    int32_t index  # of the cell that it is listed under
-    int32_t other_index
-    Cell cell
+cdef struct Link:
+    Cell cell  # the end that it is listed under
     Cell other
     double cost
-    int64_t units  # that cost, at EXACT_UNIT
 
 
-cdef struct Links:  # each pair of fields is for a search forwards, then backwards
+cdef struct Links:  # each pair is for a search forwards, then backwards
+    BlockLayout layout
     Py_ssize_t count
-    const Link* lists[2]  # sorted by index: under the cell where each starts, or where it ends
-    const uint8_t* ends   # by index: a bit for each of those lists that has the cell
+    Vector* lists[2]       # by block, of Link sorted by `order_of`: under its start, or its end
+    uint64_t* occupied[2]  # a bit for each block whose list has any
 
 
-cdef enum:
-    COST_FRACTION = 1200  # makes hundredths, sixteenths and thirds whole, so that equal sums tie
-    EXACT_UNIT = 223_696 * COST_FRACTION  # units in a cost of 1: just under 2^28
+cdef struct LinkSlice:
+    const Link* items
+    Py_ssize_t count
 
 
-cdef struct LinkRange:
-    const Link* first
-    const Link* end
+cdef inline LinkSlice links_in(const Links* links, int32_t block, bint backward) noexcept nogil:
+    """Those that leave the cells whose `block_of` this is or, if `backward`, that enter them."""
+    if links == NULL:
+        return LinkSlice(NULL, 0)
+    return LinkSlice(<Link*>links.lists[backward][block].items, links.lists[backward][block].count)
 
 
-cdef inline LinkRange links_at(const Links* links, int32_t index, bint backward) noexcept nogil:
-    """Those that leave a cell or, for a search backwards, that enter it. `links` may be NULL."""
-    if links == NULL or not links.ends[index] >> backward & 1:
-        return LinkRange(NULL, NULL)
-    cdef const Link* listed = links.lists[backward]
-    cdef Py_ssize_t low = 0, high = links.count, middle
+cdef inline int32_t next_with_links(
+    const Links* links, int32_t block, int32_t end, bint backward
+) noexcept nogil:
+    """The first block from this one whose list has any, or `end`."""
+    return block + <int32_t>run_from(links.occupied[backward], block, False, end - block)
+
+
+cdef inline LinkSlice links_at(const Links* links, Cell cell, bint backward) noexcept nogil:
+    """Those that leave a cell or, if `backward`, that enter it. `links` may be NULL."""
+    if links == NULL:
+        return LinkSlice(NULL, 0)
+    cdef LinkSlice listed = links_in(links, block_of(&links.layout, cell), backward)
+    cdef Py_ssize_t first = count_before(listed, cell, Cell(0, 0)), end = first
+    while end < listed.count and same_cell(listed.items[end].cell, cell):
+        end += 1
+    return LinkSlice(listed.items + first, end - first) if end > first else LinkSlice(NULL, 0)
+
+
+cdef inline const Link* link_between(const Links* links, Cell start, Cell end) noexcept nogil:
+    """NULL if there is none."""
+    if links == NULL:
+        return NULL
+    cdef LinkSlice listed = links_in(links, block_of(&links.layout, start), False)
+    cdef Py_ssize_t place = count_before(listed, start, end)
+    return listed.items + place if is_listed_at(listed, place, start, end) else NULL
+
+
+cdef inline int list_link(Links* links, Link link, bint backward) except -1 nogil:
+    """Add a link to one of its two lists, or change its cost there."""
+    cdef int32_t block = block_of(&links.layout, link.cell)
+    cdef Vector* vector = &links.lists[backward][block]
+    cdef Py_ssize_t place = count_before(links_in(links, block, backward), link.cell, link.other)
+    cdef Link* items
+    if not is_listed_at(links_in(links, block, backward), place, link.cell, link.other):
+        push(vector, sizeof(Link))
+        items = <Link*>vector.items
+        memmove(items + place + 1, items + place, (vector.count - 1 - place) * sizeof(Link))
+    (<Link*>vector.items)[place] = link
+    put_bit(links.occupied[backward], block, True)
+    return 0
+
+
+cdef inline void unlist_link(Links* links, Cell cell, Cell other, bint backward) noexcept nogil:
+    cdef int32_t block = block_of(&links.layout, cell)
+    cdef Vector* vector = &links.lists[backward][block]
+    cdef Link* items = <Link*>vector.items
+    cdef Py_ssize_t place = count_before(links_in(links, block, backward), cell, other)
+    vector.count -= 1
+    memmove(items + place, items + place + 1, (vector.count - place) * sizeof(Link))
+    put_bit(links.occupied[backward], block, vector.count > 0)
+
+
+cdef inline bint is_listed_at(
+    LinkSlice listed, Py_ssize_t place, Cell cell, Cell other
+) noexcept nogil:
+    return place < listed.count and (
+        order_of(listed.items[place].cell, listed.items[place].other) == order_of(cell, other)
+    )
+
+
+cdef inline Py_ssize_t count_before(LinkSlice listed, Cell cell, Cell other) noexcept nogil:
+    cdef Py_ssize_t low = 0, high = listed.count, middle
     while low < high:
         middle = (low + high) >> 1
-        if listed[middle].index < index:
+        if order_of(listed.items[middle].cell, listed.items[middle].other) < order_of(cell, other):
             low = middle + 1
         else:
             high = middle
-    while high < links.count and listed[high].index == index:
-        high += 1
-    return LinkRange(listed + low, listed + high)
+    return low
 
 
-cdef inline const Link* link_between(const Links* links, int32_t start, int32_t end) noexcept nogil:
-    """NULL if there is none."""
-    cdef LinkRange found = links_at(links, start, False)
-    cdef const Link* link
-    for link in found.first[:found.end - found.first]:
-        if link.other_index == end:
-            return link
-    return NULL
+cdef inline int64_t order_of(Cell cell, Cell other) noexcept nogil:
+    """Row by row, first of the cell and then of the other end."""
+    return <int64_t>(cell.y << 16 | cell.x) << 32 | other.y << 16 | other.x

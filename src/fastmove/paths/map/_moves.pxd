@@ -5,7 +5,8 @@ cdef enum:
     # Straight directions turn clockwise; diagonal 4 + n lies between straights n and n + 1.
     EAST, SOUTH, WEST, NORTH
     SOUTH_EAST, SOUTH_WEST, NORTH_WEST, NORTH_EAST
-    NOWHERE  # how a search arrives at its start
+    NOWHERE, BY_LINK  # how else a search arrives at a cell: at its start, or by a link
+    ARRIVALS
 
 
 cdef enum Rule:
@@ -15,8 +16,8 @@ cdef enum Rule:
 # A neighbourhood is the 3 x 3 cells round a cell: bit 3 (dy + 1) + (dx + 1) is set if that one is
 # open. For a direction of arrival and a neighbourhood, a table has a bit per direction to go on in.
 cdef struct Moves:
-    uint8_t canonical[9][512]  # for uniform costs: of the equal paths, just one
-    uint8_t onward[9][512]     # for any costs; onward[NOWHERE] is every legal move
+    uint8_t canonical[ARRIVALS][512]  # for uniform costs: of the equal paths, just one
+    uint8_t onward[ARRIVALS][512]     # for any costs; onward[NOWHERE] is every legal move
 
 
 cdef const Moves* moves_for(Rule rule) noexcept nogil

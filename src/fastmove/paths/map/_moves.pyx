@@ -50,7 +50,7 @@ cdef bint is_canonical(Rule rule, int neighbourhood, int in_x, int in_y, int dx,
 cdef void tabulate(Rule rule) noexcept:
     cdef Moves* moves = &TABLES[<int>rule]
     cdef int arrival, neighbourhood, direction, in_x, in_y, dx, dy
-    for arrival in range(9):
+    for arrival in range(ARRIVALS):
         in_x, in_y = step_x(arrival), step_y(arrival)
         for neighbourhood in range(512):
             for direction in range(8):
@@ -58,9 +58,9 @@ cdef void tabulate(Rule rule) noexcept:
                 if not is_legal(rule, neighbourhood, dx, dy):
                     continue
                 # The previous cell's straight neighbours are always cheaper from there.
-                if arrival == NOWHERE or abs(in_x + dx) + abs(in_y + dy) > 1:
+                if arrival >= NOWHERE or abs(in_x + dx) + abs(in_y + dy) > 1:
                     moves.onward[arrival][neighbourhood] |= 1 << direction
-                if arrival == NOWHERE or is_canonical(rule, neighbourhood, in_x, in_y, dx, dy):
+                if arrival >= NOWHERE or is_canonical(rule, neighbourhood, in_x, in_y, dx, dy):
                     moves.canonical[arrival][neighbourhood] |= 1 << direction
 
 

@@ -1,53 +1,81 @@
 """The ways between cells that walls alone do not decide: closed steps, hexes and links."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from fastmove._base.arrays cimport address
+from fastmove._base.arrays cimport address, allocate
+from fastmove._base.bits cimport put_bit
+from fastmove._base.vector cimport Vector, free_vector, reserve
+from fastmove.paths.map._blocks cimport block_of, layout_of
 from fastmove.paths.map._cells cimport index_of, inside
-from fastmove.paths.map._hexes cimport SQUARES, sides_of
-from fastmove.paths.map._links cimport EXACT_UNIT, Link
+from fastmove.paths.map._hexes cimport SQUARES, cell_along, direction_to, sides_of
+from fastmove.paths.map._links cimport (
+    Link, LinkSlice, link_between, links_in, list_link, unlist_link
+)
 from fastmove.paths.map._moves cimport EAST, SOUTH, direction_of, opposite, step_x, step_y
 
 import numpy as np
 
-from fastmove.paths.map._footprints import any_within
-
 LAYOUTS = (None, "odd-r", "even-r", "odd-q", "even-q")
-MAX_LINK_COST = 10_000  # a path then needs millions of links to overflow its units
-
-cdef object LINK = np.dtype(
-    [
-        ("index", "i4"),
-        ("other_index", "i4"),
-        ("cell", "i4", 2),
-        ("other", "i4", 2),
-        ("cost", "f8"),
-        ("units", "i8"),
-    ],
-    align=True,
-)
-assert LINK.itemsize == sizeof(Link)
 
 
 @cython.final
+@cython.no_gc_clear  # `__dealloc__` reads the arrays
 cdef class Passages:
     def __cinit__(self, int width, int height, layout):
-        self.size, self.link_costs = Size(width, height), {}
+        self.size, self.arrays = Size(width, height), []
+        self.links.layout = layout_of(self.size)
         self.layout = <Layout><int>LAYOUTS.index(layout)
         if layout is not None:
-            self.allocate()
+            self.allocate_steps()
+
+    def __dealloc__(self):
+        cdef int32_t number
+        if self.links.lists[0] != NULL:
+            for number in range(2 * self.links.layout.count):
+                free_vector(&self.links.lists[0][number])
+
+    cdef Passages copy(self):
+        cdef Passages twin = Passages(self.size.width, self.size.height, self.hex)
+        cdef const int32_t[:, :, :] closed = self.closed_steps()
+        cdef Py_ssize_t number
+        cdef Cell cell
+        for number in range(len(closed)):
+            cell = Cell(closed[number, 0, 0], closed[number, 0, 1])
+            twin.set_step(
+                cell, direction_to(cell, Cell(closed[number, 1, 0], closed[number, 1, 1])), False
+            )
+        for (start, end), cost in self.link_costs().items():
+            twin.set_link(Cell(start[0], start[1]), Cell(end[0], end[1]), cost)
+        return twin
 
     @property
     def hex(self):
         return LAYOUTS[<int>self.layout]
 
-    cdef int allocate(self) except -1:
+    @property
+    def has_links(self):
+        return self.links.count > 0
+
+    cdef void attach(self, BitGrid bit_grid) noexcept:
+        """Show a map's planes what there is now."""
+        cdef bint has_steps = self.layout != SQUARES or self.closed_count
+        bit_grid.passages, bit_grid.planes.layout = self, self.layout
+        bit_grid.planes.exits = self.exits if has_steps else NULL
+        bit_grid.planes.entries = self.entries if has_steps else NULL
+        bit_grid.planes.fenced = self.fenced if has_steps else NULL
+        bit_grid.planes.links = &self.links if self.links.count else NULL
+
+    cdef int allocate_steps(self) except -1:
         """Start with every step open."""
         if self.step_array is None:
+            self.fenced = <uint64_t*>allocate(
+                self.arrays, self.size.width * self.size.height // 8 + 2 * sizeof(uint64_t)
+            )
             self.step_array = np.tile(open_steps(self.layout, self.size), (2, 1, 1))
-            self.exits = <uint8_t*>address(self.step_array[0])
-            self.entries = <uint8_t*>address(self.step_array[1])
+            self.exits = <uint8_t*>address(self.step_array)
+            self.entries = self.exits + self.size.width * self.size.height
         return 0
 
     def closed_steps(self):
@@ -60,26 +88,33 @@ cdef class Passages:
                 steps.append(cells + [(0, 0), (step_x(direction), step_y(direction))])
         return np.concatenate(steps).astype(np.int32)
 
-    cdef bint set_step(self, Cell cell, int direction, bint is_open) except -1:
-        """The step crosses a side. Says whether that changed it."""
-        if is_open and self.step_array is None:
-            return False
-        self.allocate()
-        if (self.exits[index_of(self.size, cell)] >> direction & 1) == is_open:
-            return False
+    cdef inline bint is_step_open(self, Cell cell, int direction) noexcept:
+        return self.exits == NULL or self.exits[index_of(self.size, cell)] >> direction & 1
+
+    cdef int set_step(self, Cell cell, int direction, bint is_open) except -1:
+        """The step crosses a side."""
+        if self.is_step_open(cell, direction) == is_open:
+            return 0
+        self.allocate_steps()
         self.write_step(cell, direction, is_open)
         self.closed_count += -1 if is_open else 1
         if self.layout == SQUARES:  # the side's two ends
             cell = Cell(cell.x + (direction == EAST), cell.y + (direction == SOUTH))
             self.update_diagonals(cell)
             self.update_diagonals(Cell(cell.x + (direction & 1), cell.y + (~direction & 1)))
-        return True
+        return 0
 
     cdef inline void write_step(self, Cell cell, int direction, bint is_open) noexcept:
-        cdef int32_t index = index_of(self.size, cell), back = opposite(direction)
-        self.exits[index] = self.exits[index] & ~(1 << direction) | is_open << direction
-        index += step_y(direction) * self.size.width + step_x(direction)
-        self.entries[index] = self.entries[index] & ~(1 << back) | is_open << back
+        cdef Cell[2] ends = [cell, cell_along(SQUARES, cell, direction)]
+        cdef uint8_t* steps
+        cdef int32_t index
+        cdef int end, sides
+        for end in range(2):
+            index, steps = index_of(self.size, ends[end]), self.entries if end else self.exits
+            steps[index] = steps[index] & ~(1 << direction) | is_open << direction
+            sides = 0xFF if self.layout == SQUARES else sides_of(self.layout, ends[end])
+            put_bit(self.fenced, index, self.exits[index] & self.entries[index] != sides)
+            direction = opposite(direction)
 
     cdef void update_diagonals(self, Cell corner) noexcept:
         """A diagonal through a cell's top left corner needs both ways round that to be open.
@@ -101,77 +136,45 @@ cdef class Passages:
                 & self.exits[index] >> along & self.exits[index + dy * self.size.width] >> across
             ))
 
-    cdef bint set_link(self, Cell start, Cell end, object cost) except -1:
-        """`cost` is None to remove it. Says whether that changed it."""
-        key = (start.x, start.y), (end.x, end.y)
-        if self.link_costs.get(key) == cost:
-            return False
-        self.allocate()
-        if cost is None:
-            del self.link_costs[key]
-        else:
-            self.link_costs[key] = cost
-        self.link_arrays = None
-        return True
+    def link_costs(self):
+        """A new dict of each link's cost, by the (x, y) that it leaves and that it enters."""
+        cdef LinkSlice listed
+        cdef int32_t block
+        cdef Link link
+        costs = {}
+        if self.links.count:
+            for block in range(self.links.layout.count):
+                listed = links_in(&self.links, block, False)
+                for link in listed.items[:listed.count]:
+                    costs[(link.cell.x, link.cell.y), (link.other.x, link.other.y)] = link.cost
+        return costs
 
-    cdef int attach(self, BitGrid bit_grid) except -1:
-        """Show a map's planes what there is now. With nothing, they are plain again."""
-        cdef bint is_plain = self.layout == SQUARES and not (self.closed_count or self.link_costs)
-        if self.link_costs and self.link_arrays is None:
-            self.list_links()
-        bit_grid.passages, bit_grid.planes.layout = self, self.layout
-        bit_grid.planes.exits = NULL if is_plain else self.exits
-        bit_grid.planes.entries = NULL if is_plain else self.entries
-        bit_grid.planes.links = &self.links if self.link_costs else NULL
+    cdef double link_cost(self, Cell start, Cell end) noexcept:
+        """Infinite if there is no such link."""
+        cdef const Link* link = link_between(&self.links if self.links.count else NULL, start, end)
+        return INFINITY if link == NULL else link.cost
+
+    cdef int set_link(self, Cell start, Cell end, double cost) except -1:
+        """An infinite cost removes a link, which must be there."""
+        cdef Links* links = &self.links
+        cdef size_t blocks = links.layout.count
+        cdef int way
+        if cost == INFINITY:
+            unlist_link(links, start, end, False)
+            unlist_link(links, end, start, True)
+            links.count -= 1
+            return 0
+        if links.lists[0] == NULL:
+            for way in range(2):
+                links.occupied[way] = <uint64_t*>allocate(self.arrays, blocks // 8 + 16)
+            links.lists[0] = <Vector*>allocate(self.arrays, 2 * blocks * sizeof(Vector))
+            links.lists[1] = links.lists[0] + blocks
+        cdef bint is_new = link_between(links, start, end) == NULL
+        reserve(&links.lists[1][block_of(&links.layout, end)], 1, sizeof(Link))  # so both or none
+        list_link(links, Link(start, end, cost), False)
+        list_link(links, Link(end, start, cost), True)
+        links.count += is_new
         return 0
-
-    cdef int list_links(self) except -1:
-        cells = np.array(list(self.link_costs), dtype=np.int32)
-        indices = cells @ np.int32([1, self.size.width])
-        ends, arrays = np.zeros(self.size.width * self.size.height, dtype=np.uint8), []
-        for end in range(2):
-            links = np.empty(len(cells), dtype=LINK)
-            links["index"], links["other_index"] = indices[:, end], indices[:, 1 - end]
-            links["cell"], links["other"] = cells[:, end], cells[:, 1 - end]
-            links["cost"] = list(self.link_costs.values())
-            links["units"] = np.rint(links["cost"] * EXACT_UNIT)
-            arrays.append(links[np.lexsort((links["other_index"], links["index"]))])
-            ends[indices[:, end]] |= 1 << end
-        for end in range(2):
-            self.links.lists[end] = <const Link*>address(arrays[end].view(np.uint8))
-        self.links.count, self.links.ends = len(cells), <const uint8_t*>address(ends)
-        self.link_arrays, self.end_array = arrays, ends
-        return 0
-
-    cdef BitGrid eroded(self, object fits, str rule, Size footprint):
-        """The map of a box, to which a step that is closed either way is a wall.
-
-        `fits` says where the box covers only open cells.
-        """
-        walls = ~(self.step_array[0] & self.step_array[1])
-        east, south = walls >> EAST & 1 != 0, walls >> SOUTH & 1 != 0
-        cdef int width = footprint.width, height = footprint.height
-        sealed = any_within(east, width - 1, height) | any_within(south, width, height - 1)
-        cdef Passages passages = Passages(self.size.width, self.size.height, None)
-        cdef BitGrid bit_grid = BitGrid(fits & ~sealed, rule)
-        cdef const int32_t[:, :] cells
-        cdef Py_ssize_t number
-        cdef Cell cell
-        cdef int direction
-        for direction, crossed in (
-            (EAST, any_within(east, width, height) | any_within(south, width + 1, height - 1)),
-            (SOUTH, any_within(south, width, height) | any_within(east, width - 1, height + 1)),
-        ):
-            cell = Cell(self.size.width - step_x(direction), self.size.height - step_y(direction))
-            cells = np.argwhere(crossed[:cell.y, :cell.x]).astype(np.int32)
-            for number in range(len(cells)):
-                cell = Cell(cells[number, 1], cells[number, 0])
-                passages.set_step(cell, direction, False)
-                cell = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-                passages.set_step(cell, opposite(direction), False)
-        passages.attach(bit_grid)
-        bit_grid.sealed = sealed
-        return bit_grid
 
 
 cdef object open_steps(Layout layout, Size size):

@@ -2,23 +2,23 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport INT64_MAX
 
 from fastmove._base._points cimport Point, append_point, distance_between, points_of, read_point
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of, same_cell
-from fastmove.paths.map._moves cimport CLEAR
+from fastmove.paths.map._cells cimport Cell, Size, append_cell, cells_of, same_cell
 from fastmove.paths.map._regions cimport NO_REGION
 from fastmove.paths.routes._closest cimport closest_positions
 from fastmove.paths.routes._free_space cimport (
     FreeSpace, add_bend, fits, inside_skin, new_axis, slides, to_position, to_world, window_of
 )
 from fastmove.paths.routes._smoothing cimport Smoother
-from fastmove.paths.search._searcher cimport ANY_PATH, Answer, Options, Searcher
-from fastmove.paths.search._state cimport FOUND, NEAREST, RAISED, UNREACHABLE, Outcome
+from fastmove.paths.search._query cimport (
+    FOUND, NEAREST, RAISED, UNREACHABLE, Answer, Outcome, Query, set_default_options
+)
+from fastmove.paths.search._solve cimport solve
 
 from fastmove._base import checks
 from fastmove.paths.results import Route
@@ -87,9 +87,8 @@ cdef class Router:
     cdef AgentMap set_box(self, Point box):
         self.space.x = new_axis(self.origin.x, self.cell_size.x, self.snap.x, box.x)
         self.space.y = new_axis(self.origin.y, self.cell_size.y, self.snap.y, box.y)
-        # No box passes between two walls that touch, whatever the grid's own rule.
-        cdef AgentMap agent_map = self.nav_map.agent_map(
-            self.space.x.cells, self.space.y.cells, CLEAR
+        cdef AgentMap agent_map = self.nav_map.box_agent_map(
+            Size(self.space.x.cells, self.space.y.cells)
         )
         self.space.planes = &agent_map.bit_grid.planes
         return agent_map
@@ -141,10 +140,10 @@ cdef class Router:
         cdef FreeSpace* space = &self.space
         cdef const Point* ends = points_of(&self.ends)
         cdef Py_ssize_t number, count = self.ends.count
-        cdef Options options = Options(Cells(NULL, 0), False, False, INT64_MAX, ANY_PATH)
+        cdef Query query
         cdef Answer answer
         cdef Cell end
-        if count == 1 and self.nav_map.costs.array is None and slides(space, first, ends[0], 1):
+        if count == 1 and self.nav_map.is_uniform() and slides(space, first, ends[0], 1):
             add_bend(&self.line, first)
             add_bend(&self.line, ends[0])
             return True
@@ -152,9 +151,12 @@ cdef class Router:
         self.windows.count = 0
         for number in range(count):
             append_cell(&self.windows, window_of(space, ends[number]))
-        cdef Searcher searcher = self.nav_map.searcher(agent_map, self.nav_map.landmark_table())
-        searcher.shift_costs(Cell((space.x.cells - 1) // 2, (space.y.cells - 1) // 2))
-        searcher.solve(window_of(space, first), cells_of(&self.windows), &options, &answer)
+        set_default_options(&query)
+        self.nav_map.ask_for_paths(&query, agent_map)
+        solve(
+            self.nav_map.searcher(), &query, window_of(space, first), cells_of(&self.windows),
+            &answer,
+        )
         if answer.outcome != FOUND:
             return False
 
@@ -162,7 +164,7 @@ cdef class Router:
         while not same_cell(window_of(space, ends[number]), end):
             number += 1
         self.smoother.smooth(
-            space, searcher.search.step_costs.cells, answer.corners, first, ends[number], &self.line
+            space, query.step_costs.cells, answer.corners, first, ends[number], &self.line
         )
         if space.planes.exits != NULL:
             self.smoother.avoid_thin_walls(answer.corners, first, ends[number])

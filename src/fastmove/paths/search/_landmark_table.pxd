@@ -1,17 +1,23 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from fastmove.paths.map._bitgrid cimport BitPlanes
+from fastmove.paths.map._blocks cimport BlockLayout
 from fastmove.paths.map._cells cimport Cell
-from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.map._moves cimport Rule
-from fastmove.paths.search._envelope cimport Envelope
+from fastmove.paths.map._terrain cimport Terrain
+from fastmove.paths.search._query cimport Query
 from fastmove.paths.search._state cimport Search
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.search.blocks._relax cimport StepCache
 
 
 cdef class LandmarkTable:
-    cdef Envelope envelope
+    cdef Terrain envelope
+    cdef int64_t edits_seen       # of the envelope
+    cdef BitPlanes planes         # as much of it as this table knows
+    cdef Query query              # on those, in the units of the distances
+    cdef double scale
     cdef bint weighted
-    cdef StepCosts units          # of the distances
+    cdef BlockLayout layout
     cdef const Cell* cells        # [landmark][region]
     cdef int landmark_count
     cdef int region_count
@@ -19,22 +25,18 @@ cdef class LandmarkTable:
     cdef list arrays              # own the memory of this table
     cdef uint32_t* rim_distances  # [rim][column][16]
     cdef int32_t* cell_distances  # [index][column]; NULL if weighted
-    cdef uint8_t* is_stale        # by block: whether the envelope has changed there
-    cdef bint has_stale
-    cdef uint64_t key             # of its BlockSource
 
+    cdef void read_envelope(self) noexcept
     cdef int measure(self, BlockSearch search, int column) except -1
-    cdef void mark_stale(self, Cell cell) noexcept
     cdef int repair(self, BlockSearch search) except -1
-    cdef int flood(
-        self, BlockSearch search, int column, const int64_t* stale, Py_ssize_t stale_count
-    ) except -1
-    cdef bint bounds_rule(self, Rule rule) noexcept nogil
-    cdef int64_t scale_to(self, const StepCosts* units) noexcept nogil
+    cdef int flood(self, BlockSearch search, int column, set stale) except -1
+    cdef bint bounds(self, const Query* query) noexcept nogil
+    cdef double scale_to(self, const Query* query) noexcept nogil
     cdef void guide_cells(self, Search* search) noexcept nogil
     cdef void guide_blocks(self, BlockSearch search, Cell seed) noexcept nogil
     cdef const uint32_t* distances_near(self, Cell cell) noexcept nogil
-    cdef void measure_at(self, Cell cell, uint32_t* distances) noexcept nogil
+    cdef void measure_at(self, StepCache cache, Cell cell, uint32_t* distances) noexcept nogil
+    cdef uint32_t least_at_links(self, int32_t block, const uint32_t* labels) noexcept nogil
 
 
 cdef void copy_labels(BlockSearch search, int32_t* distances, Py_ssize_t stride) noexcept nogil

@@ -1,13 +1,11 @@
-from fastmove.paths.map._bitgrid cimport BitGrid
-from fastmove.paths.map._cells cimport Cell
-from fastmove.paths.map._costs cimport Costs
-from fastmove.paths.search._envelope cimport Envelope
+from fastmove.paths.map._agent_map cimport AgentMap
+from fastmove.paths.map._terrain cimport Terrain
 from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
 
 
 cdef class Landmarks:
-    cdef readonly Envelope envelope
+    cdef readonly Terrain envelope
     cdef readonly object cells  # [landmark, region] of (x, y), int32
     # What the uniform and the weighted table multiply their units by, so that distances fit.
     cdef readonly tuple scales
@@ -18,7 +16,6 @@ cdef class Landmarks:
     cdef LandmarkTable current_table(self, bint weighted)
     cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search)
     cdef void keep_table(self, bint weighted, LandmarkTable table) noexcept
-    cdef void on_edit(self, Cell cell, bint is_open_now, double cost) noexcept
 
 
-cdef Landmarks choose_landmarks(BitGrid bit_grid, Costs costs, BlockSearch search)
+cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search)

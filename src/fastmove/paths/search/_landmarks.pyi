@@ -1,15 +1,15 @@
 from typing import final
 
 from fastmove._base.types import IntArray
-from fastmove.paths.search._envelope import Envelope
+from fastmove.paths.map._terrain import Terrain
 
 @final
 class Landmarks:
     def __new__(
-        cls, envelope: Envelope, cells: IntArray, scales: tuple[float, float]
+        cls, envelope: Terrain, cells: IntArray, scales: tuple[float, float]
     ) -> Landmarks: ...
     @property
-    def envelope(self) -> Envelope: ...
+    def envelope(self) -> Terrain: ...
     @property
     def cells(self) -> IntArray: ...
     @property

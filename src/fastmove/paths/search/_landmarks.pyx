@@ -1,7 +1,9 @@
 """What `prepare()` keeps: a few outlying cells, and tables of their distances.
 
-The tables follow from the envelope and the landmarks alone. So they can be repaired whenever a
-search next needs them, and a save need not hold them.
+They are measured on the *envelope*: the map at its most open and cheapest since it was prepared. No
+path on the real map is cheaper than there, so their bounds hold through any edit. The tables follow
+from the envelope and the landmarks alone. So they can be repaired whenever a search next needs
+them, and a save need not hold them.
 """
 
 cimport cython
@@ -9,27 +11,26 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport ints_of
-from fastmove.paths.map._bitgrid cimport BitPlanes
-from fastmove.paths.map._cells cimport CellList
+from fastmove.paths.map._cells cimport Cell, CellList
+from fastmove.paths.map._journal cimport EDITS_KEPT
 from fastmove.paths.map._regions cimport Regions, Run, runs_of
-from fastmove.paths.search._dijkstra cimport Dijkstra
 from fastmove.paths.search._landmark_table cimport copy_labels
+from fastmove.paths.search._query cimport Query, set_default_options, set_map
 from fastmove.paths.search._state cimport LANDMARKS
 from fastmove.paths.search.blocks._relax cimport MAX_COLUMNS
 
 import numpy as np
 
-from fastmove.paths.map._costs import uniform_lengths
-
 
 cdef enum:
     WEIGHTED_LANDMARKS = MAX_COLUMNS // 2
+    COARSER = 64
     MAX_REGIONS = 16  # the largest each get their own landmarks, and one flood serves them all
 
 
 @cython.final
 cdef class Landmarks:
-    def __cinit__(self, Envelope envelope not None, cells, scales):
+    def __cinit__(self, Terrain envelope not None, cells, scales):
         if cells.dtype != np.int32 or cells.ndim != 3 or not (
             LANDMARKS <= len(cells) <= WEIGHTED_LANDMARKS and cells.shape[2] == 2
         ):
@@ -37,23 +38,18 @@ cdef class Landmarks:
         self.envelope, self.cells, self.scales = envelope, cells, scales
 
     cdef LandmarkTable new_table(self, bint weighted):
-        cdef Costs costs = self.envelope.costs
-        lengths = costs.block_lengths if weighted else uniform_lengths(costs.diagonal_cost)
-        scale = self.scales[weighted]
-        return LandmarkTable(
-            self.envelope, self.cells, weighted, (lengths[0] * scale, lengths[1] * scale)
-        )
+        return LandmarkTable(self.envelope, self.cells, weighted, self.scales[weighted])
 
     cdef inline LandmarkTable current_table(self, bint weighted):
         """The table for a grid of this kind, or None if it needs `updated_table`."""
         cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
-        return None if table is None or table.has_stale else table
+        return None if table is None or table.edits_seen != self.envelope.journal.count else table
 
     cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search):
         cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
         cdef int column
         self.keep_table(weighted, None)  # in case this is interrupted
-        if table is None:
+        if table is None or self.envelope.journal.count - table.edits_seen > EDITS_KEPT:
             table = self.new_table(weighted)
             for column in range(table.column_count):
                 table.measure(search, column)
@@ -68,40 +64,29 @@ cdef class Landmarks:
         else:
             self.uniform_table = table
 
-    cdef void on_edit(self, Cell cell, bint is_open_now, double cost) noexcept:
-        cdef bint was_open = self.envelope.has_open(cell)
-        if self.envelope.take_in(cell, is_open_now, cost):
-            if self.weighted_table is not None:
-                self.weighted_table.mark_stale(cell)
-            if self.uniform_table is not None and not was_open:
-                self.uniform_table.mark_stale(cell)
 
-
-cdef Landmarks choose_landmarks(BitGrid bit_grid, Costs costs, BlockSearch search):
+cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search):
     """Farthest-point selection: each landmark is the cell farthest from those before it."""
-    cdef const BitPlanes* planes = &bit_grid.planes
-    cdef bint weighted = costs.array is not None
-    cdef Regions regions = Regions()
-    cdef Dijkstra flood = Dijkstra(planes.size.width, planes.size.height)
+    cdef Regions regions = whole_map.regions
+    cdef bint weighted = not whole_map.is_regular
+    cdef Query query
     cdef int column
-    regions.refresh(planes)
+    set_default_options(&query)
+    set_map(&query, whole_map)
+    regions.refresh(query.planes)
     ranks = rank_by_size(regions)
 
     # A first flood, from anywhere, finds an outermost cell and the size of the distances.
-    flood.units.fill(0)
-    cdef CellList anywhere = CellList(farthest_cells(regions, ranks, flood.units))
-    flood.start(planes, costs.step_costs, anywhere.cells)
-    flood.finish()
-    spread = flood.units
-    diameter = 2 * costs.from_units(spread.max(where=spread != INT64_MAX, initial=0))
-    scales = (
-        fitting_scale(uniform_lengths(costs.diagonal_cost)[0] * diameter / costs.least),
-        costs.scale * fitting_scale(costs.block_costs.lengths[0] * diameter),
-    )
+    spread = np.zeros((query.planes.size.height, query.planes.size.width), dtype=np.int32)
+    cdef CellList anywhere = CellList(farthest_cells(regions, ranks, spread))
+    cdef double scale = query.step_costs.lengths[0] / whole_map.terrain.costs.lengths[1][0]
+    cdef double units = 2 * flood_coarsely(search, &query, anywhere)
+    copy_labels(search, <int32_t*>address(spread), 1)
+    scales = fitting_scale(units / scale / query.step_costs.least), scale * fitting_scale(units)
 
     count = WEIGHTED_LANDMARKS if weighted else LANDMARKS
     cells = np.zeros((count, *anywhere.array.shape), dtype=np.int32)
-    cdef Landmarks landmarks = Landmarks(Envelope(bit_grid, costs), cells, scales)
+    cdef Landmarks landmarks = Landmarks(whole_map.terrain.copy(), cells, scales)
     cdef LandmarkTable table = landmarks.new_table(weighted)
     distance = np.empty(spread.shape, dtype=np.int32)
     for column in range(table.landmark_count):
@@ -114,6 +99,23 @@ cdef Landmarks choose_landmarks(BitGrid bit_grid, Costs costs, BlockSearch searc
         table.measure(search, column)
     landmarks.keep_table(weighted, table)
     return landmarks
+
+
+cdef double flood_coarsely(BlockSearch search, Query* query, CellList seeds) except -1:
+    """Flood in units that narrow labels can hold. Gives the greatest, in the units that it had."""
+    cdef double coarseness = 1
+    cdef Cell seed
+    while True:
+        search.begin(query, NULL, False)
+        for seed in seeds.cells.items[:seeds.cells.count]:
+            search.add_seed(seed, 0)
+        search.run(INT64_MAX, NULL)
+        if not search.is_out_of_range():
+            return search.greatest * coarseness
+        coarseness *= COARSER
+        query.step_costs.lengths[0] /= COARSER
+        query.step_costs.lengths[1] /= COARSER
+        query.step_costs.offsets = 1, 1
 
 
 cdef double fitting_scale(double units) except -1:
@@ -132,7 +134,7 @@ cdef object rank_by_size(Regions regions):
 
 
 cdef object farthest_cells(
-    Regions regions, const int64_t[::1] ranks, const int64_t[:, ::1] distance
+    Regions regions, const int64_t[::1] ranks, const int32_t[:, ::1] distance
 ):
     """The cell with the greatest `distance` in each of the largest regions."""
     cells = np.zeros((min(regions.count, <int32_t>MAX_REGIONS), 2), dtype=np.int32)

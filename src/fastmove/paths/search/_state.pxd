@@ -1,21 +1,21 @@
 # The state of a best-first search over cells, and the steps that its kernels share.
 #
-# The heuristic is the greater of two lower bounds on the cost to the target. One is the cost with
-# no walls and every cell at the least cost. The other is the triangle inequality over distances to
+# On a prepared map, the estimate may be raised by the triangle inequality over distances to
 # landmarks: Goldberg and Harrelson, "Computing the Shortest Path: A* Search Meets Graph Theory".
-# Both are consistent, so no cell is expanded twice.
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
 from fastmove._base.bits cimport lowest_bit
-from fastmove._base.open_list cimport (
-    INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
-)
-from fastmove._base.vector cimport Vector, append_int
-from fastmove.paths.map._bitgrid cimport BitPlanes
-from fastmove.paths.map._cells cimport Cell, index_of
-from fastmove.paths.map._costs cimport StepCosts, cost_at, octile_units, step_units
-from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove._base.open_list cimport INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenList, queue, take
+from fastmove._base.vector cimport Vector
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_fenced
+from fastmove.paths.map._cells cimport Cell, Size, index_of
+from fastmove.paths.map._costs cimport StepCosts, cost_at, link_units, step_units
+from fastmove.paths.map._hexes cimport SQUARES
+from fastmove.paths.map._links cimport Link, LinkSlice, links_at
+from fastmove.paths.map._moves cimport BY_LINK, EAST, SOUTH_EAST, step_x, step_y
+from fastmove.paths.search._estimate cimport Estimate, estimate_from
+from fastmove.paths.search._query cimport Query, free_moves, free_neighbourhood, is_free
 
 
 cdef extern from "portable.h" nogil:
@@ -24,40 +24,13 @@ cdef extern from "portable.h" nogil:
 
 cdef enum:
     LANDMARKS = 12  # on a uniform grid: as many as widest_gap compares
-    MAX_SHORTCUTS = 16
-
-
-cdef struct Heuristic:
-    Cell target
-    int64_t straight          # units in the cheapest straight step
-    int64_t saving            # what a diagonal step saves over two of those
-    const int32_t* distances  # [index][landmark]; NULL without landmarks
-    int32_t at_target[LANDMARKS]
-    int64_t scale             # units in one unit of `distances`
-
-
-cdef inline int64_t octile_estimate(const Heuristic* heuristic, Cell cell) noexcept nogil:
-    return octile_units(heuristic.straight, heuristic.saving, cell, heuristic.target)
-
-
-cdef inline int64_t estimate_from(
-    const Heuristic* heuristic, Cell cell, int32_t index
-) noexcept nogil:
-    cdef int32_t gap
-    if heuristic.distances == NULL:
-        return octile_estimate(heuristic, cell)
-    gap = widest_gap(heuristic.distances + <int64_t>index * LANDMARKS, heuristic.at_target)
-    return max(octile_estimate(heuristic, cell), gap * heuristic.scale)
-
-
-cdef enum:
     SETTLED = 1 << (INDEX_BITS + 4)
 
 
 cdef packed struct Node:
-    int64_t cost    # units from the nearest seed
-    uint32_t link   # the parent's index, then the direction of arrival (4 bits), then SETTLED
-    uint16_t stamp  # the search that wrote this; older nodes count as unseen, so none is cleared
+    int64_t cost     # units from the nearest seed
+    uint32_t parent  # its index, then the direction of arrival (4 bits), then SETTLED
+    uint16_t stamp   # the search that wrote this; older nodes count as unseen, so none is cleared
 
 
 cdef enum Progress:
@@ -65,57 +38,62 @@ cdef enum Progress:
     PAUSED, ARRIVED, EXHAUSTED
 
 
-cdef struct Shortcut:  # a link that may lead towards the target
-    Cell entry
-    int64_t units  # the least from there, through the link
-
-
 cdef struct Search:
-    BitPlanes planes
-    StepCosts step_costs
-    int64_t lengths[2]  # those of `step_costs`, as whole units: all that uniform costs need
-    Heuristic heuristic
+    const Query* query
+    const BitPlanes* planes  # the query's
+    int64_t lengths[2]       # units in a straight and a diagonal step into a cell of cost 1
     OpenList open_list
-    Node* nodes                        # by index
+    Node* nodes              # by index
     uint16_t stamp
-    bint backward  # the seeds are the goals, so a step pays for the cell that it leaves
-    int32_t target                     # an index
-    int32_t closest                    # the expanded cell with the least estimate
+    bint backward            # the seeds are the goals, so a step pays for the cell that it leaves
+    int32_t target           # an index
+    int32_t closest          # the expanded cell with the least estimate
     int64_t closest_estimate
     int64_t expanded
-    int64_t budget                     # for `visit_within_budget` alone: the most units to spend
-    Vector visited                     # of int64_t: the indices that it settled, in order
-    Shortcut shortcuts[MAX_SHORTCUTS]  # these three are for graph/_graph_search.pyx
-    Py_ssize_t shortcut_count
-    int64_t estimate_cap
+    int64_t budget           # for `visit_within_budget` alone: the most units to spend
+    Vector visited           # and the indices that it settled, in order
+    const int32_t* distances  # [index][landmark]; NULL without landmarks
+    int32_t at_target[LANDMARKS]
+    int64_t scale            # units in one unit of `distances`
+    Estimate estimate
 
 
 # Expands cells until `search.expanded` reaches the second argument, and can then be called again.
 ctypedef Progress (*Kernel)(Search*, int64_t) except FAILED nogil
 
 
-cdef inline uint32_t link_to(int32_t parent, int arrival) noexcept nogil:
-    return parent | arrival << INDEX_BITS
+cdef inline uint32_t parent_of(int32_t index, int arrival) noexcept nogil:
+    return index | arrival << INDEX_BITS
 
 
 cdef inline int arrival_at(const Node* node) noexcept nogil:
-    return node.link >> INDEX_BITS & 15
+    return node.parent >> INDEX_BITS & 15
 
 
-cdef inline bint improve(Search* search, int32_t index, int64_t cost, uint32_t link) noexcept nogil:
+cdef inline int64_t remaining_from(const Search* search, Cell cell, int32_t index) noexcept nogil:
+    cdef int64_t estimate = estimate_from(&search.estimate, cell)
+    if search.distances == NULL:
+        return estimate
+    cdef int32_t gap = widest_gap(search.distances + <int64_t>index * LANDMARKS, search.at_target)
+    return max(estimate, gap * search.scale)
+
+
+cdef inline bint improve(
+    Search* search, int32_t index, int64_t cost, uint32_t parent
+) noexcept nogil:
     """Record a way to a cell, unless it has been reached as cheaply."""
     cdef Node* node = &search.nodes[index]
     if node.stamp == search.stamp and node.cost <= cost:
         return False
-    node[0] = Node(cost, link, search.stamp)
+    node[0] = Node(cost, parent, search.stamp)
     return True
 
 
-cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t link) except -1 nogil:
+cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t parent) except -1 nogil:
     """Queue `cell`, if this is the best way to it so far."""
     cdef int32_t index = index_of(search.planes.size, cell)
-    if improve(search, index, cost, link):
-        queue(&search.open_list, cost + estimate_from(&search.heuristic, cell, index), index)
+    if improve(search, index, cost, parent):
+        queue(&search.open_list, cost + remaining_from(search, cell, index), index)
     return 0
 
 
@@ -127,9 +105,9 @@ cdef inline int32_t settle(Search* search) except INDEX_ERROR nogil:
         index = take(&search.open_list)
         if index == NO_INDEX:
             return NO_INDEX
-        if not search.nodes[index].link & SETTLED:  # else a cheaper offer overtook this one
+        if not search.nodes[index].parent & SETTLED:  # else a cheaper offer overtook this one
             break
-    search.nodes[index].link |= SETTLED
+    search.nodes[index].parent |= SETTLED
     search.expanded += 1
     remaining = search.open_list.current - search.nodes[index].cost
     search.closest = index if remaining < search.closest_estimate else search.closest
@@ -137,21 +115,48 @@ cdef inline int32_t settle(Search* search) except INDEX_ERROR nogil:
     return index
 
 
-cdef enum Outcome:
-    RAISED = -1                           # an exception is set
-    UNREACHABLE, FOUND, NEAREST, GAVE_UP  # the members of Status, in its order
+cdef inline int moves_to_try(const Search* search, Cell cell, int32_t index) noexcept nogil:
+    """The legal moves from a settled cell, less those that its parent has a way as good for."""
+    cdef const BitPlanes* planes = search.planes
+    cdef int arrival = arrival_at(&search.nodes[index])
+    if planes.layout != SQUARES or is_fenced(planes, index):
+        return free_moves(search.query, cell, search.backward)
+    cdef int neighbourhood = free_neighbourhood(search.query, cell)
+    if has_even_ground(&search.query.step_costs, planes.size, cell, index):
+        return planes.moves.canonical[arrival][neighbourhood]
+    return planes.moves.onward[arrival][neighbourhood]
 
 
-# The loops below are inlined, and so are the functions that they are given.
-ctypedef int (*Offer)(Search*, Cell, int64_t, uint32_t) except -1 nogil  # as `offer` does
-ctypedef int (*Expansion)(Search*, int32_t) except -1 nogil  # offers a settled cell's neighbours
+cdef inline bint has_even_ground(
+    const StepCosts* step_costs, Size size, Cell cell, int32_t index
+) noexcept nogil:
+    """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
+    cdef double cost = cost_at(step_costs, index)
+    cdef int64_t straight = step_units(step_costs, cost, EAST)
+    cdef bint is_strict = straight < step_units(step_costs, cost, SOUTH_EAST) < 2 * straight
+    if step_costs.cells == NULL:
+        return is_strict
+    if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
+        return False
+    cdef const double* here = step_costs.cells + index
+    return (
+        row_equals(here - size.width - 1, cost) & row_equals(here - 1, cost)
+        & row_equals(here + size.width - 1, cost) & is_strict
+    )
 
 
-cdef inline int offer_steps(
-    Search* search, Cell cell, int32_t index, int moves, Offer offer
+cdef inline bint row_equals(const double* row, double cost) noexcept nogil:
+    return (row[0] == cost) & (row[1] == cost) & (row[2] == cost)
+
+
+cdef inline int offer_neighbours(
+    Search* search, Cell cell, int32_t index, int moves
 ) except -1 nogil:
-    """Offer the neighbour in each direction whose bit is in `moves`."""
+    """Offer the neighbour in each direction whose bit is in `moves`, and the ends of any links."""
+    cdef const StepCosts* step_costs = &search.query.step_costs
+    cdef LinkSlice links = links_at(search.planes.links, cell, search.backward)
     cdef int64_t cost = search.nodes[index].cost, step
+    cdef const Link* link
     cdef int direction
     cdef int32_t paid
     cdef Cell neighbour
@@ -160,14 +165,23 @@ cdef inline int offer_steps(
         moves &= moves - 1
         neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
         paid = index if search.backward else index_of(search.planes.size, neighbour)
-        step = step_units(&search.step_costs, cost_at(&search.step_costs, paid), direction)
-        offer(search, neighbour, cost + step, link_to(index, direction))
+        step = step_units(step_costs, cost_at(step_costs, paid), direction)
+        offer(search, neighbour, cost + step, parent_of(index, direction))
+    for link in links.items[:links.count]:
+        if is_free(search.query, link.other):
+            step = link_units(step_costs, link.cost)
+            offer(search, link.other, cost + step, parent_of(index, BY_LINK))
     return 0
+
+
+# Offers what can be reached from a settled cell.
+ctypedef int (*Expansion)(Search*, int32_t) except -1 nogil
 
 
 cdef inline Progress search_to_target(
     Search* search, int64_t until, Expansion expand
 ) except FAILED nogil:
+    """This is inlined, and so is the function that it is given."""
     cdef int32_t index
     while search.expanded < until:
         index = settle(search)
@@ -175,19 +189,5 @@ cdef inline Progress search_to_target(
             return EXHAUSTED
         if index == search.target:
             return ARRIVED
-        expand(search, index)
-    return PAUSED
-
-
-cdef inline Progress search_within_budget(
-    Search* search, int64_t until, Expansion expand
-) except FAILED nogil:
-    """With no target and a zero estimate: visit every cell within the budget."""
-    cdef int32_t index
-    while search.expanded < until:
-        index = settle(search)
-        if index == NO_INDEX or search.nodes[index].cost > search.budget:
-            return EXHAUSTED
-        append_int(&search.visited, index)
         expand(search, index)
     return PAUSED

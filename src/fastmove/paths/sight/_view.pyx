@@ -55,7 +55,7 @@ def field_of_view(NavMap nav_map not None, cell, radius):
     cdef View view
     cdef double limit = INFINITY
     view.origin = read_cell("cell", cell, nav_map.size)
-    view.planes = &nav_map.base_map.bit_grid.planes
+    view.planes = &nav_map.terrain.bit_grid.planes
     if type(radius) is int and 0 <= radius < MAX_RADIUS:
         limit = radius
     elif radius is not None and not checks.is_infinite(radius):
@@ -65,7 +65,7 @@ def field_of_view(NavMap nav_map not None, cell, radius):
     view.reach = <int64_t>(limit * limit if view.planes.layout == SQUARES else limit)
     view.visible, view.beams = <uint8_t*>address(mask), Vector(NULL, 0, 0)
     nav_map.lock.acquire()
-    cdef BitGrid bit_grid = nav_map.base_map.bit_grid
+    cdef BitGrid bit_grid = nav_map.terrain.bit_grid
     cdef bint was_closed = bit_grid.set_open(view.origin, True)  # it must not hide its own view
     try:
         view_squares(&view) if view.planes.layout == SQUARES else view_hexes(&view)

@@ -1,9 +1,12 @@
 """A* whose open list holds blocks, not cells (see map/_blocks.pxd and _relax.pxd).
 
 Taking a block settles all its labels at once. The cells of its rims that fell then pass to its
-neighbours, each queued by the least total (label plus estimate) among them. A block may be taken
-several times. The search ends when no total is below the target's label. With no target it is a
-flood, which serves flow fields and landmarks, and can resume from their labels after an edit.
+neighbours, each queued by the least total (label plus estimate) among them, and its links plant
+seeds at their far ends. A block may be taken several times. The search ends when no total is below
+the target's label. With no target it is a flood, which serves flow fields, ranges and landmarks,
+and can resume from their labels after an edit.
+
+A step or link is *tight* if it accounts for all the difference between the labels at its ends.
 """
 
 cimport cython
@@ -15,23 +18,26 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
 from fastmove._base.open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
-from fastmove._base.vector cimport append_int, free_vector, ints_of, push
-from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at
+from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths.map._blocks cimport (
-    BLOCK_BITS, BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of,
-    first_block_over, last_block_over, layout_of, list_rims, origin_of, place_in
+    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of, first_block_over,
+    last_block_over, layout_of, list_rims, origin_of, place_in
 )
-from fastmove.paths.map._cells cimport Size, append_cell
-from fastmove.paths.map._costs cimport diagonal_saving, least_step, octile_units
-from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
+from fastmove.paths.map._cells cimport Size
+from fastmove.paths.map._costs cimport link_units, step_units
+from fastmove.paths.map._links cimport LinkSlice, links_in
+from fastmove.paths.map._moves cimport EAST
+from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from, estimate_line
+from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
 from fastmove.paths.search.blocks._relax cimport (
-    get_label, kernels_for, make_steps, set_infinite, set_label, step_into
+    BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows, set_infinite, set_label,
+    slot_of
 )
 
 
 cdef enum:
-    CACHE_BYTES = 40 << 20  # of steps: those of about 1,400 x 1,400 cells
+    CACHE_BYTES = 40 << 20  # the steps and costs of about 1,400 x 1,400 cells
     CACHE_LINE = 64
     BLOCK_MASK = (1 << BLOCK_BITS) - 1
     # Beside a busy thread, getting the GIL back takes 5 ms, so short searches keep it.
@@ -41,71 +47,68 @@ cdef enum:
 
 cdef uint64_t WHOLE_RIMS = ~<uint64_t>0
 cdef int64_t MAX_PRIORITY = (<int64_t>1 << PRIORITY_BITS) - 1
+cdef double MAX_ESTIMATE = 2.0**62
 
 
 @cython.final
 cdef class BlockSearch:
     def __cinit__(self, int width, int height, bint wide):
         self.layout, self.wide = layout_of(Size(width, height)), wide
-        self.kernels = kernels_for(wide)
+        self.cache = StepCache(width, height, wide, CACHE_BYTES)
+        self.landmark_cache = StepCache(width, height, False, 0)
+        self.kernels = self.cache.kernels
         cdef size_t count = self.layout.count, label_size = self.kernels.label_size
-        self.cache_slots = min(count, CACHE_BYTES // self.kernels.steps_size)
-        self.arrays = []
+        self.block_size, self.arrays = BLOCK_CELLS * (label_size + 1), []
         self.states = <BlockState*>allocate(self.arrays, count * sizeof(BlockState))
-        self.label_pool = allocate(self.arrays, count * BLOCK_CELLS * label_size, False)
+        self.label_pool = allocate(self.arrays, count * self.block_size, False)
         self.own_rims = allocate(self.arrays, 2 * count * BLOCK_SIDE * label_size)
         self.estimates = <int64_t*>allocate(self.arrays, 2 * count * BLOCK_SIDE * sizeof(int64_t))
-        self.cached_steps = allocate(self.arrays, self.cache_slots * self.kernels.steps_size, False)
-        self.cache_keys = <uint64_t*>allocate(self.arrays, self.cache_slots * sizeof(uint64_t))
         set_infinite(self.own_rims, 2 * count * BLOCK_SIDE, wide)
 
     def __dealloc__(self):
         free_vector(&self.heap)
         free_vector(&self.touched)
         free_vector(&self.relaxed)
-        free_vector(&self.seeds)
 
-    cdef void begin(
-        self, const BlockSource* source, const LabelStore* store, bint outward
-    ) noexcept nogil:
+    cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil:
         """Start a flood with no seeds. With no `store`, its labels last until the next `begin`."""
         cdef size_t rim_size = BLOCK_SIDE * self.kernels.label_size
-        cdef int64_t block
+        cdef int64_t block, cheapest = step_units(&query.step_costs, query.step_costs.least, EAST)
         for block in ints_of(&self.touched)[:self.touched.count]:
             memset(&self.states[block], 0, sizeof(BlockState))
             if self.store.rims == self.own_rims:
                 set_infinite(self.own_rims + 2 * block * rim_size, 2 * BLOCK_SIDE, self.wide)
-        self.heap.count = self.touched.count = self.relaxed.count = self.seeds.count = 0
-        self.source, self.outward = source[0], outward
-        self.store = store[0] if store else LabelStore(self.own_rims, rim_size, NULL, NULL, False)
-        self.has_target, self.best, self.expanded = False, self.kernels.infinity, 0
-        self.greatest = 0
-        self.key_shift = highest_bit(least_step(&source.step_costs, EAST) | 1) if self.wide else 0
+        self.heap.count = self.touched.count = self.relaxed.count = self.pool_used = 0
+        self.cache.catch_up(query)
+        self.query, self.outward = query, outward
+        self.store = store[0] if store else LabelStore(self.own_rims, rim_size, NULL, False)
+        self.has_target, self.bound, self.expanded, self.greatest = False, INT64_MAX, 0, 0
+        self.key_shift = highest_bit(cheapest | 1) if self.wide else 0
+        self.landmarks.distances = NULL
+        aim_nowhere(&self.estimate)
 
-    cdef void aim_at(self, Cell target) noexcept nogil:
-        """Make the flood a search. Call this before adding seeds."""
-        cdef RimHeuristic* heuristic = &self.heuristic
+    cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil:
+        """Make the flood a search. Call this before adding the seeds."""
         self.has_target, self.target_block = True, block_of(&self.layout, target)
-        heuristic.target, heuristic.distances = target, NULL
-        heuristic.straight = least_step(&self.source.step_costs, EAST)
-        heuristic.saving = diagonal_saving(&self.source.step_costs, self.source.planes.rule)
+        aim_at(&self.estimate, self.query, target, seeds, not self.outward)
 
-    cdef int add_seed(self, Cell cell) except -1 nogil:
-        """Give an open cell the label 0, if and when its block is relaxed."""
+    cdef inline bint lower_label(self, Cell cell, int64_t label) except -1 nogil:
+        """Give a free cell a label, for when its block is relaxed. False if it has one as low."""
         cdef int32_t block = block_of(&self.layout, cell)
-        cdef BlockState* state = self.touch(block)
-        cdef Seed* seed = <Seed*>push(&self.seeds, sizeof(Seed))
-        seed[0] = Seed(place_in(&self.layout, block, cell), state.first_seed)
-        state.first_seed = <int32_t>self.seeds.count
-        return 0
+        cdef int place = place_in(&self.layout, block, cell)
+        cdef BlockState* state = self.give_labels(block)
+        if label >= get_label(state.labels, place, self.wide):
+            return False
+        set_label(state.labels, place, self.wide, label)
+        state.is_unsettled, state.has_tight_steps = True, False
+        return True
 
-    cdef int start_from(self, Cell cell) except -1 nogil:
-        """Add a seed, and queue its block."""
-        self.add_seed(cell)
-        return self.unsettle(
-            block_of(&self.layout, cell),
-            octile_total(&self.heuristic, cell) if self.has_target else 0,
-        )
+    cdef int add_seed(self, Cell cell, int64_t label) except -1 nogil:
+        """Lower a label, and queue its block."""
+        cdef int64_t total = label + estimate_from(&self.estimate, cell)
+        if total < self.bound and self.lower_label(cell, label):
+            self.enqueue(block_of(&self.layout, cell), total)
+        return 0
 
     cdef int unsettle(self, int32_t block, int64_t key) except -1 nogil:
         """Queue a block whose steps or labels have changed."""
@@ -118,12 +121,26 @@ cdef class BlockSearch:
             self.states[block].is_touched = True
         return &self.states[block]
 
+    cdef inline BlockState* give_labels(self, int32_t block) except NULL nogil:
+        cdef BlockState* state = self.touch(block)
+        if state.labels == NULL:
+            if self.store.blocks == NULL:
+                state.labels = self.label_pool + self.pool_used
+                self.pool_used += self.block_size
+            else:
+                state.labels = self.store.blocks + block * self.block_size
+            if self.store.blocks == NULL or not self.store.resumes:
+                set_infinite(state.labels, BLOCK_CELLS, self.wide)
+            if self.store.resumes:
+                state.entered = WHOLE_RIMS
+        return state
+
     cdef inline int enqueue(self, int32_t block, int64_t key) except -1 nogil:
         """Of equal keys, the block nearer the target goes first."""
         cdef BlockState* state = &self.states[block]
         cdef int64_t remoteness = 0
-        cdef Cell origin, target = self.heuristic.target
-        if key >= self.best or (state.is_queued and key >= state.key):
+        cdef Cell origin, target = self.estimate.target
+        if key >= self.bound or (state.is_queued and key >= state.key):
             return 0
         if self.has_target:
             origin = origin_of(&self.layout, block)
@@ -146,33 +163,35 @@ cdef class BlockSearch:
         return progress
 
     cdef Progress advance(self, int64_t until) except FAILED nogil:
-        cdef int64_t entry
+        cdef int32_t block
         cdef BlockState* state
         while self.heap.count and (
-            ints_of(&self.heap)[0] >> INDEX_BITS <= self.best >> self.key_shift
+            ints_of(&self.heap)[0] >> INDEX_BITS <= self.bound >> self.key_shift
         ):
             if self.expanded >= until:
                 return PAUSED
-            entry = heap_pop(&self.heap) & BLOCK_MASK
-            state = &self.states[entry]
-            if state.is_queued and state.key < self.best:
+            block = heap_pop(&self.heap) & BLOCK_MASK
+            state = &self.states[block]
+            if state.is_queued and state.key < self.bound:
                 state.is_queued = False
-                if state.first_seed and self.postpone(<int32_t>entry):
+                if state.is_unsettled and self.postpone(block):
                     continue
                 if self.heap.count:
                     self.prefetch_block(ints_of(&self.heap)[0] & BLOCK_MASK)
-                self.relax(<int32_t>entry)
-        return ARRIVED if self.best < self.kernels.infinity else EXHAUSTED
+                self.relax(block)
+        return ARRIVED if self.has_target and self.bound < INT64_MAX else EXHAUSTED
 
     cdef bint postpone(self, int32_t block) except -1 nogil:
-        """Queue a block of seeds again, if the landmarks put all its rims above its key.
+        """Queue a block of seeds again, if the landmarks put every way out of it above its key.
 
         Of many goals most are far, and this costs much less than relaxing their blocks.
         """
         cdef int64_t total, least = INT64_MAX
         cdef int32_t[4] rims
         cdef int32_t rim
-        if not self.has_target or self.heuristic.distances == NULL or block == self.target_block:
+        if self.landmarks.distances == NULL or block == self.target_block or (
+            links_in(self.query.planes.links, block, not self.outward).count
+        ):
             return False
         list_rims(&self.layout, block, rims)
         for rim in rims:
@@ -186,46 +205,38 @@ cdef class BlockSearch:
         return True
 
     cdef int relax(self, int32_t block) except -1 nogil:
-        cdef BlockState* state = &self.states[block]
-        cdef const BlockWalls* steps = self.steps_of(block)
-        cdef size_t block_size = BLOCK_CELLS * self.kernels.label_size
+        cdef BlockState* state = self.give_labels(block)
+        cdef bint is_first = not state.is_relaxed
+        cdef const BlockSteps* steps
         cdef int32_t[4] rims
         cdef void* rim_labels[4]
         cdef uint64_t fallen, along
+        cdef int64_t label
         cdef int32_t neighbour
         cdef int side
-        cdef bint is_first = state.labels == NULL
         if is_first:
             append_int(&self.relaxed, block)
-            if self.store.blocks == NULL:
-                state.labels = self.label_pool + (self.relaxed.count - 1) * block_size
-            else:
-                state.labels = self.store.blocks + block * block_size
-            if self.store.blocks == NULL or not self.store.resumes:
-                self.kernels.clear_labels(steps, state.labels, self.outward)
-            if self.store.resumes:
-                state.entered = WHOLE_RIMS
-        while state.first_seed:
-            set_label(state.labels, seeds_of(&self.seeds)[state.first_seed - 1].place, self.wide, 0)
-            state.first_seed = seeds_of(&self.seeds)[state.first_seed - 1].next
-            state.is_unsettled = True
-
+            read_free_rows(self.query, origin_of(&self.layout, block), state.free_rows)
+        steps = self.cache.steps_of(self.query, block, state.free_rows, self.outward)
         list_rims(&self.layout, block, rims)
         for side in range(4):
             rim_labels[side] = NULL
             if rims[side] != NO_RIM:
                 rim_labels[side] = self.store.rims + rims[side] * self.store.rim_stride
         fallen = self.kernels.relax(
-            steps, state.labels, rim_labels, state.entered, state.is_unsettled, self.outward
+            steps, state.labels, rim_labels, state.entered, state.is_unsettled
         )
-        state.entered, state.is_unsettled, state.has_tight_steps = 0, False, False
-        if self.store.tight != NULL and is_first and not steps.is_corridor:
-            self.find_tight_steps(block)  # most are not relaxed again, and this one is in cache
+        state.entered, state.is_relaxed = 0, True
+        state.is_unsettled = state.has_tight_steps = False
+        if self.store.blocks != NULL and is_first and not steps.is_corridor:
+            self.tight_steps_in(block)  # most are not relaxed again, and this one is in cache
         self.expanded += BLOCK_CELLS
         if self.has_target and block == self.target_block:
-            self.best = get_label(
-                state.labels, place_in(&self.layout, block, self.heuristic.target), self.wide
+            label = get_label(
+                state.labels, place_in(&self.layout, block, self.estimate.target), self.wide
             )
+            if label < self.kernels.infinity:  # to choose among ties, settle all that are as cheap
+                self.bound = label + (self.query.ties != ANY_PATH)
 
         for side in range(4):
             along = fallen >> BLOCK_SIDE * side & 0xFFFF
@@ -233,17 +244,73 @@ cdef class BlockSearch:
                 neighbour = block_beyond(&self.layout, block, side)
                 self.touch(neighbour).entered |= along << BLOCK_SIDE * (side ^ 2)
                 self.enqueue(neighbour, self.least_total(rims[side], <unsigned>along))
+        return 0 if self.query.planes.links == NULL else self.follow_links(block)
+
+    cdef int follow_links(self, int32_t block) except -1 nogil:
+        cdef LinkSlice links = links_in(self.query.planes.links, block, not self.outward)
+        cdef const Link* link
+        cdef int64_t label
+        for link in links.items[:links.count]:
+            label = get_label(
+                self.states[block].labels, place_in(&self.layout, block, link.cell), self.wide
+            )
+            if label < self.kernels.infinity and is_free(self.query, link.other):
+                self.add_seed(link.other, label + link_units(&self.query.step_costs, link.cost))
         return 0
 
-    cdef void find_tight_steps(self, int32_t block) noexcept nogil:
-        """Fill in a relaxed block's part of `store.tight`, unless that is current."""
-        if not self.states[block].has_tight_steps:
-            self.states[block].has_tight_steps = True
+    cdef bint is_out_of_range(self) noexcept nogil:
+        """Whether a label may have been too great to keep. This finds every tight step."""
+        cdef int64_t block
+        for block in ints_of(&self.relaxed)[:self.relaxed.count]:
+            self.tight_steps_in(<int32_t>block)
+        cdef double dearest = self.query.step_costs.dearest * self.query.step_costs.lengths[0]
+        return not self.wide and self.greatest + dearest >= self.kernels.infinity
+
+    cdef inline const uint8_t* tight_steps_in(self, int32_t block) noexcept nogil:
+        """Of a block that has been relaxed: by place, a bit for each direction."""
+        cdef BlockState* state = &self.states[block]
+        cdef uint8_t* tight = tight_steps_after(state.labels, self.wide)
+        if not state.has_tight_steps:
+            state.has_tight_steps = True
             self.greatest = max(self.greatest, self.kernels.find_tight_steps(
-                self.steps_of(block),
-                self.states[block].labels,
-                self.store.tight + block * BLOCK_CELLS,
+                self.cache.steps_of(self.query, block, state.free_rows, self.outward),
+                state.labels,
+                tight,
             ))
+        return tight
+
+    cdef int tight_steps_at(self, Cell cell, int64_t* label) noexcept nogil:
+        """Of a cell that has been reached; and its label, the least that any block has for it."""
+        cdef Cell first = first_block_over(cell), last = last_block_over(&self.layout, cell)
+        cdef int32_t column, row, block, place
+        cdef int64_t own
+        cdef int tight = 0
+        label[0] = self.kernels.infinity
+        for row in range(first.y, last.y + 1):
+            for column in range(first.x, last.x + 1):
+                block = row * self.layout.columns + column
+                place = (cell.y - BLOCK_PITCH * row) * BLOCK_SIDE + cell.x - BLOCK_PITCH * column
+                if self.states[block].is_relaxed:
+                    own = get_label(self.states[block].labels, place, self.wide)
+                    if own < label[0]:
+                        label[0], tight = own, 0
+                    if own == label[0]:
+                        tight |= self.tight_steps_in(block)[place]
+        return tight
+
+    cdef int64_t label_at(self, Cell cell) noexcept nogil:
+        """As the block that lists its links has it."""
+        cdef int32_t block = block_of(&self.layout, cell)
+        cdef const char* labels = self.states[block].labels
+        if self.store.blocks != NULL and (labels != NULL or self.store.resumes):
+            labels = self.store.blocks + block * self.block_size
+        if labels == NULL:
+            return self.kernels.infinity
+        return get_label(labels, place_in(&self.layout, block, cell), self.wide)
+
+    cdef bint is_tight_link(self, const Link* link, int64_t label) noexcept nogil:
+        """Whether a cell with this label can have it from the other end of one of its links."""
+        return self.label_at(link.other) <= label - link_units(&self.query.step_costs, link.cost)
 
     cdef inline int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil:
         cdef const char* labels = self.store.rims + rim * self.store.rim_stride
@@ -263,116 +330,35 @@ cdef class BlockSearch:
         return self.estimates + rim * BLOCK_SIDE
 
     cdef void estimate_rim(self, int32_t rim) noexcept nogil:
-        cdef const RimHeuristic* heuristic = &self.heuristic
+        cdef const RimLandmarks* landmarks = &self.landmarks
         cdef int64_t* estimates = self.estimates + rim * BLOCK_SIDE
-        cdef Cell origin = origin_of(&self.layout, rim >> 1)
         cdef int is_column = rim & 1, along
-        cdef uint32_t[16] gaps
-        cdef int64_t widest
+        cdef uint32_t[BLOCK_SIDE] gaps
         self.states[rim >> 1].has_estimates |= 1 << is_column
-        for along in range(BLOCK_SIDE):
-            estimates[along] = octile_total(
-                heuristic, Cell(origin.x + along * (1 - is_column), origin.y + along * is_column)
-            )
-        if heuristic.distances != NULL:
+        estimate_line(
+            &self.estimate, origin_of(&self.layout, rim >> 1), Cell(1 - is_column, is_column),
+            BLOCK_SIDE, estimates,
+        )
+        if landmarks.distances != NULL:
             kernels_for(False).bound_rim(
-                heuristic.distances + <size_t>rim * heuristic.column_count * BLOCK_SIDE,
-                &heuristic.bounds,
+                landmarks.distances + <size_t>rim * landmarks.column_count * BLOCK_SIDE,
+                &landmarks.bounds,
                 gaps,
             )
-            widest = INT64_MAX // heuristic.scale
             for along in range(BLOCK_SIDE):
                 estimates[along] = max(
-                    estimates[along], min(<int64_t>gaps[along], widest) * heuristic.scale
+                    estimates[along], <int64_t>min(gaps[along] * landmarks.scale, MAX_ESTIMATE)
                 )
 
-    cdef const BlockWalls* steps_of(self, int32_t block) noexcept nogil:
-        """Valid until the next call."""
-        cdef int32_t slot = self.slot_of(block)
-        cdef BlockWalls* steps = <BlockWalls*>(self.cached_steps + slot * self.kernels.steps_size)
-        cdef uint64_t key = self.source.key << BLOCK_BITS | block
-        if self.cache_keys[slot] != key:
-            make_steps(self.kernels, &self.source, &self.layout, block, steps)
-            self.cache_keys[slot] = key
-        return steps
-
     cdef void prefetch_block(self, int32_t block) noexcept nogil:
-        cdef const char* steps = self.cached_steps + self.slot_of(block) * self.kernels.steps_size
-        cdef const char* labels = <char*>self.states[block].labels
+        cdef int32_t slot = slot_of(self.cache, block)
+        cdef const char* labels = self.states[block].labels
         cdef size_t line
-        for line in range(self.kernels.steps_size // CACHE_LINE):
-            prefetch(steps + line * CACHE_LINE)
+        for line in range(sizeof(CachedSteps) // CACHE_LINE + 1):
+            prefetch(<char*>&self.cache.slots[slot] + line * CACHE_LINE)
+        if self.query.step_costs.cells != NULL:
+            for line in range(self.cache.costs_size // CACHE_LINE):
+                prefetch(self.cache.cost_planes + slot * self.cache.costs_size + line * CACHE_LINE)
         if labels != NULL:
             for line in range(BLOCK_CELLS * self.kernels.label_size // CACHE_LINE):
                 prefetch(labels + line * CACHE_LINE)
-
-    cdef inline int32_t slot_of(self, int32_t block) noexcept nogil:
-        return block if block < self.cache_slots else block % self.cache_slots
-
-    cdef void forget(self, Cell low, Cell high) noexcept nogil:
-        """Drop the cached steps over the cells from `low` to `high`, which have been edited."""
-        cdef Cell first = first_block_over(low), last = last_block_over(&self.layout, high)
-        cdef int32_t column, row
-        for row in range(first.y, last.y + 1):
-            for column in range(first.x, last.x + 1):
-                self.cache_keys[self.slot_of(row * self.layout.columns + column)] = 0
-
-    cdef int trace(self, Vector* corners) except -1 nogil:
-        """The path from the target to a seed, by steps that account for its label exactly.
-
-        Of several such steps it keeps its direction if it can, and otherwise prefers straight ones.
-        """
-        cdef const BitPlanes* planes = self.source.planes
-        cdef Cell cell = self.heuristic.target
-        cdef int64_t label = self.best
-        cdef int moves, direction, heading = NOWHERE
-        corners.count = 0
-        while label:
-            moves = planes.moves.onward[heading][neighbourhood_at(planes, cell)]
-            direction = heading if moves >> heading & 1 else lowest_bit(moves)
-            while not self.take_step(&cell, &label, direction):
-                moves &= ~(1 << direction)
-                direction = lowest_bit(moves)
-            if direction != heading:
-                append_cell(corners, Cell(cell.x - step_x(direction), cell.y - step_y(direction)))
-            heading = direction
-        return append_cell(corners, cell)
-
-    cdef inline bint take_step(self, Cell* cell, int64_t* label, int direction) noexcept nogil:
-        """Make a legal step, if it accounts for the label."""
-        cdef Cell ahead = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        cdef Cell position = last_block_over(&self.layout, ahead)
-        cdef int32_t block = position.y * self.layout.columns + position.x
-        cdef int32_t x = ahead.x - BLOCK_PITCH * position.x, y = ahead.y - BLOCK_PITCH * position.y
-        cdef const void* labels = self.states[block].labels
-        cdef int64_t remaining
-        if x == 0 or y == 0:  # on a rim, so in several blocks
-            remaining = self.label_at(ahead)
-        elif labels == NULL:
-            return False
-        else:
-            remaining = get_label(labels, y * BLOCK_SIDE + x, self.wide)
-        if remaining >= label[0] or label[0] - remaining != step_into(
-            self.steps_of(block), y * BLOCK_SIDE + x, direction, self.wide
-        ):
-            return False
-        cell[0], label[0] = ahead, remaining
-        return True
-
-    cdef inline int64_t label_at(self, Cell cell) noexcept nogil:
-        """The least that any block has for an open cell."""
-        cdef Cell first = first_block_over(cell), last = last_block_over(&self.layout, cell)
-        cdef int64_t least = self.kernels.infinity
-        cdef const void* labels
-        cdef int32_t column, row, place
-        for row in range(first.y, last.y + 1):
-            for column in range(first.x, last.x + 1):
-                labels = self.states[row * self.layout.columns + column].labels
-                place = (cell.y - BLOCK_PITCH * row) * BLOCK_SIDE + cell.x - BLOCK_PITCH * column
-                if labels != NULL:
-                    least = min(least, get_label(labels, place, self.wide))
-        return least
-
-
-cdef inline int64_t octile_total(const RimHeuristic* heuristic, Cell cell) noexcept nogil:
-    return octile_units(heuristic.straight, heuristic.saving, cell, heuristic.target)

@@ -8,23 +8,27 @@ from libc.stdint cimport (
     INT32_MAX, INT64_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t, uint8_t
 )
 
-from fastmove.paths.map._bitgrid cimport BitPlanes
-from fastmove.paths.map._blocks cimport BLOCK_CELLS, BlockLayout
+from fastmove.paths.map._blocks cimport BlockLayout
 from fastmove.paths.map._cells cimport Cell, Size
 from fastmove.paths.map._costs cimport StepCosts
+from fastmove.paths.search._query cimport Query
 
 
 cdef extern from "relax.h" nogil:
     enum:
         MAX_COLUMNS
 
-    # The head of a block's *steps*. The cost of a step into each of its cells follows in memory.
-    ctypedef struct BlockWalls:
-        uint16_t open[2][16]            # a bit for each cell: by rows, then by columns
-        uint16_t closed_squares[2][16]  # likewise, the 2 x 2 squares that no diagonal may cross
-        uint8_t moves[256]              # a bit for each legal direction; in corridors only
+    # The steps inside one block. Walls, diagonal rules, thin walls and hexes all just close some.
+    ctypedef struct BlockSteps:
+        # By row, then by column; and by direction: a bit for each cell that cannot take its label
+        # from the neighbour that way.
+        uint16_t closed[2][16][8]
+        uint16_t open[16]   # by row: a bit for each cell
+        const void* costs   # four planes of labels: see `Costs` in relax_template.h
+        uint8_t outward
         uint8_t is_corridor
-        uint8_t has_closed_squares
+        uint8_t has_closed
+        uint8_t moves[256]  # in corridors only: the directions in which a cell passes its label on
 
     # Which landmarks bound the cost from a target, and their distances there.
     ctypedef struct LandmarkBounds:
@@ -35,24 +39,20 @@ cdef extern from "relax.h" nogil:
 
     ctypedef struct BlockKernels:
         size_t label_size
-        size_t steps_size
         int64_t infinity
-        # Complete the steps of a block whose walls are set, from the costs of its cells.
-        void (*fill_steps)(
-            BlockWalls* steps, const double* costs, const double* lengths, const double* offsets
+        void (*fill_costs)(
+            void* planes, const double* costs, const double* lengths, const double* offsets
         ) noexcept nogil
-        void (*clear_labels)(const BlockWalls* steps, void* labels, int outward) noexcept nogil
         # Take in the `entered` cells of four rims, settle the labels, and lower the rims to them.
         # The result has the cells of the rims that fell. Both have 16 bits for each side. Pass
         # `anywhere` if anything but the rims has changed since the labels were last settled.
         uint64_t (*relax)(
-            const BlockWalls* steps, void* labels, void** rims, uint64_t entered, int anywhere,
-            int outward,
+            const BlockSteps* steps, void* labels, void** rims, uint64_t entered, int anywhere
         ) noexcept nogil
-        # For each cell, a bit for each direction that starts a cheapest way to a seed. This sets
-        # the labels of walls to infinity, and gives the greatest finite one.
+        # For each cell, a bit for each direction that starts a cheapest way to a seed. This gives
+        # the greatest finite label.
         int64_t (*find_tight_steps)(
-            const BlockWalls* steps, void* labels, uint8_t* directions
+            const BlockSteps* steps, const void* labels, uint8_t* directions
         ) noexcept nogil
         # For each cell of a rim, the best bound that its landmarks' distances give.
         void (*bound_rim)(
@@ -60,35 +60,43 @@ cdef extern from "relax.h" nogil:
         ) noexcept nogil
 
 
-cdef struct BlockSource:  # the map that a block's steps are made from
-    uint64_t key               # equal keys mean equal steps, unless there has been an edit
-    const BitPlanes* planes
-    StepCosts step_costs
-    Size costs_size            # how far the costs may be read, where they are shifted
-    const uint16_t* open_rows  # [block][y], in place of the planes' cells; or NULL
-    double** cost_pages        # [block][place], in place of the costs where not NULL; or NULL
+cdef struct CachedSteps:
+    uint64_t key  # of the query that they were made for; or 0
+    int32_t block
+    double lengths[2]
+    double offsets[2]
+    BlockSteps steps
+
+
+cdef class StepCache:
+    cdef BlockLayout layout
+    cdef const BlockKernels* kernels
+    cdef list arrays           # own the memory below
+    cdef CachedSteps* slots    # a block's go in slot number block % slot_count
+    cdef int32_t slot_count
+    cdef char* cost_planes     # by slot, and then those of a block whose cells all cost 1
+    cdef size_t costs_size     # in bytes, for one block
+    cdef StepCosts plain_units  # of those last
+    cdef int64_t edits_seen
+    cdef Size widest_footprint  # of the maps that it has served
+
+    cdef void catch_up(self, const Query* query) noexcept nogil
+    cdef const BlockSteps* steps_of(
+        self, const Query* query, int32_t block, const uint16_t* rows, bint outward
+    ) noexcept nogil
+    cdef const void* fill_costs(self, const Query* query, int32_t block) noexcept nogil
 
 
 cdef const BlockKernels* kernels_for(bint wide) noexcept nogil
-cdef void read_open_rows(const BitPlanes* planes, Cell origin, uint16_t* rows) noexcept nogil
-cdef void read_costs(
-    const double* cells, int32_t width, Size readable, Cell origin, double* costs
-) noexcept nogil
-cdef void make_steps(
-    const BlockKernels* kernels, const BlockSource* source, const BlockLayout* layout,
-    int32_t block, BlockWalls* steps,
-) noexcept nogil
+cdef void read_free_rows(const Query* query, Cell origin, uint16_t* rows) noexcept nogil
+
+
+cdef inline int32_t slot_of(StepCache cache, int32_t block) noexcept nogil:
+    return block if block < cache.slot_count else block % cache.slot_count
 
 
 cdef inline int64_t get_label(const void* labels, Py_ssize_t place, bint wide) noexcept nogil:
     return (<const int64_t*>labels)[place] if wide else (<const uint32_t*>labels)[place]
-
-
-cdef inline int64_t step_into(
-    const BlockWalls* steps, int place, int direction, bint wide
-) noexcept nogil:
-    """After the walls come four planes: straight by rows and by columns, then diagonal."""
-    return get_label(steps + 1, (direction >> 2) * 2 * BLOCK_CELLS + place, wide)
 
 
 cdef inline void set_label(void* labels, Py_ssize_t place, bint wide, int64_t label) noexcept nogil:

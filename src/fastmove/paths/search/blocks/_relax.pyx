@@ -1,11 +1,22 @@
-"""Chooses the vector kernels for this processor, and prepares a block of the map for them."""
+"""Chooses the vector kernels for this processor, and prepares the blocks of a map for them."""
 
-from libc.string cimport memcpy, memset
+cimport cython
+from libc.string cimport memcmp, memcpy, memset
 
+from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport bits_from, count_bits, lowest_bit
-from fastmove.paths.map._bitgrid cimport bit_of
-from fastmove.paths.map._blocks cimport BLOCK_PITCH, BLOCK_SIDE, extent_from, origin_of
-from fastmove.paths.map._moves cimport ALWAYS, CLEAR, EAST, GRAZE, NEVER, NOWHERE, Moves, Rule
+from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of
+from fastmove.paths.map._blocks cimport (
+    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, extent_from, first_block_over, last_block_over, layout_of,
+    origin_of
+)
+from fastmove.paths.map._cells cimport index_of, inside
+from fastmove.paths.map._hexes cimport SQUARES
+from fastmove.paths.map._journal cimport EDITS_KEPT, LINK, CellBox, Edit, edit_at, windows_near
+from fastmove.paths.map._moves cimport (
+    ALWAYS, CLEAR, EAST, GRAZE, NEVER, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, SOUTH_EAST, SOUTH_WEST,
+    WEST, Rule, opposite, step_x, step_y
+)
 
 
 cdef extern from "instruction_sets.h" nogil:
@@ -31,67 +42,196 @@ cdef const BlockKernels* kernels_for(bint wide) noexcept nogil:
     return &wide_kernels if wide else narrow_kernels
 
 
-cdef void make_steps(
-    const BlockKernels* kernels, const BlockSource* source, const BlockLayout* layout,
-    int32_t block, BlockWalls* steps,
+@cython.final
+cdef class StepCache:
+    """Queries on one map may block different cells, so a block's open cells are checked apart."""
+
+    def __cinit__(self, int width, int height, bint wide, size_t most_bytes):
+        self.layout, self.kernels = layout_of(Size(width, height)), kernels_for(wide)
+        self.costs_size, self.arrays = 4 * BLOCK_CELLS * self.kernels.label_size, []
+        self.slot_count = min(
+            <size_t>self.layout.count, 1 + most_bytes // (sizeof(CachedSteps) + self.costs_size)
+        )
+        self.slots = <CachedSteps*>allocate(self.arrays, self.slot_count * sizeof(CachedSteps))
+        self.cost_planes = allocate(self.arrays, (self.slot_count + 1) * self.costs_size, False)
+
+    cdef void catch_up(self, const Query* query) noexcept nogil:
+        """Get ready for a query, by dropping the blocks that have been edited."""
+        cdef Size* widest = &self.widest_footprint
+        cdef double[BLOCK_CELLS] ones
+        cdef int64_t number
+        cdef int32_t column, row
+        cdef CellBox box
+        cdef Edit edit
+        if not has_units(self.plain_units.lengths, self.plain_units.offsets, &query.step_costs):
+            self.plain_units = query.step_costs
+            fill_with_ones(ones)
+            self.kernels.fill_costs(
+                self.cost_planes + self.slot_count * self.costs_size, ones,
+                query.step_costs.lengths, query.step_costs.offsets,
+            )
+        if query.journal == NULL:
+            return
+        if widest.width and query.journal.count - self.edits_seen > EDITS_KEPT:
+            for number in range(self.slot_count):
+                self.slots[number].key = 0
+        elif widest.width:
+            for number in range(self.edits_seen, query.journal.count):
+                edit = edit_at(query.journal, number)
+                if edit.kind != LINK:
+                    box = windows_near(self.layout.size, widest[0], edit.cell, 0)
+                    box.low = first_block_over(box.low)
+                    box.high = last_block_over(&self.layout, box.high)
+                    for row in range(box.low.y, box.high.y + 1):
+                        for column in range(box.low.x, box.high.x + 1):
+                            self.slots[slot_of(self, row * self.layout.columns + column)].key = 0
+        self.edits_seen = query.journal.count
+        widest.width = max(widest.width, query.footprint.width)
+        widest.height = max(widest.height, query.footprint.height)
+
+    cdef const BlockSteps* steps_of(
+        self, const Query* query, int32_t block, const uint16_t* rows, bint outward
+    ) noexcept nogil:
+        """For the block's free cells, as `read_free_rows` gave them. Valid until the next call."""
+        cdef CachedSteps* slot = &self.slots[slot_of(self, block)]
+        cdef bint is_same_map = slot.key == query.key and slot.block == block
+        if not (is_same_map and has_units(slot.lengths, slot.offsets, &query.step_costs)):
+            slot.steps.costs = self.fill_costs(query, block)
+            memcpy(slot.lengths, query.step_costs.lengths, sizeof(slot.lengths))
+            memcpy(slot.offsets, query.step_costs.offsets, sizeof(slot.offsets))
+        if not is_same_map or slot.steps.outward != outward or memcmp(
+            rows, slot.steps.open, sizeof(slot.steps.open)
+        ):
+            memcpy(slot.steps.open, rows, sizeof(slot.steps.open))
+            slot.steps.outward = outward
+            describe_steps(&slot.steps, query.planes, origin_of(&self.layout, block))
+        slot.key, slot.block = query.key, block
+        return &slot.steps
+
+    cdef const void* fill_costs(self, const Query* query, int32_t block) noexcept nogil:
+        cdef const StepCosts* step_costs = &query.step_costs
+        cdef Size size = self.layout.size
+        cdef Cell origin = origin_of(&self.layout, block)
+        cdef Size extent = extent_from(size, origin)
+        cdef int32_t readable = size.width * size.height - query.cost_offset, x, y, first
+        cdef char* planes = self.cost_planes + slot_of(self, block) * self.costs_size
+        cdef double[BLOCK_CELLS] costs
+        cdef bint is_plain = True
+        if step_costs.cells != NULL:
+            fill_with_ones(costs)
+            for y in range(extent.height):
+                first = index_of(size, Cell(origin.x, origin.y + y))
+                for x in range(min(extent.width, readable - first)):
+                    costs[y * BLOCK_SIDE + x] = step_costs.cells[first + x]
+                    is_plain &= step_costs.cells[first + x] == 1
+        if is_plain:
+            return self.cost_planes + self.slot_count * self.costs_size
+        self.kernels.fill_costs(planes, costs, step_costs.lengths, step_costs.offsets)
+        return planes
+
+
+cdef inline bint has_units(
+    const double* lengths, const double* offsets, const StepCosts* units
 ) noexcept nogil:
-    cdef Cell origin = origin_of(layout, block)
-    cdef const StepCosts* step_costs = &source.step_costs
-    cdef double[256] copied
-    cdef const double* costs = NULL if source.cost_pages == NULL else source.cost_pages[block]
-    if source.open_rows == NULL:
-        read_open_rows(source.planes, origin, steps.open[0])
-    else:
-        memcpy(steps.open[0], source.open_rows + block * BLOCK_SIDE, sizeof(steps.open[0]))
-    describe_walls(steps, source.planes)
-    if costs == NULL:
-        read_costs(step_costs.cells, layout.size.width, source.costs_size, origin, copied)
-        costs = copied
-    kernels.fill_steps(steps, costs, step_costs.lengths, step_costs.offsets)
+    return (
+        lengths[0] == units.lengths[0] and lengths[1] == units.lengths[1]
+        and offsets[0] == units.offsets[0] and offsets[1] == units.offsets[1]
+    )
 
 
-cdef void read_open_rows(const BitPlanes* planes, Cell origin, uint16_t* rows) noexcept nogil:
+cdef inline void fill_with_ones(double* costs) noexcept nogil:
+    cdef int place
+    for place in range(BLOCK_CELLS):
+        costs[place] = 1
+
+
+cdef void read_free_rows(const Query* query, Cell origin, uint16_t* rows) noexcept nogil:
+    cdef const BitPlanes* planes = query.planes
     cdef Size extent = extent_from(planes.size, origin)
+    cdef int64_t bit = bit_of(planes, EAST, origin), pitch = planes.lanes[EAST].pitch
+    cdef uint16_t[BLOCK_SIDE] blocked
+    cdef uint64_t[2] words
     cdef int32_t y
+    cdef Cell cell
     memset(rows, 0, BLOCK_SIDE * sizeof(uint16_t))
     for y in range(extent.height):
-        rows[y] = bits_from(planes.open, bit_of(planes, EAST, Cell(origin.x, origin.y + y))) & (
-            (1 << extent.width) - 1
-        )
-
-
-cdef void read_costs(
-    const double* cells, int32_t width, Size readable, Cell origin, double* costs
-) noexcept nogil:
-    """A block's costs by place. They are 1 where there are no `cells`, and past `readable`."""
-    cdef Size extent = extent_from(readable, origin)
-    cdef int32_t x, y, place
-    if cells == NULL or extent.width < BLOCK_SIDE or extent.height < BLOCK_SIDE:
-        for place in range(BLOCK_CELLS):
-            costs[place] = 1
-    if cells != NULL:
+        rows[y] = bits_from(planes.open, bit + y * pitch) & ((1 << extent.width) - 1)
+    if query.blocked.mask != NULL:
         for y in range(extent.height):
-            for x in range(extent.width):
-                costs[y * BLOCK_SIDE + x] = cells[(origin.y + y) * width + origin.x + x]
+            read_row(query.blocked.mask, planes.size, Cell(origin.x, origin.y + y), words)
+            blocked[y] = low_bits(any_bits(words[0])) | low_bits(any_bits(words[1])) << 8
+        for y in range(2):
+            cell = query.blocked.spared[y]
+            if inside(extent, cell.x - origin.x, cell.y - origin.y):
+                blocked[cell.y - origin.y] &= ~(1 << (cell.x - origin.x))
+        for y in range(extent.height):
+            rows[y] &= ~blocked[y]
 
 
-cdef void describe_walls(BlockWalls* walls, const BitPlanes* planes) noexcept nogil:
-    """Derive the rest of `walls` from its open rows."""
-    cdef const uint16_t* rows = walls.open[0]
-    cdef int y, open_cells = 0, open_squares = 0
-    for y in range(BLOCK_SIDE):
-        open_cells += count_bits(rows[y])
-    for y in range(BLOCK_PITCH):
-        open_squares += count_bits(crossable_squares(CLEAR, rows[y], rows[y + 1]))
-    walls.is_corridor = open_squares < CORRIDOR_SHARE * open_cells
-    walls.has_closed_squares = planes.rule == NEVER or (
-        planes.rule != ALWAYS and open_cells < BLOCK_CELLS
+cdef inline void read_row(
+    const uint8_t* cells, Size size, Cell first, uint64_t* words
+) noexcept nogil:
+    """A byte for each of 16 cells, as two words."""
+    if first.x + BLOCK_SIDE <= size.width:
+        memcpy(words, cells + index_of(size, first), BLOCK_SIDE)
+    else:
+        words[0] = words[1] = 0
+        memcpy(words, cells + index_of(size, first), size.width - first.x)
+
+
+cdef inline uint64_t any_bits(uint64_t word) noexcept nogil:
+    """The lowest bit of each byte says whether the byte has any."""
+    cdef uint64_t low_sevens = 0x7F7F7F7F7F7F7F7FULL
+    return (word | (word & low_sevens) + low_sevens) >> 7
+
+
+cdef inline unsigned low_bits(uint64_t word) noexcept nogil:
+    """The lowest bit of each byte, gathered into one."""
+    return (word & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56
+
+
+cdef void describe_steps(BlockSteps* steps, const BitPlanes* planes, Cell origin) noexcept nogil:
+    """Derive the rest of `steps` from its open rows."""
+    cdef uint16_t[BLOCK_SIDE][8] legal
+    cdef int y, direction, open_cells = 0, open_squares = 0
+    list_legal_steps(planes.rule, steps.open, legal)
+    cdef bint has_passages = planes.exits != NULL and close_passages(
+        planes, origin, steps.outward, legal
     )
-    transpose_bits(rows, walls.open[1])
-    close_squares(planes.rule, walls.open[0], walls.closed_squares[0])
-    close_squares(planes.rule, walls.open[1], walls.closed_squares[1])
-    if walls.is_corridor:
-        list_moves(walls, planes.moves)
+    for y in range(BLOCK_SIDE):
+        open_cells += count_bits(steps.open[y])
+        for direction in range(8):
+            steps.closed[0][y][direction] = ~legal[y][direction]
+    for y in range(BLOCK_PITCH):
+        open_squares += count_bits(
+            legal[y][EAST] & legal[y + 1][EAST] & legal[y][SOUTH] & legal[y][SOUTH] >> 1
+        )
+    steps.is_corridor = open_squares < CORRIDOR_SHARE * open_cells
+    steps.has_closed = has_passages or planes.rule == NEVER or open_cells < BLOCK_CELLS
+    if steps.is_corridor:
+        list_moves(steps, legal)
+    else:
+        transpose_closed(steps)
+
+
+cdef inline void list_legal_steps(
+    Rule rule, const uint16_t* rows, uint16_t[8]* legal
+) noexcept nogil:
+    """By row and direction, the cells that the walls let step that way within the block."""
+    cdef unsigned here, below, squares
+    cdef int y
+    memset(legal, 0, BLOCK_SIDE * sizeof(legal[0]))
+    for y in range(BLOCK_SIDE):
+        legal[y][EAST] = rows[y] & rows[y] >> 1
+        legal[y][WEST] = legal[y][EAST] << 1
+    for y in range(BLOCK_PITCH):
+        here, below = rows[y], rows[y + 1]
+        squares = crossable_squares(rule, here, below)
+        legal[y][SOUTH] = legal[y + 1][NORTH] = here & below
+        legal[y][SOUTH_EAST] = here & below >> 1 & squares
+        legal[y][SOUTH_WEST] = here & (below & squares) << 1
+        legal[y + 1][NORTH_WEST] = legal[y][SOUTH_EAST] << 1
+        legal[y + 1][NORTH_EAST] = legal[y][SOUTH_WEST] >> 1
 
 
 cdef inline unsigned crossable_squares(Rule rule, unsigned upper, unsigned lower) noexcept nogil:
@@ -104,41 +244,55 @@ cdef inline unsigned crossable_squares(Rule rule, unsigned upper, unsigned lower
     return 0xFFFF if rule == ALWAYS else 0
 
 
-cdef inline void close_squares(Rule rule, const uint16_t* rows, uint16_t* closed) noexcept nogil:
-    cdef int y
-    for y in range(BLOCK_PITCH):
-        closed[y] = ~crossable_squares(rule, rows[y], rows[y + 1])
-    closed[BLOCK_PITCH] = 0xFFFF
+cdef inline bint close_passages(
+    const BitPlanes* planes, Cell origin, bint outward, uint16_t[8]* legal
+) noexcept nogil:
+    """Take out the steps that thin walls or hexes forbid, and say whether there may be any."""
+    cdef const uint8_t* passages = planes.entries if outward else planes.exits
+    cdef bint has_any = False
+    cdef uint64_t[2] words
+    cdef int y, direction
+    cdef Cell first
+    for y in range(extent_from(planes.size, origin).height):
+        first = Cell(origin.x, origin.y + y)
+        if planes.layout != SQUARES or <uint16_t>bits_from(
+            planes.fenced, index_of(planes.size, first)
+        ):
+            has_any = True
+            read_row(passages, planes.size, first, words)
+            for direction in range(8):
+                legal[y][direction] &= (
+                    low_bits(words[0] >> direction) | low_bits(words[1] >> direction) << 8
+                )
+    return has_any
 
 
-cdef void transpose_bits(const uint16_t* rows, uint16_t* columns) noexcept nogil:
-    """Swap the opposite quarters of the square, then of each quarter, and so on."""
-    cdef int half = BLOCK_SIDE // 2, y
+cdef inline void transpose_closed(BlockSteps* steps) noexcept nogil:
+    """Swap the opposite quarters of each square of bits, then of each quarter, and so on."""
+    cdef uint16_t[8]* columns = steps.closed[1]
+    cdef int half = BLOCK_SIDE // 2, y, direction
     cdef uint16_t low = 0x00FF, differing
-    memcpy(columns, rows, BLOCK_SIDE * sizeof(uint16_t))
+    memcpy(columns, steps.closed[0], sizeof(steps.closed[0]))
     while half:
         for y in range(BLOCK_SIDE):
             if not y & half:
-                differing = (columns[y] >> half ^ columns[y + half]) & low
-                columns[y] ^= differing << half
-                columns[y + half] ^= differing
+                for direction in range(8):
+                    differing = (columns[y][direction] >> half ^ columns[y + half][direction]) & low
+                    columns[y][direction] ^= differing << half
+                    columns[y + half][direction] ^= differing
         half >>= 1
         low ^= low << half
 
 
-cdef void list_moves(BlockWalls* walls, const Moves* moves) noexcept nogil:
-    """Cells outside the block count as walls."""
-    cdef const uint16_t* rows = walls.open[0]
-    cdef unsigned above, level, below, remaining
-    cdef int x, y
-    memset(walls.moves, 0, sizeof(walls.moves))
-    for y in range(BLOCK_SIDE):
-        above = rows[y - 1] << 1 if y else 0
-        below = rows[y + 1] << 1 if y < BLOCK_PITCH else 0
-        level, remaining = rows[y] << 1, rows[y]
-        while remaining:
-            x = lowest_bit(remaining)
-            remaining &= remaining - 1
-            walls.moves[y * BLOCK_SIDE + x] = moves.onward[NOWHERE][
-                above >> x & 7 | (level >> x & 7) << 3 | (below >> x & 7) << 6
-            ]
+cdef inline void list_moves(BlockSteps* steps, uint16_t[8]* legal) noexcept nogil:
+    cdef unsigned takers
+    cdef int y, direction, giver
+    memset(steps.moves, 0, sizeof(steps.moves))
+    for direction in range(8):
+        for y in range(BLOCK_SIDE):
+            takers, giver = legal[y][direction], (y + step_y(direction)) * BLOCK_SIDE
+            while takers:
+                steps.moves[giver + lowest_bit(takers) + step_x(direction)] |= (
+                    1 << opposite(direction)
+                )
+                takers &= takers - 1

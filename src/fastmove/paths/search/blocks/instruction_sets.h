@@ -43,6 +43,8 @@ enum { WHOLE_LINE = 0xFFFF };
 static const int NEXT_SWEEP[4] = {WEST_RIM, NORTH_RIM, SOUTH_RIM, EAST_RIM}; /* fewest transposes */
 static const int RIM_STARTS[4] = {15, 240, 0, 0}, RIM_STRIDES[4] = {16, 1, 16, 1};
 static const int RIM_LINES[4] = {15, 15, 0, 0};
+/* By sweep: the diagonals that lead back to the line behind, one place lower and one higher. */
+static const int BACK_LOWER[4] = {6, 6, 7, 5}, BACK_HIGHER[4] = {5, 7, 4, 4};
 static const int PLACE_OFFSETS[8] = {1, 16, -1, -16, 17, 15, -17, -15};
 
 typedef struct {

@@ -8,12 +8,12 @@
 enum { BLOCK_SIDE = 16, BLOCK_CELLS = 256, MAX_COLUMNS = 32 };
 
 typedef struct {
-    uint16_t open[2][BLOCK_SIDE];
-    uint16_t closed_squares[2][BLOCK_SIDE];
+    uint16_t closed[2][BLOCK_SIDE][8];
+    uint16_t open[BLOCK_SIDE];
+    const void *costs;
+    uint8_t outward, is_corridor, has_closed;
     uint8_t moves[BLOCK_CELLS];
-    uint8_t is_corridor, has_closed_squares;
-    uint8_t padding[62]; /* to a whole number of cache lines */
-} BlockWalls;
+} BlockSteps;
 
 typedef struct {
     int to_count, count;
@@ -22,15 +22,13 @@ typedef struct {
 } LandmarkBounds;
 
 typedef struct {
-    size_t label_size, steps_size;
+    size_t label_size;
     int64_t infinity;
-    void (*fill_steps)(
-        BlockWalls *steps, const double *costs, const double *lengths, const double *offsets);
-    void (*clear_labels)(const BlockWalls *steps, void *labels, int outward);
+    void (*fill_costs)(
+        void *planes, const double *costs, const double *lengths, const double *offsets);
     uint64_t (*relax)(
-        const BlockWalls *steps, void *labels, void **rims, uint64_t entered, int anywhere,
-        int outward);
-    int64_t (*find_tight_steps)(const BlockWalls *steps, void *labels, uint8_t *directions);
+        const BlockSteps *steps, void *labels, void **rims, uint64_t entered, int anywhere);
+    int64_t (*find_tight_steps)(const BlockSteps *steps, const void *labels, uint8_t *directions);
     void (*bound_rim)(const void *columns, const LandmarkBounds *bounds, void *gaps);
 } BlockKernels;
 

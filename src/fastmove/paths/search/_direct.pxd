@@ -1,0 +1,141 @@
+# The two paths with one bend, which often spare a search; and the cost of any path.
+
+from libc.stdint cimport int32_t, int64_t
+
+from fastmove._base.vector cimport Vector
+from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at, open_run
+from fastmove.paths.map._cells cimport (
+    Cell, Cells, cells_of, index_of, same_cell, sign, steps_between
+)
+from fastmove.paths.map._costs cimport StepCosts, cost_at
+from fastmove.paths.map._hexes cimport SQUARES
+from fastmove.paths.map._links cimport link_between
+from fastmove.paths.map._moves cimport NOWHERE, step_x, step_y
+from fastmove.paths.search._corners cimport (
+    add_corner, bend_between, direction_between, is_hop, reverse
+)
+from fastmove.paths.search._estimate cimport Estimate, aim_at, estimate_from, octile_units
+from fastmove.paths.search._query cimport Query, is_blocked
+
+
+cdef enum:
+    DIRECT = -1
+    DIRECT_ERROR = -2  # an exception is set
+
+
+cdef inline bint take_direct_path(
+    Vector* corners, const Query* query, Cell start, Cell goal, bint* backward
+) except -1 nogil:
+    """Only a link beats a path with one bend that keeps to the cheapest ground.
+
+    If there is none, `backward` says from which end to search.
+    """
+    cdef const BitPlanes* planes = query.planes
+    cdef int32_t outward, inward
+    if planes.layout != SQUARES or (
+        cost_at(&query.step_costs, index_of(planes.size, goal)) != query.step_costs.least
+    ):
+        return False
+    outward = try_one_bend(corners, planes, start, goal)
+    if outward == DIRECT and is_unhindered(cells_of(corners), query):
+        return not has_shortcut(query, start, goal)
+    inward = try_one_bend(corners, planes, goal, start)
+    if inward == DIRECT:
+        reverse(corners)
+        return is_unhindered(cells_of(corners), query) and not has_shortcut(query, start, goal)
+    # A search floods the ground between its seed and an obstacle, so begin near one.
+    backward[0] = inward < outward
+    return False
+
+
+cdef inline int32_t try_one_bend(
+    Vector* corners, const BitPlanes* planes, Cell start, Cell goal
+) except DIRECT_ERROR nogil:
+    """DIRECT with the canonical path in `corners`, or else how many steps it takes to a wall."""
+    cdef Cell bend = bend_between(planes.rule, start, goal)
+    cdef int32_t steps = clear_steps(planes, start, bend)
+    if steps == steps_between(start, bend):
+        steps += clear_steps(planes, bend, goal)
+    if steps < steps_between(start, bend) + steps_between(bend, goal):
+        return steps
+    corners.count = 0
+    add_corner(corners, start)
+    add_corner(corners, bend)
+    add_corner(corners, goal)
+    return DIRECT
+
+
+cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) noexcept nogil:
+    """How many steps the walls allow along one of the eight directions, up to `last`."""
+    cdef int direction = direction_between(cell, last)
+    cdef int32_t dx = sign(last.x - cell.x), dy = sign(last.y - cell.y)
+    cdef int32_t steps = 0, most = steps_between(cell, last)
+    if direction < 4:
+        return open_run(planes, direction, cell, most)
+    while steps < most and (
+        planes.moves.onward[NOWHERE][neighbourhood_at(planes, cell)] >> direction & 1
+    ):
+        cell = Cell(cell.x + dx, cell.y + dy)
+        steps += 1
+    return steps
+
+
+cdef inline bint is_unhindered(Cells corners, const Query* query) noexcept nogil:
+    """Whether a path meets no closed step, no blocked cell, and only cells of the least cost."""
+    cdef const BitPlanes* planes = query.planes
+    cdef const StepCosts* step_costs = &query.step_costs
+    cdef Py_ssize_t corner
+    cdef Cell cell, ahead
+    cdef int direction
+    if step_costs.cells == NULL and planes.exits == NULL and query.blocked.mask == NULL:
+        return True
+    for corner in range(1, corners.count):
+        cell = corners.items[corner - 1]
+        direction = direction_between(cell, corners.items[corner])
+        while not same_cell(cell, corners.items[corner]):
+            ahead = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+            if cost_at(step_costs, index_of(planes.size, ahead)) != step_costs.least:
+                return False
+            if planes.exits and not planes.exits[index_of(planes.size, cell)] >> direction & 1:
+                return False
+            if query.blocked.mask and (
+                is_blocked(query, ahead) or is_blocked(query, Cell(cell.x, ahead.y))
+                or is_blocked(query, Cell(ahead.x, cell.y))
+            ):
+                return False
+            cell = ahead
+    return True
+
+
+cdef inline bint has_shortcut(const Query* query, Cell start, Cell goal) noexcept nogil:
+    cdef Estimate estimate
+    if query.planes.links == NULL:
+        return False
+    aim_at(&estimate, query, goal, Cells(&start, 1), False)
+    return estimate_from(&estimate, start) < octile_units(&estimate, start, goal)
+
+
+cdef inline double path_cost(Cells corners, const Query* query) noexcept nogil:
+    """The cost of a path in floating point, free of the rounding in a search's units."""
+    cdef const double* costs = query.step_costs.cells
+    cdef double straight = 0, diagonal = 0, entered
+    cdef Py_ssize_t corner
+    cdef Cell first, last
+    cdef int64_t step, stride
+    for corner in range(1, corners.count):
+        first, last = corners.items[corner - 1], corners.items[corner]
+        if is_hop(last):
+            straight += link_between(query.planes.links, first, corners.items[corner + 1]).cost
+        if is_hop(first) or is_hop(last):
+            continue
+        entered = steps_between(first, last)
+        if costs != NULL:
+            stride = sign(last.y - first.y) * query.planes.size.width + sign(last.x - first.x)
+            entered = 0
+            for step in range(1, steps_between(first, last) + 1):
+                entered += costs[index_of(query.planes.size, first) + step * stride]
+        if first.x != last.x and first.y != last.y:
+            diagonal += entered
+        else:
+            straight += entered
+    return straight + diagonal * query.step_costs.diagonal_cost

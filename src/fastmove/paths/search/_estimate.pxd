@@ -1,0 +1,185 @@
+# A lower bound on the cost between a cell and a search's target.
+#
+# It is the cost with no walls and every cell at the least cost: straight there, or by way of a
+# *shortcut*, which is a link that leads towards the target. Only the best few are listed, and a cap
+# stands for all the rest. The bound is consistent, so A* expands no cell twice.
+
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport abs
+
+from fastmove.paths.map._blocks cimport BLOCK_PITCH, last_block_over
+from fastmove.paths.map._cells cimport Cell, Cells
+from fastmove.paths.map._costs cimport link_units, step_units
+from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
+from fastmove.paths.map._links cimport Link, LinkSlice, Links, links_in, next_with_links
+from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST
+from fastmove.paths.search._query cimport Query
+
+
+cdef enum:
+    MAX_SHORTCUTS = 16
+    FEW_LINKS = 64   # of more, a search looks only at those within twice the distance that it spans
+    SPARE_STEPS = 4  # and this much farther
+
+
+cdef struct Shortcut:
+    Cell entry
+    int64_t units  # the least from there, through the link
+
+
+cdef struct Estimate:
+    Cell target
+    Layout layout
+    int64_t straight  # units in the cheapest straight step
+    int64_t saving    # what a diagonal step saves over two of those
+    bint is_octile    # whether the rest can be ignored, and the cells are squares
+    int64_t cap
+    int shortcut_count
+    Shortcut shortcuts[MAX_SHORTCUTS + 1]  # the cheapest first
+
+
+cdef inline int64_t octile_units(const Estimate* estimate, Cell first, Cell second) noexcept nogil:
+    cdef int32_t dx = abs(first.x - second.x), dy = abs(first.y - second.y)
+    return estimate.straight * (dx + dy) - estimate.saving * min(dx, dy)
+
+
+cdef inline int64_t units_between(const Estimate* estimate, Cell first, Cell second) noexcept nogil:
+    if estimate.layout != SQUARES:
+        return estimate.straight * hex_distance(estimate.layout, first, second)
+    return octile_units(estimate, first, second)
+
+
+cdef inline int64_t estimate_from(const Estimate* estimate, Cell cell) noexcept nogil:
+    if estimate.is_octile:
+        return octile_units(estimate, cell, estimate.target)
+    cdef int64_t least = min(units_between(estimate, cell, estimate.target), estimate.cap)
+    cdef Shortcut shortcut
+    cdef int number
+    for number in range(estimate.shortcut_count):
+        shortcut = estimate.shortcuts[number]
+        if shortcut.units >= least:
+            break
+        least = min(least, units_between(estimate, cell, shortcut.entry) + shortcut.units)
+    return least
+
+
+cdef inline void estimate_line(
+    const Estimate* estimate, Cell first, Cell step, int count, int64_t* estimates
+) noexcept nogil:
+    """For some cells in a line. Most shortcuts are too far away to help any of them."""
+    cdef Cell last = Cell(first.x + (count - 1) * step.x, first.y + (count - 1) * step.y), cell
+    cdef Shortcut way = Shortcut(estimate.target, 0)
+    cdef int64_t greatest = estimate.cap
+    cdef int number, along
+    for along in range(count):
+        estimates[along] = estimate.cap
+    for number in range(-1, estimate.shortcut_count):
+        if number >= 0:
+            way = estimate.shortcuts[number]
+        cell = Cell(min(max(way.entry.x, first.x), last.x), min(max(way.entry.y, first.y), last.y))
+        if way.units + units_between(estimate, cell, way.entry) - estimate.straight < greatest:
+            greatest = 0
+            for along in range(count):
+                cell = Cell(first.x + along * step.x, first.y + along * step.y)
+                estimates[along] = min(
+                    estimates[along], way.units + units_between(estimate, cell, way.entry)
+                )
+                greatest = max(greatest, estimates[along])
+
+
+cdef inline void aim_nowhere(Estimate* estimate) noexcept nogil:
+    """For a flood: every estimate is 0."""
+    estimate.straight = estimate.saving = 0
+    estimate.target, estimate.is_octile = Cell(0, 0), True
+
+
+cdef inline void aim_at(
+    Estimate* estimate, const Query* query, Cell target, Cells seeds, bint backward
+) noexcept nogil:
+    estimate.target, estimate.layout = target, query.planes.layout
+    estimate.straight = step_units(&query.step_costs, query.step_costs.least, EAST)
+    estimate.saving = 0 if query.planes.rule == NEVER else max(
+        0, 2 * estimate.straight - step_units(&query.step_costs, query.step_costs.least, SOUTH_EAST)
+    )
+    estimate.cap, estimate.shortcut_count, estimate.is_octile = INT64_MAX, 0, False
+    if query.planes.links != NULL:
+        find_shortcuts(estimate, query, seeds, backward)
+    estimate.is_octile = (
+        estimate.layout == SQUARES and estimate.shortcut_count == 0 and estimate.cap == INT64_MAX
+    )
+
+
+cdef inline void find_shortcuts(
+    Estimate* estimate, const Query* query, Cells seeds, bint backward
+) noexcept nogil:
+    """Dijkstra's algorithm from the target, over the links alone."""
+    cdef int number = 0
+    cdef Cell seed
+    if query.planes.links.count > FEW_LINKS:
+        for seed in seeds.items[:seeds.count]:
+            estimate.cap = min(estimate.cap, (
+                2 * units_between(estimate, seed, estimate.target) + SPARE_STEPS * estimate.straight
+            ))
+    try_links_near(estimate, query, Shortcut(estimate.target, 0), not backward)
+    while number < estimate.shortcut_count:
+        try_links_near(estimate, query, estimate.shortcuts[number], not backward)
+        number += 1
+
+
+cdef inline void try_links_near(
+    Estimate* estimate, const Query* query, Shortcut onward, bint by_end
+) noexcept nogil:
+    """Offer the links that come out near an entry, a row of blocks at a time from its own."""
+    cdef const Links* links = query.planes.links
+    cdef Cell middle = last_block_over(&links.layout, onward.entry)
+    cdef int32_t turn, rows_away, row, reach, block, end, columns = links.layout.columns
+    if links.count <= FEW_LINKS:
+        try_links_in(estimate, query, onward, by_end, 0, links.layout.count)
+        return
+    for turn in range(2 * links.layout.rows):
+        rows_away = (turn + 1) // 2
+        reach = 1 + <int32_t>min(
+            (estimate.cap - onward.units) // (BLOCK_PITCH * estimate.straight), links.layout.count
+        )
+        if rows_away > reach:
+            return
+        row = middle.y + (rows_away if turn & 1 else -rows_away)
+        if 0 <= row < links.layout.rows:
+            block = row * columns + max(middle.x - reach, 0)
+            end = row * columns + min(middle.x + reach + 1, columns)
+            try_links_in(estimate, query, onward, by_end, block, end)
+
+
+cdef inline void try_links_in(
+    Estimate* estimate, const Query* query, Shortcut onward, bint by_end, int32_t block, int32_t end
+) noexcept nogil:
+    cdef LinkSlice listed
+    cdef const Link* link
+    cdef int64_t units
+    while (block := next_with_links(query.planes.links, block, end, by_end)) < end:
+        listed = links_in(query.planes.links, block, by_end)
+        for link in listed.items[:listed.count]:
+            units = onward.units + units_between(estimate, link.cell, onward.entry)
+            units += link_units(&query.step_costs, link.cost)
+            if units < estimate.cap and units < estimate_from(estimate, link.other):
+                add_shortcut(estimate, Shortcut(link.other, units))
+        block += 1
+
+
+cdef inline void add_shortcut(Estimate* estimate, Shortcut added) noexcept nogil:
+    """It replaces any that it makes useless. With no room left, the dearest becomes the cap."""
+    cdef Shortcut* shortcuts = estimate.shortcuts
+    cdef int number, count = 0
+    for number in range(estimate.shortcut_count):
+        shortcuts[count] = shortcuts[number]
+        count += shortcuts[count].units < added.units + (
+            units_between(estimate, shortcuts[count].entry, added.entry)
+        )
+    number = count
+    while number and shortcuts[number - 1].units > added.units:
+        shortcuts[number] = shortcuts[number - 1]
+        number -= 1
+    shortcuts[number] = added
+    if count == MAX_SHORTCUTS:
+        estimate.cap = shortcuts[count].units
+    estimate.shortcut_count = min(count + 1, <int>MAX_SHORTCUTS)

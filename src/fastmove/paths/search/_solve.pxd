@@ -1,0 +1,8 @@
+from fastmove.paths.map._cells cimport Cell, Cells
+from fastmove.paths.search._query cimport Answer, Query
+from fastmove.paths.search._searcher cimport Searcher
+
+
+cdef int solve(
+    Searcher searcher, const Query* query, Cell start, Cells goals, Answer* answer
+) except -1 nogil

@@ -1,0 +1,269 @@
+"""Chooses the kernel that finds a path, and runs it.
+
+An answer depends on the map and the question alone, never on which caches happen to be warm.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+
+from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
+from fastmove.paths.map._cells cimport cells_of, index_of, steps_between
+from fastmove.paths.map._moves cimport NOWHERE
+from fastmove.paths.map._nearest cimport closest_cells
+from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
+from fastmove.paths.search._astar cimport astar, trace_parents
+from fastmove.paths.search._blocking cimport has_blocked
+from fastmove.paths.search._corners cimport reverse
+from fastmove.paths.search._direct cimport path_cost, take_direct_path
+from fastmove.paths.search._estimate cimport aim_at
+from fastmove.paths.search._jps cimport jump_point_search
+from fastmove.paths.search._landmark_table cimport LandmarkTable
+from fastmove.paths.search._query cimport (
+    ANY_PATH, FOUND, GAVE_UP, NEAREST, RAISED, UNREACHABLE, Outcome, is_free
+)
+from fastmove.paths.search._state cimport (
+    ARRIVED, EXHAUSTED, PAUSED, Kernel, Progress, Search, offer, parent_of
+)
+from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.search.blocks._tracing cimport trace_blocks
+
+
+cdef enum:
+    # Work is counted in cells of a block, each of which costs about as much as labelling two.
+    LABELLED_PER_WORK = 2
+    WORK_PER_EXPANSION = 16
+    # Blocks cost a few microseconds at least, so A* has a try at a goal within a few steps.
+    NEAR_STEPS = 8
+    NEAR_EXPANSIONS = 256
+    EXPANSIONS_PER_STEP = 4  # what A* needs at best, round a few obstacles
+
+
+cdef struct Trip:
+    Cell start
+    Cells goals
+    bint backward  # whether to search from the goals
+    Answer* answer
+
+
+cdef int solve(
+    Searcher searcher, const Query* query, Cell start, Cells goals, Answer* answer
+) except -1 nogil:
+    """The cheapest path from `start` to any of `goals`."""
+    cdef Trip trip = Trip(start, goals, False, answer)
+    cdef Query masked
+    answer.work = 0
+    if goals.count == 0 or not is_open(query.planes, start):
+        answer.outcome = UNREACHABLE
+    elif not has_blocked(query):
+        answer.outcome = search_or_nearest(searcher, query, &trip)
+    else:
+        masked = query[0]
+        try:
+            searcher.blocking.lay_mask(&masked, Cells(&start, 1), goals)
+            answer.outcome = search_or_nearest(searcher, &masked, &trip)
+        finally:
+            searcher.blocking.clear()
+    answer.cost, answer.corners = INFINITY, Cells(NULL, 0)
+    if answer.outcome == UNREACHABLE:
+        answer.expanded = 0
+    elif answer.outcome != GAVE_UP or query.nearest:
+        answer.corners = cells_of(&searcher.corners)
+        answer.cost = path_cost(answer.corners, query)
+    return 0
+
+
+cdef inline Outcome search_or_nearest(
+    Searcher searcher, const Query* query, Trip* trip
+) except RAISED nogil:
+    """Search for the goals, and failing that for the cells closest to them."""
+    cdef Outcome outcome = search_once(searcher, query, trip, True)
+    cdef int64_t expanded
+    cdef Query closed
+    if not query.nearest or outcome == FOUND:
+        return outcome
+    closed = query[0]
+    if outcome == UNREACHABLE:
+        if closed.blocked.mask != NULL:
+            searcher.blocking.close(&closed)
+        (<Regions>closed.regions).refresh(closed.planes)
+        (<Regions>closed.regions).mark(Cells(&trip.start, 1), False)
+        closest_cells(
+            closed.planes, trip.goals, <Regions>closed.regions, MARKED_REGIONS, &searcher.closest
+        )
+        trip.goals = cells_of(&searcher.closest)
+        outcome = search_once(searcher, &closed, trip, True)
+    if outcome == GAVE_UP and trip.backward:
+        # What a search from the goals has found does not begin at the start.
+        expanded = trip.answer.expanded
+        trip.goals = Cells(closest_goal(closed.planes, trip.start, trip.goals), 1)
+        search_once(searcher, &closed, trip, False)
+        trip.answer.expanded = expanded
+    return NEAREST if outcome == FOUND else outcome
+
+
+cdef Outcome search_once(
+    Searcher searcher, const Query* query, Trip* trip, bint either_way
+) except RAISED nogil:
+    """One search, which leaves in `corners` its path, or the most promising start of one."""
+    cdef int64_t limit = query.max_expanded
+    cdef int32_t steps = steps_to_nearest(query, trip)
+    cdef Outcome outcome
+    trip.backward = trip.goals.count > 1  # many goals are many seeds, with the start as target
+    trip.answer.expanded = trip.answer.work = 0
+    if steps < 0:
+        return UNREACHABLE
+    if trip.goals.count == 1 and not query.astar and query.ties == ANY_PATH:
+        if take_direct_path(
+            &searcher.corners, query, trip.start, trip.goals.items[0], &trip.backward
+        ):
+            return FOUND
+        trip.backward &= either_way
+    if limit == INT64_MAX and (<Regions>query.regions).fresh:
+        if not (<Regions>query.regions).joins(trip.start, trip.goals):
+            return UNREACHABLE
+
+    if query.is_regular and not query.astar and query.ties == ANY_PATH:
+        return search_by_jumps(searcher, query, trip, steps)
+    if query.astar or limit != INT64_MAX:  # blocks have no most promising cell
+        outcome = search_cells(searcher, query, trip, astar, limit)
+        if outcome != FOUND or query.ties == ANY_PATH:
+            return outcome
+    elif steps <= NEAR_STEPS and query.ties == ANY_PATH:
+        outcome = search_cells(searcher, query, trip, astar, NEAR_EXPANSIONS)
+        if outcome != GAVE_UP:
+            return outcome
+    if searcher.narrow_blocks is None:
+        with gil:
+            searcher.block_search(False)
+    outcome = search_blocks(searcher, searcher.narrow_blocks, query, trip)
+    if outcome != GAVE_UP:
+        return outcome
+    with gil:
+        searcher.block_search(True)
+    return search_blocks(searcher, searcher.wide_blocks, query, trip)
+
+
+cdef inline Outcome search_by_jumps(
+    Searcher searcher, const Query* query, Trip* trip, int32_t steps
+) except RAISED nogil:
+    """Jumps need blocked cells closed. A* goes first, for as long as closing them would take."""
+    cdef int64_t trial
+    cdef Outcome outcome
+    cdef Query closed
+    if query.blocked.mask == NULL:
+        return search_cells(searcher, query, trip, jump_point_search, query.max_expanded)
+    trial = min(searcher.blocking.work_to_close(), query.max_expanded)
+    if steps * EXPANSIONS_PER_STEP < trial:
+        outcome = search_cells(searcher, query, trip, astar, trial)
+        if outcome != GAVE_UP:
+            return outcome
+    closed = query[0]
+    searcher.blocking.close(&closed)
+    return search_cells(searcher, &closed, trip, jump_point_search, query.max_expanded)
+
+
+cdef Outcome search_cells(
+    Searcher searcher, const Query* query, Trip* trip, Kernel kernel, int64_t limit
+) except RAISED nogil:
+    cdef Search* search = &searcher.search
+    cdef Cells seeds = trip.goals if trip.backward else Cells(&trip.start, 1)
+    cdef Cell seed, target = trip.start if trip.backward else trip.goals.items[0]
+    cdef Progress progress
+    searcher.begin(query, trip.backward)
+    search.target = index_of(searcher.size, target)
+    aim_at(&search.estimate, query, target, seeds, trip.backward)
+    if query.landmarks != NULL:
+        (<LandmarkTable>query.landmarks).guide_cells(search)
+    for seed in seeds.items[:seeds.count]:
+        if is_free(query, seed):
+            search.closest = index_of(searcher.size, seed)
+            offer(search, seed, 0, parent_of(search.closest, NOWHERE))
+
+    if limit != INT64_MAX:
+        progress = searcher.run_kernel(kernel, limit)
+    else:
+        progress = searcher.run_kernel(kernel, work_to_label(query) // WORK_PER_EXPANSION)
+        if progress == PAUSED and is_joined(query, trip):
+            progress = searcher.run_kernel(kernel, INT64_MAX)
+        elif progress == PAUSED:
+            return UNREACHABLE
+    trip.answer.expanded, trip.answer.work = search.expanded, search.expanded * WORK_PER_EXPANSION
+    if progress == EXHAUSTED and (trip.backward or not query.nearest):
+        return fail(<Regions>query.regions, trip, trip.answer.work)
+    if progress == ARRIVED:
+        search.closest = search.target
+    trace_parents(&searcher.corners, search, search.closest)
+    if not trip.backward:
+        reverse(&searcher.corners)
+    return FOUND if progress == ARRIVED else GAVE_UP if progress == PAUSED else UNREACHABLE
+
+
+cdef Outcome search_blocks(
+    Searcher searcher, BlockSearch search, const Query* query, Trip* trip
+) except RAISED nogil:
+    """This gives up only when its labels run out of range."""
+    cdef Progress progress
+    cdef Cell goal
+    search.begin(query, NULL, False)
+    search.aim_at(trip.start, trip.goals)
+    if query.landmarks != NULL:
+        (<LandmarkTable>query.landmarks).guide_blocks(search, trip.goals.items[0])
+    for goal in trip.goals.items[:trip.goals.count]:
+        if is_free(query, goal):
+            search.add_seed(goal, 0)
+
+    progress = search.run(work_to_label(query), &searcher.cancelled)
+    if progress == PAUSED and is_joined(query, trip):
+        progress = search.run(INT64_MAX, &searcher.cancelled)
+    if progress == EXHAUSTED and search.is_out_of_range() and is_joined(query, trip):
+        return GAVE_UP
+    if progress != ARRIVED:
+        return fail(<Regions>query.regions, trip, search.expanded)
+    if not query.astar and query.max_expanded == INT64_MAX:  # else A* has found a path before
+        trip.answer.expanded = trip.answer.work = search.expanded
+    if query.ties != ANY_PATH:
+        searcher.next_stamp()
+    trace_blocks(&searcher.corners, search, &searcher.search)
+    return FOUND
+
+
+cdef inline Outcome fail(Regions regions, Trip* trip, int64_t work) noexcept nogil:
+    regions.wasted += work
+    trip.answer.work = work
+    return UNREACHABLE
+
+
+cdef inline int64_t work_to_label(const Query* query) noexcept nogil:
+    """How long to search before making sure that it can succeed.
+
+    That is until this search and those that have failed have cost as much as labelling the regions.
+    """
+    cdef int64_t cells = query.planes.size.width * query.planes.size.height
+    return cells // LABELLED_PER_WORK - (<Regions>query.regions).wasted
+
+
+cdef inline bint is_joined(const Query* query, const Trip* trip) except -1 nogil:
+    (<Regions>query.regions).refresh(query.planes)
+    return (<Regions>query.regions).joins(trip.start, trip.goals)
+
+
+cdef inline int32_t steps_to_nearest(const Query* query, const Trip* trip) noexcept nogil:
+    """Over open ground, to any goal that is free; or -1 if none is."""
+    cdef unsigned steps = <unsigned>-1
+    cdef Cell goal
+    for goal in trip.goals.items[:trip.goals.count]:
+        if is_free(query, goal):
+            steps = min(steps, <unsigned>steps_between(trip.start, goal))
+    return <int32_t>steps
+
+
+cdef const Cell* closest_goal(const BitPlanes* planes, Cell start, Cells goals) noexcept nogil:
+    """The open goal closest to `start` as the crow flies. There must be one."""
+    cdef const Cell* closest = NULL
+    cdef int64_t dx, dy, best = INT64_MAX
+    cdef Py_ssize_t goal
+    for goal in range(goals.count):
+        dx, dy = goals.items[goal].x - start.x, goals.items[goal].y - start.y
+        if dx * dx + dy * dy < best and is_open(planes, goals.items[goal]):
+            closest, best = &goals.items[goal], dx * dx + dy * dy
+    return closest

@@ -1,0 +1,167 @@
+"""Chooses a path from a block search's target to a seed, over its tight steps and links."""
+
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+
+from fastmove._base.bits cimport lowest_bit
+from fastmove._base.open_list cimport INDEX_MASK
+from fastmove._base.vector cimport append_int, ints_of
+from fastmove.paths.map._cells cimport Cell, append_cell, cell_of, cells_of, index_of, same_cell
+from fastmove.paths.map._hexes cimport SQUARES, Layout, cell_along, direction_to, is_side, to_axial
+from fastmove.paths.map._links cimport Link, LinkSlice, links_at
+from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite
+from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
+from fastmove.paths.search._query cimport FEWEST_TURNS, NEAR_LINE
+from fastmove.paths.search._state cimport Node, arrival_at, parent_of
+
+
+cdef enum:
+    LEVEL_SHIFT = 8  # in a node's cost, above its tight steps
+
+
+cdef struct Line:  # in axial coordinates, which are a shear and so keep distances from it in order
+    Layout layout
+    Cell start
+    Cell end
+
+
+cdef int trace_blocks(Vector* corners, BlockSearch blocks, Search* scratch) except -1 nogil:
+    """To choose among ties, `scratch` needs a stamp that no node has."""
+    if blocks.query.ties == FEWEST_TURNS:
+        return trace_fewest_turns(corners, blocks, scratch)
+    trace_any(corners, blocks)
+    if blocks.query.ties == NEAR_LINE:
+        trace_near_line(corners, blocks, cells_of(corners).items[corners.count - 1])
+    return 0
+
+
+cdef int trace_any(Vector* corners, BlockSearch blocks) except -1 nogil:
+    """It keeps its direction if it can, and otherwise prefers straight steps."""
+    cdef Cell cell = blocks.estimate.target
+    cdef int64_t label
+    cdef int tight = blocks.tight_steps_at(cell, &label), heading = NOWHERE
+    cdef const Link* link
+    corners.count = 0
+    while label:
+        if not tight >> heading & 1:
+            append_cell(corners, cell)
+            heading = lowest_bit(tight) if tight else BY_LINK
+        if heading == BY_LINK:
+            link = links_at(blocks.query.planes.links, cell, False).items
+            while not blocks.is_tight_link(link, label):
+                link += 1
+            add_hop(corners)
+            cell = link.other
+        else:
+            cell = cell_along(SQUARES, cell, heading)
+        tight = blocks.tight_steps_at(cell, &label)
+    return append_cell(corners, cell)
+
+
+cdef int trace_near_line(Vector* corners, BlockSearch blocks, Cell goal) except -1 nogil:
+    """Always take the tight step to the cell that is closest to the line between the ends."""
+    cdef Cell cell = blocks.estimate.target, best = cell, ahead
+    cdef Layout layout = blocks.query.planes.layout
+    cdef Line line = Line(layout, to_axial(layout, cell), to_axial(layout, goal))
+    cdef int64_t label, least
+    cdef int tight = blocks.tight_steps_at(cell, &label)
+    cdef LinkSlice links
+    cdef const Link* link
+    corners.count = 0
+    add_corner(corners, cell)
+    while label:
+        least = INT64_MAX
+        if not tight:
+            add_hop(corners)
+            links = links_at(blocks.query.planes.links, cell, False)
+            for link in links.items[:links.count]:
+                if blocks.is_tight_link(link, label) and offset_from(&line, link.other) < least:
+                    best, least = link.other, offset_from(&line, link.other)
+        while tight:
+            ahead = cell_along(SQUARES, cell, lowest_bit(tight))
+            tight &= tight - 1
+            if offset_from(&line, ahead) < least:
+                best, least = ahead, offset_from(&line, ahead)
+        cell = best
+        add_corner(corners, cell)
+        tight = blocks.tight_steps_at(cell, &label)
+    return 0
+
+
+cdef inline int64_t offset_from(const Line* line, Cell cell) noexcept nogil:
+    """In proportion to the distance."""
+    cdef int64_t dx = line.end.x - line.start.x, dy = line.end.y - line.start.y
+    cell = to_axial(line.layout, cell)
+    cdef int64_t area = dx * (cell.y - line.start.y) - dy * (cell.x - line.start.x)
+    return max(area, -area)
+
+
+cdef int trace_fewest_turns(Vector* corners, BlockSearch blocks, Search* scratch) except -1 nogil:
+    """A breadth-first search by straight runs. A cell's *level* is how many lead to it."""
+    cdef Py_ssize_t number = 0
+    scratch.visited.count = 0
+    cdef bint has_arrived = discover(blocks, scratch, blocks.estimate.target, 0, NOWHERE, 0)
+    while not has_arrived:
+        has_arrived = run_from(blocks, scratch, <int32_t>ints_of(&scratch.visited)[number])
+        number += 1
+
+    cdef int32_t index = <int32_t>ints_of(&scratch.visited)[scratch.visited.count - 1]
+    cdef Cell cell = cell_of(blocks.layout.size, index), origin
+    cdef int heading
+    corners.count = 0
+    add_corner(corners, cell)
+    while (heading := arrival_at(&scratch.nodes[index])) != NOWHERE:
+        index = scratch.nodes[index].parent & INDEX_MASK
+        origin = cell_of(blocks.layout.size, index)
+        if heading == BY_LINK:
+            cell = origin
+            add_hop(corners)
+            add_corner(corners, cell)
+        while not same_cell(cell, origin):
+            cell = cell_along(blocks.query.planes.layout, cell, opposite(heading))
+            add_corner(corners, cell)
+    reverse(corners)
+    return 0
+
+
+cdef inline bint run_from(BlockSearch blocks, Search* scratch, int32_t origin) except -1 nogil:
+    """Say whether a run meets a seed. Each stops at a cell that has had, or will have, its own."""
+    cdef Layout layout = blocks.query.planes.layout
+    cdef Cell first = cell_of(blocks.layout.size, origin), cell, ahead
+    cdef int64_t level = (scratch.nodes[origin].cost >> LEVEL_SHIFT) + 1
+    cdef LinkSlice links = links_at(blocks.query.planes.links, first, False)
+    cdef const Link* link
+    cdef const Node* node
+    cdef int heading, headings = scratch.nodes[origin].cost & 0xFF if layout == SQUARES else 0xFF
+    while headings:
+        heading, cell, node = lowest_bit(headings), first, &scratch.nodes[origin]
+        headings &= headings - 1
+        while is_side(layout, heading):
+            ahead = cell_along(layout, cell, heading)
+            if not node.cost >> direction_to(cell, ahead) & 1:
+                break
+            cell, node = ahead, &scratch.nodes[index_of(blocks.layout.size, ahead)]
+            if discover(blocks, scratch, cell, origin, heading, level):
+                return True
+            if node.cost >> LEVEL_SHIFT < level:
+                break
+    for link in links.items[:links.count]:
+        if blocks.is_tight_link(link, blocks.label_at(first)):
+            if discover(blocks, scratch, link.other, origin, BY_LINK, level):
+                return True
+    return False
+
+
+cdef inline bint discover(
+    BlockSearch blocks, Search* scratch, Cell cell, int32_t origin, int heading, int64_t level
+) except -1 nogil:
+    """Queue a cell if it is new, and say whether it is a seed."""
+    cdef int32_t index = index_of(blocks.layout.size, cell)
+    cdef int64_t label
+    if scratch.nodes[index].stamp == scratch.stamp:
+        return False
+    cdef int tight = blocks.tight_steps_at(cell, &label)
+    scratch.nodes[index] = Node(
+        level << LEVEL_SHIFT | tight, parent_of(origin, heading), scratch.stamp
+    )
+    append_int(&scratch.visited, index)
+    return label == 0
