@@ -10,13 +10,15 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.paths.oracle import RULES, STEPS, Model
-from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_edit
+from tests.paths.oracle import FLOOD_PRECISION, RULES, STEPS, Model
+from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_cells, random_edit
 
 LAYOUTS = ("odd-r", "even-r", "odd-q", "even-q")
 SQUARE_SIDES = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 HEX_SIDES = [*SQUARE_SIDES, (1, -1), (-1, 1)]  # in axial coordinates
 LINK_COSTS = (1 / 256, 0.3, 1, 1, 2, 2.5, 7, 10_000)
+AMPLE_LIMIT = 10_000  # more cells than any of these graphs has
+HOP = "hop"  # the heading of a link, which never continues a run
 
 
 def open_grid(width, height, solid=(), walls=(), **options):
@@ -30,6 +32,14 @@ def open_grid(width, height, solid=(), walls=(), **options):
 
 def cells_of(mask):
     return {(x, y) for y, x in np.argwhere(mask).tolist()}
+
+
+def is_in_tenths(number):
+    return round(number, 1) == number
+
+
+def starts_a_run(heading, last):
+    return heading == HOP or heading != last
 
 
 def dijkstra(arcs, seeds):
@@ -53,6 +63,13 @@ class Graph(Model):
     def precision(self):
         costs = *self.costs.values(), *self.links.values()
         return 1e-6 if all(cost % 1 == 0 for cost in costs) else 1e-5
+
+    def rounding(self, values=()):
+        """What links and starting values may add to the error of a field's or range's distance."""
+        count = sum(not is_in_tenths(cost) for cost in self.links.values())
+        count += not all(map(is_in_tenths, values))  # a way ends at only one of them
+        cheapest_step = min((self.costs.get(cell, 1) for cell in self.open), default=1)
+        return FLOOD_PRECISION * cheapest_step * count
 
     def grid(self, **options):
         grid = super().grid(hex=self.hex, **options)
@@ -109,13 +126,14 @@ class Graph(Model):
                 return None
         return super().step_cost(cell, neighbour)
 
-    def moves(self):
-        """Every (from, to, cost, whether it is a link)."""
+    def moves(self, blocked=()):
+        """Every (from, to, cost, whether it is a link). A blocked cell is a wall with a way out."""
+        walled = replace(self, open=self.open.difference(blocked))
         for (x, y), (dx, dy) in product(self.open, STEPS):
-            if (cost := self.step_cost((x, y), (x + dx, y + dy))) is not None:
+            if (cost := walled.step_cost((x, y), (x + dx, y + dy))) is not None:
                 yield (x, y), (x + dx, y + dy), cost, False
         for (a, b), cost in self.links.items():
-            if a in self.open and b in self.open:
+            if a in self.open and b in walled.open:
                 yield a, b, cost, True
 
     def distances(self, *seeds, backward=False):
@@ -129,9 +147,8 @@ class Graph(Model):
     def field(self, values, blocked=()):
         """For each cell, the least cost to a goal plus that goal's value."""
         arcs = defaultdict(list)
-        for a, b, cost, _ in self.moves():
-            if b not in blocked:
-                arcs[b].append((a, cost))
+        for a, b, cost, _ in self.moves(frozenset(blocked)):
+            arcs[b].append((a, cost))
         goals = self.open.intersection(goal for goal in values if values[goal] < math.inf)
         return dijkstra(arcs, {goal: values[goal] for goal in goals})
 
@@ -156,7 +173,8 @@ class Graph(Model):
         }
         return replace(self, open=free, closed=closed, links={})
 
-    def check_steps(self, path, start):
+    def check_steps(self, path, start, slack=0):
+        """A search's cost is the exact sum. That of a field or a range is within `slack`."""
         steps = [
             self.links[pair] if index in path.links else self.step_cost(*pair)
             for index, pair in enumerate(pairwise(path))
@@ -164,10 +182,84 @@ class Graph(Model):
         assert path[0] == start
         assert set(path) <= self.open
         assert None not in steps
-        assert path.cost == pytest.approx(sum(steps), rel=1e-5, abs=1e-6)
+        assert path.cost == pytest.approx(sum(steps), rel=1e-12, abs=slack)
         assert list(path.links) == sorted(set(path.links) & set(range(len(steps))))
         corners = set(map(tuple, path.corners.tolist()))
         assert all({path[index], path[index + 1]} <= corners for index in path.links)
+
+    def check_limited(self, path, start, goal, limit, *, nearest):
+        """Hold a path to what `max_expanded` promises."""
+        assert path.expanded <= limit
+        if path.status != fm.Status.GAVE_UP:
+            self.check(path, start, [goal], nearest=nearest)
+            return
+        assert (limit < AMPLE_LIMIT, bool(path)) == (True, nearest)
+        if nearest:
+            self.check_steps(path, start)
+
+    def count_runs(self, path):
+        steps = enumerate(pairwise(path))
+        headings = [HOP if index in path.links else self.offset(*pair) for index, pair in steps]
+        return sum(map(starts_a_run, headings, [None, *headings]))
+
+    def fewest_runs(self, start):
+        """To each cell, over all its cheapest paths, by the heading on which they enter a cell."""
+        known, runs = self.distances(start), defaultdict(dict, {start: {None: 0}})
+        moves = [
+            (a, b, is_link)
+            for a, b, cost, is_link in self.moves()
+            if a in known and known[a] + cost < known[b] + 1e-9
+        ]
+        for a, b, is_link in sorted(moves, key=lambda move: known[move[0]]):
+            heading = HOP if is_link else self.offset(a, b)
+            count = min(count + starts_a_run(heading, last) for last, count in runs[a].items())
+            runs[b][heading] = min(count, runs[b].get(heading, math.inf))
+        return {cell: min(counts.values()) for cell, counts in runs.items()}
+
+    def check_area(self, area, start, budget):
+        """No path may cost so nearly the budget that rounding decides whether it is in range."""
+        known = {cell: cost for cell, cost in self.distances(start).items() if cost <= budget}
+        cells, rounding = list(area), self.rounding()
+        assert sorted(cells) == sorted(known)
+        expected = [known[cell] for cell in cells]
+        np.testing.assert_allclose(area.costs, expected, rtol=FLOOD_PRECISION, atol=rounding)
+        assert area.costs.tolist() == sorted(area.costs)
+        assert cells[:1] in ([], [start])
+        for cell in cells[:: -max(7, len(cells) // 10)]:
+            path = area.path_to(cell)
+            self.check_steps(path, start, FLOOD_PRECISION * known[cell] + rounding)
+            assert (path[-1], path.cost) == (cell, area.cost_to(cell))
+
+    def check_field(self, random, field, values, blocked=()):
+        """`values` holds each goal's, and `blocked` the cells that the agent may not enter."""
+        known, rounding = self.field(values, blocked), self.rounding(values.values())
+        # A negative value cancels part of the steps' sum, but not the error in that sum.
+        least = min([0, *values.values()])
+        prices = {}
+        for a, b, cost, _ in self.moves(frozenset(blocked)):
+            prices[a, b] = min(cost, prices.get((a, b), math.inf))
+
+        def slack(cell):
+            return FLOOD_PRECISION * max(abs(known[cell]), known[cell] - least) + rounding
+
+        for cell, distance in zip(self.cells(), field.distance.ravel().tolist(), strict=True):
+            step = field.next_cell(cell)
+            if cell not in known:
+                assert (distance, step) == (math.inf, None), cell
+                continue
+            assert abs(distance - known[cell]) <= slack(cell), cell
+            taken = values[cell] if step is None else prices[cell, step] + known[step]
+            assert abs(taken - known[cell]) <= slack(cell), cell
+        for cell in random.sample(sorted(known), min(3, len(known))):
+            path = field.path_from(cell)
+            both_ends = slack(cell) + slack(path[-1])
+            self.check_steps(path, cell, both_ends)
+            assert abs(path.cost + values[path[-1]] - known[cell]) <= both_ends
+
+
+def covering(blocked, size):
+    """The cells at which a square agent would cover a blocked one."""
+    return {(x - dx, y - dy) for x, y in blocked for dx, dy in product(range(size), repeat=2)}
 
 
 def random_steps(random, graph, count):
@@ -254,3 +346,18 @@ def evolving_graphs(random, count, rounds=5, **options):
 
 def random_size(random, graph):
     return 1 if graph.hex else random.choice([1, 1, 2, 3])
+
+
+def random_values(random, graph):
+    """Goals, the `values` argument in one of its forms, and the value of each goal."""
+    goals = random.choice([sorted(set(random_cells(random, graph, 4))), graph.cells()])
+    spread = random.choice([3, 30, 1000])
+    table = np.reshape(
+        [random.choice([math.inf, 0, random.uniform(-spread, spread)]) for _ in graph.cells()],
+        (graph.height, graph.width),
+    )
+    each = [table[y, x] for x, y in goals]
+    argument, listed = random.choice(
+        [(None, [0] * len(goals)), (-2.5, [-2.5] * len(goals)), (each, each), (table, each)]
+    )
+    return goals, argument, dict(zip(goals, listed, strict=True))

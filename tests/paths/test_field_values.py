@@ -6,7 +6,14 @@ import pickle
 import numpy as np
 import pytest
 
-from tests.paths.graph import edit_graph, open_grid, random_graph, random_size
+from tests.paths.graph import (
+    covering,
+    edit_graph,
+    open_grid,
+    random_graph,
+    random_size,
+    random_values,
+)
 from tests.paths.worlds import random_cells
 
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -48,43 +55,6 @@ def test_a_field_keeps_its_own_values_and_blocked_cells():
     assert field.distance[0].tolist() == [7, 8, 10, math.inf]
 
 
-def random_values(random, graph):
-    """Goals, the `values` argument in one of its forms, and the value of each goal."""
-    goals = random.choice([sorted(set(random_cells(random, graph, 4))), graph.cells()])
-    spread = random.choice([3, 30, 1000])
-    table = np.reshape(
-        [random.choice([math.inf, 0, random.uniform(-spread, spread)]) for _ in graph.cells()],
-        (graph.height, graph.width),
-    )
-    each = [table[y, x] for x, y in goals]
-    argument, listed = random.choice(
-        [(None, [0] * len(goals)), (-2.5, [-2.5] * len(goals)), (each, each), (table, each)]
-    )
-    return goals, argument, dict(zip(goals, listed, strict=True))
-
-
-def check_field(random, field, graph, values, blocked):
-    known = graph.field(values, blocked)
-    expected = np.reshape(
-        [known.get(cell, math.inf) for cell in graph.cells()], field.distance.shape
-    )
-    slack = 1e-6 + graph.precision * np.ptp([0, *known.values()])
-    np.testing.assert_allclose(field.distance, expected, rtol=0, atol=slack)
-    prices = {}
-    for a, b, cost, _ in graph.moves():
-        prices[a, b] = min(cost, prices.get((a, b), math.inf))
-    for cell in graph.cells():
-        if (step := field.next_cell(cell)) is not None:
-            assert step not in blocked
-            assert abs(prices[cell, step] + known[step] - known[cell]) <= slack
-        elif cell in known:
-            assert abs(values[cell] - known[cell]) <= slack
-    for cell in random.sample(sorted(known), min(3, len(known))):
-        path = field.path_from(cell)
-        graph.check_steps(path, cell)
-        assert abs(path.cost + values[path[-1]] - known[cell]) <= slack
-
-
 @seeds
 def test_fields_and_their_refreshes(random, seed):
     for _ in range(40):
@@ -95,9 +65,8 @@ def test_fields_and_their_refreshes(random, seed):
         goals, argument, values = random_values(random, graph)
         blocked = random.choice([[], random_cells(random, graph, 6)])
         field = grid.flow_field(goals, values=argument, blocked=blocked, agent_size=size)
-        covering = {(x - dx, y - dy) for x, y in blocked for dx, dy in np.ndindex(size, size)}
         for _ in range(5):
-            check_field(random, field, graph.seen_by(size), values, covering)
+            graph.seen_by(size).check_field(random, field, values, covering(blocked, size))
             if random.random() < 0.3:
                 grid, field = pickle.loads(pickle.dumps((grid, field)))
             for _ in range(random.randint(1, 2)):

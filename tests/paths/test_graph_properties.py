@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-import fastmove as fm
-from tests.paths.graph import edit_graph, evolving_graphs, random_graph, random_size
+from tests.paths.graph import AMPLE_LIMIT, edit_graph, evolving_graphs, random_graph, random_size
 from tests.paths.oracle import close_to
 from tests.paths.worlds import random_block, random_cell, random_cells
 
@@ -86,16 +85,10 @@ def test_a_batch_equals_its_searches(random, seed):
 def test_a_limit_gives_up_or_gives_the_best_path(random, seed):
     for graph, grid in evolving_graphs(random, 20):
         start, goal = random_cell(random, graph), random_cell(random, graph)
-        limit, nearest = random.choice([0, 1, 3, 20, 10_000]), random.random() < 0.5
+        limit, nearest = random.choice([0, 1, 3, 20, AMPLE_LIMIT]), random.random() < 0.5
         ties = random.choice(["any", "any", "turns", "line"])
         path = grid.find_path(start, goal, nearest=nearest, max_expanded=limit, ties=ties)
-        assert path.expanded <= limit
-        if path.status != fm.Status.GAVE_UP:
-            graph.check(path, start, [goal], nearest=nearest)
-            continue
-        assert (limit < 10_000, bool(path)) == (True, nearest)
-        if nearest:
-            graph.check_steps(path, start)
+        graph.check_limited(path, start, goal, limit, nearest=nearest)
 
 
 @seeds
@@ -104,14 +97,8 @@ def test_ranges(random, seed):
         size, start = random_size(random, graph), random_cell(random, graph)
         budget = random.choice([0, 1.037, 4.321, 12.345, math.inf])  # no path costs just these
         blocked = random.choice([[], random_cells(random, graph, 8)])
-        fitted = graph.seen_by(size, blocked, [start])
-        expected = {cell: cost for cell, cost in fitted.distances(start).items() if cost <= budget}
         area = grid.reachable(start, budget, agent_size=size, blocked=blocked)
-        assert dict(zip(area, area.costs, strict=True)) == close_to(expected, graph.precision)
-        assert area.costs.tolist() == sorted(area.costs)
-        for cell in list(area)[::-7]:
-            fitted.check_steps(area.path_to(cell), start)
-            assert area.path_to(cell)[-1] == cell
+        graph.seen_by(size, blocked, [start]).check_area(area, start, budget)
 
 
 @seeds

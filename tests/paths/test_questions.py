@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.paths.oracle import ascii_grid, close_to
+from tests.paths.oracle import FLOOD_PRECISION, ascii_grid, close_to
 from tests.paths.worlds import evolving, random_block, random_cell, random_cells
 
 seeds = pytest.mark.parametrize("seed", range(5))
@@ -51,14 +51,14 @@ def test_reachable(random, seed):
         area = random.choice([area, pickle.loads(pickle.dumps(area))])
         assert len(set(area)) == len(area)
         assert set(area) >= {cell for cell, cost in known.items() if cost <= budget}
-        assert all(known[cell] <= budget * (1 + 3e-6) for cell in area)
+        assert all(known[cell] <= budget * (1 + 2 * FLOOD_PRECISION) for cell in area)
         for cell in random_cells(random, model, 6):
             path = area.path_to(cell)
-            expected = known[cell] if cell in area else math.inf
-            assert path.cost == area.cost_to(cell) == close_to(expected)
+            expected = close_to(known[cell] if cell in area else math.inf, FLOOD_PRECISION)
+            assert path.cost == area.cost_to(cell) == expected
             if path:
                 assert (path[0], path[-1]) == (start, cell)
-                assert sum(seen.step_cost(*step) for step in pairwise(path)) == close_to(expected)
+                assert sum(seen.step_cost(*step) for step in pairwise(path)) == expected
 
 
 @seeds
@@ -69,13 +69,13 @@ def test_flow_field(random, seed):
         known = seen.distances(*goals, backward=True)
         field = grid.flow_field(goals, agent_size=size)
         expected = [known.get(cell, math.inf) for cell in model.cells()]
-        np.testing.assert_allclose(field.distance.ravel(), expected, rtol=model.precision)
+        np.testing.assert_allclose(field.distance.ravel(), expected, rtol=FLOOD_PRECISION)
         for cell in model.cells():
             ahead = field.next_cell(cell)
             assert (ahead is None) == (cell in goals or cell not in known)
             if ahead:
                 assert math.isclose(
-                    seen.step_cost(cell, ahead) + known[ahead], known[cell], rel_tol=model.precision
+                    seen.step_cost(cell, ahead) + known[ahead], known[cell], rel_tol=FLOOD_PRECISION
                 )
         cell = random_cell(random, model)
         path = field.path_from(cell)
@@ -144,7 +144,7 @@ def test_a_field_agrees_with_searches_to_two_exits(random):
     field = grid.flow_field(exits)
     for start in random.sample(list(product(range(64), repeat=2)), 2000):
         cheaper = min(grid.find_path(start, goal).cost for goal in exits)
-        assert field.distance_at(start) == close_to(cheaper)
+        assert field.distance_at(start) == close_to(cheaper, FLOOD_PRECISION)
 
 
 def test_a_range_counts_from_the_start_and_a_field_to_the_goal():

@@ -8,7 +8,7 @@ import pytest
 
 import fastmove as fm
 from tests.paths.graph import LAYOUTS, open_grid
-from tests.paths.oracle import RULES, close_to
+from tests.paths.oracle import FLOOD_PRECISION, RULES, close_to
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -75,8 +75,8 @@ def test_a_long_chain_of_the_dearest_links():
     stops = [(x, 0) for x in range(0, 4001, 2)]
     grid.set_link(stops[:-1], stops[1:], 10_000)
     assert grid.find_path(stops[0], stops[-1]).cost == 2e7
-    assert grid.flow_field(stops[-1]).distance_at(stops[0]) == close_to(2e7)
-    assert grid.reachable(stops[0], math.inf).cost_to(stops[-1]) == close_to(2e7)
+    assert grid.flow_field(stops[-1]).distance_at(stops[0]) == close_to(2e7, FLOOD_PRECISION)
+    assert grid.reachable(stops[0], math.inf).cost_to(stops[-1]) == close_to(2e7, FLOOD_PRECISION)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """Choosing among paths of equal cost."""
 
 import math
-from collections import defaultdict
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +10,6 @@ from tests.paths.oracle import ascii_grid, close_to
 from tests.paths.worlds import random_cell, random_cells
 
 seeds = pytest.mark.parametrize("seed", range(4))
-HOP = "hop"
 
 
 def test_the_fewest_turns_among_pillars():
@@ -45,28 +42,6 @@ def test_a_path_keeps_to_the_line_on_hexes(random, layout):
         assert abs(points @ (dy, -dx)).max() <= 0.75 * math.hypot(dx, dy)
 
 
-def starts_a_run(heading, last):
-    return heading == HOP or heading != last
-
-
-def count_runs(graph, path):
-    steps = enumerate(pairwise(path))
-    headings = [HOP if index in path.links else graph.offset(*pair) for index, pair in steps]
-    return sum(map(starts_a_run, headings, [None, *headings]))
-
-
-def fewest_runs(graph, start, goal):
-    """Over all the cheapest paths, by the heading on which they enter each cell."""
-    known, runs = graph.distances(start), defaultdict(dict, {start: {None: 0}})
-    moves = [move for move in graph.moves() if move[0] in known]
-    for a, b, cost, is_link in sorted(moves, key=lambda move: known[move[0]]):
-        if known[a] + cost < known[b] + 1e-9:
-            heading = HOP if is_link else graph.offset(a, b)
-            count = min(count + starts_a_run(heading, last) for last, count in runs[a].items())
-            runs[b][heading] = min(count, runs[b].get(heading, math.inf))
-    return min(runs[goal].values())
-
-
 @seeds
 def test_turns_are_the_fewest(random, seed):
     exact = {"palettes": [(1, 2), (1, 1, 1, 3), (0.5, 1)], "link_costs": (1, 2, 2.5, 4)}
@@ -77,7 +52,7 @@ def test_turns_are_the_fewest(random, seed):
             start, goal = random_cell(random, fitted), random_cell(random, fitted)
             path = grid.find_path(start, goal, agent_size=size, nearest=True, ties="turns")
             if start in fitted.open:
-                assert count_runs(fitted, path) == fewest_runs(fitted, start, path[-1])
+                assert fitted.count_runs(path) == fitted.fewest_runs(start)[path[-1]]
 
 
 @seeds
