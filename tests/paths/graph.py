@@ -3,7 +3,9 @@
 import heapq
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -16,6 +18,7 @@ from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_cells, 
 LAYOUTS = ("odd-r", "even-r", "odd-q", "even-q")
 SQUARE_SIDES = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 HEX_SIDES = [*SQUARE_SIDES, (1, -1), (-1, 1)]  # in axial coordinates
+DIAGONAL_COSTS = (math.sqrt(2), math.sqrt(2), 1, 2, 1.5)
 LINK_COSTS = (1 / 256, 0.3, 1, 1, 2, 2.5, 7, 10_000)
 AMPLE_LIMIT = 10_000  # more cells than any of these graphs has
 HOP = "hop"  # the heading of a link, which never continues a run
@@ -63,6 +66,11 @@ class Graph(Model):
     def precision(self):
         costs = *self.costs.values(), *self.links.values()
         return 1e-6 if all(cost % 1 == 0 for cost in costs) else 1e-5
+
+    def copy(self, kind=None):
+        return (kind or Graph)(
+            **{each.name: copy(getattr(self, each.name)) for each in fields(self)}
+        )
 
     def rounding(self, values=()):
         """What links and starting values may add to the error of a field's or range's distance."""
@@ -114,7 +122,10 @@ class Graph(Model):
 
     def has_wall_among(self, cells):
         """To wide agents, routes and crowds, a step that is closed either way is a wall."""
-        return any(a in cells and b in cells for a, b in self.closed)
+        sides = (((x, y), other) for x, y in cells for other in [(x + 1, y), (x, y + 1)])
+        return any(
+            b in cells and ((a, b) in self.closed or (b, a) in self.closed) for a, b in sides
+        )
 
     def step_cost(self, cell, neighbour):
         if neighbour not in self.open or (cell, neighbour) in self.closed:
@@ -159,6 +170,22 @@ class Graph(Model):
         """Whether these cells are open, with no thin wall among them."""
         return cells <= self.open and not self.has_wall_among(cells)
 
+    def near_closed_steps(self, reach):
+        near = self.around({cell for step in self.closed for cell in step}, reach)
+        return near.intersection(self.cells())
+
+    def around(self, cells, reach):
+        """These cells, and all within so many columns and rows of one."""
+        offsets = range(-reach, reach + 1)
+        rows = {(x + dx, y) for x, y in cells for dx in offsets}
+        return {(x, y + dy) for x, y in rows for dy in offsets}
+
+    def irregular_share(self):
+        """The open cells that end a link, or touch a closed step or a cost other than 1."""
+        costly = {cell for cell, cost in self.costs.items() if cost != 1}
+        irregular = self.near_closed_steps(1).union(self.around(costly, 1), *self.links)
+        return len(irregular & self.open) / max(1, len(self.open))
+
     def seen_by(self, size, blocked=(), spared=()):
         free = super().seen_by(size, blocked, spared).open
         if size == 1:
@@ -167,7 +194,7 @@ class Graph(Model):
         # Even a diagonal that may cut a corner must not take any part of the agent through a wall.
         closed = {
             (cell, other)
-            for cell in (self.cells() if self.closed else ())
+            for cell in self.near_closed_steps(size + 1)
             for other in self.beside(cell)
             if self.has_wall_among(self.window(cell, size, size) | self.window(other, size, size))
         }
@@ -257,6 +284,16 @@ class Graph(Model):
             assert abs(path.cost + values[path[-1]] - known[cell]) <= both_ends
 
 
+@dataclass
+class FixedGraph(Graph):
+    """A graph that is never edited, so it can keep the answers that are slow on a large map."""
+
+    def __post_init__(self):
+        moves = super().moves
+        self.moves = cache(lambda blocked=(): list(moves(blocked)))
+        self.distances = cache(super().distances)
+
+
 def covering(blocked, size):
     """The cells at which a square agent would cover a blocked one."""
     return {(x - dx, y - dy) for x, y in blocked for dx, dy in product(range(size), repeat=2)}
@@ -278,18 +315,24 @@ def directed(pairs, both_ways):
     return [*pairs, *((b, a) for a, b in pairs if both_ways)]
 
 
-def random_graph(random, *, hexes=None, largest=12, palettes=PALETTES, link_costs=LINK_COSTS):
-    sides = [random.randint(1, largest), random.randint(2, largest)]
-    if random.random() < 0.08:
-        sides = [random.choice(WORD_EDGES), random.randint(1, 3)]
+def random_floor(random, sides, hexes=None, diagonal_costs=DIAGONAL_COSTS):
+    """Walls and a movement rule, and nothing else."""
     graph = Graph(*random.sample(sides, 2), set())
     if random.random() < 0.3 if hexes is None else hexes:
         graph.hex, graph.diagonals, graph.diagonal_cost = random.choice(LAYOUTS), "always", 1
     else:
         graph.diagonals = random.choice(RULES)
-        graph.diagonal_cost = random.choice([math.sqrt(2), math.sqrt(2), 1, 2, 1.5])
+        graph.diagonal_cost = random.choice(diagonal_costs)
     density = random.choice([0, 0.05, 0.2, 0.4])
     graph.open = {cell for cell in graph.cells() if random.random() >= density}
+    return graph
+
+
+def random_graph(random, *, hexes=None, largest=12, palettes=PALETTES, link_costs=LINK_COSTS):
+    sides = [random.randint(1, largest), random.randint(2, largest)]
+    if random.random() < 0.08:
+        sides = [random.choice(WORD_EDGES), random.randint(1, 3)]
+    graph = random_floor(random, sides, hexes)
     if random.random() < 0.35:
         palette = random.choice(palettes)
         graph.costs = {cell: random.choice(palette) for cell in graph.cells()}
@@ -305,31 +348,42 @@ def random_graph(random, *, hexes=None, largest=12, palettes=PALETTES, link_cost
     return graph
 
 
-def edit_graph(random, graph, grid):
+def set_steps(graph, grid, steps, is_open, both_ways):
+    change = graph.closed.difference_update if is_open else graph.closed.update
+    change(directed(steps, both_ways))
+    grid.set_step([a for a, _ in steps], [b for _, b in steps], is_open, both_ways=both_ways)
+
+
+def set_links(graph, grid, links, cost, both_ways):
+    """A cost of None removes them."""
+    for pair in directed(links, both_ways):
+        if cost is None:
+            graph.links.pop(pair, None)
+        else:
+            graph.links[pair] = cost
+    grid.set_link([a for a, _ in links], [b for _, b in links], cost, both_ways=both_ways)
+
+
+def edit_graph(random, graph, grid, *, palettes=PALETTES, link_costs=LINK_COSTS, prepares=True):
     both_ways = random.random() < 0.5
     match random.choice(["cells", "cells", "prepare", "close", "open", "link", "unlink"]):
         case "cells":
-            random_edit(random, graph, grid)
-        case "prepare":
+            random_edit(random, graph, grid, palettes=palettes, prepares=prepares)
+        case "prepare" if prepares:
             grid.prepare()
         case "close":
             steps = random_steps(random, graph, random.choice([1, 8]))
-            graph.closed.update(directed(steps, both_ways))
-            grid.set_step([a for a, _ in steps], [b for _, b in steps], False, both_ways=both_ways)
+            set_steps(graph, grid, steps, False, both_ways)
         case "open":
             for step in sorted(graph.closed)[:: random.choice([1, 2, 9])]:
-                graph.closed.difference_update(directed([step], both_ways))
-                grid.set_step(*step, True, both_ways=both_ways)
+                set_steps(graph, grid, [step], True, both_ways)
         case "link":
-            (a, b), cost = random_link(random, graph), random.choice(LINK_COSTS)
+            (a, b), cost = random_link(random, graph), random.choice(link_costs)
             if a != b:
-                graph.links |= dict.fromkeys(directed([(a, b)], both_ways), cost)
-                grid.set_link(a, b, cost, both_ways=both_ways)
+                set_links(graph, grid, [(a, b)], cost, both_ways)
         case "unlink":
             for link in sorted(graph.links)[:: random.choice([1, 2, 9])]:
-                for pair in directed([link], both_ways):
-                    graph.links.pop(pair, None)
-                grid.set_link(*link, None, both_ways=both_ways)
+                set_links(graph, grid, [link], None, both_ways)
 
 
 def evolving_graphs(random, count, rounds=5, **options):

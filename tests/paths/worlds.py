@@ -51,7 +51,7 @@ def random_block(random, model):
     ]
 
 
-def random_edit(random, model, grid):
+def random_edit(random, model, grid, *, palettes=PALETTES, prepares=True):
     cells = random_block(random, model)[: random.choice([1, 24])]
     match random.choice(["open", "close", "close", "cost", "reset", "prepare", "prepare"]):
         case "open":
@@ -61,13 +61,13 @@ def random_edit(random, model, grid):
             model.open -= set(cells)
             grid.set_walkable(cells, False)
         case "cost":
-            cost = random.choice(random.choice(PALETTES))
+            cost = random.choice(random.choice(palettes))
             model.costs |= dict.fromkeys(cells, cost)
             grid.set_cost(cells, cost)
         case "reset":
             grid.set_cost(list(model.costs), 1)
             model.costs = {}
-        case "prepare":
+        case "prepare" if prepares:
             grid.prepare()
 
 
