@@ -44,6 +44,6 @@ def report(figures):
     )
     mean = {"summary": geometric_mean}
     yield Target('`method="astar"`, geometric mean', speedups(Astar), at_least=2.5, **mean)
-    yield Target("Default, geometric mean", speedups(Default), at_least=70, **mean)
+    yield Target("Default, geometric mean", speedups(Default), at_least=85, **mean)
     yield Target("Default, worst map", speedups(Default), at_least=5)
     yield Target("After `prepare()`, geometric mean", speedups(Prepared), at_least=170, **mean)
