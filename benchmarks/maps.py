@@ -46,15 +46,18 @@ class Map:
 
     @cached_property
     def queries(self):
+        return self.spread_queries(QUERY_COUNT, GENERATED_STARTS)
+
+    def spread_queries(self, count, start_count):
         """Queries spread evenly from the shortest to the longest."""
         random = np.random.default_rng(SEED)
         mainland = np.flatnonzero(next(oracle.regions(self.walkable)))
-        starts = random.choice(mainland, GENERATED_STARTS)
+        starts = random.choice(mainland, start_count)
         distances = csgraph.dijkstra(oracle.step_graph(self.walkable), indices=starts)[:, mainland]
         queries = []
-        for index in range(QUERY_COUNT):
+        for index in range(count):
             start, costs = starts[index % len(starts)], distances[index % len(starts)]
-            wanted = costs.max() * (index + 0.5) / QUERY_COUNT
+            wanted = costs.max() * (index + 0.5) / count
             # Any goal within a step of that cost: the closest match would favour round numbers.
             goal = random.choice(np.flatnonzero(np.abs(costs - wanted) <= 1))
             queries.append(Query(self.cell_of(start), self.cell_of(mainland[goal]), costs[goal]))
@@ -62,7 +65,10 @@ class Map:
 
     @cached_property
     def short_queries(self):
-        """Queries whose paths have five cells: pieces of optimal paths, which are optimal too."""
+        return self.queries_of_length(SHORT_PATH_CELLS)
+
+    def queries_of_length(self, cells):
+        """Queries whose paths have so many cells: pieces of optimal paths, so optimal too."""
         random = np.random.default_rng(SEED)
         mainland = np.flatnonzero(next(oracle.regions(self.walkable)))
         costs, parents = csgraph.dijkstra(
@@ -70,9 +76,9 @@ class Map:
             indices=random.choice(mainland),
             return_predecessors=True,
         )
-        far_enough = mainland[costs[mainland] > SHORT_PATH_CELLS * math.sqrt(2)]
+        far_enough = mainland[costs[mainland] > cells * math.sqrt(2)]
         starts = goals = random.choice(far_enough, QUERY_COUNT)
-        for _ in range(SHORT_PATH_CELLS - 1):
+        for _ in range(cells - 1):
             goals = parents[goals]
         return [
             Query(self.cell_of(start), self.cell_of(goal), costs[start] - costs[goal])
@@ -102,6 +108,14 @@ class MovingAiMap(Map):
             rows[int(len(rows) * (index + 0.5) / QUERY_COUNT)] for index in range(QUERY_COUNT)
         )
         return [Query(row.start, row.goal, row.cost) for row in chosen]
+
+
+def cell_to_edit(walkable, start):
+    """The nearest open cell that no short path from `start` touches: the answer stays known."""
+    cells = np.argwhere(walkable)[:, ::-1]
+    steps = np.maximum(*np.abs(cells - start).T)
+    nearest = np.where(steps >= SHORT_PATH_CELLS, steps, np.inf).argmin()
+    return tuple(cells[nearest].tolist())
 
 
 def find_moving_ai_maps():

@@ -37,6 +37,35 @@ def step_graph(walkable, *, cut_corners=False):
     return sparse.csr_array((lengths[steps], ends), shape=(walkable.size, walkable.size))
 
 
+def hex_graph(walkable):
+    """As `step_graph`, for hexes whose odd rows are shifted right."""
+    steps, width = step_graph(walkable, cut_corners=True).tocoo(), walkable.shape[1]
+    (y, x), (next_y, next_x) = np.divmod(steps.row, width), np.divmod(steps.col, width)
+    shares_a_side = (y == next_y) | (x == next_x) | ((next_x > x) == (y % 2 == 1))
+    graph = sparse.csr_array((shares_a_side * 1.0, (steps.row, steps.col)), shape=steps.shape)
+    graph.eliminate_zeros()
+    return graph
+
+
+def close_steps(graph, width, fences):
+    """Remove the steps between these pairs of nodes, and the diagonals that pass between them."""
+    for a, b in fences.tolist():
+        along = width if abs(a - b) == 1 else 1
+        for start, end in (a, b), (b, a):
+            for shift in -along, 0, along:
+                for origin, target in (start, end + shift), (start + shift, end):
+                    if 0 <= origin < graph.shape[0]:
+                        row = slice(*graph.indptr[origin : origin + 2])
+                        graph.data[row][graph.indices[row] == target] = 0
+    graph.eliminate_zeros()
+
+
+def with_links(graph, links, cost):
+    """The graph with a link each way between these pairs of nodes, which are not neighbours."""
+    ends = np.vstack([links, links[:, ::-1]]).T.astype(np.int32)
+    return graph + sparse.csr_array((np.full(ends.shape[1], cost), ends), shape=graph.shape)
+
+
 def distances_from(walkable, cell, *, cut_corners=False):
     """The cost from `cell` to every cell, indexed [y, x]; infinite where there is no path."""
     graph = step_graph(walkable, cut_corners=cut_corners)

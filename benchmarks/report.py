@@ -69,6 +69,38 @@ class Target:
         return [self.name, goal, number(value, self.unit), verdict]
 
 
+@dataclass
+class Comparison:
+    """One figure over another, on each subject. The target, if any, is for the geometric mean."""
+
+    title: str
+    figure: str
+    yardstick: str
+    at_most: float | None = None
+
+
+def compare(title, figures, subjects, comparisons, note=""):
+    """A table with a row for each comparison, and then their targets."""
+    rows, targets = [], []
+    for each in comparisons:
+        times = [
+            [figures[subject, name] for subject in subjects]
+            for name in (each.figure, each.yardstick)
+        ]
+        ratios = [time / yardstick for time, yardstick in zip(*times, strict=True)]
+        if measured(ratios):
+            worst = max(measured(ratios))
+            means = [duration(geometric_mean(column)) for column in times]
+            worst_cell = f"{ratio(worst)} on {subjects[ratios.index(worst)]}"
+            rows.append([each.title, *means, ratio(geometric_mean(ratios)), worst_cell])
+        if each.at_most is not None:
+            targets.append(Target(each.title, ratios, at_most=each.at_most, summary=geometric_mean))
+    return [
+        Table(title, ["Comparison", "Time", "Yardstick", "Ratio", "Worst"], rows, note),
+        *targets,
+    ]
+
+
 def markdown(entries):
     """The tables that have rows, then one table of all the targets."""
     tables = [entry for entry in entries if isinstance(entry, Table)]

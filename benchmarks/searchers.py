@@ -92,6 +92,23 @@ class NanoAstar(RowMajorSearcher):
         return super().cells(query, answer and answer[0])
 
 
+def w9_grid(walkable, costs=1.0, *, four_way=False):
+    environments = require("w9_pathfinding.envs")
+    rules = environments.DiagonalMovement
+    return environments.Grid(
+        np.where(walkable, costs, -1.0).tolist(),
+        diagonal_movement=rules.never if four_way else rules.only_when_no_obstacle,
+        diagonal_movement_cost_multiplier=math.sqrt(2),
+    )
+
+
+def quickest_w9_finder(graph, names, ends):
+    def trial(finder):
+        return sum(time_call(finder.find_path, start, goal) for start, goal in ends)
+
+    return min((getattr(require("w9_pathfinding.pf"), name)(graph) for name in names), key=trial)
+
+
 class W9(Searcher):
     """Whichever of w9's optimal finders is quickest on the map: A* loses in narrow mazes."""
 
@@ -99,18 +116,8 @@ class W9(Searcher):
     finder_names = ("AStar", "BiAStar", "BiDijkstra")
 
     def __init__(self, map_):
-        environments, finders = require("w9_pathfinding.envs"), require("w9_pathfinding.pf")
-        grid = environments.Grid(
-            np.where(map_.walkable, 1.0, -1.0).tolist(),
-            diagonal_movement=environments.DiagonalMovement.only_when_no_obstacle,
-            diagonal_movement_cost_multiplier=math.sqrt(2),
-        )
-        sample = map_.queries[2::5]
-
-        def trial(finder):
-            return sum(time_call(finder.find_path, start, goal) for start, goal, _ in sample)
-
-        self.finder = min((getattr(finders, name)(grid) for name in self.finder_names), key=trial)
+        sample = [query[:2] for query in map_.queries[2::5]]
+        self.finder = quickest_w9_finder(w9_grid(map_.walkable), self.finder_names, sample)
 
     def search(self, requests):
         finder = self.finder

@@ -1,5 +1,6 @@
 """Maps with costs, and queries on them whose answers come from scipy."""
 
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from benchmarks.maps import GENERATED_STARTS, MOVING_AI, QUERY_COUNT, SEED, load
 
 PATCH, PATCH_COSTS = 16, (1, 1, 2, 3, 5)  # the side of a patch of ground, and what it may cost
 PRECISION = 1e-5  # as documented for maps with costs
+LINK_COST = 1.0
 
 
 def patchy(shape, random):
@@ -56,25 +58,44 @@ def name_of(spec):
     return f"{f'Open {walls}' if isinstance(walls, int) else walls}, {ground.__name__}"
 
 
-class Terrain:
-    """`walkable` and `costs` are indexed [y, x], and `ends` are (start, goal) pairs."""
+def no_pairs():
+    return np.empty((0, 2, 2), int)
 
-    def __init__(self, walkable, costs, ends, *, four_way=False):
-        self.walkable, self.costs, self.ends, self.four_way = walkable, costs, ends, four_way
+
+@dataclass(eq=False)
+class Terrain:
+    """`walkable` and `costs` are indexed [y, x], and `ends` are (start, goal) pairs.
+
+    `fences` and `links` are pairs of cells, and work both ways. Hexes have odd rows shifted right.
+    """
+
+    walkable: np.ndarray
+    costs: np.ndarray
+    ends: list
+    four_way: bool = False
+    hexes: bool = False
+    fences: np.ndarray = field(default_factory=no_pairs)
+    links: np.ndarray = field(default_factory=no_pairs)
 
     def grid(self, *, prepared=False):
         rule = "never" if self.four_way else "clear"
-        grid = fm.Grid(self.walkable, cost=self.costs, diagonals=rule)
+        moves = {"hex": "odd-r"} if self.hexes else {"diagonals": rule}
+        grid = fm.Grid(self.walkable, cost=self.costs, **moves)
+        grid.set_step(self.fences[:, 0], self.fences[:, 1], False)
+        grid.set_link(self.links[:, 0], self.links[:, 1], LINK_COST)
         if prepared:
             grid.prepare()
         return grid
 
     @cached_property
     def graph(self):
-        graph = oracle.step_graph(self.walkable)
+        graph = (oracle.hex_graph if self.hexes else oracle.step_graph)(self.walkable)
         if self.four_way:
             graph.data[graph.data > 1] = np.inf
         graph.data *= self.costs.flat[graph.indices]
+        oracle.close_steps(graph, self.walkable.shape[1], self.nodes(self.fences))
+        if len(self.links):
+            return oracle.with_links(graph, self.nodes(self.links), LINK_COST)
         return graph
 
     @cached_property
@@ -107,8 +128,16 @@ class Terrain:
             assert (steps > 0).all()
             assert steps.sum() == pytest.approx(optimal, rel=PRECISION)
 
+    def time_paths(self, measure, subject, name, grid, **options):
+        """Measure the mean time of a query, and check the paths."""
+
+        def search():
+            return [grid.find_path(start, goal, **options).cells for start, goal in self.ends]
+
+        self.check(measure(subject, name, search, count=len(self.ends)))
+
     def with_ends(self, ends):
-        return Terrain(self.walkable, self.costs, ends, four_way=self.four_way)
+        return replace(self, ends=ends)
 
     def as_edited(self, grid):
         """The same queries on a grid as it is now."""

@@ -1,6 +1,5 @@
 """Searches with costs, and without diagonals, against every peer that gets them right."""
 
-import math
 from functools import cache, partial
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from benchmarks.peers import require
 from benchmarks.report import Table, Target, duration, geometric_mean, ratio
+from benchmarks.searchers import w9_grid
 from benchmarks.terrain import PATCH, PATCH_COSTS, PATCHY, load_terrain, patchy, uniform
 
 MAPS = [name for name, _ in PATCHY]
@@ -39,13 +39,7 @@ def pyastar2d(case):
 
 
 def w9(case, finder):
-    environments = require("w9_pathfinding.envs")
-    rules = environments.DiagonalMovement
-    grid = environments.Grid(
-        np.where(case.walkable, case.costs, -1).tolist(),
-        diagonal_movement=rules.never if case.four_way else rules.only_when_no_obstacle,
-        diagonal_movement_cost_multiplier=math.sqrt(2),
-    )
+    grid = w9_grid(case.walkable, case.costs, four_way=case.four_way)
     return getattr(require("w9_pathfinding.pf"), finder)(grid).find_path
 
 

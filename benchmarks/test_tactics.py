@@ -221,13 +221,8 @@ def hex_map():
     """A map whose odd rows are shifted right, the graph of its steps, and the ends of paths."""
     random = np.random.default_rng(SEED)
     walkable = rubble(random, HEX_SIDE, HEX_SIDE)
-    steps = oracle.step_graph(walkable, cut_corners=True).tocoo()
-    (y, x), (next_y, next_x) = np.divmod(steps.row, HEX_SIDE), np.divmod(steps.col, HEX_SIDE)
-    shares_a_side = (y == next_y) | (x == next_x) | ((next_x > x) == (y % 2 == 1))
-    graph = sparse.csr_array((shares_a_side * 1.0, (steps.row, steps.col)), shape=steps.shape)
-    graph.eliminate_zeros()
     cells = open_cells(random, walkable, 2 * QUERY_COUNT)
-    return walkable, graph, list(zip(cells[::2], cells[1::2], strict=True))
+    return walkable, oracle.hex_graph(walkable), list(zip(cells[::2], cells[1::2], strict=True))
 
 
 def test_hexes(measure):

@@ -41,10 +41,7 @@ def over(specs):
 
 
 def time_paths(measure, spec, name, grid, terrain, **options):
-    def search():
-        return [grid.find_path(start, goal, **options).cells for start, goal in terrain.ends]
-
-    terrain.check(measure(name_of(spec), name, search, count=len(terrain.ends)))
+    terrain.time_paths(measure, name_of(spec), name, grid, **options)
 
 
 @over(WEIGHTED)

@@ -3,11 +3,10 @@
 The first two are counted in the peer's queries, which `test_search.py` measures in the same run.
 """
 
-import numpy as np
 import pytest
 
 import fastmove as fm
-from benchmarks.maps import LARGEST_MAP, MAP_NAMES, SHORT_PATH_CELLS, large_maps, load_map
+from benchmarks.maps import LARGEST_MAP, MAP_NAMES, cell_to_edit, large_maps, load_map
 from benchmarks.oracle import check_paths
 from benchmarks.report import Table, Target, duration, number
 from benchmarks.searchers import peer_time
@@ -25,14 +24,6 @@ def grid_in_use(map_):
     grid = fm.Grid(map_.walkable)
     search_and_check(grid, map_)
     return grid
-
-
-def cell_to_edit(walkable, start):
-    """The nearest open cell that no short path from `start` touches: the answer stays known."""
-    cells = np.argwhere(walkable)[:, ::-1]
-    steps = np.maximum(*np.abs(cells - start).T)
-    nearest = np.where(steps >= SHORT_PATH_CELLS, steps, np.inf).argmin()
-    return tuple(cells[nearest].tolist())
 
 
 def test_build(measure, name):
