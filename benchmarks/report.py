@@ -83,18 +83,19 @@ def compare(title, figures, subjects, comparisons, note=""):
     """A table with a row for each comparison, and then their targets."""
     rows, targets = [], []
     for each in comparisons:
-        times = [
-            [figures[subject, name] for subject in subjects]
-            for name in (each.figure, each.yardstick)
-        ]
-        ratios = [time / yardstick for time, yardstick in zip(*times, strict=True)]
-        if measured(ratios):
-            worst = max(measured(ratios))
-            means = [duration(geometric_mean(column)) for column in times]
-            worst_cell = f"{ratio(worst)} on {subjects[ratios.index(worst)]}"
-            rows.append([each.title, *means, ratio(geometric_mean(ratios)), worst_cell])
+        times = {
+            name: (figures[name, each.figure], figures[name, each.yardstick]) for name in subjects
+        }
+        ratios = {name: time / yardstick for name, (time, yardstick) in times.items()}
+        if complete := [name for name in subjects if not math.isnan(ratios[name])]:
+            means = [*map(geometric_mean, zip(*map(times.get, complete), strict=True))]
+            worst = max(complete, key=ratios.get)
+            worst_cell = f"{ratio(ratios[worst])} on {worst}"
+            rows.append([each.title, *map(duration, means), ratio(means[0] / means[1]), worst_cell])
         if each.at_most is not None:
-            targets.append(Target(each.title, ratios, at_most=each.at_most, summary=geometric_mean))
+            targets.append(
+                Target(each.title, [*ratios.values()], at_most=each.at_most, summary=geometric_mean)
+            )
     return [
         Table(title, ["Comparison", "Time", "Yardstick", "Ratio", "Worst"], rows, note),
         *targets,
