@@ -9,6 +9,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -132,7 +133,7 @@ def kernel(source: Path) -> Extension:
     return Extension(
         ".".join(source.relative_to(SOURCE).with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=sorted({header.parent.as_posix() for header in headers}),
+        include_dirs=[*sorted({each.parent.as_posix() for each in headers}), numpy.get_include()],
         depends=[header.as_posix() for header in headers],
     )
 

@@ -16,6 +16,7 @@ cdef struct Writes:  # of one kind of Setting
     const Cell* cells
     const Cell* others
     const double* values
+    int value_stride  # 0 if there is one value for all
     bint both_ways
 
 
@@ -39,5 +40,5 @@ cdef class NavMap:
     cdef int ask_for_paths(self, Query* query, AgentMap agent_map) except -1
     cdef object searcher(self)
     cdef object spare_searcher(self)
-    cdef int edit(self, Writes writes) except -1
+    cdef int edit(self, Writes writes, tuple owners) except -1
     cdef int make_room(self, Writes writes, Terrain envelope) except -1

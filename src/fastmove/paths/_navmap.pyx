@@ -1,15 +1,13 @@
 """A map under its lock, with all that is derived from it. Every edit comes through here."""
 
 cimport cython
-from libc.stdint cimport int32_t
 
-from fastmove._base.arrays cimport address
 from fastmove.paths.map._agent_map cimport eroded_map, whole_map
 from fastmove.paths.map._bitgrid cimport BitPlanes
-from fastmove.paths.map._cells cimport CellList, is_plain_cell, read_cell, read_cells
+from fastmove.paths.map._cells cimport read_cell
 from fastmove.paths.map._costs cimport StepCosts
-from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
-from fastmove.paths.map._journal cimport COST, LINK, STEP, WALL
+from fastmove.paths.map._hexes cimport SQUARES
+from fastmove.paths.map._journal cimport COST, WALL
 from fastmove.paths.map._moves cimport CLEAR
 from fastmove.paths.map._terrain cimport Setting
 from fastmove.paths.search._landmark_table cimport LandmarkTable
@@ -18,9 +16,6 @@ from fastmove.paths.search._query cimport set_map, set_units
 from fastmove.paths.search._searcher cimport Searcher
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
 
-import numpy as np
-
-from fastmove.paths import inputs
 from fastmove.paths.map import _moves
 
 
@@ -121,37 +116,8 @@ cdef class NavMap:
     def is_walkable(self, cell):
         return not read_at(self, WALL, cell)
 
-    def set_walkable(self, cells, value):
-        cdef double is_wall = value is False
-        cdef Cell cell
-        cdef CellList listed
-        if is_plain_cell(cells) and (is_wall or value is True):
-            cell = read_cell("cells", cells, self.size)
-            self.edit(Writes(WALL, 1, &cell, &cell, &is_wall, False))
-        else:
-            listed = read_cells("cells", cells, self.size)
-            walls = np.logical_not(inputs.flags_for(listed.array, value)).astype(np.float64)
-            self.edit(writes_of(WALL, listed, listed, walls, False))
-
-    def set_cost(self, CellList listed not None, costs):
-        """`costs` holds one checked float64 for each cell."""
-        self.edit(writes_of(COST, listed, listed, costs, False))
-
-    def set_steps(self, CellList starts not None, CellList ends not None, opens, bint both_ways):
-        """`opens` holds a checked boolean for each pair."""
-        cdef Py_ssize_t number
-        for number in range(starts.cells.count):
-            check_neighbours(
-                self.terrain.passages.layout, starts.cells.items[number], ends.cells.items[number]
-            )
-        closed = np.logical_not(opens).astype(np.float64)
-        self.edit(writes_of(STEP, starts, ends, closed, both_ways))
-
-    def set_links(self, CellList starts not None, CellList ends not None, costs, bint both_ways):
-        """`costs` holds a checked float64 for each pair, which is infinite to remove its link."""
-        self.edit(writes_of(LINK, starts, ends, costs, both_ways))
-
-    cdef int edit(self, Writes writes) except -1:
+    cdef int edit(self, Writes writes, tuple owners) except -1:
+        """`owners` keeps alive what `writes` points to."""
         cdef Py_ssize_t number
         cdef Setting setting
         cdef double value
@@ -163,7 +129,7 @@ cdef class NavMap:
             self.make_room(writes, envelope)
             for number in range(writes.count << writes.both_ways):
                 setting = setting_in(&writes, number)
-                value = writes.values[number >> writes.both_ways]
+                value = value_in(&writes, number)
                 if envelope is not None and value < envelope.read(setting):
                     envelope.write(setting, value)
                 self.terrain.write(setting, value)
@@ -185,7 +151,7 @@ cdef class NavMap:
         if writes.kind == WALL and not is_logged:
             return 0
         for number in range(writes.count << writes.both_ways):
-            setting, value = setting_in(&writes, number), writes.values[number >> writes.both_ways]
+            setting, value = setting_in(&writes, number), value_in(&writes, number)
             if value != self.terrain.read(setting):
                 self.terrain.make_room(writes.kind)
                 if is_logged:
@@ -220,13 +186,8 @@ cdef double read_at(NavMap nav_map, EditKind kind, object cell) except -1:
     return value
 
 
-cdef Writes writes_of(
-    EditKind kind, CellList cells, CellList others, object values, bint both_ways
-) except *:
-    return Writes(
-        kind, cells.cells.count, cells.cells.items, others.cells.items,
-        <const double*>address(values), both_ways,
-    )
+cdef inline double value_in(const Writes* writes, Py_ssize_t number) noexcept:
+    return writes.values[(number >> writes.both_ways) * writes.value_stride]
 
 
 cdef inline Setting setting_in(const Writes* writes, Py_ssize_t number) noexcept:
@@ -235,13 +196,3 @@ cdef inline Setting setting_in(const Writes* writes, Py_ssize_t number) noexcept
     if number & writes.both_ways:
         return Setting(writes.kind, writes.others[pair], writes.cells[pair])
     return Setting(writes.kind, writes.cells[pair], writes.others[pair])
-
-
-cdef int check_neighbours(Layout layout, Cell first, Cell second) except -1:
-    cdef int32_t steps = abs(first.x - second.x) + abs(first.y - second.y)
-    if (steps if layout == SQUARES else hex_distance(layout, first, second)) != 1:
-        raise ValueError(
-            f"cells {first.x, first.y} and {second.x, second.y} do not share a side; "
-            "a diagonal closes with the straight steps round it, and set_link joins any two cells"
-        )
-    return 0

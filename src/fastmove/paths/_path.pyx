@@ -5,6 +5,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int8_t
 
+from fastmove._base._ndarrays cimport INT32, pairs_in
 from fastmove._base.naming cimport publish
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths.map._cells cimport (
@@ -21,9 +22,10 @@ from fastmove._base import checks, limits, state
 from fastmove.paths.status import Status
 
 cdef tuple STATUSES = tuple(Status)
-cdef object frombuffer = np.frombuffer
 cdef list HOP = [-1, -1]  # as add_hop marks it
-cdef object CELL = np.dtype((np.int32, 2))
+
+cdef enum:
+    CELLS_AT_ONCE = 8
 
 ctypedef fused Offset:
     int8_t
@@ -68,8 +70,10 @@ cdef class Path:
     @property
     def corners(self):
         """The first cell, each cell where the path turns, and the last: (n, 2) int32, read-only."""
-        corners = frombuffer(self.corner_data, CELL)
-        return frombuffer(corners[corners[:, 0] >= 0].tobytes(), CELL) if self.hops else corners
+        corners = pairs_in(self.corner_data, self.corner_cells().count, INT32)
+        if not self.hops:
+            return corners
+        return pairs_in(corners[corners[:, 0] >= 0].tobytes(), len(corners) - len(self.hops), INT32)
 
     @property
     def links(self):
@@ -80,9 +84,9 @@ cdef class Path:
     def cells(self):
         """Every cell, start and goal included: (n, 2) int32, read-only."""
         if self.cell_array is None:
-            data = PyBytes_FromStringAndSize(NULL, self.length * sizeof(Cell))
+            data = PyBytes_FromStringAndSize(NULL, (self.length + CELLS_AT_ONCE) * sizeof(Cell))
             list_cells(self.corner_cells(), <Cell*>PyBytes_AS_STRING(data))
-            self.cell_array = frombuffer(data, CELL)
+            self.cell_array = pairs_in(data, self.length, INT32)
         return self.cell_array
 
     def __len__(self):
@@ -157,7 +161,7 @@ cdef class Path:
             status=self.status.value,
             cost=self.total_cost,
             expanded=self.expanded_cells,
-            corners=frombuffer(self.corner_data, CELL).tolist(),
+            corners=pairs_in(self.corner_data, self.corner_cells().count, INT32).tolist(),
         )
 
     def __setstate__(self, saved):
@@ -223,18 +227,23 @@ cdef int assign(Path path, Outcome outcome, double cost, int64_t expanded, Cells
 
 
 cdef void list_cells(Cells corners, Cell* cells) noexcept nogil:
+    """Most legs are short, so writing a fixed number of cells past each end spares a branch."""
     cdef Py_ssize_t corner
     cdef Cell first, last
-    cdef int32_t dx, dy, step, steps
+    cdef int32_t dx, dy, done, step, steps
     for corner in range(corners.count):
         first, last = corners.items[corner], corners.items[min(corner + 1, corners.count - 1)]
         if is_hop(first):
             continue
         dx, dy = sign(last.x - first.x), sign(last.y - first.y)
-        steps = 1 if is_hop(last) else steps_between(first, last)
-        cells[0] = first
-        for step in range(1, steps):
-            cells[step] = Cell(first.x + step * dx, first.y + step * dy)
+        steps, done = 1 if is_hop(last) else steps_between(first, last), 0
+        while True:
+            for step in range(CELLS_AT_ONCE):
+                cells[done + step] = Cell(first.x + step * dx, first.y + step * dy)
+            first = Cell(first.x + CELLS_AT_ONCE * dx, first.y + CELLS_AT_ONCE * dy)
+            done += CELLS_AT_ONCE
+            if done >= steps:
+                break
         cells += steps
 
 

@@ -20,7 +20,7 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _queries, inputs, passages, picture
+from fastmove.paths import _batch, _edits, _queries, inputs, picture
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.fields import _range, flow_field
@@ -28,7 +28,7 @@ from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.frame import Frame, HexFrame
 from fastmove.paths.history import migrations, saving
 from fastmove.paths.history._snapshots import MapSnapshot
-from fastmove.paths.map._cells import checked_cell, checked_cells, whole_pair
+from fastmove.paths.map._cells import checked_cell, whole_pair
 from fastmove.paths.map._terrain import new_terrain
 from fastmove.paths.results import Area, Route
 from fastmove.paths.routes._router import NO_BOX, Router
@@ -79,7 +79,7 @@ class Grid(Restorable):
         hex: HexLayout | None = None,
     ) -> None:
         walkable = inputs.walkable_array(walkable)
-        rule, diagonal_cost = passages.checked_moves(hex, diagonals, diagonal_cost)
+        rule, diagonal_cost = inputs.checked_moves(hex, diagonals, diagonal_cost)
         costs = None if cost is None else inputs.cost_array(cost, walkable)
         nav_map = NavMap(new_terrain(walkable, costs, rule, diagonal_cost, hex))
         self._assemble(nav_map, cell_size, origin)
@@ -216,7 +216,7 @@ class Grid(Restorable):
                 world's.
             ValueError: The number of values is wrong.
         """
-        self._nav_map.set_walkable(cells, value)
+        _edits.set_walkable(self._nav_map, cells, value)
 
     def set_cost(self, cells: CellsLike, cost: ArrayLike) -> None:
         """Set the cost of entering cells.
@@ -230,9 +230,7 @@ class Grid(Restorable):
             TypeError: A cell is not two integers.
             ValueError: A cost is out of range, or their number is wrong.
         """
-        nav_map = self._nav_map  # reading an argument may run code that replaces it
-        listed = checked_cells("cells", cells, nav_map.width, nav_map.height)
-        nav_map.set_cost(listed, inputs.costs_for(listed.array, cost))
+        _edits.set_cost(self._nav_map, cells, cost)
 
     def set_step(
         self, a: CellsLike, b: CellsLike, open: ArrayLike, *, both_ways: bool = True
@@ -251,7 +249,7 @@ class Grid(Restorable):
                 world's.
             ValueError: Two cells do not share a side, or the numbers of cells and values differ.
         """
-        passages.set_steps(self._nav_map, a, b, open, both_ways)
+        _edits.set_step(self._nav_map, a, b, open, both_ways)
 
     def set_link(
         self, a: CellsLike, b: CellsLike, cost: ArrayLike | None = 1, *, both_ways: bool = True
@@ -271,7 +269,7 @@ class Grid(Restorable):
             ValueError: A cell is joined to itself, a cost is out of range, or the numbers of cells
                 and costs differ.
         """
-        passages.set_links(self._nav_map, a, b, cost, both_ways)
+        _edits.set_link(self._nav_map, a, b, cost, both_ways)
 
     def closed_steps(self) -> IntArray:
         """Copy out the closed steps. One that is closed both ways is there twice.

@@ -1,5 +1,6 @@
-"""Checks on the arrays that a Grid is made from."""
+"""Checks on what a Grid is made from and edited with."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,23 @@ from fastmove._base import checks
 from fastmove._base.limits import check_listed_size, check_size
 from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.paths.map._costs import MAX_CELL_COST, MIN_COST
+from fastmove.paths.map._moves import RULES
+from fastmove.paths.map._passages import LAYOUTS
 
 _COST_RANGE = f"from 1/256 to {MAX_CELL_COST}"
 _MAX_VALUE = 10**9  # keeps a field's units in range
+
+
+def checked_moves(layout: Any, diagonals: Any, diagonal_cost: Any) -> tuple[str, float]:
+    """The diagonal rule and cost. Two of a hex's six steps are diagonal in its coordinates."""
+    rule = checks.choice("diagonals", diagonals, RULES)
+    cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
+    if layout is None:
+        return rule, cost
+    checks.choice("hex", layout, [name for name in LAYOUTS if name])
+    if rule not in ("clear", "always") or cost not in (math.sqrt(2), 1):
+        raise ValueError("a hex grid has six equal steps, and no diagonals or diagonal_cost")
+    return "always", 1
 
 
 def walkable_array(walkable: Any) -> BoolArray:
@@ -48,34 +63,34 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     return array
 
 
-def flags_for(cells: IntArray, value: Any, name: str = "value") -> BoolArray:
+def flags_for(count: int, value: Any, name: str) -> BoolArray:
     """One boolean per cell, from one for all or one each."""
     array = checks.array(name, value)
     if array.dtype != np.bool_ and array.size:
         raise TypeError(
             f"{name} must be True or False, or one of those for each cell, not {checks.show(value)}"
         )
-    _check_count(name, "True or False", array, cells)
-    return np.full(len(cells), array, dtype=np.bool_)
+    _check_count(name, "True or False", array, count)
+    return np.full(count, array, dtype=np.bool_)
 
 
-def _check_count(name: str, one: str, array: NDArray[Any], cells: IntArray) -> None:
-    if array.shape not in ((), (len(cells),)):
+def _check_count(name: str, one: str, array: NDArray[Any], count: int) -> None:
+    if array.shape not in ((), (count,)):
         raise ValueError(
-            f"{name} must be {one}, or one for each of {len(cells)} cells, not shape {array.shape}"
+            f"{name} must be {one}, or one for each of {count} cells, not shape {array.shape}"
         )
 
 
-def costs_for(cells: IntArray, cost: Any) -> FloatArray:
+def costs_for(count: int, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
     array = checks.numbers("cost", cost).astype(np.float64)
-    _check_count("cost", "one number", array, cells)
+    _check_count("cost", "one number", array, count)
     invalid = array[~((array >= MIN_COST) & (array <= MAX_CELL_COST))]
     if invalid.size:
         raise ValueError(
             f"cost must be {_COST_RANGE}, not {invalid[0]}; set_walkable makes a cell a wall"
         )
-    return np.full(len(cells), array)
+    return np.full(count, array)
 
 
 def values_for(goals: IntArray, values: Any, shape: tuple[int, ...]) -> FloatArray:
@@ -83,7 +98,7 @@ def values_for(goals: IntArray, values: Any, shape: tuple[int, ...]) -> FloatArr
     array = checks.numbers("values", values)
     if array.shape == shape:
         array = array[goals[:, 1], goals[:, 0]]
-    _check_count("values", f"one number, a [y, x] array of shape {shape}", array, goals)
+    _check_count("values", f"one number, a [y, x] array of shape {shape}", array, len(goals))
     result = np.full(len(goals), array, dtype=np.float64)
     if result.size and not -_MAX_VALUE <= result.min() <= result.max() <= _MAX_VALUE:
         invalid = result[~(abs(result) <= _MAX_VALUE) & (result != np.inf)]

@@ -13,10 +13,7 @@ from fastmove.paths.map._journal cimport EDITS_KEPT
 from fastmove.paths.map._terrain cimport Terrain
 from fastmove.paths.search._landmarks cimport Landmarks
 
-import numpy as np
-
-from fastmove.paths import passages
-from fastmove.paths.map._cells import checked_cells
+from fastmove.paths import _edits
 
 
 @cython.final
@@ -67,7 +64,6 @@ def clear_all_but_walls(NavMap nav_map not None):
         nav_map.landmarks = None
         costs, links = nav_map.terrain.costs.array, nav_map.terrain.passages.link_costs()
         weighted = () if costs is None else costs != 1
-    listed = checked_cells("cells", weighted, nav_map.width, nav_map.height)
-    nav_map.set_cost(listed, np.ones(len(listed.array)))
+    _edits.set_cost(nav_map, weighted, 1)
     if links:
-        passages.set_links(nav_map, *zip(*links), None, False)
+        _edits.set_link(nav_map, *zip(*links), None, False)

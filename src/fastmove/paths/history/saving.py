@@ -4,7 +4,7 @@ import numpy as np
 
 from fastmove._base import checks, state
 from fastmove._base.limits import check_size
-from fastmove.paths import inputs, passages
+from fastmove.paths import _edits, inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.map._cells import checked_cells
 from fastmove.paths.map._terrain import Terrain, new_terrain
@@ -54,13 +54,13 @@ def _load_terrain(saved: state.State) -> NavMap:
     costs = saved["costs"]
     if costs is not None:
         costs = inputs.cost_array(np.frombuffer(costs, "<f8").reshape(height, width), walkable)
-    moves = passages.checked_moves(saved["hex"], saved["diagonals"], saved["diagonal_cost"])
+    moves = inputs.checked_moves(saved["hex"], saved["diagonals"], saved["diagonal_cost"])
     nav_map = NavMap(new_terrain(walkable, costs, *moves, saved["hex"]))
     steps = state.unpacked(saved["closed_steps"])
-    passages.set_steps(nav_map, steps[:, 0], steps[:, 1], False, False)
+    _edits.set_step(nav_map, steps[:, 0], steps[:, 1], False, False)
     if saved["links"]:
         starts, ends, prices = zip(*saved["links"], strict=True)
-        passages.set_links(nav_map, starts, ends, prices, False)
+        _edits.set_link(nav_map, starts, ends, prices, False)
     return nav_map
 
 

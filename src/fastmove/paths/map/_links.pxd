@@ -3,10 +3,10 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memmove
 
-from fastmove._base.bits cimport put_bit, run_from
+from fastmove._base.bits cimport get_bit, put_bit, run_from
 from fastmove._base.vector cimport Vector, push
 from fastmove.paths.map._blocks cimport BlockLayout, block_of
-from fastmove.paths.map._cells cimport Cell, same_cell
+from fastmove.paths.map._cells cimport Cell, index_of, same_cell
 
 
 cdef struct Link:
@@ -20,6 +20,7 @@ cdef struct Links:  # each pair is for a search forwards, then backwards
     Py_ssize_t count
     Vector* lists[2]       # by block, of Link sorted by `order_of`: under its start, or its end
     uint64_t* occupied[2]  # a bit for each block whose list has any
+    uint64_t* ends[2]      # and one, by index, for each cell that any is listed under
 
 
 cdef struct LinkSlice:
@@ -43,7 +44,7 @@ cdef inline int32_t next_with_links(
 
 cdef inline LinkSlice links_at(const Links* links, Cell cell, bint backward) noexcept nogil:
     """Those that leave a cell or, if `backward`, that enter it. `links` may be NULL."""
-    if links == NULL:
+    if links == NULL or not get_bit(links.ends[backward], index_of(links.layout.size, cell)):
         return LinkSlice(NULL, 0)
     cdef LinkSlice listed = links_in(links, block_of(&links.layout, cell), backward)
     cdef Py_ssize_t first = count_before(listed, cell, Cell(0, 0)), end = first
@@ -73,6 +74,7 @@ cdef inline int list_link(Links* links, Link link, bint backward) except -1 nogi
         memmove(items + place + 1, items + place, (vector.count - 1 - place) * sizeof(Link))
     (<Link*>vector.items)[place] = link
     put_bit(links.occupied[backward], block, True)
+    put_bit(links.ends[backward], index_of(links.layout.size, link.cell), True)
     return 0
 
 
@@ -84,6 +86,10 @@ cdef inline void unlist_link(Links* links, Cell cell, Cell other, bint backward)
     vector.count -= 1
     memmove(items + place, items + place + 1, (vector.count - place) * sizeof(Link))
     put_bit(links.occupied[backward], block, vector.count > 0)
+    put_bit(
+        links.ends[backward], index_of(links.layout.size, cell),
+        links_at(links, cell, backward).count > 0,
+    )
 
 
 cdef inline bint is_listed_at(

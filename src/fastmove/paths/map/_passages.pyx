@@ -70,9 +70,7 @@ cdef class Passages:
     cdef int allocate_steps(self) except -1:
         """Start with every step open."""
         if self.step_array is None:
-            self.fenced = <uint64_t*>allocate(
-                self.arrays, self.size.width * self.size.height // 8 + 2 * sizeof(uint64_t)
-            )
+            self.fenced = allocate_bits(self.arrays, self.size.width * self.size.height)
             self.step_array = np.tile(open_steps(self.layout, self.size), (2, 1, 1))
             self.exits = <uint8_t*>address(self.step_array)
             self.entries = self.exits + self.size.width * self.size.height
@@ -166,7 +164,8 @@ cdef class Passages:
             return 0
         if links.lists[0] == NULL:
             for way in range(2):
-                links.occupied[way] = <uint64_t*>allocate(self.arrays, blocks // 8 + 16)
+                links.occupied[way] = allocate_bits(self.arrays, blocks)
+                links.ends[way] = allocate_bits(self.arrays, self.size.width * self.size.height)
             links.lists[0] = <Vector*>allocate(self.arrays, 2 * blocks * sizeof(Vector))
             links.lists[1] = links.lists[0] + blocks
         cdef bint is_new = link_between(links, start, end) == NULL
@@ -175,6 +174,11 @@ cdef class Passages:
         list_link(links, Link(end, start, cost), True)
         links.count += is_new
         return 0
+
+
+cdef uint64_t* allocate_bits(list owner, size_t count) except NULL:
+    """With room for reading a word from the last."""
+    return <uint64_t*>allocate(owner, count // 8 + 2 * sizeof(uint64_t))
 
 
 cdef object open_steps(Layout layout, Size size):

@@ -27,19 +27,19 @@ cdef Progress visit_within_budget(Search* search, int64_t until) except FAILED n
 
 
 cdef inline int expand(Search* search, int32_t index) except -1 nogil:
-    cdef Cell cell = cell_of(search.planes.size, index)
+    cdef Cell cell = cell_of(search.size, index)
     return offer_neighbours(search, cell, index, moves_to_try(search, cell, index))
 
 
 cdef int trace_parents(Vector* corners, const Search* search, int32_t index) except -1 nogil:
     """The way from a cell that a search has reached back to its seed, by steps or by jumps."""
-    cdef Cell cell = cell_of(search.planes.size, index), parent
+    cdef Cell cell = cell_of(search.size, index), parent
     cdef int arrival
     corners.count = 0
     add_corner(corners, cell)
     while (arrival := arrival_at(&search.nodes[index])) != NOWHERE:
         index = search.nodes[index].parent & INDEX_MASK
-        parent = cell_of(search.planes.size, index)
+        parent = cell_of(search.size, index)
         if arrival == BY_LINK:
             add_hop(corners)
         else:

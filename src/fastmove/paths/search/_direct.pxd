@@ -111,7 +111,11 @@ cdef inline bint has_shortcut(const Query* query, Cell start, Cell goal) noexcep
     cdef Estimate estimate
     if query.planes.links == NULL:
         return False
-    aim_at(&estimate, query, goal, Cells(&start, 1), False)
+    # A shorter way must both begin near the start and come out near the goal.
+    aim_at(&estimate, query, start, Cells(&goal, 1), True, True)
+    if estimate_from(&estimate, goal) == octile_units(&estimate, start, goal):
+        return False
+    aim_at(&estimate, query, goal, Cells(&start, 1), False, True)
     return estimate_from(&estimate, start) < octile_units(&estimate, start, goal)
 
 

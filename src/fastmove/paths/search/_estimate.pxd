@@ -7,19 +7,21 @@
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.stdlib cimport abs
 
-from fastmove.paths.map._blocks cimport BLOCK_PITCH, last_block_over
-from fastmove.paths.map._cells cimport Cell, Cells
+from fastmove._base.bits cimport run_from
+from fastmove.paths.map._cells cimport Cell, Cells, Size
 from fastmove.paths.map._costs cimport link_units, step_units
 from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
-from fastmove.paths.map._links cimport Link, LinkSlice, Links, links_in, next_with_links
+from fastmove.paths.map._links cimport Link, LinkSlice, Links, links_at, links_in, next_with_links
 from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST
 from fastmove.paths.search._query cimport Query
 
 
 cdef enum:
     MAX_SHORTCUTS = 16
-    FEW_LINKS = 64   # of more, a search looks only at those within twice the distance that it spans
-    SPARE_STEPS = 4  # and this much farther
+    # With more links than this, a search's work on them follows the distance that it spans. It
+    # looks within twice that and a few steps, and lists a shortcut for every few steps.
+    FEW_LINKS = 64
+    FEW_STEPS = 8
 
 
 cdef struct Shortcut:
@@ -35,6 +37,7 @@ cdef struct Estimate:
     bint is_octile    # whether the rest can be ignored, and the cells are squares
     int64_t cap
     int shortcut_count
+    int most_shortcuts
     Shortcut shortcuts[MAX_SHORTCUTS + 1]  # the cheapest first
 
 
@@ -71,6 +74,11 @@ cdef inline void estimate_line(
     cdef Shortcut way = Shortcut(estimate.target, 0)
     cdef int64_t greatest = estimate.cap
     cdef int number, along
+    if estimate.is_octile:
+        for along in range(count):
+            cell = Cell(first.x + along * step.x, first.y + along * step.y)
+            estimates[along] = octile_units(estimate, cell, estimate.target)
+        return
     for along in range(count):
         estimates[along] = estimate.cap
     for number in range(-1, estimate.shortcut_count):
@@ -94,8 +102,10 @@ cdef inline void aim_nowhere(Estimate* estimate) noexcept nogil:
 
 
 cdef inline void aim_at(
-    Estimate* estimate, const Query* query, Cell target, Cells seeds, bint backward
+    Estimate* estimate, const Query* query, Cell target, Cells seeds, bint backward,
+    bint is_direct,
 ) noexcept nogil:
+    """`is_direct` asks only whether links might beat the straight way from a seed."""
     estimate.target, estimate.layout = target, query.planes.layout
     estimate.straight = step_units(&query.step_costs, query.step_costs.least, EAST)
     estimate.saving = 0 if query.planes.rule == NEVER else max(
@@ -103,23 +113,27 @@ cdef inline void aim_at(
     )
     estimate.cap, estimate.shortcut_count, estimate.is_octile = INT64_MAX, 0, False
     if query.planes.links != NULL:
-        find_shortcuts(estimate, query, seeds, backward)
+        find_shortcuts(estimate, query, seeds, backward, is_direct)
     estimate.is_octile = (
         estimate.layout == SQUARES and estimate.shortcut_count == 0 and estimate.cap == INT64_MAX
     )
 
 
 cdef inline void find_shortcuts(
-    Estimate* estimate, const Query* query, Cells seeds, bint backward
+    Estimate* estimate, const Query* query, Cells seeds, bint backward, bint is_direct
 ) noexcept nogil:
     """Dijkstra's algorithm from the target, over the links alone."""
     cdef int number = 0
     cdef Cell seed
+    cdef int64_t span = INT64_MAX, few_steps = FEW_STEPS * estimate.straight
+    estimate.most_shortcuts = MAX_SHORTCUTS
+    for seed in seeds.items[:seeds.count]:
+        span = min(span, units_between(estimate, seed, estimate.target))
     if query.planes.links.count > FEW_LINKS:
-        for seed in seeds.items[:seeds.count]:
-            estimate.cap = min(estimate.cap, (
-                2 * units_between(estimate, seed, estimate.target) + SPARE_STEPS * estimate.straight
-            ))
+        estimate.cap = 2 * span + few_steps
+        estimate.most_shortcuts = <int>min(span // few_steps, <int64_t>MAX_SHORTCUTS)
+    if is_direct:
+        estimate.cap = span
     try_links_near(estimate, query, Shortcut(estimate.target, 0), not backward)
     while number < estimate.shortcut_count:
         try_links_near(estimate, query, estimate.shortcuts[number], not backward)
@@ -129,41 +143,43 @@ cdef inline void find_shortcuts(
 cdef inline void try_links_near(
     Estimate* estimate, const Query* query, Shortcut onward, bint by_end
 ) noexcept nogil:
-    """Offer the links that come out near an entry, a row of blocks at a time from its own."""
+    """Offer the links that come out near an entry, a row at a time from its own."""
     cdef const Links* links = query.planes.links
-    cdef Cell middle = last_block_over(&links.layout, onward.entry)
-    cdef int32_t turn, rows_away, row, reach, block, end, columns = links.layout.columns
+    cdef Size size = links.layout.size
+    cdef int32_t block = 0, turn, reach, x, y, end
     if links.count <= FEW_LINKS:
-        try_links_in(estimate, query, onward, by_end, 0, links.layout.count)
+        end = links.layout.count
+        while (block := next_with_links(links, block, end, by_end)) < end:
+            try_links(estimate, query, onward, links_in(links, block, by_end))
+            block += 1
         return
-    for turn in range(2 * links.layout.rows):
-        rows_away = (turn + 1) // 2
-        reach = 1 + <int32_t>min(
-            (estimate.cap - onward.units) // (BLOCK_PITCH * estimate.straight), links.layout.count
+    for turn in range(2 * size.height):
+        reach = <int32_t>min(
+            (estimate.cap - onward.units) // estimate.straight, <int64_t>size.width + size.height
         )
-        if rows_away > reach:
+        if (turn + 1) // 2 > reach:
             return
-        row = middle.y + (rows_away if turn & 1 else -rows_away)
-        if 0 <= row < links.layout.rows:
-            block = row * columns + max(middle.x - reach, 0)
-            end = row * columns + min(middle.x + reach + 1, columns)
-            try_links_in(estimate, query, onward, by_end, block, end)
+        y = onward.entry.y + ((turn + 1) // 2 if turn & 1 else -turn // 2)
+        x, end = max(onward.entry.x - reach, 0), min(onward.entry.x + reach + 1, size.width)
+        while 0 <= y < size.height and (
+            x := x + <int32_t>run_from(links.ends[by_end], y * size.width + x, False, end - x)
+        ) < end:
+            try_links(estimate, query, onward, links_at(links, Cell(x, y), by_end))
+            x += 1
 
 
-cdef inline void try_links_in(
-    Estimate* estimate, const Query* query, Shortcut onward, bint by_end, int32_t block, int32_t end
+cdef inline void try_links(
+    Estimate* estimate, const Query* query, Shortcut onward, LinkSlice listed
 ) noexcept nogil:
-    cdef LinkSlice listed
     cdef const Link* link
     cdef int64_t units
-    while (block := next_with_links(query.planes.links, block, end, by_end)) < end:
-        listed = links_in(query.planes.links, block, by_end)
-        for link in listed.items[:listed.count]:
-            units = onward.units + units_between(estimate, link.cell, onward.entry)
-            units += link_units(&query.step_costs, link.cost)
-            if units < estimate.cap and units < estimate_from(estimate, link.other):
-                add_shortcut(estimate, Shortcut(link.other, units))
-        block += 1
+    for link in listed.items[:listed.count]:
+        units = onward.units + units_between(estimate, link.cell, onward.entry)
+        if units >= estimate.cap:
+            continue
+        units += link_units(&query.step_costs, link.cost)
+        if units < estimate.cap and units < estimate_from(estimate, link.other):
+            add_shortcut(estimate, Shortcut(link.other, units))
 
 
 cdef inline void add_shortcut(Estimate* estimate, Shortcut added) noexcept nogil:
@@ -180,6 +196,6 @@ cdef inline void add_shortcut(Estimate* estimate, Shortcut added) noexcept nogil
         shortcuts[number] = shortcuts[number - 1]
         number -= 1
     shortcuts[number] = added
-    if count == MAX_SHORTCUTS:
+    if count == estimate.most_shortcuts:
         estimate.cap = shortcuts[count].units
-    estimate.shortcut_count = min(count + 1, <int>MAX_SHORTCUTS)
+    estimate.shortcut_count = min(count + 1, estimate.most_shortcuts)

@@ -233,5 +233,5 @@ cdef inline bint scan_leg(
 
 
 cdef inline bint is_off_course(const Search* search, Cell cell, int64_t cost) noexcept nogil:
-    cdef int32_t index = index_of(search.planes.size, cell)
+    cdef int32_t index = index_of(search.size, cell)
     return cost + remaining_from(search, cell, index) > search.open_list.current

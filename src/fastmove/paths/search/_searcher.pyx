@@ -25,6 +25,7 @@ cdef enum:
 cdef class Searcher:
     def __cinit__(self, int width, int height):
         self.size, self.blocking = Size(width, height), Blocking(width, height)
+        self.search.size = self.size
         self.node_array = np.zeros((height * width, sizeof(Node)), dtype=np.uint8)
         self.search.nodes = <Node*>address(self.node_array)
 

@@ -171,7 +171,7 @@ cdef Outcome search_cells(
     cdef Progress progress
     searcher.begin(query, trip.backward)
     search.target = index_of(searcher.size, target)
-    aim_at(&search.estimate, query, target, seeds, trip.backward)
+    aim_at(&search.estimate, query, target, seeds, trip.backward, False)
     if query.landmarks != NULL:
         (<LandmarkTable>query.landmarks).guide_cells(search)
     for seed in seeds.items[:seeds.count]:

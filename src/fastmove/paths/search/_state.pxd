@@ -41,6 +41,7 @@ cdef enum Progress:
 cdef struct Search:
     const Query* query
     const BitPlanes* planes  # the query's
+    Size size                # theirs
     int64_t lengths[2]       # units in a straight and a diagonal step into a cell of cost 1
     OpenList open_list
     Node* nodes              # by index
@@ -91,7 +92,7 @@ cdef inline bint improve(
 
 cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t parent) except -1 nogil:
     """Queue `cell`, if this is the best way to it so far."""
-    cdef int32_t index = index_of(search.planes.size, cell)
+    cdef int32_t index = index_of(search.size, cell)
     if improve(search, index, cost, parent):
         queue(&search.open_list, cost + remaining_from(search, cell, index), index)
     return 0
@@ -118,11 +119,15 @@ cdef inline int32_t settle(Search* search) except INDEX_ERROR nogil:
 cdef inline int moves_to_try(const Search* search, Cell cell, int32_t index) noexcept nogil:
     """The legal moves from a settled cell, less those that its parent has a way as good for."""
     cdef const BitPlanes* planes = search.planes
+    cdef const StepCosts* step_costs = &search.query.step_costs
     cdef int arrival = arrival_at(&search.nodes[index])
     if planes.layout != SQUARES or is_fenced(planes, index):
         return free_moves(search.query, cell, search.backward)
     cdef int neighbourhood = free_neighbourhood(search.query, cell)
-    if has_even_ground(&search.query.step_costs, planes.size, cell, index):
+    if (
+        search.lengths[0] < search.lengths[1] < 2 * search.lengths[0] if step_costs.cells == NULL
+        else has_even_ground(step_costs, planes.size, cell, index)
+    ):
         return planes.moves.canonical[arrival][neighbourhood]
     return planes.moves.onward[arrival][neighbourhood]
 
@@ -133,15 +138,13 @@ cdef inline bint has_even_ground(
     """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
     cdef double cost = cost_at(step_costs, index)
     cdef int64_t straight = step_units(step_costs, cost, EAST)
-    cdef bint is_strict = straight < step_units(step_costs, cost, SOUTH_EAST) < 2 * straight
-    if step_costs.cells == NULL:
-        return is_strict
     if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
         return False
     cdef const double* here = step_costs.cells + index
     return (
         row_equals(here - size.width - 1, cost) & row_equals(here - 1, cost)
-        & row_equals(here + size.width - 1, cost) & is_strict
+        & row_equals(here + size.width - 1, cost)
+        & (straight < step_units(step_costs, cost, SOUTH_EAST) < 2 * straight)
     )
 
 
@@ -154,6 +157,7 @@ cdef inline int offer_neighbours(
 ) except -1 nogil:
     """Offer the neighbour in each direction whose bit is in `moves`, and the ends of any links."""
     cdef const StepCosts* step_costs = &search.query.step_costs
+    cdef const double* costs = step_costs.cells
     cdef LinkSlice links = links_at(search.planes.links, cell, search.backward)
     cdef int64_t cost = search.nodes[index].cost, step
     cdef const Link* link
@@ -164,8 +168,11 @@ cdef inline int offer_neighbours(
         direction = lowest_bit(moves)
         moves &= moves - 1
         neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        paid = index if search.backward else index_of(search.planes.size, neighbour)
-        step = step_units(step_costs, cost_at(step_costs, paid), direction)
+        if costs == NULL:
+            step = search.lengths[direction >> 2]
+        else:
+            paid = index if search.backward else index_of(search.size, neighbour)
+            step = step_units(step_costs, costs[paid], direction)
         offer(search, neighbour, cost + step, parent_of(index, direction))
     for link in links.items[:links.count]:
         if is_free(search.query, link.other):

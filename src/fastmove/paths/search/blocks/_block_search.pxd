@@ -7,7 +7,7 @@ from fastmove.paths.map._links cimport Link
 from fastmove.paths.search._estimate cimport Estimate
 from fastmove.paths.search._query cimport Query
 from fastmove.paths.search._state cimport FAILED, Progress
-from fastmove.paths.search.blocks._relax cimport BlockKernels, LandmarkBounds, StepCache
+from fastmove.paths.search.blocks._relax cimport BlockKernels, BlockSteps, LandmarkBounds, StepCache
 
 
 cdef struct BlockState:  # all zeros until a search touches the block
@@ -73,6 +73,7 @@ cdef class BlockSearch:
     cdef int unsettle(self, int32_t block, int64_t key) except -1 nogil
     cdef Progress run(self, int64_t until, const bint* cancelled) except FAILED nogil
     cdef bint is_out_of_range(self) noexcept nogil
+    cdef const BlockSteps* steps_in(self, int32_t block) noexcept nogil
     cdef const uint8_t* tight_steps_in(self, int32_t block) noexcept nogil
     cdef int tight_steps_at(self, Cell cell, int64_t* label) noexcept nogil
     cdef int64_t label_at(self, Cell cell) noexcept nogil

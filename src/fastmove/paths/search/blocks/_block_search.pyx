@@ -90,7 +90,7 @@ cdef class BlockSearch:
     cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil:
         """Make the flood a search. Call this before adding the seeds."""
         self.has_target, self.target_block = True, block_of(&self.layout, target)
-        aim_at(&self.estimate, self.query, target, seeds, not self.outward)
+        aim_at(&self.estimate, self.query, target, seeds, not self.outward, False)
 
     cdef inline bint lower_label(self, Cell cell, int64_t label) except -1 nogil:
         """Give a free cell a label, for when its block is relaxed. False if it has one as low."""
@@ -217,7 +217,7 @@ cdef class BlockSearch:
         if is_first:
             append_int(&self.relaxed, block)
             read_free_rows(self.query, origin_of(&self.layout, block), state.free_rows)
-        steps = self.cache.steps_of(self.query, block, state.free_rows, self.outward)
+        steps = self.steps_in(block)
         list_rims(&self.layout, block, rims)
         for side in range(4):
             rim_labels[side] = NULL
@@ -266,17 +266,20 @@ cdef class BlockSearch:
         cdef double dearest = self.query.step_costs.dearest * self.query.step_costs.lengths[0]
         return not self.wide and self.greatest + dearest >= self.kernels.infinity
 
+    cdef inline const BlockSteps* steps_in(self, int32_t block) noexcept nogil:
+        """Of a block that has been relaxed. Only a distant block's can take their place."""
+        return self.cache.steps_of(self.query, block, self.states[block].free_rows, self.outward)
+
     cdef inline const uint8_t* tight_steps_in(self, int32_t block) noexcept nogil:
         """Of a block that has been relaxed: by place, a bit for each direction."""
         cdef BlockState* state = &self.states[block]
         cdef uint8_t* tight = tight_steps_after(state.labels, self.wide)
         if not state.has_tight_steps:
             state.has_tight_steps = True
-            self.greatest = max(self.greatest, self.kernels.find_tight_steps(
-                self.cache.steps_of(self.query, block, state.free_rows, self.outward),
-                state.labels,
-                tight,
-            ))
+            self.greatest = max(
+                self.greatest,
+                self.kernels.find_tight_steps(self.steps_in(block), state.labels, tight),
+            )
         return tight
 
     cdef int tight_steps_at(self, Cell cell, int64_t* label) noexcept nogil:

@@ -8,7 +8,7 @@ from libc.stdint cimport (
     INT32_MAX, INT64_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t, uint8_t
 )
 
-from fastmove.paths.map._blocks cimport BlockLayout
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BlockLayout
 from fastmove.paths.map._cells cimport Cell, Size
 from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.search._query cimport Query
@@ -28,6 +28,7 @@ cdef extern from "relax.h" nogil:
         uint8_t outward
         uint8_t is_corridor
         uint8_t has_closed
+        uint8_t turns_back  # whether two steps at an acute angle can beat the one across them
         uint8_t moves[256]  # in corridors only: the directions in which a cell passes its label on
 
     # Which landmarks bound the cost from a target, and their distances there.
@@ -97,6 +98,12 @@ cdef inline int32_t slot_of(StepCache cache, int32_t block) noexcept nogil:
 
 cdef inline int64_t get_label(const void* labels, Py_ssize_t place, bint wide) noexcept nogil:
     return (<const int64_t*>labels)[place] if wide else (<const uint32_t*>labels)[place]
+
+
+cdef inline int64_t step_into(
+    const BlockSteps* steps, int place, int direction, bint wide
+) noexcept nogil:
+    return get_label(steps.costs, (direction >> 2) * 2 * BLOCK_CELLS + place, wide)
 
 
 cdef inline void set_label(void* labels, Py_ssize_t place, bint wide, int64_t label) noexcept nogil:

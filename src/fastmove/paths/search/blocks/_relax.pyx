@@ -195,7 +195,7 @@ cdef void describe_steps(BlockSteps* steps, const BitPlanes* planes, Cell origin
     cdef uint16_t[BLOCK_SIDE][8] legal
     cdef int y, direction, open_cells = 0, open_squares = 0
     list_legal_steps(planes.rule, steps.open, legal)
-    cdef bint has_passages = planes.exits != NULL and close_passages(
+    cdef bint is_fenced = planes.exits != NULL and close_passages(
         planes, origin, steps.outward, legal
     )
     for y in range(BLOCK_SIDE):
@@ -207,7 +207,11 @@ cdef void describe_steps(BlockSteps* steps, const BitPlanes* planes, Cell origin
             legal[y][EAST] & legal[y + 1][EAST] & legal[y][SOUTH] & legal[y][SOUTH] >> 1
         )
     steps.is_corridor = open_squares < CORRIDOR_SHARE * open_cells
-    steps.has_closed = has_passages or planes.rule == NEVER or open_cells < BLOCK_CELLS
+    steps.has_closed = (
+        is_fenced or planes.layout != SQUARES or planes.rule == NEVER or open_cells < BLOCK_CELLS
+    )
+    # On squares, a diagonal is open only if the straight steps round it are.
+    steps.turns_back = planes.layout != SQUARES and is_fenced
     if steps.is_corridor:
         list_moves(steps, legal)
     else:
@@ -247,18 +251,17 @@ cdef inline unsigned crossable_squares(Rule rule, unsigned upper, unsigned lower
 cdef inline bint close_passages(
     const BitPlanes* planes, Cell origin, bint outward, uint16_t[8]* legal
 ) noexcept nogil:
-    """Take out the steps that thin walls or hexes forbid, and say whether there may be any."""
+    """Take out the steps that thin walls or hexes forbid, and say whether it may have thin walls."""
     cdef const uint8_t* passages = planes.entries if outward else planes.exits
-    cdef bint has_any = False
+    cdef bint has_any = False, is_fenced
     cdef uint64_t[2] words
     cdef int y, direction
     cdef Cell first
     for y in range(extent_from(planes.size, origin).height):
         first = Cell(origin.x, origin.y + y)
-        if planes.layout != SQUARES or <uint16_t>bits_from(
-            planes.fenced, index_of(planes.size, first)
-        ):
-            has_any = True
+        is_fenced = <uint16_t>bits_from(planes.fenced, index_of(planes.size, first)) != 0
+        has_any |= is_fenced
+        if is_fenced or planes.layout != SQUARES:
             read_row(passages, planes.size, first, words)
             for direction in range(8):
                 legal[y][direction] &= (

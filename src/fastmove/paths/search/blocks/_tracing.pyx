@@ -5,17 +5,27 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.open_list cimport INDEX_MASK
 from fastmove._base.vector cimport append_int, ints_of
+from fastmove.paths.map._blocks cimport BLOCK_PITCH, BLOCK_SIDE, first_block_over, last_block_over
 from fastmove.paths.map._cells cimport Cell, append_cell, cell_of, cells_of, index_of, same_cell
 from fastmove.paths.map._hexes cimport SQUARES, Layout, cell_along, direction_to, is_side, to_axial
 from fastmove.paths.map._links cimport Link, LinkSlice, links_at
-from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite
+from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite, step_x, step_y
 from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
 from fastmove.paths.search._query cimport FEWEST_TURNS, NEAR_LINE
 from fastmove.paths.search._state cimport Node, arrival_at, parent_of
+from fastmove.paths.search.blocks._relax cimport BlockSteps, get_label, step_into
 
 
 cdef enum:
     LEVEL_SHIFT = 8  # in a node's cost, above its tight steps
+
+
+cdef struct Place:  # a cell in one block
+    const BlockSteps* steps
+    const char* labels
+    bint wide
+    unsigned number
+    int64_t label
 
 
 cdef struct Line:  # in axial coordinates, which are a shear and so keep distances from it in order
@@ -35,26 +45,74 @@ cdef int trace_blocks(Vector* corners, BlockSearch blocks, Search* scratch) exce
 
 
 cdef int trace_any(Vector* corners, BlockSearch blocks) except -1 nogil:
-    """It keeps its direction if it can, and otherwise prefers straight steps."""
+    """It keeps its direction if it can, and otherwise prefers straight steps.
+
+    One path meets few of a block's cells, so it tests their steps one by one.
+    """
     cdef Cell cell = blocks.estimate.target
-    cdef int64_t label
-    cdef int tight = blocks.tight_steps_at(cell, &label), heading = NOWHERE
+    cdef int heading = NOWHERE, direction
     cdef const Link* link
+    cdef Place place
     corners.count = 0
-    while label:
-        if not tight >> heading & 1:
+    while True:
+        direction = choose_step(blocks, cell, heading, &place)
+        if place.label == 0:
+            return append_cell(corners, cell)
+        if direction != heading or direction == BY_LINK:
             append_cell(corners, cell)
-            heading = lowest_bit(tight) if tight else BY_LINK
+        heading = direction
         if heading == BY_LINK:
             link = links_at(blocks.query.planes.links, cell, False).items
-            while not blocks.is_tight_link(link, label):
+            while not blocks.is_tight_link(link, place.label):
                 link += 1
             add_hop(corners)
             cell = link.other
-        else:
+        while heading != BY_LINK and is_tight_step(&place, heading):
             cell = cell_along(SQUARES, cell, heading)
-        tight = blocks.tight_steps_at(cell, &label)
-    return append_cell(corners, cell)
+            place.number += step_y(heading) * BLOCK_SIDE + step_x(heading)
+            place.label = get_label(place.labels, place.number, place.wide)
+
+
+cdef inline int choose_step(
+    BlockSearch blocks, Cell cell, int heading, Place* chosen
+) noexcept nogil:
+    """A tight step or else BY_LINK, from the blocks that have the least label for a cell."""
+    cdef Cell first = first_block_over(cell), last = last_block_over(&blocks.layout, cell)
+    cdef int32_t column, row, block
+    cdef int direction, best = BY_LINK
+    cdef Place place
+    chosen.label, place.wide = INT64_MAX, blocks.wide
+    for row in range(first.y, last.y + 1):
+        for column in range(first.x, last.x + 1):
+            block = row * blocks.layout.columns + column
+            if not blocks.states[block].is_relaxed:
+                continue
+            place.labels = blocks.states[block].labels
+            place.number = (cell.y - BLOCK_PITCH * row) * BLOCK_SIDE + cell.x - BLOCK_PITCH * column
+            place.label = get_label(place.labels, place.number, place.wide)
+            if place.label < chosen.label:
+                chosen.label, best = place.label, BY_LINK
+            if place.label > chosen.label or best == heading != BY_LINK:
+                continue
+            place.steps = blocks.steps_in(block)
+            if heading < NOWHERE and is_tight_step(&place, heading):
+                chosen[0], best = place, heading
+                continue
+            for direction in range(min(best, <int>NOWHERE)):
+                if is_tight_step(&place, direction):
+                    chosen[0], best = place, direction
+                    break
+    return best
+
+
+cdef inline bint is_tight_step(const Place* place, int direction) noexcept nogil:
+    cdef unsigned closed = place.steps.closed[0][place.number // BLOCK_SIDE][direction]
+    if closed >> place.number % BLOCK_SIDE & 1:
+        return False
+    cdef int ahead = place.number + step_y(direction) * BLOCK_SIDE + step_x(direction)
+    return get_label(place.labels, ahead, place.wide) == place.label - (
+        step_into(place.steps, ahead, direction, place.wide)
+    )
 
 
 cdef int trace_near_line(Vector* corners, BlockSearch blocks, Cell goal) except -1 nogil:

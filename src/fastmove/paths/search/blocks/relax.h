@@ -11,7 +11,7 @@ typedef struct {
     uint16_t closed[2][BLOCK_SIDE][8];
     uint16_t open[BLOCK_SIDE];
     const void *costs;
-    uint8_t outward, is_corridor, has_closed;
+    uint8_t outward, is_corridor, has_closed, turns_back;
     uint8_t moves[BLOCK_CELLS];
 } BlockSteps;
 

@@ -103,7 +103,8 @@ TARGET static Fallen NAME(sweep)(
 }
 
 /* Sweep until nothing falls. For each direction, `pending` has a bit for each row or column that
-   has fallen since the last sweep that way. */
+   has fallen since the last sweep that way. The sweeps across one cover the diagonals back, and
+   a diagonal step and then a straight one back seldom beat the straight step across. */
 TARGET static void NAME(settle_by_sweeps)(
     const BlockSteps *steps, Label *labels, unsigned *pending
 ) {
@@ -119,7 +120,7 @@ TARGET static void NAME(settle_by_sweeps)(
         pending[direction] = 0;
         if (fallen.columns) {
             is_current[!copy] = 0;
-            pending[direction ^ 2] |= fallen.rows;
+            if (steps->turns_back) pending[direction ^ 2] |= fallen.rows;
             pending[direction ^ 1] |= fallen.columns;
             pending[direction ^ 3] |= fallen.columns;
         }
