@@ -10,6 +10,7 @@ from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport (
     ROUNDING, cell_under, clamp_to_window, footprint_of, in_windows, is_clear, window_at
 )
+from fastmove.paths._solve cimport solve
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Size, append_cell, cells_of, same_cell
 from fastmove.paths.map._nearest cimport move_to_open
@@ -17,7 +18,6 @@ from fastmove.paths.map._regions cimport MARKED_REGIONS, NO_REGION
 from fastmove.paths.routes._closest cimport closest_positions
 from fastmove.paths.routes._free_space cimport FreeSpace, new_axis, to_position, to_world
 from fastmove.paths.search._query cimport Query, set_default_options
-from fastmove.paths.search._solve cimport solve
 from fastmove.paths.sight._line cimport sees
 
 import numpy as np

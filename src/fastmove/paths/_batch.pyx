@@ -9,11 +9,11 @@ from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_blocked, read_options
+from fastmove.paths._solve cimport solve
 from fastmove.paths.map._cells cimport Cell, CellList, Cells, append_cell, cells_of, read_cells
 from fastmove.paths.map._regions cimport Regions
 from fastmove.paths.search._query cimport Answer, Query
 from fastmove.paths.search._searcher cimport Searcher
-from fastmove.paths.search._solve cimport solve
 
 import os
 from concurrent.futures import Future

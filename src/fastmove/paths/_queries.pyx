@@ -5,6 +5,7 @@ from libc.stdint cimport INT64_MAX, uint8_t
 
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport Path, new_path
+from fastmove.paths._solve cimport solve
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open, legal_moves
 from fastmove.paths.map._cells cimport (
@@ -17,7 +18,6 @@ from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
 from fastmove.paths.search._corners cimport direction_between
 from fastmove.paths.search._query cimport Answer, Ties, set_default_options
 from fastmove.paths.search._searcher cimport Searcher
-from fastmove.paths.search._solve cimport solve
 from fastmove.paths.sight._line cimport sees
 
 import numpy as np

@@ -7,6 +7,7 @@ from fastmove._base._points cimport Point, append_point, distance_between, point
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
+from fastmove.paths._solve cimport solve
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, append_cell, cells_of, same_cell
 from fastmove.paths.map._regions cimport NO_REGION
@@ -18,7 +19,6 @@ from fastmove.paths.routes._smoothing cimport Smoother
 from fastmove.paths.search._query cimport (
     FOUND, NEAREST, RAISED, UNREACHABLE, Answer, Outcome, Query, set_default_options
 )
-from fastmove.paths.search._solve cimport solve
 
 from fastmove._base import checks
 from fastmove.paths.results import Route

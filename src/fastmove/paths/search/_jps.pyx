@@ -26,7 +26,7 @@ from fastmove.paths.search._state cimport (
 cdef enum:
     # A sweep that leads away from the target queues itself after this many steps, and most are
     # never resumed. Without that, a short search would scan all of a large open map.
-    SWEEP_STEPS = 16
+    SWEEP_STEPS = 32
     CORRIDOR_BENDS = 64  # the most that one expansion follows
 
 
