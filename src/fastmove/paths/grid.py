@@ -284,7 +284,8 @@ class Grid(Restorable):
         """Copy out the links. One that goes both ways is there twice.
 
         Returns:
-            The cost of each, by the cell that it leaves and the cell that it enters.
+            The cost of each, by the cell that it leaves and the cell that it enters. Their order
+            depends on where they are, and not on when they were set.
         """
         with self._nav_map.lock:
             return self._nav_map.terrain.passages.link_costs()
@@ -536,7 +537,8 @@ class Grid(Restorable):
             goals: One (x, y), several, or a [y, x] mask.
             values: A starting distance, which may be negative: one for all goals, one each, or a
                 [y, x] array. A goal that a better one undercuts leads on to that. None is 0.
-            blocked: Cells, or a [y, x] mask, that can be left but not entered.
+            blocked: Cells, or a [y, x] mask, that can be left but not entered. To a diagonal step
+                past its corner, each is a wall.
             agent_size: The side of the square agent, in cells. Its cell is its top left one.
 
         Returns:

@@ -133,7 +133,7 @@ class Area(state.Saved):
 
     @property
     def costs(self) -> FloatArray:
-        """The cost of reaching each of `cells`."""
+        """The cost of reaching each of `cells`, rounded as searches round it."""
         return self._costs
 
     @cached_property

@@ -92,7 +92,10 @@ class FlowField(Restorable):
 
     @property
     def distance(self) -> FloatArray:
-        """The cost to a goal, indexed [y, x]; infinite on walls and where cut off. Read-only."""
+        """The cost to a goal, indexed [y, x]; infinite on walls and where cut off. Read-only.
+
+        It is rounded as searches round costs.
+        """
         return read_only(self._distance)
 
     @property
