@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 import fastmove as fm
 
 DT, RADIUS, SPEED = 1 / 60, 0.4, 4
+FIRST_PLAN = 2  # as in _agents.pxd
 
 
 def block(x, y, width, height):
@@ -46,6 +47,20 @@ def sent(grid, positions, goal, radius=RADIUS, **options):
 def play(crowd, seconds, dt=DT):
     for _ in range(round(seconds / dt)):
         crowd.update(dt)
+
+
+def unplanned(crowd):
+    """Which agents still wait for the first plan of their order."""
+    return crowd._arrays["request"] == FIRST_PLAN
+
+
+def plan(crowd, dt=DT):
+    """Update until every order is planned, and give the number of frames."""
+    for frames in range(1, 1000):
+        crowd.update(dt)
+        if not unplanned(crowd).any():
+            return frames
+    raise AssertionError(f"{unplanned(crowd).sum()} agents are never planned")
 
 
 def arrive(crowd, seconds, dt=DT, ids=None):

@@ -12,6 +12,7 @@ from tests.crowd.scenes import (
     arrive,
     block,
     check_at_rest,
+    plan,
     play,
     room,
     sent,
@@ -231,15 +232,17 @@ def test_a_bad_speed_moves_nobody():
 
 @needs_timer
 def test_ctrl_c_leaves_the_crowd_at_the_end_of_a_step():
-    """Agents that walk in parallel stay level only if each has had as many steps."""
+    """Agents that walk in parallel go equally far only if each has had as many steps."""
     starts = block(0, 0, 1, 2000) * (1, 2)
     crowd = fm.Crowd(room(2000, 4000), 2000)
     crowd.send_each(crowd.add(starts, radius=0.4, speed=4), np.add(starts, (1990, 0)))
-    crowd.update(DT)
+    plan(crowd)
+    before = crowd.positions[:, 0].copy()
     with interrupted(0.03):
         crowd.update(490)
-    assert 0.6 < crowd.positions[0, 0] < 1900
-    assert np.ptp(crowd.positions[:, 0]) < 1e-3
+    walked = crowd.positions[:, 0] - before
+    assert 0.03 < walked[0] < 1900
+    assert np.ptp(walked) < 1e-3
     twin = pickle.loads(pickle.dumps(crowd))
     play(crowd, 0.2), play(twin, 0.2)
     assert (crowd.positions == twin.positions).all()

@@ -15,6 +15,7 @@ from tests.crowd.scenes import (
     check_at_rest,
     city,
     in_walls,
+    plan,
     play,
     room,
     scattered_walls,
@@ -137,6 +138,7 @@ def test_a_goal_in_plain_view_is_headed_straight_for(count, dt):
     spokes = np.column_stack([np.cos(angles), np.sin(angles)])
     middle = int(reach) + 3
     crowd = sent(room(2 * middle, 2 * middle), middle + reach * spokes, (middle, middle))
+    plan(crowd, dt)
     play(crowd, 0.6, dt)
     inward = -(crowd.velocities[:count] * spokes).sum(axis=1)
     assert inward.min() > SPEED * math.cos(math.radians(2))

@@ -20,8 +20,8 @@ cdef enum:  # what an agent follows
 
 cdef enum:  # what an agent asks of the planner
     NO_REQUEST
-    REPLAN      # when the budget allows
-    FIRST_PLAN  # at once
+    REPLAN      # it keeps to its old way meanwhile, if it has one
+    FIRST_PLAN  # it stands meanwhile
 
 
 cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same layout for numpy

@@ -28,6 +28,9 @@ cdef class Subgroup:
     # Counted in each step.
     cdef Py_ssize_t walking
     cdef double farthest           # the most that any of those has to go
+    cdef Py_ssize_t requests       # of those that have yet to be served
+    cdef Py_ssize_t searches       # that have found a way for its members,
+    cdef int64_t search_work       # and their work
     cdef double arrival_distance   # within this, an agent arrives by touching one that has
     cdef double overflow_distance  # the same, for an agent that has long been blocked
 
@@ -64,3 +67,6 @@ cdef class GroupTable:
     cdef int assign(self, Py_ssize_t id, int32_t number) except -1
     cdef int leave(self, Py_ssize_t id) except -1
     cdef void restart(self, Py_ssize_t id) noexcept
+
+
+cdef double straight_distance(Group group, Point point) noexcept

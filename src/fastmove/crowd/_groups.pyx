@@ -290,7 +290,7 @@ cdef class GroupTable:
             store.routes[id] = b""
         if agent.subgroup != NO_SUBGROUP:
             agent.request = FIRST_PLAN
-            store.remaining[id] = least_distance(
+            store.remaining[id] = straight_distance(
                 (<Subgroup>self.subgroups[agent.subgroup]).group, store.positions[id]
             )
 
@@ -301,12 +301,10 @@ cdef inline bint has_moved(Group old, Group new, double reach) noexcept:
     )
 
 
-cdef double least_distance(Group group, Point point) noexcept:
-    """A lower bound, to stand until the next update measures the way."""
+cdef double straight_distance(Group group, Point point) noexcept:
+    """To the closest goal. Of many goals, it tries only an even sample."""
     cdef double least = INFINITY
-    cdef Py_ssize_t number
-    if group.goal_count > MAX_SCANNED_GOALS:
-        return 0
-    for number in range(group.goal_count):
-        least = min(least, distance_between(point, group.goals[number]))
+    cdef Py_ssize_t number, count = min(group.goal_count, MAX_SCANNED_GOALS)
+    for number in range(count):
+        least = min(least, distance_between(point, group.goals[number * group.goal_count // count]))
     return least

@@ -5,8 +5,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport distance_between
 from fastmove.crowd._agents cimport (
-    CLOSE_ROUTE, FIELD, NO_GUIDE, NO_SQUAD, NO_SUBGROUP, QUEUE_ROUTE, REPLAN, ROUTE, Agent,
-    corner_count, corners_of, is_immovable
+    CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_GUIDE, NO_SQUAD, NO_SUBGROUP, QUEUE_ROUTE, REPLAN, ROUTE,
+    Agent, corner_count, corners_of, is_immovable
 )
 from fastmove.crowd._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
 from fastmove.crowd._planner cimport has_drifted
@@ -146,6 +146,8 @@ cdef inline int walk(
     cdef Leg leg
     cdef double remaining
     cdef bint looks_ahead = False, is_blocked
+    if agent.request == FIRST_PLAN:
+        return 0
     if agent.halted:
         agent.halted = squared_distance(disc.center, agent.anchor) < (
             DISPLACED * disc.radius * DISPLACED * disc.radius

@@ -17,10 +17,9 @@ cdef class Planner:
     cdef readonly dict old_floors  # by id: the open cells before a wall was built on the agent
     cdef bint separation
     cdef Field scratch           # for measuring gatherings; or None
-    cdef Vector waiting          # of int64_t: the ids of the agents with requests
-    cdef public Py_ssize_t first_served  # the id to start from, so that none waits for ever
-    cdef int64_t route_budget    # the work left in this step, in cells of a flood
-    cdef int64_t flood_budget
+    cdef Vector unplanned        # of int64_t: a heap of the ids that ask FIRST_PLAN, by distance
+    cdef Vector replanning       # of int64_t: the ids that ask REPLAN, in order
+    cdef public Py_ssize_t first_served  # the one to start from, so that none waits for ever
 
     cdef bint has_goal_opened(self, Subgroup subgroup) noexcept
     cdef int recheck_arrivals(self) except -1
@@ -29,8 +28,14 @@ cdef class Planner:
     cdef int count_agents(self) except -1
     cdef int update_subgroups(self, double dt) except -1
     cdef int update_field(self, Subgroup subgroup, double dt) except -1
-    cdef bint serve(self, Py_ssize_t id) except -1
-    cdef int flood_to(self, Subgroup subgroup, Py_ssize_t id, Cell window) except -1
+    cdef int consider_field(self, Subgroup subgroup) except -1
+    cdef int64_t order_budget(self) noexcept
+    cdef int serve_unplanned(self) except -1
+    cdef int serve_replanning(self) except -1
+    cdef bint serve(self, Py_ssize_t id, int64_t* route_budget, int64_t* flood_budget) except -1
+    cdef int flood_to(
+        self, Subgroup subgroup, Py_ssize_t id, Cell window, int64_t* budget
+    ) except -1
 
 
 cdef inline bint has_drifted(AgentStore store, double drift_squared, double remaining) noexcept:

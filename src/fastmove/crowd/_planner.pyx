@@ -1,19 +1,26 @@
 """Gives each walking agent a field or a route to follow, and keeps those current.
 
-A new order is planned at once. All else, such as an edit, a moving goal or a lost way, is a request
-that waits for its turn under a budget. That counts work and never time, so results are repeatable.
+Agents make requests, which wait for their turn under a budget for each step. New orders have one
+budget, and are served nearest first. Edits, moving goals and lost ways have smaller ones, and are
+served in rotation. Budgets count work and never time, so results are repeatable.
+
+Work is in the units of `Answer.work`.
 """
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.stdint cimport INT32_MAX, int32_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport append_int, free_vector, ints_of
-from fastmove.crowd._agents cimport FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
+from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
+from fastmove._base.vector cimport append_int, count_below, free_vector, ints_of, pop_int
+from fastmove.crowd._agents cimport (
+    CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
+)
 from fastmove.crowd._exits cimport check_walls
 from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, FloodSource, entry_at, settled_in
+from fastmove.crowd._groups cimport straight_distance
 from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
@@ -25,13 +32,18 @@ cdef double CELLS_PER_SECOND = 5e4  # the limit on such flooding,
 cdef double CELLS_PER_AGENT = 100   # which each walking agent raises by this much
 cdef double IDLE_SECONDS = 5        # a field that nobody has used for this long is freed
 
+# A step's budget for new orders is about the work of one `Grid.flow_field`.
+cdef double WORK_PER_CELL = 0.6       # of the map,
+cdef double WORK_PER_OPEN_CELL = 1.4  # and this much more if it is open
+
 cdef enum:
-    MIN_FIELD_AGENTS = 8    # fewer do not crowd each other
-    FIELD_CELLS_EACH = 1024  # a field that would cover more for each agent costs more than routes
-    # For each step, in cells of a flood.
-    ROUTE_BUDGET = 40_000
-    FLOOD_BUDGET = 8_000
-    BUDGET_PER_AGENT = 2
+    MIN_ORDER_BUDGET = 64_000     # so that a small map plans most orders in one step
+    MAX_ORDER_BUDGET = 1_500_000  # about half a frame at 60 Hz, so that a huge one drops none
+    REPLAN_BUDGET = 128_000       # for routes, and as much again for floods
+    BUDGET_PER_AGENT = 32         # a larger crowd's step is longer anyway
+    FLOOD_CELL_WORK = 16          # to settle a cell of a Field
+    MIN_FIELD_AGENTS = 8          # fewer do not crowd each other
+    SPREADING_WORK = 16_384       # what it is worth, for each agent, that a field spreads a group
     AWAITED_STEPS = 2
     SPARE_RINGS = 4  # flooded beyond an agent, since it may be pushed back
     SIGHT_COST = 16  # cells of the map to label, for each cell of a line that may be tried first
@@ -49,7 +61,8 @@ cdef class Planner:
         self.old_floors = {}
 
     def __dealloc__(self):
-        free_vector(&self.waiting)
+        free_vector(&self.unplanned)
+        free_vector(&self.replanning)
 
     def catch_up(self):
         """Take in any edits to the grid, and say whether there were any."""
@@ -72,8 +85,7 @@ cdef class Planner:
         cdef AgentStore store = self.store
         cdef Subgroup subgroup
         cdef Py_ssize_t id
-        cdef Size size = store.nav_map.size
-        cdef int64_t sight_budget = size.width * size.height // SIGHT_COST
+        cdef int64_t sight_budget = sight_budget_for(store)
         for id in range(store.end):
             if not store.arrived[id] or store.agents[id].subgroup == NO_SUBGROUP:
                 continue
@@ -109,21 +121,12 @@ cdef class Planner:
 
     cdef int plan(self, double dt) except -1:
         """Serve the requests that the budgets allow. It runs before each step."""
-        cdef Py_ssize_t number, id, first = 0
-        cdef bint all_served = True
         if self.separation:
             self.note_changes(self.tracker.take_obstacles())
         self.count_agents()
         self.update_subgroups(dt)
-        self.route_budget = ROUTE_BUDGET + BUDGET_PER_AGENT * self.store.end
-        self.flood_budget = FLOOD_BUDGET + BUDGET_PER_AGENT * self.store.end
-        while first < self.waiting.count and ints_of(&self.waiting)[first] < self.first_served:
-            first += 1
-        for number in range(self.waiting.count):
-            id = ints_of(&self.waiting)[(first + number) % self.waiting.count]
-            if not self.serve(id) and all_served:
-                self.first_served, all_served = id, False
-        return 0
+        self.serve_unplanned()
+        return self.serve_replanning()
 
     cdef int note_changes(self, object changed) except -1:
         """`changed` is None or some cells, whose walls, costs or obstacles have changed."""
@@ -148,9 +151,9 @@ cdef class Planner:
         cdef double side
         for subgroup in self.table.subgroups:
             if subgroup is not None:
-                subgroup.walking = 0
+                subgroup.walking = subgroup.requests = subgroup.searches = subgroup.search_work = 0
                 subgroup.farthest = subgroup.group.area = 0
-        self.waiting.count = 0
+        self.unplanned.count = self.replanning.count = 0
         for id in range(store.end):
             agent = &store.agents[id]
             if agent.subgroup == NO_SUBGROUP:
@@ -165,8 +168,13 @@ cdef class Planner:
             if store.remaining[id] < INFINITY:
                 subgroup.walking += 1
                 subgroup.farthest = max(subgroup.farthest, store.remaining[id])
-            if agent.request and not agent.in_wall:
-                append_int(&self.waiting, id)
+            if not agent.request or agent.in_wall:
+                continue
+            subgroup.requests += store.remaining[id] < INFINITY
+            if agent.request == FIRST_PLAN:
+                heap_push(&self.unplanned, order_priority(store, subgroup, id), id)
+            else:
+                append_int(&self.replanning, id)
         return 0
 
     cdef int update_subgroups(self, double dt) except -1:
@@ -178,7 +186,9 @@ cdef class Planner:
                 continue
             if subgroup.version != self.tracker.version:
                 subgroup.refresh(self.tracker)
-            if subgroup.field is not None or subgroup.walking >= MIN_FIELD_AGENTS:
+            if subgroup.field is None:
+                self.consider_field(subgroup)
+            else:
                 self.update_field(subgroup, dt)
             subgroup.arrival_distance = subgroup.overflow_distance = 0
             if subgroup.group.area and subgroup.members + subgroup.group.subgroup_count > 2:
@@ -188,15 +198,8 @@ cdef class Planner:
         return 0
 
     cdef int update_field(self, Subgroup subgroup, double dt) except -1:
-        """Make a field once it pays, reroute it round crowding, and free it after use."""
-        cdef Size size = self.store.nav_map.size
-        cdef double side = 2 * subgroup.farthest / self.store.walls.short_side
-        cdef double cover = side * side * subgroup.group.goal_count
+        """Reroute a field round crowding, and free it after use."""
         cdef Field field = subgroup.field
-        if field is None:
-            if min(cover, <double>size.width * size.height) <= FIELD_CELLS_EACH * subgroup.walking:
-                subgroup.field, subgroup.idle = Field(size.width, size.height), 0
-            return 0
         subgroup.idle = 0 if subgroup.walking else subgroup.idle + dt
         field.age, field.awaited = field.age + dt, max(field.awaited - 1, 0)
         if subgroup.idle > IDLE_SECONDS:
@@ -209,33 +212,100 @@ cdef class Planner:
             field.outdate()
         return 0
 
-    cdef bint serve(self, Py_ssize_t id) except -1:
-        """False if the agent has to wait."""
+    cdef int consider_field(self, Subgroup subgroup) except -1:
+        """Make a field if it spreads the group cheaply, or is less work than the searches to come.
+
+        Those are judged by the subgroup's searches so far in this step.
+        """
+        if subgroup.walking < MIN_FIELD_AGENTS:
+            return 0
+        cdef Size size = self.store.nav_map.size
+        cdef double side = 2 * subgroup.farthest / self.store.walls.short_side
+        cdef double cover = side * side * subgroup.group.goal_count
+        cdef double worth = <double>SPREADING_WORK * subgroup.walking
+        if subgroup.searches:
+            worth = max(worth, <double>subgroup.search_work / subgroup.searches * subgroup.requests)
+        if FLOOD_CELL_WORK * min(cover, <double>self.tracker.open_count) <= worth:
+            subgroup.field, subgroup.idle = Field(size.width, size.height), 0
+        return 0
+
+    cdef int64_t order_budget(self) noexcept:
+        cdef Size size = self.store.nav_map.size
+        cdef int64_t work = <int64_t>(
+            WORK_PER_CELL * size.width * size.height + WORK_PER_OPEN_CELL * self.tracker.open_count
+        )
+        return min(max(work, MIN_ORDER_BUDGET), MAX_ORDER_BUDGET)
+
+    cdef int serve_unplanned(self) except -1:
+        """Those who have to wait still learn whether they have a way at all."""
+        cdef AgentStore store = self.store
+        cdef int64_t budget = max(self.order_budget(), BUDGET_PER_AGENT * store.end)
+        cdef int64_t sight_budget = sight_budget_for(store)
+        cdef Subgroup subgroup
+        cdef Py_ssize_t id
+        while self.unplanned.count:
+            # With the budget spent, only those whom a flood has reached are served, in any order.
+            id = INDEX_MASK & (
+                heap_pop(&self.unplanned) if budget > 0 else pop_int(&self.unplanned)
+            )
+            if self.serve(id, &budget, &budget):
+                continue
+            subgroup = <Subgroup>self.table.subgroups[store.agents[id].subgroup]
+            store.remaining[id] = INFINITY
+            if has_way(store, subgroup, id, &sight_budget):
+                store.remaining[id] = straight_distance(subgroup.group, store.positions[id])
+        return 0
+
+    cdef int serve_replanning(self) except -1:
+        cdef const int64_t* ids = ints_of(&self.replanning)
+        cdef Py_ssize_t number, id, count = self.replanning.count
+        cdef Py_ssize_t first = count_below(ids, count, self.first_served)
+        cdef int64_t route_budget = (
+            min(self.order_budget(), REPLAN_BUDGET) + BUDGET_PER_AGENT * self.store.end
+        )
+        cdef int64_t flood_budget = route_budget
+        cdef bint all_served = True
+        for number in range(count):
+            id = ids[(first + number) % count]
+            if not self.serve(id, &route_budget, &flood_budget) and all_served:
+                self.first_served, all_served = id, False
+        return 0
+
+    cdef bint serve(self, Py_ssize_t id, int64_t* route_budget, int64_t* flood_budget) except -1:
+        """False if the agent has to wait. The work is taken from the budgets, which may be one."""
         cdef AgentStore store = self.store
         cdef Agent* agent = &store.agents[id]
         cdef Subgroup subgroup = <Subgroup>self.table.subgroups[agent.subgroup]
         cdef int outcome = OUT_OF_REACH
+        cdef int64_t work
         cdef Cell window
         if subgroup.field is not None and find_window(
             &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, store.positions[id],
             &window,
         ):
-            outcome = self.flood_to(subgroup, id, window)
+            outcome = self.flood_to(subgroup, id, window, flood_budget)
         if outcome == REACHED:
             if agent.guide != FIELD:
                 store.set_route(id, NULL, 0)
             agent.guide, agent.planned_goal, agent.halted = FIELD, subgroup.field.goal, False
-        elif outcome == WAITS or (agent.request == REPLAN and self.route_budget <= 0):
+        elif outcome == WAITS or route_budget[0] <= 0:
             return False
         else:
-            self.route_budget -= plan_route(store, subgroup, id)
+            work = plan_route(store, subgroup, id)
+            route_budget[0] -= work
+            if subgroup.field is None and agent.guide != CLOSE_ROUTE:
+                subgroup.requests -= 1
+                subgroup.searches += 1
+                subgroup.search_work += work
+                self.consider_field(subgroup)
         agent.request = NO_REQUEST
         return True
 
-    cdef int flood_to(self, Subgroup subgroup, Py_ssize_t id, Cell window) except -1:
+    cdef int flood_to(
+        self, Subgroup subgroup, Py_ssize_t id, Cell window, int64_t* budget
+    ) except -1:
         cdef AgentStore store = self.store
         cdef Field field = subgroup.field
-        cdef bint is_urgent = store.agents[id].request == FIRST_PLAN
         cdef double drift = squared_distance(field.goal, subgroup.group.goals[0])
         # An agent that this flood has already served, and that asks again, wants a newer one.
         cdef bint is_stale = field.flood < field.first_valid or drift > 0 and (
@@ -244,7 +314,7 @@ cdef class Planner:
         )
         if settled_in(field, window) == field.flood and not is_stale:
             return REACHED
-        if not is_urgent and self.flood_budget <= 0:
+        if budget[0] <= 0:
             if field.awaited and settled_in(field, window) != field.flood:
                 field.awaited = AWAITED_STEPS
             return WAITS
@@ -258,18 +328,29 @@ cdef class Planner:
                 store.nav_map.terrain.costs.step_costs.least,
             )
         elif settled_in(field, window) == field.flood:
-            return WAITS  # for those whom this flood has yet to reach
+            # A newer flood waits for those whom this one has yet to reach. An old way beats none.
+            return REACHED if store.agents[id].request == FIRST_PLAN else WAITS
 
         cdef FloodSource source = source_for(store, subgroup, self.crowding)
         while not field.is_exhausted and (
             settled_in(field, window) != field.flood
             or field.queue.number <= (entry_at(field, window).label >> RING_BITS) + SPARE_RINGS
         ):
-            if not is_urgent and self.flood_budget <= 0:
+            if budget[0] <= 0:
                 field.awaited = AWAITED_STEPS
                 return WAITS
-            self.flood_budget -= field.settle_ring(&source)
+            budget[0] -= FLOOD_CELL_WORK * field.settle_ring(&source)
         return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
+
+
+cdef int64_t order_priority(AgentStore store, Subgroup subgroup, Py_ssize_t id) noexcept:
+    """The straight distance to its goal, in whole cells."""
+    cdef double distance = straight_distance(subgroup.group, store.positions[id])
+    return <int64_t>min(distance / store.walls.short_side, INT32_MAX)
+
+
+cdef int64_t sight_budget_for(AgentStore store) noexcept:
+    return store.nav_map.size.width * store.nav_map.size.height // SIGHT_COST
 
 
 cdef bint has_way(

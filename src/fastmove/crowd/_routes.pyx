@@ -17,11 +17,13 @@ from fastmove.paths.sight._line cimport sees
 
 
 cdef enum:
-    # What a search costs, in cells of a flood. It is judged by the path, since the count of cells
-    # expanded also depends on what the grid has cached.
-    SEARCH_WORK = 64
-    UNIFORM_STEP_WORK = 8
-    WEIGHTED_STEP_WORK = 96
+    # Work is counted as in `Answer.work`, which leaves these out.
+    ROUTE_WORK = 256      # to set up a search, and store its route
+    STEP_WORK = 4         # to trace a step of the path, and look along it
+    BLOCKS_WORK = 2048    # to set up a search by blocks
+    BLOCK_STEP_WORK = 12  # to trace a step through those, which store labels and not steps
+    CLOSEST_WORK = 4096   # to find the closest window to a goal that is out of reach
+    EXPANSION_FACTOR = 3  # A* and jumps take this much longer than blocks for the same work
     OBSTACLE_REACH = 2  # cells: held agents this close round a goal stand on it
 
 
@@ -43,6 +45,7 @@ cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) exce
         guide = CLOSE_ROUTE
         if subgroup.group.goal_count == 1 and end_closest(store, subgroup, id, &answer, &place):
             end = &place
+            work += work_of(&answer)
     if corner_count(store, id):
         old_end = corners_of(store, id)[corner_count(store, id) - 1]
     store_corners(store, subgroup, id, answer.corners, end, is_beside)
@@ -62,19 +65,25 @@ cdef int64_t search(
     )
     cdef Size footprint = subgroup.footprint
     cdef Cell start
-    cdef Py_ssize_t number
-    cdef int64_t steps = 0
     if not find_window(
         &store.walls, &agent_map.bit_grid.planes, footprint, store.positions[id], &start
     ):
         answer.outcome, answer.corners = UNREACHABLE, Cells(NULL, 0)
-        return SEARCH_WORK
+        return ROUTE_WORK
     search_windows(store, agent_map, start, goals, answer)
+    return goals.count + work_of(answer)
+
+
+cdef int64_t work_of(const Answer* answer) noexcept:
+    """It repeats exactly, since a search that ends at the closest window has found a path there."""
+    cdef const Cell* corners = answer.corners.items
+    cdef int64_t steps = 0, work = ROUTE_WORK + (0 if answer.outcome == FOUND else CLOSEST_WORK)
+    cdef Py_ssize_t number
     for number in range(1, answer.corners.count):
-        steps += steps_between(answer.corners.items[number - 1], answer.corners.items[number])
-    return SEARCH_WORK + goals.count + steps * (
-        UNIFORM_STEP_WORK if store.nav_map.is_uniform() else WEIGHTED_STEP_WORK
-    )
+        steps += steps_between(corners[number - 1], corners[number])
+    if 0 < answer.work == answer.expanded:  # only blocks count both in cells
+        return work + answer.work + BLOCKS_WORK + BLOCK_STEP_WORK * steps
+    return work + EXPANSION_FACTOR * answer.work + STEP_WORK * steps
 
 
 cdef bint end_closest(

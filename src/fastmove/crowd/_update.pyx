@@ -140,7 +140,8 @@ cdef inline void time_progress(
     if not is_walking(store, id):
         store.remaining[id] = store.stuck[id] = agent.wedged_time = 0
         return
-    agent.stalled_time += dt
+    if agent.request != FIRST_PLAN or agent.in_wall:  # waiting for a plan is not being stalled
+        agent.stalled_time += dt
     if (
         squared_distance(disc.center, agent.anchor)
         > PROGRESS_RADII * PROGRESS_RADII * disc.radius * disc.radius

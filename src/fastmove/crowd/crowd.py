@@ -162,6 +162,7 @@ class Crowd(Restorable):
         """The path distance that each agent still has to go, as a read-only view.
 
         It is 0 for an agent that has arrived or has no goal, and infinite for one with no path.
+        Until an agent's new order is planned, it is the straight distance.
         """
         return read_only(self._arrays["remaining"])
 
