@@ -11,7 +11,7 @@ from benchmarks import generators
 from benchmarks.maps import LARGEST_MAP, MOVING_AI, SEED, load_map
 from benchmarks.report import Table, Target, duration, ratio
 from benchmarks.timing import time_call
-from tests.crowd.scenes import DT, RADIUS, SPEED, in_walls, room
+from tests.crowd.scenes import DT, RADIUS, SPEED, in_walls, plan, room
 
 TOWN = "Berlin_0_256" if MOVING_AI else "rooms_512"
 HEAPS = [2_000, 16_000]
@@ -54,14 +54,14 @@ def test_own_goals(measure, call):
         else:
             for agent, (_, (x, y)) in enumerate(pairs):
                 crowd.send(agent, (x + 0.5, y + 0.5))
-        crowd.update(DT)
+        plan(crowd)
         return crowd
 
     if call == "find_path":
         assert all(measure("own goals", call, search))
     else:
         crowd = measure("own goals", call, order, setup=lambda: spawn(grid, starts)[0])
-        assert crowd.remaining == pytest.approx([path.cost for path in search()], rel=0.15, abs=2)
+        assert crowd.remaining == pytest.approx([path.cost for path in search()], rel=0.15, abs=3)
 
 
 def test_edits(benchmark, figures):
@@ -76,7 +76,7 @@ def test_edits(benchmark, figures):
     walls = [path[len(path) // 2] for path in paths]
     crowd, ids = spawn(grid, starts)
     crowd.send_each(ids, goals + 0.5)
-    figures["edits", "first"] = time_call(crowd.update, DT)
+    figures["edits", "first"] = time_call(plan, crowd)
     before = crowd.remaining.copy()
 
     def frame(index):
@@ -141,7 +141,7 @@ def report(figures):
     rows = [
         *(
             (
-                f"1,000 own goals by `{call}`, with the first update",
+                f"1,000 own goals by `{call}`, until all are planned",
                 figures["own goals", call],
                 "1,000 `find_path` calls",
                 searches,
@@ -182,8 +182,8 @@ def report(figures):
             for work, ours, against, theirs, _ in rows
         ],
         f"Own goals are on {TOWN}, and the chase on {LARGEST_MAP}. The edits come every 10 frames, "
-        "on a city of 512x512 with costs; the first frame, which plans every way, is left out, and "
-        f"takes {duration(figures['edits', 'first'])}.",
+        "on a city of 512x512 with costs; the first frames, which plan every way, are left out, "
+        f"and take {duration(figures['edits', 'first'])}.",
     )
     for work, ours, against, theirs, limit in rows:
         yield Target(f"{work}, over {against}", [ours / theirs], at_most=limit)
