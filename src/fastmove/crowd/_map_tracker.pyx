@@ -4,20 +4,18 @@ An *obstacle* is a cell under an agent that is held or has no speed.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t
 from libc.string cimport memcmp
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove._base.bits cimport bits_from, count_bits
 from fastmove._base.vector cimport free_vector
 from fastmove.crowd._agents cimport is_immovable
 from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
-from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, is_open
+from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
 from fastmove.paths.map._footprints cimport cover
 from fastmove.paths.map._journal cimport EDITS_KEPT, Journal, edit_at
-from fastmove.paths.map._moves cimport EAST
 
 import numpy as np
 
@@ -32,7 +30,7 @@ cdef class MapTracker:
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.version, self.obstacles, self.maps = store, 1, b"", {}
         self.edit_count = store.nav_map.terrain.journal.count
-        self.copy_floor()
+        self.floor = store.nav_map.terrain.bit_grid.copy()
 
     def __dealloc__(self):
         free_vector(&self.covered)
@@ -47,20 +45,6 @@ cdef class MapTracker:
 
     def restore_floor(self, BitGrid floor not None):
         self.floor = floor
-
-    cdef int copy_floor(self) except -1:
-        cdef Cell cell
-        cdef int32_t y
-        self.floor, self.open_count = self.store.nav_map.terrain.bit_grid.copy(), 0
-        cdef const BitPlanes* planes = &self.floor.planes
-        for y in range(planes.size.height):
-            cell = Cell(0, y)
-            while cell.x < planes.size.width:  # a row is padded with closed cells
-                self.open_count += count_bits(
-                    <uint32_t>bits_from(planes.open, bit_of(planes, EAST, cell))
-                )
-                cell.x += 32
-        return 0
 
     cdef bint is_edited(self) except -1:
         cdef int64_t edit_count = self.store.nav_map.terrain.journal.count
@@ -96,12 +80,11 @@ cdef class MapTracker:
         cdef Cell cell
         listed = cells = self.edits()
         if keeps_floor or self.old_edits is not None or len(cells) > EDITS_KEPT:
-            self.copy_floor()
+            self.floor = self.store.nav_map.terrain.bit_grid.copy()
         else:
             for number in range(len(cells)):
                 cell = Cell(listed[number, 0], listed[number, 1])
-                if self.floor.set_open(cell, is_open(self.store.walls.planes, cell)):
-                    self.open_count += 1 if is_open(&self.floor.planes, cell) else -1
+                self.floor.set_open(cell, is_open(self.store.walls.planes, cell))
         self.edit_count = self.store.nav_map.terrain.journal.count
         self.old_edits, self.maps = None, {}
         self.version += 1

@@ -225,14 +225,15 @@ cdef class Planner:
         cdef double worth = <double>SPREADING_WORK * subgroup.walking
         if subgroup.searches:
             worth = max(worth, <double>subgroup.search_work / subgroup.searches * subgroup.requests)
-        if FLOOD_CELL_WORK * min(cover, <double>self.tracker.open_count) <= worth:
+        if FLOOD_CELL_WORK * min(cover, self.store.nav_map.terrain.costs.open_count) <= worth:
             subgroup.field, subgroup.idle = Field(size.width, size.height), 0
         return 0
 
     cdef int64_t order_budget(self) noexcept:
         cdef Size size = self.store.nav_map.size
         cdef int64_t work = <int64_t>(
-            WORK_PER_CELL * size.width * size.height + WORK_PER_OPEN_CELL * self.tracker.open_count
+            WORK_PER_CELL * size.width * size.height
+            + WORK_PER_OPEN_CELL * self.store.nav_map.terrain.costs.open_count
         )
         return min(max(work, MIN_ORDER_BUDGET), MAX_ORDER_BUDGET)
 
