@@ -18,7 +18,7 @@ import pytest
 import fastmove as fm
 
 GOLDEN = {
-    "paths": "4c37410084c1a8d0",
+    "paths": "75ecc0aadebd8e06",
     "blocks": "99e6e3df65291066",
     "routes": "ba71d3725a41a245",
     "fields": "53ec78d1d56d2c54",

@@ -42,18 +42,4 @@ static __forceinline int fastmove_count_bits(uint32_t word) {
 
 #endif
 
-/* The greatest of |a - b| over twelve pairs. Left alone, GCC unrolls the loop first and then
-   fails to vectorize it. */
-static inline int32_t fastmove_widest_gap(const int32_t *a, const int32_t *b) {
-    int32_t widest = 0;
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC unroll 1
-#endif
-    for (int pair = 0; pair < 12; pair++) {
-        int32_t over = a[pair] - b[pair], gap = over < 0 ? -over : over;
-        widest = gap > widest ? gap : widest;
-    }
-    return widest;
-}
-
 #endif

@@ -38,6 +38,7 @@ cdef class NavMap:
     cdef AgentMap box_agent_map(self, Size footprint)
     cdef AgentMap agent_map(self, Size footprint, Rule rule, Cell cost_offset)
     cdef int ask_for_paths(self, Query* query, AgentMap agent_map) except -1
+    cdef object landmark_table(self)
     cdef object searcher(self)
     cdef object spare_searcher(self)
     cdef int edit(self, Writes writes, tuple owners) except -1

@@ -2,6 +2,7 @@
 
 cimport cython
 
+from fastmove.paths._solve cimport blocks_beat_jumps
 from fastmove.paths.map._agent_map cimport eroded_map, whole_map
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport read_cell
@@ -10,11 +11,9 @@ from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._journal cimport COST, WALL
 from fastmove.paths.map._moves cimport CLEAR
 from fastmove.paths.map._terrain cimport Setting
-from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search._landmarks cimport Landmarks, choose_landmarks
 from fastmove.paths.search._query cimport set_map, set_units
 from fastmove.paths.search._searcher cimport Searcher
-from fastmove.paths.search.blocks._block_search cimport BlockSearch
 
 from fastmove.paths.map import _moves
 
@@ -83,21 +82,26 @@ cdef class NavMap:
 
     cdef int ask_for_paths(self, Query* query, AgentMap agent_map) except -1:
         """Put a query to a map, with the landmarks if there are any. It lasts until an edit."""
-        cdef Landmarks landmarks = <Landmarks>self.landmarks
-        cdef LandmarkTable table
         cdef StepCosts units
-        cdef bint weighted
         set_map(query, agent_map)
         if query.ties:
             units = self.terrain.costs.units_for(0, True)
             set_units(query, &units)
-        if landmarks is not None:
-            weighted = not self.square_agent_map(1).is_regular
-            table = landmarks.current_table(weighted) or landmarks.updated_table(
-                weighted, (<Searcher>self.searcher()).block_search(False)
-            )
-            query.landmarks = <void*>table
+        table = self.landmark_table()
+        if table is not None:
+            query.landmarks, query.prefers_blocks = <void*>table, agent_map is self.whole_map
         return 0
+
+    cdef object landmark_table(self):
+        """Up to date; or None if searches go without, even where an earlier one has left it."""
+        cdef Landmarks landmarks = <Landmarks>self.landmarks
+        if landmarks is None or (self.square_agent_map(1).is_regular and not landmarks.beats_jumps):
+            return None
+        if landmarks.table is None or (
+            landmarks.table.edits_seen != landmarks.envelope.journal.count
+        ):
+            return landmarks.updated_table((<Searcher>self.searcher()).block_search(False))
+        return landmarks.table
 
     cdef object searcher(self):
         if self.main_searcher is None:
@@ -164,18 +168,23 @@ cdef class NavMap:
 
     def prepare(self):
         with self.lock:
-            self.landmarks = choose_landmarks(self.square_agent_map(1), new_block_search(self.size))
+            self.landmarks = new_landmarks(self.square_agent_map(1))
 
     def restore_landmarks(self, Landmarks landmarks not None):
         with self.lock:
-            weighted = not self.square_agent_map(1).is_regular
-            landmarks.updated_table(weighted, new_block_search(self.size))
             self.landmarks = landmarks
+            self.landmark_table()
 
 
-cdef BlockSearch new_block_search(Size size):
-    """Scratch that the grid does not keep: a uniform one may never need it again."""
-    return BlockSearch(size.width, size.height, False)
+cdef Landmarks new_landmarks(AgentMap agent_map):
+    """Its scratch is not kept: a regular grid may never search by blocks again."""
+    cdef Searcher searcher = Searcher(agent_map.terrain.size.width, agent_map.terrain.size.height)
+    cdef Landmarks landmarks = choose_landmarks(agent_map, searcher.block_search(False))
+    if agent_map.is_regular:
+        landmarks.beats_jumps = blocks_beat_jumps(searcher, agent_map, landmarks.table)
+        if not landmarks.beats_jumps:
+            landmarks.table = None
+    return landmarks
 
 
 cdef double read_at(NavMap nav_map, EditKind kind, object cell) except -1:

@@ -7,7 +7,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
-from fastmove.paths.map._cells cimport cells_of, index_of, steps_between
+from fastmove.paths.map._cells cimport cell_of, cells_of, index_of, steps_between
 from fastmove.paths.map._moves cimport NOWHERE
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
@@ -19,13 +19,18 @@ from fastmove.paths.search._estimate cimport aim_at
 from fastmove.paths.search._jps cimport jump_point_search
 from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search._query cimport (
-    ANY_PATH, FOUND, GAVE_UP, NEAREST, RAISED, UNREACHABLE, Outcome, is_free
+    ANY_PATH, FOUND, GAVE_UP, NEAREST, RAISED, UNREACHABLE, Outcome, is_free, set_default_options,
+    set_map
 )
 from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, PAUSED, Kernel, Progress, Search, offer, parent_of
 )
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
 from fastmove.paths.search.blocks._tracing cimport trace_blocks
+
+from random import Random
+
+import numpy as np
 
 
 cdef enum:
@@ -36,6 +41,11 @@ cdef enum:
     NEAR_STEPS = 8
     NEAR_EXPANSIONS = 256
     EXPANSIONS_PER_STEP = 4  # what A* needs at best, round a few obstacles
+    # Jumps are faster than A*, so their try goes farther.
+    NEAR_JUMP_STEPS = 128
+    NEAR_JUMPS = 4096
+    SAMPLE_QUERIES = 32
+    WORK_TO_BEGIN_BLOCKS = 1024  # measuring the target against the landmarks
 
 
 cdef struct Trip:
@@ -70,6 +80,35 @@ cdef int solve(
         answer.corners = cells_of(&searcher.corners)
         answer.cost = path_cost(answer.corners, query)
     return 0
+
+
+cdef bint blocks_beat_jumps(Searcher searcher, AgentMap whole_map, object table) except -1:
+    """Whether a LandmarkTable saves work on a regular map, over a fixed sample of queries.
+
+    The count leaves out the scans of jumps, so it errs well on their side.
+    """
+    cdef int64_t[2] work = [0, SAMPLE_QUERIES * WORK_TO_BEGIN_BLOCKS]  # by jumps, and by blocks
+    cdef Cell start, goal
+    cdef Query query
+    cdef Answer answer
+    cdef int by_blocks
+    floor, random = np.flatnonzero(whole_map.bit_grid.to_array()), Random(0).random
+    if len(floor) == 0:
+        return False
+    set_default_options(&query)
+    set_map(&query, whole_map)
+    query.landmarks = <void*>table
+    for _ in range(SAMPLE_QUERIES):
+        start = cell_of(searcher.size, floor[int(random() * len(floor))])
+        goal = cell_of(searcher.size, floor[int(random() * len(floor))])
+        if steps_between(start, goal) <= NEAR_JUMP_STEPS:
+            continue
+        for by_blocks in range(2):
+            query.prefers_blocks = by_blocks
+            solve(searcher, &query, start, Cells(&goal, 1), &answer)
+            if answer.outcome == FOUND:  # the work of failing depends on caches
+                work[by_blocks] += answer.work
+    return work[1] < work[0]
 
 
 cdef inline Outcome search_or_nearest(
@@ -123,8 +162,13 @@ cdef Outcome search_once(
             return UNREACHABLE
 
     if query.is_regular and not query.astar and query.ties == ANY_PATH:
-        return search_by_jumps(searcher, query, trip, steps)
-    if query.astar or limit != INT64_MAX:  # blocks have no most promising cell
+        if not query.prefers_blocks or limit != INT64_MAX:
+            return search_by_jumps(searcher, query, trip, steps, limit)
+        if steps <= NEAR_JUMP_STEPS:
+            outcome = search_by_jumps(searcher, query, trip, steps, NEAR_JUMPS)
+            if outcome != GAVE_UP:
+                return outcome
+    elif query.astar or limit != INT64_MAX:  # blocks have no most promising cell
         outcome = search_cells(searcher, query, trip, astar, limit)
         if outcome != FOUND or query.ties == ANY_PATH:
             return outcome
@@ -144,22 +188,22 @@ cdef Outcome search_once(
 
 
 cdef inline Outcome search_by_jumps(
-    Searcher searcher, const Query* query, Trip* trip, int32_t steps
+    Searcher searcher, const Query* query, Trip* trip, int32_t steps, int64_t limit
 ) except RAISED nogil:
     """Jumps need blocked cells closed. A* goes first, for as long as closing them would take."""
     cdef int64_t trial
     cdef Outcome outcome
     cdef Query closed
     if query.blocked.mask == NULL:
-        return search_cells(searcher, query, trip, jump_point_search, query.max_expanded)
-    trial = min(searcher.blocking.work_to_close(), query.max_expanded)
+        return search_cells(searcher, query, trip, jump_point_search, limit)
+    trial = min(searcher.blocking.work_to_close(), limit)
     if steps * EXPANSIONS_PER_STEP < trial:
         outcome = search_cells(searcher, query, trip, astar, trial)
         if outcome != GAVE_UP:
             return outcome
     closed = query[0]
     searcher.blocking.close(&closed)
-    return search_cells(searcher, &closed, trip, jump_point_search, query.max_expanded)
+    return search_cells(searcher, &closed, trip, jump_point_search, limit)
 
 
 cdef Outcome search_cells(
@@ -172,8 +216,6 @@ cdef Outcome search_cells(
     searcher.begin(query, trip.backward)
     search.target = index_of(searcher.size, target)
     aim_at(&search.estimate, query, target, seeds, trip.backward, False)
-    if query.landmarks != NULL:
-        (<LandmarkTable>query.landmarks).guide_cells(search)
     for seed in seeds.items[:seeds.count]:
         if is_free(query, seed):
             search.closest = index_of(searcher.size, seed)

@@ -1,7 +1,7 @@
 """Takes a map back to an earlier moment, by writing the pages in its `EditLog`.
 
 To everything that is derived from the map, that is one more edit. The landmarks' envelope is put
-back as well, since it breaks ties.
+back as well, since it breaks ties, and so is their table, since no repair can raise a distance.
 """
 
 cimport cython
@@ -9,8 +9,8 @@ from libc.stdint cimport int64_t
 
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.history._edit_log cimport write_page
-from fastmove.paths.map._journal cimport EDITS_KEPT
 from fastmove.paths.map._terrain cimport Terrain
+from fastmove.paths.search._landmark_table cimport LandmarkTable
 from fastmove.paths.search._landmarks cimport Landmarks
 
 from fastmove.paths import _edits
@@ -23,10 +23,14 @@ cdef class MapSnapshot:
     cdef NavMap nav_map
     cdef object mark
     cdef Landmarks landmarks
+    cdef LandmarkTable table
 
     def __cinit__(self, NavMap nav_map not None):
+        self.table = nav_map.landmark_table()  # repaired now, and not after every restore
         self.nav_map, self.mark = nav_map, nav_map.edit_log.mark()
         self.landmarks = nav_map.landmarks
+        if self.table is not None:
+            self.table.undo_log = nav_map.edit_log.undo_log
 
     def restore(self):
         pages = {}
@@ -42,19 +46,24 @@ cdef class MapSnapshot:
         cdef Terrain terrain
         cdef int64_t edit_count
         edit_counts = {}
+        if self.nav_map.landmarks is not None:
+            (<Landmarks>self.nav_map.landmarks).table = None  # in case a write fails
         try:
             for key, contents in pages.items():
-                terrain = key[0]
-                edit_counts.setdefault(terrain, terrain.journal.count)
+                if type(key[0]) is Terrain:
+                    terrain = key[0]
+                    edit_counts.setdefault(terrain, terrain.journal.count)
                 write_page(key, contents)
         finally:
             for terrain, edit_count in edit_counts.items():
                 terrain.finish_writing()
                 if terrain is self.nav_map.terrain:
                     self.nav_map.version += terrain.journal.count != edit_count
-                elif terrain.journal.count != edit_count:
-                    terrain.journal.count += EDITS_KEPT  # repairs cannot raise a distance
         self.nav_map.landmarks = self.landmarks
+        if self.table is not None:
+            self.table.read_envelope()
+        if self.landmarks is not None:
+            self.landmarks.table = self.table
         return 0
 
 

@@ -69,7 +69,8 @@ def _save_landmarks(landmarks: Landmarks, terrain: state.State) -> state.State:
     envelope = _save_terrain(landmarks.envelope)
     return {
         "cells": state.packed(landmarks.cells),
-        "scales": landmarks.scales,
+        "scale": landmarks.scale,
+        "beats_jumps": landmarks.beats_jumps,
         "envelope": {name: part for name, part in envelope.items() if part != terrain[name]},
     }
 
@@ -80,9 +81,6 @@ def _load_landmarks(saved: state.State) -> Landmarks:
     envelope = saved | {name: landmarks["envelope"].get(name, saved[name]) for name in parts}
     cells = state.unpacked(landmarks["cells"])
     checked_cells("the saved landmarks", cells.reshape(-1, 2), saved["width"], saved["height"])
-    uniform, weighted = landmarks["scales"]
-    scales = (
-        checks.number("the saved landmarks' scale", uniform, 2**-40, 1),
-        checks.number("the saved landmarks' scale", weighted, 2**-40, 2**20),
-    )
-    return Landmarks(_load_terrain(envelope).terrain, cells, scales)
+    scale = checks.number("the saved landmarks' scale", landmarks["scale"], 2**-40, 2**20)
+    beats_jumps = checks.flag("the saved landmarks' beats_jumps", landmarks["beats_jumps"])
+    return Landmarks(_load_terrain(envelope).terrain, cells, scale, beats_jumps)

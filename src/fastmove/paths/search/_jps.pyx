@@ -17,9 +17,9 @@ from fastmove.paths.map._cells cimport Cell, cell_of, index_of, same_cell
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._moves cimport CLEAR, EAST, NEVER, NORTH, SOUTH, WEST, step_x, step_y
 from fastmove.paths.search._corners cimport direction_between
+from fastmove.paths.search._estimate cimport estimate_from
 from fastmove.paths.search._state cimport (
-    SETTLED, arrival_at, improve, moves_to_try, offer, offer_neighbours, parent_of, remaining_from,
-    search_to_target
+    SETTLED, arrival_at, improve, moves_to_try, offer, offer_neighbours, parent_of, search_to_target
 )
 
 
@@ -233,5 +233,4 @@ cdef inline bint scan_leg(
 
 
 cdef inline bint is_off_course(const Search* search, Cell cell, int64_t cost) noexcept nogil:
-    cdef int32_t index = index_of(search.size, cell)
-    return cost + remaining_from(search, cell, index) > search.open_list.current
+    return cost + estimate_from(&search.estimate, cell) > search.open_list.current

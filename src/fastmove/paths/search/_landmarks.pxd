@@ -7,15 +7,11 @@ from fastmove.paths.search.blocks._block_search cimport BlockSearch
 cdef class Landmarks:
     cdef readonly Terrain envelope
     cdef readonly object cells  # [landmark, region] of (x, y), int32
-    # What the uniform and the weighted table multiply their units by, so that distances fit.
-    cdef readonly tuple scales
-    cdef LandmarkTable uniform_table  # each is None until the grid is of its kind
-    cdef LandmarkTable weighted_table
+    cdef readonly double scale  # multiplies the table's units, so that its distances fit
+    cdef readonly bint beats_jumps  # whether to search by blocks even while the map is regular
+    cdef LandmarkTable table    # None until it is needed
 
-    cdef LandmarkTable new_table(self, bint weighted)
-    cdef LandmarkTable current_table(self, bint weighted)
-    cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search)
-    cdef void keep_table(self, bint weighted, LandmarkTable table) noexcept
+    cdef LandmarkTable updated_table(self, BlockSearch search)
 
 
 cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search)

@@ -1,9 +1,9 @@
-"""What `prepare()` keeps: a few outlying cells, and tables of their distances.
+"""What `prepare()` keeps: a few outlying cells, and a table of their distances.
 
 They are measured on the *envelope*: the map at its most open and cheapest since it was prepared. No
-path on the real map is cheaper than there, so their bounds hold through any edit. The tables follow
-from the envelope and the landmarks alone. So they can be repaired whenever a search next needs
-them, and a save need not hold them.
+path on the real map is cheaper than there, so their bounds hold through any edit. The table follows
+from the envelope and the landmarks alone. So it can be repaired whenever it is next needed, and a
+save need not hold it.
 """
 
 cimport cython
@@ -14,61 +14,43 @@ from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._cells cimport Cell, CellList
 from fastmove.paths.map._journal cimport EDITS_KEPT
 from fastmove.paths.map._regions cimport Regions, Run, runs_of
-from fastmove.paths.search._landmark_table cimport copy_labels
+from fastmove.paths.search._landmark_table cimport LANDMARKS, copy_labels
 from fastmove.paths.search._query cimport Query, set_default_options, set_map
-from fastmove.paths.search._state cimport LANDMARKS
 from fastmove.paths.search.blocks._relax cimport MAX_COLUMNS
 
 import numpy as np
 
 
 cdef enum:
-    WEIGHTED_LANDMARKS = MAX_COLUMNS // 2
     COARSER = 64
     MAX_REGIONS = 16  # the largest each get their own landmarks, and one flood serves them all
 
 
 @cython.final
 cdef class Landmarks:
-    def __cinit__(self, Terrain envelope not None, cells, scales):
-        if cells.dtype != np.int32 or cells.ndim != 3 or not (
-            LANDMARKS <= len(cells) <= WEIGHTED_LANDMARKS and cells.shape[2] == 2
-        ):
+    def __cinit__(self, Terrain envelope not None, cells, double scale, bint beats_jumps):
+        if cells.dtype != np.int32 or cells.ndim != 3 or cells.shape[::2] != (LANDMARKS, 2):
             raise ValueError(f"the saved landmarks are damaged: their shape is {cells.shape}")
-        self.envelope, self.cells, self.scales = envelope, cells, scales
+        self.envelope, self.cells, self.scale = envelope, cells, scale
+        self.beats_jumps = beats_jumps
 
-    cdef LandmarkTable new_table(self, bint weighted):
-        return LandmarkTable(self.envelope, self.cells, weighted, self.scales[weighted])
-
-    cdef inline LandmarkTable current_table(self, bint weighted):
-        """The table for a grid of this kind, or None if it needs `updated_table`."""
-        cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
-        return None if table is None or table.edits_seen != self.envelope.journal.count else table
-
-    cdef LandmarkTable updated_table(self, bint weighted, BlockSearch search):
-        cdef LandmarkTable table = self.weighted_table if weighted else self.uniform_table
+    cdef LandmarkTable updated_table(self, BlockSearch search):
+        cdef LandmarkTable table = self.table
         cdef int column
-        self.keep_table(weighted, None)  # in case this is interrupted
+        self.table = None  # in case this is interrupted
         if table is None or self.envelope.journal.count - table.edits_seen > EDITS_KEPT:
-            table = self.new_table(weighted)
-            for column in range(table.column_count):
+            table = LandmarkTable(self.envelope, self.cells, self.scale)
+            for column in range(MAX_COLUMNS):
                 table.measure(search, column)
         else:
             table.repair(search)
-        self.keep_table(weighted, table)
+        self.table = table
         return table
-
-    cdef void keep_table(self, bint weighted, LandmarkTable table) noexcept:
-        if weighted:
-            self.weighted_table = table
-        else:
-            self.uniform_table = table
 
 
 cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search):
     """Farthest-point selection: each landmark is the cell farthest from those before it."""
     cdef Regions regions = whole_map.regions
-    cdef bint weighted = not whole_map.is_regular
     cdef Query query
     cdef int column
     set_default_options(&query)
@@ -81,23 +63,22 @@ cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search):
     cdef CellList anywhere = CellList(farthest_cells(regions, ranks, spread))
     cdef double scale = query.step_costs.lengths[0] / whole_map.terrain.costs.lengths[1][0]
     cdef double units = 2 * flood_coarsely(search, &query, anywhere)
-    copy_labels(search, <int32_t*>address(spread), 1)
-    scales = fitting_scale(units / scale / query.step_costs.least), scale * fitting_scale(units)
+    copy_labels(search, <int32_t*>address(spread))
+    scale *= fitting_scale(units)
 
-    count = WEIGHTED_LANDMARKS if weighted else LANDMARKS
-    cells = np.zeros((count, *anywhere.array.shape), dtype=np.int32)
-    cdef Landmarks landmarks = Landmarks(whole_map.terrain.copy(), cells, scales)
-    cdef LandmarkTable table = landmarks.new_table(weighted)
+    cells = np.zeros((LANDMARKS, *anywhere.array.shape), dtype=np.int32)
+    cdef Landmarks landmarks = Landmarks(whole_map.terrain.copy(), cells, scale, False)
+    cdef LandmarkTable table = LandmarkTable(landmarks.envelope, cells, scale)
     distance = np.empty(spread.shape, dtype=np.int32)
-    for column in range(table.landmark_count):
+    for column in range(LANDMARKS):
         cells[column] = farthest_cells(regions, ranks, spread)
         table.measure(search, column)
         distance.fill(INT32_MAX)
-        copy_labels(search, <int32_t*>address(distance), 1)
+        copy_labels(search, <int32_t*>address(distance))
         np.minimum(spread if column else distance, distance, out=spread)
-    for column in range(table.landmark_count, table.column_count):
+    for column in range(LANDMARKS, MAX_COLUMNS):
         table.measure(search, column)
-    landmarks.keep_table(weighted, table)
+    landmarks.table = table
     return landmarks
 
 

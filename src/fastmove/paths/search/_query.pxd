@@ -37,6 +37,7 @@ cdef struct Query:
     uint64_t key
     Size footprint
     bint is_regular
+    bint prefers_blocks     # to jumps, though it is regular
     int32_t cost_offset     # in indices
     StepCosts step_costs    # by window: the offset is added already
 
@@ -66,6 +67,7 @@ cdef inline void set_map(Query* query, AgentMap agent_map) noexcept:
     query.planes, query.regions = &agent_map.bit_grid.planes, <void*>agent_map.regions
     query.landmarks, query.journal, query.key = NULL, &agent_map.terrain.journal, agent_map.key
     query.footprint, query.is_regular = agent_map.footprint, agent_map.is_regular
+    query.prefers_blocks = False
     query.cost_offset = index_of(query.planes.size, agent_map.cost_offset)
     set_units(query, &agent_map.terrain.costs.step_costs)
 

@@ -47,7 +47,7 @@ cdef class Searcher:
         cdef Search* search = &self.search
         self.next_stamp()
         clear_open_list(&search.open_list)
-        search.query, search.planes, search.distances = query, query.planes, NULL
+        search.query, search.planes = query, query.planes
         search.lengths[0] = step_units(&query.step_costs, 1, EAST)
         search.lengths[1] = step_units(&query.step_costs, 1, SOUTH_EAST)
         search.backward, search.expanded, search.closest_estimate = backward, 0, INT64_MAX

@@ -1,7 +1,4 @@
 # The state of a best-first search over cells, and the steps that its kernels share.
-#
-# On a prepared map, the estimate may be raised by the triangle inequality over distances to
-# landmarks: Goldberg and Harrelson, "Computing the Shortest Path: A* Search Meets Graph Theory".
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
@@ -18,12 +15,7 @@ from fastmove.paths.search._estimate cimport Estimate, estimate_from
 from fastmove.paths.search._query cimport Query, free_moves, free_neighbourhood, is_free
 
 
-cdef extern from "portable.h" nogil:
-    int32_t widest_gap "fastmove_widest_gap"(const int32_t*, const int32_t*)
-
-
 cdef enum:
-    LANDMARKS = 12  # on a uniform grid: as many as widest_gap compares
     SETTLED = 1 << (INDEX_BITS + 4)
 
 
@@ -53,9 +45,6 @@ cdef struct Search:
     int64_t expanded
     int64_t budget           # for `visit_within_budget` alone: the most units to spend
     Vector visited           # and the indices that it settled, in order
-    const int32_t* distances  # [index][landmark]; NULL without landmarks
-    int32_t at_target[LANDMARKS]
-    int64_t scale            # units in one unit of `distances`
     Estimate estimate
 
 
@@ -69,14 +58,6 @@ cdef inline uint32_t parent_of(int32_t index, int arrival) noexcept nogil:
 
 cdef inline int arrival_at(const Node* node) noexcept nogil:
     return node.parent >> INDEX_BITS & 15
-
-
-cdef inline int64_t remaining_from(const Search* search, Cell cell, int32_t index) noexcept nogil:
-    cdef int64_t estimate = estimate_from(&search.estimate, cell)
-    if search.distances == NULL:
-        return estimate
-    cdef int32_t gap = widest_gap(search.distances + <int64_t>index * LANDMARKS, search.at_target)
-    return max(estimate, gap * search.scale)
 
 
 cdef inline bint improve(
@@ -94,7 +75,7 @@ cdef inline int offer(Search* search, Cell cell, int64_t cost, uint32_t parent) 
     """Queue `cell`, if this is the best way to it so far."""
     cdef int32_t index = index_of(search.size, cell)
     if improve(search, index, cost, parent):
-        queue(&search.open_list, cost + remaining_from(search, cell, index), index)
+        queue(&search.open_list, cost + estimate_from(&search.estimate, cell), index)
     return 0
 
 

@@ -32,7 +32,6 @@ cdef struct LabelStore:  # labels that outlive a search
 
 cdef struct RimLandmarks:
     const uint32_t* distances  # [rim][column][16], to and from landmarks; or NULL
-    int column_count
     double scale               # units in one unit of `distances`
     LandmarkBounds bounds
 
@@ -53,6 +52,8 @@ cdef class BlockSearch:
 
     cdef const Query* query
     cdef LabelStore store
+    cdef const uint32_t* earlier_rims  # see `resume_from`; or NULL
+    cdef size_t earlier_pitch          # in labels
     cdef bint outward
     cdef bint has_target
     cdef int32_t target_block
@@ -67,6 +68,7 @@ cdef class BlockSearch:
     cdef RimLandmarks landmarks
 
     cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil
+    cdef void resume_from(self, const uint32_t* rims, size_t pitch) noexcept nogil
     cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil
     cdef bint lower_label(self, Cell cell, int64_t label) except -1 nogil
     cdef int add_seed(self, Cell cell, int64_t label) except -1 nogil
@@ -85,6 +87,7 @@ cdef class BlockSearch:
     cdef Progress advance(self, int64_t until) except FAILED nogil
     cdef bint postpone(self, int32_t block) except -1 nogil
     cdef int relax(self, int32_t block) except -1 nogil
+    cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil
     cdef int follow_links(self, int32_t block) except -1 nogil
     cdef int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil
     cdef int64_t* estimates_of(self, int32_t rim) noexcept nogil

@@ -31,8 +31,8 @@ from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from,
 from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
 from fastmove.paths.search.blocks._relax cimport (
-    BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows, set_infinite, set_label,
-    slot_of
+    MAX_COLUMNS, BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows, set_infinite,
+    set_label, slot_of
 )
 
 
@@ -84,8 +84,15 @@ cdef class BlockSearch:
         self.store = store[0] if store else LabelStore(self.own_rims, rim_size, NULL, False)
         self.has_target, self.bound, self.expanded, self.greatest = False, INT64_MAX, 0, 0
         self.key_shift = highest_bit(cheapest | 1) if self.wide else 0
-        self.landmarks.distances = NULL
+        self.landmarks.distances, self.earlier_rims = NULL, NULL
         aim_nowhere(&self.estimate)
+
+    cdef void resume_from(self, const uint32_t* rims, size_t pitch) noexcept nogil:
+        """Carry on from the rims of an earlier narrow flood, and leave those as they are.
+
+        The search has no `store`, so the rims of the blocks that it relaxes end up in `own_rims`.
+        """
+        self.earlier_rims, self.earlier_pitch, self.store.resumes = rims, pitch, True
 
     cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil:
         """Make the flood a search. Call this before adding the seeds."""
@@ -214,11 +221,13 @@ cdef class BlockSearch:
         cdef int64_t label
         cdef int32_t neighbour
         cdef int side
+        list_rims(&self.layout, block, rims)
         if is_first:
             append_int(&self.relaxed, block)
             read_free_rows(self.query, origin_of(&self.layout, block), state.free_rows)
+            if self.earlier_rims != NULL:
+                self.read_earlier_rims(rims)
         steps = self.steps_in(block)
-        list_rims(&self.layout, block, rims)
         for side in range(4):
             rim_labels[side] = NULL
             if rims[side] != NO_RIM:
@@ -245,6 +254,19 @@ cdef class BlockSearch:
                 self.touch(neighbour).entered |= along << BLOCK_SIDE * (side ^ 2)
                 self.enqueue(neighbour, self.least_total(rims[side], <unsigned>along))
         return 0 if self.query.planes.links == NULL else self.follow_links(block)
+
+    cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil:
+        cdef const uint32_t* earlier
+        cdef uint32_t* labels
+        cdef int32_t rim, along
+        for rim in rims[:4]:
+            if rim != NO_RIM:
+                self.touch(rim >> 1)  # so that the next `begin` clears it
+                earlier = self.earlier_rims + rim * self.earlier_pitch
+                labels = <uint32_t*>self.own_rims + rim * BLOCK_SIDE
+                for along in range(BLOCK_SIDE):
+                    labels[along] = min(labels[along], earlier[along])
+        return 0
 
     cdef int follow_links(self, int32_t block) except -1 nogil:
         cdef LinkSlice links = links_in(self.query.planes.links, block, not self.outward)
@@ -344,7 +366,7 @@ cdef class BlockSearch:
         )
         if landmarks.distances != NULL:
             kernels_for(False).bound_rim(
-                landmarks.distances + <size_t>rim * landmarks.column_count * BLOCK_SIDE,
+                landmarks.distances + <size_t>rim * MAX_COLUMNS * BLOCK_SIDE,
                 &landmarks.bounds,
                 gaps,
             )
