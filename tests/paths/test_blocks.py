@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import tracemalloc
 from itertools import compress
 
 import numpy as np
@@ -125,8 +126,7 @@ def test_preparation_survives_400_edits(random, weighted, seed):
     twins = grid, unasked, pickle.loads(pickle.dumps(grid))
     for _ in range(30):
         ends = random_cell(random, model), random_cell(random, model)
-        answers = [(path, path.expanded) for twin in twins for path in [twin.find_path(*ends)]]
-        assert answers == answers[:1] * 3
+        assert [answers(twin, [ends]) for twin in twins] == [answers(grid, [ends])] * 3
     assert all(twin.prepared for twin in twins)
 
 
@@ -141,6 +141,56 @@ def test_preparation_still_saves_work_after_an_opening(cost):
     path, slow = (each.find_path((100, 100), (100, 140)) for each in (grid, plain))
     assert path.cost == slow.cost
     assert path.expanded < 0.7 * slow.expanded
+
+
+def rubble(diagonals):
+    """A grid where blocks beat jumps, as it is and prepared; and the ends of some long paths."""
+    walkable = np.random.default_rng(0).random((400, 400)) > 0.3
+    walkable[::50, :3] = walkable[::50, -3:] = True
+    plain, grid = (fm.Grid(walkable, diagonals=diagonals) for _ in range(2))
+    grid.prepare()
+    return plain, grid, [((0, y), (399, 350 - y)) for y in range(0, 400, 50)]
+
+
+def answers(grid, ends, **options):
+    return [(path, path.expanded) for pair in ends for path in [grid.find_path(*pair, **options)]]
+
+
+@pytest.mark.parametrize("diagonals", RULES)
+def test_a_regular_grid_takes_blocks_for_long_paths_where_they_win(diagonals):
+    plain, grid, ends = rubble(diagonals)
+    assert answers(pickle.loads(pickle.dumps(grid)), ends) == answers(grid, ends)
+    assert answers(grid, ends) != answers(plain, ends)
+    for options in {}, {"nearest": True}, {"blocked": plain.cells_in((200, 0, 1, 300))}:
+        for pair in ends:
+            path, expected = (each.find_path(*pair, **options) for each in (grid, plain))
+            assert (path.status, path.cost) == (expected.status, close_to(expected.cost))
+    near = [((x, 200), (x + 9, 205)) for x in range(0, 390, 10)]
+    near = [pair for pair in near if plain.find_path(*pair).cost < 30]
+    assert answers(grid, near) == answers(plain, near)
+    assert answers(grid, ends, max_expanded=500) == answers(plain, ends, max_expanded=500)
+
+
+@pytest.mark.parametrize("diagonals", RULES)
+def test_a_grid_that_keeps_jumps_has_a_table_only_once_it_is_irregular(diagonals):
+    walkable = np.ones((300, 300), bool)
+    walkable[20:, 150] = False
+    plain, grid = (fm.Grid(walkable, diagonals=diagonals) for _ in range(2))
+    ends = [((100, y), (200, y)) for y in range(100, 300, 50)]
+    tracemalloc.start()
+    try:
+        grid.prepare()
+        assert tracemalloc.get_traced_memory()[0] < 4 * walkable.size
+    finally:
+        tracemalloc.stop()
+    assert answers(grid, ends) == answers(plain, ends)
+    for each in grid, plain:
+        each.set_cost(each.cells_in((0, 200, 300, 100)), 2)
+    assert grid.find_path(*ends[0]).expanded < plain.find_path(*ends[0]).expanded
+    for each in grid, plain:
+        each.set_cost(walkable | True, 1)
+    for ties in "any", "turns":  # the table that is left must not change an answer
+        assert answers(grid, ends, ties=ties) == answers(plain, ends, ties=ties)
 
 
 @seeds
@@ -202,8 +252,9 @@ def test_the_kernels_give_the_same_bits(random):
             grid = model.grid()
             field = grid.flow_field(ends[0])
             grid.prepare()
-            paths = [(path, path.expanded) for pair in ends for path in [grid.find_path(*pair)]]
-            results.append((paths, field.distance.tobytes(), field.direction.tobytes()))
+            results.append(
+                (answers(grid, ends), field.distance.tobytes(), field.direction.tobytes())
+            )
         assert results[0] == results[1]
 
 

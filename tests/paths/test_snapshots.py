@@ -157,6 +157,84 @@ def test_the_log_is_small_and_goes_with_the_last_snapshot():
         tracemalloc.stop()
 
 
+def two_halls():
+    """A prepared grid with costs, and a closed door that would change most of its distances."""
+    cost = np.random.default_rng(0).integers(1, 9, (200, 200))
+    walkable = cost > 0
+    walkable[1:, 100] = False
+    grid = fm.Grid(walkable, cost=cost)
+    grid.prepare()
+    return grid
+
+
+SHORT_CUTS = {
+    "door": lambda grid, y: grid.set_walkable((100, y), True),
+    "cost": lambda grid, y: grid.set_cost([(x, y) for x in range(99)], 0.5),
+    "link": lambda grid, y: grid.set_link((90, y), (110, y)),
+    "more than the journal keeps": lambda grid, y: grid.set_cost(grid.cells_in((0, 0, y, 99)), 1),
+}
+
+
+def crossings(grid):
+    paths = (grid.find_path((y // 3, y), (150, 199 - y)) for y in range(0, 200, 25))
+    return [(path, path.expanded) for path in paths]
+
+
+@pytest.mark.parametrize("searches_first", [False, True])
+@pytest.mark.parametrize("short_cut", SHORT_CUTS)
+def test_a_restore_does_not_measure_the_landmarks_again(short_cut, searches_first):
+    grid, moments = two_halls(), []
+    for y in 60, 120, 180:
+        if searches_first:
+            crossings(grid)
+        moments.append((fm.snapshot(grid), crossings(pickle.loads(pickle.dumps(grid)))))
+        SHORT_CUTS[short_cut](grid, y)
+    for number in 0, 2, 1, 1, 2, 0:
+        snapshot, seen = moments[number]
+        SHORT_CUTS[short_cut](grid, 199)
+        assert crossings(grid) != seen
+        snapshot.restore()
+        tracemalloc.start()
+        try:
+            assert crossings(grid) == seen
+            assert tracemalloc.get_traced_memory()[1] < grid.width * grid.height  # no new table
+        finally:
+            tracemalloc.stop()
+
+
+def test_a_table_measured_after_a_snapshot_is_not_restored_with_it():
+    walkable = two_halls().to_array()
+    grid = fm.Grid(walkable)
+    grid.prepare()
+    snapshot, twin = fm.snapshot(grid), pickle.loads(pickle.dumps(grid))
+    mud = grid.cells_in((0, 0, 20, 200))
+    grid.set_cost(mud, 2)
+    SHORT_CUTS["door"](grid, 100)
+    crossings(grid)
+    grid.prepare()
+    snapshot.restore()
+    for each in grid, twin:
+        each.set_cost(mud, 2)
+    assert crossings(grid) == crossings(twin)
+
+
+def test_repairs_are_logged_only_while_a_snapshot_lives():
+    grid = two_halls()
+    crossings(grid)
+    tracemalloc.start()
+    try:
+        snapshot = fm.snapshot(grid)
+        SHORT_CUTS["door"](grid, 100)
+        crossings(grid)
+        assert tracemalloc.get_traced_memory()[0] > 4 * grid.width * grid.height
+        del snapshot
+        SHORT_CUTS["door"](grid, 199)
+        crossings(grid)
+        assert tracemalloc.get_traced_memory()[0] < grid.width * grid.height
+    finally:
+        tracemalloc.stop()
+
+
 def test_clearing_makes_a_grid_as_new_and_can_be_undone():
     """A world does this to a grid that is younger than the snapshot being restored."""
     walkable = np.random.default_rng(0).random((HEIGHT, WIDTH)) < 0.8
