@@ -80,13 +80,15 @@ def test_a_door_or_a_swamp_that_comes_and_goes_keeps_the_preparation():
     assert grid.prepared
 
 
-@pytest.mark.parametrize(("cost", "method"), [(1, "astar"), (255, "auto")])
-def test_preparation_saves_work(cost, method):
-    walkable = serpentine(61)
+@pytest.mark.parametrize("cost", [1, 255])
+def test_preparation_saves_work(cost):
+    walkable = serpentine(61) if cost > 1 else np.random.default_rng(1).random((61, 61)) > 0.2
+    walkable[[30, 60], [30, 0]] = True
     grid = fm.Grid(walkable, cost=np.full(walkable.shape, cost))
-    plain = grid.find_path((30, 30), (30, 40), method=method)
+    goal = (30, 40) if cost > 1 else (0, 60)
+    plain = grid.find_path((30, 30), goal)
     grid.prepare()
-    assert grid.find_path((30, 30), (30, 40), method=method).expanded < 0.7 * plain.expanded
+    assert grid.find_path((30, 30), goal).expanded < 0.7 * plain.expanded
 
 
 @pytest.mark.parametrize("cost", [1, 255])

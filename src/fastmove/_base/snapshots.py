@@ -91,7 +91,7 @@ def snapshot(*things: object) -> Snapshot:
     for thing in things:
         if not hasattr(type(thing), "_dependencies"):
             raise TypeError(
-                f"a {type(thing).__name__} cannot be snapshotted: {checks.show(thing)}. Give "
+                f"this {type(thing).__name__} cannot be snapshotted: {checks.show(thing)}. Give "
                 "worlds, grids, controllers, crowds, fleets, formations or clocks, one by one"
             )
         _gather(thing, found)

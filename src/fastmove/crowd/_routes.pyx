@@ -20,10 +20,7 @@ cdef enum:
     # Work is counted as in `Answer.work`, which leaves these out.
     ROUTE_WORK = 256      # to set up a search, and store its route
     STEP_WORK = 4         # to trace a step of the path, and look along it
-    BLOCKS_WORK = 2048    # to set up a search by blocks
-    BLOCK_STEP_WORK = 12  # to trace a step through those, which store labels and not steps
     CLOSEST_WORK = 4096   # to find the closest window to a goal that is out of reach
-    EXPANSION_FACTOR = 3  # A* and jumps take this much longer than blocks for the same work
     OBSTACLE_REACH = 2  # cells: held agents this close round a goal stand on it
 
 
@@ -81,9 +78,7 @@ cdef int64_t work_of(const Answer* answer) noexcept:
     cdef Py_ssize_t number
     for number in range(1, answer.corners.count):
         steps += steps_between(corners[number - 1], corners[number])
-    if 0 < answer.work == answer.expanded:  # only blocks count both in cells
-        return work + answer.work + BLOCKS_WORK + BLOCK_STEP_WORK * steps
-    return work + EXPANSION_FACTOR * answer.work + STEP_WORK * steps
+    return work + answer.work + STEP_WORK * steps
 
 
 cdef bint end_closest(

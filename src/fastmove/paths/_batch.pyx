@@ -124,7 +124,7 @@ def find_paths(
     cdef Worker worker
     with nav_map.lock:
         nav_map.ask_for_paths(&batch.query, nav_map.square_agent_map(side))
-        uses_blocks = batch.query.ties or not batch.query.is_regular
+        uses_blocks = batch.query.ties or batch.query.prefers_blocks or not batch.query.is_regular
         per_cell = SCRATCH_PER_CELL + (BLOCKS_PER_CELL if uses_blocks else 0)
         affordable = SCRATCH_BUDGET // per_cell // (nav_map.size.width * nav_map.size.height)
         regions = <Regions>batch.query.regions

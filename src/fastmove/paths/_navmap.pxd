@@ -27,6 +27,8 @@ cdef class NavMap:
     cdef readonly Terrain terrain
     cdef public int64_t version        # counts the calls that changed something
     cdef readonly object landmarks     # a Landmarks, or None
+    # By each agent size that has been prepared: its Hierarchy, or None if the landmarks serve it.
+    cdef readonly dict hierarchies
     cdef AgentMap whole_map            # for an agent of one cell
     cdef dict agent_maps               # the others, the least recently used first
     cdef object main_searcher          # a Searcher, made by the first search
@@ -42,4 +44,7 @@ cdef class NavMap:
     cdef object searcher(self)
     cdef object spare_searcher(self)
     cdef int edit(self, Writes writes, tuple owners) except -1
+    cdef int follow_edits(self) except -1
+    cdef int keep_hierarchy(self, int side, object hierarchy) except -1
+    cdef const void* tree_for(self, AgentMap agent_map) except? NULL
     cdef int make_room(self, Writes writes, Terrain envelope) except -1

@@ -3,6 +3,7 @@
 cimport cython
 
 from fastmove.paths._solve cimport blocks_beat_jumps
+from fastmove.paths.hierarchy._hierarchy cimport Hierarchy, new_hierarchy
 from fastmove.paths.map._agent_map cimport eroded_map, whole_map
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport read_cell
@@ -14,6 +15,8 @@ from fastmove.paths.map._terrain cimport Setting
 from fastmove.paths.search._landmarks cimport Landmarks, choose_landmarks
 from fastmove.paths.search._query cimport set_map, set_units
 from fastmove.paths.search._searcher cimport Searcher
+
+from contextlib import suppress
 
 from fastmove.paths.map import _moves
 
@@ -27,6 +30,7 @@ cdef class NavMap:
     def __cinit__(self, Terrain terrain not None):
         self.lock, self.size, self.terrain = Lock(), terrain.size, terrain
         self.edit_log, self.agent_maps, self.spare_searchers = EditLog(), {}, []
+        self.hierarchies = {}
 
     @property
     def width(self):
@@ -84,6 +88,8 @@ cdef class NavMap:
         """Put a query to a map, with the landmarks if there are any. It lasts until an edit."""
         cdef StepCosts units
         set_map(query, agent_map)
+        if self.hierarchies and not (query.ties or query.astar):
+            query.tree = self.tree_for(agent_map)
         if query.ties:
             units = self.terrain.costs.units_for(0, True)
             set_units(query, &units)
@@ -102,6 +108,22 @@ cdef class NavMap:
         ):
             return landmarks.updated_table((<Searcher>self.searcher()).block_search(False))
         return landmarks.table
+
+    cdef const void* tree_for(self, AgentMap agent_map) except? NULL:
+        """That of a map with the same costs and no fewer moves, up to date; or NULL."""
+        cdef Size footprint = agent_map.footprint
+        cdef Hierarchy hierarchy = <Hierarchy>self.hierarchies.get(footprint.width)
+        if hierarchy is None or footprint.width != footprint.height or (
+            agent_map.rule != hierarchy.agent_map.rule
+            or (agent_map.cost_offset.x and not self.is_uniform())
+        ):
+            return NULL
+        if not hierarchy.is_current():
+            self.follow_edits()
+            return self.tree_for(agent_map)
+        if not hierarchy.is_filled:
+            hierarchy.fill_tables()
+        return &hierarchy.tree
 
     cdef object searcher(self):
         if self.main_searcher is None:
@@ -138,12 +160,24 @@ cdef class NavMap:
                     envelope.write(setting, value)
                 self.terrain.write(setting, value)
         finally:
-            if self.terrain.journal.count != edit_count:
-                self.version += 1
-                self.terrain.finish_writing()
-                if envelope is not None:
-                    envelope.finish_writing()
-            self.lock.release()
+            try:
+                if self.terrain.journal.count != edit_count:
+                    self.version += 1
+                    self.terrain.finish_writing()
+                    if envelope is not None:
+                        envelope.finish_writing()
+                    if self.hierarchies:
+                        with suppress(MemoryError):  # the edit is made: the next search tries again
+                            self.follow_edits()
+            finally:
+                self.lock.release()
+        return 0
+
+    cdef int follow_edits(self) except -1:
+        cdef Hierarchy hierarchy
+        for side, hierarchy in self.hierarchies.items():
+            if hierarchy is not None and not hierarchy.follow_edits(False):
+                self.keep_hierarchy(side, None)
         return 0
 
     cdef int make_room(self, Writes writes, Terrain envelope) except -1:
@@ -166,13 +200,32 @@ cdef class NavMap:
                     self.edit_log.record(envelope, setting, True)
         return 0
 
-    def prepare(self):
+    def prepare(self, int side):
         with self.lock:
-            self.landmarks = new_landmarks(self.square_agent_map(1))
+            self.keep_hierarchy(side, new_hierarchy(self.square_agent_map(side), None))
 
-    def restore_landmarks(self, Landmarks landmarks not None):
+    cdef int keep_hierarchy(self, int side, object hierarchy) except -1:
+        hierarchies = self.hierarchies | {side: hierarchy}  # a snapshot may hold the old dict
+        if hierarchy is None:
+            self.landmarks = new_landmarks(self.square_agent_map(1))
+        elif None not in hierarchies.values():
+            self.landmarks = None
+        self.hierarchies = hierarchies
+        return 0
+
+    def plans(self):
+        """Of each prepared size; None where the landmarks serve it."""
+        return {side: each and each.plan for side, each in self.hierarchies.items()}
+
+    def restore_preparation(self, Landmarks landmarks, dict plans not None):
         with self.lock:
             self.landmarks = landmarks
+            self.hierarchies = {side: None for side in plans if landmarks is not None}
+            for side, plan in plans.items():
+                if plan is not None:
+                    self.keep_hierarchy(side, new_hierarchy(self.square_agent_map(side), plan))
+                elif landmarks is None:
+                    raise ValueError("the saved grid is damaged: it has no landmarks")
             self.landmark_table()
 
 

@@ -3,7 +3,8 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport INFINITY
-from libc.stdint cimport int16_t, int32_t, int8_t
+from libc.stdint cimport int16_t, int32_t, int8_t, uint64_t
+from libc.string cimport memcpy
 
 from fastmove._base._ndarrays cimport INT32, pairs_in
 from fastmove._base.naming cimport publish
@@ -230,17 +231,19 @@ cdef void list_cells(Cells corners, Cell* cells) noexcept nogil:
     """Most legs are short, so writing a fixed number of cells past each end spares a branch."""
     cdef Py_ssize_t corner
     cdef Cell first, last
-    cdef int32_t dx, dy, done, step, steps
+    cdef int32_t done, step, steps
+    cdef uint64_t cell, offset  # as two coordinates at once
     for corner in range(corners.count):
         first, last = corners.items[corner], corners.items[min(corner + 1, corners.count - 1)]
         if is_hop(first):
             continue
-        dx, dy = sign(last.x - first.x), sign(last.y - first.y)
+        cell = <uint64_t>first.y << 32 | <uint64_t>first.x
+        offset = (<uint64_t>sign(last.y - first.y) << 32) + sign(last.x - first.x)
         steps, done = 1 if is_hop(last) else steps_between(first, last), 0
         while True:
             for step in range(CELLS_AT_ONCE):
-                cells[done + step] = Cell(first.x + step * dx, first.y + step * dy)
-            first = Cell(first.x + CELLS_AT_ONCE * dx, first.y + CELLS_AT_ONCE * dy)
+                memcpy(cells + done + step, &cell, sizeof(Cell))
+                cell += offset
             done += CELLS_AT_ONCE
             if done >= steps:
                 break

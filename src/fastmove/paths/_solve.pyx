@@ -6,6 +6,9 @@ An answer depends on the map and the question alone, never on which caches happe
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
+from fastmove._base.vector cimport Vector
+from fastmove.paths.hierarchy._climb cimport Climber
+from fastmove.paths.hierarchy._tree cimport Tree
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport cell_of, cells_of, index_of, steps_between
 from fastmove.paths.map._moves cimport NOWHERE
@@ -13,11 +16,12 @@ from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
 from fastmove.paths.search._astar cimport astar, trace_parents
 from fastmove.paths.search._blocking cimport has_blocked
-from fastmove.paths.search._corners cimport reverse
-from fastmove.paths.search._direct cimport path_cost, take_direct_path
+from fastmove.paths.search._corners cimport is_hop, reverse
+from fastmove.paths.search._direct cimport is_legal, path_cost, take_direct_path
 from fastmove.paths.search._estimate cimport aim_at
 from fastmove.paths.search._jps cimport jump_point_search
 from fastmove.paths.search._landmark_table cimport LandmarkTable
+from fastmove.paths.search._pockets cimport is_shut_in
 from fastmove.paths.search._query cimport (
     ANY_PATH, FOUND, GAVE_UP, NEAREST, RAISED, UNREACHABLE, Outcome, is_free, set_default_options,
     set_map
@@ -36,16 +40,20 @@ import numpy as np
 cdef enum:
     # Work is counted in cells of a block, each of which costs about as much as labelling two.
     LABELLED_PER_WORK = 2
-    WORK_PER_EXPANSION = 16
+    WORK_PER_EXPANSION = 48
+    EXPANSIONS_BEFORE_POCKET = 128  # after which a search makes sure that its target is not shut in
+    BLOCKS_WORK = 2048  # to set up a search by blocks
+    WORK_PER_CORNER = 24  # to trace it
     # Blocks cost a few microseconds at least, so A* has a try at a goal within a few steps.
     NEAR_STEPS = 8
     NEAR_EXPANSIONS = 256
+    MAX_TREE_GOALS = 64  # each costs a scan for its seeds
     EXPANSIONS_PER_STEP = 4  # what A* needs at best, round a few obstacles
     # Jumps are faster than A*, so their try goes farther.
     NEAR_JUMP_STEPS = 128
     NEAR_JUMPS = 4096
     SAMPLE_QUERIES = 32
-    WORK_TO_BEGIN_BLOCKS = 1024  # measuring the target against the landmarks
+    WORK_MARGIN = 3  # blocks must do this many times less, since their work varies more
 
 
 cdef struct Trip:
@@ -83,11 +91,8 @@ cdef int solve(
 
 
 cdef bint blocks_beat_jumps(Searcher searcher, AgentMap whole_map, object table) except -1:
-    """Whether a LandmarkTable saves work on a regular map, over a fixed sample of queries.
-
-    The count leaves out the scans of jumps, so it errs well on their side.
-    """
-    cdef int64_t[2] work = [0, SAMPLE_QUERIES * WORK_TO_BEGIN_BLOCKS]  # by jumps, and by blocks
+    """Whether a LandmarkTable saves work on a regular map, over a fixed sample of queries."""
+    cdef int64_t[2] work = [0, 0]  # by jumps, and by blocks
     cdef Cell start, goal
     cdef Query query
     cdef Answer answer
@@ -108,7 +113,7 @@ cdef bint blocks_beat_jumps(Searcher searcher, AgentMap whole_map, object table)
             solve(searcher, &query, start, Cells(&goal, 1), &answer)
             if answer.outcome == FOUND:  # the work of failing depends on caches
                 work[by_blocks] += answer.work
-    return work[1] < work[0]
+    return WORK_MARGIN * work[1] < work[0]
 
 
 cdef inline Outcome search_or_nearest(
@@ -151,6 +156,10 @@ cdef Outcome search_once(
     trip.answer.expanded = trip.answer.work = 0
     if steps < 0:
         return UNREACHABLE
+    if query.tree != NULL and trip.goals.count <= MAX_TREE_GOALS:
+        outcome = search_tree(searcher, query, trip)
+        if outcome != UNREACHABLE:
+            return outcome
     if trip.goals.count == 1 and not query.astar and query.ties == ANY_PATH:
         if take_direct_path(
             &searcher.corners, query, trip.start, trip.goals.items[0], &trip.backward
@@ -185,6 +194,31 @@ cdef Outcome search_once(
     with gil:
         searcher.block_search(True)
     return search_blocks(searcher, searcher.wide_blocks, query, trip)
+
+
+cdef inline Outcome search_tree(
+    Searcher searcher, const Query* query, Trip* trip
+) except RAISED nogil:
+    """UNREACHABLE is no proof: the way may be too long to count, or closed to this query alone."""
+    cdef const Tree* tree = <const Tree*>query.tree
+    cdef Vector* corners = &searcher.corners
+    if searcher.climber is None:
+        with gil:
+            searcher.climber = Climber()
+    if not (<Climber>searcher.climber).find_path(tree, trip.start, trip.goals, corners):
+        return UNREACHABLE
+    if query.planes != tree.graph.planes or query.blocked.mask != NULL:
+        if not is_legal(cells_of(corners), query):
+            return UNREACHABLE
+    trip.backward, trip.answer.expanded = False, (<Climber>searcher.climber).expanded
+    trip.answer.work = trip.answer.expanded * WORK_PER_EXPANSION
+    if trip.answer.expanded <= query.max_expanded:
+        return FOUND
+    # The most promising start of a path is a corner for each expansion that was allowed.
+    trip.answer.expanded = query.max_expanded
+    corners.count = max(1, min(corners.count - 1, query.max_expanded + 1))
+    corners.count -= is_hop(cells_of(corners).items[corners.count - 1])
+    return GAVE_UP
 
 
 cdef inline Outcome search_by_jumps(
@@ -224,7 +258,11 @@ cdef Outcome search_cells(
     if limit != INT64_MAX:
         progress = searcher.run_kernel(kernel, limit)
     else:
-        progress = searcher.run_kernel(kernel, work_to_label(query) // WORK_PER_EXPANSION)
+        progress = searcher.run_kernel(kernel, EXPANSIONS_BEFORE_POCKET)
+        if progress == PAUSED and is_shut_in(query, target, seeds, not trip.backward):
+            return fail(<Regions>query.regions, trip, search.expanded * WORK_PER_EXPANSION)
+        if progress == PAUSED:
+            progress = searcher.run_kernel(kernel, work_to_label(query) // WORK_PER_EXPANSION)
         if progress == PAUSED and is_joined(query, trip):
             progress = searcher.run_kernel(kernel, INT64_MAX)
         elif progress == PAUSED:
@@ -247,7 +285,7 @@ cdef Outcome search_blocks(
     cdef Progress progress
     cdef Cell goal
     search.begin(query, NULL, False)
-    search.aim_at(trip.start, trip.goals)
+    search.set_target(trip.start, trip.goals)
     if query.landmarks != NULL:
         (<LandmarkTable>query.landmarks).guide_blocks(search, trip.goals.items[0])
     for goal in trip.goals.items[:trip.goals.count]:
@@ -262,10 +300,11 @@ cdef Outcome search_blocks(
     if progress != ARRIVED:
         return fail(<Regions>query.regions, trip, search.expanded)
     if not query.astar and query.max_expanded == INT64_MAX:  # else A* has found a path before
-        trip.answer.expanded = trip.answer.work = search.expanded
+        trip.answer.expanded = search.expanded
     if query.ties != ANY_PATH:
         searcher.next_stamp()
     trace_blocks(&searcher.corners, search, &searcher.search)
+    trip.answer.work = BLOCKS_WORK + search.expanded + WORK_PER_CORNER * searcher.corners.count
     return FOUND
 
 

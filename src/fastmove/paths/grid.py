@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks, state
-from fastmove._base.limits import MIN_CELL_SIZE
+from fastmove._base.limits import MAX_SIDE, MIN_CELL_SIZE
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import (
     BoolArray,
@@ -137,7 +137,7 @@ class Grid(Restorable):
     @property
     def prepared(self) -> bool:
         """Whether `prepare` has run."""
-        return self._nav_map.landmarks is not None
+        return bool(self._nav_map.hierarchies)
 
     def to_array(self) -> BoolArray:
         """Copy out the walls.
@@ -348,13 +348,20 @@ class Grid(Restorable):
         """
         return self._frame.cells_in(checks.rect("rect", rect))
 
-    def prepare(self) -> None:
+    def prepare(self, *, agent_size: int = 1) -> None:
         """Measure the map, to make later searches faster.
 
-        The gain survives every edit. After many closings or raised costs, preparing again restores
-        it in full.
+        Paths stay the cheapest through every edit, and an edit repairs only what lies near it.
+
+        Args:
+            agent_size: The side of the square agents to prepare for, in cells. It also serves boxes
+                that need as many. Call this once for each size.
+
+        Raises:
+            TypeError: `agent_size` is not an integer.
+            ValueError: `agent_size` is out of range, or is above 1 on hexes.
         """
-        self._nav_map.prepare()
+        self._nav_map.prepare(checks.integer("agent_size", agent_size, 1, MAX_SIDE))
 
     def find_path(
         self,

@@ -34,6 +34,7 @@ from fastmove.paths.results import Area
 
 cdef enum:
     NEAR_STEPS = 7  # within so many of the cheapest steps, a range is too small for blocks to pay
+    SPARE_UNITS = 2
     MAX_DIGIT_BITS = 11
 
 # A cell at exactly the budget is in, although three steps of 0.1 come to more than 0.3.
@@ -73,7 +74,9 @@ cdef int64_t units_within(const StepCosts* step_costs, double budget) noexcept:
         budget = (floor(budget * EXACT_ALLOWANCE * step_costs.rounding) + 0.5) / step_costs.rounding
     else:
         budget *= EXACT_ALLOWANCE if step_costs.is_exact else ROUNDED_ALLOWANCE
-    return <int64_t>min(budget * step_costs.lengths[0], 2.0**62)
+    # Each link may be rounded up by half a unit, however cheap it is.
+    cdef double spare = 0 if step_costs.is_whole else SPARE_UNITS
+    return <int64_t>min(budget * step_costs.lengths[0] + spare, 2.0**62)
 
 
 @cython.final

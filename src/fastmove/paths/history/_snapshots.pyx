@@ -2,12 +2,14 @@
 
 To everything that is derived from the map, that is one more edit. The landmarks' envelope is put
 back as well, since it breaks ties, and so is their table, since no repair can raise a distance.
+Each tree of cuts goes back to the plan that it had.
 """
 
 cimport cython
 from libc.stdint cimport int64_t
 
 from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.hierarchy._hierarchy cimport Hierarchy
 from fastmove.paths.history._edit_log cimport write_page
 from fastmove.paths.map._terrain cimport Terrain
 from fastmove.paths.search._landmark_table cimport LandmarkTable
@@ -24,13 +26,16 @@ cdef class MapSnapshot:
     cdef object mark
     cdef Landmarks landmarks
     cdef LandmarkTable table
+    cdef dict hierarchies
+    cdef list plans  # each of those with the plan that it had
 
     def __cinit__(self, NavMap nav_map not None):
         self.table = nav_map.landmark_table()  # repaired now, and not after every restore
         self.nav_map, self.mark = nav_map, nav_map.edit_log.mark()
-        self.landmarks = nav_map.landmarks
         if self.table is not None:
             self.table.undo_log = nav_map.edit_log.undo_log
+        self.landmarks, self.hierarchies = nav_map.landmarks, nav_map.hierarchies
+        self.plans = [(each, each.plan) for each in self.hierarchies.values() if each is not None]
 
     def restore(self):
         pages = {}
@@ -59,18 +64,20 @@ cdef class MapSnapshot:
                 terrain.finish_writing()
                 if terrain is self.nav_map.terrain:
                     self.nav_map.version += terrain.journal.count != edit_count
-        self.nav_map.landmarks = self.landmarks
+        self.nav_map.landmarks, self.nav_map.hierarchies = self.landmarks, self.hierarchies
         if self.table is not None:
             self.table.read_envelope()
         if self.landmarks is not None:
             self.landmarks.table = self.table
+        for hierarchy, plan in self.plans:
+            (<Hierarchy>hierarchy).restore(plan)
         return 0
 
 
 def clear_all_but_walls(NavMap nav_map not None):
     """Remove the costs, links and landmarks. A snapshot can bring them back."""
     with nav_map.lock:
-        nav_map.landmarks = None
+        nav_map.landmarks, nav_map.hierarchies = None, {}
         costs, links = nav_map.terrain.costs.array, nav_map.terrain.passages.link_costs()
         weighted = () if costs is None else costs != 1
     _edits.set_cost(nav_map, weighted, 1)

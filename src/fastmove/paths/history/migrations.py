@@ -19,9 +19,11 @@ def grid_from_2(grid: Any, saved: State) -> None:
     """The units followed from past edits, and the landmarks were of another kind."""
     for name in ("least_cost", "cost_scale", "whole_costs"):
         saved.pop(name, None)
+    if "walkable" in saved:
+        saved["plans"] = {}
     if saved.get("landmarks") is not None:
         nav_map = saving.load_nav_map(saved | {"landmarks": None})
-        nav_map.prepare()
+        nav_map.prepare(1)
         saved |= saving.save_nav_map(nav_map)
 
 

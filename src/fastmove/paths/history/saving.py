@@ -1,18 +1,21 @@
 """A map as plain data, and back."""
 
+import zlib
+
 import numpy as np
 
 from fastmove._base import checks, state
-from fastmove._base.limits import check_size
+from fastmove._base.limits import MAX_SIDE, check_size
 from fastmove.paths import _edits, inputs
 from fastmove.paths._navmap import NavMap
+from fastmove.paths.hierarchy._plan import Plan
 from fastmove.paths.map._cells import checked_cells
 from fastmove.paths.map._terrain import Terrain, new_terrain
 from fastmove.paths.search._landmarks import Landmarks
 
 
 def save_nav_map(nav_map: NavMap) -> state.State:
-    """The landmarks depend on past edits, and decide which of two equal paths wins."""
+    """Landmarks and plans depend on past edits, and decide which of two equal paths wins."""
     with nav_map.lock:
         terrain, landmarks = _save_terrain(nav_map.terrain), nav_map.landmarks
         return {
@@ -23,6 +26,7 @@ def save_nav_map(nav_map: NavMap) -> state.State:
             "hex": nav_map.terrain.passages.hex,
             "version": nav_map.version,
             "landmarks": landmarks and _save_landmarks(landmarks, terrain),
+            "plans": {side: plan and _save_plan(plan) for side, plan in nav_map.plans().items()},
             **terrain,
         }
 
@@ -30,8 +34,11 @@ def save_nav_map(nav_map: NavMap) -> state.State:
 def load_nav_map(saved: state.State) -> NavMap:
     nav_map = _load_terrain(saved)
     nav_map.version = saved["version"]
-    if saved["landmarks"] is not None:
-        nav_map.restore_landmarks(_load_landmarks(saved))
+    plans = {
+        checks.integer("a saved agent_size", side, 1, MAX_SIDE): plan and _load_plan(plan, nav_map)
+        for side, plan in saved["plans"].items()
+    }
+    nav_map.restore_preparation(saved["landmarks"] and _load_landmarks(saved), plans)
     return nav_map
 
 
@@ -84,3 +91,26 @@ def _load_landmarks(saved: state.State) -> Landmarks:
     scale = checks.number("the saved landmarks' scale", landmarks["scale"], 2**-40, 2**20)
     beats_jumps = checks.flag("the saved landmarks' beats_jumps", landmarks["beats_jumps"])
     return Landmarks(_load_terrain(envelope).terrain, cells, scale, beats_jumps)
+
+
+def _save_plan(plan: Plan) -> state.State:
+    """Its cells go row by row, with a border: two little-endian bytes each, and then a flag each."""
+    cells = plan.cell_array.astype("<u2").tobytes() + plan.foreseen_array.tobytes()
+    return {
+        "nodes": state.packed(plan.node_array),
+        "cells": zlib.compress(cells, 1),
+        "scale": plan.scale,
+    }
+
+
+def _load_plan(saved: state.State, nav_map: NavMap) -> Plan:
+    count = (nav_map.width + 2) * (nav_map.height + 2)
+    try:
+        data = zlib.decompressobj().decompress(saved["cells"], 3 * count)
+    except zlib.error as error:
+        raise ValueError(f"its tree of cuts cannot be read: {error}") from None
+    cells = np.frombuffer(data, "<u2", count).astype(np.uint16)
+    foreseen = np.frombuffer(data, np.uint8, count, 2 * count) != 0
+    nodes = np.array(state.unpacked(saved["nodes"]), np.int32).reshape(-1, 2)
+    scale = checks.number("the saved tree's scale", saved["scale"], 2**-40, 2**20)
+    return Plan(nodes, cells, foreseen, scale)

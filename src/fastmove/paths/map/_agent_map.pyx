@@ -64,7 +64,8 @@ cdef class AgentMap:
         """For closing more cells in. It is good until the next edit."""
         cdef AgentMap twin = AgentMap(self.terrain)
         twin.bit_grid, twin.footprint, twin.rule = self.bit_grid.copy(), self.footprint, self.rule
-        twin.cost_offset, twin.key, twin.is_regular = self.cost_offset, self.key, self.is_regular
+        twin.cost_offset, twin.key = self.cost_offset, self.key
+        twin.is_marked, twin.is_regular = self.is_marked, self.is_regular
         return twin
 
     cdef int catch_up(self) except -1:

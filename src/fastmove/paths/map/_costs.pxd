@@ -14,7 +14,8 @@ cdef struct StepCosts:
     double lengths[2]    # units in a straight and a diagonal step into a cell of cost 1
     double offsets[2]    # added to those before rounding down
     double rounding      # costs are multiples of one over this, less their nudges; or 0
-    bint is_exact        # whether no step or link is rounded or nudged
+    bint is_whole        # whether no step or link is rounded
+    bint is_exact        # or nudged either
 
 
 cdef enum:
@@ -55,6 +56,9 @@ cdef class Costs:
     cdef void recount(self, const BitPlanes* planes) noexcept
     cdef void update(self, const BitPlanes* planes) noexcept
     cdef StepCosts units_for(self, int fraction, bint keeps_ties) noexcept nogil
+    cdef StepCosts units_at(self, double scale) noexcept
+    cdef bint suits_scale(self, double scale) noexcept
+    cdef double lasting_scale(self, double most_units) noexcept
 
 
 cdef int fraction_of(double cost) noexcept nogil

@@ -157,7 +157,30 @@ cdef class Costs:
         units.lengths[0], units.lengths[1] = scale * lengths[0], scale * lengths[1]
         units.offsets[0], units.offsets[1] = 0.5, 0.5 + nudge
         units.rounding, units.is_exact = scale * is_whole * abs(nudge), is_whole and not nudge
+        units.is_whole = is_whole
         return units
+
+    cdef StepCosts units_at(self, double scale) noexcept:
+        """The usual units, at another scale that suits the map."""
+        cdef StepCosts units = self.step_costs
+        units.lengths[0], units.lengths[1] = scale * self.lengths[1][0], scale * self.lengths[1][1]
+        return units
+
+    cdef bint suits_scale(self, double scale) noexcept:
+        """Whether units of that scale are as exact as the usual ones."""
+        if self.step_costs.is_whole:
+            return is_whole_number(scale * self.lengths[1][0] / self.step_costs.lengths[0])
+        return scale * self.lengths[1][0] * self.step_costs.least >= (
+            (1 + abs(self.nudge)) * PRECISE_STEP
+        )
+
+    cdef double lasting_scale(self, double most_units) noexcept:
+        """One that suits the map, and as many later costs as it can within so many units a step."""
+        cdef int scale
+        for scale in (60, TENTHS, 2):
+            if scale * self.lengths[1][0] <= most_units and self.suits_scale(scale):
+                return scale
+        return self.step_costs.lengths[0] / self.lengths[1][0]
 
 
 cdef int fraction_of(double cost) noexcept nogil:

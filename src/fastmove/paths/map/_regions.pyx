@@ -97,6 +97,9 @@ cdef class Regions:
 
     cdef int add_arc(self, Cell start, Cell end) except -1 nogil:
         cdef int64_t first = self.region_at(start), second = self.region_at(end)
+        cdef Py_ssize_t count = self.arcs[0].count
+        if count and ints_of(&self.arcs[0])[count - 1] == first * (<int64_t>1 << 32) + second:
+            return 0  # a cliff repeats its arc along all its length
         if first != second and first != NO_REGION and second != NO_REGION:
             append_int(&self.arcs[0], first << 32 | second)
             append_int(&self.arcs[1], second << 32 | first)

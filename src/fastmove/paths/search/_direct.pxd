@@ -2,20 +2,23 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from fastmove._base.bits cimport get_bit
 from fastmove._base.vector cimport Vector
-from fastmove.paths.map._bitgrid cimport BitPlanes, neighbourhood_at, open_run
+from fastmove.paths.map._bitgrid cimport (
+    BitPlanes, bit_of, bits_in, is_fenced, neighbourhood_at, open_run
+)
 from fastmove.paths.map._cells cimport (
     Cell, Cells, cells_of, index_of, same_cell, sign, steps_between
 )
-from fastmove.paths.map._costs cimport StepCosts, cost_at
+from fastmove.paths.map._costs cimport cost_at
 from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._links cimport link_between
-from fastmove.paths.map._moves cimport NOWHERE, step_x, step_y
+from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
 from fastmove.paths.search._corners cimport (
     add_corner, bend_between, direction_between, is_hop, reverse
 )
 from fastmove.paths.search._estimate cimport Estimate, aim_at, estimate_from, octile_units
-from fastmove.paths.search._query cimport Query, is_blocked
+from fastmove.paths.search._query cimport Query, is_blocked, is_free
 
 
 cdef enum:
@@ -81,30 +84,78 @@ cdef inline int32_t clear_steps(const BitPlanes* planes, Cell cell, Cell last) n
 
 
 cdef inline bint is_unhindered(Cells corners, const Query* query) noexcept nogil:
-    """Whether a path meets no closed step, no blocked cell, and only cells of the least cost."""
-    cdef const BitPlanes* planes = query.planes
-    cdef const StepCosts* step_costs = &query.step_costs
+    """Whether a path that the walls allow is legal, and enters only cells of the least cost."""
     cdef Py_ssize_t corner
-    cdef Cell cell, ahead
-    cdef int direction
-    if step_costs.cells == NULL and planes.exits == NULL and query.blocked.mask == NULL:
-        return True
+    cdef Cell first, last
     for corner in range(1, corners.count):
-        cell = corners.items[corner - 1]
-        direction = direction_between(cell, corners.items[corner])
-        while not same_cell(cell, corners.items[corner]):
-            ahead = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-            if cost_at(step_costs, index_of(planes.size, ahead)) != step_costs.least:
-                return False
-            if planes.exits and not planes.exits[index_of(planes.size, cell)] >> direction & 1:
-                return False
-            if query.blocked.mask and (
-                is_blocked(query, ahead) or is_blocked(query, Cell(cell.x, ahead.y))
-                or is_blocked(query, Cell(ahead.x, cell.y))
-            ):
-                return False
-            cell = ahead
+        first, last = corners.items[corner - 1], corners.items[corner]
+        if not is_passable(query, first, last) or (
+            entered_cost(query, first, last)
+            > steps_between(first, last) * query.step_costs.least * (1 + 1e-12)  # the sum rounds
+        ):
+            return False
     return True
+
+
+cdef inline bint is_legal(Cells corners, const Query* query) noexcept nogil:
+    """Whether a path that was found on a more open map can be taken on a query's own."""
+    cdef Py_ssize_t corner
+    cdef Cell first, last
+    for corner in range(1, corners.count):
+        first, last = corners.items[corner - 1], corners.items[corner]
+        if is_hop(first):
+            if query.planes.links == NULL or not is_free(query, last):
+                return False
+        elif not is_hop(last) and not (
+            clear_steps(query.planes, first, last) == steps_between(first, last)
+            and is_passable(query, first, last)
+        ):
+            return False
+    return True
+
+
+cdef inline bint is_passable(const Query* query, Cell cell, Cell last) noexcept nogil:
+    """Whether a straight leg meets no closed step, and comes beside no blocked cell."""
+    cdef const BitPlanes* planes = query.planes
+    cdef int direction = direction_between(cell, last)
+    cdef Cell ahead
+    while (planes.exits or query.blocked.mask) and not same_cell(cell, last):
+        ahead = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+        if is_fenced(planes, index_of(planes.size, cell)):
+            if not planes.exits[index_of(planes.size, cell)] >> direction & 1:
+                return False
+        if query.blocked.mask and (
+            is_blocked(query, ahead) or is_blocked(query, Cell(cell.x, ahead.y))
+            or is_blocked(query, Cell(ahead.x, cell.y))
+        ):
+            return False
+        cell = ahead
+    return True
+
+
+cdef inline double entered_cost(const Query* query, Cell first, Cell last) noexcept nogil:
+    """The sum over the cells of a straight leg, after its first."""
+    cdef const BitPlanes* planes = query.planes
+    cdef const double* costs = query.step_costs.cells
+    cdef int32_t step = 0, steps = steps_between(first, last)
+    if costs == NULL:
+        return steps
+    cdef Cell offset = Cell(sign(last.x - first.x), sign(last.y - first.y))
+    cdef int64_t bit = bit_of(planes, EAST, first), bit_stride = bits_in(planes, EAST, offset)
+    cdef int64_t stride = index_of(planes.size, offset)
+    cdef double total = 0
+    costs += index_of(planes.size, first)
+    while step < steps:
+        # Costs are far apart in memory. A regular cell and the two beside it all cost 1.
+        if query.is_marked and not get_bit(
+            planes.irregular, bit + min(step + 2, steps) * bit_stride
+        ):
+            total += min(3, steps - step)
+            step += 3
+        else:
+            step += 1
+            total += costs[step * stride]
+    return total
 
 
 cdef inline bint has_shortcut(const Query* query, Cell start, Cell goal) noexcept nogil:
@@ -121,23 +172,16 @@ cdef inline bint has_shortcut(const Query* query, Cell start, Cell goal) noexcep
 
 cdef inline double path_cost(Cells corners, const Query* query) noexcept nogil:
     """The cost of a path in floating point, free of the rounding in a search's units."""
-    cdef const double* costs = query.step_costs.cells
     cdef double straight = 0, diagonal = 0, entered
     cdef Py_ssize_t corner
     cdef Cell first, last
-    cdef int64_t step, stride
     for corner in range(1, corners.count):
         first, last = corners.items[corner - 1], corners.items[corner]
         if is_hop(last):
             straight += link_between(query.planes.links, first, corners.items[corner + 1]).cost
         if is_hop(first) or is_hop(last):
             continue
-        entered = steps_between(first, last)
-        if costs != NULL:
-            stride = sign(last.y - first.y) * query.planes.size.width + sign(last.x - first.x)
-            entered = 0
-            for step in range(1, steps_between(first, last) + 1):
-                entered += costs[index_of(query.planes.size, first) + step * stride]
+        entered = entered_cost(query, first, last)
         if first.x != last.x and first.y != last.y:
             diagonal += entered
         else:

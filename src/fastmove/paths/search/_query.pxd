@@ -29,13 +29,15 @@ cdef struct Query:
     bint astar              # search by A* over cells, whatever the map
     Ties ties
     int64_t max_expanded    # INT64_MAX for no limit
-    # The agent map, whose fields these are. The two objects are borrowed.
+    # The agent map, whose fields these are. The objects are borrowed.
     const BitPlanes* planes
     void* regions
+    const void* tree        # of cuts, on a map with these moves or more; or NULL
     void* landmarks         # a LandmarkTable, or NULL
     const Journal* journal  # NULL if every edit comes with a new key
     uint64_t key
     Size footprint
+    bint is_marked
     bint is_regular
     bint prefers_blocks     # to jumps, though it is regular
     int32_t cost_offset     # in indices
@@ -68,6 +70,7 @@ cdef inline void set_map(Query* query, AgentMap agent_map) noexcept:
     query.landmarks, query.journal, query.key = NULL, &agent_map.terrain.journal, agent_map.key
     query.footprint, query.is_regular = agent_map.footprint, agent_map.is_regular
     query.prefers_blocks = False
+    query.tree, query.is_marked = NULL, agent_map.is_marked
     query.cost_offset = index_of(query.planes.size, agent_map.cost_offset)
     set_units(query, &agent_map.terrain.costs.step_costs)
 

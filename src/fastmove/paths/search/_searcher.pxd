@@ -14,6 +14,7 @@ cdef class Searcher:
     cdef object node_array
     cdef BlockSearch narrow_blocks  # each is made by the first search that needs it
     cdef BlockSearch wide_blocks
+    cdef object climber             # likewise: see hierarchy/_climb.pxd
     cdef Blocking blocking
     cdef bint cancelled             # set by another thread to end a long search
     cdef Vector closest             # of Cell: the stand-ins for goals that are out of reach

@@ -69,7 +69,7 @@ cdef class BlockSearch:
 
     cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil
     cdef void resume_from(self, const uint32_t* rims, size_t pitch) noexcept nogil
-    cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil
+    cdef void set_target(self, Cell target, Cells seeds) noexcept nogil
     cdef bint lower_label(self, Cell cell, int64_t label) except -1 nogil
     cdef int add_seed(self, Cell cell, int64_t label) except -1 nogil
     cdef int unsettle(self, int32_t block, int64_t key) except -1 nogil

@@ -94,7 +94,7 @@ cdef class BlockSearch:
         """
         self.earlier_rims, self.earlier_pitch, self.store.resumes = rims, pitch, True
 
-    cdef void aim_at(self, Cell target, Cells seeds) noexcept nogil:
+    cdef void set_target(self, Cell target, Cells seeds) noexcept nogil:
         """Make the flood a search. Call this before adding the seeds."""
         self.has_target, self.target_block = True, block_of(&self.layout, target)
         aim_at(&self.estimate, self.query, target, seeds, not self.outward, False)
