@@ -89,3 +89,13 @@ def test_a_cheaper_link_behind_the_start_is_taken(entry, goal, ground, prepared,
     grid.set_link(entry, goal, 1, both_ways=False)
     path, steps = grid.find_path(start, goal, method=method), start[0] - entry[0]
     assert (path[-2:], path.links, path.cost) == ([entry, goal], (steps,), steps * ground + 1)
+
+
+def test_a_path_may_follow_a_link_into_a_block_that_was_never_searched():
+    """Two chains of links tie, and the search ends once it has followed one."""
+    cost = np.full((5, 80), 2)
+    cost[::2] = 3
+    grid, start, goal = open_grid(80, 5, cost=cost), (0, 2), (33, 2)
+    for middle in (20, 2), (40, 2):
+        grid.set_link([start, middle], [middle, goal], 1)
+    assert grid.find_path(start, goal).cost == 2

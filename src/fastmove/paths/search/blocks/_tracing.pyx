@@ -85,14 +85,16 @@ cdef inline int choose_step(
     for row in range(first.y, last.y + 1):
         for column in range(first.x, last.x + 1):
             block = row * blocks.layout.columns + column
-            if not blocks.states[block].is_relaxed:
-                continue
             place.labels = blocks.states[block].labels
+            if place.labels == NULL:
+                continue
             place.number = (cell.y - BLOCK_PITCH * row) * BLOCK_SIDE + cell.x - BLOCK_PITCH * column
             place.label = get_label(place.labels, place.number, place.wide)
             if place.label < chosen.label:
                 chosen.label, best = place.label, BY_LINK
             if place.label > chosen.label or best == heading != BY_LINK:
+                continue
+            if not blocks.states[block].is_relaxed:  # so the label is a seed's, or came by a link
                 continue
             place.steps = blocks.steps_in(block)
             if heading < NOWHERE and is_tight_step(&place, heading):
