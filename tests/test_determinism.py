@@ -22,6 +22,7 @@ GOLDEN = {
     "blocks": "99e6e3df65291066",
     "routes": "ba71d3725a41a245",
     "fields": "53ec78d1d56d2c54",
+    "distances": "f9b27d222b4b67d9",
     "tactics": "aad8a68ab99f6290",
     "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
@@ -144,6 +145,16 @@ def fields(dice):
         field = grid.flow_field([dice.open_cell(grid) for _ in range(3)])
         area = grid.reachable(dice.open_cell(grid), 17.5)
         yield from (field.distance, field.direction, area.cells, area.costs)
+
+
+def distances(dice):
+    """Floods and searches round differently, so this shows any change in the choice of them."""
+    for diagonals in ("clear", "never"):
+        for weighted in (False, True):
+            grid = rubble(dice, weighted=weighted, diagonals=diagonals)
+            cells = distinct_cells(dice, grid, 40)
+            yield from (grid.distances(cells), grid.distances(cells[:2], cells[2:5]))
+            yield grid.distances(cells, cells[:3], blocked=cells, workers=2)
 
 
 def tactics(dice):
@@ -453,6 +464,7 @@ SCRIPTS = {
         blocks,
         routes,
         fields,
+        distances,
         tactics,
         bodies,
         solid_bodies,

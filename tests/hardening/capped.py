@@ -125,6 +125,7 @@ def excesses():
         "hex cells": (lambda: fm.Grid(vast, hex="odd-r"), cells),
         "link cost": (lambda: grid.set_link((0, 0), (7, 7), 1e30), "cost must be from"),
         "field values": (lambda: grid.flow_field((0, 0), values=2e9), "1,000,000,000"),
+        "distances": (lambda: grid.distances(np.zeros((11_586, 2), int)), "134,217,728"),
         "dash reach": (lambda: fm.Platformer(world.add_body((0, 0), 1)).dash((FAR, 0), 1), reach),
         "knock reach": (
             lambda: fm.TopDown(world.add_body((0, 0), 1), 1).knock_back((FAR, 0), 1),
@@ -329,6 +330,10 @@ USES = {
     "batch": (
         new_grid,
         lambda grid: [path.cost for path in grid.find_paths([(0, 0)] * 2, CORNER, workers=2)],
+    ),
+    "distances": (
+        new_grid,
+        lambda grid: grid.distances([(0, 0), CORNER], pillars() & np.eye(SIDE, dtype=bool)),
     ),
     "route": (new_grid, lambda grid: grid.find_route((1, 1), CORNER, box=(1.5, 1.5)).points),
     "range": (new_grid, lambda grid: grid.reachable((0, 0), 200).cells),

@@ -45,6 +45,9 @@ def check(subject, member, arguments, result):
         viewer = arguments["cell"]
         for cell in np.argwhere((result & subject.to_array()).T)[:64]:
             assert subject.line_of_sight(viewer, cell)
+    if member == "distances":
+        assert (result.ndim, result.dtype) == (2, np.float64)
+        assert (result >= 0).all()  # which NaN is not
     if member == "find_path" and result.found:
         assert (result[0], result[-1]) == (tuple(arguments["start"]), tuple(arguments["goal"]))
     if isinstance(result, fm.Path | fm.Route):

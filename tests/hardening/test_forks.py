@@ -53,6 +53,7 @@ JOBS = {
     "search": lambda grid: grid.find_path((0, 0), END, blocked=NEAR_END, nearest=True),
     "range": lambda grid: grid.reachable((0, 0), 10**6, blocked=NEAR_END),
     "batch": lambda grid: grid.find_paths([(0, 0)] * 4, END, blocked=NEAR_END, workers=2),
+    "distances": lambda grid: grid.distances([(0, 0)] * 4, [END] * 9, blocked=NEAR_END, workers=2),
     "field": lambda grid: grid.flow_field(END),
 }
 

@@ -257,6 +257,18 @@ class Graph(Model):
             self.check_steps(path, start, FLOOD_PRECISION * known[cell] + rounding)
             assert (path[-1], path.cost) == (cell, area.cost_to(cell))
 
+    def check_distances(self, random, found, starts, goals):
+        """Hold a few lines of a matrix, along its longer side, to Dijkstra's costs."""
+        assert found.shape == (len(starts), len(goals))
+        backward = len(goals) < len(starts)
+        sources, targets, lines = (goals, starts, found.T) if backward else (starts, goals, found)
+        for number in random.sample(range(len(sources)), min(2, len(sources))):
+            known = self.distances(sources[number], backward=backward)
+            expected = [known.get(target, math.inf) for target in targets]
+            np.testing.assert_allclose(
+                lines[number], expected, rtol=self.precision, atol=self.rounding()
+            )
+
     def check_field(self, random, field, values, blocked=()):
         """`values` holds each goal's, and `blocked` the cells that the agent may not enter."""
         known, rounding = self.field(values, blocked), self.rounding(values.values())

@@ -113,6 +113,7 @@ def test_searches_beside_edits_see_the_door_open_or_shut():
 LONG_WORK = {
     "search": lambda grid: grid.find_path((0, 0), (1499, 1499), blocked=[(1, 1)]),
     "batch": lambda grid: grid.find_paths([(0, 0)] * 10_000, (1499, 1499), workers=2),
+    "distances": lambda grid: grid.distances([(x, x) for x in range(1500)], workers=2),
     "range": lambda grid: grid.reachable((0, 0), 1e9, blocked=[(1, 1)]),
     "field": lambda grid: grid.flow_field((0, 0)),
     "prepare": fm.Grid.prepare,

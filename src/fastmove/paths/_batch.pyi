@@ -4,7 +4,6 @@ from fastmove._base.types import CellsLike
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 
-@final
 class Batch: ...
 
 @final

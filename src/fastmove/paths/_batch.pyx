@@ -2,17 +2,18 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int64_t
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
+from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport new_path
 from fastmove.paths._queries cimport read_agent_size, read_blocked, read_options
 from fastmove.paths._solve cimport solve
 from fastmove.paths.map._cells cimport Cell, CellList, Cells, append_cell, cells_of, read_cells
 from fastmove.paths.map._regions cimport Regions
-from fastmove.paths.search._query cimport Answer, Query
+from fastmove.paths.search._query cimport Answer
 from fastmove.paths.search._searcher cimport Searcher
 
 import os
@@ -29,34 +30,39 @@ cdef enum:
     SCRATCH_PER_CELL = 16       # bytes, with what blocked cells need
     BLOCKS_PER_CELL = 28        # bytes more, to search by blocks
     WORK_PER_SIGNAL = 1 << 22   # as an Answer counts it
-    WORK_PER_QUERY = 128        # what a query that expands nothing counts as
+    WORK_PER_JOB = 128          # what a job that expands nothing counts as
     QUERIES_PER_WORKER = 8      # fewer would not pay for starting a thread
 
 
-@cython.final
 cdef class Batch:
-    cdef CellList starts, goals
-    cdef Query query
-    cdef Py_ssize_t count, taken
-    cdef cython.pymutex taking
-    cdef object answer_array
-    cdef Answer* answers  # by query; their corners are kept by the workers
+    """Numbered jobs on one map. Each writes its own results, so their order does not matter."""
 
     cdef Py_ssize_t take(self) noexcept nogil:
         with self.taking:
             self.taken += 1
             return self.taken - 1
 
+    cdef int64_t do_job(self, Worker worker, Py_ssize_t job) except -1 nogil:
+        """Each kind of batch has its own. The result is the work done, as an Answer counts it."""
+        return 0
+
+    cdef list run(self, NavMap nav_map, Py_ssize_t most_workers):
+        """Do every job, and give the workers. The caller holds the map's lock."""
+        cdef Regions regions = <Regions>self.query.regions
+        cdef bint uses_blocks = self.floods or self.query.ties or self.query.prefers_blocks or not self.query.is_regular
+        cdef Py_ssize_t per_cell = SCRATCH_PER_CELL + (BLOCKS_PER_CELL if uses_blocks else 0)
+        cdef Py_ssize_t cell_count = nav_map.size.width * nav_map.size.height
+        cdef Worker worker
+        workers = [Worker(self, nav_map.searcher(), regions)]
+        for _ in range(1, min(most_workers, SCRATCH_BUDGET // per_cell // cell_count, self.count)):
+            workers.append(Worker(self, nav_map.spare_searcher(), regions.copy()))
+        run_together(workers)
+        nav_map.spare_searchers += [worker.searcher for worker in workers[1:]]
+        return workers
+
 
 @cython.final
 cdef class Worker:
-    cdef Batch batch
-    cdef Searcher searcher
-    cdef Regions regions     # its own, since searches may label them
-    cdef Query query
-    cdef Vector queries  # of int64_t: the numbers of those that this worker has answered
-    cdef Vector corners  # of Cell: those of their paths, end to end
-
     def __cinit__(self, Batch batch not None, Searcher searcher not None, Regions regions not None):
         self.batch, self.searcher, self.regions, self.query = batch, searcher, regions, batch.query
         self.query.regions = <void*>regions
@@ -70,36 +76,54 @@ cdef class Worker:
         while not finished:
             PyErr_CheckSignals()
             with nogil:
-                finished = self.answer_some()
+                finished = self.do_some_jobs()
 
-    cdef bint answer_some(self) except -1 nogil:
+    cdef bint do_some_jobs(self) except -1 nogil:
         cdef int64_t work = 0
-        cdef Py_ssize_t query, corner
-        cdef Answer* answer
+        cdef Py_ssize_t job
         while work < WORK_PER_SIGNAL:
-            query = self.batch.take()
-            if query >= self.batch.count or self.searcher.cancelled:
+            job = self.batch.take()
+            if job >= self.batch.count or self.searcher.cancelled:
                 return True
-            answer = &self.batch.answers[query]
-            solve(
-                self.searcher,
-                &self.query,
-                self.batch.starts.cells.items[query],
-                Cells(self.batch.goals.cells.items + query, 1),
-                answer,
-            )
-            append_int(&self.queries, query)
-            for corner in range(answer.corners.count):
-                append_cell(&self.corners, answer.corners.items[corner])
-            work += WORK_PER_QUERY + answer.work
+            work += WORK_PER_JOB + self.batch.do_job(self, job)
         return False
 
-    cdef int collect_paths(self, list paths) except -1:
-        cdef const Cell* corners = cells_of(&self.corners).items
+
+cdef Py_ssize_t read_workers(object workers) except -1:
+    """0 stands for None."""
+    return 0 if workers is None else min(checks.integer("workers", workers, 1), PY_SSIZE_T_MAX)
+
+
+cdef Py_ssize_t count_workers(Py_ssize_t asked, int64_t worthwhile) except -1:
+    """As many as were asked for. By default, one for each core, if there is work for so many."""
+    if asked:
+        return asked
+    return 1 if worthwhile <= 1 else min(os.cpu_count() or 1, worthwhile)
+
+
+@cython.final
+@cython.internal
+cdef class PathBatch(Batch):
+    cdef CellList starts, goals
+    cdef object answer_array
+    cdef Answer* answers  # by query; their corners are kept by the workers
+
+    cdef int64_t do_job(self, Worker worker, Py_ssize_t job) except -1 nogil:
+        cdef Answer* answer = &self.answers[job]
+        cdef Cells goal = Cells(self.goals.cells.items + job, 1)
+        cdef Py_ssize_t corner
+        solve(worker.searcher, &worker.query, self.starts.cells.items[job], goal, answer)
+        append_int(&worker.queries, job)
+        for corner in range(answer.corners.count):
+            append_cell(&worker.corners, answer.corners.items[corner])
+        return answer.work
+
+    cdef int collect_paths(self, Worker worker, list paths) except -1:
+        cdef const Cell* corners = cells_of(&worker.corners).items
         cdef int64_t query
         cdef Answer answer
-        for query in ints_of(&self.queries)[:self.queries.count]:
-            answer = self.batch.answers[query]
+        for query in ints_of(&worker.queries)[:worker.queries.count]:
+            answer = self.answers[query]
             answer.corners.items = corners
             paths[query] = new_path(answer.outcome, answer.cost, answer.expanded, answer.corners)
             corners += answer.corners.count
@@ -110,38 +134,25 @@ def find_paths(
     NavMap nav_map not None, starts, goals, workers,
     agent_size, blocked, nearest, max_expanded, method, ties,
 ):
-    cdef Batch batch = new_batch(
+    cdef PathBatch batch = new_batch(
         read_cells("starts", starts, nav_map.size), read_cells("goals", goals, nav_map.size)
     )
     read_options(&batch.query, nearest, max_expanded, method, ties)
     cdef int side = read_agent_size(agent_size)
-    wanted = os.cpu_count() or 1 if workers is None else checks.integer("workers", workers, 1)
-    if workers is None:
-        wanted = min(wanted, batch.count // QUERIES_PER_WORKER)
+    cdef Py_ssize_t wanted = count_workers(read_workers(workers), batch.count // QUERIES_PER_WORKER)
     blocked = read_blocked(&batch.query, blocked, nav_map.size)
-
-    cdef Regions regions
-    cdef Worker worker
     with nav_map.lock:
         nav_map.ask_for_paths(&batch.query, nav_map.square_agent_map(side))
-        uses_blocks = batch.query.ties or batch.query.prefers_blocks or not batch.query.is_regular
-        per_cell = SCRATCH_PER_CELL + (BLOCKS_PER_CELL if uses_blocks else 0)
-        affordable = SCRATCH_BUDGET // per_cell // (nav_map.size.width * nav_map.size.height)
-        regions = <Regions>batch.query.regions
-        threads = [Worker(batch, nav_map.searcher(), regions)]
-        for _ in range(1, min(wanted, affordable, batch.count)):
-            threads.append(Worker(batch, nav_map.spare_searcher(), regions.copy()))
-        run_together(threads)
-        nav_map.spare_searchers += [worker.searcher for worker in threads[1:]]
+        finished = batch.run(nav_map, wanted)
     paths = [None] * batch.count
-    for worker in threads:
-        worker.collect_paths(paths)
+    for worker in finished:
+        batch.collect_paths(worker, paths)
     return paths
 
 
-cdef Batch new_batch(CellList starts, CellList goals):
+cdef PathBatch new_batch(CellList starts, CellList goals):
     """One start or one goal serves for all."""
-    cdef Batch batch = Batch()
+    cdef PathBatch batch = PathBatch()
     if starts.cells.count != goals.cells.count:
         if starts.cells.count != 1 and goals.cells.count != 1:
             raise ValueError(

@@ -314,7 +314,7 @@ cdef inline Outcome fail(Regions regions, Trip* trip, int64_t work) noexcept nog
     return UNREACHABLE
 
 
-cdef inline int64_t work_to_label(const Query* query) noexcept nogil:
+cdef int64_t work_to_label(const Query* query) noexcept nogil:
     """How long to search before making sure that it can succeed.
 
     That is until this search and those that have failed have cost as much as labelling the regions.

@@ -20,7 +20,7 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _edits, _queries, inputs, picture
+from fastmove.paths import _batch, _distances, _edits, _queries, inputs, picture
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.fields import _range, flow_field
@@ -487,6 +487,37 @@ class Grid(Restorable):
             method,
             ties,
         )
+
+    def distances(
+        self,
+        starts: CellsLike,
+        goals: CellsLike | None = None,
+        *,
+        agent_size: int = 1,
+        blocked: CellsLike = (),
+        workers: int | None = None,
+    ) -> FloatArray:
+        """Find the cost of the cheapest path from each start to each goal.
+
+        Args:
+            starts: One (x, y), several, or a [y, x] mask.
+            goals: Likewise. None is the same cells as `starts`.
+            agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            blocked: Cells, or a [y, x] mask, to close for this call alone. For each pair, those
+                under the agent at its own start or goal stay open, as in `find_path`.
+            workers: The most threads to use. None is one for each core.
+
+        Returns:
+            An array with a row for each start and a column for each goal. Each entry is the cost
+            that `find_path` gives, to the precision of a field's distances, or `inf` where there
+            is no path. It is the same whatever the number of workers.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers, or an option is of the wrong type.
+            ValueError: An option is out of range, or there are more than 134,217,728 pairs.
+        """
+        return _distances.distances(self._nav_map, starts, goals, agent_size, blocked, workers)
 
     def find_route(
         self, start: PointLike, goal: PointLike, *, box: PointLike = NO_BOX, nearest: bool = False
