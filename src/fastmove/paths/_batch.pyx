@@ -49,7 +49,9 @@ cdef class Batch:
     cdef list run(self, NavMap nav_map, Py_ssize_t most_workers):
         """Do every job, and give the workers. The caller holds the map's lock."""
         cdef Regions regions = <Regions>self.query.regions
-        cdef bint uses_blocks = self.floods or self.query.ties or self.query.prefers_blocks or not self.query.is_regular
+        cdef bint uses_blocks = (
+            self.floods or self.query.ties or self.query.prefers_blocks or not self.query.is_regular
+        )
         cdef Py_ssize_t per_cell = SCRATCH_PER_CELL + (BLOCKS_PER_CELL if uses_blocks else 0)
         cdef Py_ssize_t cell_count = nav_map.size.width * nav_map.size.height
         cdef Worker worker
