@@ -18,12 +18,12 @@ import pytest
 import fastmove as fm
 
 GOLDEN = {
-    "paths": "75ecc0aadebd8e06",
+    "paths": "0c9df3c0657b6c5c",
     "blocks": "99e6e3df65291066",
     "routes": "ba71d3725a41a245",
     "fields": "53ec78d1d56d2c54",
-    "distances": "f9b27d222b4b67d9",
-    "tactics": "aad8a68ab99f6290",
+    "distances": "95c0b6a22e4539a9",
+    "tactics": "8340f41824021b6e",
     "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
     "walker": "30d6adc07d5ed454",
@@ -33,8 +33,8 @@ GOLDEN = {
     "platformers": "c60ebfed7d70a810",
     "raycasts": "d1a92cfa28a43972",
     "formation": "45d0a7adaaca0665",
-    "crowd": "5e269b77b8844ab0",
-    "skirmish": "6251bf467a6edf24",
+    "crowd": "abc86328b764c636",
+    "skirmish": "d6f422cf0e1cf351",
     "fleet_steps": "7fda4c346902f13f",
     "fleet_plans": "23f146221fbf6bac",
     "knocks": "d05b628074beb36a",

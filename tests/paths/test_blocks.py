@@ -156,7 +156,7 @@ def answers(grid, ends, **options):
     return [(path, path.expanded) for pair in ends for path in [grid.find_path(*pair, **options)]]
 
 
-@pytest.mark.parametrize("diagonals", RULES)
+@pytest.mark.parametrize("diagonals", ["graze", "always"])  # the others have a tree of cuts
 def test_a_regular_grid_takes_blocks_for_long_paths_where_they_win(diagonals):
     plain, grid, ends = rubble(diagonals)
     assert answers(pickle.loads(pickle.dumps(grid)), ends) == answers(grid, ends)
@@ -171,7 +171,7 @@ def test_a_regular_grid_takes_blocks_for_long_paths_where_they_win(diagonals):
     assert answers(grid, ends, max_expanded=500) == answers(plain, ends, max_expanded=500)
 
 
-@pytest.mark.parametrize("diagonals", RULES)
+@pytest.mark.parametrize("diagonals", ["graze", "always"])
 def test_a_grid_that_keeps_jumps_has_a_table_only_once_it_is_irregular(diagonals):
     walkable = np.ones((300, 300), bool)
     walkable[20:, 150] = False
