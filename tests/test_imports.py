@@ -59,7 +59,7 @@ def test_a_package_imports_only_from_lower_layers():
 
 
 def test_paths_has_layers_of_its_own():
-    layers = ["map", "search", "_navmap", "fields", "routes", "grid"]
+    layers = ["map", "search", "hierarchy", "_navmap", "fields", "routes", "grid"]
     pairs = {
         (layers.index(source[1]), layers.index(target[1]))
         for module, targets in import_graph().items()

@@ -44,7 +44,9 @@ cdef class Climber:
     cdef int64_t expanded    # nodes
 
     cdef int begin(self, const Tree* tree) except -1 nogil
-    cdef bint find_path(self, const Tree* tree, Cell start, Cells goals, Vector* corners) except -1 nogil
+    cdef bint find_path(
+        self, const Tree* tree, Cell start, Cells goals, Vector* corners
+    ) except -1 nogil
     cdef bint try_open_ways(self, Packed start, Cells goals) except -1 nogil
     cdef int add_seeds(self, int end, Packed cell) except -1 nogil
     cdef int match_seeds(self) except -1 nogil

@@ -45,13 +45,16 @@ cdef class Climber:
 
     cdef int begin(self, const Tree* tree) except -1 nogil:
         """Make room for the worst climb. Most of that is never touched."""
-        cdef Py_ssize_t known = self.starts.count, width = min(tree.total_width, <int64_t>ABSENT) + 4
+        cdef Py_ssize_t known = self.starts.count
+        cdef Py_ssize_t width = min(tree.total_width, <int64_t>ABSENT) + 4
         if known < 2 * tree.node_count:
             reserve(&self.starts, 2 * tree.node_count - known, sizeof(int32_t))
             reserve(&self.reached, tree.node_count + 1, sizeof(int32_t))
             reserve(&self.waiting, tree.node_count + 1, sizeof(int32_t))
             self.starts.count = 2 * tree.node_count
-            memset(int32s_of(&self.starts) + known, 0, (self.starts.count - known) * sizeof(int32_t))
+            memset(
+                int32s_of(&self.starts) + known, 0, (self.starts.count - known) * sizeof(int32_t)
+            )
         self.labels.count = 0
         reserve(&self.labels, 3 * tree.total_width + width + 2 * LABELS_AT_ONCE, sizeof(int32_t))
         reserve(&self.rows, width, sizeof(int32_t*))
@@ -248,7 +251,7 @@ cdef class Climber:
         self, const TreeNode* node, int end, const int32_t* labels, const int32_t* table,
         int32_t width, bint is_rough, int32_t* out,
     ) noexcept nogil:
-        """Lower `out` through a table with a row for each of the cut, less those that cannot win."""
+        """Lower `out` through a table by the rows of the cut, less those that cannot win."""
         cdef const int32_t** rows = <const int32_t**>self.rows.items
         cdef int32_t* offsets = int32s_of(&self.offsets)
         cdef const int32_t* totals = labels
@@ -293,7 +296,9 @@ cdef class Climber:
         return go_to(&self.trail, seed.cell if end == START else seed.end)
 
 
-cdef inline int32_t one_bend(const Graph* graph, Packed start, Packed goal, Packed* bend) noexcept nogil:
+cdef inline int32_t one_bend(
+    const Graph* graph, Packed start, Packed goal, Packed* bend
+) noexcept nogil:
     """The units of a path with one bend over plain ground, or FAR."""
     cdef Cell first = unpack(start), last = unpack(goal)
     if not kind_of(graph, goal) & OPEN:
@@ -332,7 +337,8 @@ cdef inline int add_seed(
     """Add the far end of an edge, and give the headings of the spurs that go on from it."""
     cdef int32_t index = padded_index(tree.graph, edge.cell)
     cdef Seat seat = tree.seats[index]
-    cdef int onward = seat.has & tree.graph.turns.onward[tree.graph.kinds[index] & VERTEX][edge.heading ^ 8]
+    cdef int kind = tree.graph.kinds[index] & VERTEX
+    cdef int onward = seat.has & tree.graph.turns.onward[kind][edge.heading ^ 8]
     cdef Seed* seed = <Seed*>push(seeds, sizeof(Seed))
     seed.cell, seed.via, seed.end, seed.place = edge.cell, via, end, seat.place
     seed.units = min(units + edge.units[0], <int32_t>FAR)

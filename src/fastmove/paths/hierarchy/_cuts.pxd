@@ -3,7 +3,6 @@ from libc.stdint cimport int32_t, uint8_t
 from fastmove.paths.hierarchy._graph cimport Packed
 
 
-
 cdef struct Subgraph:
     int32_t count
     Packed* cells

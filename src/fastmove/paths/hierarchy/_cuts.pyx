@@ -11,6 +11,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
 from fastmove._base.arrays cimport allocate
+from fastmove.paths.hierarchy._graph cimport unpack
 from fastmove.paths.map._moves cimport EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, step_x, step_y
 
 
@@ -35,7 +36,9 @@ cdef class Cutter:
         self.touches = <uint8_t*>allocate(self.arrays, 3 * count, False)
         self.sides, self.best_sides = self.touches + count, self.touches + 2 * count
         for number in range(3):
-            self.counts[number] = <int32_t*>allocate(self.arrays, key_count * sizeof(int32_t), False)
+            self.counts[number] = <int32_t*>allocate(
+                self.arrays, key_count * sizeof(int32_t), False
+            )
 
     cdef bint choose_cut(self, const Subgraph* graph, double rim_count) noexcept nogil:
         """Leave a side for each vertex in `best_sides`. False if no cut leaves two sides."""
@@ -71,7 +74,7 @@ cdef class Cutter:
         cdef int32_t vertex, key, least = INT32_MAX, greatest = -INT32_MAX
         cdef int32_t dx = step_x(direction), dy = step_y(direction)
         for vertex in range(graph.count):
-            key = dx * <int32_t>(graph.cells[vertex] & 0xFFFF) + dy * <int32_t>(graph.cells[vertex] >> 16)
+            key = dx * unpack(graph.cells[vertex]).x + dy * unpack(graph.cells[vertex]).y
             keys[vertex], least, greatest = key, min(least, key), max(greatest, key)
         memset(below, 0, (greatest - least + 1) * sizeof(int32_t))
         for vertex in range(graph.count):
@@ -153,8 +156,10 @@ cdef class Cutter:
                 else:
                     sides[vertex] = IN_CUT if self.rounds[2 * vertex] == round else SECOND_SIDE
 
-    cdef inline bint add_flow(self, const Subgraph* graph, int32_t start, int32_t round) noexcept nogil:
-        """Seek one more path to the second side. State 2 v enters vertex v, and 2 v + 1 leaves it."""
+    cdef inline bint add_flow(
+        self, const Subgraph* graph, int32_t start, int32_t round
+    ) noexcept nogil:
+        """Seek another path to the second side. State 2 v enters vertex v; 2 v + 1 leaves it."""
         cdef int32_t* sources = self.sources
         cdef int32_t state, vertex, parent, target
         cdef Walk walk = Walk(self.rounds, self.parents, self.stack, round)

@@ -1,7 +1,7 @@
 # The graph of a map's corners: Uras, Koenig and Hernández, "Subgoal Graphs for Optimal Pathfinding
 # in Eight-Neighbor Grids". Its edges are never stored, but scanned from bit planes.
 #
-# A *vertex* is an irregular cell (see map/_agent_map.pyx), or one diagonally beside a wall's corner.
+# A *vertex* is an irregular cell (see map/_agent_map.pyx), or one diagonal to a wall's corner.
 # Irregular neighbours are joined by their real steps, and links are edges too. Any other edge runs
 # over plain ground, and its parallelogram holds no wall and no vertex that it could graze. A grid
 # without diagonals has the same graph, with a diagonal that is as long as two straight steps.
@@ -116,7 +116,9 @@ cdef inline Edge* edges_of(const Vector* edges) noexcept nogil:
     return <Edge*>edges.items
 
 
-cdef inline int32_t plain_units(const Graph* graph, int64_t diagonal, int64_t straight) noexcept nogil:
+cdef inline int32_t plain_units(
+    const Graph* graph, int64_t diagonal, int64_t straight
+) noexcept nogil:
     return <int32_t>min(
         diagonal * graph.bearings[1].units + straight * graph.bearings[0].units, <int64_t>FAR
     )

@@ -84,20 +84,20 @@ cdef class CornerGraph:
             )
 
     cdef int classify_all(self) except -1:
-        """The planes start clear, which is right for open ground, and is never read within walls."""
+        """The planes start clear, which is right for open ground, and unread within walls."""
         cdef Graph* graph = &self.graph
         cdef int32_t x, y, number, neighbourhood
-        cdef Packed cell
+        cdef Cell cell
         self.arrays = []
         graph.kinds = <uint8_t*>allocate(self.arrays, graph.width * graph.height)
         for number in range(8):
             lay_out(&graph.bearings[number], number, graph.width, graph.height, self.arrays)
         for y in range(graph.height):
             for x in range(graph.width):
-                neighbourhood = -1
-                if 0 < x < graph.width - 1 and 0 < y < graph.height - 1:
-                    neighbourhood = neighbourhood_at(graph.planes, Cell(x - 1, y - 1))
-                if neighbourhood == ALL_NINE_OPEN and not is_irregular(graph.planes, Cell(x - 1, y - 1)):
+                cell, neighbourhood = Cell(x - 1, y - 1), -1
+                if inside(graph.planes.size, cell.x, cell.y):
+                    neighbourhood = neighbourhood_at(graph.planes, cell)
+                if neighbourhood == ALL_NINE_OPEN and not is_irregular(graph.planes, cell):
                     graph.kinds[y * graph.width + x] = OPEN
                 elif neighbourhood:
                     self.classify(<Packed>y << 16 | x)
@@ -109,7 +109,7 @@ cdef class CornerGraph:
         return 0
 
     cdef bint has_changed(self, Packed cell) noexcept:
-        """Whether a cell on the map needs `classify`. One that is within walls may, though closed."""
+        """Whether a cell on the map needs `classify`."""
         cdef const Bearing* bearing
         cdef int number, known = kind_of(&self.graph, cell)
         for number in range(8):
@@ -160,7 +160,8 @@ cdef inline int present_kind(const Graph* graph, Packed packed) noexcept:
     cdef Cell cell = unpack(packed)
     if not inside(graph.planes.size, cell.x, cell.y):
         return 0
-    return KINDS[neighbourhood_at(graph.planes, cell)] | IRREGULAR * is_irregular(graph.planes, cell)
+    cdef int kind = KINDS[neighbourhood_at(graph.planes, cell)]
+    return kind | IRREGULAR * is_irregular(graph.planes, cell)
 
 
 cdef int lay_out(Bearing* bearing, int number, int64_t width, int64_t height, list owner) except -1:
@@ -195,13 +196,13 @@ cdef int add_edges(
 
     With `sees_past`, a straight ray also goes on to the first vertex that either octant can graze.
     """
-    cdef bint is_irregular = kind_of(graph, cell) & IRREGULAR
+    cdef bint has_steps = kind_of(graph, cell) & IRREGULAR  # to its irregular neighbours
     cdef int32_t[8][2] runs  # by straight bearing and octant: the steps to its first stop
     cdef int32_t steps
     cdef const Bearing* bearing
     cdef int64_t bit
     cdef int number, side
-    if is_irregular:
+    if has_steps:
         add_irregular_edges(graph, cell, edges)
     reserve(edges, 8 * (min(graph.width, graph.height) + 2), sizeof(Edge))
     cdef Edge* end = edges_of(edges) + edges.count
@@ -213,17 +214,17 @@ cdef int add_edges(
                 runs[number][side] = steps_to_stop(bearing.stops[side], bit, INT32_MAX)
             if headings >> 2 * number & 1:
                 steps = min(runs[number][0], runs[number][1])
-                end += add_ray(graph, cell, number, bit, steps, is_irregular, end)
+                end += add_ray(graph, cell, number, bit, steps, has_steps, end)
             if sees_past:
                 steps = max(runs[number][0], runs[number][1])
-                end += add_ray(graph, cell, number, bit, steps, is_irregular, end)
+                end += add_ray(graph, cell, number, bit, steps, has_steps, end)
     for number in range(1, 8, 2):
         if headings >> (2 * number - 1) & 7:
             bearing = &graph.bearings[number]
             bit = bit_along(bearing, cell)
             steps = steps_to_stop(bearing.stops[0], bit, INT32_MAX)
             if headings >> 2 * number & 1:
-                end += add_ray(graph, cell, number, bit, steps, is_irregular, end)
+                end += add_ray(graph, cell, number, bit, steps, has_steps, end)
             if steps > 1 and headings >> (2 * number - 1) & 1:
                 end = add_octant(graph, cell, number, 0, bit, steps, runs[number - 1][0], end)
             if steps > 1 and headings >> (2 * number + 1) & 1:
@@ -233,14 +234,14 @@ cdef int add_edges(
 
 
 cdef inline bint add_ray(
-    const Graph* graph, Packed cell, int number, int64_t bit, int32_t steps, bint is_irregular,
+    const Graph* graph, Packed cell, int number, int64_t bit, int32_t steps, bint has_steps,
     Edge* edge,
 ) noexcept nogil:
     """Write the edge to a stop, and say whether it is one."""
     cdef const Bearing* bearing = &graph.bearings[number]
     edge.cell, edge.heading = cell + steps * bearing.step, 2 * number
     edge.units[0] = edge.units[1] = <int32_t>min(<int64_t>steps * bearing.units, <int64_t>FAR)
-    if is_irregular and steps == 1 and kind_of(graph, edge.cell) & IRREGULAR:
+    if has_steps and steps == 1 and kind_of(graph, edge.cell) & IRREGULAR:
         return False
     return not get_bit(bearing.blocked, bit + steps)
 
@@ -314,5 +315,7 @@ cdef inline int32_t real_step(const Graph* graph, Packed start, int number) noex
         & kind_of(graph, start + graph.bearings[(number + 1) & 7].step)
     ):
         return FAR
-    cdef double cost = cost_at(&graph.step_costs, index_of(planes.size, unpack(start + bearing.step)))
+    cdef double cost = cost_at(
+        &graph.step_costs, index_of(planes.size, unpack(start + bearing.step))
+    )
     return <int32_t>min(step_units(&graph.step_costs, cost, direction), <int64_t>FAR)

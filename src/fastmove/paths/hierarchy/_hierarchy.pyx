@@ -287,8 +287,8 @@ cdef class Hierarchy:
     cdef int32_t home_of(self, Packed cell) except -1:
         """The node for a vertex, or ABSENT. This leaves its edges in `edges`.
 
-        An edge between unrelated nodes lifts one end to their common ancestor: the end that the plan
-        did not foresee, or else the lesser.
+        An edge between unrelated nodes lifts one end to their common ancestor: the end that the
+        plan did not foresee, or else the lesser.
         """
         cdef Plan plan = self.plan
         cdef int32_t index = padded_index(self.tree.graph, cell), other

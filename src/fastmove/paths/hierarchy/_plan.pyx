@@ -58,7 +58,9 @@ cdef bint find_ends(Plan plan) noexcept:
         depth += 1
         ancestors[depth], child_counts[depth] = node, 0
     for node in range(plan.node_count - 1, 0, -1):
-        plan.ends[plan.nodes[node].parent] = max(plan.ends[plan.nodes[node].parent], plan.ends[node])
+        plan.ends[plan.nodes[node].parent] = max(
+            plan.ends[plan.nodes[node].parent], plan.ends[node]
+        )
     return True
 
 
@@ -175,7 +177,9 @@ cdef class Planner:
         if is_split:
             owner = []
             for side in range(2):
-                copy_side(graph, self.cutter.best_sides, side, self.cutter.keys, &halves[side], owner)
+                copy_side(
+                    graph, self.cutter.best_sides, side, self.cutter.keys, &halves[side], owner
+                )
             for side in range(2):
                 self.split(
                     &halves[side], node, rim_count * halves[side].count / graph.count + cut_count,

@@ -108,8 +108,9 @@ cdef class TableBuilder:
         cdef int32_t* across = filled
         for row in range(cut_width, count):
             end = count if node.is_directed else row + 1
-            memcpy(filled, matrix + <size_t>row * width + cut_width, (end - cut_width) * sizeof(int32_t))
-            filled += end - cut_width
+            filled = copy_part(
+                matrix + <size_t>row * width, width, 1, cut_width, end, False, filled
+            )
         cdef bint has_changed = node.across == NULL or memcmp(
             across, node.across, pairs * sizeof(int32_t)
         ) != 0

@@ -1,7 +1,7 @@
 # Turns the tree's distances back into corners.
 #
 # A *trail* is a Vector of packed cells: two zeros, and then a path's corners. Another zero stands
-# between the two ends of a link. Its diagonals are those of the graph, even on a grid that has none.
+# between the two ends of a link. Its diagonals are those of the graph, even where a grid has none.
 
 from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport abs
@@ -138,7 +138,9 @@ cdef inline int take_edge(
     return turn_at(trail, end)
 
 
-cdef inline int list_corners(const Graph* graph, const Vector* trail, Vector* corners) except -1 nogil:
+cdef inline int list_corners(
+    const Graph* graph, const Vector* trail, Vector* corners
+) except -1 nogil:
     """As search/_corners.pxd has them."""
     cdef const Packed* cells = packed_of(trail) + TRAIL_START
     cdef Py_ssize_t number, count = trail.count - TRAIL_START
@@ -157,7 +159,9 @@ cdef inline int list_corners(const Graph* graph, const Vector* trail, Vector* co
     return 0
 
 
-cdef inline int go_square(const Graph* graph, Cell start, Cell end, Vector* corners) except -1 nogil:
+cdef inline int go_square(
+    const Graph* graph, Cell start, Cell end, Vector* corners
+) except -1 nogil:
     """Make a diagonal leg of straight ones: with one bend if there is room, or else by halves."""
     cdef int32_t steps = min(abs(end.x - start.x), abs(end.y - start.y))
     cdef int attempt

@@ -44,7 +44,7 @@ cdef struct TreeNode:
     int32_t* to_cut[2]  # [front][cut_width]; from a vertex to itself is FAR
     int32_t* across     # by `pair_of` two of the rim
     uint16_t* down      # [front][child]: the vertex's number in that child's rim, or ABSENT
-    uint16_t* up        # by number in the rim: its place in the parent's front; in the parent's memory
+    uint16_t* up        # by number in the rim: its place in the parent's front. The parent owns it
     char* tables
     # Where the rim is small: an offset into this for each of `across` and one more, and then the
     # corners of those ways, less their ends. Otherwise NULL.

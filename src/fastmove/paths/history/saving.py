@@ -94,7 +94,7 @@ def _load_landmarks(saved: state.State) -> Landmarks:
 
 
 def _save_plan(plan: Plan) -> state.State:
-    """Its cells go row by row, with a border: two little-endian bytes each, and then a flag each."""
+    """Its cells go row by row, with a border: two little-endian bytes each, then a flag each."""
     cells = plan.cell_array.astype("<u2").tobytes() + plan.foreseen_array.tobytes()
     return {
         "nodes": state.packed(plan.node_array),

@@ -225,8 +225,8 @@ cdef class AgentMap:
         return False
 
 
-cdef inline int set_both_ways(Passages passages, Cell cell, int direction, bint is_open) except -1:
-    if passages.is_step_open(cell, direction) != is_open:
-        passages.set_step(cell, direction, is_open)
-        passages.set_step(cell_along(SQUARES, cell, direction), opposite(direction), is_open)
+cdef inline int set_both_ways(Passages passages, Cell cell, int direction, bint value) except -1:
+    if passages.is_step_open(cell, direction) != value:
+        passages.set_step(cell, direction, value)
+        passages.set_step(cell_along(SQUARES, cell, direction), opposite(direction), value)
     return 0

@@ -14,7 +14,9 @@ cdef enum:
     POCKET_SIDE = 32
 
 
-cdef inline bint is_shut_in(const Query* query, Cell cell, Cells others, bint backward) noexcept nogil:
+cdef inline bint is_shut_in(
+    const Query* query, Cell cell, Cells others, bint backward
+) noexcept nogil:
     """Whether all that a cell can reach, or be reached from, lies near it and holds no `others`."""
     cdef Cell corner = Cell(cell.x - POCKET_SIDE // 2, cell.y - POCKET_SIDE // 2)
     cdef Cell[POCKET_SIDE * POCKET_SIDE] stack

@@ -251,7 +251,7 @@ cdef inline unsigned crossable_squares(Rule rule, unsigned upper, unsigned lower
 cdef inline bint close_passages(
     const BitPlanes* planes, Cell origin, bint outward, uint16_t[8]* legal
 ) noexcept nogil:
-    """Take out the steps that thin walls or hexes forbid, and say whether it may have thin walls."""
+    """Take out the steps that thin walls or hexes forbid, and say if it may have thin walls."""
     cdef const uint8_t* passages = planes.entries if outward else planes.exits
     cdef bint has_any = False, is_fenced
     cdef uint64_t[2] words
