@@ -15,6 +15,7 @@ from benchmarks.timing import time_call
 
 # tcod's graphs take whole costs. This ratio is sqrt(2) to two parts in a million.
 TCOD_STRAIGHT, TCOD_DIAGONAL = 408, 577
+PREPARED_OVER_DEFAULT = 1.1  # the most that `prepare()` may slow the searches of any map
 
 
 class Searcher:

@@ -19,8 +19,8 @@ from benchmarks.furnishings import (
 )
 from benchmarks.maps import MAP_NAMES, load_map
 from benchmarks.peers import require
-from benchmarks.report import Comparison, compare
-from benchmarks.searchers import W9, quickest_w9_finder, w9_grid
+from benchmarks.report import Comparison, Target, compare
+from benchmarks.searchers import PREPARED_OVER_DEFAULT, W9, quickest_w9_finder, w9_grid
 
 FURNISHINGS = {
     "bare": BARE,
@@ -33,11 +33,7 @@ FURNISHINGS = {
     "mixed_costs": FURNISHED_COSTS,
 }
 # Each is a furnishing and who searches it. Those that share a furnishing share its answers.
-SEARCHES = [
-    (kind, searcher)
-    for kind, furnishing in FURNISHINGS.items()
-    for searcher in ["default", *(["prepared"] if furnishing.ground is COSTS.ground else [])]
-]
+SEARCHES = [(kind, searcher) for kind in FURNISHINGS for searcher in ("default", "prepared")]
 W9_KINDS = "one_mud_cell", "fences", "mixed"
 # w9 takes fences and links only in a list of every step, which is slow to build on a large map.
 W9_MAPS = [name for name in MAP_NAMES if load_map(name).walkable.sum() <= 60_000]
@@ -119,6 +115,11 @@ def report(figures):
             Comparison("One mud cell, over none", "one_mud_cell default", bare, 1.3),
             Comparison(f"{fences}, over none", "fences default", bare, 3.5),
             Comparison("Such fences, links and mud, over none", "mixed default", bare, 4.5),
+            Comparison("Prepared: such fences, over none", "fences prepared", "bare prepared"),
+            Comparison("Prepared: four links, over none", "four_links prepared", "bare prepared"),
+            Comparison(
+                "Prepared: fences, links and mud, over none", "mixed prepared", "bare prepared", 1.6
+            ),
             Comparison(
                 "Costs: fences and links, over none", "mixed_costs default", "costs default", 1.3
             ),
@@ -133,6 +134,15 @@ def report(figures):
         f"{FENCE_LENGTH} steps long. With such fences come {FURNISHED.links} links, and mud in "
         f"{MUD_SIDE}x{MUD_SIDE} patches on {FURNISHED.mud_share:.0%} of the floor.",
     )
+    for kind in FURNISHINGS:
+        yield Target(
+            f"Prepared over default, {kind.replace('_', ' ')}, worst map",
+            [
+                figures[name, f"{kind} prepared"] / figures[name, f"{kind} default"]
+                for name in MAP_NAMES
+            ],
+            at_most=PREPARED_OVER_DEFAULT,
+        )
     yield from compare(
         "w9-pathfinding on furnished maps",
         figures,

@@ -1,6 +1,7 @@
 """Bytes per cell that a grid holds at each stage of its life, as tracemalloc sees them."""
 
 import gc
+import statistics
 import tracemalloc
 
 import pytest
@@ -10,7 +11,8 @@ from benchmarks.maps import MAP_NAMES, large_maps, load_map
 from benchmarks.oracle import check_paths
 from benchmarks.report import Table, Target, number
 
-LIMITS = {"Unsearched grid": 2, "Scratch": 16, "Landmarks": 64}  # bytes per cell
+LIMITS = {"Unsearched grid": 2, "Scratch": 16, "Prepared": 320}  # bytes per cell
+PREPARED_MEDIAN = 45
 
 
 @pytest.fixture
@@ -60,9 +62,16 @@ def report(figures):
             [name, *(number(figures[name, stage]) for stage in LIMITS)]
             for name in figures.subjects(*LIMITS)
         ],
-        "Bytes per cell. Scratch is all that searching by both methods adds; landmarks are all "
+        "Bytes per cell. Scratch is all that searching by both methods adds; prepared is all "
         "that `prepare()` adds to that.",
     )
     for stage, limit in LIMITS.items():
         sizes = [figures[name, stage] for name in large_maps()]
         yield Target(f"{stage}, per cell, worst large map", sizes, at_most=limit, unit=" bytes")
+    yield Target(
+        "Prepared, per cell, median map",
+        [figures[name, "Prepared"] for name in MAP_NAMES],
+        at_most=PREPARED_MEDIAN,
+        unit=" bytes",
+        summary=statistics.median,
+    )

@@ -5,7 +5,15 @@ import pytest
 from benchmarks.maps import MAP_NAMES, QUERY_COUNT, load_map
 from benchmarks.oracle import check_paths
 from benchmarks.report import Table, Target, duration, geometric_mean, ratio
-from benchmarks.searchers import W9, Astar, Default, NanoAstar, Prepared, peer_time
+from benchmarks.searchers import (
+    PREPARED_OVER_DEFAULT,
+    W9,
+    Astar,
+    Default,
+    NanoAstar,
+    Prepared,
+    peer_time,
+)
 
 PEERS = [NanoAstar, W9]
 METHODS = [Astar, Default, Prepared]
@@ -46,4 +54,9 @@ def report(figures):
     yield Target('`method="astar"`, geometric mean', speedups(Astar), at_least=2.5, **mean)
     yield Target("Default, geometric mean", speedups(Default), at_least=85, **mean)
     yield Target("Default, worst map", speedups(Default), at_least=5)
-    yield Target("After `prepare()`, geometric mean", speedups(Prepared), at_least=170, **mean)
+    yield Target("After `prepare()`, geometric mean", speedups(Prepared), at_least=330, **mean)
+    yield Target(
+        "After `prepare()`, over the default, worst map",
+        [figures[name, Prepared.name] / figures[name, Default.name] for name in MAP_NAMES],
+        at_most=PREPARED_OVER_DEFAULT,
+    )

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.peers import require
 from benchmarks.report import Table, Target, duration, geometric_mean, ratio
-from benchmarks.searchers import w9_grid
+from benchmarks.searchers import PREPARED_OVER_DEFAULT, w9_grid
 from benchmarks.terrain import PATCH, PATCH_COSTS, PATCHY, load_terrain, patchy, uniform
 
 MAPS = [name for name, _ in PATCHY]
@@ -48,7 +48,12 @@ W9_FINDERS = {
     for finder in ("AStar", "BiAStar", "BiDijkstra")
 }
 OURS = {"default": fastmove, "prepared": partial(fastmove, prepared=True)}
-TARGETS = {(WEIGHTED, "default"): 9, (WEIGHTED, "prepared"): 35, (FOUR_WAY, "default"): 2}
+TARGETS = {
+    (WEIGHTED, "default"): 9,
+    (WEIGHTED, "prepared"): 35,
+    (FOUR_WAY, "default"): 2,
+    (FOUR_WAY, "prepared"): 90,
+}
 PEERS = {
     WEIGHTED: W9_FINDERS,
     FOUR_WAY: W9_FINDERS | {"nano-astar": nano_astar, "pyastar2d": pyastar2d},
@@ -104,3 +109,10 @@ def report(figures):
         speedups = [speedup(name, rule, ours) for name in MAPS]
         title = f"Search, {rule}, {ours}, geometric mean"
         yield Target(title, speedups, at_least=target, summary=geometric_mean)
+    for rule in PEERS:
+        subjects = [f"{name}, {rule}" for name in MAPS]
+        yield Target(
+            f"Search, {rule}, prepared over default, worst map",
+            [figures[subject, "prepared"] / figures[subject, "default"] for subject in subjects],
+            at_most=PREPARED_OVER_DEFAULT,
+        )
