@@ -1,9 +1,12 @@
 from typing import final
 
+from typing_extensions import disjoint_base
+
 from fastmove._base.types import CellsLike
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 
+@disjoint_base
 class Batch: ...
 
 @final

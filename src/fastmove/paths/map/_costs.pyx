@@ -37,7 +37,7 @@ cdef enum:
 
 
 @lru_cache
-def whole_lengths(double diagonal_cost):
+def _whole_lengths(double diagonal_cost):
     """Small whole (straight, diagonal) lengths in the ratio `diagonal_cost`, to 5 parts in 10^7."""
     finest = 2_000_000
     ratio = Fraction(diagonal_cost)
@@ -59,8 +59,8 @@ cdef class Costs:
         self.cells = NULL if array is None else <double*>address(array)
         # Where a diagonal step ties with one straight step or two, paths would wander.
         self.nudge = 0 if is_hex else (diagonal_cost == 1) - (diagonal_cost == 2)
-        self.lengths[0] = whole_lengths(diagonal_cost)
-        self.lengths[1] = whole_lengths(diagonal_cost)
+        self.lengths[0] = _whole_lengths(diagonal_cost)
+        self.lengths[1] = _whole_lengths(diagonal_cost)
         if self.nudge:
             self.lengths[1] = PRECISE_STEP, PRECISE_STEP * diagonal_cost
 
