@@ -287,7 +287,7 @@ def test_restoring_a_snapshot_does_not_repeat_the_work_of_preparing(random, cost
     for _ in range(3):
         grid.set_walkable(door, True)
         grid.find_path(*ends)
-        assert peak_bytes(restore_and_search) < whole / 3
+        assert peak_bytes(restore_and_search) < whole / 5
 
 
 def test_the_first_mud_cell_is_a_local_repair(random):
