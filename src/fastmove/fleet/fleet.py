@@ -13,9 +13,9 @@ from fastmove._base.types import BoolArray, CellsLike, IntArray
 from fastmove._base.views import read_only
 from fastmove.fleet import saving
 from fastmove.fleet._graph import graph_of
-from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
-from fastmove.fleet.planning import NO_CELL, Planner, Progress
+from fastmove.fleet.plans.planning import NO_CELL, Planner, Progress
+from fastmove.fleet.turns._turns import FleetStore
 from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.grid import Grid
 from fastmove.paths.map._cells import CellList, checked_cells

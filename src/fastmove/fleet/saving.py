@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from fastmove._base import state
 from fastmove._base.snapshots import NO_VERSION
 from fastmove.fleet._graph import MoveGraph
-from fastmove.fleet._turns import FleetStore
 from fastmove.fleet.plan import Plan
+from fastmove.fleet.turns._turns import FleetStore
 from fastmove.paths.fields.flow_field import FlowField
 
 _PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.types import IntArray
-from fastmove.fleet._detours import Detours
-from fastmove.fleet._guides import Guides
 from fastmove.fleet.plan import Plan
+from fastmove.fleet.turns._detours import Detours
+from fastmove.fleet.turns._guides import Guides
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.map._cells import CellList

@@ -4,11 +4,11 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
 from fastmove._base.arrays cimport address
-from fastmove.fleet._detours cimport Detours
 from fastmove.fleet._graph cimport NOBODY, NO_CELL, MoveGraph
-from fastmove.fleet._guides cimport Guides
 from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
 from fastmove.fleet._random cimport random_below
+from fastmove.fleet.turns._detours cimport Detours
+from fastmove.fleet.turns._guides cimport Guides
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, inside

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from fastmove._base.types import IntArray
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet._lacam import ConfigurationSearch
-from fastmove.fleet._prioritized import PrioritizedSearch
-from fastmove.fleet._refinement import Refinement
-from fastmove.fleet._trips import expand
 from fastmove.fleet.plan import Plan
+from fastmove.fleet.plans._prioritized import PrioritizedSearch
+from fastmove.fleet.plans._refinement import Refinement
+from fastmove.fleet.plans._trips import expand
 from fastmove.paths.status import Status
 
 Stage: TypeAlias = Literal["distances", "search", "refine"]

@@ -13,8 +13,8 @@ from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of, pop
 from fastmove.fleet._distances cimport DistanceTable, fresh_rise
 from fastmove.fleet._graph cimport NOBODY, MoveGraph, Moves, moves_of, next_move
 from fastmove.fleet._random cimport random_below
-from fastmove.fleet._safe_intervals cimport FOREVER, Timetable
-from fastmove.fleet._trips cimport Trips
+from fastmove.fleet.plans._safe_intervals cimport FOREVER, Timetable
+from fastmove.fleet.plans._trips cimport Trips
 
 import numpy as np
 

@@ -10,8 +10,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove.fleet._distances cimport DistanceTable, TableMemory
 from fastmove.fleet._graph cimport MoveGraph
-from fastmove.fleet._safe_intervals cimport FOREVER, Timetable
-from fastmove.fleet._trips cimport Trips
+from fastmove.fleet.plans._safe_intervals cimport FOREVER, Timetable
+from fastmove.fleet.plans._trips cimport Trips
 
 import numpy as np
 

@@ -1,0 +1,1 @@
+"""Whole plans: finding a first one, and making it cheaper."""
