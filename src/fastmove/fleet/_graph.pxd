@@ -1,3 +1,4 @@
+from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base.bits cimport lowest_bit
@@ -13,6 +14,9 @@ from fastmove.paths.map._moves cimport NOWHERE, direction_of
 cdef enum:
     NO_CELL = -1
     NOBODY = -1
+    NEVER_READ = -1
+    LEAST_COST = 16  # units in the cheapest cell, on a map with costs
+    MAX_CELL_COST = LEAST_COST << 16
 
 
 cdef enum:  # the bits of a cell's flags
@@ -49,11 +53,30 @@ cdef class MoveGraph:
     cdef readonly object planes  # (3, height, width): the steps both ways, and the flags
     cdef readonly object costs   # or None
     cdef readonly object links   # (2, count)
+    cdef int32_t diagonal_cells  # the open cells that have a diagonal step
+    cdef int32_t one_way_cells   # and those that have a step with no opposite
+    cdef int64_t edits_seen      # the journal's count when it last matched its map, or NEVER_READ
+    cdef double cost_scale       # the map's at that time
 
+    cdef MoveGraph copy(self)
+    cdef void set_planes(self, planes) noexcept
+    cdef void set_costs(self, costs) noexcept
+    cdef void set_links(self, links) noexcept
+    cdef void count_cells(self, Py_ssize_t first, Py_ssize_t end, int change) noexcept
+    cdef void classify(self) noexcept
+    cdef void mark_as_read(self, NavMap nav_map) noexcept
     cpdef MoveGraph without(self, cells)
 
 
 cdef MoveGraph read_graph(NavMap nav_map)
+cdef object read_costs(NavMap nav_map)
+cdef double cost_scale_of(NavMap nav_map) noexcept
+cdef object sorted_links(keys)
+
+
+cdef inline uint32_t cost_units(double cost) noexcept nogil:
+    """Of a cost that has been scaled."""
+    return <uint32_t>rint(min(max(cost, <double>LEAST_COST), <double>MAX_CELL_COST))
 
 
 cdef inline uint32_t entry_cost(const Graph* graph, int32_t cell) noexcept nogil:

@@ -6,19 +6,23 @@ from fastmove.paths._navmap import NavMap
 
 @final
 class MoveGraph:
-    def __new__(
-        cls,
+    def __init__(
+        self,
         open_cells: NDArray[Any],
         steps: NDArray[Any],
         links: NDArray[Any],
         costs: NDArray[Any] | None,
-    ) -> MoveGraph: ...
+    ) -> None: ...
     @property
     def planes(self) -> NDArray[Any]: ...
     @property
     def costs(self) -> NDArray[Any] | None: ...
     @property
     def links(self) -> NDArray[Any]: ...
+    @property
+    def has_diagonals(self) -> bool: ...
+    @property
+    def is_uniform(self) -> bool: ...
     @property
     def has_one_way_moves(self) -> bool: ...
     @property

@@ -1,10 +1,12 @@
 """The moves that a map allowed at one moment.
 
-A `MoveGraph` never changes. So a plan can be made without the grid's lock, and a distance table can
-outlive an edit and still be worked out lazily, with the same result whenever that is done.
+A `MoveGraph` never changes while anything but its fleet holds it. So a plan can be made without the
+grid's lock, and a distance table can outlive an edit and still be worked out lazily, with the same
+result whenever that is done.
 """
 
 cimport cython
+from libc.string cimport memcmp
 
 from fastmove._base.arrays cimport address
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves
@@ -13,47 +15,98 @@ from fastmove.paths.map._moves cimport opposite, step_x, step_y
 import numpy as np
 
 
-cdef enum:
-    LEAST_COST = 16  # units in the cheapest cell, on a map with costs
-    MAX_CELL_COST = LEAST_COST << 16
-
-
 @cython.final
 cdef class MoveGraph:
-    def __cinit__(
-        self, const uint8_t[:, ::1] open_cells, const uint8_t[:, ::1] steps, links, costs
-    ):
+    def __init__(self, const uint8_t[:, ::1] open_cells, const uint8_t[:, ::1] steps, links, costs):
         """`links` is rows of two cells. Whatever leads off the map or into a wall is dropped."""
         cdef Graph* graph = &self.graph
         cdef int32_t width = open_cells.shape[1], height = open_cells.shape[0]
         cdef int direction
         if (steps.shape[0], steps.shape[1]) != (height, width):
             raise ValueError("the steps do not match the cells")
-        self.planes = np.zeros((3, height, width), np.uint8)
+        graph.size, self.edits_seen = Size(width, height), NEVER_READ
+        self.set_planes(np.zeros((3, height, width), np.uint8))
         self.planes[2][np.asarray(open_cells) != 0] = OPEN
-        cdef uint8_t* exits = <uint8_t*>address(self.planes)
-        cdef uint8_t* entries = exits + width * height
-        graph.size, graph.flags = Size(width, height), entries + width * height
-        graph.steps[0], graph.steps[1] = exits, entries
         for direction in range(8):
             graph.offsets[direction] = step_y(direction) * width + step_x(direction)
-            add_steps(graph, &steps[0, 0], direction, exits, entries)
+            add_steps(graph, &steps[0, 0], direction)
+        self.count_cells(0, width * height, 1)
 
         flags = self.planes[2].reshape(-1)
         starts, ends = links[(flags[links] != 0).all(axis=1)].astype(np.int64).T
-        flags[starts] |= LINK_OUT
-        flags[ends] |= LINK_IN
-        self.links = np.sort([starts << 32 | ends, ends << 32 | starts])
-        graph.link_count, graph.links[0] = len(starts), <int64_t*>address(self.links)
-        graph.links[1] = graph.links[0] + graph.link_count
+        self.set_links(sorted_links(starts << 32 | ends))
 
-        graph.least_cost = 1
         if costs is not None:
             costs = np.clip(costs, LEAST_COST, MAX_CELL_COST).reshape(height, width)
-            self.costs = costs.astype(np.uint32, order="C")
-            graph.costs, graph.least_cost = <uint32_t*>address(self.costs), LEAST_COST
-        classify(graph)
-        graph.has_one_way_moves |= len(starts) > 0 and not np.array_equal(*self.links)
+            costs = costs.astype(np.uint32, order="C")
+        self.set_costs(costs)
+        self.classify()
+
+    cdef MoveGraph copy(self):
+        """The two share their arrays."""
+        cdef MoveGraph twin = MoveGraph.__new__(MoveGraph)
+        twin.graph, twin.edits_seen, twin.cost_scale = self.graph, self.edits_seen, self.cost_scale
+        twin.planes, twin.costs, twin.links = self.planes, self.costs, self.links
+        twin.diagonal_cells, twin.one_way_cells = self.diagonal_cells, self.one_way_cells
+        return twin
+
+    cdef void set_planes(self, planes) noexcept:
+        cdef Graph* graph = &self.graph
+        cdef Py_ssize_t cells = graph.size.width * graph.size.height
+        self.planes, graph.steps[0] = planes, <uint8_t*>address(planes)
+        graph.steps[1], graph.flags = graph.steps[0] + cells, graph.steps[0] + 2 * cells
+
+    cdef void set_costs(self, costs) noexcept:
+        self.costs, self.graph.costs, self.graph.least_cost = costs, NULL, 1
+        if costs is not None:
+            self.graph.costs, self.graph.least_cost = <uint32_t*>address(costs), LEAST_COST
+
+    cdef void set_links(self, links) noexcept:
+        """They come from `sorted_links`. This writes to the flags."""
+        cdef Graph* graph = &self.graph
+        cdef uint8_t* flags = <uint8_t*>graph.flags
+        cdef int64_t link
+        for link in graph.links[0][:2 * graph.link_count]:
+            flags[link >> 32] &= OPEN
+        self.links, graph.link_count = links, len(links[0])
+        graph.links[0] = <int64_t*>address(links)
+        graph.links[1] = graph.links[0] + graph.link_count
+        for link in graph.links[0][:graph.link_count]:
+            flags[link >> 32] |= LINK_OUT
+            flags[link & 0xFFFFFFFFLL] |= LINK_IN
+
+    cdef void count_cells(self, Py_ssize_t first, Py_ssize_t end, int change) noexcept:
+        """Add some cells to the counts, or take them out. Then call `classify`."""
+        cdef const Graph* graph = &self.graph
+        cdef int32_t diagonal = 0, one_way = 0
+        cdef uint8_t steps
+        cdef Py_ssize_t cell
+        for cell in range(first, end):
+            steps = graph.steps[0][cell] * (graph.flags[cell] & OPEN != 0)
+            diagonal += steps >> 4 != 0
+            one_way += steps != graph.steps[1][cell]
+        self.diagonal_cells += change * diagonal
+        self.one_way_cells += change * one_way
+
+    cdef void classify(self) noexcept:
+        cdef Graph* graph = &self.graph
+        graph.has_diagonals = self.diagonal_cells != 0
+        graph.has_one_way_moves = self.one_way_cells != 0 or (
+            memcmp(graph.links[0], graph.links[1], graph.link_count * sizeof(int64_t)) != 0
+        )
+        graph.is_uniform = not (self.one_way_cells or graph.link_count or graph.costs != NULL)
+
+    cdef void mark_as_read(self, NavMap nav_map) noexcept:
+        """Note that it matches its map as that is now."""
+        self.edits_seen, self.cost_scale = nav_map.terrain.journal.count, cost_scale_of(nav_map)
+
+    @property
+    def has_diagonals(self):
+        return self.graph.has_diagonals
+
+    @property
+    def is_uniform(self):
+        return self.graph.is_uniform
 
     @property
     def has_one_way_moves(self):
@@ -89,10 +142,32 @@ cdef MoveGraph read_graph(NavMap nav_map):
             found[1, y, x] = legal_moves(planes, Cell(x, y), False)
     ends = np.array(list(nav_map.terrain.passages.link_costs()), np.int64)
     links = ends.reshape(-1, 2, 2) @ [1, width]
-    costs = None if nav_map.is_uniform() else nav_map.terrain.costs.array
-    if costs is not None:
-        costs = np.rint(costs * (LEAST_COST / nav_map.terrain.costs.step_costs.least))
-    return MoveGraph(found[0], found[1], links, costs)
+    cdef MoveGraph graph = MoveGraph(found[0], found[1], links, read_costs(nav_map))
+    graph.mark_as_read(nav_map)
+    return graph
+
+
+cdef object read_costs(NavMap nav_map):
+    if nav_map.is_uniform():
+        return None
+    array = np.empty((nav_map.size.height, nav_map.size.width), np.uint32)
+    cdef uint32_t* units = <uint32_t*>address(array)
+    cdef const double* costs = nav_map.terrain.costs.cells
+    cdef double scale = cost_scale_of(nav_map)
+    cdef Py_ssize_t cell
+    for cell in range(nav_map.size.width * nav_map.size.height):
+        units[cell] = cost_units(costs[cell] * scale)
+    return array
+
+
+cdef double cost_scale_of(NavMap nav_map) noexcept:
+    """The units in a cost of 1, or 0 if the map has no costs."""
+    return 0 if nav_map.is_uniform() else LEAST_COST / nav_map.terrain.costs.step_costs.least
+
+
+cdef object sorted_links(keys):
+    """`MoveGraph.links`, from each link's start << 32 | end."""
+    return np.sort([keys, (keys & 0xFFFFFFFF) << 32 | keys >> 32])
 
 
 def graph_of(NavMap nav_map not None):
@@ -100,13 +175,13 @@ def graph_of(NavMap nav_map not None):
         return read_graph(nav_map)
 
 
-cdef void add_steps(
-    const Graph* graph, const uint8_t* wanted, int direction, uint8_t* exits, uint8_t* entries
-) noexcept:
+cdef void add_steps(const Graph* graph, const uint8_t* wanted, int direction) noexcept:
     """Row by row and with no branch, so that the compiler uses vector instructions."""
     cdef int32_t dx = step_x(direction), dy = step_y(direction), offset = graph.offsets[direction]
     cdef int32_t width = graph.size.width, y
     cdef uint8_t forward = 1 << direction, backward = 1 << opposite(direction)
+    cdef uint8_t* exits = <uint8_t*>graph.steps[0]
+    cdef uint8_t* entries = <uint8_t*>graph.steps[1]
     cdef const uint8_t* flags = graph.flags
     cdef Py_ssize_t cell, first, end
     for y in range(max(-dy, 0), graph.size.height - max(dy, 0)):
@@ -115,14 +190,3 @@ cdef void add_steps(
             exits[cell] |= wanted[cell] & forward * (flags[cell + offset] != 0)
         for cell in range(first, end):
             entries[cell + offset] |= backward * ((exits[cell] & forward != 0) & (flags[cell] != 0))
-
-
-cdef void classify(Graph* graph) noexcept:
-    cdef uint8_t directions = 0, one_way = 0, steps
-    cdef Py_ssize_t cell
-    for cell in range(graph.size.width * graph.size.height):
-        steps = graph.steps[0][cell] * (graph.flags[cell] != 0)
-        directions |= steps
-        one_way |= steps ^ graph.steps[1][cell]
-    graph.has_diagonals, graph.has_one_way_moves = directions >> 4 != 0, one_way != 0
-    graph.is_uniform = not (one_way or graph.link_count or graph.costs != NULL)

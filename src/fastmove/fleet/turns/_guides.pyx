@@ -6,18 +6,18 @@ agents with no way on. Until then an agent steers by the old one, among the move
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport PyObject
 from libc.math cimport INFINITY
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport TableMemory
 from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
 from fastmove.fleet._pibt cimport Agent, beats_waiting, give_no_goal, give_table
+from fastmove.fleet.turns._edits cimport edited_graph, has_other_holders
 
 import weakref
 
 import numpy as np
-
-from fastmove._base import snapshots
 
 
 cdef enum:
@@ -29,7 +29,7 @@ cdef enum:
 @cython.final
 cdef class Guides:
     def __cinit__(self, NavMap nav_map not None, Pibt pibt not None, Py_ssize_t capacity):
-        self.nav_map, self.pibt, self.version = nav_map, pibt, snapshots.NO_VERSION
+        self.nav_map, self.pibt = nav_map, pibt
         self.sources, self.tables = [None] * capacity, weakref.WeakValueDictionary()
         self.arrays = {
             "goals": np.full(capacity, NO_CELL, np.int32),
@@ -64,16 +64,20 @@ cdef class Guides:
         return table
 
     cdef bint catch_up(self) except -1:
-        """Read the map again if it has been edited, and say whether that changed it."""
-        if self.version == self.nav_map.version and self.graph is not None:
+        """Take in any edits to the map, and say whether they changed the graph."""
+        cdef MoveGraph graph
+        cdef bint is_shared
+        if self.graph is not None and self.graph.edits_seen == self.nav_map.terrain.journal.count:
             return False
         with self.nav_map.lock:
-            graph, version = read_graph(self.nav_map), self.nav_map.version
-        cdef bint is_new = self.graph is None or not graph.is_same_as(self.graph)
-        if is_new:
+            if self.graph is None:
+                graph = read_graph(self.nav_map)
+            else:
+                is_shared = has_other_holders(<PyObject*>self.graph)
+                graph = edited_graph(self.graph, self.nav_map, is_shared)
+        if graph is not None:
             self.graph, self.pibt.graph, self.epoch = graph, &graph.graph, self.epoch + 1
-        self.version = version
-        return is_new
+        return graph is not None
 
     cdef int aim_at_fields(self, const int32_t* order, Py_ssize_t count) except -1:
         """Point the agents that follow a field at its arrays, and at their next cells."""
