@@ -1,7 +1,7 @@
 """A fleet's state, for a snapshot and as plain data. The caller holds the fleet's lock.
 
-Graphs never change and tables only remember answers, so a snapshot shares both. A save keeps the
-graphs, and of each table only its goal.
+A shared graph never changes and tables only remember answers, so a snapshot shares both. A save
+keeps the graphs, and of each table only its goal.
 """
 
 from functools import partial
@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import state
-from fastmove._base.snapshots import NO_VERSION
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.turns._turns import FleetStore
@@ -25,7 +24,6 @@ class Moment(NamedTuple):
     arrays: dict[str, NDArray[Any]]
     graph: MoveGraph | None
     sources: list[Any]  # as `Guides.reset` takes them
-    is_fresh: bool  # whether the graph is known to match the map
     plan: Plan | None
     turn: int
     random: int
@@ -39,7 +37,6 @@ def capture(store: FleetStore) -> Moment:
         {name: array.copy() for name, array in store.arrays.items()},
         guides.graph,
         guides.sources.copy(),
-        guides.version == store.nav_map.version,
         store.plan,
         store.turn,
         store.random,
@@ -54,7 +51,6 @@ def restore(store: FleetStore, moment: Moment) -> None:
         array[:] = moment.arrays[name]
     store.reload(moment.random)
     guides.reset(moment.graph, moment.sources)
-    guides.version = store.nav_map.version if moment.is_fresh else NO_VERSION
     guides.epoch, store.detours.routes[:] = moment.epoch, moment.routes
     store.plan, store.turn = moment.plan, moment.turn
 
@@ -111,7 +107,7 @@ def load(store: FleetStore, saved: state.State) -> None:
         "a detour is missing or cut short",
     )
     plain = {name: saved[name] for name in _PLAIN}
-    restore(store, Moment(arrays, graphs[0] if graphs else None, sources, False, **plain))
+    restore(store, Moment(arrays, graphs[0] if graphs else None, sources, **plain))
 
 
 def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> None:

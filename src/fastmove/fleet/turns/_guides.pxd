@@ -12,7 +12,6 @@ cdef class Guides:
     cdef NavMap nav_map
     cdef Pibt pibt
     cdef readonly MoveGraph graph  # the map as of the last turn; None before the first
-    cdef public int64_t version    # the map's, when `graph` was last found to match it
     cdef readonly list sources     # by agent: a DistanceTable, a FlowField or None
     cdef list field_arrays         # those that the agents point into
     cdef object tables             # by (goal, graph), for as long as an agent has them

@@ -6,7 +6,6 @@ from fastmove.fleet._graph import MoveGraph
 
 @final
 class Guides:
-    version: int
     epoch: int
     @property
     def graph(self) -> MoveGraph | None: ...
