@@ -67,9 +67,11 @@ if SCENARIOS:
     RANDOM_MAPS = ["random-32-32-20-random-1", "random-32-32-20-random-2"]
     LARGE_WAREHOUSE = "warehouse-20-40-10-2-2-random-1"
     FULL_WAREHOUSE = "warehouse-20-40-10-2-2-10000agents-1"
+    SMALL_WAREHOUSE, ROOMS = "warehouse-10-20-10-2-1-random-1", "room-64-64-8-random-1"
 else:
     RANDOM_MAPS = ["random_32"]
     LARGE_WAREHOUSE, FULL_WAREHOUSE = "large_warehouse", "full_warehouse"
+    SMALL_WAREHOUSE, ROOMS = "small_warehouse", "rooms_64"
 
 
 def map_name(name):
