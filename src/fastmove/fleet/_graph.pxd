@@ -112,6 +112,14 @@ cdef inline bint next_move(const Graph* graph, Moves* moves) noexcept nogil:
     return True
 
 
+cdef inline bint has_move(const Graph* graph, int32_t start, int32_t end) noexcept nogil:
+    cdef Moves moves = moves_of(graph, start, False)
+    while next_move(graph, &moves):
+        if moves.cell == end:
+            return True
+    return False
+
+
 cdef inline bint is_diagonal(int direction) noexcept nogil:
     return direction & 4
 
