@@ -177,6 +177,18 @@ def test_fleet(load):
 
 
 @since_0_2
+def test_a_saved_fleet_plays_on_turn_by_turn(load):
+    robots, _ = load("fleet")
+    robots.send([0, 1], [(0, 2), (3, 2)])
+    twin = pickle.loads(pickle.dumps(robots))
+    for _ in range(12):
+        robots.step()
+        twin.step()
+        assert np.array_equal(robots.cells, twin.cells)
+    assert robots.arrived[:2].all()
+
+
+@since_0_2
 def test_tactics(load):
     grid, path, area, field, hexes, hex_field = load("tactics")
     assert (path.cost, path.links) == (8, (3,))

@@ -59,6 +59,33 @@ def arrives(fleet, ids, turns, blocked=()):
     return False
 
 
+def history(fleet, turns):
+    cells = []
+    for _ in range(turns):
+        fleet.step()
+        cells.append(fleet.cells.tolist())
+    return cells
+
+
+def deliveries(walkable, count, turns, *, station=None, seed=0):
+    """Who finishes a task, indexed [turn, id]. Each goes to random cells, by way of any station."""
+    cells, random = np.argwhere(walkable.T), np.random.default_rng(seed)
+    starts, goals = random.permutation(cells)[:count], random.choice(cells, count)
+    fleet = sent(fm.Grid(walkable, diagonals="never"), starts, goals, seed=seed)
+    rules, is_loaded, tasks = Rules(fleet.grid), np.zeros(count, bool), []
+    for _ in range(turns):
+        before = fleet.cells.copy()
+        fleet.step()
+        rules.check_turn(before, fleet.cells)
+        tasks.append(done := fleet.arrived.copy())
+        is_loaded ^= done
+        goals = random.choice(cells, done.sum())
+        if station is not None:
+            goals[is_loaded[done]] = station
+        fleet.send(done, goals)
+    return np.array(tasks)
+
+
 def random_fleet(random):
     graph = random_graph(random, largest=9)
     capacity = random.choice([3, 12, 60])

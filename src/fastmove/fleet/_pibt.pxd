@@ -14,9 +14,12 @@ cdef struct Agent:
     int32_t target  # its cell in the next turn; NO_CELL until that is decided
     float rise      # how much farther that is from where it is going, unless the move was forced
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
-    int32_t detour  # the next cell of its way round something; or NO_CELL
-    bint gave_way   # whether one of higher priority pushed it, or took its best move, in this turn
-    Cell corner     # the top left cell of its label cache
+    # These four are of the present turn. The flags are bytes so that an agent fits a cache line.
+    int32_t preferred    # the next cell of its detour or its way; or NO_CELL
+    uint8_t has_detour
+    uint8_t gave_way     # whether one of higher priority pushed it, or took its best move
+    uint8_t is_queueing  # whether its push cornered a companion
+    Cell corner          # the top left cell of its label cache
     # It has a table, a field or neither. The owner of the agents keeps them alive.
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
@@ -54,6 +57,7 @@ cdef class Pibt:
     cdef Agent* agents
     cdef LabelCache* label_caches  # by agent
     cdef Site* sites
+    cdef int32_t* trapped          # by agent: the first non-companion that it cornered; or NOBODY
     cdef uint64_t random
     cdef bint shares_goals
     cdef int64_t work              # moves chosen, and cells of corridors looked along
@@ -63,13 +67,14 @@ cdef class Pibt:
 
     cdef void place(self, int32_t agent, int32_t cell) noexcept
     cdef bint force(self, int32_t agent, int32_t cell) noexcept
+    cdef bint give_way(self, int32_t number, int32_t cell) except -1
     cdef bint decide_all(self, const int32_t* order, Py_ssize_t count) except -1
     cdef void advance(self, int32_t agent) noexcept
     cdef void cancel(self, int32_t agent) noexcept
 
     cdef inline void prefetch_choice(self, int32_t agent) noexcept
     cdef inline bint decide(self, int32_t root) except -1
-    cdef int pull(self, int32_t number, int32_t cell) except -1
+    cdef inline void note_cornered(self, int32_t root, int32_t number) noexcept
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept
     cdef inline int32_t try_options(self, Choice* choice) noexcept

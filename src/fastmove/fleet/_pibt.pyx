@@ -44,9 +44,11 @@ cdef class Pibt:
         self.label_caches = <LabelCache*>allocate(self.arrays, capacity * sizeof(LabelCache), False)
         self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
         self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
+        self.trapped = <int32_t*>allocate(self.arrays, capacity * sizeof(int32_t), False)
         for agent in range(capacity):
             self.agents[agent].cell = self.agents[agent].target = NO_CELL
-            self.agents[agent].goal = self.agents[agent].detour = NO_CELL
+            self.agents[agent].goal = self.agents[agent].preferred = NO_CELL
+            self.trapped[agent] = NOBODY
 
     def __dealloc__(self):
         free_vector(&self.options)
@@ -68,6 +70,15 @@ cdef class Pibt:
                 return False
         return self.claim(agent, cell, moves.direction)
 
+    cdef bint give_way(self, int32_t number, int32_t cell) except -1:
+        """Force the move of an undecided agent for the sake of others, and note what it loses."""
+        cdef Agent* agent = &self.agents[number]
+        if agent.target != NO_CELL or not self.force(number, cell):
+            return False
+        agent.rise = 0 if cell == agent.cell else rise(self.graph, agent, agent.cell, cell)
+        agent.gave_way = True
+        return True
+
     cdef bint decide_all(self, const int32_t* order, Py_ssize_t count) except -1:
         """Decide the rest. This fails only if a forced move leaves an agent nowhere to go."""
         cdef Py_ssize_t number
@@ -87,7 +98,8 @@ cdef class Pibt:
     cdef void cancel(self, int32_t agent) noexcept:
         if self.agents[agent].target != NO_CELL:
             self.sites[self.agents[agent].target].claimant = 0
-        self.agents[agent].target = self.agents[agent].detour = NO_CELL
+        self.agents[agent].target = self.agents[agent].preferred = NO_CELL
+        self.agents[agent].has_detour = self.agents[agent].is_queueing = False
 
     cdef inline void prefetch_choice(self, int32_t agent) noexcept:
         cdef int32_t cell = self.agents[agent].cell, width = self.graph.size.width
@@ -116,6 +128,8 @@ cdef class Pibt:
             if outcome == CORNERED:
                 if choice == self.choices:
                     return False
+                if self.shares_goals:
+                    self.note_cornered(root, choice.agent)
                 choice -= 1
             else:
                 choice[1].first, self.agents[outcome].gave_way = choice.end, True
@@ -123,16 +137,16 @@ cdef class Pibt:
                 choice += 1
         while True:
             if choice.partner != NOBODY and choice.next == choice.first + 1:
-                self.pull(choice.partner, self.agents[choice.agent].cell)
+                self.give_way(choice.partner, self.agents[choice.agent].cell)
             if choice == self.choices:
                 return True
             choice -= 1
 
-    cdef int pull(self, int32_t number, int32_t cell) except -1:
-        cdef Agent* agent = &self.agents[number]
-        if agent.target == NO_CELL and self.force(number, cell):
-            agent.rise, agent.gave_way = rise(self.graph, agent, agent.cell, cell), True
-        return 0
+    cdef inline void note_cornered(self, int32_t root, int32_t number) noexcept:
+        if have_same_goal(&self.agents[root], &self.agents[number]):
+            self.agents[root].is_queueing = True
+        elif self.trapped[root] == NOBODY and not is_content(self.graph, &self.agents[number]):
+            self.trapped[root] = number
 
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1:
         """List an agent's options, with the best first."""
@@ -147,9 +161,11 @@ cdef class Pibt:
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         # Agents with one goal never push each other away from it, or they would only trade places.
+        # They do make way for one that leaves it, and for a companion that is itself going back.
         cdef const Agent* root = &self.agents[self.choices.agent]
         cdef bint gives_way = pusher == NOBODY or not (
-            self.shares_goals and root.detour == NO_CELL and have_same_goal(agent, root)
+            self.shares_goals and have_same_goal(agent, root)
+            and have_same_goal(agent, &self.agents[pusher]) and self.agents[pusher].rise <= 0
         )
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if favourite == here and graph.flags[here] & OPEN:
@@ -159,7 +175,7 @@ cdef class Pibt:
         cdef uint32_t pushers_labels = 0 if pusher == NOBODY else self.labels_round(pusher, cell)
         while next_move(graph, &moves):
             rank = change = move_rise(graph, agent, labels, &moves)
-            if not gives_way and (rank > 0 if agent.detour == NO_CELL else moves.cell != favourite):
+            if not gives_way and (moves.cell != favourite if agent.has_detour else rank > 0):
                 continue
             if moves.cell == favourite:
                 rank = -INFINITY
@@ -178,7 +194,7 @@ cdef class Pibt:
         choice.agent, choice.next, choice.end = number, choice.first, choice.first + count
         choice.partner = NOBODY
         bring_best_first(options, count)
-        if neighbours and options[0].cell != here and gives_way and agent.detour == NO_CELL:
+        if neighbours and options[0].cell != here and gives_way and not agent.has_detour:
             if self.sites[options[0].cell].occupant:
                 prefetch(&self.label_caches[self.sites[options[0].cell].occupant - 1])
             choice.partner = self.swap_partner(number, options[0].cell)
@@ -320,8 +336,8 @@ cdef inline double move_rise(
 
 
 cdef inline int32_t favourite_cell(const Agent* agent) noexcept:
-    """Where its detour or its field leads next, whatever the distances say; or NO_CELL."""
-    return agent.goal if agent.detour == NO_CELL and agent.field != NULL else agent.detour
+    """Where its detour, its way or its field leads next, whatever the distances say; or NO_CELL."""
+    return agent.goal if agent.preferred == NO_CELL and agent.field != NULL else agent.preferred
 
 
 cdef inline bint is_content(const Graph* graph, const Agent* agent) noexcept:

@@ -11,7 +11,7 @@ from fastmove._base._lock import Lock
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, CellsLike, IntArray
 from fastmove._base.views import read_only
-from fastmove.fleet import saving
+from fastmove.fleet import migrations, saving
 from fastmove.fleet._graph import graph_of
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.plans.planning import NO_CELL, Planner, Progress
@@ -45,6 +45,7 @@ class Fleet(Restorable):
 
     __module__ = "fastmove"
     _OWN = frozenset({"_grid", "_seed", "_store", "_lock"})
+    _MIGRATIONS = migrations.fleet_from_1, migrations.fleet_from_2
 
     def __init__(self, grid: Grid, capacity: int, *, seed: int = 0) -> None:
         checks.instance("grid", grid, Grid)

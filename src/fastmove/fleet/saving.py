@@ -11,12 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import state
+from fastmove._base.types import IntArray
 from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.turns._turns import FleetStore
 from fastmove.paths.fields.flow_field import FlowField
 
-_PLAIN = "plan", "turn", "random", "routes", "epoch"  # these are saved as they are
+_PLAIN = "plan", "turn", "random", "routes", "ways", "epoch"  # these are saved as they are
+_LEG_BYTES = 8  # a cell and a direction, as in _traffic.pxd
+_DIRECTIONS = 9  # with one for a link
 _require = partial(state.require, "Fleet")
 
 
@@ -28,6 +31,8 @@ class Moment(NamedTuple):
     turn: int
     random: int
     routes: list[bytes | None]
+    ways: list[bytes | None]
+    script: IntArray | None
     epoch: int
 
 
@@ -41,6 +46,8 @@ def capture(store: FleetStore) -> Moment:
         store.turn,
         store.random,
         store.detours.routes.copy(),
+        store.traffic.ways.copy(),
+        store.knots.script,
         guides.epoch,
     )
 
@@ -52,7 +59,8 @@ def restore(store: FleetStore, moment: Moment) -> None:
     store.reload(moment.random)
     guides.reset(moment.graph, moment.sources)
     guides.epoch, store.detours.routes[:] = moment.epoch, moment.routes
-    store.plan, store.turn = moment.plan, moment.turn
+    store.traffic.reset(moment.ways)
+    store.plan, store.turn, store.knots.script = moment.plan, moment.turn, moment.script
 
 
 def save(store: FleetStore) -> state.State:
@@ -71,6 +79,7 @@ def save(store: FleetStore) -> state.State:
             for graph in numbers
         ],
         "sources": sources,  # a field, or the number of the graph of a table
+        "script": None if moment.script is None else state.packed(moment.script),
         **{name: getattr(moment, name) for name in _PLAIN},
     }
 
@@ -106,7 +115,14 @@ def load(store: FleetStore, saved: state.State) -> None:
         and all(route is None or _is_route(route) for route in saved["routes"]),
         "a detour is missing or cut short",
     )
-    plain = {name: saved[name] for name in _PLAIN}
+    _require(
+        len(saved["ways"]) == len(sources)
+        and all(way is None or _is_way(way, width * height) for way in saved["ways"]),
+        "a way is missing or off its grid",
+    )
+    script = None if saved["script"] is None else state.unpacked(saved["script"]).astype(np.int32)
+    _require(script is None or _is_script(script, arrays), "its script is for agents that it lacks")
+    plain = {name: saved[name] for name in _PLAIN} | {"script": script}
     restore(store, Moment(arrays, graphs[0] if graphs else None, sources, **plain))
 
 
@@ -119,8 +135,21 @@ def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> N
     _require(((places >= -1) & (places < width * height)).all(), "a goal is off its grid")
     _require(np.array_equal(np.sort(arrays["order"][: len(ids)]), ids), "its order is incomplete")
     _require((arrays["waits"] >= 0).all(), "an agent has waited less than no time")
+    _require((arrays["passed"] >= 0).all(), "an agent is before the start of its way")
     _require(not (arrays["held"] & ~active).any(), "it holds an agent that it lacks")
 
 
 def _is_route(route: object) -> bool:
     return type(route) is bytes and len(route) % np.int32().itemsize == 0
+
+
+def _is_way(way: object, cell_count: int) -> bool:
+    if type(way) is not bytes or not way or len(way) % _LEG_BYTES:
+        return False
+    return bool((np.frombuffer(way, np.uint32).reshape(-1, 2) < (cell_count, _DIRECTIONS)).all())
+
+
+def _is_script(script: IntArray, arrays: dict[str, NDArray[Any]]) -> bool:
+    """Only its ids matter here: each move is checked in its turn."""
+    movable = np.flatnonzero(arrays["active"] & ~arrays["held"])
+    return script.ndim == 2 and len(script) > 1 and bool(np.isin(script[0], movable).all())

@@ -9,10 +9,9 @@ goal.
 cimport cython
 
 from fastmove._base.arrays cimport address
-from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
-from fastmove._base.vector cimport free_vector, push
-from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, moves_of, next_move
+from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, has_move, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
+from fastmove.fleet.turns._search_tree cimport NO_PLACE, START, Reached, reached_at
 
 import numpy as np
 
@@ -25,41 +24,55 @@ cdef enum:
     MAX_FLANK_STEPS = 32
     CELLS_PER_TURN = 1 << 16  # no search starts once a turn's have come to this many
     MAX_ROUTE_COST = 1 << 30  # so that it fits a heap's priority
+    MAX_WAITS = 1 << 30
+
+# A field's rises between two equally distant cells may add up to just below 0 in both directions.
+# So a cell is closer only by more than this, or a chaser would go back and forth for ever.
+cdef double TOLERANCE = 2.0 ** -20
 
 
 @cython.final
 cdef class Detours:
-    def __cinit__(self, Pibt pibt not None, Py_ssize_t capacity):
-        self.pibt, self.routes = pibt, [None] * capacity
+    def __cinit__(self, Pibt pibt not None, Py_ssize_t capacity, Py_ssize_t cell_count):
+        self.pibt, self.tree, self.routes = pibt, SearchTree(cell_count), [None] * capacity
         self.arrays = {name: np.zeros(capacity, np.int32) for name in ("waits", "obstacles")}
         self.obstacles = <int32_t*>address(self.arrays["obstacles"])
         self.waits = <int32_t*>address(self.arrays["waits"])
 
-    def __dealloc__(self):
-        free_vector(&self.reached)
-        free_vector(&self.heap)
-
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1:
-        """Set each agent's `detour`. The closed cells must be marked."""
+        """Have each agent prefer its route. The closed cells must be marked."""
         cdef Py_ssize_t work = 0
         cdef int32_t number, waits
         cdef Obstruction obstruction
+        cdef Agent* agent
         for number in order[:count]:
             waits = self.waits[number]
-            if self.routes[number] is not None:
-                self.pibt.agents[number].detour = self.next_cell(number)
-            elif waits and (waits <= 2 or waits % RETRY_TURNS == 0) and work < CELLS_PER_TURN:
+            if self.routes[number] is None and work < CELLS_PER_TURN and (
+                waits and (waits <= 2 or waits % RETRY_TURNS == 0)
+            ):
                 obstruction = self.obstruction(number)
                 if obstruction != NOT_OBSTRUCTED:
                     self.routes[number] = self.find_route(number, obstruction)
-                    self.pibt.agents[number].detour = self.next_cell(number)
-                    work += self.reached.count
+                    work += self.tree.reached.count
+            if self.routes[number] is not None:
+                agent = &self.pibt.agents[number]
+                agent.preferred = self.next_cell(number)
+                agent.has_detour = agent.preferred != NO_CELL
         return 0
+
+    cdef void note_waits(self, const int32_t* order, Py_ssize_t count) noexcept:
+        """The moves must be decided, and not yet made."""
+        cdef int32_t number
+        for number in order[:count]:
+            if self.pibt.agents[number].target == self.pibt.agents[number].cell:
+                self.waits[number] = self.waits[number] % MAX_WAITS + 1
+            else:
+                self.waits[number] = 0
 
     cdef int32_t next_cell(self, int32_t number) except -2:
         """A route is dropped once it is done, cut, left, or no longer of use."""
         cdef const Agent* agent = &self.pibt.agents[number]
-        cdef bytes route = self.routes[number] or b""
+        cdef bytes route = self.routes[number]
         if route and (<const int32_t*><const char*>route)[0] == agent.cell:
             route = route[sizeof(int32_t):]
         cdef const int32_t* cells = <const int32_t*><const char*>route
@@ -73,7 +86,7 @@ cdef class Detours:
                 return NO_CELL
             total += rise(self.pibt.graph, agent, here, cell)
             here = cell
-        if not total < 0 or self.has_waiting_companion(number, here):
+        if not total < -TOLERANCE or self.has_waiting_companion(number, here):
             return NO_CELL
         self.routes[number] = route
         return cells[0]
@@ -97,7 +110,7 @@ cdef class Detours:
                 found, self.obstacles[number] = BY_CLOSED_CELLS, moves.cell
         return found
 
-    cdef inline bint is_beside_obstacle(self, int32_t number) noexcept:
+    cdef bint is_beside_obstacle(self, int32_t number) noexcept:
         """A test that reads no table, and so misses the cache less."""
         cdef Moves moves = moves_of(self.pibt.graph, self.pibt.agents[number].cell, False)
         while next_move(self.pibt.graph, &moves):
@@ -127,54 +140,31 @@ cdef class Detours:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef bint is_flanking = obstruction == BY_COMPANIONS
         cdef int32_t place, most_steps = FLANK_STEPS + min(self.waits[number], MAX_FLANK_STEPS)
-        cdef Reached last
+        cdef Reached last, step
         cdef Moves moves
-        if self.places == NULL:
-            self.place_array = np.zeros(graph.size.width * graph.size.height, np.int32)
-            self.places = <int32_t*>address(self.place_array)
-        self.reached.count = self.heap.count = 0
-        self.reach(Reached(agent.cell, 0, 0, 0, 0))
-        while self.heap.count:
-            place = heap_pop(&self.heap) & INDEX_MASK
-            last = reached_of(&self.reached)[place]
-            if last.rise < 0 and not self.has_waiting_companion(number, last.cell):
+        self.tree.begin(agent.cell)
+        while True:
+            place = self.tree.take()
+            if place == NO_PLACE:
+                return None
+            last = reached_at(self.tree, place)[0]
+            if last.rise < -TOLERANCE and not self.has_waiting_companion(number, last.cell):
                 return self.route_to(place)
             moves = moves_of(graph, last.cell, False)
             while not (is_flanking and last.steps == most_steps) and next_move(graph, &moves):
                 if not self.is_closed(moves.cell) and not (
                     is_flanking and self.has_waiting_companion(number, moves.cell)
                 ):
-                    self.reach(Reached(
-                        moves.cell, place, last.steps + 1,
+                    step = Reached(
+                        moves.cell, moves.direction, place, last.steps + 1,
                         min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST),
                         last.rise + rise(graph, agent, last.cell, moves.cell),
-                    ))
-        return None
-
-    cdef int reach(self, Reached step) except -1:
-        """A move costs what its end does, so the first way to a cell is the cheapest."""
-        cdef int32_t* place = &self.places[step.cell]
-        if place[0] < self.reached.count and reached_of(&self.reached)[place[0]].cell == step.cell:
-            return 0
-        (<Reached*>push(&self.reached, sizeof(Reached)))[0] = step
-        place[0] = self.reached.count - 1
-        return heap_push(&self.heap, step.cost, place[0])
+                    )
+                    self.tree.reach(step, step.cost)
 
     cdef bytes route_to(self, int32_t place):
         cells = []
-        while place:
-            cells.append(reached_of(&self.reached)[place].cell)
-            place = reached_of(&self.reached)[place].parent
+        while place != START:
+            cells.append(reached_at(self.tree, place).cell)
+            place = reached_at(self.tree, place).parent
         return np.array(cells[::-1], np.int32).tobytes()
-
-
-cdef inline Reached* reached_of(const Vector* vector) noexcept nogil:
-    return <Reached*>vector.items
-
-
-cdef bint has_move(const Graph* graph, int32_t start, int32_t end) noexcept:
-    cdef Moves moves = moves_of(graph, start, False)
-    while next_move(graph, &moves):
-        if moves.cell == end:
-            return True
-    return False

@@ -7,6 +7,8 @@ from fastmove._base.types import IntArray
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.turns._detours import Detours
 from fastmove.fleet.turns._guides import Guides
+from fastmove.fleet.turns._knots import Knots
+from fastmove.fleet.turns._traffic import Traffic
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.map._cells import CellList
@@ -22,6 +24,10 @@ class FleetStore:
     def guides(self) -> Guides: ...
     @property
     def detours(self) -> Detours: ...
+    @property
+    def traffic(self) -> Traffic: ...
+    @property
+    def knots(self) -> Knots: ...
     @property
     def arrays(self) -> dict[str, NDArray[Any]]: ...
     @property

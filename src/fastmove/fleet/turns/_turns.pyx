@@ -6,9 +6,11 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from fastmove._base.arrays cimport address
 from fastmove.fleet._graph cimport NOBODY, NO_CELL, MoveGraph
 from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
-from fastmove.fleet._random cimport random_below
 from fastmove.fleet.turns._detours cimport Detours
 from fastmove.fleet.turns._guides cimport Guides
+from fastmove.fleet.turns._knots cimport Knots
+from fastmove.fleet.turns._priorities cimport Priorities
+from fastmove.fleet.turns._traffic cimport Traffic
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, inside
@@ -16,13 +18,6 @@ from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, 
 import numpy as np
 
 from fastmove.fleet._graph import graph_of
-
-
-cdef enum:
-    # Pushing alone can go round in circles in a dead end. After this many turns of going first and
-    # getting no closer, an agent drops to the lowest priority with a chance of 1 / PATIENCE a turn.
-    PATIENCE = 8
-    MAX_WAITS = 1 << 30
 
 
 @cython.final
@@ -34,39 +29,43 @@ cdef class FleetStore:
     cdef Pibt pibt
     cdef readonly Guides guides
     cdef readonly Detours detours
+    cdef readonly Traffic traffic
+    cdef readonly Knots knots
+    cdef Priorities priorities
+    cdef Py_ssize_t capacity
     cdef readonly dict arrays  # all that changes, with a row for each id
     cdef Cell* cells
     cdef uint8_t* active
     cdef uint8_t* held
     cdef uint8_t* arrived
-    cdef int32_t* stalled      # turns since it last got closer to its goal, or gave way
-    cdef double* setback       # how much farther it is now than then
     cdef int32_t* order        # the first `count` are the agents, by priority
     cdef readonly Py_ssize_t count
-    cdef int32_t[::1] later    # scratch for reordering
     cdef public object plan    # that it is following, or None
     cdef public Py_ssize_t turn  # of that plan
 
     def __cinit__(self, NavMap nav_map not None, Py_ssize_t capacity, uint64_t seed):
         self.nav_map, self.size = nav_map, nav_map.size
-        self.pibt = Pibt(capacity, self.size.width * self.size.height)
+        cdef Py_ssize_t cell_count = self.size.width * self.size.height
+        self.capacity, self.pibt = capacity, Pibt(capacity, cell_count)
         self.pibt.random, self.pibt.shares_goals = seed, True
         self.guides = Guides(nav_map, self.pibt, capacity)
-        self.detours = Detours(self.pibt, capacity)
-        arrays = self.arrays = self.guides.arrays | self.detours.arrays | {
+        self.detours = Detours(self.pibt, capacity, cell_count)
+        self.traffic = Traffic(self.detours, capacity, cell_count)
+        self.knots = Knots(self.guides, capacity)
+        self.priorities = Priorities(self.knots, capacity)
+        arrays = self.arrays = {
             "cells": np.full((capacity, 2), NO_CELL, np.int32),
-            **{name: np.zeros(capacity, np.bool_) for name in ("active", "held", "arrived")},
-            **{name: np.zeros(capacity, np.int32) for name in ("stalled", "order")},
-            "setback": np.zeros(capacity),
+            "active": np.zeros(capacity, np.bool_),
+            "held": np.zeros(capacity, np.bool_),
+            "order": np.zeros(capacity, np.int32),
         }
+        for part in self.guides, self.detours, self.traffic, self.knots, self.priorities:
+            arrays.update(part.arrays)
         self.cells = <Cell*>address(arrays["cells"])
-        self.setback = <double*>address(arrays["setback"])
         self.active = <uint8_t*>address(arrays["active"])
         self.held = <uint8_t*>address(arrays["held"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
-        self.stalled = <int32_t*>address(arrays["stalled"])
         self.order = <int32_t*>address(arrays["order"])
-        self.later = np.empty(capacity, np.int32)
 
     @property
     def random(self):
@@ -76,7 +75,7 @@ cdef class FleetStore:
         """Catch up with what has been written to `arrays`."""
         cdef int32_t agent, cell
         self.pibt.random, self.count = random, 0
-        for agent in range(len(self.later)):
+        for agent in range(self.capacity):
             cell = index_of(self.size, self.cells[agent]) if self.active[agent] else NO_CELL
             self.pibt.place(agent, cell)
             self.count += self.active[agent]
@@ -106,6 +105,7 @@ cdef class FleetStore:
         for number in range(len(ids)):
             self.cells[ids[number]], self.active[ids[number]] = Cell(NO_CELL, NO_CELL), False
             self.pibt.place(ids[number], NO_CELL)
+            self.knots.forget(ids[number])
             self.plan = None
         for number in range(self.count):
             self.order[kept] = self.order[number]
@@ -144,13 +144,16 @@ cdef class FleetStore:
         self.guides.set_source(agent, field)
         self.guides.goals[agent] = goal
         self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
-        self.stalled[agent], self.setback[agent], self.plan = 0, 0, None
+        self.priorities.forget(agent)
+        self.knots.forget(agent)
+        self.traffic.set_way(agent, None)
+        self.plan = None
         return 0
 
     def follow(self, plan):
         """Check every move, on a copy of the agents."""
         cdef const int32_t[:, :, ::1] cells = plan.cells
-        cdef Pibt trial = Pibt(len(self.later), self.size.width * self.size.height)
+        cdef Pibt trial = Pibt(self.capacity, self.size.width * self.size.height)
         cdef Py_ssize_t rank, turn
         cdef MoveGraph graph = graph_of(self.nav_map)
         trial.graph = &graph.graph
@@ -166,6 +169,8 @@ cdef class FleetStore:
                 trial.advance(self.order[rank])
         self.catch_up()
         self.plan, self.turn = plan if len(cells) > 1 else None, 0
+        self.knots.script = None
+        self.drop_ways()
 
     def step(self, CellList blocked not None):
         cdef const int32_t[::1] closed = self.closed_cells(blocked)
@@ -176,16 +181,23 @@ cdef class FleetStore:
             for number in range(len(closed)):
                 self.pibt.sites[closed[number]].claimant = CLOSED
             if not self.take_planned_moves(closed):
-                self.choose_moves()
+                self.choose_moves(closed)
             self.make_moves()
         finally:
             self.clear_moves(closed, 0)
         self.mark_arrivals(self.order, self.count)
-        self.reorder()
+        self.priorities.reorder(self.order, self.count)
 
     cdef int catch_up(self) except -1:
         if self.guides.catch_up():
             self.plan = None
+            self.drop_ways()
+        return 0
+
+    cdef int drop_ways(self) except -1:
+        cdef int32_t agent
+        for agent in self.order[:self.count]:
+            self.traffic.set_way(agent, None)
         return 0
 
     cdef object closed_cells(self, CellList blocked):
@@ -213,7 +225,7 @@ cdef class FleetStore:
         self.turn += 1
         cdef bint is_possible = (
             0 < self.turn < cells.shape[0]
-            and cells.shape[1] == len(self.later) and cells.shape[2] == 2
+            and cells.shape[1] == self.capacity and cells.shape[2] == 2
             and self.force_turn(self.pibt, <const Cell*>&cells[self.turn, 0, 0])
         )
         if not is_possible:
@@ -233,43 +245,31 @@ cdef class FleetStore:
                 return False
         return True
 
-    cdef int choose_moves(self) except -1:
-        cdef int32_t agent
-        self.rank_newly_sent(self.guides.make_new_tables(self.order, self.count))
+    cdef int choose_moves(self, const int32_t[::1] closed) except -1:
+        newly_sent = self.guides.make_new_tables(self.order, self.count)
+        self.priorities.rank_newly_sent(self.order, self.count, newly_sent)
+        self.knots.update(self.order, self.count, closed)
         self.guides.replace_outdated(self.order, self.count)
         self.detours.update(self.order, self.count)
-        for agent in self.order[:self.count]:
-            if self.held[agent]:
-                self.pibt.agents[agent].target = self.pibt.agents[agent].cell
-                self.pibt.agents[agent].rise, self.pibt.agents[agent].gave_way = 0, True
-        self.pibt.decide_all(self.order, self.count)
-        for agent in self.order[:self.count]:
-            self.note_progress(agent)
+        self.traffic.update(self.order, self.count)
+        if not self.decide_moves():
+            self.knots.script = None
+            self.clear_moves(closed, CLOSED)
+            self.decide_moves()
+        self.detours.note_waits(self.order, self.count)
+        self.priorities.note_moves(self.order, self.count)
         return 0
 
-    cdef int rank_newly_sent(self, list agents) except -1:
-        """They go after those who are under way, and before those who have nowhere to go."""
-        cdef int32_t agent
-        cdef Py_ssize_t rank
-        if agents:
-            new, under_way, resting = set(agents), [], []
-            for agent in self.order[:self.count]:
-                if agent not in new:
-                    (resting if self.is_resting(agent) else under_way).append(agent)
-            for rank, agent in enumerate(under_way + agents + resting):
-                self.order[rank] = agent
-        return 0
-
-    cdef inline void note_progress(self, int32_t number) noexcept:
-        cdef const Agent* agent = &self.pibt.agents[number]
-        cdef double setback = self.setback[number] + agent.rise
-        cdef int32_t* waits = &self.detours.waits[number]
-        waits[0] = 0 if agent.target != agent.cell else waits[0] % MAX_WAITS + 1
-        if agent.gave_way or setback < 0 or agent.target in (agent.goal, agent.detour):
-            self.setback[number], self.stalled[number] = 0, 0
-        else:
-            self.setback[number] = setback
-            self.stalled[number] = min(self.stalled[number], PATIENCE) + 1
+    cdef bint decide_moves(self) except -1:
+        """This fails only if a knot's script has become impossible."""
+        cdef int32_t number
+        cdef Agent* agent
+        for number in self.order[:self.count]:
+            self.pibt.trapped[number] = NOBODY
+            if self.held[number]:
+                agent = &self.pibt.agents[number]
+                agent.target, agent.rise, agent.gave_way = agent.cell, 0, True
+        return self.knots.force_moves() and self.pibt.decide_all(self.order, self.count)
 
     cdef void make_moves(self) noexcept:
         cdef int32_t agent
@@ -285,23 +285,3 @@ cdef class FleetStore:
             goal = self.pibt.agents[agent].goal if goal == NO_CELL else goal
             self.arrived[agent] = goal == self.pibt.agents[agent].cell
         return 0
-
-    cdef inline bint is_resting(self, int32_t agent) noexcept:
-        return self.arrived[agent] or (
-            self.guides.goals[agent] == NO_CELL and self.pibt.agents[agent].goal == NO_CELL
-        )
-
-    cdef void reorder(self) noexcept:
-        """Send to the back, in the same order, those who rest and some of those who are stalled."""
-        cdef Py_ssize_t rank, front = 0, back = 0
-        cdef int32_t agent
-        for rank in range(self.count):
-            agent = self.order[rank]
-            if self.is_resting(agent) or (
-                self.stalled[agent] >= PATIENCE and not random_below(&self.pibt.random, PATIENCE)
-            ):
-                self.later[back], back = agent, back + 1
-            else:
-                self.order[front], front = agent, front + 1
-        for rank in range(back):
-            self.order[front + rank] = self.later[rank]

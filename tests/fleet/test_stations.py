@@ -1,0 +1,65 @@
+"""Agents that share a goal let out the one who is leaving it, and each gets its turn."""
+
+import numpy as np
+import pytest
+
+import fastmove as fm
+from tests.fleet.scenes import arrives, deliveries, drawn, play
+
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+@seeds
+@pytest.mark.parametrize(
+    ("art", "turns"),
+    [("ooo... aoo..A ooo...", 15), ("####o...... aooooo....A ####o......", 11)],
+    ids=["by a wall", "in a dead end"],
+)
+def test_a_queue_lets_out_the_one_on_its_station(art, turns, seed):
+    marks = np.array([list(row) for row in art.split()]).T
+    [station], [goal], queue = (np.argwhere(marks == mark) for mark in "aAo")
+    fleet = fm.Fleet(fm.Grid(marks.T != "#", diagonals="never"), 1 + len(queue), seed=seed)
+    fleet.send(fleet.add([station, *queue]), station)
+    play(fleet)
+    fleet.send(0, goal)
+    assert arrives(fleet, [0], turns)
+
+
+def test_a_station_in_an_open_room_serves_everyone():
+    tasks = deliveries(np.ones((20, 20), bool), 60, 2000, station=(0, 10))
+    assert tasks.sum() >= 3500
+    assert tasks.sum(axis=0).min() >= 20
+
+
+@seeds
+@pytest.mark.parametrize("depth", [1, 4])
+def test_nobody_starves_at_a_station_in_a_dead_end(depth, seed):
+    walkable = np.ones((12, 12 + depth), bool)
+    walkable[:, :depth], walkable[6] = False, True
+    tasks = deliveries(walkable, 30, 4000, station=(0, 6), seed=seed)
+    assert tasks.reshape(4, 1000, 30).sum(axis=1).min() > 0
+
+
+@seeds
+@pytest.mark.parametrize("by_field", [False, True])
+@pytest.mark.parametrize("is_blocked", [False, True])
+@pytest.mark.parametrize("diagonals", ["never", "clear"])
+def test_a_crowd_comes_to_rest_round_its_goal(diagonals, is_blocked, by_field, seed):
+    grid, goal = fm.Grid(np.ones((21, 21), bool), diagonals=diagonals), (12, 9)
+    fleet = fm.Fleet(grid, 42, seed=seed)
+    ids = fleet.add(grid.cells_in((0, 0, 2, 21)))
+    fleet.send(ids, grid.flow_field(goal) if by_field else goal)
+    play(fleet, 200, blocked=[goal] * is_blocked)
+    rest = fleet.cells.copy()
+    assert (abs(rest - goal).sum(axis=1) == 1).sum() == 4
+    for _ in range(20):
+        fleet.step(blocked=[goal] * is_blocked)
+        assert np.array_equal(fleet.cells, rest)
+
+
+def test_a_chaser_does_not_push_back_the_one_ahead():
+    fleet, starts, _ = drawn("..abc")
+    fleet.send([0, 1, 2], (2, 0))
+    for _ in range(40):
+        play(fleet)
+        assert np.array_equal(fleet.cells, starts)
