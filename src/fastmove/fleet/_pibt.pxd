@@ -9,14 +9,21 @@ from fastmove.fleet._label_cache cimport CACHE_SIDE, LabelCache
 from fastmove.paths.map._cells cimport Cell
 
 
+cdef enum Role:  # among companions
+    EQUAL
+    OVERDUE       # they make way for it
+    HOLDING_BACK  # for one that is overdue: it waits, and prefers to be pushed away from its goal
+
+
 cdef struct Agent:
     int32_t cell
     int32_t target  # its cell in the next turn; NO_CELL until that is decided
     float rise      # how much farther that is from where it is going, unless the move was forced
     int32_t goal    # or, in a flow field, the cell that the field points to; or NO_CELL
-    # These four are of the present turn. The flags are bytes so that an agent fits a cache line.
+    # These five are of the present turn. The flags are bytes so that an agent fits a cache line.
     int32_t preferred    # the next cell of its detour or its way; or NO_CELL
     uint8_t has_detour
+    uint8_t role         # a Role
     uint8_t gave_way     # whether one of higher priority pushed it, or took its best move
     uint8_t is_queueing  # whether its push cornered a companion
     Cell corner          # the top left cell of its label cache
@@ -76,6 +83,7 @@ cdef class Pibt:
     cdef inline bint decide(self, int32_t root) except -1
     cdef inline void note_cornered(self, int32_t root, int32_t number) noexcept
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
+    cdef inline bint may_push_back(self, int32_t pusher, int32_t number) noexcept
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept
     cdef inline int32_t try_options(self, Choice* choice) noexcept
     cdef inline bint claim(self, int32_t agent, int32_t cell, int direction) noexcept

@@ -100,6 +100,7 @@ cdef class Pibt:
             self.sites[self.agents[agent].target].claimant = 0
         self.agents[agent].target = self.agents[agent].preferred = NO_CELL
         self.agents[agent].has_detour = self.agents[agent].is_queueing = False
+        self.agents[agent].role = EQUAL
 
     cdef inline void prefetch_choice(self, int32_t agent) noexcept:
         cdef int32_t cell = self.agents[agent].cell, width = self.graph.size.width
@@ -160,13 +161,7 @@ cdef class Pibt:
         cdef Option* options = options_of(&self.options) + choice.first
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
-        # Agents with one goal never push each other away from it, or they would only trade places.
-        # They do make way for one that leaves it, and for a companion that is itself going back.
-        cdef const Agent* root = &self.agents[self.choices.agent]
-        cdef bint gives_way = pusher == NOBODY or not (
-            self.shares_goals and have_same_goal(agent, root)
-            and have_same_goal(agent, &self.agents[pusher]) and self.agents[pusher].rise <= 0
-        )
+        cdef bint gives_way = pusher == NOBODY or self.may_push_back(pusher, number)
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if favourite == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
@@ -179,6 +174,8 @@ cdef class Pibt:
                 continue
             if moves.cell == favourite:
                 rank = -INFINITY
+            elif agent.role == HOLDING_BACK:
+                rank = -change
             elif agent.field == NULL:
                 rank += entry_cost(graph, moves.cell)
             if pusher != NOBODY:
@@ -202,6 +199,21 @@ cdef class Pibt:
                 reverse_ranks(options, count)
         self.work += 1
         return 0
+
+    cdef inline bint may_push_back(self, int32_t pusher, int32_t number) noexcept:
+        """Companions do not push each other away from their goal, or they would only trade places.
+
+        They do make way for an agent with another goal, for a companion that is itself going back,
+        and for one that is overdue.
+        """
+        cdef const Agent* root = &self.agents[self.choices.agent]
+        cdef const Agent* agent = &self.agents[number]
+        if not (self.shares_goals and have_same_goal(agent, root)):
+            return True
+        return (
+            not have_same_goal(agent, &self.agents[pusher]) or self.agents[pusher].rise > 0
+            or root.role == OVERDUE
+        )
 
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept:
         """An agent's labels of 3x3 cells; 0 if it has none that suit the map."""
@@ -337,6 +349,8 @@ cdef inline double move_rise(
 
 cdef inline int32_t favourite_cell(const Agent* agent) noexcept:
     """Where its detour, its way or its field leads next, whatever the distances say; or NO_CELL."""
+    if agent.role == HOLDING_BACK:
+        return agent.cell
     return agent.goal if agent.preferred == NO_CELL and agent.field != NULL else agent.preferred
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fastmove._base.state import State, packed
 
-_ZERO_FROM_2 = "passed", "unguided", "drops", "drops_tried", "travelled"
+_ZERO_FROM_2 = "passed", "unguided", "drops", "drops_tried", "overtaken", "overdue"
 
 
 def fleet_from_1(fleet: Any, saved: State) -> None:
@@ -14,7 +14,7 @@ def fleet_from_1(fleet: Any, saved: State) -> None:
 
 
 def fleet_from_2(fleet: Any, saved: State) -> None:
-    """Format 2 knows no ways, knots or waiting times. Agents keep their goals and their order."""
+    """Format 2 knows no ways, knots or queues. Agents keep their goals and their order."""
     if "arrays" in saved:  # and not the second stage, which has only attributes
         capacity = len(saved["routes"])
         zeros = packed(np.zeros(capacity, np.int32))

@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, uint8_t
 from fastmove.fleet._pibt cimport Pibt
 from fastmove.fleet.turns._guides cimport Guides
 from fastmove.fleet.turns._knots cimport Knots
+from fastmove.fleet.turns._queues cimport Queues
 
 
 @cython.final
@@ -11,23 +12,21 @@ cdef class Priorities:
     cdef Pibt pibt
     cdef Guides guides
     cdef Knots knots
+    cdef Queues queues
     cdef readonly dict arrays  # by agent
     cdef uint8_t* arrived
     cdef int32_t* stalled      # turns since it last got closer to its goal, or gave way
     cdef double* setback       # how much farther it is now than then
-    cdef int32_t* travelled    # turns since it was sent, or was last on its goal
     # Scratch.
     cdef list memory
+    cdef uint8_t* holds_back   # whether it did in this turn
     cdef int32_t* dropped      # the agents that go to the back
     cdef int32_t* kept         # and the others
-    cdef int32_t* first_ranks  # by agent that steps onto its goal: the first rank of its queue
 
     cdef void forget(self, int32_t number) noexcept
     cdef int rank_newly_sent(self, int32_t* order, Py_ssize_t count, list agents) except -1
-    cdef void note_moves(self, int32_t* order, Py_ssize_t count) noexcept
+    cdef void note_moves(self, const int32_t* order, Py_ssize_t count) noexcept
     cdef inline void note_progress(self, int32_t number) noexcept
-    cdef inline int32_t arriving_companion(self, int32_t number) noexcept
-    cdef void favour_longest_waits(self, int32_t* order, Py_ssize_t count) noexcept
     cdef void reorder(self, int32_t* order, Py_ssize_t count) noexcept
     cdef inline bint is_resting(self, int32_t number) noexcept
     cdef inline bint loses_patience(self, int32_t number) noexcept

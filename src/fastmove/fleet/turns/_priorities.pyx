@@ -1,7 +1,7 @@
 """The order in which agents choose their moves.
 
-Those who have travelled longest go first. One that rests or stalls drops to the back. One that a
-queue has trapped moves ahead of that queue, so that it can leave a station in a dead end.
+Those who have travelled longest go first. One that rests, holds back or stalls drops to the back.
+One that a queue has trapped moves ahead of that queue, so that it can leave a dead end.
 """
 
 cimport cython
@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove.fleet._graph cimport NOBODY, NO_CELL
-from fastmove.fleet._pibt cimport Agent, have_same_goal
+from fastmove.fleet._pibt cimport HOLDING_BACK, Agent
 from fastmove.fleet._random cimport random_below
 
 import numpy as np
@@ -19,32 +19,29 @@ cdef enum:
     # Pushing alone can go round in circles in a dead end. After this many turns of going first and
     # getting no closer, an agent drops to the lowest priority with a chance of 1 / PATIENCE a turn.
     PATIENCE = 8
-    MAX_TRAVELLED = 1 << 30
-    NO_RANK = -1
     MOVED_AHEAD = -2  # in `Pibt.trapped`, for one that already has its place in the new order
 
 
 @cython.final
 cdef class Priorities:
-    def __cinit__(self, Knots knots not None, Py_ssize_t capacity):
-        self.pibt, self.guides, self.knots, self.memory = knots.pibt, knots.guides, knots, []
+    def __cinit__(self, Knots knots not None, Queues queues not None, Py_ssize_t capacity):
+        self.pibt, self.guides, self.knots, self.queues = knots.pibt, knots.guides, knots, queues
+        self.memory = []
         self.arrays = {
             "arrived": np.zeros(capacity, np.bool_),
             "stalled": np.zeros(capacity, np.int32),
             "setback": np.zeros(capacity),
-            "travelled": np.zeros(capacity, np.int32),
         }
         self.arrived = <uint8_t*>address(self.arrays["arrived"])
         self.stalled = <int32_t*>address(self.arrays["stalled"])
         self.setback = <double*>address(self.arrays["setback"])
-        self.travelled = <int32_t*>address(self.arrays["travelled"])
+        self.holds_back = <uint8_t*>allocate(self.memory, capacity)
         self.dropped = <int32_t*>allocate(self.memory, capacity * sizeof(int32_t))
         self.kept = <int32_t*>allocate(self.memory, capacity * sizeof(int32_t))
-        self.first_ranks = <int32_t*>allocate(self.memory, capacity * sizeof(int32_t))
 
     cdef void forget(self, int32_t number) noexcept:
         """An agent has a new order."""
-        self.stalled[number], self.setback[number], self.travelled[number] = 0, 0, 0
+        self.stalled[number], self.setback[number] = 0, 0
 
     cdef int rank_newly_sent(self, int32_t* order, Py_ssize_t count, list agents) except -1:
         """They go after those who are under way, and before those who have nowhere to go."""
@@ -59,12 +56,11 @@ cdef class Priorities:
                 order[rank] = agent
         return 0
 
-    cdef void note_moves(self, int32_t* order, Py_ssize_t count) noexcept:
+    cdef void note_moves(self, const int32_t* order, Py_ssize_t count) noexcept:
         """The moves must be decided, and not yet made."""
         cdef int32_t number
         for number in order[:count]:
             self.note_progress(number)
-        self.favour_longest_waits(order, count)
 
     cdef inline void note_progress(self, int32_t number) noexcept:
         cdef const Agent* agent = &self.pibt.agents[number]
@@ -72,46 +68,18 @@ cdef class Priorities:
         if (
             agent.gave_way or setback < 0 or agent.target == agent.goal
             or (agent.has_detour and agent.target == agent.preferred)
-            or self.arriving_companion(number) != NOBODY
+            or self.queues.arriving_companion(number) != NOBODY
         ):
             self.setback[number], self.stalled[number] = 0, 0
         else:
             self.setback[number] = setback
             self.stalled[number] = min(self.stalled[number], PATIENCE) + 1
-        self.travelled[number] = min(self.travelled[number], MAX_TRAVELLED) + 1
-        if agent.target == self.guides.goals[number]:
-            self.travelled[number] = 0
-            if agent.target != agent.cell:
-                self.knots.count_drop(number)
+        if agent.cell != agent.target == self.guides.goals[number]:
+            self.knots.count_drop(number)
+        self.holds_back[number] = agent.role == HOLDING_BACK
         # Only a queue that stands still has trapped anyone.
         if agent.target != agent.cell or not agent.is_queueing:
             self.pibt.trapped[number] = NOBODY
-
-    cdef inline int32_t arriving_companion(self, int32_t number) noexcept:
-        """The companion that steps onto an agent's goal in this turn, or NOBODY."""
-        cdef const Agent* agent = &self.pibt.agents[number]
-        if agent.goal == NO_CELL:
-            return NOBODY
-        cdef int32_t other = self.pibt.sites[agent.goal].claimant - 1
-        if other < 0 or other == number or self.pibt.agents[other].cell == agent.goal:
-            return NOBODY
-        return other if have_same_goal(agent, &self.pibt.agents[other]) else NOBODY
-
-    cdef void favour_longest_waits(self, int32_t* order, Py_ssize_t count) noexcept:
-        """When a queue moves, its longest traveller takes its first rank, which a stall may lose."""
-        cdef int32_t rank, first, number, companion
-        for number in order[:count]:
-            self.first_ranks[number] = NO_RANK
-        for rank in range(count):
-            number = order[rank]
-            companion = self.arriving_companion(number)
-            if companion == NOBODY or self.guides.goals[number] == NO_CELL:
-                continue
-            first = self.first_ranks[companion]
-            if first == NO_RANK:
-                self.first_ranks[companion] = rank
-            elif self.travelled[number] > self.travelled[order[first]]:
-                order[first], order[rank] = number, order[first]
 
     cdef void reorder(self, int32_t* order, Py_ssize_t count) noexcept:
         """The moves must be made. Those who drop to the back keep their order."""
@@ -125,11 +93,11 @@ cdef class Priorities:
             if trapped[number] >= 0:
                 self.kept[kept], kept = trapped[number], kept + 1
             if trapped[number] != MOVED_AHEAD:
-                if self.is_resting(number) or self.loses_patience(number):
+                if self.is_resting(number) or self.holds_back[number] or self.loses_patience(number):
                     self.dropped[dropped], dropped = number, dropped + 1
                 else:
                     self.kept[kept], kept = number, kept + 1
-            trapped[number] = NOBODY
+            trapped[number], self.holds_back[number] = NOBODY, False
         memcpy(order, self.kept, kept * sizeof(int32_t))
         memcpy(order + kept, self.dropped, dropped * sizeof(int32_t))
 

@@ -10,6 +10,7 @@ from fastmove.fleet.turns._detours cimport Detours
 from fastmove.fleet.turns._guides cimport Guides
 from fastmove.fleet.turns._knots cimport Knots
 from fastmove.fleet.turns._priorities cimport Priorities
+from fastmove.fleet.turns._queues cimport Queues
 from fastmove.fleet.turns._traffic cimport Traffic
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._bitgrid cimport is_open
@@ -31,6 +32,7 @@ cdef class FleetStore:
     cdef readonly Detours detours
     cdef readonly Traffic traffic
     cdef readonly Knots knots
+    cdef Queues queues
     cdef Priorities priorities
     cdef Py_ssize_t capacity
     cdef readonly dict arrays  # all that changes, with a row for each id
@@ -52,14 +54,16 @@ cdef class FleetStore:
         self.detours = Detours(self.pibt, capacity, cell_count)
         self.traffic = Traffic(self.detours, capacity, cell_count)
         self.knots = Knots(self.guides, capacity)
-        self.priorities = Priorities(self.knots, capacity)
+        self.queues = Queues(self.pibt, capacity)
+        self.priorities = Priorities(self.knots, self.queues, capacity)
         arrays = self.arrays = {
             "cells": np.full((capacity, 2), NO_CELL, np.int32),
             "active": np.zeros(capacity, np.bool_),
             "held": np.zeros(capacity, np.bool_),
             "order": np.zeros(capacity, np.int32),
         }
-        for part in self.guides, self.detours, self.traffic, self.knots, self.priorities:
+        parts = self.guides, self.detours, self.traffic, self.knots, self.queues, self.priorities
+        for part in parts:
             arrays.update(part.arrays)
         self.cells = <Cell*>address(arrays["cells"])
         self.active = <uint8_t*>address(arrays["active"])
@@ -145,6 +149,7 @@ cdef class FleetStore:
         self.guides.goals[agent] = goal
         self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
         self.priorities.forget(agent)
+        self.queues.forget(agent)
         self.knots.forget(agent)
         self.traffic.set_way(agent, None)
         self.plan = None
@@ -257,6 +262,7 @@ cdef class FleetStore:
             self.clear_moves(closed, CLOSED)
             self.decide_moves()
         self.detours.note_waits(self.order, self.count)
+        self.queues.note_moves(self.order, self.count)
         self.priorities.note_moves(self.order, self.count)
         return 0
 
@@ -269,6 +275,7 @@ cdef class FleetStore:
             if self.held[number]:
                 agent = &self.pibt.agents[number]
                 agent.target, agent.rise, agent.gave_way = agent.cell, 0, True
+        self.queues.assign_roles(self.order, self.count)
         return self.knots.force_moves() and self.pibt.decide_all(self.order, self.count)
 
     cdef void make_moves(self) noexcept:
