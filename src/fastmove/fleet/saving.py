@@ -122,7 +122,7 @@ def load(store: FleetStore, saved: state.State) -> None:
     )
     script = None if saved["script"] is None else state.unpacked(saved["script"]).astype(np.int32)
     _require(script is None or _is_script(script, arrays), "its script is for agents that it lacks")
-    plain = {name: saved[name] for name in _PLAIN} | {"script": script}
+    plain: state.State = {name: saved[name] for name in _PLAIN} | {"script": script}
     restore(store, Moment(arrays, graphs[0] if graphs else None, sources, **plain))
 
 

@@ -7,11 +7,14 @@ goal.
 """
 
 cimport cython
+from libc.stdint cimport int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, has_move, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
-from fastmove.fleet.turns._search_tree cimport NO_PLACE, START, Reached, reached_at
+from fastmove.fleet.turns._search_tree cimport (
+    NO_PLACE, START, Reached, begin_search, is_improvement, reach, reached_at, take_place
+)
 
 import numpy as np
 
@@ -140,11 +143,12 @@ cdef class Detours:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef bint is_flanking = obstruction == BY_COMPANIONS
         cdef int32_t place, most_steps = FLANK_STEPS + min(self.waits[number], MAX_FLANK_STEPS)
+        cdef int64_t cost
         cdef Reached last, step
         cdef Moves moves
-        self.tree.begin(agent.cell)
+        begin_search(self.tree, agent.cell)
         while True:
-            place = self.tree.take()
+            place = take_place(self.tree)
             if place == NO_PLACE:
                 return None
             last = reached_at(self.tree, place)[0]
@@ -152,15 +156,16 @@ cdef class Detours:
                 return self.route_to(place)
             moves = moves_of(graph, last.cell, False)
             while not (is_flanking and last.steps == most_steps) and next_move(graph, &moves):
-                if not self.is_closed(moves.cell) and not (
-                    is_flanking and self.has_waiting_companion(number, moves.cell)
+                cost = min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST)
+                if is_improvement(self.tree, moves.cell, cost) and not (
+                    self.is_closed(moves.cell)
+                    or (is_flanking and self.has_waiting_companion(number, moves.cell))
                 ):
                     step = Reached(
-                        moves.cell, moves.direction, place, last.steps + 1,
-                        min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST),
+                        moves.cell, moves.direction, place, last.steps + 1, cost,
                         last.rise + rise(graph, agent, last.cell, moves.cell),
                     )
-                    self.tree.reach(step, step.cost)
+                    reach(self.tree, step, cost)
 
     cdef bytes route_to(self, int32_t place):
         cells = []

@@ -29,4 +29,4 @@ cdef class Priorities:
     cdef inline void note_progress(self, int32_t number) noexcept
     cdef void reorder(self, int32_t* order, Py_ssize_t count) noexcept
     cdef inline bint is_resting(self, int32_t number) noexcept
-    cdef inline bint loses_patience(self, int32_t number) noexcept
+    cdef inline bint gives_up(self, int32_t number) noexcept

@@ -93,7 +93,7 @@ cdef class Priorities:
             if trapped[number] >= 0:
                 self.kept[kept], kept = trapped[number], kept + 1
             if trapped[number] != MOVED_AHEAD:
-                if self.is_resting(number) or self.holds_back[number] or self.loses_patience(number):
+                if self.holds_back[number] or self.is_resting(number) or self.gives_up(number):
                     self.dropped[dropped], dropped = number, dropped + 1
                 else:
                     self.kept[kept], kept = number, kept + 1
@@ -106,7 +106,8 @@ cdef class Priorities:
             self.guides.goals[number] == NO_CELL and self.pibt.agents[number].goal == NO_CELL
         )
 
-    cdef inline bint loses_patience(self, int32_t number) noexcept:
+    cdef inline bint gives_up(self, int32_t number) noexcept:
+        """Whether a stalled agent drops to the back in this turn."""
         if self.stalled[number] < PATIENCE or random_below(&self.pibt.random, PATIENCE):
             return False
         self.knots.count_drop(number)

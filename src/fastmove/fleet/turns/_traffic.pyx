@@ -15,7 +15,9 @@ from fastmove._base.arrays cimport address, allocate
 from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost, has_move, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, rise
 from fastmove.fleet._random cimport random_bits
-from fastmove.fleet.turns._search_tree cimport NO_PLACE, START, Reached, reached_at
+from fastmove.fleet.turns._search_tree cimport (
+    NO_PLACE, START, Reached, begin_search, is_improvement, reach, reached_at, take_place
+)
 from fastmove.paths.map._moves cimport NOWHERE, opposite
 
 import numpy as np
@@ -26,6 +28,10 @@ cdef enum:
     UNGUIDED_TURNS = 5  # before a search, so an agent whose goal keeps changing pays for none
     REJOIN_LEGS = 3     # an agent that was pushed aside may go on with any of its next so many
     MAX_REACHED = 512   # places in one search
+    # No search starts once a turn's have come to the first figure, plus the second for each agent.
+    # That bounds the time of a turn in a jam, where many are pushed off their ways.
+    REACHED_PER_TURN = 3 * MAX_REACHED
+    REACHED_PER_AGENT = 4
     DIRECTIONS = 8
     # Costs, in 64ths of a step on the cheapest ground.
     STEP_COST = 64
@@ -70,6 +76,7 @@ cdef class Traffic:
 
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1:
         """Have each agent prefer its way. The detours must be set, and the closed cells marked."""
+        cdef Py_ssize_t budget = REACHED_PER_TURN + REACHED_PER_AGENT * count
         cdef int32_t number
         cdef Agent* agent
         for number in order[:count]:
@@ -81,26 +88,32 @@ cdef class Traffic:
             ):
                 self.set_way(number, None)
                 continue
+            if self.is_at_end(number):
+                self.set_way(number, None)
             agent.preferred = self.next_cell(number)
-            self.unguided[number] += agent.preferred == NO_CELL
-            if self.needs_new_way(number):
+            if agent.preferred == NO_CELL:
+                self.unguided[number] = min(self.unguided[number], UNGUIDED_TURNS) + 1
+            if budget > 0 and self.needs_new_way(number):
                 self.set_way(number, None)  # or it would count as traffic
                 self.set_way(number, self.find_way(number))
+                budget -= self.tree.reached.count
                 agent.preferred = self.next_cell(number)
         return 0
 
+    cdef inline bint is_at_end(self, int32_t number) noexcept:
+        cdef bytes way = self.ways[number]
+        return way is not None and last_cell(way) == self.pibt.agents[number].cell
+
     cdef inline bint needs_new_way(self, int32_t number) noexcept:
-        """A way that stops short of the goal is renewed halfway, or at its end if it is short."""
+        """A way that stops short of the goal is renewed halfway."""
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef bytes way = self.ways[number]
         if self.unguided[number] >= UNGUIDED_TURNS:
             return True
         if way is None:
             return False
-        cdef int32_t end = legs_of(way)[leg_count(way) - 1].cell, passed = self.passed[number]
-        return end == agent.cell or (
-            end != agent.goal and passed >= WAY_STEPS // 2 >= leg_count(way) - passed
-        )
+        cdef int32_t end = last_cell(way), passed = self.passed[number]
+        return end != agent.goal and passed >= WAY_STEPS // 2 >= leg_count(way) - passed
 
     cdef int32_t next_cell(self, int32_t number) noexcept:
         """The end of the farthest of its next few legs that is one move away; or NO_CELL."""
@@ -120,12 +133,13 @@ cdef class Traffic:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef uint64_t chance = random_bits(&self.pibt.random)
         cdef double wanted_rise = -WAY_STEPS * <double>graph.least_cost
-        cdef int32_t place, closest = START
+        cdef int32_t place, previous, closest = START
+        cdef int64_t cost
         cdef Reached last, step
         cdef Moves moves
-        self.tree.begin(agent.cell)
+        begin_search(self.tree, agent.cell)
         while self.tree.reached.count < MAX_REACHED:
-            place = self.tree.take()
+            place = take_place(self.tree)
             if place == NO_PLACE:
                 break
             last = reached_at(self.tree, place)[0]
@@ -133,15 +147,20 @@ cdef class Traffic:
                 closest = place
             if last.cell == agent.goal or (last.steps >= WAY_STEPS and last.rise <= wanted_rise):
                 break
+            previous = reached_at(self.tree, last.parent).cell
             moves = moves_of(graph, last.cell, False)
             while next_move(graph, &moves):
+                if moves.cell == previous:
+                    continue
+                cost = last.cost + self.move_cost(&moves, agent.goal)
+                if not is_improvement(self.tree, moves.cell, cost):
+                    continue
                 step = Reached(
-                    moves.cell, moves.direction, place, last.steps + 1,
-                    last.cost + self.move_cost(&moves, agent.goal),
+                    moves.cell, moves.direction, place, last.steps + 1, cost,
                     last.rise + rise(graph, agent, last.cell, moves.cell),
                 )
                 chance = chance >> TIE_BITS | chance << 64 - TIE_BITS
-                self.tree.reach(step, priority_of(&step, chance))
+                reach(self.tree, step, priority_of(&step, chance))
         return self.way_to(closest)
 
     cdef inline int64_t move_cost(self, const Moves* move, int32_t goal) noexcept:
@@ -180,3 +199,7 @@ cdef inline Leg* legs_of(bytes way) noexcept:
 
 cdef inline Py_ssize_t leg_count(bytes way) noexcept:
     return len(way) // sizeof(Leg)
+
+
+cdef inline int32_t last_cell(bytes way) noexcept:
+    return legs_of(way)[leg_count(way) - 1].cell
