@@ -2,7 +2,7 @@
 
 The matrix begins as NaN, and each pass fills in some of what is left:
 
-1. A tree of cuts gives most of it. Pairs with an end on a wall have no path.
+1. A tree of cuts gives most of it, unless floods are less work. Ends on walls have no path.
 2. A few pairs are searched, to learn how much work a search takes here.
 3. Each *line*, a row or a column of the shorter side, is flooded if that looks like less work.
 4. The other pairs are searched.
@@ -24,8 +24,9 @@ from fastmove.paths._matrix_line cimport Line, cost_in, flood_line
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._queries cimport read_agent_size, read_blocked
 from fastmove.paths._solve cimport solve
+from fastmove.paths._work cimport work_with_scans
 from fastmove.paths.hierarchy._climb cimport Climber
-from fastmove.paths.hierarchy._matrix cimport fill_matrix
+from fastmove.paths.hierarchy._matrix cimport fill_matrix, matrix_work
 from fastmove.paths.hierarchy._tree cimport Tree
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._blocks cimport BLOCK_SIDE
@@ -89,10 +90,7 @@ cdef class Matrix:
             self.starts.cells, self.goals.cells
         )
         if self.query.tree != NULL and not has_blocked(&self.query):
-            fill_matrix(
-                Climber(), <const Tree*>self.query.tree, self.starts.cells, self.goals.cells,
-                self.costs,
-            )
+            self.climb_tree(nav_map)
         self.rule_out_walls()
         if self.list_pending():
             pair_work = self.search_samples(nav_map)
@@ -102,6 +100,27 @@ cdef class Matrix:
         if self.is_symmetric:
             self.mirror()
         return 0
+
+    cdef int climb_tree(self, NavMap nav_map) except -1:
+        """A climb from every cell, or nothing if flooding every line would be less work."""
+        cdef const Tree* tree = <const Tree*>self.query.tree
+        cdef Climber climber = Climber()
+        cdef double work = matrix_work(climber, tree, self.starts.cells, self.goals.cells)
+        if self.work_to_flood(nav_map, work) >= work:
+            fill_matrix(climber, tree, self.starts.cells, self.goals.cells, self.costs)
+        return 0
+
+    cdef double work_to_flood(self, NavMap nav_map, double enough) noexcept:
+        """For every line, or for as many as make `enough`."""
+        cdef double work = 0
+        cdef Py_ssize_t number
+        cdef Line line
+        for number in range(self.line_count()):
+            line = self.line(number)
+            work += flood_work(nav_map, &line)
+            if work >= enough:
+                break
+        return work
 
     cdef void rule_out_walls(self) noexcept:
         cdef Cells starts = self.starts.cells, goals = self.goals.cells
@@ -128,15 +147,11 @@ cdef class Matrix:
     cdef double search_samples(self, NavMap nav_map) except -1:
         """Search some pending pairs, and give their mean work."""
         cdef Searcher searcher = nav_map.searcher()
-        cdef double work = 0, allowance = 0
+        cdef double work = 0, allowance = self.work_to_flood(nav_map, INFINITY) / SAMPLING_SHARE
         cdef uint32_t share = GOLDEN_SHARE
-        cdef Py_ssize_t number, count = 0
+        cdef Py_ssize_t count = 0
         cdef Answer answer
         cdef int32_t entry
-        cdef Line line
-        for number in range(self.line_count()):
-            line = self.line(number)
-            allowance += flood_work(nav_map, &line) / SAMPLING_SHARE
         for _ in range(min(self.pending_count, <Py_ssize_t>MOST_SAMPLES)):
             entry = self.pending[<uint64_t>share * self.pending_count >> 32]
             share += GOLDEN_SHARE
@@ -273,7 +288,7 @@ cdef inline int64_t overhead_of(const Query* query) noexcept nogil:
 cdef int64_t repeatable_work(const Query* query, const Answer* answer) noexcept:
     """The work that a failed search reports depends on what is cached, so it is not used."""
     if answer.outcome == FOUND:
-        return overhead_of(query) + answer.work
+        return overhead_of(query) + work_with_scans(answer)
     if has_blocked(query):  # the regions know nothing of blocked cells, so a failure can be long
         return overhead_of(query) + query.planes.size.width * query.planes.size.height
     return overhead_of(query)

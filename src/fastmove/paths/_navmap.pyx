@@ -3,6 +3,7 @@
 cimport cython
 
 from fastmove.paths._solve cimport blocks_beat_jumps
+from fastmove.paths._tree_trial cimport is_tree_slower
 from fastmove.paths.hierarchy._hierarchy cimport Hierarchy, new_hierarchy
 from fastmove.paths.map._agent_map cimport eroded_map, whole_map
 from fastmove.paths.map._bitgrid cimport BitPlanes
@@ -174,9 +175,15 @@ cdef class NavMap:
         return 0
 
     cdef int follow_edits(self) except -1:
+        """A tree has a trial only when its plan changes, so that most edits pay nothing for it."""
         cdef Hierarchy hierarchy
         for side, hierarchy in self.hierarchies.items():
-            if hierarchy is not None and not hierarchy.follow_edits(False):
+            if hierarchy is None:
+                continue
+            plan = hierarchy.plan
+            if not hierarchy.follow_edits(False) or (
+                hierarchy.plan is not plan and is_tree_slower(hierarchy)
+            ):
                 self.keep_hierarchy(side, None)
         return 0
 
@@ -202,13 +209,18 @@ cdef class NavMap:
 
     def prepare(self, int side):
         with self.lock:
-            self.keep_hierarchy(side, new_hierarchy(self.square_agent_map(side), None))
+            hierarchy = new_hierarchy(self.square_agent_map(side), None)
+            if hierarchy is not None and is_tree_slower(hierarchy):
+                hierarchy = None
+            self.keep_hierarchy(side, hierarchy)
 
     cdef int keep_hierarchy(self, int side, object hierarchy) except -1:
         hierarchies = self.hierarchies | {side: hierarchy}  # a snapshot may hold the old dict
         if hierarchy is None:
             self.landmarks = new_landmarks(self.square_agent_map(1))
-        elif None not in hierarchies.values():
+        else:
+            (<Hierarchy?>hierarchy).fill_tables()
+        if None not in hierarchies.values():
             self.landmarks = None
         self.hierarchies = hierarchies
         return 0

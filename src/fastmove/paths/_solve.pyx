@@ -48,6 +48,8 @@ cdef enum:
     NEAR_STEPS = 8
     NEAR_EXPANSIONS = 256
     MAX_TREE_GOALS = 64  # each costs a scan for its seeds
+    JUMPS_PER_GOAL = 48  # expansions that take about as long as that scan and its climb
+    WORK_PER_CUT_VERTEX = 2  # of a tree's widest cut, at each node that a search climbs
     EXPANSIONS_PER_STEP = 4  # what A* needs at best, round a few obstacles
     # Jumps are faster than A*, so their try goes farther.
     NEAR_JUMP_STEPS = 128
@@ -157,6 +159,9 @@ cdef Outcome search_once(
     if steps < 0:
         return UNREACHABLE
     if query.tree != NULL and trip.goals.count <= MAX_TREE_GOALS:
+        outcome = try_near_goals(searcher, query, trip, steps)
+        if outcome != GAVE_UP:
+            return outcome
         outcome = search_tree(searcher, query, trip)
         if outcome != UNREACHABLE:
             return outcome
@@ -196,6 +201,16 @@ cdef Outcome search_once(
     return search_blocks(searcher, searcher.wide_blocks, query, trip)
 
 
+cdef inline Outcome try_near_goals(
+    Searcher searcher, const Query* query, Trip* trip, int32_t steps
+) except RAISED nogil:
+    """One of many goals is often near. Jumps go first, for as long as the tree would scan them."""
+    cdef int64_t trial = JUMPS_PER_GOAL * (trip.goals.count - 1)
+    if steps >= trial or not query.is_regular or query.max_expanded != INT64_MAX:
+        return GAVE_UP
+    return search_by_jumps(searcher, query, trip, steps, trial)
+
+
 cdef inline Outcome search_tree(
     Searcher searcher, const Query* query, Trip* trip
 ) except RAISED nogil:
@@ -211,7 +226,9 @@ cdef inline Outcome search_tree(
         if not is_legal(cells_of(corners), query):
             return UNREACHABLE
     trip.backward, trip.answer.expanded = False, (<Climber>searcher.climber).expanded
-    trip.answer.work = trip.answer.expanded * WORK_PER_EXPANSION
+    trip.answer.work = trip.answer.expanded * (
+        WORK_PER_EXPANSION + WORK_PER_CUT_VERTEX * tree.widest_cut
+    )
     if trip.answer.expanded <= query.max_expanded:
         return FOUND
     # The most promising start of a path is a corner for each expansion that was allowed.

@@ -351,7 +351,11 @@ class Grid(Restorable):
     def prepare(self, *, agent_size: int = 1) -> None:
         """Measure the map, to make later searches faster.
 
-        Paths stay the cheapest through every edit, and an edit repairs only what lies near it.
+        Paths stay the cheapest through every edit, but an edit then costs a repair: often about a
+        millisecond on a large map, and now and then as long as preparing again. So do not prepare
+        a map that is edited about as often as it is searched. Wide open ground gains nothing.
+
+        Restoring a snapshot from before this call leaves the grid unprepared.
 
         Args:
             agent_size: The side of the square agents to prepare for, in cells. It also serves boxes

@@ -8,7 +8,7 @@ when searches were made, and all the rest follows from the plan and the map.
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from libc.stdint cimport INT64_MAX, uint16_t
+from libc.stdint cimport uint16_t
 from libc.string cimport memmove, memset
 
 from fastmove._base.arrays cimport address, allocate
@@ -18,6 +18,7 @@ from fastmove.paths.hierarchy._graph cimport (
     ALL_HEADINGS, FAR, IRREGULAR, OPEN, VERTEX, Edge, Graph, add_edges, edges_of, kind_of, pack,
     padded_index
 )
+from fastmove.paths.hierarchy._limits cimport most_bytes, most_repair_work, size_of, update_totals
 from fastmove.paths.hierarchy._plan cimport blank_plan, covers, plan_again
 from fastmove.paths.hierarchy._tables cimport free_node, sort_cells
 from fastmove.paths.hierarchy._tree cimport (
@@ -33,8 +34,6 @@ import numpy as np
 
 
 cdef enum:
-    MAX_BYTES_PER_CELL = 320
-    SMALL_BYTES = 1 << 16     # any map may take this much more
     MAX_VERTICES = 1 << 21    # more would need more nodes than can be numbered
     LONG_WAY = 20             # times the width plus the height: the units leave room for that
     SPARE_VERTICES = 32       # a node may grow to twice its planned size, and this many more
@@ -48,7 +47,10 @@ cdef bint can_have_tree(AgentMap agent_map) noexcept:
 
 
 cdef Hierarchy new_hierarchy(AgentMap agent_map, Plan plan):
-    """From a saved plan, or None for a new one. Gives None if the map cannot have a tree."""
+    """From a saved plan, or None for a new one. Gives None if the map cannot have a tree.
+
+    Its tables are not yet filled.
+    """
     cdef Size size = agent_map.terrain.size
     cdef Costs costs = agent_map.terrain.costs
     cdef double longest = min(costs.open_count + 1, LONG_WAY * (size.width + size.height))
@@ -57,10 +59,7 @@ cdef Hierarchy new_hierarchy(AgentMap agent_map, Plan plan):
     if plan is None:
         plan = blank_plan((size.width + 2) * (size.height + 2), costs.lasting_scale(FAR / longest))
     cdef Hierarchy hierarchy = Hierarchy(agent_map, plan)
-    if not hierarchy.follow_edits(True):
-        return None
-    hierarchy.fill_tables()
-    return hierarchy
+    return hierarchy if hierarchy.follow_edits(True) else None
 
 
 @cython.final
@@ -120,8 +119,8 @@ cdef class Hierarchy:
                 return False
             self.adopt(plan)
         self.list_fronts()
-        self.is_whole = self.size <= SMALL_BYTES + (
-            <int64_t>MAX_BYTES_PER_CELL * size.width * size.height
+        self.is_whole = self.size <= most_bytes(size) and self.tree.nodes[0].repair_work <= (
+            most_repair_work(size, self.tree.nodes[0].vertex_count)
         )
         return self.is_whole
 
@@ -391,6 +390,7 @@ cdef class Hierarchy:
             self.mark_tables(number)
             self.size += size_of(node) - node.size
             node.size = size_of(node)
+            update_totals(&self.tree, number)
         return 0
 
 
@@ -418,16 +418,6 @@ cdef int touch_replanned(Hierarchy self, Plan old, const uint16_t* numbers) exce
                         append_packed(&self.touched, edge.cell)
             seat.node = numbers[seat.node]
     return 0
-
-
-cdef inline int64_t size_of(const TreeNode* node) noexcept:
-    """In bytes. Fronts that are too long to number never fit."""
-    cdef int64_t cut = node.cut_width, rim = node.rim_width
-    if cut + rim >= ABSENT:
-        return INT64_MAX // ABSENT
-    return sizeof(int32_t) * (
-        (1 + node.is_directed) * (cut * (cut + 2 * rim) + rim * rim // 2) + 3 * (cut + rim)
-    )
 
 
 cdef int insert_sorted(Vector* cells, Packed cell) except -1:

@@ -20,23 +20,54 @@ import numpy as np
 cdef enum:
     ENTRY_BITS = 31
     ENTRY_MASK = 0x7FFFFFFF
+    SMALL_TABLE = 1 << 21  # bytes that the goals' labels may take, however small the matrix
+    MOST_SAMPLES = 8
+    CELLS_PER_SAMPLE = 32  # so that the samples add little to the climbs
+    # Work is in cells of a block, as an Answer counts it.
+    WORK_PER_SEED = 24
+    WORK_PER_NODE = 48
+    WORK_PER_PAIR = 12
+    SUMS_PER_WORK = 16
+
+
+cdef double matrix_work(Climber climber, const Tree* tree, Cells starts, Cells goals) except -1:
+    """An estimate for `fill_matrix`, from a few climbs on the longer side."""
+    cdef Cells cells = starts if starts.count > goals.count else goals
+    cdef Py_ssize_t number, count = min(cells.count // CELLS_PER_SAMPLE, <Py_ssize_t>MOST_SAMPLES)
+    cdef const TreeNode* node
+    cdef int32_t reached
+    cdef double work = 0
+    for number in range(count):
+        climb_from(climber, tree, START, cells.items[(2 * number + 1) * cells.count // (2 * count)])
+        work += WORK_PER_SEED * climber.seeds[START].count
+        for reached in int32s_of(&climber.reached)[:climber.reached.count]:
+            node = &tree.nodes[reached]
+            work += WORK_PER_NODE + <double>node.cut_count * node.rim_width / SUMS_PER_WORK
+    work = max(work / max(count, 1), <double>WORK_PER_NODE)
+    return work * (starts.count + goals.count) + <double>WORK_PER_PAIR * starts.count * goals.count
 
 
 cdef int fill_matrix(
     Climber climber, const Tree* tree, Cells starts, Cells goals, double* costs
 ) except -1:
     """[start][goal]. It leaves NaN where there is no way, or one that is too long to count."""
-    cdef GoalTable table = GoalTable(goals.count)
-    cdef Py_ssize_t row
-    for row in range(goals.count):
-        climb_from(climber, tree, GOAL, goals.items[row])
-        table.add(climber, row)
-        PyErr_CheckSignals()
-    table.sort()
-    for row in range(starts.count):
-        climb_from(climber, tree, START, starts.items[row])
-        table.compare(climber, starts.items[row], goals, costs + row * goals.count)
-        PyErr_CheckSignals()
+    cdef int64_t room = max(<size_t>SMALL_TABLE, starts.count * goals.count * sizeof(double))
+    cdef Py_ssize_t row, first = 0
+    cdef GoalTable table
+    cdef Cells part
+    while first < goals.count:  # a goal's labels take kilobytes, so many goals come in parts
+        table, part = GoalTable(), Cells(goals.items + first, 0)
+        while first + part.count < goals.count and table.size() < room:
+            climb_from(climber, tree, GOAL, part.items[part.count])
+            table.add(climber, part.count)
+            part.count += 1
+            PyErr_CheckSignals()
+        table.finish(part.count)
+        for row in range(starts.count):
+            climb_from(climber, tree, START, starts.items[row])
+            table.compare(climber, starts.items[row], part, costs + row * goals.count + first)
+            PyErr_CheckSignals()
+        first += part.count
     return 0
 
 
@@ -59,9 +90,6 @@ cdef class GoalTable:
     cdef Vector entries  # of Entry
     cdef Vector labels   # of int32
     cdef object best_array, sorted_keys
-
-    def __cinit__(self, Py_ssize_t count):
-        self.best_array = np.empty(count, np.int32)
 
     def __dealloc__(self):
         free_vector(&self.keys)
@@ -89,7 +117,14 @@ cdef class GoalTable:
         (<Entry*>push(&self.entries, sizeof(Entry)))[0] = entry
         return 0
 
-    cdef int sort(self) except -1:
+    cdef int64_t size(self) noexcept:
+        """In bytes."""
+        return self.labels.count * sizeof(int32_t) + self.keys.count * (
+            2 * sizeof(int64_t) + sizeof(Entry)
+        )
+
+    cdef int finish(self, Py_ssize_t goal_count) except -1:
+        self.best_array = np.empty(goal_count, np.int32)
         listed = (<char*>self.keys.items)[:self.keys.count * sizeof(int64_t)]
         self.sorted_keys = np.sort(np.frombuffer(listed, np.int64))
         return 0

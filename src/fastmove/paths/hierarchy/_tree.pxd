@@ -51,6 +51,8 @@ cdef struct TreeNode:
     uint32_t* ways
     Vector owned  # of Packed, sorted: the cut, as edits have left it
     int64_t size  # in bytes, that its front and tables may take
+    double repair_work     # to fill its tables, and those down to the leaf that makes this most
+    int32_t vertex_count   # in its subtree
     bint has_stale_front
     bint has_stale_tables
 

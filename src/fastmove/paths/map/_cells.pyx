@@ -68,6 +68,11 @@ cdef CellList read_cells(str name, object value, Size size):
     if isinstance(rows[0], numbers.Number):
         cell = read_cell(name, value, size)
         return CellList((cell.x, cell.y))
+    if isinstance(rows[0], np.ndarray) and rows[0].size > 2:
+        raise ValueError(
+            f"{name} must be (x, y) cells or a boolean mask, not rows of {rows[0].size} numbers: "
+            "pass `mask != 0` for a mask of numbers, and the mask itself for `np.nonzero(mask)`"
+        )
     checked = []
     for row in rows:
         cell = read_cell(name, row, size)
