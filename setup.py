@@ -40,7 +40,7 @@ COLD = {
 }
 
 CIMPORT = re.compile(r"^from (fastmove\S*) cimport", re.MULTILINE)
-INCLUDE = re.compile(r'^(?:cdef extern from|#include) "(.+)"', re.MULTILINE)
+INCLUDE = re.compile(r'"(\w+\.h)"')
 
 DIRECTIVES = {
     "language_level": 3,

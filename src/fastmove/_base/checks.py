@@ -82,7 +82,7 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         listed = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
-    return value
+    return str(value)
 
 
 def items(name: str, value: Any, count: int, form: str) -> tuple[Any, ...]:

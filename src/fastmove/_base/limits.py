@@ -4,6 +4,7 @@ import numpy as np
 
 MAX_SIDE = 32_767  # cells; a coordinate fits 16 bits
 MAX_CELLS = 2**26  # a cell's index fits 26 bits of a heap key
+MAX_COST = 1e12  # of a cell or a link
 MAX_COORDINATE = 2**24  # world units
 MIN_CELL_SIZE = 2**-24  # world units; any distance, in cells, then fits 64 bits
 FIXED_POINT_STEP = 2.0**-24  # world units; bodies lie on its multiples

@@ -56,7 +56,7 @@ cdef struct OpenList:
     int64_t base     # heap priorities count from here, since a whole total would not fit a key
     Vector level     # of int64_t: a stack of cells whose total is `current`; they skip the heap
     Vector heap      # of int64_t: keys
-    Vector far       # of Entry: cells too far above `base` for the heap
+    Vector far       # of Entry: a heap of the cells too far above `base` for the other
 
 
 cdef inline void clear_open_list(OpenList* open_list) noexcept nogil:
@@ -73,23 +73,45 @@ cdef inline void free_open_list(OpenList* open_list) noexcept nogil:
 cdef inline int queue(OpenList* open_list, int64_t total, int32_t index) except -1 nogil:
     if total == open_list.current:
         return append_int(&open_list.level, index)
+    return queue_in_order(open_list, total, index)
+
+
+cdef inline int queue_in_order(OpenList* open_list, int64_t total, int32_t index) except -1 nogil:
+    """Of equal totals, the lower index is taken first. A total is not below `base`."""
     if (total - open_list.base) >> PRIORITY_BITS == 0:
         return heap_push(&open_list.heap, total - open_list.base, index)
-    (<Entry*>push(&open_list.far, sizeof(Entry)))[0] = Entry(total, index)
+    push(&open_list.far, sizeof(Entry))
+    sift_entry_up(<Entry*>open_list.far.items, open_list.far.count - 1, Entry(total, index))
     return 0
+
+
+cdef inline void sift_entry_up(Entry* entries, Py_ssize_t hole, Entry entry) noexcept nogil:
+    while hole and entry.total < entries[(hole - 1) >> 1].total:
+        entries[hole] = entries[(hole - 1) >> 1]
+        hole = (hole - 1) >> 1
+    entries[hole] = entry
 
 
 cdef inline int rebase(OpenList* open_list) except -1 nogil:
     """Refill the empty heap with the nearest of the far cells."""
-    cdef Py_ssize_t number, count = open_list.far.count
-    cdef const Entry* far = <Entry*>open_list.far.items  # the list only shrinks, so it stays put
-    open_list.base = INT64_MAX
-    for number in range(count):
-        open_list.base = min(open_list.base, far[number].total)
-    open_list.far.count = 0  # those that stay far are written back behind the ones being read
-    for number in range(count):
-        queue(open_list, far[number].total, far[number].index)
+    cdef Entry* far = <Entry*>open_list.far.items
+    cdef Py_ssize_t hole, child
+    open_list.base = far[0].total
+    while open_list.far.count and (far[0].total - open_list.base) >> PRIORITY_BITS == 0:
+        heap_push(&open_list.heap, far[0].total - open_list.base, far[0].index)
+        open_list.far.count, hole = open_list.far.count - 1, 0
+        while (child := 2 * hole + 1) < open_list.far.count:
+            child += child + 1 < open_list.far.count and far[child + 1].total < far[child].total
+            far[hole], hole = far[child], child
+        sift_entry_up(far, hole, far[open_list.far.count])
     return 0
+
+
+cdef inline bint has_heap(OpenList* open_list) except -1 nogil:
+    """Whether any cell is queued in order. If so, the first is at the top of `heap`."""
+    if open_list.heap.count == 0 and open_list.far.count:
+        rebase(open_list)
+    return open_list.heap.count != 0
 
 
 cdef inline int32_t take(OpenList* open_list) except INDEX_ERROR nogil:
@@ -97,10 +119,8 @@ cdef inline int32_t take(OpenList* open_list) except INDEX_ERROR nogil:
     cdef int64_t key
     if open_list.level.count:
         return <int32_t>pop_int(&open_list.level)
-    if open_list.heap.count == 0:
-        if open_list.far.count == 0:
-            return NO_INDEX
-        rebase(open_list)
+    if not has_heap(open_list):
+        return NO_INDEX
     key = heap_pop(&open_list.heap)
     open_list.current = open_list.base + (key >> INDEX_BITS)
     return key & INDEX_MASK

@@ -1,3 +1,4 @@
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from fastmove._base._points cimport Point
@@ -30,6 +31,15 @@ cdef struct FloodSource:  # what a flood crosses; it may change between calls
     const BitPlanes* free  # the same less the obstacles, or NULL
     const double* costs    # by index, or NULL
     const float* crowding  # likewise
+    double lengths[3]      # of a step by axis, in labels
+    bint is_mean           # whether it pays for both its cells
+    bint is_stretched
+
+
+cdef inline FloodSource plain_source(const BitPlanes* planes, double x, double y) noexcept:
+    """Of walls alone, with steps of these lengths along the two axes."""
+    x, y = x / min(x, y) * (1 << RING_BITS), y / min(x, y) * (1 << RING_BITS)
+    return FloodSource(planes, NULL, NULL, NULL, [x, y, sqrt(x * x + y * y)], False, x != y)
 
 
 cdef class Field:

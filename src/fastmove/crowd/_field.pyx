@@ -19,6 +19,7 @@ from fastmove._base.buckets cimport (
 from fastmove._base.vector cimport free_vector, pop_int, push
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of, inside
+from fastmove.paths.map._costs cimport axis_of
 from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
 
 import numpy as np
@@ -28,7 +29,8 @@ from fastmove._base import state
 cdef double CROWDING_COST = 2    # what a full cell adds to a cost of 1
 cdef double MAX_CROWDING = 8     # a denser cell costs no more
 cdef double OBSTACLE_COST = 200  # times the cost of a step, if held agents are in its way
-cdef double MAX_COST_RATIO = 65_536  # of a step to the cheapest; keeps the labels in range
+cdef double MAX_COST_RATIO = 65_536  # of a cell to the cheapest
+cdef double MAX_STEP = 2.0**29   # labels; this keeps them in range
 cdef double SQRT_2 = 1.4142135623730951
 
 cdef enum:
@@ -94,20 +96,21 @@ cdef class Field:
         cdef int neighbourhood = neighbourhood_at(source.planes, cell)
         cdef int32_t index = index_of(self.size, cell)
         cdef int64_t label = entry.label  # `entry` moves when a page is added
-        cdef double cost = 1, step_cost
+        cdef double cost = 1, per_cost = 1, crowding = 1, step_cost
+        cdef Cell other
         entry.distance = 0 if arrival == NOWHERE else (
             entry_at(self, Cell(cell.x - step_x(arrival), cell.y - step_y(arrival))).distance
             + <float>(SQRT_2 if arrival >= SOUTH_EAST else 1.0)
         )
         entry.direction, entry.settled_in = arrival, self.flood
         self.settled += 1
-        # Walkers come the other way, so every step out of this cell pays for entering it.
+        # Walkers come the other way, so a step out of this cell is one of theirs into it.
         if source.costs != NULL:
-            cost = max(source.costs[index] / self.least_cost, 1.0)
+            cost, per_cost = source.costs[index], 1 / self.least_cost
         if source.crowding != NULL:
-            cost *= 1 + CROWDING_COST * min(<double>source.crowding[index], MAX_CROWDING)
+            crowding += CROWDING_COST * min(<double>source.crowding[index], MAX_CROWDING)
         moves = free_moves = source.planes.moves.onward[arrival][neighbourhood]
-        if source.planes.exits != NULL:
+        if source.planes.exits != NULL or source.is_stretched:
             moves = free_moves = legal_moves(source.planes, cell, True)
         if source.free != NULL and neighbourhood_at(source.free, cell) != neighbourhood:
             moves = legal_moves(source.planes, cell, True)
@@ -115,13 +118,15 @@ cdef class Field:
         while moves:
             direction = lowest_bit(moves)
             moves &= moves - 1
-            step_cost = cost if free_moves >> direction & 1 else cost * OBSTACLE_COST
-            step_cost = min(step_cost, MAX_COST_RATIO)
-            step_cost *= (1 << RING_BITS) * (SQRT_2 if direction >= SOUTH_EAST else 1.0)
-            self.reach(
-                Cell(cell.x + step_x(direction), cell.y + step_y(direction)),
-                label + <int64_t>step_cost, direction,
-            )
+            other = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
+            step_cost = cost
+            if source.is_mean:
+                step_cost = (cost + source.costs[index_of(self.size, other)]) / 2
+            step_cost = max(step_cost * per_cost, 1.0) * crowding
+            if not free_moves >> direction & 1:
+                step_cost *= OBSTACLE_COST
+            step_cost = min(step_cost, MAX_COST_RATIO) * source.lengths[axis_of(direction)]
+            self.reach(other, label + <int64_t>min(step_cost, MAX_STEP), direction)
         return 0
 
     cdef inline int reach(self, Cell cell, int64_t label, int direction) except -1:

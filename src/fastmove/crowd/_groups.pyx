@@ -14,7 +14,7 @@ from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
-from fastmove.crowd._field cimport FloodSource
+from fastmove.crowd._field cimport FloodSource, plain_source
 from fastmove.crowd._places cimport closest_places, inside_cell, is_on_floor
 from fastmove.crowd._walls cimport (
     cell_under, footprint_of, squared_distance, window_at, window_center
@@ -133,7 +133,7 @@ cdef class Subgroup:
         # All may have come to one of several ends, while the area is counted round each.
         cdef double area = self.group.area * self.end_count
         cdef double cells = area * inverse_size.x * inverse_size.y
-        cdef FloodSource source = FloodSource(&self.plain.bit_grid.planes, NULL, NULL, NULL)
+        cdef FloodSource source = plain_source(&self.plain.bit_grid.planes, 1, 1)
         cdef Vector* enclosed = &self.enclosed
         if not self.encloses_all and (
             enclosed.count == 0 or ints_of(enclosed)[enclosed.count - 1] < OVERFLOW_AREA * cells

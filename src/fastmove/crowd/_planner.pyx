@@ -19,13 +19,16 @@ from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
 )
 from fastmove.crowd._exits cimport check_walls
-from fastmove.crowd._field cimport NEVER_SETTLED, RING_BITS, FloodSource, entry_at, settled_in
+from fastmove.crowd._field cimport (
+    NEVER_SETTLED, RING_BITS, FloodSource, entry_at, plain_source, settled_in
+)
 from fastmove.crowd._groups cimport straight_distance
 from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of, steps_between
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, StepCosts
 
 cdef double REROUTE_SECONDS = 1     # between floods that take in the latest crowding, at least
 cdef double CELLS_PER_SECOND = 5e4  # the limit on such flooding,
@@ -326,7 +329,7 @@ cdef class Planner:
         if is_stale and (field.is_exhausted or not field.awaited or field.flood == 1):
             field.start(
                 cells_of(&subgroup.seeds), subgroup.group.goals[0],
-                store.nav_map.terrain.costs.step_costs.least,
+                store.nav_map.terrain.costs.working_least(),
             )
         elif settled_in(field, window) == field.flood:
             # A newer flood waits for those whom this one has yet to reach. An old way beats none.
@@ -378,13 +381,15 @@ cdef bint has_way(
 
 
 cdef FloodSource source_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
-    cdef FloodSource source = FloodSource(
-        &subgroup.plain.bit_grid.planes, NULL, NULL, crowding.shares
+    cdef const StepCosts* step_costs = &store.nav_map.terrain.costs.step_costs
+    cdef FloodSource source = plain_source(
+        &subgroup.plain.bit_grid.planes, step_costs.lengths[ALONG_X], step_costs.lengths[ALONG_Y]
     )
+    source.crowding = crowding.shares
     if subgroup.free is not subgroup.plain:
         source.free = &subgroup.free.bit_grid.planes
     if not store.nav_map.is_uniform():
-        source.costs = store.nav_map.terrain.costs.step_costs.cells
+        source.costs, source.is_mean = step_costs.cells, step_costs.is_mean
         if subgroup.seeds.count:  # a window costs what the cell at its centre does
             source.costs += index_of(store.nav_map.size, subgroup.plain.cost_offset)
     return source

@@ -162,7 +162,7 @@ cdef object read_costs(NavMap nav_map):
 
 cdef double cost_scale_of(NavMap nav_map) noexcept:
     """The units in a cost of 1, or 0 if the map has no costs."""
-    return 0 if nav_map.is_uniform() else LEAST_COST / nav_map.terrain.costs.step_costs.least
+    return 0 if nav_map.is_uniform() else LEAST_COST / nav_map.terrain.costs.working_least()
 
 
 cdef object sorted_links(keys):

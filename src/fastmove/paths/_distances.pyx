@@ -264,7 +264,7 @@ def distances(NavMap nav_map not None, starts, goals, agent_size, blocked, worke
 
 cdef inline bint has_same_ways_back(const Query* query) noexcept:
     cdef bint has_only_walls = query.planes.exits == NULL and query.planes.links == NULL
-    return has_only_walls and query.step_costs.cells == NULL
+    return has_only_walls and (query.step_costs.cells == NULL or query.step_costs.is_mean)
 
 
 cdef inline bint same_cells(Cells first, Cells second) noexcept:

@@ -13,9 +13,8 @@ from fastmove.paths.map._journal cimport COST, LINK, STEP, WALL, EditKind
 
 import numpy as np
 
-from fastmove._base import checks
+from fastmove._base import checks, limits
 from fastmove.paths import inputs
-from fastmove.paths.map import _costs
 
 
 cdef struct Arguments:
@@ -34,8 +33,10 @@ def set_walkable(NavMap nav_map not None, cells, value):
 def set_cost(NavMap nav_map not None, cells, cost):
     cdef Arguments arguments
     owner = read_places(&arguments, COST, nav_map.size, cells)
-    if not is_plain_cost(cost, _costs.MAX_CELL_COST):
-        cost = inputs.costs_for(arguments.writes.count, cost)
+    if not is_plain_cost(cost):
+        if owner is None:
+            owner = read_cells("cells", cells, nav_map.size)
+        cost = inputs.costs_for(owner.array, cost)
     nav_map.edit(point_at_values(&arguments, cost), (owner, cost))
 
 
@@ -64,10 +65,8 @@ def set_link(NavMap nav_map not None, a, b, cost, both_ways):
             raise ValueError(f"a link joins two cells, not {cell.x, cell.y} to itself")
     if cost is None:
         cost = INFINITY
-    elif not is_plain_cost(cost, _costs.MAX_LINK_COST):
-        cost = checks.numbers_for(
-            "cost", cost, arguments.writes.count, _costs.MIN_COST, _costs.MAX_LINK_COST
-        )
+    elif not is_plain_cost(cost):
+        cost = checks.numbers_for("cost", cost, arguments.writes.count, 0, limits.MAX_COST)
         cost = np.array(cost, np.float64, order="C")
     nav_map.edit(point_at_values(&arguments, cost), (owners, cost))
 
@@ -114,8 +113,8 @@ cdef object read_flags(Arguments* arguments, str name, object is_open):
     return closed
 
 
-cdef inline bint is_plain_cost(object cost, object most) except -1:
-    return (type(cost) is float or type(cost) is int) and _costs.MIN_COST <= cost <= most
+cdef inline bint is_plain_cost(object cost) except -1:
+    return (type(cost) is float or type(cost) is int) and 0 <= cost <= limits.MAX_COST
 
 
 cdef Writes point_at_values(Arguments* arguments, object values) except *:

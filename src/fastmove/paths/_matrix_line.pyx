@@ -7,7 +7,7 @@ from fastmove._base.bits cimport lowest_bit
 from fastmove.paths._solve cimport work_to_label
 from fastmove.paths.map._blocks cimport BLOCK_CELLS
 from fastmove.paths.map._cells cimport index_of
-from fastmove.paths.map._costs cimport cost_at, cost_of_units, step_units
+from fastmove.paths.map._costs cimport coarsen, cost_of_units, step_units
 from fastmove.paths.map._links cimport links_at
 from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.map._regions cimport Regions
@@ -37,7 +37,8 @@ cdef int64_t flood_line(Searcher searcher, const Query* query, const Line* line)
             return searcher.narrow_blocks.expanded
         with gil:
             searcher.block_search(True)
-        flood(searcher.wide_blocks, &masked, line, &searcher.cancelled)
+        while not flood(searcher.wide_blocks, &masked, line, &searcher.cancelled):
+            coarsen(&masked.step_costs)
         return searcher.narrow_blocks.expanded + searcher.wide_blocks.expanded
     finally:
         searcher.blocking.clear()
@@ -113,12 +114,14 @@ cdef inline int64_t label_of(BlockSearch search, Cell target) noexcept nogil:
     cdef int direction, moves = free_moves(&spared, target, search.outward)
     cdef int64_t step, least = search.kernels.infinity
     cdef Cell beside
-    cdef int32_t entered
+    cdef int32_t left, entered
     while moves:
         direction = lowest_bit(moves)
         moves &= moves - 1
         beside = Cell(target.x + step_x(direction), target.y + step_y(direction))
-        entered = index_of(spared.planes.size, target if search.outward else beside)
-        step = step_units(&spared.step_costs, cost_at(&spared.step_costs, entered), direction)
-        least = min(least - step, search.label_at(beside)) + step  # infinity must not overflow
+        left, entered = index_of(spared.planes.size, beside), index_of(spared.planes.size, target)
+        if not search.outward:
+            left, entered = entered, left
+        step = step_units(&spared.step_costs, left, entered, direction)
+        least = min(least, search.label_at(beside) + step)
     return least

@@ -11,6 +11,7 @@ from fastmove.paths.hierarchy._climb cimport Climber
 from fastmove.paths.hierarchy._tree cimport Tree
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport cell_of, cells_of, index_of, steps_between
+from fastmove.paths.map._costs cimport coarsen, may_overflow
 from fastmove.paths.map._moves cimport NOWHERE
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
@@ -30,6 +31,7 @@ from fastmove.paths.search._state cimport (
     ARRIVED, EXHAUSTED, PAUSED, Kernel, Progress, Search, offer, parent_of
 )
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.search.blocks._relax cimport needs_wide_labels
 from fastmove.paths.search.blocks._tracing cimport trace_blocks
 
 from random import Random
@@ -122,7 +124,7 @@ cdef inline Outcome search_or_nearest(
     Searcher searcher, const Query* query, Trip* trip
 ) except RAISED nogil:
     """Search for the goals, and failing that for the cells closest to them."""
-    cdef Outcome outcome = search_once(searcher, query, trip, True)
+    cdef Outcome outcome = search_in_range(searcher, query, trip)
     cdef int64_t expanded
     cdef Query closed
     if not query.nearest or outcome == FOUND:
@@ -137,7 +139,7 @@ cdef inline Outcome search_or_nearest(
             closed.planes, trip.goals, <Regions>closed.regions, MARKED_REGIONS, &searcher.closest
         )
         trip.goals = cells_of(&searcher.closest)
-        outcome = search_once(searcher, &closed, trip, True)
+        outcome = search_in_range(searcher, &closed, trip)
     if outcome == GAVE_UP and trip.backward:
         # What a search from the goals has found does not begin at the start.
         expanded = trip.answer.expanded
@@ -145,6 +147,22 @@ cdef inline Outcome search_or_nearest(
         search_once(searcher, &closed, trip, False)
         trip.answer.expanded = expanded
     return NEAREST if outcome == FOUND else outcome
+
+
+cdef inline Outcome search_in_range(
+    Searcher searcher, const Query* query, Trip* trip
+) except RAISED nogil:
+    """A path that is too dear to count is found in coarser units."""
+    cdef Outcome outcome = search_once(searcher, query, trip, True)
+    cdef Query coarse
+    if outcome == UNREACHABLE and may_overflow(&query.step_costs) and is_joined(query, trip):
+        coarse = query[0]
+        coarse.tree = coarse.landmarks = NULL
+        coarse.is_regular = False
+        while outcome == UNREACHABLE and may_overflow(&coarse.step_costs):
+            coarsen(&coarse.step_costs)
+            outcome = search_once(searcher, &coarse, trip, True)
+    return outcome
 
 
 cdef Outcome search_once(
@@ -190,12 +208,13 @@ cdef Outcome search_once(
         outcome = search_cells(searcher, query, trip, astar, NEAR_EXPANSIONS)
         if outcome != GAVE_UP:
             return outcome
-    if searcher.narrow_blocks is None:
-        with gil:
-            searcher.block_search(False)
-    outcome = search_blocks(searcher, searcher.narrow_blocks, query, trip)
-    if outcome != GAVE_UP:
-        return outcome
+    if not needs_wide_labels(&query.step_costs, steps):
+        if searcher.narrow_blocks is None:
+            with gil:
+                searcher.block_search(False)
+        outcome = search_blocks(searcher, searcher.narrow_blocks, query, trip)
+        if outcome != GAVE_UP:
+            return outcome
     with gil:
         searcher.block_search(True)
     return search_blocks(searcher, searcher.wide_blocks, query, trip)
@@ -298,7 +317,7 @@ cdef Outcome search_cells(
 cdef Outcome search_blocks(
     Searcher searcher, BlockSearch search, const Query* query, Trip* trip
 ) except RAISED nogil:
-    """This gives up only when its labels run out of range."""
+    """This gives up only when narrow labels run out of range."""
     cdef Progress progress
     cdef Cell goal
     search.begin(query, NULL, False)
@@ -312,8 +331,9 @@ cdef Outcome search_blocks(
     progress = search.run(work_to_label(query), &searcher.cancelled)
     if progress == PAUSED and is_joined(query, trip):
         progress = search.run(INT64_MAX, &searcher.cancelled)
-    if progress == EXHAUSTED and search.is_out_of_range() and is_joined(query, trip):
-        return GAVE_UP
+    if progress == EXHAUSTED and not search.wide and search.is_out_of_range():
+        if is_joined(query, trip):
+            return GAVE_UP
     if progress != ARRIVED:
         return fail(<Regions>query.regions, trip, search.expanded)
     if not query.astar and query.max_expanded == INT64_MAX:  # else A* has found a path before

@@ -30,11 +30,13 @@ from fastmove.paths.history import migrations, saving
 from fastmove.paths.history._snapshots import MapSnapshot
 from fastmove.paths.map._cells import checked_cell, whole_pair
 from fastmove.paths.map._terrain import new_terrain
+from fastmove.paths.map.rules import checked_rules
 from fastmove.paths.results import Area, Route
 from fastmove.paths.routes._router import NO_BOX, Router
 from fastmove.paths.sight import _view
 
 Diagonals: TypeAlias = Literal["clear", "graze", "always", "never"]
+CostRule: TypeAlias = Literal["enter", "mean"]
 Method: TypeAlias = Literal["auto", "astar"]
 Ties: TypeAlias = Literal["any", "turns", "line"]
 HexLayout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
@@ -43,12 +45,16 @@ HexLayout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
 class Grid(Restorable):
     """A map of open and closed cells. Any thread may search or edit it.
 
-    A step costs its length, 1 or `diagonal_cost`, times the cost of the cell entered.
+    A step costs its length times the cost of the cell entered, or the mean of its two cells'.
 
     Args:
         walkable: Booleans indexed [y, x], true where a cell is open. They are copied.
-        cost: The cost of entering each cell, indexed [y, x], from 1/256 to 255. It is copied.
-            None makes every cost 1.
+        cost: The cost of each cell, indexed [y, x], from 0 to 1e12. It is copied, with 1 for a
+            wall's if that is 0 or out of range. None makes every cost 1.
+        cost_rule: Whether a step pays for the cell that it enters (`"enter"`), or the mean of that
+            and the one that it leaves (`"mean"`).
+        step_size: The length of a step: one number, or (along x, along y). A diagonal is then the
+            hypotenuse, so it takes no `diagonal_cost` and no hexes. None makes straight steps 1.
         diagonals: What a diagonal step needs of the two cells beside it: both open (`"clear"`),
             one (`"graze"`) or none (`"always"`). `"never"` allows no diagonal steps.
         diagonal_cost: The length of a diagonal step, from 1 to 2.
@@ -72,6 +78,8 @@ class Grid(Restorable):
         walkable: ArrayLike,
         *,
         cost: ArrayLike | None = None,
+        cost_rule: CostRule = "enter",
+        step_size: float | PointLike | None = None,
         diagonals: Diagonals = "clear",
         diagonal_cost: float = math.sqrt(2),
         cell_size: float | PointLike = 1.0,
@@ -79,9 +87,9 @@ class Grid(Restorable):
         hex: HexLayout | None = None,
     ) -> None:
         walkable = inputs.walkable_array(walkable)
-        rule, diagonal_cost = inputs.checked_moves(hex, diagonals, diagonal_cost)
+        rules = checked_rules(hex, diagonals, diagonal_cost, cost_rule, step_size)
         costs = None if cost is None else inputs.cost_array(cost, walkable)
-        nav_map = NavMap(new_terrain(walkable, costs, rule, diagonal_cost, hex))
+        nav_map = NavMap(new_terrain(walkable, costs, rules))
         self._assemble(nav_map, cell_size, origin)
 
     def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
@@ -122,7 +130,17 @@ class Grid(Restorable):
     @property
     def diagonal_cost(self) -> float:
         """The length of a diagonal step."""
-        return self._nav_map.terrain.costs.diagonal_cost
+        return self._nav_map.terrain.costs.rules.lengths[2]
+
+    @property
+    def step_size(self) -> Point:
+        """The lengths of a step along x and along y."""
+        return self._nav_map.terrain.costs.rules.lengths[:2]
+
+    @property
+    def cost_rule(self) -> str:
+        """Which cells a step pays for."""
+        return self._nav_map.terrain.costs.rules.cost_rule
 
     @property
     def hex(self) -> str | None:
@@ -223,7 +241,7 @@ class Grid(Restorable):
 
         Args:
             cells: One (x, y), several, or a [y, x] mask.
-            cost: One number for all, or one each, from 1/256 to 255.
+            cost: One number for all, or one each, from 0 to 1e12.
 
         Raises:
             IndexError: A cell is outside the grid.
@@ -259,7 +277,7 @@ class Grid(Restorable):
         Args:
             a: The cell that the link leaves, or several.
             b: The cell that it enters, or as many.
-            cost: The hop's whole price, from 1/256 to 10,000: one for all, or one each. None
+            cost: The hop's whole price, from 0 to 1e12: one for all, or one each. None
                 removes the link.
             both_ways: Whether to set the link from `b` to `a` as well.
 
@@ -572,8 +590,9 @@ class Grid(Restorable):
         values: ArrayLike | None = None,
         blocked: CellsLike = (),
         agent_size: int = 1,
+        outward: bool = False,
     ) -> FlowField:
-        """Find the way from every cell to the cheapest of some goals.
+        """Find the way from every cell to the cheapest of some goals, or from those to every cell.
 
         Args:
             goals: One (x, y), several, or a [y, x] mask.
@@ -582,6 +601,8 @@ class Grid(Restorable):
             blocked: Cells, or a [y, x] mask, that can be left but not entered. To a diagonal step
                 past its corner, each is a wall.
             agent_size: The side of the square agent, in cells. Its cell is its top left one.
+            outward: Whether the ways start at the goals. Directions still lead back to them. A
+                blocked cell can then be entered but not left, unless it is a goal.
 
         Returns:
             The distance and the next step for each cell.
@@ -592,7 +613,7 @@ class Grid(Restorable):
             ValueError: An option is out of range.
         """
         shape = self.height, self.width
-        question = flow_field.ask(shape, goals, values, blocked, agent_size)
+        question = flow_field.ask(shape, goals, values, blocked, agent_size, outward)
         if shape != (self.height, self.width):
             raise ValueError("the grid changed its size while the arguments were being read")
         return FlowField(self, question)

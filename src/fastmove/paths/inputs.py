@@ -1,32 +1,16 @@
 """Checks on what a Grid is made from and edited with."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import checks
-from fastmove._base.limits import check_listed_size, check_size
+from fastmove._base.limits import MAX_COST, check_listed_size, check_size
 from fastmove._base.types import BoolArray, FloatArray, IntArray
-from fastmove.paths.map._costs import MAX_CELL_COST, MIN_COST
-from fastmove.paths.map._moves import RULES
-from fastmove.paths.map._passages import LAYOUTS
 
-_COST_RANGE = f"from 1/256 to {MAX_CELL_COST}"
+_COST_RANGE = "from 0 to 1e12"
 _MAX_VALUE = 10**9  # keeps a field's units in range
-
-
-def checked_moves(layout: Any, diagonals: Any, diagonal_cost: Any) -> tuple[str, float]:
-    """The diagonal rule and cost. Two of a hex's six steps are diagonal in its coordinates."""
-    rule = checks.choice("diagonals", diagonals, RULES)
-    cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
-    if layout is None:
-        return rule, cost
-    checks.choice("hex", layout, [name for name in LAYOUTS if name])
-    if rule not in ("clear", "always") or cost not in (math.sqrt(2), 1):
-        raise ValueError("a hex grid has six equal steps, and no diagonals or diagonal_cost")
-    return "always", 1
 
 
 def walkable_array(walkable: Any) -> BoolArray:
@@ -53,14 +37,20 @@ def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     if array.shape != walkable.shape:
         raise ValueError(f"cost has shape {array.shape}, and walkable has {walkable.shape}")
     array = np.array(array, dtype=np.float64, order="C")
-    invalid = ~((array >= MIN_COST) & (array <= MAX_CELL_COST))
-    if (invalid & walkable).any():
-        y, x = np.unravel_index(np.argmax(invalid & walkable), array.shape)
-        raise ValueError(
-            f"cost must be {_COST_RANGE} on walkable cells, not {array[y, x]} at cell ({x}, {y})"
-        )
-    array[invalid] = 1
+    if not 0 < array.min() <= array.max() <= MAX_COST:
+        array[~(walkable | ((array > 0) & (array <= MAX_COST)))] = 1
+        check_costs(array)
     return array
+
+
+def check_costs(array: FloatArray) -> None:
+    invalid = ~((array >= 0) & (array <= MAX_COST))
+    if invalid.any():
+        y, x = np.unravel_index(np.argmax(invalid), array.shape)
+        raise ValueError(
+            f"cost must be {_COST_RANGE} on walkable cells, not {array[y, x]} at cell ({x}, {y}); "
+            "if it cannot be entered, close it in `walkable`"
+        )
 
 
 def flags_for(count: int, value: Any, name: str) -> BoolArray:
@@ -81,16 +71,18 @@ def _check_count(name: str, one: str, array: NDArray[Any], count: int) -> None:
         )
 
 
-def costs_for(count: int, cost: Any) -> FloatArray:
+def costs_for(cells: IntArray, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
     array = checks.numbers("cost", cost).astype(np.float64)
-    _check_count("cost", "one number", array, count)
-    invalid = array[~((array >= MIN_COST) & (array <= MAX_CELL_COST))]
-    if invalid.size:
+    _check_count("cost", "one number", array, len(cells))
+    invalid = ~((array >= 0) & (array <= MAX_COST))
+    if invalid.any():
+        x, y = cells[np.argmax(invalid)] if len(cells) else ("x", "y")
         raise ValueError(
-            f"cost must be {_COST_RANGE}, not {invalid[0]}; set_walkable makes a cell a wall"
+            f"cost must be {_COST_RANGE}, not {array.flat[np.argmax(invalid)]} at cell ({x}, {y}); "
+            "if it cannot be entered, close it with set_walkable"
         )
-    return np.full(count, array)
+    return np.full(len(cells), array)
 
 
 def values_for(goals: IntArray, values: Any, shape: tuple[int, ...]) -> FloatArray:

@@ -50,7 +50,9 @@ def ground(walkable: BoolArray, costs: FloatArray) -> Image.Image:
     shades = walkable.astype(np.uint8)
     costs = costs[walkable]
     if costs.size and costs.min() < costs.max():
-        dearness = np.log(costs / costs.min())  # so that one extreme does not flatten the rest
+        # Logarithms, so that one extreme does not flatten the rest. Free ground is the lightest.
+        dearness = np.log(np.where(costs > 0, costs, costs[costs > 0].min()))
+        dearness += (costs > 0) * (costs.min() == 0) - dearness.min()
         shades[walkable] = 1 + np.rint(254 * dearness / dearness.max())
     palette = np.vstack([WALL, np.linspace(GROUND, _DEAR_GROUND, 255).round()])
     image = Image.fromarray(shades)

@@ -1,13 +1,14 @@
 # Writes a flood's labels and tight steps to a flow field's two arrays.
 
 from libc.math cimport INFINITY, rint
-from libc.stdint cimport INT32_MAX, INT64_MAX, int16_t, int32_t, int64_t, int8_t, uint8_t
+from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, int8_t, uint8_t
 from libc.string cimport memcpy
 
 from fastmove.paths.map._blocks cimport (
     BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout, origin_of, own_extent
 )
 from fastmove.paths.map._cells cimport Cell, Size, index_of
+from fastmove.paths.map._costs cimport out_of_range
 from fastmove.paths.search.blocks._block_search cimport tight_steps_after
 
 
@@ -29,6 +30,7 @@ cdef struct FieldArrays:
     double unit         # labels to a cost of 1
     double floor        # what a label of 0 stands for, in those units
     double rounding     # as in StepCosts
+    int64_t free_mask   # likewise
     double* distances
     ShortStep* short_steps  # the directions are in one of these two, and the other is NULL
     LongStep* long_steps
@@ -56,12 +58,13 @@ cdef inline void set_step_at(FieldArrays* arrays, int32_t index, Cell step) noex
 cdef inline void write_costs(
     const FieldArrays* arrays, const Label* labels, double* costs, int32_t count
 ) noexcept nogil:
-    cdef Label infinity = INT32_MAX if Label is int32_t else INT64_MAX
+    cdef Label infinity = INT32_MAX if Label is int32_t else out_of_range()
+    cdef Label paid = <Label>~arrays.free_mask
     cdef double unit = arrays.unit, floor = arrays.floor, rounding = arrays.rounding, cost
     cdef int32_t x
     for x in range(count):
-        cost = (labels[x] + floor) / unit
-        costs[x] = INFINITY if labels[x] == infinity else cost
+        cost = ((labels[x] & paid) + floor) / unit
+        costs[x] = INFINITY if labels[x] >= infinity else cost
     if rounding:
         for x in range(count):
             costs[x] = rint(costs[x] * rounding) / rounding

@@ -15,6 +15,7 @@ class FieldFlood:
         values: FloatArray | None,
         blocked: CellList,
         agent_size: int,
+        outward: bool,
         distance: FloatArray,
         direction: NDArray[Any],
     ) -> FieldFlood: ...

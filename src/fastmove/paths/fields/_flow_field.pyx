@@ -4,6 +4,8 @@ A cheaper step only needs its blocks relaxed again. A dearer or closed one first
 from all the cells whose directions lead through it. Either way the arrays end up as a new flood
 would leave them, since labels are exact and directions follow from labels alone: a cell stays if
 it is a goal that nothing undercuts, or else takes its first tight step, or else its first link.
+
+In an outward field the directions run against the steps and links that they stand for.
 """
 
 cimport cython
@@ -24,10 +26,12 @@ from fastmove.paths.map._blocks cimport (
     place_in
 )
 from fastmove.paths.map._cells cimport (
-    Cell, CellList, Cells, Size, append_cell, cell_of, cells_of, index_of, inside, same_cell
+    Cell, CellList, Cells, Size, append_cell, bounds_of, cell_of, cells_of, index_of, inside,
+    same_cell
 )
+from fastmove.paths.map._census cimport NOT_WHOLE
 from fastmove.paths.map._costs cimport (
-    NOT_WHOLE, StepCosts, cost_at, fraction_of, link_units, step_units
+    Costs, StepCosts, coarsen, link_units, may_overflow, out_of_range, step_units
 )
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._journal cimport CellBox, edit_at, is_worth_reading, windows_near
@@ -39,7 +43,7 @@ from fastmove.paths.search._query cimport (
 )
 from fastmove.paths.search._searcher cimport Searcher
 from fastmove.paths.search.blocks._block_search cimport BlockSearch, LabelStore, tight_steps_after
-from fastmove.paths.search.blocks._relax cimport set_infinite, set_label
+from fastmove.paths.search.blocks._relax cimport needs_wide_labels, set_infinite, set_label
 
 import numpy as np
 
@@ -69,12 +73,15 @@ cdef class FieldFlood:
     cdef readonly list hops    # the indices of the cells whose directions are links
     cdef BlockLayout layout
     cdef int agent_size
+    cdef bint outward
     cdef list inputs           # own the goals, their values and the distances
     cdef const int64_t* goals  # indices, in order
     cdef const double* values  # one for each, less `least_value`; or NULL for zeros
     cdef Py_ssize_t goal_count
     cdef double least_value    # a whole number
+    cdef double greatest_value
     cdef int fraction          # the finest of the values'
+    cdef int32_t farthest      # steps from the box round the goals to the farthest edge
     cdef Blocking blocking     # or None
     cdef Query query
 
@@ -87,7 +94,7 @@ cdef class FieldFlood:
 
     def __cinit__(
         self, NavMap nav_map not None, CellList goals not None, values, CellList blocked not None,
-        int agent_size, distance, direction,
+        int agent_size, bint outward, distance, direction,
     ):
         """The arguments are checked against the shape of `distance`."""
         cdef Size size = nav_map.size
@@ -96,7 +103,11 @@ cdef class FieldFlood:
         ) != (np.float64, (size.height, size.width), (size.height, size.width, 2)):
             raise ValueError("this flow field does not match its grid")
         self.nav_map, self.layout, self.agent_size = nav_map, layout_of(size), agent_size
-        self.inputs, self.direction, self.hops = [distance], direction, []
+        self.inputs, self.direction, self.hops, self.outward = [distance], direction, [], outward
+        cdef Cell low, high
+        if goals.cells.count:
+            bounds_of(goals.cells, &low, &high)
+            self.farthest = max(low.x, low.y, size.width - high.x, size.height - high.y)
         self.arrays.layout, self.arrays.choices = self.layout, CHOICES
         self.arrays.distances = <double*>address(distance)
         self.read_goals(goals.array @ np.int64([1, size.width]), values)
@@ -106,18 +117,22 @@ cdef class FieldFlood:
             self.query.planes = &nav_map.terrain.bit_grid.planes
             self.query.blocked.cells = blocked.cells
             self.query.footprint = Size(agent_size, agent_size)
-            self.blocking.lay_mask(&self.query, Cells(NULL, 0), Cells(NULL, 0))
+            self.blocking.lay_mask(
+                &self.query, goals.cells if outward else Cells(NULL, 0), Cells(NULL, 0)
+            )
 
     def __dealloc__(self):
         free_vector(&self.blanked)
 
     cdef int read_goals(self, indices, values) except -1:
+        cdef Costs costs = self.nav_map.terrain.costs
         cdef Py_ssize_t number
         if values is not None:
             if values.max(initial=0) == np.inf:
                 indices, values = indices[values != np.inf], values[values != np.inf]
             self.least_value = floor(values.min()) if len(values) else 0
             values = values - self.least_value
+            self.greatest_value = values.max(initial=0)
         if not (indices[:len(indices) - 1] <= indices[1:]).all():
             order = np.argsort(indices)
             indices, values = indices[order], None if values is None else values[order]
@@ -126,7 +141,7 @@ cdef class FieldFlood:
         if values is not None:
             self.values = <double*>address(values)
             for number in range(self.goal_count):
-                self.fraction = max(self.fraction, fraction_of(self.values[number]))
+                self.fraction = max(self.fraction, costs.fraction_of_sum(self.values[number]))
                 if self.fraction == NOT_WHOLE:
                     break
         return 0
@@ -139,19 +154,24 @@ cdef class FieldFlood:
         with self.nav_map.lock:
             set_map(&self.query, self.nav_map.square_agent_map(self.agent_size))
             units = self.nav_map.terrain.costs.units_for(self.fraction, False)
+            units.longest += self.greatest_value
             set_units(&self.query, &units)
-            repairable &= (arrays.unit, arrays.rounding) == (units.lengths[0], units.rounding)
+            repairable &= not may_overflow(&units) and (
+                (arrays.unit, arrays.rounding, arrays.free_mask)
+                == (units.unit, units.rounding, units.free_mask)
+            )
             self.has_labels = False
-            arrays.unit, arrays.rounding = units.lengths[0], units.rounding
-            arrays.floor = self.least_value * arrays.unit
             if self.direction.itemsize == 1 and self.nav_map.terrain.passages.has_links:
                 self.direction, repairable = np.empty(self.direction.shape, np.int16), False
             arrays.short_steps, arrays.long_steps = <ShortStep*>address(self.direction), NULL
             if self.direction.itemsize == 2:
                 arrays.short_steps, arrays.long_steps = NULL, <LongStep*>arrays.short_steps
             if not (repairable and self.repair(self.block_search(arrays.wide))):
-                if not self.flood(self.block_search(False)):
-                    self.flood(self.block_search(True))
+                if needs_wide_labels(&units, self.farthest) or (
+                    not self.flood(self.block_search(False))
+                ):
+                    while not self.flood(self.block_search(True)):
+                        coarsen(&self.query.step_costs)
             self.write_hops(self.block_search(arrays.wide))
             self.edits_seen, self.has_labels = self.query.journal.count, True
             return self.nav_map.version
@@ -160,7 +180,8 @@ cdef class FieldFlood:
         return (<Searcher>self.nav_map.searcher()).block_search(wide)
 
     cdef bint flood(self, BlockSearch search) except -1:
-        """Start afresh. False if narrow labels run out of range, with nothing written."""
+        """Start afresh. False if the labels run out of range, with nothing written."""
+        cdef const StepCosts* units = &self.query.step_costs
         cdef size_t count = self.layout.count, rim_size = BLOCK_SIDE * search.kernels.label_size
         cdef Py_ssize_t number
         cdef int32_t block
@@ -172,9 +193,11 @@ cdef class FieldFlood:
             self.store.rim_stride, self.stored = rim_size, stored
             self.arrays.blocks, self.arrays.block_size = self.store.blocks, search.block_size
             self.arrays.wide = search.wide
+        self.arrays.unit, self.arrays.floor = units.unit, self.least_value * units.unit
+        self.arrays.rounding, self.arrays.free_mask = units.rounding, units.free_mask
         set_infinite(self.store.rims, 2 * count * BLOCK_SIDE, search.wide)
         self.store.resumes = False
-        search.begin(&self.query, &self.store, False)
+        search.begin(&self.query, &self.store, self.outward)
         for number in range(self.goal_count):
             if not self.seed(search, number):
                 return False
@@ -201,7 +224,9 @@ cdef class FieldFlood:
         return self.goal_label(number) < search.kernels.infinity
 
     cdef inline int64_t goal_label(self, Py_ssize_t number) noexcept nogil:
-        return 0 if self.values == NULL else <int64_t>(self.values[number] * self.arrays.unit + 0.5)
+        if self.values == NULL:
+            return 0
+        return <int64_t>min(self.values[number] * self.arrays.unit + 0.5, <double>out_of_range())
 
     cdef int64_t own_label(self, int32_t index) noexcept:
         """What a cell has as a goal, or INT64_MAX."""
@@ -222,7 +247,7 @@ cdef class FieldFlood:
         if not is_worth_reading(self.query.journal, self.edits_seen, size, self.query.footprint):
             return False
         self.store.resumes, self.blanked.count = True, 0
-        search.begin(&self.query, &self.store, False)
+        search.begin(&self.query, &self.store, self.outward)
         for number in range(self.edits_seen, self.query.journal.count):
             cell = edit_at(self.query.journal, number).cell
             box = windows_near(size, self.query.footprint, cell, 1)
@@ -290,7 +315,7 @@ cdef class FieldFlood:
             done += 1
             for direction in range(8):
                 self.blank_if_led(search, cell_along(SQUARES, cell, direction), cell)
-            links = links_at(self.query.planes.links, cell, True)
+            links = links_at(self.query.planes.links, cell, not self.outward)
             for link in links.items[:links.count]:
                 self.blank_if_led(search, link.other, cell)
         return self.blanked.count <= most
@@ -305,7 +330,7 @@ cdef class FieldFlood:
 
     cdef int refill(self, BlockSearch search, Cell cell) except -1:
         """A cell with no label may get one from outside its block: as a goal, or by a link."""
-        cdef LinkSlice links = links_at(self.query.planes.links, cell, False)
+        cdef LinkSlice links = links_at(self.query.planes.links, cell, self.outward)
         cdef int64_t label = self.own_label(index_of(self.layout.size, cell))
         cdef const Link* link
         if label != INT64_MAX and is_free(&self.query, cell):
@@ -317,18 +342,21 @@ cdef class FieldFlood:
     cdef Way best_way(self, BlockSearch search, Cell cell, const Cell* only_step) noexcept:
         """The first of a cell's cheapest steps and links, given the labels at their far ends."""
         cdef const StepCosts* step_costs = &self.query.step_costs
-        cdef LinkSlice links = links_at(self.query.planes.links, cell, False)
-        cdef int direction, moves = free_moves(&self.query, cell, False)
+        cdef LinkSlice links = links_at(self.query.planes.links, cell, self.outward)
+        cdef int direction, moves = free_moves(&self.query, cell, self.outward)
         cdef Way best = Way(Cell(0, 0), INT64_MAX, False)
         cdef const Link* link
-        cdef double cost
+        cdef int32_t left, entered
         cdef Cell ahead
         for direction in range(8):
             if moves >> direction & 1:
                 ahead = cell_along(SQUARES, cell, direction)
-                cost = cost_at(step_costs, index_of(self.layout.size, ahead))
+                left, entered = index_of(self.layout.size, cell), index_of(self.layout.size, ahead)
+                if self.outward:
+                    left, entered = entered, left
                 try_way(
-                    &best, search, cell, ahead, step_units(step_costs, cost, direction), only_step
+                    &best, search, cell, ahead, step_units(step_costs, left, entered, direction),
+                    only_step,
                 )
         cdef int64_t by_steps = best.label
         for link in links.items[:links.count]:
@@ -382,8 +410,8 @@ cdef class FieldFlood:
         cdef const Link* link
         cdef Cell cell
         self.hops = []
-        while block < end and (block := next_with_links(links, block, end, False)) < end:
-            listed = links_in(links, block, False)
+        while block < end and (block := next_with_links(links, block, end, self.outward)) < end:
+            listed = links_in(links, block, self.outward)
             for link in listed.items[:listed.count]:
                 self.write_link(search, link)
             block += 1
@@ -408,7 +436,7 @@ cdef class FieldFlood:
         return 0
 
     cdef int write_blocked(self, BlockSearch search, Cell cell) except -1:
-        """It was a wall to the flood, but whoever stands there may leave."""
+        """It was a wall to the flood, but a way may start there or, if outward, end there."""
         cdef int32_t index = index_of(self.layout.size, cell)
         cdef Way way = self.best_way(search, cell, NULL)
         if self.own_label(index) <= way.label:

@@ -1,7 +1,7 @@
 """The cells within a budget of a start: by Dijkstra's algorithm if few, and otherwise by blocks."""
 
 cimport cython
-from libc.math cimport floor
+from libc.math cimport fabs, floor
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t, uint8_t
 from libc.string cimport memcpy, memset
 
@@ -14,9 +14,11 @@ from fastmove.paths._queries cimport read_agent_size, read_blocked
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._blocks cimport BLOCK_SIDE, origin_of, own_extent
 from fastmove.paths.map._cells cimport Cell, Cells, Size, cell_of, index_of, read_cell
-from fastmove.paths.map._costs cimport StepCosts, cost_of_units, step_units
+from fastmove.paths.map._costs cimport (
+    ALONG_X, DIAGONAL, StepCosts, coarsen, cost_of_units, even_step, out_of_range
+)
 from fastmove.paths.map._links cimport Link, links_at
-from fastmove.paths.map._moves cimport BY_LINK, EAST, NOWHERE, step_x, step_y
+from fastmove.paths.map._moves cimport BY_LINK, NEVER, NOWHERE, step_x, step_y
 from fastmove.paths.search._astar cimport visit_within_budget
 from fastmove.paths.search._blocking cimport has_blocked
 from fastmove.paths.search._estimate cimport aim_nowhere
@@ -34,11 +36,10 @@ from fastmove.paths.results import Area
 
 cdef enum:
     NEAR_STEPS = 7  # within so many of the cheapest steps, a range is too small for blocks to pay
-    SPARE_UNITS = 2
     MAX_DIGIT_BITS = 11
 
 # A cell at exactly the budget is in, although three steps of 0.1 come to more than 0.3.
-cdef double EXACT_ALLOWANCE = 1 + 1e-6
+cdef double EXACT_ALLOWANCE = 1 + 1e-12
 cdef double ROUNDED_ALLOWANCE = 1 + 5e-6
 
 
@@ -58,25 +59,35 @@ def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
         set_map(&query, nav_map.square_agent_map(side))
         if not is_open(query.planes, first):
             return Rows(0).area(nav_map.size)
-        units = units_within(&query.step_costs, budget)
+        units = units_within(&query, budget)
         try:
             if has_blocked(&query):
                 searcher.blocking.lay_mask(&query, Cells(&first, 1), Cells(NULL, 0))
-            if units <= NEAR_STEPS * step_units(&query.step_costs, query.step_costs.least, EAST):
+            if units <= NEAR_STEPS * even_step(&query.step_costs, query.step_costs.least, ALONG_X):
                 return visit_cells(searcher, &query, first, units).area(nav_map.size)
-            return visit_blocks(searcher, &query, first, units).area(nav_map.size)
+            return visit_blocks(searcher, &query, first, budget).area(nav_map.size)
         finally:
             searcher.blocking.clear()
 
 
-cdef int64_t units_within(const StepCosts* step_costs, double budget) noexcept:
+cdef int64_t units_within(const Query* query, double budget) noexcept:
+    cdef const StepCosts* step_costs = &query.step_costs
     if step_costs.rounding:  # halfway to the next cost that a path can have, whatever its nudges
         budget = (floor(budget * EXACT_ALLOWANCE * step_costs.rounding) + 0.5) / step_costs.rounding
     else:
-        budget *= EXACT_ALLOWANCE if step_costs.is_exact else ROUNDED_ALLOWANCE
-    # Each link may be rounded up by half a unit, however cheap it is.
-    cdef double spare = 0 if step_costs.is_whole else SPARE_UNITS
-    return <int64_t>min(budget * step_costs.lengths[0] + spare, 2.0**62)
+        budget *= EXACT_ALLOWANCE + length_error(query) if step_costs.is_exact else ROUNDED_ALLOWANCE
+    return <int64_t>min(budget * step_costs.unit, <double>out_of_range()) | step_costs.free_mask
+
+
+cdef double length_error(const Query* query) noexcept:
+    """The share by which whole units miss the length of a step that the map has."""
+    cdef const StepCosts* step_costs = &query.step_costs
+    cdef double error = 0, units
+    cdef int axis
+    for axis in range(DIAGONAL + (query.planes.rule != NEVER)):
+        units = step_costs.rates.lengths[axis] * (1 + step_costs.is_mean)
+        error = max(error, fabs(units / (step_costs.lengths[axis] * step_costs.unit) - 1))
+    return error
 
 
 @cython.final
@@ -127,12 +138,13 @@ cdef struct Visits:  # cells with their labels, in any order
     uint32_t* entries  # an index, and above that the direction of its parent or BY_LINK
 
 
-cdef Rows visit_blocks(Searcher searcher, const Query* query, Cell start, int64_t budget):
+cdef Rows visit_blocks(Searcher searcher, Query* query, Cell start, double max_cost):
     cdef BlockSearch search = searcher.block_search(False)
-    flood_within(search, query, start, budget)
-    if budget >= search.kernels.infinity and search.is_out_of_range():
-        search = searcher.block_search(True)
-        flood_within(search, query, start, budget)
+    cdef int64_t budget = units_within(query, max_cost)
+    while not flood_within(search, query, start, budget):
+        if search.wide:
+            coarsen(&query.step_costs)
+        search, budget = searcher.block_search(True), units_within(query, max_cost)
     budget = min(budget, search.kernels.infinity - 1)
 
     # Sorting needs two copies, which lie in the result's own memory as far as they can.
@@ -147,12 +159,15 @@ cdef Rows visit_blocks(Searcher searcher, const Query* query, Cell start, int64_
     return rows
 
 
-cdef int flood_within(BlockSearch search, const Query* query, Cell start, int64_t budget) except -1:
+cdef bint flood_within(
+    BlockSearch search, const Query* query, Cell start, int64_t budget
+) except -1:
+    """False if its labels ran out of range."""
     search.begin(query, NULL, True)
     search.bound = budget + 1
     search.add_seed(start, 0)
     search.run(INT64_MAX, NULL)
-    return 0
+    return budget < search.kernels.infinity or not search.is_out_of_range()
 
 
 cdef Py_ssize_t list_visits(BlockSearch search, int64_t budget, const Visits* visits) noexcept:

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from fastmove._base import checks, state
 from fastmove._base.limits import MAX_SIDE
 from fastmove._base.snapshots import NO_VERSION, Restorable
-from fastmove._base.types import Cell, CellLike, FloatArray
+from fastmove._base.types import Cell, CellLike, FloatArray, IntArray
 from fastmove._base.views import read_only
 from fastmove.paths import inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path, path_through, trace_directions
 from fastmove.paths.fields._flow_field import FieldFlood
+from fastmove.paths.fields._goal_index import label_by_goal
 from fastmove.paths.history import migrations
 from fastmove.paths.map._cells import CellList, checked_cell, checked_cells
 
@@ -28,6 +29,7 @@ class Question(NamedTuple):
     values: FloatArray | None
     blocked: CellList
     agent_size: int
+    outward: bool
 
 
 class Mapped(Protocol):
@@ -52,22 +54,24 @@ class _Contents:
 
 
 class FlowField(Restorable):
-    """The way from every cell to the cheapest of some goals, as the grid was when last asked."""
+    """The way between every cell and the cheapest of some goals, as the grid was when asked."""
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_question", "_version", "_distance", "_direction", "_hops", "_flood", "_taken"}
+        {"_grid", "_question", "_version", "_hops", "_flood", "_taken"}
+        | {"_distance", "_direction", "_goal_index"}
     )
-    _MIGRATIONS = (migrations.flow_field_from_1,)
+    _MIGRATIONS = (migrations.flow_field_from_1, migrations.flow_field_from_2)
     _flood: FieldFlood | None
     _distance: FloatArray
     _direction: NDArray[Any]
     _hops: frozenset[int]  # the indices of the cells whose directions are links
+    _goal_index: IntArray | None = None  # until it is asked for
     _taken: weakref.ref[_Contents] | None = None  # what the arrays hold, if a snapshot has that
 
     def __init__(self, grid: Mapped, question: Question) -> None:
         self._before_writing()
-        self._grid, self._flood = grid, None
+        self._grid, self._flood, self._goal_index = grid, None, None
         self._question: Question | None = question
         self._distance, self._direction = np.empty(0), np.empty(0, np.int8)
         self._update(question)
@@ -84,6 +88,24 @@ class FlowField(Restorable):
             self._flood = FieldFlood(nav_map, *question, self._distance, self._direction)
         self._version = self._flood.update()
         self._direction, self._hops = self._flood.direction, frozenset(self._flood.hops)
+        self._update_goal_index()
+
+    def _update_goal_index(self) -> None:
+        if self._goal_index is not None:
+            self._label_by_goal(self._goal_index)
+
+    def _label_by_goal(self, goal_index: IntArray) -> IntArray:
+        goals, values, *_ = self._asked("has no goal_index")
+        label_by_goal(self._distance, self._direction, goals, values, goal_index)
+        return goal_index
+
+    def _asked(self, consequence: str) -> Question:
+        if self._question is None:
+            raise ValueError(
+                "this FlowField was saved by fastmove 0.1.0, without its goals, so it "
+                f"{consequence}: make a new one with grid.flow_field"
+            )
+        return self._question
 
     def _before_writing(self) -> None:
         if self._taken and (contents := self._taken()):
@@ -94,7 +116,7 @@ class FlowField(Restorable):
     def distance(self) -> FloatArray:
         """The cost to a goal, indexed [y, x]; infinite on walls and where cut off. Read-only.
 
-        It is rounded as searches round costs.
+        In an outward field it is the cost from a goal. It is rounded as searches round costs.
         """
         return read_only(self._distance)
 
@@ -105,6 +127,22 @@ class FlowField(Restorable):
         It is int8, or int16 on a grid with links.
         """
         return read_only(self._direction)
+
+    @property
+    def goal_index(self) -> IntArray:
+        """Which goal each cell's directions lead to, indexed [y, x]; -1 for none. Read-only.
+
+        Goals count in the order given, or row by row for a mask. It is worked out on first use,
+        and from then on by every `refresh`. A field saved by release 0.1.0 has none.
+        """
+        if self._goal_index is None:
+            self._goal_index = self._label_by_goal(np.empty(self._distance.shape, np.int32))
+        return read_only(self._goal_index)
+
+    @property
+    def outward(self) -> bool:
+        """Whether its ways start at the goals."""
+        return self._question is not None and self._question.outward
 
     @property
     def stale(self) -> bool:
@@ -119,13 +157,9 @@ class FlowField(Restorable):
         Raises:
             ValueError: The field was saved by release 0.1.0, which did not keep its goals.
         """
-        if self._question is None:
-            raise ValueError(
-                "this FlowField was saved by fastmove 0.1.0, without its goals, so it cannot be "
-                "refreshed: make a new one with grid.flow_field"
-            )
+        question = self._asked("cannot be refreshed")
         if self.stale:
-            self._update(self._question)
+            self._update(question)
 
     def distance_at(self, cell: CellLike) -> float:
         """Look up one cell.
@@ -134,7 +168,7 @@ class FlowField(Restorable):
             cell: Its (x, y).
 
         Returns:
-            The cost from it to a goal, which is infinite where there is no way.
+            Its `distance`, which is infinite where there is no way.
 
         Raises:
             IndexError: A cell is outside the grid.
@@ -172,14 +206,41 @@ class FlowField(Restorable):
         Raises:
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers.
+            ValueError: The field is outward.
         """
+        if self.outward:
+            raise ValueError("the ways of an outward field start at its goals: use path_to")
+        return self._path(cell)
+
+    def path_to(self, cell: CellLike) -> Path:
+        """Find the way from a goal of an outward field.
+
+        Args:
+            cell: Where the path ends.
+
+        Returns:
+            The path, which is empty where there is no way from a goal.
+
+        Raises:
+            IndexError: A cell is outside the grid.
+            TypeError: A cell is not two integers.
+            ValueError: The field is not outward.
+        """
+        if not self.outward:
+            raise ValueError("path_to needs a field made with outward=True: use path_from")
+        return self._path(cell)
+
+    def _path(self, cell: CellLike) -> Path:
         cost = self.distance_at(cell)
         if cost == math.inf:
             return Path()
         cells = trace_directions(self._direction, self._checked(cell))
         indices = (cells @ np.array([1, self._distance.shape[1]])).tolist() if self._hops else []
         hops = {number + 1 for number, index in enumerate(indices) if index in self._hops}
-        return path_through(cells, cost - self.distance_at(cells[-1]), hops)
+        cost -= self.distance_at(cells[-1])
+        if self.outward:
+            cells, hops = cells[::-1].copy(), {len(cells) - number for number in hops}
+        return path_through(cells, cost, hops)
 
     def _checked(self, cell: CellLike) -> Cell:
         height, width = self._distance.shape
@@ -193,6 +254,7 @@ class FlowField(Restorable):
         return {
             "grid": self._grid,
             "question": self._question and _packed(self._question),
+            "outward": self.outward,
             "hops": sorted(self._hops),
             "version": self._version,
             "distance": state.packed(self._distance),
@@ -205,7 +267,8 @@ class FlowField(Restorable):
         state.require("FlowField", isinstance(self._grid, Restorable), "it has no grid")
         self._distance = state.unpacked(fields["distance"])
         self._direction, self._hops = state.unpacked(fields["direction"]), frozenset(fields["hops"])
-        self._question = fields["question"] and _unpacked(fields["question"], self._distance.shape)
+        self._question = fields["question"] and _unpacked(fields, self._distance.shape)
+        self._goal_index = None
 
     def _dependencies(self) -> Iterable[Restorable]:
         return (cast(Restorable, self._grid),)
@@ -222,10 +285,13 @@ class FlowField(Restorable):
             contents.put_back()
             self._distance, self._direction = contents.arrays
             self._taken, self._flood = weakref.ref(contents), None
+            self._update_goal_index()
         self._version = NO_VERSION if was_stale else self._grid._nav_map.version
 
 
-def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any) -> Question:
+def ask(
+    shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any, outward: Any
+) -> Question:
     """Check the arguments of a field over a grid of this (height, width)."""
     if isinstance(goals, Mapping):
         raise TypeError("goals must be cells, not a dict: give each one's number in `values`")
@@ -235,6 +301,7 @@ def ask(shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_siz
         None if values is None else inputs.values_for(listed.array, values, shape),
         checked_cells("blocked", blocked, shape[1], shape[0]),
         checks.integer("agent_size", agent_size, 1, MAX_SIDE),
+        checks.flag("outward", outward),
     )
 
 
@@ -247,7 +314,8 @@ def _packed(question: Question) -> state.State:
     }
 
 
-def _unpacked(saved: state.State, shape: tuple[int, ...]) -> Question:
+def _unpacked(fields: state.State, shape: tuple[int, ...]) -> Question:
+    saved = fields["question"]
     goals, blocked = state.unpacked(saved["goals"]), state.unpacked(saved["blocked"])
     values = saved["values"] and state.unpacked(saved["values"])
-    return ask(shape, goals, values, blocked, saved["agent_size"])
+    return ask(shape, goals, values, blocked, saved["agent_size"], fields["outward"])

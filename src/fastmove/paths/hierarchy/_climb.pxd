@@ -22,8 +22,9 @@ cdef struct Seed:  # a vertex that an end reaches by at most an edge and a spur
 cdef struct Aim:  # a box round the far end, and the units of a lower bound on the way there
     Cell low
     Cell high
-    int32_t straight  # 0 if links leave no such bound
-    int32_t extra     # for a diagonal step
+    int32_t per_x   # 0 if links leave no such bound
+    int32_t per_y
+    int32_t saving  # of a diagonal step, over those two
 
 
 cdef class Climber:

@@ -19,8 +19,8 @@ from fastmove.paths.hierarchy._trail cimport (
 )
 from fastmove.paths.hierarchy._tree cimport ABSENT, NO_NODE, Seat, find_sum, least_sum, relax_row
 from fastmove.paths.map._cells cimport bounds_of
-from fastmove.paths.map._costs cimport StepCosts, step_units
-from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, DIAGONAL, StepCosts, even_step
+from fastmove.paths.map._moves cimport NEVER
 
 
 cdef enum:
@@ -61,7 +61,7 @@ cdef class Climber:
         reserve(&self.offsets, width, sizeof(int32_t))
         self.tree, self.best, self.meeting, self.expanded = tree, FAR, NO_NODE, 0
         self.seeds[START].count = self.seeds[GOAL].count = 0
-        self.aims[START].straight = self.aims[GOAL].straight = 0
+        self.aims[START].per_x = self.aims[GOAL].per_x = 0
         return 0
 
     cdef bint find_path(
@@ -83,7 +83,7 @@ cdef class Climber:
             if graph.planes.links == NULL:
                 aim(&self.aims[START], graph, goals)
                 aim(&self.aims[GOAL], graph, Cells(&start, 1))
-            if tree.widest_cut > WIDE_CUT and self.aims[START].straight:
+            if tree.widest_cut > WIDE_CUT and self.aims[START].per_x:
                 exact = self.best
                 self.climb(True)
                 self.best, self.meeting = min(exact, self.best + 1), NO_NODE
@@ -257,7 +257,7 @@ cdef class Climber:
         cdef const int32_t* totals = labels
         cdef Py_ssize_t place, count = 0
         cdef int32_t bound = self.best
-        if self.aims[end].straight and (is_rough or bound < FAR):
+        if self.aims[end].per_x and (is_rough or bound < FAR):
             totals = int32s_of(&self.labels) + self.labels.count
             add_estimates(&self.aims[end], node.front, labels, node.cut_width, <int32_t*>totals)
         if is_rough:
@@ -364,11 +364,13 @@ cdef inline uint32_t hash_of(Packed cell) noexcept nogil:
 cdef inline void aim(Aim* aim, const Graph* graph, Cells far_end) noexcept nogil:
     """No bound is used on a map so large that one could overflow."""
     cdef const StepCosts* step_costs = &graph.step_costs
-    cdef int64_t straight = step_units(step_costs, min(step_costs.least, 1.0), EAST)
-    cdef int64_t diagonal = step_units(step_costs, min(step_costs.least, 1.0), SOUTH_EAST)
+    cdef double least = min(step_costs.least, 1.0)
+    cdef int64_t per_x = even_step(step_costs, least, ALONG_X)
+    cdef int64_t per_y = even_step(step_costs, least, ALONG_Y)
     bounds_of(far_end, &aim.low, &aim.high)
-    if 2 * straight * max(graph.width, graph.height) <= FAR:
-        aim.straight, aim.extra = straight, min(diagonal, 2 * straight) - straight
+    if per_x + per_y <= FAR // max(graph.width, graph.height):
+        aim.per_x, aim.per_y = per_x, per_y
+        aim.saving = max(0, per_x + per_y - even_step(step_costs, least, DIAGONAL))
 
 
 cdef inline int32_t add_estimates(
@@ -376,13 +378,13 @@ cdef inline int32_t add_estimates(
 ) noexcept nogil:
     """Add to each label the least that the rest of the way could take. Gives the least total."""
     cdef int32_t low_x = aim.low.x + 1, low_y = aim.low.y + 1, high_x = aim.high.x + 1
-    cdef int32_t high_y = aim.high.y + 1, straight = aim.straight
-    cdef int32_t extra = aim.extra if straight else 0, least = INT32_MAX, x, y, total
+    cdef int32_t high_y = aim.high.y + 1, per_x = aim.per_x, per_y = aim.per_y if per_x else 0
+    cdef int32_t saving = aim.saving if per_x else 0, least = INT32_MAX, x, y, total
     cdef Py_ssize_t place
     for place in range(4 * <Py_ssize_t>(width >> 2)):
         x, y = cells[place] & 0xFFFF, cells[place] >> 16
         x, y = max(low_x - x, x - high_x, 0), max(low_y - y, y - high_y, 0)
-        totals[place] = total = labels[place] + straight * max(x, y) + extra * min(x, y)
+        totals[place] = total = labels[place] + per_x * x + per_y * y - saving * min(x, y)
         least = min(least, total)
     return least
 

@@ -117,11 +117,9 @@ cdef inline Edge* edges_of(const Vector* edges) noexcept nogil:
 
 
 cdef inline int32_t plain_units(
-    const Graph* graph, int64_t diagonal, int64_t straight
+    const Graph* graph, int64_t diagonal, const Bearing* run, int64_t straight
 ) noexcept nogil:
-    return <int32_t>min(
-        diagonal * graph.bearings[1].units + straight * graph.bearings[0].units, <int64_t>FAR
-    )
+    return <int32_t>min(diagonal * graph.bearings[1].units + straight * run.units, <int64_t>FAR)
 
 
 cdef inline int32_t units_of_link(const Graph* graph, Cell start, Cell end) noexcept nogil:
@@ -136,7 +134,7 @@ cdef inline int32_t octile_way(const Graph* graph, Packed start, Packed end) noe
     """The units between two cells, were there only plain ground."""
     cdef Cell first = unpack(start), last = unpack(end)
     cdef int32_t dx = abs(last.x - first.x), dy = abs(last.y - first.y)
-    return plain_units(graph, min(dx, dy), abs(dx - dy))
+    return plain_units(graph, min(dx, dy), &graph.bearings[2 * (dy > dx)], abs(dx - dy))
 
 
 cdef inline bint is_plain_bend(const Graph* graph, Cell start, Cell bend, Cell end) noexcept nogil:
@@ -161,7 +159,7 @@ cdef inline int32_t open_way(const Graph* graph, Packed start, Packed end) noexc
     cdef int second = (0 if dx > 0 else 4) if abs(dx) > abs(dy) else (2 if dy > 0 else 6)
     if not kind_of(graph, start) & IRREGULAR and is_plain_run(graph, start, first, diagonal):
         if is_plain_run(graph, start + diagonal * graph.bearings[first].step, second, straight):
-            return plain_units(graph, diagonal, straight)
+            return plain_units(graph, diagonal, &graph.bearings[second], straight)
     return FAR
 
 

@@ -8,7 +8,7 @@ from fastmove._base.bits cimport get_bit, put_bit
 from fastmove._base.vector cimport push, reserve
 from fastmove.paths.map._bitgrid cimport ALL_NINE_OPEN, is_irregular, neighbourhood_at
 from fastmove.paths.map._cells cimport index_of, inside
-from fastmove.paths.map._costs cimport cost_at, step_units
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, DIAGONAL, axis_of, even_step, step_units
 from fastmove.paths.map._links cimport Link, LinkSlice, links_at
 from fastmove.paths.map._moves cimport NEVER, step_x, step_y
 
@@ -76,11 +76,13 @@ cdef class CornerGraph:
         cdef int number
         graph.planes, graph.step_costs = &agent_map.bit_grid.planes, units[0]
         if graph.planes.rule == NEVER:
-            graph.step_costs.lengths[1] = 2 * units.lengths[0]
-            graph.step_costs.offsets[1] = units.offsets[0]
+            graph.step_costs.rates.lengths[DIAGONAL] = (
+                units.rates.lengths[ALONG_X] + units.rates.lengths[ALONG_Y]
+            )
+            graph.step_costs.rates.offsets[DIAGONAL] = units.rates.offsets[ALONG_X]
         for number in range(8):
             graph.bearings[number].units = <int32_t>min(
-                step_units(&graph.step_costs, 1, direction_of_bearing(number)), <int64_t>FAR
+                even_step(&graph.step_costs, 1, axis_of(direction_of_bearing(number))), <int64_t>FAR
             )
 
     cdef int classify_all(self) except -1:
@@ -269,7 +271,7 @@ cdef inline Edge* add_octant(
             length = steps_to_stop(run.stops[side], run_bit + row * stride, most)
             end.cell = cell + <Packed>row * diagonal.step + <Packed>length * run.step
             end.heading = 2 * number - 1 + 2 * side
-            end.units[0] = end.units[1] = plain_units(graph, row, length)
+            end.units[0] = end.units[1] = plain_units(graph, row, run, length)
             end += length <= most
             most = min(most, length - 1)
         first += WINDOW_BITS
@@ -307,7 +309,8 @@ cdef inline int32_t real_step(const Graph* graph, Packed start, int number) noex
     cdef int direction = direction_of_bearing(number)
     if get_bit(bearing.blocked, bit_along(bearing, start) + 1):
         return FAR
-    if planes.exits and not planes.exits[index_of(planes.size, unpack(start))] >> direction & 1:
+    cdef int32_t left = index_of(planes.size, unpack(start))
+    if planes.exits and not planes.exits[left] >> direction & 1:
         return FAR
     # Without diagonals, one stands for the two steps by way of a cell that is no vertex.
     if number & 1 and planes.rule == NEVER and IRREGULAR & (
@@ -315,7 +318,5 @@ cdef inline int32_t real_step(const Graph* graph, Packed start, int number) noex
         & kind_of(graph, start + graph.bearings[(number + 1) & 7].step)
     ):
         return FAR
-    cdef double cost = cost_at(
-        &graph.step_costs, index_of(planes.size, unpack(start + bearing.step))
-    )
-    return <int32_t>min(step_units(&graph.step_costs, cost, direction), <int64_t>FAR)
+    cdef int32_t entered = index_of(planes.size, unpack(start + bearing.step))
+    return <int32_t>min(step_units(&graph.step_costs, left, entered, direction), <int64_t>FAR)

@@ -20,7 +20,7 @@ def grid_from_2(grid: Any, saved: State) -> None:
     for name in ("least_cost", "cost_scale", "whole_costs"):
         saved.pop(name, None)
     if "walkable" in saved:
-        saved["plans"] = {}
+        saved |= {"plans": {}, "cost_rule": "enter", "step_size": None}
     if saved.get("landmarks") is not None:
         nav_map = saving.load_nav_map(saved | {"landmarks": None})
         nav_map.prepare(1)
@@ -29,6 +29,10 @@ def grid_from_2(grid: Any, saved: State) -> None:
 
 def flow_field_from_1(field: Any, saved: State) -> None:
     saved |= {"question": None, "hops": []}
+
+
+def flow_field_from_2(field: Any, saved: State) -> None:
+    saved["outward"] = False
 
 
 def area_from_1(area: Any, saved: State) -> None:

@@ -11,7 +11,10 @@ from fastmove.paths._navmap import NavMap
 from fastmove.paths.hierarchy._plan import Plan
 from fastmove.paths.map._cells import checked_cells
 from fastmove.paths.map._terrain import Terrain, new_terrain
+from fastmove.paths.map.rules import StepRules, checked_rules
 from fastmove.paths.search._landmarks import Landmarks
+
+_SCALES = 2.0**-128, 2.0**128  # far beyond any that costs call for
 
 
 def save_nav_map(nav_map: NavMap) -> state.State:
@@ -21,9 +24,7 @@ def save_nav_map(nav_map: NavMap) -> state.State:
         return {
             "width": nav_map.width,
             "height": nav_map.height,
-            "diagonals": nav_map.diagonals,
-            "diagonal_cost": nav_map.terrain.costs.diagonal_cost,
-            "hex": nav_map.terrain.passages.hex,
+            **nav_map.terrain.costs.rules._asdict(),
             "version": nav_map.version,
             "landmarks": landmarks and _save_landmarks(landmarks, terrain),
             "plans": {side: plan and _save_plan(plan) for side, plan in nav_map.plans().items()},
@@ -60,9 +61,10 @@ def _load_terrain(saved: state.State) -> NavMap:
     walkable = bits[: width * height].reshape(height, width).view(np.bool_)
     costs = saved["costs"]
     if costs is not None:
-        costs = inputs.cost_array(np.frombuffer(costs, "<f8").reshape(height, width), walkable)
-    moves = inputs.checked_moves(saved["hex"], saved["diagonals"], saved["diagonal_cost"])
-    nav_map = NavMap(new_terrain(walkable, costs, *moves, saved["hex"]))
+        costs = np.frombuffer(costs, "<f8").reshape(height, width).astype(np.float64)
+        inputs.check_costs(costs)
+    rules = checked_rules(*(saved[name] for name in StepRules._fields))
+    nav_map = NavMap(new_terrain(walkable, costs, rules))
     steps = state.unpacked(saved["closed_steps"])
     _edits.set_step(nav_map, steps[:, 0], steps[:, 1], False, False)
     if saved["links"]:
@@ -88,7 +90,7 @@ def _load_landmarks(saved: state.State) -> Landmarks:
     envelope = saved | {name: landmarks["envelope"].get(name, saved[name]) for name in parts}
     cells = state.unpacked(landmarks["cells"])
     checked_cells("the saved landmarks", cells.reshape(-1, 2), saved["width"], saved["height"])
-    scale = checks.number("the saved landmarks' scale", landmarks["scale"], 2**-40, 2**20)
+    scale = checks.number("the saved landmarks' scale", landmarks["scale"], *_SCALES)
     beats_jumps = checks.flag("the saved landmarks' beats_jumps", landmarks["beats_jumps"])
     return Landmarks(_load_terrain(envelope).terrain, cells, scale, beats_jumps)
 
@@ -112,5 +114,5 @@ def _load_plan(saved: state.State, nav_map: NavMap) -> Plan:
     cells = np.frombuffer(data, "<u2", count).astype(np.uint16)
     foreseen = np.frombuffer(data, np.uint8, count, 2 * count) != 0
     nodes = np.array(state.unpacked(saved["nodes"]), np.int32).reshape(-1, 2)
-    scale = checks.number("the saved tree's scale", saved["scale"], 2**-40, 2**20)
+    scale = checks.number("the saved tree's scale", saved["scale"], *_SCALES)
     return Plan(nodes, cells, foreseen, scale)

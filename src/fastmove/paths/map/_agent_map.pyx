@@ -15,7 +15,7 @@ from fastmove.paths.map._bitgrid cimport (
     BitPlanes, bit_of, is_fenced, is_open, open_run, two_way_run
 )
 from fastmove.paths.map._cells cimport cell_of, index_of
-from fastmove.paths.map._costs cimport Costs
+from fastmove.paths.map._costs cimport DIAGONAL, Costs, out_of_range
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._journal cimport (
     COST, STEP, WALL, Edit, Journal, edit_at, is_worth_reading, windows_near
@@ -161,7 +161,10 @@ cdef class AgentMap:
             for number in range(first_edit, journal.count):
                 edited = edit_at(journal, number).cell
                 self.mark(windows_near(planes.size, self.footprint, edited, MARKS_REACH))
-        self.is_regular = self.is_marked and planes.irregular_count <= most
+        self.is_regular = self.is_marked and planes.irregular_count <= most and (
+            4 * costs.step_costs.unit * costs.step_costs.lengths[DIAGONAL] * costs.open_count
+            < out_of_range()  # jumps add up their units unchecked
+        )
 
     cdef void mark_all(self) noexcept:
         """Look again at the cells that are marked, and round all that could make a mark."""

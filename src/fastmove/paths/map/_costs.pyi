@@ -1,14 +1,11 @@
 from typing import final
 
 from fastmove._base.types import FloatArray
-
-MIN_COST: float
-MAX_CELL_COST: int
-MAX_LINK_COST: int
+from fastmove.paths.map.rules import StepRules
 
 @final
 class Costs:
     @property
     def array(self) -> FloatArray | None: ...
     @property
-    def diagonal_cost(self) -> float: ...
+    def rules(self) -> StepRules: ...

@@ -4,6 +4,7 @@ from fastmove._base.types import BoolArray, FloatArray
 from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._costs import Costs
 from fastmove.paths.map._passages import Passages
+from fastmove.paths.map.rules import StepRules
 
 @final
 class Terrain:
@@ -14,10 +15,4 @@ class Terrain:
     @property
     def passages(self) -> Passages: ...
 
-def new_terrain(
-    walkable: BoolArray,
-    cost: FloatArray | None,
-    diagonals: str,
-    diagonal_cost: float,
-    layout: str | None,
-) -> Terrain: ...
+def new_terrain(walkable: BoolArray, cost: FloatArray | None, rules: StepRules) -> Terrain: ...

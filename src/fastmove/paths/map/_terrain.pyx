@@ -10,12 +10,12 @@ from fastmove.paths.map._hexes cimport direction_to
 from fastmove.paths.map._journal cimport COST, EDITS_KEPT, STEP, WALL, Edit, add_edit
 
 
-def new_terrain(walkable, cost, str diagonals, double diagonal_cost, layout):
+def new_terrain(walkable, cost, rules):
     """The arguments are checked, and the terrain keeps `cost`."""
-    cdef BitGrid bit_grid = BitGrid(walkable, diagonals)
-    cdef Costs costs = Costs(cost, diagonal_cost, layout is not None)
+    cdef BitGrid bit_grid = BitGrid(walkable, rules.diagonals)
+    cdef Costs costs = Costs(cost, rules)
     costs.recount(&bit_grid.planes)
-    return Terrain(bit_grid, costs, Passages(walkable.shape[1], walkable.shape[0], layout))
+    return Terrain(bit_grid, costs, Passages(walkable.shape[1], walkable.shape[0], rules.hex))
 
 
 @cython.final

@@ -164,7 +164,7 @@ cdef class Router:
         while not same_cell(window_of(space, ends[number]), end):
             number += 1
         self.smoother.smooth(
-            space, query.step_costs.cells, answer.corners, first, ends[number], &self.line
+            space, &query.step_costs, answer.corners, first, ends[number], &self.line
         )
         if space.planes.exits != NULL:
             self.smoother.avoid_thin_walls(answer.corners, first, ends[number])

@@ -3,6 +3,7 @@ from libc.stdint cimport int16_t, int32_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
 from fastmove.paths.map._cells cimport Cell, Cells
+from fastmove.paths.map._costs cimport StepCosts
 from fastmove.paths.routes._free_space cimport CellRange, FreeSpace, high_edge, low_edge
 
 
@@ -39,6 +40,7 @@ cdef struct Funnel:
 
 cdef class Smoother:
     cdef const FreeSpace* space
+    cdef const StepCosts* step_costs
     cdef const double* costs  # of the cell under the box's centre, by its window's index; or NULL
     cdef Vector* line         # of Point: the result
     cdef Vector rough         # of Point: what is to be pulled taut next
@@ -46,8 +48,8 @@ cdef class Smoother:
     cdef Funnel funnel
 
     cdef int smooth(
-        self, const FreeSpace* space, const double* costs, Cells corners, Point first, Point last,
-        Vector* line,
+        self, const FreeSpace* space, const StepCosts* step_costs, Cells corners, Point first,
+        Point last, Vector* line,
     ) except -1
     cdef int avoid_thin_walls(self, Cells corners, Point first, Point last) except -1
     cdef int choose_points(self) except -1

@@ -16,6 +16,7 @@ from fastmove._base._points cimport append_point, distance_between, points_of
 from fastmove._base.vector cimport free_vector, push
 from fastmove.paths.map._bitgrid cimport open_run
 from fastmove.paths.map._cells cimport index_of, inside, same_cell, sign
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y
 from fastmove.paths.map._moves cimport EAST, WEST
 from fastmove.paths.routes._free_space cimport (
     add_bend, clamp_into, slides, turn, window_of, windows_under
@@ -194,7 +195,7 @@ cdef double ROUNDING = 1e-12  # costs within this share of each other count as e
 
 
 cdef bint cut_corners(
-    const FreeSpace* space, const double* costs, Vector* line
+    const FreeSpace* space, const StepCosts* costs, Vector* line
 ) noexcept nogil:
     """One pass of straight short cuts that are clear and no dearer. Say whether it took any."""
     cdef Point* points = points_of(line)
@@ -211,13 +212,13 @@ cdef bint cut_corners(
 
 
 cdef bint is_short_cut(
-    const FreeSpace* space, const double* costs, const Point* points, Py_ssize_t last
+    const FreeSpace* space, const StepCosts* costs, const Point* points, Py_ssize_t last
 ) noexcept nogil:
     cdef double old = 0
     cdef Py_ssize_t number
     if not slides(space, points[0], points[last], 1):
         return False
-    if costs == NULL:
+    if costs.cells == NULL:
         return True
     for number in range(last):
         old += cost_along(space, costs, points[number], points[number + 1])
@@ -225,25 +226,30 @@ cdef bint is_short_cut(
 
 
 cdef double cost_along(
-    const FreeSpace* space, const double* costs, Point first, Point last
+    const FreeSpace* space, const StepCosts* costs, Point first, Point last
 ) noexcept nogil:
     """The sum over a clear segment of length times the cost of the nearest window."""
     cdef Point start = Point(first.x + (1 - space.x.slack) / 2, first.y + (1 - space.y.slack) / 2)
     cdef double dx = last.x - first.x, dy = last.y - first.y
     cdef Cell cell = Cell(<int32_t>start.x, <int32_t>start.y)
     cdef double total = 0, done = 0, next_x, next_y, reached  # fractions of the segment
+    cdef double length = distance_between(
+        Point(0, 0), Point(dx * costs.lengths[ALONG_X], dy * costs.lengths[ALONG_Y])
+    )
+    if costs.cells == NULL:
+        return length
     while done < 1 and inside(space.planes.size, cell.x, cell.y):
         next_x = fabs((cell.x + (dx > 0) - start.x) / dx) if dx else INFINITY
         next_y = fabs((cell.y + (dy > 0) - start.y) / dy) if dy else INFINITY
         reached = min(next_x, next_y, 1.0)
         if reached > done:
-            total += (reached - done) * costs[index_of(space.planes.size, cell)]
+            total += (reached - done) * costs.cells[index_of(space.planes.size, cell)]
             done = reached
         if next_x <= next_y:
             cell.x += 1 if dx > 0 else -1
         else:
             cell.y += 1 if dy > 0 else -1
-    return total * distance_between(first, last)
+    return total * length
 
 
 cdef enum:
@@ -263,13 +269,14 @@ cdef class Smoother:
         free_vector(&self.funnel.chains[1].points)
 
     cdef int smooth(
-        self, const FreeSpace* space, const double* costs, Cells corners, Point first, Point last,
-        Vector* line,
+        self, const FreeSpace* space, const StepCosts* step_costs, Cells corners, Point first,
+        Point last, Vector* line,
     ) except -1:
         cdef Py_ssize_t number
-        self.space, self.costs, self.line = space, costs, line
+        self.space, self.line = space, line
+        self.step_costs, self.costs = step_costs, step_costs.cells
         self.rough.count = line.count = 0
-        if costs != NULL:
+        if self.costs != NULL:
             return self.smooth_by_cost(corners, first, last)
         append_point(&self.rough, first)
         for number in range(corners.count):
@@ -277,7 +284,7 @@ cdef class Smoother:
         append_point(&self.rough, last)
         self.tighten(NO_LIMIT)
         # Of equal cell paths, the search may have picked one on the far side of an island.
-        if cut_corners(space, NULL, line):
+        if cut_corners(space, step_costs, line):
             line[0], self.rough = self.rough, line[0]
             self.tighten(NO_LIMIT)
         return 0
@@ -321,9 +328,8 @@ cdef class Smoother:
                 is_known = earlier % POINTS_PER_WINDOW == 0 and (
                     number == min(earlier + POINTS_PER_WINDOW, count - 1)
                 )
-                total = totals[earlier] + (
-                    distance_between(points[earlier], points[number]) if self.costs == NULL
-                    else cost_along(self.space, self.costs, points[earlier], points[number])
+                total = totals[earlier] + cost_along(
+                    self.space, self.step_costs, points[earlier], points[number]
                 )
                 if total < totals[number] and (
                     is_known or slides(self.space, points[earlier], points[number], 1)
@@ -340,7 +346,7 @@ cdef class Smoother:
 
     cdef int cut_corners_repeatedly(self) except -1:
         for _ in range(SHORT_CUT_PASSES):
-            if not cut_corners(self.space, self.costs, self.line):
+            if not cut_corners(self.space, self.step_costs, self.line):
                 break
         return 0
 

@@ -10,7 +10,7 @@ from fastmove.paths.map._bitgrid cimport (
 from fastmove.paths.map._cells cimport (
     Cell, Cells, cells_of, index_of, same_cell, sign, steps_between
 )
-from fastmove.paths.map._costs cimport cost_at
+from fastmove.paths.map._costs cimport StepCosts, axis_of, cost_at
 from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._links cimport link_between
 from fastmove.paths.map._moves cimport EAST, NOWHERE, step_x, step_y
@@ -35,8 +35,8 @@ cdef inline bint take_direct_path(
     """
     cdef const BitPlanes* planes = query.planes
     cdef int32_t outward, inward
-    if planes.layout != SQUARES or (
-        cost_at(&query.step_costs, index_of(planes.size, goal)) != query.step_costs.least
+    if planes.layout != SQUARES or not is_cheapest(query, goal) or (
+        query.step_costs.is_mean and not is_cheapest(query, start)
     ):
         return False
     outward = try_one_bend(corners, planes, start, goal)
@@ -49,6 +49,10 @@ cdef inline bint take_direct_path(
     # A search floods the ground between its seed and an obstacle, so begin near one.
     backward[0] = inward < outward
     return False
+
+
+cdef inline bint is_cheapest(const Query* query, Cell cell) noexcept nogil:
+    return cost_at(&query.step_costs, index_of(query.planes.size, cell)) == query.step_costs.least
 
 
 cdef inline int32_t try_one_bend(
@@ -172,18 +176,22 @@ cdef inline bint has_shortcut(const Query* query, Cell start, Cell goal) noexcep
 
 cdef inline double path_cost(Cells corners, const Query* query) noexcept nogil:
     """The cost of a path in floating point, free of the rounding in a search's units."""
-    cdef double straight = 0, diagonal = 0, entered
+    cdef const StepCosts* step_costs = &query.step_costs
+    cdef double[3] paid = [0, 0, 0]  # by axis
+    cdef double links = 0, leg
     cdef Py_ssize_t corner
     cdef Cell first, last
     for corner in range(1, corners.count):
         first, last = corners.items[corner - 1], corners.items[corner]
         if is_hop(last):
-            straight += link_between(query.planes.links, first, corners.items[corner + 1]).cost
+            links += link_between(query.planes.links, first, corners.items[corner + 1]).cost
         if is_hop(first) or is_hop(last):
             continue
-        entered = entered_cost(query, first, last)
-        if first.x != last.x and first.y != last.y:
-            diagonal += entered
-        else:
-            straight += entered
-    return straight + diagonal * query.step_costs.diagonal_cost
+        leg = entered_cost(query, first, last)
+        if step_costs.is_mean:
+            leg = (leg + entered_cost(query, last, first)) / 2
+        paid[axis_of(direction_between(first, last))] += leg
+    return links + (
+        paid[0] * step_costs.lengths[0] + paid[1] * step_costs.lengths[1]
+        + paid[2] * step_costs.lengths[2]
+    )

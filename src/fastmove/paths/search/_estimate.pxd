@@ -9,10 +9,10 @@ from libc.stdlib cimport abs
 
 from fastmove._base.bits cimport run_from
 from fastmove.paths.map._cells cimport Cell, Cells, Size
-from fastmove.paths.map._costs cimport link_units, step_units
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, DIAGONAL, even_step, link_units
 from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
 from fastmove.paths.map._links cimport Link, LinkSlice, Links, links_at, links_in, next_with_links
-from fastmove.paths.map._moves cimport EAST, NEVER, SOUTH_EAST
+from fastmove.paths.map._moves cimport NEVER
 from fastmove.paths.search._query cimport Query
 
 
@@ -32,8 +32,10 @@ cdef struct Shortcut:
 cdef struct Estimate:
     Cell target
     Layout layout
-    int64_t straight  # units in the cheapest straight step
-    int64_t saving    # what a diagonal step saves over two of those
+    int64_t per_x     # units in the cheapest step along x
+    int64_t per_y
+    int64_t straight  # the lesser of those
+    int64_t saving    # what a diagonal step saves over the two
     bint is_octile    # whether the rest can be ignored, and the cells are squares
     int64_t cap
     int shortcut_count
@@ -43,7 +45,7 @@ cdef struct Estimate:
 
 cdef inline int64_t octile_units(const Estimate* estimate, Cell first, Cell second) noexcept nogil:
     cdef int32_t dx = abs(first.x - second.x), dy = abs(first.y - second.y)
-    return estimate.straight * (dx + dy) - estimate.saving * min(dx, dy)
+    return estimate.per_x * dx + estimate.per_y * dy - estimate.saving * min(dx, dy)
 
 
 cdef inline int64_t units_between(const Estimate* estimate, Cell first, Cell second) noexcept nogil:
@@ -97,7 +99,7 @@ cdef inline void estimate_line(
 
 cdef inline void aim_nowhere(Estimate* estimate) noexcept nogil:
     """For a flood: every estimate is 0."""
-    estimate.straight = estimate.saving = 0
+    estimate.per_x = estimate.per_y = estimate.saving = 0
     estimate.target, estimate.is_octile = Cell(0, 0), True
 
 
@@ -107,10 +109,13 @@ cdef inline void aim_at(
 ) noexcept nogil:
     """`is_direct` asks only whether links might beat the straight way from a seed."""
     estimate.target, estimate.layout = target, query.planes.layout
-    estimate.straight = step_units(&query.step_costs, query.step_costs.least, EAST)
-    estimate.saving = 0 if query.planes.rule == NEVER else max(
-        0, 2 * estimate.straight - step_units(&query.step_costs, query.step_costs.least, SOUTH_EAST)
-    )
+    estimate.per_x = even_step(&query.step_costs, query.step_costs.least, ALONG_X)
+    estimate.per_y = even_step(&query.step_costs, query.step_costs.least, ALONG_Y)
+    estimate.straight, estimate.saving = min(estimate.per_x, estimate.per_y), 0
+    if query.planes.rule != NEVER:
+        estimate.saving = max(0, estimate.per_x + estimate.per_y - (
+            even_step(&query.step_costs, query.step_costs.least, DIAGONAL)
+        ))
     estimate.cap, estimate.shortcut_count, estimate.is_octile = INT64_MAX, 0, False
     if query.planes.links != NULL:
         find_shortcuts(estimate, query, seeds, backward, is_direct)

@@ -14,6 +14,7 @@ from libc.stdint cimport int32_t, uint64_t
 from fastmove._base.bits cimport WINDOW_BITS, bits_from, get_bit, lowest_bit, run_from
 from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of, bits_in, is_irregular, neighbourhood_at
 from fastmove.paths.map._cells cimport Cell, cell_of, index_of, same_cell
+from fastmove.paths.map._costs cimport axis_of
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._moves cimport CLEAR, EAST, NEVER, NORTH, SOUTH, WEST, step_x, step_y
 from fastmove.paths.search._corners cimport direction_between
@@ -122,7 +123,7 @@ cdef inline int run(Search* search, Origin origin, int direction) except -1 nogi
         if steps == 0:
             return 0
         cell = Cell(cell.x + steps * step_x(direction), cell.y + steps * step_y(direction))
-        cost += steps * search.lengths[0]
+        cost += steps * search.lengths[direction & 1]
         index = index_of(planes.size, cell)
         moves = moves_from(planes, cell, direction)
         is_bend = moves & (moves - 1) == 0 and moves & ~sweeps(planes) != 0
@@ -139,7 +140,7 @@ cdef inline int run(Search* search, Origin origin, int direction) except -1 nogi
 cdef inline int sweep(Search* search, Origin origin, int direction) except -1 nogil:
     """Step in `direction`, with a run to each side from every cell, a leg at a time."""
     cdef Cell step = Cell(step_x(direction), step_y(direction)), cell
-    cdef int64_t length = search.lengths[direction >> 2], cost
+    cdef int64_t length = search.lengths[axis_of(direction)], cost
     cdef JumpPoint[2 * SWEEP_STEPS + 1] points
     cdef JumpPoint point
     cdef int32_t count, number, swept
@@ -153,7 +154,8 @@ cdef inline int sweep(Search* search, Origin origin, int direction) except -1 no
                 origin.cell.x + point.swept * step.x + point.ran * step_x(point.arrival),
                 origin.cell.y + point.swept * step.y + point.ran * step_y(point.arrival),
             )
-            cost = origin.cost + point.swept * length + point.ran * search.lengths[0]
+            cost = origin.cost + point.swept * length
+            cost += point.ran * search.lengths[point.arrival & 1]
             offer(search, cell, cost, parent_of(origin.index, point.arrival))
         if goes_on:
             origin.cell.x += SWEEP_STEPS * step.x

@@ -52,13 +52,12 @@ cdef class LandmarkTable:
     cdef void read_envelope(self) noexcept:
         """Make the query that floods it. Its steps are rounded down, to keep the bounds true."""
         cdef Query* query = &self.query
-        cdef const double* lengths = self.envelope.costs.lengths[1]
         set_default_options(query)
         self.planes, self.edits_seen = self.envelope.bit_grid.planes, self.envelope.journal.count
         query.planes, query.journal, query.key = &self.planes, NULL, new_key()
-        query.step_costs = self.envelope.costs.step_costs
-        query.step_costs.lengths = self.scale * lengths[0], self.scale * lengths[1]
-        query.step_costs.offsets = SLACK, SLACK + min(self.envelope.costs.nudge, 0)
+        query.step_costs = self.envelope.costs.units_at(self.scale)
+        query.step_costs.rates.offsets = SLACK, SLACK, SLACK + min(self.envelope.costs.nudge, 0)
+        query.step_costs.rates.fewest = 0
 
     cdef int measure(self, BlockSearch search, int column) except -1:
         """Fill in a column of a new table. `search` is left with the labels of all its blocks."""
@@ -152,7 +151,7 @@ cdef class LandmarkTable:
             return
         cdef const uint32_t* near_seed = self.distances_near(seed)
         landmarks.distances = self.rim_distances
-        landmarks.scale = search.query.step_costs.lengths[0] / self.query.step_costs.lengths[0]
+        landmarks.scale = search.query.step_costs.unit / self.query.step_costs.unit
         if not search.query.step_costs.is_exact:
             landmarks.scale *= ROUNDED_SHARE
         self.measure_at(search.landmark_cache, search.estimate.target, at_target)

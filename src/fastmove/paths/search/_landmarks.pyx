@@ -7,11 +7,13 @@ save need not hold it.
 """
 
 cimport cython
+from libc.math cimport ldexp
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._cells cimport Cell, CellList
+from fastmove.paths.map._costs cimport DIAGONAL, Costs, payment
 from fastmove.paths.map._journal cimport EDITS_KEPT
 from fastmove.paths.map._regions cimport Regions, Run, runs_of
 from fastmove.paths.search._landmark_table cimport LANDMARKS, copy_labels
@@ -23,6 +25,7 @@ import numpy as np
 
 cdef enum:
     COARSER = 64
+    FEWEST_UNITS = 16  # in a typical step
     MAX_REGIONS = 16  # the largest each get their own landmarks, and one flood serves them all
 
 
@@ -61,8 +64,8 @@ cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search):
     # A first flood, from anywhere, finds an outermost cell and the size of the distances.
     spread = np.zeros((query.planes.size.height, query.planes.size.width), dtype=np.int32)
     cdef CellList anywhere = CellList(farthest_cells(regions, ranks, spread))
-    cdef double scale = query.step_costs.lengths[0] / whole_map.terrain.costs.lengths[1][0]
-    cdef double units = 2 * flood_coarsely(search, &query, anywhere)
+    cdef double scale = whole_map.terrain.costs.scale
+    cdef double units = 2 * flood_coarsely(search, &query, whole_map.terrain.costs, anywhere)
     copy_labels(search, <int32_t*>address(spread))
     scale *= fitting_scale(units)
 
@@ -82,8 +85,13 @@ cdef Landmarks choose_landmarks(AgentMap whole_map, BlockSearch search):
     return landmarks
 
 
-cdef double flood_coarsely(BlockSearch search, Query* query, CellList seeds) except -1:
-    """Flood in units that narrow labels can hold. Gives the greatest, in the units that it had."""
+cdef double flood_coarsely(
+    BlockSearch search, Query* query, Costs costs, CellList seeds
+) except -1:
+    """Flood in units that narrow labels can hold. Gives the greatest, in the usual units.
+
+    Beyond cells that are as good as walls, labels stay infinite, or other costs would round to 0.
+    """
     cdef double coarseness = 1
     cdef Cell seed
     while True:
@@ -91,17 +99,18 @@ cdef double flood_coarsely(BlockSearch search, Query* query, CellList seeds) exc
         for seed in seeds.cells.items[:seeds.cells.count]:
             search.add_seed(seed, 0)
         search.run(INT64_MAX, NULL)
-        if not search.is_out_of_range():
+        if not search.is_out_of_range() or (
+            payment(&query.step_costs, max(query.step_costs.typical, costs.least_paid), DIAGONAL)
+            < COARSER * FEWEST_UNITS
+        ):
             return search.greatest * coarseness
         coarseness *= COARSER
-        query.step_costs.lengths[0] /= COARSER
-        query.step_costs.lengths[1] /= COARSER
-        query.step_costs.offsets = 1, 1
+        costs.set_scale(&query.step_costs, costs.scale / coarseness, True)
 
 
 cdef double fitting_scale(double units) except -1:
     """The greatest power of two, up to 1, that brings a distance within a narrow label."""
-    return 1 / <double>(<int64_t>1 << max(0, int(units).bit_length() - 31))
+    return ldexp(1, min(0, 31 - int(units).bit_length()))
 
 
 cdef object rank_by_size(Regions regions):

@@ -8,8 +8,7 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport address
 from fastmove._base.open_list cimport clear_open_list, free_open_list
 from fastmove._base.vector cimport free_vector
-from fastmove.paths.map._costs cimport step_units
-from fastmove.paths.map._moves cimport EAST, SOUTH_EAST
+from fastmove.paths.map._costs cimport even_step
 from fastmove.paths.search._state cimport PAUSED, Node
 
 import numpy as np
@@ -45,11 +44,12 @@ cdef class Searcher:
     cdef void begin(self, const Query* query, bint backward) noexcept nogil:
         """Start a search over cells. The caller then aims its estimate, and offers its seeds."""
         cdef Search* search = &self.search
+        cdef int axis
         self.next_stamp()
         clear_open_list(&search.open_list)
         search.query, search.planes = query, query.planes
-        search.lengths[0] = step_units(&query.step_costs, 1, EAST)
-        search.lengths[1] = step_units(&query.step_costs, 1, SOUTH_EAST)
+        for axis in range(3):
+            search.lengths[axis] = even_step(&query.step_costs, 1, axis)
         search.backward, search.expanded, search.closest_estimate = backward, 0, INT64_MAX
 
     cdef void next_stamp(self) noexcept nogil:

@@ -7,10 +7,13 @@ from fastmove._base.open_list cimport INDEX_BITS, INDEX_ERROR, NO_INDEX, OpenLis
 from fastmove._base.vector cimport Vector
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_fenced
 from fastmove.paths.map._cells cimport Cell, Size, index_of
-from fastmove.paths.map._costs cimport StepCosts, cost_at, link_units, step_units
+from fastmove.paths.map._costs cimport (
+    ALONG_X, ALONG_Y, DIAGONAL, StepCosts, axis_of, cost_at, is_stretched, link_units, out_of_range,
+    payment, step_units
+)
 from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._links cimport Link, LinkSlice, links_at
-from fastmove.paths.map._moves cimport BY_LINK, EAST, SOUTH_EAST, step_x, step_y
+from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, step_x, step_y
 from fastmove.paths.search._estimate cimport Estimate, estimate_from
 from fastmove.paths.search._query cimport Query, free_moves, free_neighbourhood, is_free
 
@@ -34,7 +37,7 @@ cdef struct Search:
     const Query* query
     const BitPlanes* planes  # the query's
     Size size                # theirs
-    int64_t lengths[2]       # units in a straight and a diagonal step into a cell of cost 1
+    int64_t lengths[3]       # by axis: units in a step between cells of cost 1
     OpenList open_list
     Node* nodes              # by index
     uint16_t stamp
@@ -106,11 +109,17 @@ cdef inline int moves_to_try(const Search* search, Cell cell, int32_t index) noe
         return free_moves(search.query, cell, search.backward)
     cdef int neighbourhood = free_neighbourhood(search.query, cell)
     if (
-        search.lengths[0] < search.lengths[1] < 2 * search.lengths[0] if step_costs.cells == NULL
+        has_canonical_paths(search.lengths) if step_costs.cells == NULL
         else has_even_ground(step_costs, planes.size, cell, index)
     ):
         return planes.moves.canonical[arrival][neighbourhood]
-    return planes.moves.onward[arrival][neighbourhood]
+    return planes.moves.onward[NOWHERE if is_stretched(step_costs) else arrival][neighbourhood]
+
+
+cdef inline bint has_canonical_paths(const int64_t* lengths) noexcept nogil:
+    return max(lengths[ALONG_X], lengths[ALONG_Y]) < lengths[DIAGONAL] < (
+        lengths[ALONG_X] + lengths[ALONG_Y]
+    )
 
 
 cdef inline bint has_even_ground(
@@ -118,15 +127,19 @@ cdef inline bint has_even_ground(
 ) noexcept nogil:
     """Whether a cell costs the same as all round it, so that canonical moves are enough there."""
     cdef double cost = cost_at(step_costs, index)
-    cdef int64_t straight = step_units(step_costs, cost, EAST)
+    cdef int64_t[3] lengths
+    cdef int axis
     if not (0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1):
         return False
     cdef const double* here = step_costs.cells + index
-    return (
+    if not (
         row_equals(here - size.width - 1, cost) & row_equals(here - 1, cost)
         & row_equals(here + size.width - 1, cost)
-        & (straight < step_units(step_costs, cost, SOUTH_EAST) < 2 * straight)
-    )
+    ):
+        return False
+    for axis in range(3):
+        lengths[axis] = payment(step_costs, cost, axis)
+    return has_canonical_paths(lengths)
 
 
 cdef inline bint row_equals(const double* row, double cost) noexcept nogil:
@@ -138,26 +151,28 @@ cdef inline int offer_neighbours(
 ) except -1 nogil:
     """Offer the neighbour in each direction whose bit is in `moves`, and the ends of any links."""
     cdef const StepCosts* step_costs = &search.query.step_costs
-    cdef const double* costs = step_costs.cells
     cdef LinkSlice links = links_at(search.planes.links, cell, search.backward)
     cdef int64_t cost = search.nodes[index].cost, step
     cdef const Link* link
     cdef int direction
-    cdef int32_t paid
+    cdef int32_t other
     cdef Cell neighbour
     while moves:
         direction = lowest_bit(moves)
         moves &= moves - 1
         neighbour = Cell(cell.x + step_x(direction), cell.y + step_y(direction))
-        if costs == NULL:
-            step = search.lengths[direction >> 2]
+        other = index_of(search.size, neighbour)
+        if step_costs.cells == NULL:
+            step = search.lengths[axis_of(direction)]
+        elif search.backward:
+            step = step_units(step_costs, other, index, direction)
         else:
-            paid = index if search.backward else index_of(search.size, neighbour)
-            step = step_units(step_costs, costs[paid], direction)
-        offer(search, neighbour, cost + step, parent_of(index, direction))
+            step = step_units(step_costs, index, other, direction)
+        if cost + step < out_of_range():
+            offer(search, neighbour, cost + step, parent_of(index, direction))
     for link in links.items[:links.count]:
-        if is_free(search.query, link.other):
-            step = link_units(step_costs, link.cost)
+        step = link_units(step_costs, link.cost)
+        if cost + step < out_of_range() and is_free(search.query, link.other):
             offer(search, link.other, cost + step, parent_of(index, BY_LINK))
     return 0
 
@@ -176,6 +191,6 @@ cdef inline Progress search_to_target(
         if index == NO_INDEX:
             return EXHAUSTED
         if index == search.target:
-            return ARRIVED
+            return ARRIVED if search.nodes[index].cost < out_of_range() else EXHAUSTED
         expand(search, index)
     return PAUSED

@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t, uint8_t
 
+from fastmove._base.open_list cimport OpenList
 from fastmove._base.vector cimport Vector
 from fastmove.paths.map._blocks cimport BLOCK_CELLS, BlockLayout
 from fastmove.paths.map._cells cimport Cell, Cells
@@ -59,8 +60,7 @@ cdef class BlockSearch:
     cdef int32_t target_block
     cdef int64_t bound     # no total as great as this is followed up
     cdef int64_t greatest  # no block with tight steps has a greater finite label
-    cdef int key_shift     # fits a key into the heap's priority
-    cdef Vector heap       # of ints
+    cdef OpenList open_list
     cdef Vector touched    # of ints: blocks
     cdef Vector relaxed    # likewise, each once
     cdef int64_t expanded  # the cells of every relaxation

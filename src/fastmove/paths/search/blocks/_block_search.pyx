@@ -16,17 +16,18 @@ from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from fastmove._base.arrays cimport allocate
-from fastmove._base.bits cimport highest_bit, lowest_bit, prefetch
-from fastmove._base.open_list cimport INDEX_BITS, PRIORITY_BITS, heap_pop, heap_push
+from fastmove._base.bits cimport lowest_bit, prefetch
+from fastmove._base.open_list cimport (
+    INDEX_BITS, clear_open_list, free_open_list, has_heap, heap_pop, queue_in_order
+)
 from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths.map._blocks cimport (
     BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of, first_block_over,
     last_block_over, layout_of, list_rims, origin_of, place_in
 )
 from fastmove.paths.map._cells cimport Size
-from fastmove.paths.map._costs cimport link_units, step_units
+from fastmove.paths.map._costs cimport StepCosts, link_units, may_overflow, out_of_range
 from fastmove.paths.map._links cimport LinkSlice, links_in
-from fastmove.paths.map._moves cimport EAST
 from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from, estimate_line
 from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
@@ -46,8 +47,6 @@ cdef enum:
     MAX_REMOTENESS = (1 << (INDEX_BITS - BLOCK_BITS)) - 1
 
 cdef uint64_t WHOLE_RIMS = ~<uint64_t>0
-cdef int64_t MAX_PRIORITY = (<int64_t>1 << PRIORITY_BITS) - 1
-cdef double MAX_ESTIMATE = 2.0**62
 
 
 @cython.final
@@ -66,24 +65,24 @@ cdef class BlockSearch:
         set_infinite(self.own_rims, 2 * count * BLOCK_SIDE, wide)
 
     def __dealloc__(self):
-        free_vector(&self.heap)
+        free_open_list(&self.open_list)
         free_vector(&self.touched)
         free_vector(&self.relaxed)
 
     cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil:
         """Start a flood with no seeds. With no `store`, its labels last until the next `begin`."""
         cdef size_t rim_size = BLOCK_SIDE * self.kernels.label_size
-        cdef int64_t block, cheapest = step_units(&query.step_costs, query.step_costs.least, EAST)
+        cdef int64_t block
         for block in ints_of(&self.touched)[:self.touched.count]:
             memset(&self.states[block], 0, sizeof(BlockState))
             if self.store.rims == self.own_rims:
                 set_infinite(self.own_rims + 2 * block * rim_size, 2 * BLOCK_SIDE, self.wide)
-        self.heap.count = self.touched.count = self.relaxed.count = self.pool_used = 0
+        clear_open_list(&self.open_list)
+        self.touched.count = self.relaxed.count = self.pool_used = 0
         self.cache.catch_up(query)
         self.query, self.outward = query, outward
         self.store = store[0] if store else LabelStore(self.own_rims, rim_size, NULL, False)
         self.has_target, self.bound, self.expanded, self.greatest = False, INT64_MAX, 0, 0
-        self.key_shift = highest_bit(cheapest | 1) if self.wide else 0
         self.landmarks.distances, self.earlier_rims = NULL, NULL
         aim_nowhere(&self.estimate)
 
@@ -153,9 +152,9 @@ cdef class BlockSearch:
             origin = origin_of(&self.layout, block)
             remoteness = (abs(origin.x - target.x) + abs(origin.y - target.y)) // BLOCK_SIDE
         state.key, state.is_queued = key, True
-        return heap_push(
-            &self.heap,
-            min(key >> self.key_shift, MAX_PRIORITY),
+        return queue_in_order(
+            &self.open_list,
+            max(key, self.open_list.base),  # an estimate may fall by more than a step costs
             min(remoteness, <int64_t>MAX_REMOTENESS) << BLOCK_BITS | block,
         )
 
@@ -172,19 +171,20 @@ cdef class BlockSearch:
     cdef Progress advance(self, int64_t until) except FAILED nogil:
         cdef int32_t block
         cdef BlockState* state
-        while self.heap.count and (
-            ints_of(&self.heap)[0] >> INDEX_BITS <= self.bound >> self.key_shift
+        cdef Vector* heap = &self.open_list.heap
+        while has_heap(&self.open_list) and (
+            self.open_list.base + (ints_of(heap)[0] >> INDEX_BITS) <= self.bound
         ):
             if self.expanded >= until:
                 return PAUSED
-            block = heap_pop(&self.heap) & BLOCK_MASK
+            block = heap_pop(heap) & BLOCK_MASK
             state = &self.states[block]
             if state.is_queued and state.key < self.bound:
                 state.is_queued = False
                 if state.is_unsettled and self.postpone(block):
                     continue
-                if self.heap.count:
-                    self.prefetch_block(ints_of(&self.heap)[0] & BLOCK_MASK)
+                if heap.count:
+                    self.prefetch_block(ints_of(heap)[0] & BLOCK_MASK)
                 self.relax(block)
         return ARRIVED if self.has_target and self.bound < INT64_MAX else EXHAUSTED
 
@@ -282,11 +282,13 @@ cdef class BlockSearch:
 
     cdef bint is_out_of_range(self) noexcept nogil:
         """Whether a label may have been too great to keep. This finds every tight step."""
+        cdef const StepCosts* step_costs = &self.query.step_costs
         cdef int64_t block
         for block in ints_of(&self.relaxed)[:self.relaxed.count]:
             self.tight_steps_in(<int32_t>block)
-        cdef double dearest = self.query.step_costs.dearest * self.query.step_costs.lengths[0]
-        return not self.wide and self.greatest + dearest >= self.kernels.infinity
+        if self.wide and not may_overflow(step_costs):
+            return False
+        return self.greatest + 2 * step_costs.dearest * step_costs.unit >= self.kernels.infinity
 
     cdef inline const BlockSteps* steps_in(self, int32_t block) noexcept nogil:
         """Of a block that has been relaxed. Only a distant block's can take their place."""
@@ -371,9 +373,9 @@ cdef class BlockSearch:
                 gaps,
             )
             for along in range(BLOCK_SIDE):
-                estimates[along] = max(
-                    estimates[along], <int64_t>min(gaps[along] * landmarks.scale, MAX_ESTIMATE)
-                )
+                estimates[along] = max(estimates[along], <int64_t>min(
+                    gaps[along] * landmarks.scale, <double>out_of_range()
+                ))
 
     cdef void prefetch_block(self, int32_t block) noexcept nogil:
         cdef int32_t slot = slot_of(self.cache, block)

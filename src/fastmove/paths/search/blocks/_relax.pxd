@@ -4,19 +4,20 @@
 # Labels have 32 bits, or 64 in a *wide* search. Both use the same units, so they differ only where
 # the narrow ones run out of range. Outside the kernels a label is an int64_t.
 
-from libc.stdint cimport (
-    INT32_MAX, INT64_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t, uint8_t
-)
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t, uint8_t
 
-from fastmove.paths.map._blocks cimport BLOCK_CELLS, BlockLayout
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_SIDE, BlockLayout
 from fastmove.paths.map._cells cimport Cell, Size
-from fastmove.paths.map._costs cimport StepCosts
+from fastmove.paths.map._costs cimport ALONG_X, DIAGONAL, Rates, StepCosts, axis_of, out_of_range
 from fastmove.paths.search._query cimport Query
 
 
 cdef extern from "relax.h" nogil:
     enum:
         MAX_COLUMNS
+        GIVER  # of a label, to a neighbour
+        TAKER
+        BOTH
 
     # The steps inside one block. Walls, diagonal rules, thin walls and hexes all just close some.
     ctypedef struct BlockSteps:
@@ -26,9 +27,12 @@ cdef extern from "relax.h" nogil:
         uint16_t open[16]   # by row: a bit for each cell
         const void* costs   # four planes of labels: see `Costs` in relax_template.h
         uint8_t outward
+        uint8_t payers      # which of a step's two cells are paid for
         uint8_t is_corridor
         uint8_t has_closed
-        uint8_t turns_back  # whether two steps at an acute angle can beat the one across them
+        uint8_t is_stretched
+        # A bit for each axis on which a straight step back from a diagonal can beat the one across.
+        uint8_t turns_back
         uint8_t moves[256]  # in corridors only: the directions in which a cell passes its label on
 
     # Which landmarks bound the cost from a target, and their distances there.
@@ -41,9 +45,7 @@ cdef extern from "relax.h" nogil:
     ctypedef struct BlockKernels:
         size_t label_size
         int64_t infinity
-        void (*fill_costs)(
-            void* planes, const double* costs, const double* lengths, const double* offsets
-        ) noexcept nogil
+        void (*fill_costs)(void* planes, const double* costs, const void* rates) noexcept nogil
         # Take in the `entered` cells of four rims, settle the labels, and lower the rims to them.
         # The result has the cells of the rims that fell. Both have 16 bits for each side. Pass
         # `anywhere` if anything but the rims has changed since the labels were last settled.
@@ -64,8 +66,7 @@ cdef extern from "relax.h" nogil:
 cdef struct CachedSteps:
     uint64_t key  # of the query that they were made for; or 0
     int32_t block
-    double lengths[2]
-    double offsets[2]
+    Rates rates
     BlockSteps steps
 
 
@@ -77,7 +78,7 @@ cdef class StepCache:
     cdef int32_t slot_count
     cdef char* cost_planes     # by slot, and then those of a block whose cells all cost 1
     cdef size_t costs_size     # in bytes, for one block
-    cdef StepCosts plain_units  # of those last
+    cdef Rates plain_rates     # of those last
     cdef int64_t edits_seen
     cdef Size widest_footprint  # of the maps that it has served
 
@@ -100,10 +101,20 @@ cdef inline int64_t get_label(const void* labels, Py_ssize_t place, bint wide) n
     return (<const int64_t*>labels)[place] if wide else (<const uint32_t*>labels)[place]
 
 
-cdef inline int64_t step_into(
-    const BlockSteps* steps, int place, int direction, bint wide
+cdef inline int64_t payment_at(
+    const BlockSteps* steps, unsigned place, int direction, bint wide
 ) noexcept nogil:
-    return get_label(steps.costs, (direction >> 2) * 2 * BLOCK_CELLS + place, wide)
+    if axis_of(direction) == DIAGONAL:
+        place += 2 * BLOCK_CELLS
+    elif axis_of(direction) == ALONG_X and steps.is_stretched:
+        place = BLOCK_CELLS + place % BLOCK_SIDE * BLOCK_SIDE + place // BLOCK_SIDE
+    return get_label(steps.costs, place, wide)
+
+
+cdef inline bint needs_wide_labels(const StepCosts* step_costs, int32_t steps) noexcept nogil:
+    """A guess for a way of so many steps, which spares a narrow search that would fail."""
+    cdef double length = min(step_costs.lengths[0], step_costs.lengths[1])
+    return steps * length * step_costs.typical * step_costs.unit >= INT32_MAX
 
 
 cdef inline void set_label(void* labels, Py_ssize_t place, bint wide, int64_t label) noexcept nogil:
@@ -116,4 +127,4 @@ cdef inline void set_label(void* labels, Py_ssize_t place, bint wide, int64_t la
 cdef inline void set_infinite(void* labels, Py_ssize_t count, bint wide) noexcept nogil:
     cdef Py_ssize_t place
     for place in range(count):
-        set_label(labels, place, wide, INT64_MAX if wide else INT32_MAX)
+        set_label(labels, place, wide, out_of_range() if wide else INT32_MAX)

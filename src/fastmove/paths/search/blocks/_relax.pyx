@@ -11,6 +11,7 @@ from fastmove.paths.map._blocks cimport (
     origin_of
 )
 from fastmove.paths.map._cells cimport index_of, inside
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, is_stretched
 from fastmove.paths.map._hexes cimport SQUARES
 from fastmove.paths.map._journal cimport EDITS_KEPT, LINK, CellBox, Edit, edit_at, windows_near
 from fastmove.paths.map._moves cimport (
@@ -20,26 +21,25 @@ from fastmove.paths.map._moves cimport (
 
 
 cdef extern from "instruction_sets.h" nogil:
-    const BlockKernels plain_kernels
-    const BlockKernels wide_kernels
-    const BlockKernels* fastest_kernels()
+    const BlockKernels* kernels_with(bint vectors, bint wide)
+    bint has_vectors()
 
 
 # Where fully open 2 x 2 squares number under this share of the open cells, a queue beats sweeps.
 cdef double CORRIDOR_SHARE = 0.3
 
-cdef const BlockKernels* narrow_kernels = fastest_kernels()
+cdef bint uses_vectors = has_vectors()
 
 
 def use_vectors(bint allowed):
     """Let later searches use vector instructions or not, and say whether they will. For tests."""
-    global narrow_kernels
-    narrow_kernels = fastest_kernels() if allowed else &plain_kernels
-    return narrow_kernels != &plain_kernels
+    global uses_vectors
+    uses_vectors = allowed and has_vectors()
+    return uses_vectors
 
 
 cdef const BlockKernels* kernels_for(bint wide) noexcept nogil:
-    return &wide_kernels if wide else narrow_kernels
+    return kernels_with(uses_vectors, wide)
 
 
 @cython.final
@@ -63,12 +63,11 @@ cdef class StepCache:
         cdef int32_t column, row
         cdef CellBox box
         cdef Edit edit
-        if not has_units(self.plain_units.lengths, self.plain_units.offsets, &query.step_costs):
-            self.plain_units = query.step_costs
+        if memcmp(&self.plain_rates, &query.step_costs.rates, sizeof(Rates)):
+            self.plain_rates = query.step_costs.rates
             fill_with_ones(ones)
             self.kernels.fill_costs(
-                self.cost_planes + self.slot_count * self.costs_size, ones,
-                query.step_costs.lengths, query.step_costs.offsets,
+                self.cost_planes + self.slot_count * self.costs_size, ones, &self.plain_rates
             )
         if query.journal == NULL:
             return
@@ -95,16 +94,15 @@ cdef class StepCache:
         """For the block's free cells, as `read_free_rows` gave them. Valid until the next call."""
         cdef CachedSteps* slot = &self.slots[slot_of(self, block)]
         cdef bint is_same_map = slot.key == query.key and slot.block == block
-        if not (is_same_map and has_units(slot.lengths, slot.offsets, &query.step_costs)):
-            slot.steps.costs = self.fill_costs(query, block)
-            memcpy(slot.lengths, query.step_costs.lengths, sizeof(slot.lengths))
-            memcpy(slot.offsets, query.step_costs.offsets, sizeof(slot.offsets))
+        if not is_same_map or memcmp(&slot.rates, &query.step_costs.rates, sizeof(Rates)):
+            slot.steps.costs, slot.rates = self.fill_costs(query, block), query.step_costs.rates
         if not is_same_map or slot.steps.outward != outward or memcmp(
             rows, slot.steps.open, sizeof(slot.steps.open)
         ):
             memcpy(slot.steps.open, rows, sizeof(slot.steps.open))
             slot.steps.outward = outward
             describe_steps(&slot.steps, query.planes, origin_of(&self.layout, block))
+            describe_payments(&slot.steps, &query.step_costs)
         slot.key, slot.block = query.key, block
         return &slot.steps
 
@@ -126,17 +124,8 @@ cdef class StepCache:
                     is_plain &= step_costs.cells[first + x] == 1
         if is_plain:
             return self.cost_planes + self.slot_count * self.costs_size
-        self.kernels.fill_costs(planes, costs, step_costs.lengths, step_costs.offsets)
+        self.kernels.fill_costs(planes, costs, &step_costs.rates)
         return planes
-
-
-cdef inline bint has_units(
-    const double* lengths, const double* offsets, const StepCosts* units
-) noexcept nogil:
-    return (
-        lengths[0] == units.lengths[0] and lengths[1] == units.lengths[1]
-        and offsets[0] == units.offsets[0] and offsets[1] == units.offsets[1]
-    )
 
 
 cdef inline void fill_with_ones(double* costs) noexcept nogil:
@@ -211,11 +200,18 @@ cdef void describe_steps(BlockSteps* steps, const BitPlanes* planes, Cell origin
         is_fenced or planes.layout != SQUARES or planes.rule == NEVER or open_cells < BLOCK_CELLS
     )
     # On squares, a diagonal is open only if the straight steps round it are.
-    steps.turns_back = planes.layout != SQUARES and is_fenced
+    steps.turns_back = (1 << ALONG_X | 1 << ALONG_Y) * (planes.layout != SQUARES and is_fenced)
     if steps.is_corridor:
         list_moves(steps, legal)
     else:
         transpose_closed(steps)
+
+
+cdef inline void describe_payments(BlockSteps* steps, const StepCosts* step_costs) noexcept nogil:
+    steps.payers = BOTH if step_costs.is_mean else TAKER if steps.outward else GIVER
+    steps.is_stretched = is_stretched(step_costs)
+    if steps.is_stretched:  # a long step into a dear cell may be worth going round
+        steps.turns_back = 1 << (step_costs.lengths[ALONG_Y] < step_costs.lengths[ALONG_X])
 
 
 cdef inline void list_legal_steps(

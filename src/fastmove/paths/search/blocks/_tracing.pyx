@@ -13,7 +13,7 @@ from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite, step_x, step_
 from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
 from fastmove.paths.search._query cimport FEWEST_TURNS, NEAR_LINE
 from fastmove.paths.search._state cimport Node, arrival_at, parent_of
-from fastmove.paths.search.blocks._relax cimport BlockSteps, get_label, step_into
+from fastmove.paths.search.blocks._relax cimport BOTH, BlockSteps, get_label, payment_at
 
 
 cdef enum:
@@ -112,9 +112,10 @@ cdef inline bint is_tight_step(const Place* place, int direction) noexcept nogil
     if closed >> place.number % BLOCK_SIDE & 1:
         return False
     cdef int ahead = place.number + step_y(direction) * BLOCK_SIDE + step_x(direction)
-    return get_label(place.labels, ahead, place.wide) == place.label - (
-        step_into(place.steps, ahead, direction, place.wide)
-    )
+    cdef int64_t units = payment_at(place.steps, ahead, direction, place.wide)
+    if place.steps.payers == BOTH:
+        units += payment_at(place.steps, place.number, direction, place.wide)
+    return get_label(place.labels, ahead, place.wide) == place.label - units
 
 
 cdef int trace_near_line(Vector* corners, BlockSearch blocks, Cell goal) except -1 nogil:

@@ -1,16 +1,17 @@
 /* The block kernels, written once over a `Vector` of `LANES` labels. instruction_sets.h includes
    this file for each instruction set and label width, having defined the operations that it uses.
 
-   A block's labels are 16 rows of 16. A step that is too dear to count costs INFINITE, and two
+   A block's labels are 16 rows of 16. A payment that is too dear to count is INFINITE, and two
    such values add up without overflow. A closed step offers all ones, which is more than that. */
 
 #define PARTS (BLOCK_SIDE / LANES) /* vectors in a row */
-#define INFINITE ((Label)-1 >> 1)
+#define INFINITE ((Label)(LABEL_BITS == 32 ? INT32_MAX : INT64_C(1) << RANGE_BITS))
 #define FOR_EACH_PART for (int part = 0; part < PARTS; part++)
 #define PART(row) ((row) + part * LANES)
 #define Costs NAME(Costs)
 
-typedef struct { /* of a step into each cell: by rows, then by columns */
+/* What a step pays for each cell: by rows, for sweeps along y; then by columns, for those along x. */
+typedef struct {
     Label straight[2][BLOCK_CELLS], diagonal[2][BLOCK_CELLS];
 } Costs;
 
@@ -20,20 +21,47 @@ TARGET static void NAME(transpose)(const Label *from, Label *to) {
     }
 }
 
-TARGET static void NAME(fill_costs)(
-    void *filled, const double *costs, const double *lengths, const double *offsets
+TARGET static void NAME(fill_plane)(
+    Label *plane, const double *costs, const Rates *rates, int axis
 ) {
-    const double dearest = sizeof(Label) == 4 ? INT32_MAX : 0x1p62; /* no wide step comes near */
-    for (int is_diagonal = 0; is_diagonal < 2; is_diagonal++) {
-        Label(*planes)[BLOCK_CELLS] =
-            is_diagonal ? ((Costs *)filled)->diagonal : ((Costs *)filled)->straight;
-        double length = lengths[is_diagonal], offset = offsets[is_diagonal];
-        for (int place = 0; place < BLOCK_CELLS; place++) {
-            double units = costs[place] * length + offset;
-            planes[0][place] = (Label)(SignedLabel)(units < dearest ? units : dearest);
-        }
-        NAME(transpose)(planes[0], planes[1]);
+    double length = rates->lengths[axis], offset = rates->offsets[axis], fewest = rates->fewest;
+    for (int place = 0; place < BLOCK_CELLS; place++) {
+        double units = costs[place] * length + offset;
+        units = units > fewest ? units : fewest;
+        plane[place] = (Label)(SignedLabel)(units < INFINITE ? units : INFINITE);
     }
+}
+
+TARGET static void NAME(fill_costs)(void *filled, const double *costs, const void *given) {
+    Costs *planes = filled;
+    const Rates *rates = given;
+    NAME(fill_plane)(planes->diagonal[0], costs, rates, DIAGONAL);
+    NAME(transpose)(planes->diagonal[0], planes->diagonal[1]);
+    NAME(fill_plane)(planes->straight[0], costs, rates, ALONG_X);
+    NAME(transpose)(planes->straight[0], planes->straight[1]);
+    if (rates->lengths[ALONG_Y] != rates->lengths[ALONG_X])
+        NAME(fill_plane)(planes->straight[0], costs, rates, ALONG_Y);
+}
+
+/* List a plane for each axis, all by rows. The one along x may have to be made in `spare`. */
+TARGET static ALWAYS_INLINE void NAME(list_planes)(
+    const BlockSteps *steps, Label *spare, const Label **planes
+) {
+    const Costs *costs = steps->costs;
+    if (steps->is_stretched) NAME(transpose)(costs->straight[1], spare);
+    planes[ALONG_X] = steps->is_stretched ? spare : costs->straight[0];
+    planes[ALONG_Y] = costs->straight[0];
+    planes[DIAGONAL] = costs->diagonal[0];
+}
+
+/* A label as it leaves its cell. It is kept low enough to take a second payment. */
+TARGET static ALWAYS_INLINE Vector NAME(given)(Vector label, const Label *payment, int payers) {
+    if (payers & GIVER) label = add(label, load(payment));
+    return payers == BOTH && LABEL_BITS == 32 ? minimum(label, splat(INFINITE)) : label;
+}
+
+TARGET static ALWAYS_INLINE Vector NAME(taken)(Vector offer, const Label *payment, int payers) {
+    return payers & TAKER ? add(offer, load(payment)) : offer;
 }
 
 /* Lower each row in turn to the row behind it plus a straight or a diagonal step. The sweep starts
@@ -41,7 +69,7 @@ TARGET static void NAME(fill_costs)(
    East and west are south and north on the transposed labels. The last two arguments are
    constants, so each use compiles without branching on them. */
 TARGET static ALWAYS_INLINE Fallen NAME(sweep_rows)(
-    const BlockSteps *steps, Label *labels, int direction, unsigned sources, int outward,
+    const BlockSteps *steps, Label *labels, int direction, unsigned sources, int payers,
     int has_closed
 ) {
     int transposed = direction == EAST_RIM || direction == WEST_RIM;
@@ -59,21 +87,18 @@ TARGET static ALWAYS_INLINE Fallen NAME(sweep_rows)(
         unsigned closed_straight = closed[direction ^ 2];
         unsigned closed_lower = closed[BACK_LOWER[direction]];
         unsigned closed_higher = closed[BACK_HIGHER[direction]];
-        int paid = (outward ? y + dy : y) * BLOCK_SIDE; /* the row that a walker enters */
+        int giver = y * BLOCK_SIDE, taker = giver + dy * BLOCK_SIDE;
         Vector offers[PARTS + 2], row_changes = splat(0);
         offers[0] = offers[PARTS + 1] = splat(INFINITE);
+        FOR_EACH_PART offers[part + 1] = NAME(given)(behind[part], PART(diagonal + giver), payers);
         FOR_EACH_PART {
-            offers[part + 1] =
-                outward ? behind[part] : add(behind[part], load(PART(diagonal + paid)));
-        }
-        FOR_EACH_PART {
-            Vector old = load(PART(row)), best = add(behind[part], load(PART(straight + paid)));
+            Vector old = load(PART(row));
+            Vector best = NAME(given)(behind[part], PART(straight + giver), payers);
             Vector lower = shift_right(offers[part], offers[part + 1]);
             Vector higher = shift_left(offers[part + 1], offers[part + 2]);
-            if (outward) {
-                lower = add(lower, load(PART(diagonal + paid)));
-                higher = add(higher, load(PART(diagonal + paid)));
-            }
+            best = NAME(taken)(best, PART(straight + taker), payers);
+            lower = NAME(taken)(lower, PART(diagonal + taker), payers);
+            higher = NAME(taken)(higher, PART(diagonal + taker), payers);
             if (has_closed) {
                 best = bit_or(best, mask_of(closed_straight, part));
                 lower = bit_or(lower, mask_of(closed_lower, part));
@@ -95,11 +120,12 @@ TARGET static ALWAYS_INLINE Fallen NAME(sweep_rows)(
 TARGET static Fallen NAME(sweep)(
     const BlockSteps *steps, Label *labels, int direction, unsigned sources
 ) {
-    if (steps->has_closed)
-        return steps->outward ? NAME(sweep_rows)(steps, labels, direction, sources, 1, 1)
-                              : NAME(sweep_rows)(steps, labels, direction, sources, 0, 1);
-    return steps->outward ? NAME(sweep_rows)(steps, labels, direction, sources, 1, 0)
-                          : NAME(sweep_rows)(steps, labels, direction, sources, 0, 0);
+#define SWEEP(payers) \
+    (steps->has_closed ? NAME(sweep_rows)(steps, labels, direction, sources, payers, 1) \
+                       : NAME(sweep_rows)(steps, labels, direction, sources, payers, 0))
+    if (steps->payers == GIVER) return SWEEP(GIVER);
+    return steps->payers == TAKER ? SWEEP(TAKER) : SWEEP(BOTH);
+#undef SWEEP
 }
 
 /* Sweep until nothing falls. For each direction, `pending` has a bit for each row or column that
@@ -120,7 +146,7 @@ TARGET static void NAME(settle_by_sweeps)(
         pending[direction] = 0;
         if (fallen.columns) {
             is_current[!copy] = 0;
-            if (steps->turns_back) pending[direction ^ 2] |= fallen.rows;
+            if (steps->turns_back >> copy & 1) pending[direction ^ 2] |= fallen.rows;
             pending[direction ^ 1] |= fallen.columns;
             pending[direction ^ 3] |= fallen.columns;
         }
@@ -132,8 +158,10 @@ TARGET static void NAME(settle_by_sweeps)(
 TARGET static void NAME(settle_by_queue)(
     const BlockSteps *steps, Label *labels, uint8_t *queue, unsigned end
 ) {
-    const Costs *planes = steps->costs;
-    int outward = steps->outward;
+    ALIGNED Label spare[BLOCK_CELLS];
+    const Label *planes[3];
+    int payers = steps->payers;
+    NAME(list_planes)(steps, spare, planes);
     uint8_t is_queued[BLOCK_CELLS] = {0}; /* so the ring never holds more than all the cells */
     for (unsigned next = 0; next < end; next++) is_queued[queue[next]] = 1;
     for (unsigned next = 0; next != end; next++) {
@@ -143,10 +171,11 @@ TARGET static void NAME(settle_by_queue)(
         for (unsigned moves = steps->moves[place]; moves; moves &= moves - 1) {
             int direction = fastmove_lowest_bit(moves);
             int neighbour = place + PLACE_OFFSETS[direction];
-            const Label *costs = direction < 4 ? planes->straight[0] : planes->diagonal[0];
-            Label label = here + costs[outward ? neighbour : place];
+            const Label *costs = planes[direction < 4 ? direction & 1 : DIAGONAL];
+            uint64_t label = (uint64_t)here + costs[payers & GIVER ? place : neighbour];
+            if (payers == BOTH) label += costs[neighbour];
             if (label < labels[neighbour]) {
-                labels[neighbour] = label;
+                labels[neighbour] = (Label)label;
                 if (!is_queued[neighbour]) queue[end++ % BLOCK_CELLS] = (uint8_t)neighbour;
                 is_queued[neighbour] = 1;
             }
@@ -207,57 +236,52 @@ TARGET static uint64_t NAME(relax)(
 }
 
 /* Set the bit of a direction where an open step that way accounts for the label exactly. */
-#define MARK_TIGHT(direction, offer) \
+#define MARK_TIGHT(direction, axis, offer) \
     bits = choose( \
         has_closed ? bit_and(splat(1 << (direction)), mask_of(~closed[direction], part)) \
                    : splat(1 << (direction)), \
-        equal(offer, (direction) < 4 ? less_straight : less_diagonal), bits)
+        equal(offer, wanted[axis]), bits)
 
 TARGET static ALWAYS_INLINE Label NAME(mark_tight_rows)(
-    const BlockSteps *steps, const Label *labels, Label *tight, int has_closed
+    const BlockSteps *steps, const Label *labels, Label *tight, int payers, int has_closed
 ) {
-    const Costs *costs = steps->costs;
-    /* What each cell offers its neighbours, within a border of INFINITE. */
-    Vector straight[BLOCK_SIDE + 2][PARTS + 2], diagonal[BLOCK_SIDE + 2][PARTS + 2];
+    /* What each cell offers its neighbours, by axis, within a border of INFINITE. */
+    Vector offers[3][BLOCK_SIDE + 2][PARTS + 2];
     Vector infinite = splat(INFINITE), highest = splat(0);
-    Vector pays_own = splat((Label)0 - steps->outward), pays_other = equal(pays_own, splat(0));
-    ALIGNED Label lanes[LANES];
+    ALIGNED Label lanes[LANES], spare[BLOCK_CELLS];
+    const Label *planes[3];
     Label greatest = 0;
-    for (int part = 0; part < PARTS + 2; part++) {
-        straight[0][part] = straight[BLOCK_SIDE + 1][part] = infinite;
-        diagonal[0][part] = diagonal[BLOCK_SIDE + 1][part] = infinite;
-    }
-    for (int y = 0; y < BLOCK_SIDE; y++) {
-        straight[y + 1][0] = straight[y + 1][PARTS + 1] = infinite;
-        diagonal[y + 1][0] = diagonal[y + 1][PARTS + 1] = infinite;
-        FOR_EACH_PART {
-            int place = PART(y * BLOCK_SIDE);
-            Vector label = load(labels + place);
-            straight[y + 1][part + 1] =
-                add(label, bit_and(pays_other, load(costs->straight[0] + place)));
-            diagonal[y + 1][part + 1] =
-                add(label, bit_and(pays_other, load(costs->diagonal[0] + place)));
+    NAME(list_planes)(steps, spare, planes);
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        for (int part = 0; part < PARTS + 2; part++)
+            offers[axis][0][part] = offers[axis][BLOCK_SIDE + 1][part] = infinite;
+        for (int y = 0; y < BLOCK_SIDE; y++) {
+            Vector *row = offers[axis][y + 1];
+            row[0] = row[PARTS + 1] = infinite;
+            FOR_EACH_PART {
+                int place = PART(y * BLOCK_SIDE);
+                row[part + 1] = NAME(given)(load(labels + place), planes[axis] + place, payers);
+            }
         }
     }
     for (int y = 0; y < BLOCK_SIDE; y++) {
         const uint16_t *closed = steps->closed[0][y];
         UNROLLED FOR_EACH_PART {
             int place = PART(y * BLOCK_SIDE);
-            const Vector *beside = straight[y + 1] + part + 1;
-            const Vector *above = diagonal[y] + part + 1, *below = diagonal[y + 2] + part + 1;
-            Vector label = load(labels + place), bits = splat(0);
-            Vector less_straight =
-                subtract(label, bit_and(pays_own, load(costs->straight[0] + place)));
-            Vector less_diagonal =
-                subtract(label, bit_and(pays_own, load(costs->diagonal[0] + place)));
-            MARK_TIGHT(0, shift_left(beside[0], beside[1]));
-            MARK_TIGHT(1, straight[y + 2][part + 1]);
-            MARK_TIGHT(2, shift_right(beside[-1], beside[0]));
-            MARK_TIGHT(3, straight[y][part + 1]);
-            MARK_TIGHT(4, shift_left(below[0], below[1]));
-            MARK_TIGHT(5, shift_right(below[-1], below[0]));
-            MARK_TIGHT(6, shift_right(above[-1], above[0]));
-            MARK_TIGHT(7, shift_left(above[0], above[1]));
+            const Vector *beside = offers[ALONG_X][y + 1] + part + 1;
+            const Vector *above = offers[DIAGONAL][y] + part + 1;
+            const Vector *below = offers[DIAGONAL][y + 2] + part + 1;
+            Vector label = load(labels + place), bits = splat(0), wanted[3];
+            UNROLLED for (int axis = 0; axis < 3; axis++)
+                wanted[axis] = payers & TAKER ? subtract(label, load(planes[axis] + place)) : label;
+            MARK_TIGHT(0, ALONG_X, shift_left(beside[0], beside[1]));
+            MARK_TIGHT(1, ALONG_Y, offers[ALONG_Y][y + 2][part + 1]);
+            MARK_TIGHT(2, ALONG_X, shift_right(beside[-1], beside[0]));
+            MARK_TIGHT(3, ALONG_Y, offers[ALONG_Y][y][part + 1]);
+            MARK_TIGHT(4, DIAGONAL, shift_left(below[0], below[1]));
+            MARK_TIGHT(5, DIAGONAL, shift_right(below[-1], below[0]));
+            MARK_TIGHT(6, DIAGONAL, shift_right(above[-1], above[0]));
+            MARK_TIGHT(7, DIAGONAL, shift_left(above[0], above[1]));
             Vector is_unreached = equal(label, infinite);
             store(tight + place, choose(is_unreached, splat(0), bits));
             highest = maximum(highest, choose(is_unreached, splat(0), label));
@@ -273,8 +297,12 @@ TARGET static int64_t NAME(find_tight_steps)(
     const BlockSteps *steps, const void *labels, uint8_t *directions
 ) {
     ALIGNED Label tight[BLOCK_CELLS];
-    Label greatest = steps->has_closed ? NAME(mark_tight_rows)(steps, labels, tight, 1)
-                                       : NAME(mark_tight_rows)(steps, labels, tight, 0);
+#define MARK(payers) \
+    (steps->has_closed ? NAME(mark_tight_rows)(steps, labels, tight, payers, 1) \
+                       : NAME(mark_tight_rows)(steps, labels, tight, payers, 0))
+    Label greatest =
+        steps->payers == GIVER ? MARK(GIVER) : steps->payers == TAKER ? MARK(TAKER) : MARK(BOTH);
+#undef MARK
     for (int place = 0; place < BLOCK_CELLS; place++) directions[place] = (uint8_t)tight[place];
     return (int64_t)greatest;
 }
@@ -301,5 +329,25 @@ static const BlockKernels NAME(kernels) = {
 
 #undef Costs
 #undef NAME
-#undef Label
-#undef SignedLabel
+#undef LABEL_BITS
+#undef TARGET
+#undef LANES
+#undef Vector
+#undef load
+#undef store
+#undef splat
+#undef add
+#undef subtract
+#undef minimum
+#undef maximum
+#undef bit_or
+#undef bit_and
+#undef bit_xor
+#undef equal
+#undef choose
+#undef is_any_set
+#undef shift_right
+#undef shift_left
+#undef mask_of
+#undef bits_of
+#undef transpose_square
