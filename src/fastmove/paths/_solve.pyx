@@ -5,13 +5,14 @@ An answer depends on the map and the question alone, never on which caches happe
 
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport abs
 
 from fastmove._base.vector cimport Vector
 from fastmove.paths.hierarchy._climb cimport Climber
 from fastmove.paths.hierarchy._tree cimport Tree
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport cell_of, cells_of, index_of, steps_between
-from fastmove.paths.map._costs cimport coarsen, may_overflow
+from fastmove.paths.map._costs cimport coarsen, may_overflow, open_length
 from fastmove.paths.map._moves cimport NOWHERE
 from fastmove.paths.map._nearest cimport closest_cells
 from fastmove.paths.map._regions cimport MARKED_REGIONS, Regions
@@ -208,7 +209,7 @@ cdef Outcome search_once(
         outcome = search_cells(searcher, query, trip, astar, NEAR_EXPANSIONS)
         if outcome != GAVE_UP:
             return outcome
-    if not needs_wide_labels(&query.step_costs, steps):
+    if not needs_wide_labels(&query.step_costs, length_to_nearest(query, trip)):
         if searcher.narrow_blocks is None:
             with gil:
                 searcher.block_search(False)
@@ -373,6 +374,11 @@ cdef inline int32_t steps_to_nearest(const Query* query, const Trip* trip) noexc
         if is_free(query, goal):
             steps = min(steps, <unsigned>steps_between(trip.start, goal))
     return <int32_t>steps
+
+
+cdef inline double length_to_nearest(const Query* query, const Trip* trip) noexcept nogil:
+    cdef const Cell* goal = closest_goal(query.planes, trip.start, trip.goals)
+    return open_length(&query.step_costs, abs(goal.x - trip.start.x), abs(goal.y - trip.start.y))
 
 
 cdef const Cell* closest_goal(const BitPlanes* planes, Cell start, Cells goals) noexcept nogil:

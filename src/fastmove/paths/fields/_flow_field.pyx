@@ -31,7 +31,7 @@ from fastmove.paths.map._cells cimport (
 )
 from fastmove.paths.map._census cimport NOT_WHOLE
 from fastmove.paths.map._costs cimport (
-    Costs, StepCosts, coarsen, link_units, may_overflow, out_of_range, step_units
+    Costs, StepCosts, coarsen, link_units, may_overflow, open_length, out_of_range, step_units
 )
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._journal cimport CellBox, edit_at, is_worth_reading, windows_near
@@ -81,7 +81,7 @@ cdef class FieldFlood:
     cdef double least_value    # a whole number
     cdef double greatest_value
     cdef int fraction          # the finest of the values'
-    cdef int32_t farthest      # steps from the box round the goals to the farthest edge
+    cdef Cell farthest         # columns and rows from the box round the goals to the far corner
     cdef Blocking blocking     # or None
     cdef Query query
 
@@ -107,7 +107,7 @@ cdef class FieldFlood:
         cdef Cell low, high
         if goals.cells.count:
             bounds_of(goals.cells, &low, &high)
-            self.farthest = max(low.x, low.y, size.width - high.x, size.height - high.y)
+            self.farthest = Cell(max(low.x, size.width - high.x), max(low.y, size.height - high.y))
         self.arrays.layout, self.arrays.choices = self.layout, CHOICES
         self.arrays.distances = <double*>address(distance)
         self.read_goals(goals.array @ np.int64([1, size.width]), values)
@@ -151,6 +151,7 @@ cdef class FieldFlood:
         cdef FieldArrays* arrays = &self.arrays
         cdef bint repairable = self.has_labels
         cdef StepCosts units
+        cdef double length
         with self.nav_map.lock:
             set_map(&self.query, self.nav_map.square_agent_map(self.agent_size))
             units = self.nav_map.terrain.costs.units_for(self.fraction, False)
@@ -167,9 +168,8 @@ cdef class FieldFlood:
             if self.direction.itemsize == 2:
                 arrays.short_steps, arrays.long_steps = NULL, <LongStep*>arrays.short_steps
             if not (repairable and self.repair(self.block_search(arrays.wide))):
-                if needs_wide_labels(&units, self.farthest) or (
-                    not self.flood(self.block_search(False))
-                ):
+                length = open_length(&units, self.farthest.x, self.farthest.y)
+                if needs_wide_labels(&units, length) or not self.flood(self.block_search(False)):
                     while not self.flood(self.block_search(True)):
                         coarsen(&self.query.step_costs)
             self.write_hops(self.block_search(arrays.wide))

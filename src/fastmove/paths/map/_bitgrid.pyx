@@ -27,8 +27,9 @@ cdef class BitGrid:
         planes.rule = _moves.RULES.index(diagonals)
         planes.moves = moves_for(planes.rule)
 
-        columns = np.ascontiguousarray(walkable.T)
-        lanes = [pack(rows) for rows in (walkable, columns, walkable[:, ::-1], columns[:, ::-1])]
+        east = pack(walkable)
+        south = transpose(east, width, False)
+        lanes = [east, south, transpose(south, height, True), transpose(east, width, True)]
         # Two spare words at each end take the reads that run off the outer margins.
         planes.word_count = sum([lane.size for lane in lanes]) + 4
         self.words = np.zeros((3, planes.word_count), dtype=np.uint64)
@@ -105,12 +106,50 @@ cdef inline void point_at(BitPlanes* planes, uint64_t* words) noexcept nogil:
     planes.stops = words + 2 * planes.word_count
 
 
+cdef object blank_lane(row_count, length):
+    """Rows of words, with at least one closed cell after each, and the margins."""
+    return np.zeros((row_count + 2 * MARGIN_ROWS, length // 64 + 1), dtype=np.uint64)
+
+
 cdef object pack(object rows):
-    """Boolean rows as rows of words, with at least one closed cell after each, and the margins."""
-    words = np.zeros((len(rows) + 2 * MARGIN_ROWS, rows.shape[1] // 64 + 1), dtype=np.uint64)
+    """Boolean rows as a lane."""
+    words = blank_lane(len(rows), rows.shape[1])
     packed = np.packbits(np.ascontiguousarray(rows), axis=1, bitorder="little")
     words.view(np.uint8)[MARGIN_ROWS:MARGIN_ROWS + len(rows), :packed.shape[1]] = packed
     return words
+
+
+cdef object transpose(lane, Py_ssize_t length, bint is_reversed):
+    """The lane whose rows are the columns of one with rows of this length, from either end."""
+    cdef Py_ssize_t count = len(lane) - 2 * MARGIN_ROWS, first, word, row, source
+    cdef Py_ssize_t pitch = length // 64 + 1, new_pitch = count // 64 + 1
+    columns = blank_lane(length, count)
+    cdef const uint64_t* old = <uint64_t*>address(lane) + MARGIN_ROWS * pitch
+    cdef uint64_t* new_words = <uint64_t*>address(columns) + MARGIN_ROWS * new_pitch
+    cdef uint64_t[64] square
+    for first in range(0, count, 64):
+        for word in range(pitch):
+            for row in range(64):
+                source = count - 1 - first - row if is_reversed else first + row
+                square[row] = old[source * pitch + word] if first + row < count else 0
+            transpose_square(square)
+            for row in range(min(64, length - 64 * word)):
+                new_words[(64 * word + row) * new_pitch + first // 64] = square[row]
+    return columns
+
+
+cdef inline void transpose_square(uint64_t* rows) noexcept:
+    """Swap the opposite quarters of 64 x 64 bits, then of each quarter, and so on."""
+    cdef uint64_t low = 0xFFFFFFFFULL, differing
+    cdef int half = 32, row
+    while half:
+        for row in range(64):
+            if not row & half:
+                differing = (rows[row] >> half ^ rows[row + half]) & low
+                rows[row] ^= differing << half
+                rows[row + half] ^= differing
+        half >>= 1
+        low ^= low << half
 
 
 cdef Lane new_lane(int direction, Size size, int64_t first_bit, int64_t pitch) noexcept:

@@ -92,6 +92,14 @@ cdef inline int axis_of(int direction) noexcept nogil:
     return DIAGONAL if direction >> 2 else direction & 1
 
 
+cdef inline double open_length(const StepCosts* step_costs, int32_t dx, int32_t dy) noexcept nogil:
+    """Of the shortest way over so many columns and rows, were diagonals allowed."""
+    cdef int32_t diagonal = min(dx, dy)
+    return diagonal * step_costs.lengths[DIAGONAL] + (
+        (dx - diagonal) * step_costs.lengths[ALONG_X] + (dy - diagonal) * step_costs.lengths[ALONG_Y]
+    )
+
+
 cdef inline double cost_at(const StepCosts* step_costs, int32_t index) noexcept nogil:
     return 1.0 if step_costs.cells == NULL else step_costs.cells[index]
 

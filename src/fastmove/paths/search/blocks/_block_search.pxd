@@ -87,6 +87,7 @@ cdef class BlockSearch:
     cdef Progress advance(self, int64_t until) except FAILED nogil
     cdef bint postpone(self, int32_t block) except -1 nogil
     cdef int relax(self, int32_t block) except -1 nogil
+    cdef void work_ahead(self, int32_t block, const BlockSteps* steps) noexcept nogil
     cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil
     cdef int follow_links(self, int32_t block) except -1 nogil
     cdef int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil

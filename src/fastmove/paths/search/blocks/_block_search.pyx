@@ -22,24 +22,25 @@ from fastmove._base.open_list cimport (
 )
 from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths.map._blocks cimport (
-    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of, first_block_over,
-    last_block_over, layout_of, list_rims, origin_of, place_in
+    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of, extent_from,
+    first_block_over, last_block_over, layout_of, list_rims, origin_of, place_in
 )
-from fastmove.paths.map._cells cimport Size
+from fastmove.paths.map._cells cimport Size, index_of
 from fastmove.paths.map._costs cimport StepCosts, link_units, may_overflow, out_of_range
 from fastmove.paths.map._links cimport LinkSlice, links_in
 from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from, estimate_line
 from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
 from fastmove.paths.search.blocks._relax cimport (
-    MAX_COLUMNS, BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows, set_infinite,
-    set_label, slot_of
+    MAX_COLUMNS, NO_SLOT, BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows,
+    set_infinite, set_label, slot_of
 )
 
 
 cdef enum:
     CACHE_BYTES = 40 << 20  # the steps and costs of about 1,400 x 1,400 cells
     CACHE_LINE = 64
+    SETTLING_BLOCKS = 2  # among costs, for each column and row of blocks: see `work_ahead`
     BLOCK_MASK = (1 << BLOCK_BITS) - 1
     # Beside a busy thread, getting the GIL back takes 5 ms, so short searches keep it.
     CELLS_WITH_GIL = 1 << 19
@@ -237,8 +238,8 @@ cdef class BlockSearch:
         )
         state.entered, state.is_relaxed = 0, True
         state.is_unsettled = state.has_tight_steps = False
-        if self.store.blocks != NULL and is_first and not steps.is_corridor:
-            self.tight_steps_in(block)  # most are not relaxed again, and this one is in cache
+        if self.store.blocks != NULL and is_first:
+            self.work_ahead(block, steps)
         self.expanded += BLOCK_CELLS
         if self.has_target and block == self.target_block:
             label = get_label(
@@ -254,6 +255,17 @@ cdef class BlockSearch:
                 self.touch(neighbour).entered |= along << BLOCK_SIDE * (side ^ 2)
                 self.enqueue(neighbour, self.least_total(rims[side], <unsigned>along))
         return 0 if self.query.planes.links == NULL else self.follow_links(block)
+
+    cdef inline void work_ahead(self, int32_t block, const BlockSteps* steps) noexcept nogil:
+        """Find the tight steps of a block that is still cached, and unlikely to be relaxed again."""
+        cdef Py_ssize_t earlier = self.relaxed.count - 1 - SETTLING_BLOCKS * (
+            self.layout.columns + self.layout.rows
+        )
+        if self.query.step_costs.cells == NULL:
+            if not steps.is_corridor:
+                self.tight_steps_in(block)
+        elif earlier >= 0:
+            self.tight_steps_in(<int32_t>ints_of(&self.relaxed)[earlier])
 
     cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil:
         cdef const uint32_t* earlier
@@ -291,7 +303,7 @@ cdef class BlockSearch:
         return self.greatest + 2 * step_costs.dearest * step_costs.unit >= self.kernels.infinity
 
     cdef inline const BlockSteps* steps_in(self, int32_t block) noexcept nogil:
-        """Of a block that has been relaxed. Only a distant block's can take their place."""
+        """Of a block that has been relaxed. They last while those of three more are asked for."""
         return self.cache.steps_of(self.query, block, self.states[block].free_rows, self.outward)
 
     cdef inline const uint8_t* tight_steps_in(self, int32_t block) noexcept nogil:
@@ -380,12 +392,25 @@ cdef class BlockSearch:
     cdef void prefetch_block(self, int32_t block) noexcept nogil:
         cdef int32_t slot = slot_of(self.cache, block)
         cdef const char* labels = self.states[block].labels
-        cdef size_t line
-        for line in range(sizeof(CachedSteps) // CACHE_LINE + 1):
-            prefetch(<char*>&self.cache.slots[slot] + line * CACHE_LINE)
-        if self.query.step_costs.cells != NULL:
-            for line in range(self.cache.costs_size // CACHE_LINE):
-                prefetch(self.cache.cost_planes + slot * self.cache.costs_size + line * CACHE_LINE)
+        cdef const double* costs = self.query.step_costs.cells
+        cdef Cell origin
+        cdef int32_t y
+        if slot != NO_SLOT:
+            prefetch_bytes(&self.cache.slots[slot], sizeof(CachedSteps) + CACHE_LINE)
+        if costs != NULL and slot != NO_SLOT:
+            prefetch_bytes(
+                self.cache.cost_planes + slot * self.cache.costs_size, self.cache.costs_size
+            )
+        elif costs != NULL:
+            origin = origin_of(&self.layout, block)
+            costs += index_of(self.layout.size, origin)
+            for y in range(extent_from(self.layout.size, origin).height):
+                prefetch_bytes(costs + y * self.layout.size.width, 3 * CACHE_LINE)
         if labels != NULL:
-            for line in range(BLOCK_CELLS * self.kernels.label_size // CACHE_LINE):
-                prefetch(labels + line * CACHE_LINE)
+            prefetch_bytes(labels, BLOCK_CELLS * self.kernels.label_size)
+
+
+cdef inline void prefetch_bytes(const void* first, size_t size) noexcept nogil:
+    cdef size_t line
+    for line in range(size // CACHE_LINE):
+        prefetch(<const char*>first + line * CACHE_LINE)

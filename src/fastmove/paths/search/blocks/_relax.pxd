@@ -63,9 +63,15 @@ cdef extern from "relax.h" nogil:
         ) noexcept nogil
 
 
+cdef enum:
+    NO_SLOT = -1
+
+
 cdef struct CachedSteps:
     uint64_t key  # of the query that they were made for; or 0
     int32_t block
+    int64_t last_use
+    bint is_unfenced  # whether the map had only walls
     Rates rates
     BlockSteps steps
 
@@ -74,8 +80,13 @@ cdef class StepCache:
     cdef BlockLayout layout
     cdef const BlockKernels* kernels
     cdef list arrays           # own the memory below
-    cdef CachedSteps* slots    # a block's go in slot number block % slot_count
+    cdef CachedSteps* slots
+    cdef int32_t* slot_numbers  # by block: where its steps last were
     cdef int32_t slot_count
+    cdef int32_t slots_allowed  # for now
+    cdef int32_t slots_used
+    cdef int32_t oldest         # the slot to be taken next, when all that are allowed are used
+    cdef int64_t use_count
     cdef char* cost_planes     # by slot, and then those of a block whose cells all cost 1
     cdef size_t costs_size     # in bytes, for one block
     cdef Rates plain_rates     # of those last
@@ -86,6 +97,7 @@ cdef class StepCache:
     cdef const BlockSteps* steps_of(
         self, const Query* query, int32_t block, const uint16_t* rows, bint outward
     ) noexcept nogil
+    cdef int32_t take_slot(self) noexcept nogil
     cdef const void* fill_costs(self, const Query* query, int32_t block) noexcept nogil
 
 
@@ -94,7 +106,9 @@ cdef void read_free_rows(const Query* query, Cell origin, uint16_t* rows) noexce
 
 
 cdef inline int32_t slot_of(StepCache cache, int32_t block) noexcept nogil:
-    return block if block < cache.slot_count else block % cache.slot_count
+    """Or NO_SLOT."""
+    cdef int32_t number = cache.slot_numbers[block]
+    return number if number < cache.slots_used and cache.slots[number].block == block else NO_SLOT
 
 
 cdef inline int64_t get_label(const void* labels, Py_ssize_t place, bint wide) noexcept nogil:
@@ -111,10 +125,9 @@ cdef inline int64_t payment_at(
     return get_label(steps.costs, place, wide)
 
 
-cdef inline bint needs_wide_labels(const StepCosts* step_costs, int32_t steps) noexcept nogil:
-    """A guess for a way of so many steps, which spares a narrow search that would fail."""
-    cdef double length = min(step_costs.lengths[0], step_costs.lengths[1])
-    return steps * length * step_costs.typical * step_costs.unit >= INT32_MAX
+cdef inline bint needs_wide_labels(const StepCosts* step_costs, double length) noexcept nogil:
+    """A guess for a way of this length, which spares a narrow search that would fail."""
+    return length * step_costs.typical * step_costs.unit >= INT32_MAX
 
 
 cdef inline void set_label(void* labels, Py_ssize_t place, bint wide, int64_t label) noexcept nogil:

@@ -25,6 +25,10 @@ cdef extern from "instruction_sets.h" nogil:
     bint has_vectors()
 
 
+cdef enum:
+    KEPT_USES = 4     # so many blocks can hold one cell
+    FRONT_BLOCKS = 4  # a flood comes back to so many, for each column and row of blocks
+
 # Where fully open 2 x 2 squares number under this share of the open cells, a queue beats sweeps.
 cdef double CORRIDOR_SHARE = 0.3
 
@@ -44,14 +48,21 @@ cdef const BlockKernels* kernels_for(bint wide) noexcept nogil:
 
 @cython.final
 cdef class StepCache:
-    """Queries on one map may block different cells, so a block's open cells are checked apart."""
+    """Queries on one map may block different cells, so a block's open cells are checked apart.
+
+    One search needs only the blocks at its front, and fresh memory is slow. So the cache starts
+    small, and doubles with each query.
+    """
 
     def __cinit__(self, int width, int height, bint wide, size_t most_bytes):
         self.layout, self.kernels = layout_of(Size(width, height)), kernels_for(wide)
         self.costs_size, self.arrays = 4 * BLOCK_CELLS * self.kernels.label_size, []
         self.slot_count = min(
-            <size_t>self.layout.count, 1 + most_bytes // (sizeof(CachedSteps) + self.costs_size)
+            <size_t>self.layout.count,
+            KEPT_USES + 1 + most_bytes // (sizeof(CachedSteps) + self.costs_size),
         )
+        self.slots_allowed = FRONT_BLOCKS * (self.layout.columns + self.layout.rows) // 2
+        self.slot_numbers = <int32_t*>allocate(self.arrays, self.layout.count * sizeof(int32_t))
         self.slots = <CachedSteps*>allocate(self.arrays, self.slot_count * sizeof(CachedSteps))
         self.cost_planes = allocate(self.arrays, (self.slot_count + 1) * self.costs_size, False)
 
@@ -60,9 +71,10 @@ cdef class StepCache:
         cdef Size* widest = &self.widest_footprint
         cdef double[BLOCK_CELLS] ones
         cdef int64_t number
-        cdef int32_t column, row
+        cdef int32_t column, row, slot
         cdef CellBox box
         cdef Edit edit
+        self.slots_allowed = min(2 * self.slots_allowed, self.slot_count)
         if memcmp(&self.plain_rates, &query.step_costs.rates, sizeof(Rates)):
             self.plain_rates = query.step_costs.rates
             fill_with_ones(ones)
@@ -72,7 +84,7 @@ cdef class StepCache:
         if query.journal == NULL:
             return
         if widest.width and query.journal.count - self.edits_seen > EDITS_KEPT:
-            for number in range(self.slot_count):
+            for number in range(self.slots_used):
                 self.slots[number].key = 0
         elif widest.width:
             for number in range(self.edits_seen, query.journal.count):
@@ -83,7 +95,9 @@ cdef class StepCache:
                     box.high = last_block_over(&self.layout, box.high)
                     for row in range(box.low.y, box.high.y + 1):
                         for column in range(box.low.x, box.high.x + 1):
-                            self.slots[slot_of(self, row * self.layout.columns + column)].key = 0
+                            slot = slot_of(self, row * self.layout.columns + column)
+                            if slot != NO_SLOT:
+                                self.slots[slot].key = 0
         self.edits_seen = query.journal.count
         widest.width = max(widest.width, query.footprint.width)
         widest.height = max(widest.height, query.footprint.height)
@@ -91,38 +105,58 @@ cdef class StepCache:
     cdef const BlockSteps* steps_of(
         self, const Query* query, int32_t block, const uint16_t* rows, bint outward
     ) noexcept nogil:
-        """For the block's free cells, as `read_free_rows` gave them. Valid until the next call."""
-        cdef CachedSteps* slot = &self.slots[slot_of(self, block)]
+        """For the block's free cells, as `read_free_rows` gave them. Valid for KEPT_USES calls."""
+        if slot_of(self, block) == NO_SLOT:
+            self.slot_numbers[block] = self.take_slot()
+        cdef CachedSteps* slot = &self.slots[self.slot_numbers[block]]
         cdef bint is_same_map = slot.key == query.key and slot.block == block
         if not is_same_map or memcmp(&slot.rates, &query.step_costs.rates, sizeof(Rates)):
             slot.steps.costs, slot.rates = self.fill_costs(query, block), query.step_costs.rates
+        # Where there are only walls, blocks with the same rows have the same steps.
+        is_same_map |= slot.key == query.key and query.planes.exits == NULL and slot.is_unfenced
         if not is_same_map or slot.steps.outward != outward or memcmp(
             rows, slot.steps.open, sizeof(slot.steps.open)
         ):
+            slot.is_unfenced = query.planes.exits == NULL
             memcpy(slot.steps.open, rows, sizeof(slot.steps.open))
             slot.steps.outward = outward
             describe_steps(&slot.steps, query.planes, origin_of(&self.layout, block))
             describe_payments(&slot.steps, &query.step_costs)
-        slot.key, slot.block = query.key, block
+        self.use_count += 1
+        slot.key, slot.block, slot.last_use = query.key, block, self.use_count
         return &slot.steps
+
+    cdef inline int32_t take_slot(self) noexcept nogil:
+        if self.slots_used < self.slots_allowed:
+            self.slots_used += 1
+            return self.slots_used - 1
+        self.oldest = (self.oldest + 1) % self.slots_used
+        while self.use_count - self.slots[self.oldest].last_use < KEPT_USES:
+            self.oldest = (self.oldest + 1) % self.slots_used
+        return self.oldest
 
     cdef const void* fill_costs(self, const Query* query, int32_t block) noexcept nogil:
         cdef const StepCosts* step_costs = &query.step_costs
         cdef Size size = self.layout.size
         cdef Cell origin = origin_of(&self.layout, block)
         cdef Size extent = extent_from(size, origin)
-        cdef int32_t readable = size.width * size.height - query.cost_offset, x, y, first
-        cdef char* planes = self.cost_planes + slot_of(self, block) * self.costs_size
+        cdef int32_t readable = size.width * size.height - query.cost_offset, y, first, count
+        cdef char* planes = self.cost_planes + self.slot_numbers[block] * self.costs_size
         cdef double[BLOCK_CELLS] costs
-        cdef bint is_plain = True
+        cdef int place = BLOCK_CELLS
         if step_costs.cells != NULL:
             fill_with_ones(costs)
             for y in range(extent.height):
                 first = index_of(size, Cell(origin.x, origin.y + y))
-                for x in range(min(extent.width, readable - first)):
-                    costs[y * BLOCK_SIDE + x] = step_costs.cells[first + x]
-                    is_plain &= step_costs.cells[first + x] == 1
-        if is_plain:
+                count = min(extent.width, readable - first)
+                if count == BLOCK_SIDE:  # a copy of a known size is a few instructions
+                    memcpy(costs + y * BLOCK_SIDE, step_costs.cells + first, sizeof(double[16]))
+                elif count > 0:
+                    memcpy(costs + y * BLOCK_SIDE, step_costs.cells + first, count * sizeof(double))
+            place = 0
+            while place < BLOCK_CELLS and costs[place] == 1:
+                place += 1
+        if place == BLOCK_CELLS:
             return self.cost_planes + self.slot_count * self.costs_size
         self.kernels.fill_costs(planes, costs, &step_costs.rates)
         return planes

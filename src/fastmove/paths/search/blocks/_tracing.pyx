@@ -52,7 +52,7 @@ cdef int trace_any(Vector* corners, BlockSearch blocks) except -1 nogil:
     cdef Cell cell = blocks.estimate.target
     cdef int heading = NOWHERE, direction
     cdef const Link* link
-    cdef Place place
+    cdef Place place = Place(NULL, NULL, False, 0, 0)
     corners.count = 0
     while True:
         direction = choose_step(blocks, cell, heading, &place)

@@ -35,7 +35,7 @@
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define ALIGNED __attribute__((aligned(64)))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 /* A block's sides, and the sweeps towards them, in the order of the directions in _moves.pxd. */

@@ -90,21 +90,25 @@ TARGET static ALWAYS_INLINE Fallen NAME(sweep_rows)(
         int giver = y * BLOCK_SIDE, taker = giver + dy * BLOCK_SIDE;
         Vector offers[PARTS + 2], row_changes = splat(0);
         offers[0] = offers[PARTS + 1] = splat(INFINITE);
-        FOR_EACH_PART offers[part + 1] = NAME(given)(behind[part], PART(diagonal + giver), payers);
-        FOR_EACH_PART {
+        UNROLLED FOR_EACH_PART
+            offers[part + 1] = NAME(given)(behind[part], PART(diagonal + giver), payers);
+        UNROLLED FOR_EACH_PART {
             Vector old = load(PART(row));
             Vector best = NAME(given)(behind[part], PART(straight + giver), payers);
             Vector lower = shift_right(offers[part], offers[part + 1]);
             Vector higher = shift_left(offers[part + 1], offers[part + 2]);
             best = NAME(taken)(best, PART(straight + taker), payers);
-            lower = NAME(taken)(lower, PART(diagonal + taker), payers);
-            higher = NAME(taken)(higher, PART(diagonal + taker), payers);
             if (has_closed) {
                 best = bit_or(best, mask_of(closed_straight, part));
-                lower = bit_or(lower, mask_of(closed_lower, part));
-                higher = bit_or(higher, mask_of(closed_higher, part));
+                lower = NAME(taken)(lower, PART(diagonal + taker), payers);
+                higher = NAME(taken)(higher, PART(diagonal + taker), payers);
+                lower = minimum(
+                    bit_or(lower, mask_of(closed_lower, part)),
+                    bit_or(higher, mask_of(closed_higher, part)));
+            } else {
+                lower = NAME(taken)(minimum(lower, higher), PART(diagonal + taker), payers);
             }
-            best = minimum(minimum(best, old), minimum(lower, higher));
+            best = minimum(minimum(best, old), lower);
             store(PART(row), behind[part] = best);
             changes[part] = bit_or(changes[part], bit_xor(best, old));
             row_changes = bit_or(row_changes, bit_xor(best, old));
