@@ -31,7 +31,7 @@ from fastmove.paths.map._cells cimport (
 )
 from fastmove.paths.map._census cimport NOT_WHOLE
 from fastmove.paths.map._costs cimport (
-    Costs, StepCosts, coarsen, link_units, may_overflow, open_length, out_of_range, step_units
+    Costs, StepCosts, coarsen, link_units, open_length, out_of_range, step_units
 )
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._journal cimport CellBox, edit_at, is_worth_reading, windows_near
@@ -79,7 +79,6 @@ cdef class FieldFlood:
     cdef const double* values  # one for each, less `least_value`; or NULL for zeros
     cdef Py_ssize_t goal_count
     cdef double least_value    # a whole number
-    cdef double greatest_value
     cdef int fraction          # the finest of the values'
     cdef Cell farthest         # columns and rows from the box round the goals to the far corner
     cdef Blocking blocking     # or None
@@ -132,7 +131,6 @@ cdef class FieldFlood:
                 indices, values = indices[values != np.inf], values[values != np.inf]
             self.least_value = floor(values.min()) if len(values) else 0
             values = values - self.least_value
-            self.greatest_value = values.max(initial=0)
         if not (indices[:len(indices) - 1] <= indices[1:]).all():
             order = np.argsort(indices)
             indices, values = indices[order], None if values is None else values[order]
@@ -155,9 +153,8 @@ cdef class FieldFlood:
         with self.nav_map.lock:
             set_map(&self.query, self.nav_map.square_agent_map(self.agent_size))
             units = self.nav_map.terrain.costs.units_for(self.fraction, False)
-            units.longest += self.greatest_value
             set_units(&self.query, &units)
-            repairable &= not may_overflow(&units) and (
+            repairable &= (
                 (arrays.unit, arrays.rounding, arrays.free_mask)
                 == (units.unit, units.rounding, units.free_mask)
             )

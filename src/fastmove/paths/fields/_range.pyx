@@ -74,8 +74,10 @@ cdef int64_t units_within(const Query* query, double budget) noexcept:
     cdef const StepCosts* step_costs = &query.step_costs
     if step_costs.rounding:  # halfway to the next cost that a path can have, whatever its nudges
         budget = (floor(budget * EXACT_ALLOWANCE * step_costs.rounding) + 0.5) / step_costs.rounding
+    elif step_costs.is_exact:
+        budget *= EXACT_ALLOWANCE + length_error(query)
     else:
-        budget *= EXACT_ALLOWANCE + length_error(query) if step_costs.is_exact else ROUNDED_ALLOWANCE
+        budget *= ROUNDED_ALLOWANCE
     return <int64_t>min(budget * step_costs.unit, <double>out_of_range()) | step_costs.free_mask
 
 

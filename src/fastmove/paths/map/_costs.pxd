@@ -68,6 +68,7 @@ cdef class Costs:
     cdef void set_scale(self, StepCosts* units, double scale, bint is_nudged) noexcept nogil
     cdef StepCosts units_at(self, double scale) noexcept
     cdef bint suits_scale(self, double scale) noexcept
+    cdef double precise_scale(self, bint is_nudged) noexcept nogil
     cdef double lasting_scale(self, double most_units) noexcept
     cdef double working_least(self) noexcept
 
@@ -80,7 +81,7 @@ cdef inline int64_t out_of_range() noexcept nogil:
 
 
 cdef inline bint may_overflow(const StepCosts* step_costs) noexcept nogil:
-    """Whether a cheapest path could be out of range. A search that fails then calls `coarsen`."""
+    """Whether a cheapest path could be out of range, and need `coarsen`."""
     return 2 * step_costs.longest * step_costs.unit >= out_of_range()
 
 

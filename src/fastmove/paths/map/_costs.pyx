@@ -25,14 +25,13 @@ import numpy as np
 
 cdef double LENGTH_ERROR = 1e-7     # relative, in the ratios of the whole lengths
 cdef double MAX_TIED_STEP = 2.0**40  # units in the cheapest step, where ties are to be kept
-cdef double FIRST_DEAREST = 2.0**59  # units in the dearest step, after `coarsen`
 
 cdef enum:
     TENTHS = 10
     LEAST_LENGTH = 4096     # straight lengths are over half of this
     PRECISE_STEP = 1 << 17  # units; rounding such steps loses under one part in 100,000
     WHOLE_SURPLUS = 64      # how many times finer than that units may be, to keep tenths whole
-    COARSER = 4
+    COARSER = 32
     WORKING_RANGE = 1 << 16  # see `working_least`
     WORKING_MIDDLE = 1 << 8
     FREE_SHARE = 16
@@ -172,7 +171,7 @@ cdef class Costs:
         cdef int nudge = 0 if keeps_ties else self.nudge
         cdef const double* lengths = self.lengths[nudge != 0]
         cdef double cheapest = self.finest * lengths[self.shortest], denominator = INFINITY
-        cdef double scale = power_above((1 + abs(nudge)) * PRECISE_STEP / cheapest)
+        cdef double scale = power_above(self.precise_scale(nudge != 0))
         if max(fraction, self.fraction) != NOT_WHOLE:
             denominator = denominator_of(max(fraction, self.fraction))
         units.is_whole = denominator <= (
@@ -209,7 +208,12 @@ cdef class Costs:
         """Whether units of that scale are as exact as the usual ones."""
         if self.step_costs.is_whole:
             return is_whole_number(scale / self.scale)
-        return scale >= self.scale
+        return scale >= min(self.scale, self.precise_scale(True) * (self.step_costs.free_mask + 1))
+
+    cdef inline double precise_scale(self, bint is_nudged) noexcept nogil:
+        """The least at which rounding keeps the precision."""
+        cdef double cheapest = self.finest * self.lengths[is_nudged][self.shortest]
+        return (1 + is_nudged * abs(self.nudge)) * PRECISE_STEP / cheapest
 
     cdef double lasting_scale(self, double most_units) noexcept:
         """One that suits the map, and as many later costs as it can within so many units a step."""
@@ -246,13 +250,10 @@ cdef inline double power_above(double value) noexcept nogil:
 
 cdef void coarsen(StepCosts* step_costs) noexcept nogil:
     """Take larger units, for a search whose sums were out of range. Free payments then count."""
-    cdef double factor = max(
-        COARSER, power_above(step_costs.dearest * step_costs.unit / FIRST_DEAREST)
-    )
     cdef int axis
     for axis in range(3):
-        step_costs.rates.lengths[axis] /= factor
+        step_costs.rates.lengths[axis] /= COARSER
         step_costs.rates.offsets[axis] = 0.5
-    step_costs.unit /= factor
+    step_costs.unit /= COARSER
     step_costs.rounding, step_costs.free_mask = 0, 0
     step_costs.is_whole = step_costs.is_exact = False

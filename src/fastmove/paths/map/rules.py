@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastmove._base import checks
 from fastmove._base.types import Point
 from fastmove.paths.map._moves import RULES
@@ -52,9 +54,11 @@ def checked_rules(
 
 
 def _checked_step_size(step_size: Any) -> Point:
-    x, y = checks.extent("step_size", step_size)
-    for length in (x, y):
+    pair = (step_size,) * 2 if np.isscalar(step_size) else step_size
+    x, y = (
         checks.number("step_size", length, _LEAST_STEP, _GREATEST_STEP)
+        for length in checks.items("step_size", pair, 2, "a number or an (x, y) pair")
+    )
     if max(x, y) > _MAX_STRETCH * min(x, y):
         raise ValueError(
             f"step_size may be at most {_MAX_STRETCH:,} times as long one way as the other, "

@@ -75,6 +75,7 @@ cdef class BlockSearch:
     cdef int unsettle(self, int32_t block, int64_t key) except -1 nogil
     cdef Progress run(self, int64_t until, const bint* cancelled) except FAILED nogil
     cdef bint is_out_of_range(self) noexcept nogil
+    cdef bint has_untaken_way(self, int32_t block) noexcept nogil
     cdef const BlockSteps* steps_in(self, int32_t block) noexcept nogil
     cdef const uint8_t* tight_steps_in(self, int32_t block) noexcept nogil
     cdef int tight_steps_at(self, Cell cell, int64_t* label) noexcept nogil

@@ -26,14 +26,15 @@ from fastmove.paths.map._blocks cimport (
     first_block_over, last_block_over, layout_of, list_rims, origin_of, place_in
 )
 from fastmove.paths.map._cells cimport Size, index_of
-from fastmove.paths.map._costs cimport StepCosts, link_units, may_overflow, out_of_range
+from fastmove.paths.map._costs cimport StepCosts, link_units, out_of_range
 from fastmove.paths.map._links cimport LinkSlice, links_in
+from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from, estimate_line
 from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
 from fastmove.paths.search.blocks._relax cimport (
-    MAX_COLUMNS, NO_SLOT, BlockSteps, CachedSteps, get_label, kernels_for, read_free_rows,
-    set_infinite, set_label, slot_of
+    MAX_COLUMNS, NO_SLOT, BlockSteps, CachedSteps, get_label, is_closed_at, kernels_for,
+    read_free_rows, set_infinite, set_label, slot_of
 )
 
 
@@ -257,7 +258,7 @@ cdef class BlockSearch:
         return 0 if self.query.planes.links == NULL else self.follow_links(block)
 
     cdef inline void work_ahead(self, int32_t block, const BlockSteps* steps) noexcept nogil:
-        """Find the tight steps of a block that is still cached, and unlikely to be relaxed again."""
+        """Find the tight steps of a block that is still cached, and seldom relaxed again."""
         cdef Py_ssize_t earlier = self.relaxed.count - 1 - SETTLING_BLOCKS * (
             self.layout.columns + self.layout.rows
         )
@@ -293,14 +294,41 @@ cdef class BlockSearch:
         return 0
 
     cdef bint is_out_of_range(self) noexcept nogil:
-        """Whether a label may have been too great to keep. This finds every tight step."""
+        """Whether a finished flood has met a label too great to keep. It finds all tight steps."""
         cdef const StepCosts* step_costs = &self.query.step_costs
         cdef int64_t block
         for block in ints_of(&self.relaxed)[:self.relaxed.count]:
             self.tight_steps_in(<int32_t>block)
-        if self.wide and not may_overflow(step_costs):
+        if self.greatest + 2 * step_costs.dearest * step_costs.unit < self.kernels.infinity:
             return False
-        return self.greatest + 2 * step_costs.dearest * step_costs.unit >= self.kernels.infinity
+        for block in ints_of(&self.relaxed)[:self.relaxed.count]:
+            if self.has_untaken_way(<int32_t>block):
+                return True
+        return False
+
+    cdef bint has_untaken_way(self, int32_t block) noexcept nogil:
+        """Whether a step or a link leads from a cell with a label to one that has none."""
+        cdef LinkSlice links = links_in(self.query.planes.links, block, not self.outward)
+        cdef const BlockState* state = &self.states[block]
+        cdef int64_t infinity = self.kernels.infinity
+        cdef const Link* link
+        cdef int place, direction, beside
+        for place in range(BLOCK_CELLS):
+            if get_label(state.labels, place, self.wide) < infinity or not (
+                state.free_rows[place // BLOCK_SIDE] >> place % BLOCK_SIDE & 1
+            ):
+                continue
+            for direction in range(8):
+                beside = place + step_y(direction) * BLOCK_SIDE + step_x(direction)
+                if not is_closed_at(self.steps_in(block), place, direction) and (
+                    get_label(state.labels, beside, self.wide) < infinity
+                ):
+                    return True
+        for link in links.items[:links.count]:
+            if self.label_at(link.cell) < infinity <= self.label_at(link.other):
+                if is_free(self.query, link.other):
+                    return True
+        return False
 
     cdef inline const BlockSteps* steps_in(self, int32_t block) noexcept nogil:
         """Of a block that has been relaxed. They last while those of three more are asked for."""

@@ -115,6 +115,12 @@ cdef inline int64_t get_label(const void* labels, Py_ssize_t place, bint wide) n
     return (<const int64_t*>labels)[place] if wide else (<const uint32_t*>labels)[place]
 
 
+cdef inline bint is_closed_at(
+    const BlockSteps* steps, unsigned place, int direction
+) noexcept nogil:
+    return steps.closed[0][place // BLOCK_SIDE][direction] >> place % BLOCK_SIDE & 1
+
+
 cdef inline int64_t payment_at(
     const BlockSteps* steps, unsigned place, int direction, bint wide
 ) noexcept nogil:

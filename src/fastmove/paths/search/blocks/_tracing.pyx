@@ -13,7 +13,9 @@ from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite, step_x, step_
 from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
 from fastmove.paths.search._query cimport FEWEST_TURNS, NEAR_LINE
 from fastmove.paths.search._state cimport Node, arrival_at, parent_of
-from fastmove.paths.search.blocks._relax cimport BOTH, BlockSteps, get_label, payment_at
+from fastmove.paths.search.blocks._relax cimport (
+    BOTH, BlockSteps, get_label, is_closed_at, payment_at
+)
 
 
 cdef enum:
@@ -108,8 +110,7 @@ cdef inline int choose_step(
 
 
 cdef inline bint is_tight_step(const Place* place, int direction) noexcept nogil:
-    cdef unsigned closed = place.steps.closed[0][place.number // BLOCK_SIDE][direction]
-    if closed >> place.number % BLOCK_SIDE & 1:
+    if is_closed_at(place.steps, place.number, direction):
         return False
     cdef int ahead = place.number + step_y(direction) * BLOCK_SIDE + step_x(direction)
     cdef int64_t units = payment_at(place.steps, ahead, direction, place.wide)
