@@ -68,7 +68,7 @@ def test_walls_may_have_any_cost(filler):
         (np.broadcast_to(True, (1, 32_768)), {}, ValueError, "32,767"),
         (np.broadcast_to(True, (30_000, 30_000)), {}, ValueError, "67,108,864"),
         (MAP, {"cost": [[1]]}, ValueError, "shape"),
-        (MAP, {"cost": MAP * 256}, ValueError, r"255.*256.0 at cell \(0, 0\)"),
+        (MAP, {"cost": MAP * 2e12}, ValueError, r"cost must be.* at cell \(0, 0\)"),
         (MAP, {"cost": MAP * math.nan}, ValueError, "nan"),
         (MAP, {"cost": MAP}, TypeError, "numbers"),
         (MAP, {"diagonals": True}, ValueError, "'graze'"),
@@ -130,7 +130,7 @@ def test_bad_options_are_named(option):
         fm.Grid(MAP).find_path((0, 0), (1, 0), **option)
 
 
-@pytest.mark.parametrize("cost", [0, 256, math.nan, [2, 0], [1, 2, 3]])
+@pytest.mark.parametrize("cost", [-1, 2e12, math.nan, [2, -1], [1, 2, 3]])
 def test_bad_costs_change_nothing(cost):
     grid = fm.Grid(MAP)
     with pytest.raises(ValueError, match="cost must be"):
