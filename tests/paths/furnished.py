@@ -1,6 +1,7 @@
 """Maps of up to several blocks, with fences, links and mud from none to everywhere, under edits."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,9 @@ JUMP_SHARE = 0.04  # of irregular cells, below which jump point search runs
 SHARES = (0, 0.005, 0.02, 0.03, 0.06, 1)
 CELLS_PER_FEATURE = 12  # about as many as a fence, a link or some mud makes irregular
 MANY_LINKS = 70  # more than the bits of a word
+# None leaves the length of a diagonal to `diagonal_cost`.
+STEP_SIZES = (None, None, (1, 2), (30, 20), (3, 4), (0.25, 0.25), (92.6, 71.3), (1, 10_000))
+EXTREME_STEP_SIZES = ((1e-9, 3e-9), (1e9, 1e5))
 
 
 def random_prices(random):
@@ -40,10 +44,53 @@ def random_prices(random):
     )
 
 
+def any_prices(random):
+    """The same from the whole range: free, tiny, huge, or all of those together."""
+    spread = [10 ** random.uniform(-2, 6) for _ in range(12)]
+    return random.choice(
+        [
+            ((1, 2, 9), (1, 2, 7, 40)),
+            ((100, 300, 9999), (1, 300, 1e6)),
+            ((0, 1, 3), (0, 2)),
+            ((0, 0, 0, 0.3), (0, 0.1, 5)),
+            ((0,), (0, 1)),
+            ((1e-7, 3.3e-7, 2e-6), (1e-7, 1)),
+            ((3e11, 7.7e11, 1e12), (1, 1e12)),
+            ((0.01, 1, 37.5, 1000, 1e6), (0.01, 50, 1e6)),
+            (spread, spread),
+            ((0, *spread), (0, *spread)),
+            ((0.01, 0.013, 1e12), (0.01, 1e12)),
+            ((0, 0.01, 1, 1e6, 1e12), (0, 0.01, 1e12)),
+        ]
+    )
+
+
+def choose_rules(random, graph):
+    """Give a graph a rule for costs and, unless it has hexes, perhaps a step size."""
+    graph.cost_rule = random.choice(["enter", "mean", "mean"])
+    if not graph.hex:
+        graph.step_size = random.choice(STEP_SIZES + EXTREME_STEP_SIZES)
+
+
+class Batch(NamedTuple):
+    """Some scenes of one size. With `any_costs`, they have any rule, step size and prices."""
+
+    size: str
+    count: int
+    any_costs: bool = False
+
+    def __str__(self):
+        return f"{self.size}, any costs" if self.any_costs else self.size
+
+    def scenes(self, random, times=1, **options):
+        for _ in range(times * self.count):
+            yield Scene(random, self.size, any_costs=self.any_costs, **options)
+
+
 class Scene:
     """A graph and its grid, which every edit changes alike."""
 
-    def __init__(self, random, size, *, hexes=None, prepares=True, share=None):
+    def __init__(self, random, size, *, hexes=None, prepares=True, share=None, any_costs=False):
         self.random, self.prepares = random, prepares
         sides = [
             random.randint(*SIDES[size]),
@@ -53,9 +100,13 @@ class Scene:
         self.graph = random_floor(random, sides, hexes, [*DIAGONAL_COSTS, random.uniform(1, 2)])
         for _ in range(random.randint(0, min(sides) // 4)):
             self.graph.open -= set(random_block(random, self.graph))
+        if any_costs:
+            choose_rules(random, self.graph)
         self.cells, self.grid = self.graph.cells(), self.graph.grid()
-        self.palette, self.link_costs = random_prices(random)
+        self.palette, self.link_costs = (any_prices if any_costs else random_prices)(random)
         self.furnish(random.choice(SHARES) if share is None else share)
+        if any_costs and share is None and random.random() < 0.4:
+            self.set_costs(self.cells, random.choices(self.palette, k=len(self.cells)))
         if share is None and random.random() < 0.25:
             self.add_links(MANY_LINKS, random.choice([None, 16]))
         self.grid = self.graph.grid()  # one that has not seen the furnishing as edits

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.paths.oracle import FLOOD_PRECISION, RULES, STEPS, Model
+from tests.paths.oracle import FLOOD_PRECISION, FLOOD_RANGE, RULES, STEPS, Model
 from tests.paths.worlds import PALETTES, WORD_EDGES, random_cell, random_cells, random_edit
 
 LAYOUTS = ("odd-r", "even-r", "odd-q", "even-q")
@@ -62,21 +62,28 @@ class Graph(Model):
     closed: set = field(default_factory=set)  # of (from, to)
     links: dict = field(default_factory=dict)  # (from, to): cost
 
-    @property
-    def precision(self):
-        costs = *self.costs.values(), *self.links.values()
-        return 1e-6 if all(cost % 1 == 0 for cost in costs) else 1e-5
+    def prices(self):
+        return *self.costs.values(), *self.links.values()
 
     def copy(self, kind=None):
         return (kind or Graph)(
             **{each.name: copy(getattr(self, each.name)) for each in fields(self)}
         )
 
-    def rounding(self, values=()):
-        """What links and starting values may add to the error of a field's or range's distance."""
+    def rounding(self, values=(), distances=()):
+        """What may add to the error of a field's or a range's distance.
+
+        That is its links, its starting values, and `distances` that span too wide a range.
+        """
         count = sum(not is_in_tenths(cost) for cost in self.links.values())
         count += not all(map(is_in_tenths, values))  # a way ends at only one of them
-        cheapest_step = min((self.costs.get(cell, 1) for cell in self.open), default=1)
+        cheapest_cell = min(
+            filter(None, (self.costs.get(cell, 1) for cell in self.open)), default=1
+        )
+        cheapest_step = cheapest_cell * min(self.step_size or [1])
+        finest_step = max(map(abs, distances), default=0) / FLOOD_RANGE
+        if finest_step > min([cheapest_step / 2, *filter(None, self.links.values())]):
+            return FLOOD_PRECISION * max(cheapest_step, finest_step) * (count + len(self.open))
         return FLOOD_PRECISION * cheapest_step * count
 
     def grid(self, **options):
@@ -131,7 +138,7 @@ class Graph(Model):
         if neighbour not in self.open or (cell, neighbour) in self.closed:
             return None
         if self.hex:
-            return self.costs.get(neighbour, 1) if self.gap(cell, neighbour) == 1 else None
+            return self.cost_per_length(cell, neighbour) if self.gap(cell, neighbour) == 1 else None
         for via in (cell[0], neighbour[1]), (neighbour[0], cell[1]):
             if (cell, via) in self.closed or (via, neighbour) in self.closed:
                 return None
@@ -147,6 +154,20 @@ class Graph(Model):
             if a in self.open and b in walled.open:
                 yield a, b, cost, True
 
+    def outward_moves(self, blocked=()):
+        """The same for an outward field, in which a blocked cell is a wall with a way in."""
+        walled = replace(self, open=self.open.difference(blocked))
+        yield from walled.moves()
+        for x, y in self.open.intersection(blocked):
+            walled.open.add((x, y))
+            for cell in walled.open.intersection((x + dx, y + dy) for dx, dy in STEPS):
+                if (cost := walled.step_cost(cell, (x, y))) is not None:
+                    yield cell, (x, y), cost, False
+            walled.open.remove((x, y))
+        for (a, b), cost in self.links.items():
+            if a in walled.open and b in self.open and b in blocked:
+                yield a, b, cost, True
+
     def distances(self, *seeds, backward=False):
         if backward:
             return self.field(dict.fromkeys(seeds, 0))
@@ -155,10 +176,17 @@ class Graph(Model):
             arcs[a].append((b, cost))
         return dijkstra(arcs, {seed: 0 for seed in seeds if seed in self.open})
 
-    def field(self, values, blocked=()):
-        """For each cell, the least cost to a goal plus that goal's value."""
+    def field_moves(self, values, blocked, outward):
+        """Each (cell, next cell, cost) that a field's directions may take."""
+        if not outward:
+            return [(a, b, cost) for a, b, cost, _ in self.moves(frozenset(blocked))]
+        moves = self.outward_moves(set(blocked).difference(values))
+        return [(b, a, cost) for a, b, cost, _ in moves]
+
+    def field(self, values, blocked=(), outward=False):
+        """For each cell, the least cost to a goal, or from one, plus that goal's value."""
         arcs = defaultdict(list)
-        for a, b, cost, _ in self.moves(frozenset(blocked)):
+        for a, b, cost in self.field_moves(values, blocked, outward):
             arcs[b].append((a, cost))
         goals = self.open.intersection(goal for goal in values if values[goal] < math.inf)
         return dijkstra(arcs, {goal: values[goal] for goal in goals})
@@ -246,7 +274,7 @@ class Graph(Model):
     def check_area(self, area, start, budget):
         """No path may cost so nearly the budget that rounding decides whether it is in range."""
         known = {cell: cost for cell, cost in self.distances(start).items() if cost <= budget}
-        cells, rounding = list(area), self.rounding()
+        cells, rounding = list(area), self.rounding(distances=known.values())
         assert sorted(cells) == sorted(known)
         expected = [known[cell] for cell in cells]
         np.testing.assert_allclose(area.costs, expected, rtol=FLOOD_PRECISION, atol=rounding)
@@ -265,35 +293,41 @@ class Graph(Model):
         for number in random.sample(range(len(sources)), min(2, len(sources))):
             known = self.distances(sources[number], backward=backward)
             expected = [known.get(target, math.inf) for target in targets]
-            np.testing.assert_allclose(
-                lines[number], expected, rtol=self.precision, atol=self.rounding()
-            )
+            rounding = self.rounding(distances=known.values())
+            np.testing.assert_allclose(lines[number], expected, rtol=self.precision, atol=rounding)
 
     def check_field(self, random, field, values, blocked=()):
-        """`values` holds each goal's, and `blocked` the cells that the agent may not enter."""
-        known, rounding = self.field(values, blocked), self.rounding(values.values())
+        """`values` holds each goal's, in order, and `blocked` the cells closed to the agent."""
+        known = self.field(values, blocked, field.outward)
+        rounding = self.rounding(values.values(), known.values())
         # A negative value cancels part of the steps' sum, but not the error in that sum.
         least = min([0, *values.values()])
         prices = {}
-        for a, b, cost, _ in self.moves(frozenset(blocked)):
+        for a, b, cost in self.field_moves(values, blocked, field.outward):
             prices[a, b] = min(cost, prices.get((a, b), math.inf))
 
         def slack(cell):
             return FLOOD_PRECISION * max(abs(known[cell]), known[cell] - least) + rounding
 
+        goals, indices = list(values), field.goal_index.tolist()
+        numbers = {goal: number for number, goal in enumerate(goals)}
         for cell, distance in zip(self.cells(), field.distance.ravel().tolist(), strict=True):
-            step = field.next_cell(cell)
+            step, index = field.next_cell(cell), indices[cell[1]][cell[0]]
             if cell not in known:
-                assert (distance, step) == (math.inf, None), cell
+                assert (distance, step, index) == (math.inf, None, -1), cell
                 continue
+            assert index == (indices[step[1]][step[0]] if step else numbers[cell]), cell
             assert abs(distance - known[cell]) <= slack(cell), cell
             taken = values[cell] if step is None else prices[cell, step] + known[step]
             assert abs(taken - known[cell]) <= slack(cell), cell
         for cell in random.sample(sorted(known), min(3, len(known))):
-            path = field.path_from(cell)
-            both_ends = slack(cell) + slack(path[-1])
-            self.check_steps(path, cell, both_ends)
-            assert abs(path.cost + values[path[-1]] - known[cell]) <= both_ends
+            goal = goals[indices[cell[1]][cell[0]]]
+            path = field.path_to(cell) if field.outward else field.path_from(cell)
+            start, end = (goal, cell) if field.outward else (cell, goal)
+            both_ends = slack(cell) + slack(goal)
+            self.check_steps(path, start, both_ends)
+            assert path[-1] == end
+            assert abs(path.cost + values[goal] - known[cell]) <= both_ends
 
 
 @dataclass

@@ -13,12 +13,13 @@ import fastmove as fm
 RULES = ("clear", "graze", "always", "never")
 OPEN_SIDES_NEEDED = {"clear": 2, "graze": 1, "always": 0, "never": 3}
 STEPS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
-FLOOD_PRECISION = 1e-5  # of the distances in fields and ranges, whatever the costs
+FLOOD_PRECISION = 1e-5  # of the distances in fields and ranges
+FLOOD_RANGE = 1e13  # they keep it while the greatest is at most so many cheapest steps
 
 
 def close_to(cost, precision=1e-6):
     """The documented precision: by default, that of whole costs."""
-    return pytest.approx(cost, rel=precision)
+    return pytest.approx(cost, rel=precision, abs=0)
 
 
 def ascii_grid(art, **options):
@@ -33,35 +34,51 @@ class Model:
     costs: dict = field(default_factory=dict)
     diagonals: str = "clear"
     diagonal_cost: float = math.sqrt(2)
+    cost_rule: str = "enter"
+    step_size: tuple | None = None  # in place of `diagonal_cost`
+
+    def prices(self):
+        return self.costs.values()
 
     @property
     def precision(self):
-        return 1e-6 if all(cost % 1 == 0 for cost in self.costs.values()) else 1e-5
+        are_whole = all(cost % 1 == 0 and 1 <= cost <= 10_000 for cost in self.prices())
+        return 1e-6 if are_whole and not self.step_size else 1e-5
 
     def cells(self):
         return [(x, y) for y in range(self.height) for x in range(self.width)]
 
     def grid(self, **options):
         shape = self.height, self.width
+        if self.step_size:
+            options["step_size"] = self.step_size
+        else:
+            options["diagonal_cost"] = self.diagonal_cost
         return fm.Grid(
             np.reshape([cell in self.open for cell in self.cells()], shape),
             cost=np.reshape([self.costs.get(cell, 1) for cell in self.cells()], shape),
             diagonals=self.diagonals,
-            diagonal_cost=self.diagonal_cost,
+            cost_rule=self.cost_rule,
             **options,
         )
+
+    def cost_per_length(self, cell, neighbour):
+        entered = self.costs.get(neighbour, 1)
+        return (self.costs.get(cell, 1) + entered) / 2 if self.cost_rule == "mean" else entered
 
     def step_cost(self, cell, neighbour):
         """None for an illegal step."""
         (x, y), (next_x, next_y) = cell, neighbour
         if neighbour not in self.open or (next_x - x, next_y - y) not in STEPS:
             return None
+        along_x, along_y = self.step_size or (1, 1)
         if x == next_x or y == next_y:
-            return self.costs.get(neighbour, 1)
+            return (along_y if x == next_x else along_x) * self.cost_per_length(cell, neighbour)
         open_sides = ((x, next_y) in self.open) + ((next_x, y) in self.open)
         if open_sides < OPEN_SIDES_NEEDED[self.diagonals]:
             return None
-        return self.diagonal_cost * self.costs.get(neighbour, 1)
+        length = math.hypot(along_x, along_y) if self.step_size else self.diagonal_cost
+        return length * self.cost_per_length(cell, neighbour)
 
     def distances(self, *seeds, backward=False):
         """Dijkstra's algorithm: costs from the seeds or, backward, to them."""

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from tests.paths.furnished import JUMP_SHARE, Scene, random_prices
+from tests.paths.furnished import JUMP_SHARE, Scene, any_prices, choose_rules, random_prices
 from tests.paths.graph import Graph, random_steps, set_links, set_steps
 from tests.paths.worlds import random_block
 
@@ -57,15 +57,27 @@ FLOORS = {floor.__name__: floor for floor in (scattered, rooms, maze)}
 
 
 class PreparedScene(Scene):
-    def __init__(self, random, size, floor, moves="clear", *, furnished=None, agent_sizes=(1,)):
+    def __init__(
+        self,
+        random,
+        size,
+        floor,
+        moves="clear",
+        *,
+        furnished=None,
+        agent_sizes=(1,),
+        any_costs=False,
+    ):
         self.random, self.prepares = random, False
         width, height = (random.randint(*SIDES[size]) for _ in range(2))
         walkable = floor(random, width, height)
         self.graph = Graph(width, height, set(), {}, *MOVES[moves])
         self.cells = self.graph.cells()
         self.graph.open = {(x, y) for x, y in self.cells if walkable[y, x]}
+        if any_costs:
+            choose_rules(random, self.graph)
         self.grid = self.graph.grid()
-        self.palette, self.link_costs = random_prices(random)
+        self.palette, self.link_costs = (any_prices if any_costs else random_prices)(random)
         self.is_furnished = random.random() < 0.6 if furnished is None else furnished
         if self.is_furnished:
             self.furnish(random.choice([0.1, 0.5]) * JUMP_SHARE)

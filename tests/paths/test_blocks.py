@@ -10,6 +10,7 @@ import pytest
 from fastmove.paths.search.blocks._relax import use_vectors
 
 import fastmove as fm
+from tests.paths.furnished import STEP_SIZES
 from tests.paths.oracle import RULES, Model, close_to
 from tests.paths.test_search import serpentine
 from tests.paths.worlds import PALETTES, random_block, random_cell, random_cells
@@ -242,19 +243,32 @@ def test_a_repair_that_outgrows_narrow_labels():
     assert field.distance_at((100, 100)) == 255 * (51 * 100 + 100)
 
 
-def test_the_kernels_give_the_same_bits(random):
+def wide_model(random):
+    """Its distances need wide labels."""
+    model, _ = block_model(random, sides=random.choices(SIDES[2:], k=2))
+    model.cost_rule, model.step_size = random.choice(["enter", "mean"]), random.choice(STEP_SIZES)
+    free_share, greatest = random.choice([0, 0.2]), random.choice([6, 12])
+    model.costs = {
+        cell: 0 if random.random() < free_share else 10 ** random.uniform(-2, greatest)
+        for cell in model.cells()
+    }
+    return model
+
+
+@pytest.mark.parametrize("wide", [False, True], ids=["narrow", "wide"])
+def test_the_kernels_give_the_same_bits(random, wide):
     for _ in range(12):
-        model, _ = block_model(random)
+        model = wide_model(random) if wide else block_model(random)[0]
         ends = [(random_cell(random, model), random_cell(random, model)) for _ in range(8)]
         results = []
         for allowed in False, True:
             use_vectors(allowed)
             grid = model.grid()
-            field = grid.flow_field(ends[0])
+            fields = [grid.flow_field(ends[0], outward=outward) for outward in (False, True)]
+            arrays = [(field.distance.tobytes(), field.direction.tobytes()) for field in fields]
+            unprepared = answers(grid, ends)
             grid.prepare()
-            results.append(
-                (answers(grid, ends), field.distance.tobytes(), field.direction.tobytes())
-            )
+            results.append((unprepared, answers(grid, ends), arrays))
         assert results[0] == results[1]
 
 
@@ -282,11 +296,12 @@ def test_a_diagonal_that_costs_two_steps_is_preferred_to_them():
 
 
 @pytest.mark.parametrize("prepared", [False, True])
-def test_costs_across_their_whole_range(random, prepared):
-    model = Model(90, 90, set())
+@pytest.mark.parametrize("cost_rule", ["enter", "mean"])
+def test_costs_over_a_wide_range(random, cost_rule, prepared):
+    model = Model(90, 90, set(), cost_rule=cost_rule)
     model.open = set(model.cells())
-    model.costs = {cell: 2 ** random.uniform(-8, 7.99) for cell in model.cells()}
-    model.costs |= {(45, y): 255 for y in range(90)}
+    model.costs = {cell: 10 ** random.uniform(-2, 6) for cell in model.cells()}
+    model.costs |= {(45, y): 1e9 for y in range(90)}
     grid = model.grid()
     if prepared:
         grid.prepare()

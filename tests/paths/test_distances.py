@@ -8,14 +8,15 @@ import pytest
 
 import fastmove as fm
 from tests.memory import peak_bytes
-from tests.paths.furnished import Scene
+from tests.paths.furnished import Batch
 from tests.paths.graph import open_grid, random_size
 from tests.paths.oracle import ascii_grid
 
-SCENE_COUNTS = {"tiny": 12, "small": 8, "medium": 4, "large": 2}
+ORDINARY = [Batch("tiny", 12), Batch("small", 8), Batch("medium", 4), Batch("large", 2)]
+ANY_COSTS = [Batch("tiny", 12, any_costs=True), Batch("small", 6, any_costs=True)]
 # Few pairs are searched. Many are flooded, outward along rows or inward along columns.
 SHAPES = [(1, 1), (3, 2), (1, 150), (150, 1), (4, 90), (90, 4), (25, 25)]
-sizes = pytest.mark.parametrize("size", SCENE_COUNTS)
+batches = pytest.mark.parametrize("batch", ORDINARY + ANY_COSTS, ids=str)
 
 
 def searched(grid, starts, goals, **options):
@@ -28,9 +29,9 @@ def random_ends(scene, graph):
     return starts, starts if len(starts) == len(goals) and scene.random.random() < 0.7 else goals
 
 
-@sizes
-def test_costs_are_dijkstras(random, size):
-    for scene in (Scene(random, size) for _ in range(SCENE_COUNTS[size])):
+@batches
+def test_costs_are_dijkstras(random, batch):
+    for scene in batch.scenes(random):
         for graph in scene.states(3):
             agent_size, (starts, goals) = random_size(random, graph), random_ends(scene, graph)
             seen = graph.seen_by(agent_size)
@@ -39,9 +40,9 @@ def test_costs_are_dijkstras(random, size):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@sizes
-def test_each_pair_opens_the_blocked_cells_under_its_own_ends(random, size, seed):
-    for scene in (Scene(random, size) for _ in range(2 * SCENE_COUNTS[size])):
+@pytest.mark.parametrize("batch", ORDINARY, ids=str)
+def test_each_pair_opens_the_blocked_cells_under_its_own_ends(random, batch, seed):
+    for scene in batch.scenes(random, times=2):
         for graph in scene.states(2):
             starts, goals = random_ends(scene, graph)
             linked = [cell for link in sorted(graph.links)[:3] for cell in link]
@@ -59,9 +60,9 @@ def test_each_pair_opens_the_blocked_cells_under_its_own_ends(random, size, seed
             )
 
 
-@sizes
-def test_the_bits_depend_on_neither_workers_nor_earlier_calls(random, size):
-    for scene in (Scene(random, size) for _ in range(2 * SCENE_COUNTS[size])):
+@batches
+def test_the_bits_depend_on_neither_workers_nor_earlier_calls(random, batch):
+    for scene in batch.scenes(random, times=2):
         for graph in scene.states(3):
             ends, blocked = random_ends(scene, graph), random.choice([(), scene.pick_blocked()])
             fresh = pickle.loads(pickle.dumps(scene.grid))

@@ -1,11 +1,13 @@
 """Every call on maps with every feature mixed, through edits, against Dijkstra and fresh grids."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
 
-from tests.paths.furnished import JUMP_SHARE, MANY_LINKS, Scene
+import fastmove as fm
+from tests.paths.furnished import JUMP_SHARE, MANY_LINKS, Batch, Scene
 from tests.paths.graph import (
     AMPLE_LIMIT,
     covering,
@@ -17,14 +19,12 @@ from tests.paths.graph import (
 )
 
 # Fewer of the large ones, as the oracle's time grows with the map.
-SCENE_COUNTS = {"tiny": 16, "small": 8, "medium": 4, "large": 3}
+ORDINARY = [Batch("tiny", 16), Batch("small", 8), Batch("medium", 4), Batch("large", 3)]
+ANY_COSTS = [Batch("tiny", 16, any_costs=True), Batch("small", 6, any_costs=True)]
 TIES = ("any", "turns", "line")
-sizes = pytest.mark.parametrize("size", SCENE_COUNTS)
+batches = pytest.mark.parametrize("batch", ORDINARY + ANY_COSTS, ids=str)
+ordinary_batches = pytest.mark.parametrize("batch", ORDINARY, ids=str)
 seeds = pytest.mark.parametrize("seed", range(2))
-
-
-def scenes(random, size, times=1, **options):
-    return (Scene(random, size, **options) for _ in range(times * SCENE_COUNTS[size]))
 
 
 def check_searches(scene, graph):
@@ -57,8 +57,8 @@ def check_searches(scene, graph):
             assert grid.connected(start, goal, agent_size=size) == path.found
 
     chosen = options()
-    batch = grid.find_paths(start, goals, workers=2, **chosen)
-    for goal, path in zip(goals, batch, strict=True):
+    paths = grid.find_paths(start, goals, workers=2, **chosen)
+    for goal, path in zip(goals, paths, strict=True):
         seen.check(path, start, [goal], nearest=chosen["nearest"])
         alone = grid.find_path(start, goal, **chosen)
         assert (path, path.links) == (alone, alone.links)
@@ -74,9 +74,9 @@ def check_searches(scene, graph):
 
 
 @seeds
-@sizes
-def test_searches(random, size, seed):
-    for scene in scenes(random, size):
+@batches
+def test_searches(random, batch, seed):
+    for scene in batch.scenes(random):
         for graph in scene.states(5):
             check_searches(scene, graph)
 
@@ -92,66 +92,82 @@ def test_many_links_between_few_cells(random, seed):
             check_searches(scene, graph)
 
 
-@sizes
-def test_turns_are_the_fewest(random, size):
-    for scene in scenes(random, size):
+def check_turns(scene, graph):
+    agent_size = random_size(scene.random, graph)
+    seen = graph.seen_by(agent_size)
+    start, *goals = scene.pick(seen, 12)
+    fewest = seen.fewest_runs(start)
+    for goal in goals:
+        path = scene.grid.find_path(start, goal, agent_size=agent_size, ties="turns")
+        seen.check(path, start, [goal])
+        assert seen.count_runs(path) == fewest.get(goal, 0)
+
+
+@ordinary_batches
+def test_turns_are_the_fewest(random, batch):
+    for scene in batch.scenes(random):
         # Arbitrary costs give paths that differ by less than the precision, and so may tie or not.
         while not all(map(is_in_tenths, [*scene.palette, *scene.link_costs])):
-            scene = Scene(random, size)
+            scene = Scene(random, batch.size)
         for graph in scene.states(3):
-            agent_size = random_size(random, graph)
-            seen = graph.seen_by(agent_size)
-            start, *goals = scene.pick(seen, 12)
-            fewest = seen.fewest_runs(start)
-            for goal in goals:
-                path = scene.grid.find_path(start, goal, agent_size=agent_size, ties="turns")
-                seen.check(path, start, [goal])
-                assert seen.count_runs(path) == fewest.get(goal, 0)
+            check_turns(scene, graph)
 
 
-@sizes
-def test_ranges(random, size):
-    for scene in scenes(random, size):
+@pytest.mark.parametrize("step_size", [None, (1, 2), (30, 40)], ids=str)
+@pytest.mark.parametrize("cost_rule", ["enter", "mean"])
+def test_turns_are_the_fewest_under_any_rule(random, cost_rule, step_size):
+    for share in 0, 0.06, 1:
+        scene = Scene(random, "small", hexes=False, share=0)
+        scene.graph.cost_rule, scene.graph.step_size = cost_rule, step_size
+        scene.grid, scene.palette, scene.link_costs = scene.graph.grid(), (1, 3, 300), (2, 40)
+        scene.furnish(share)
+        check_turns(scene, *scene.states(1))
+
+
+@batches
+def test_ranges(random, batch):
+    for scene in batch.scenes(random):
         for graph in scene.states(4):
             agent_size, [start] = random_size(random, graph), scene.pick(graph, 1)
             blocked = random.choice([set(), scene.pick_blocked() | {start}])
             seen = graph.seen_by(agent_size, blocked, [start])
             costs = np.sort([0, *seen.distances(start).values()])
             # The middle of a wide gap between two costs, where rounding decides nothing.
-            is_wide = np.diff(costs) > 1e-4 * costs[1:] + 2 * seen.rounding()
+            is_wide = np.diff(costs) > 1e-4 * costs[1:] + 2 * seen.rounding(distances=costs)
             budgets = (costs[:-1] + np.diff(costs) / 2)[is_wide].tolist() or [0]
             for budget in random.choice(budgets[:10]), random.choice(budgets), math.inf:
                 options = {"agent_size": agent_size, "blocked": scene.in_any_form(blocked)}
                 seen.check_area(scene.grid.reachable(start, budget, **options), start, budget)
 
 
-def random_field(scene, blocked):
+def random_field(scene, blocked, outward):
     """The arguments of a field, and the value of each of its goals."""
     goals, argument, values = random_values(scene.random, scene.graph)
     size = random_size(scene.random, scene.graph)
     options = {"values": argument, "blocked": scene.in_any_form(blocked), "agent_size": size}
-    return {"goals": goals, **options}, values
+    return {"goals": goals, "outward": outward, **options}, values
 
 
 @pytest.mark.parametrize("blocks", [False, True], ids=["unblocked", "blocked"])
-@sizes
-def test_fields(random, size, blocks):
-    for scene in scenes(random, size):
+@batches
+def test_fields(random, batch, blocks):
+    for scene in batch.scenes(random):
         for graph in scene.states(3):
             blocked = scene.pick_blocked() if blocks else set()
-            arguments, values = random_field(scene, blocked)
+            arguments, values = random_field(scene, blocked, outward=random.random() < 0.5)
             field, agent_size = scene.grid.flow_field(**arguments), arguments["agent_size"]
             graph.seen_by(agent_size).check_field(
                 random, field, values, covering(blocked, agent_size)
             )
 
 
-@sizes
-def test_a_refreshed_field_equals_a_new_one(random, size):
-    for scene in scenes(random, size, times=4):
+@batches
+def test_a_refreshed_field_equals_a_new_one(random, batch):
+    for scene in batch.scenes(random, times=4):
+        outward = random.random() < 0.5
         questions = [
-            {"goals": scene.pick(scene.graph, 2)},
-            random_field(scene, random.choice([set(), scene.pick_blocked()]))[0],
+            {"goals": scene.pick(scene.graph, 2), "outward": outward},
+            random_field(scene, random.choice([set(), scene.pick_blocked()]), outward)[0],
         ]
         fields = [scene.grid.flow_field(**arguments) for arguments in questions]
         for _ in scene.states(8):
@@ -161,8 +177,10 @@ def test_a_refreshed_field_equals_a_new_one(random, size):
                     new = scene.grid.flow_field(**arguments)
                     assert np.array_equal(field.distance, new.distance)
                     assert np.array_equal(field.direction, new.direction)
+                    assert np.array_equal(field.goal_index, new.goal_index)
+                    trace = fm.FlowField.path_to if outward else fm.FlowField.path_from
                     for cell in random.choices(scene.cells, k=2):
-                        path, expected = field.path_from(cell), new.path_from(cell)
+                        path, expected = trace(field, cell), trace(new, cell)
                         assert (path, path.links) == (expected, expected.links)
 
 
@@ -180,11 +198,36 @@ def check_same_paths(scene, graph):
         assert (path, path.links) == (expected, expected.links)
 
 
-@sizes
-def test_an_edited_grid_finds_the_paths_of_a_fresh_one(random, size):
-    for scene in scenes(random, size, times=3, prepares=False):
+@batches
+def test_an_edited_grid_finds_the_paths_of_a_fresh_one(random, batch):
+    for scene in batch.scenes(random, times=3, prepares=False):
         for graph in scene.states(6):
             check_same_paths(scene, graph)
+
+
+@pytest.mark.parametrize("batch", ANY_COSTS, ids=str)
+def test_saves_and_snapshots_give_the_same_answers(random, batch):
+    def answers(grid, field, cells):
+        field.refresh()
+        paths = grid.find_paths(cells, cells[::-1], workers=1)
+        arrays = grid.cost_array(), field.distance, field.direction, field.goal_index
+        rules = grid.cost_rule, grid.step_size, grid.links(), field.outward
+        return rules, paths, [array.tobytes() for array in arrays]
+
+    for scene in batch.scenes(random):
+        grid, cells = scene.grid, scene.pick(scene.graph, 8)
+        field = grid.flow_field(**random_field(scene, set(), outward=random.random() < 0.5)[0])
+        for _ in range(3):
+            scene.edit()
+            twins = pickle.loads(pickle.dumps((grid, field)))
+            graph, snapshot = scene.graph.copy(), fm.snapshot(field)
+            expected = answers(grid, field, cells)
+            assert answers(*twins, cells) == expected
+            scene.edit_every_cell()
+            answers(grid, field, cells)
+            snapshot.restore()
+            scene.graph = graph
+            assert answers(grid, field, cells) == expected
 
 
 @pytest.mark.parametrize("prepared", [False, True], ids=["unprepared", "prepared"])
@@ -218,9 +261,9 @@ def test_edits_that_cross_the_share_of_irregular_cells(random, seed, prepared):
         assert scene.graph.irregular_share() < JUMP_SHARE
 
 
-@sizes
-def test_routes_after_set_step_equal_those_of_a_fresh_grid(random, size):
-    for scene in scenes(random, size, times=2, hexes=False, prepares=False):
+@ordinary_batches
+def test_routes_after_set_step_equal_those_of_a_fresh_grid(random, batch):
+    for scene in batch.scenes(random, times=2, hexes=False, prepares=False):
         boxes = random.sample([(0, 0), (0.8, 0.5), (1, 1), (1.5, 1), (2, 2), (2.25, 0.3)], 2)
         for _ in range(5):
             graph, fresh = scene.graph, scene.graph.grid()

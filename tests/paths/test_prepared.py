@@ -65,7 +65,7 @@ def check_questions(scene, graph, **options):
         np.fliplr(matrix).diagonal(),
         [path.cost for path in batch],
         rtol=2 * graph.precision,
-        atol=graph.rounding(),
+        atol=graph.rounding(distances=matrix[np.isfinite(matrix)]),
     )
     assert np.array_equal(matrix, grid.distances(goals, workers=1, **options))
     for ends in ([start], goals), (goals, [start]):
@@ -102,6 +102,21 @@ def test_other_rules_of_movement(random, floor, moves):
         scene = PreparedScene(random, size, floor, moves)
         for graph in scene.states(3):
             check_questions(scene, graph)
+
+
+@main_moves
+@floors
+@pytest.mark.parametrize("everywhere", [False, True], ids=["tree of cuts", "landmarks"])
+def test_any_costs_through_edits(random, floor, moves, everywhere):
+    for size in "tiny", "small", "small":
+        scene = PreparedScene(random, size, floor, moves, any_costs=True)
+        if everywhere:
+            scene.set_costs(scene.cells, random.choices(scene.palette, k=len(scene.cells)))
+            scene.grid.prepare()
+        for graph in scene.states(2):
+            check_questions(scene, graph)
+        cells, twin = scene.pick(graph, 12), pickle.loads(pickle.dumps(scene.grid))
+        assert answers(twin, cells) == answers(scene.grid, cells)
 
 
 @main_moves

@@ -114,16 +114,22 @@ LONG_WORK = {
     "search": lambda grid: grid.find_path((0, 0), (1499, 1499), blocked=[(1, 1)]),
     "batch": lambda grid: grid.find_paths([(0, 0)] * 10_000, (1499, 1499), workers=2),
     "distances": lambda grid: grid.distances([(x, x) for x in range(1500)], workers=2),
-    "range": lambda grid: grid.reachable((0, 0), 1e9, blocked=[(1, 1)]),
+    "range": lambda grid: grid.reachable((0, 0), np.inf, blocked=[(1, 1)]),
     "field": lambda grid: grid.flow_field((0, 0)),
+    "outward field": lambda grid: grid.flow_field((0, 0), outward=True),
     "prepare": fm.Grid.prepare,
 }
+WIDE_FLOODS = ["search", "range", "field", "outward field"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs setitimer")
-@pytest.mark.parametrize("work", LONG_WORK)
-def test_long_work_answers_signals_and_leaves_the_grid_whole(work):
-    cost = np.random.default_rng(3).integers(1, 200, (1500, 1500))
+@pytest.mark.parametrize(
+    ("work", "dearest"),
+    [*((work, 200) for work in LONG_WORK), *((work, 10**9) for work in WIDE_FLOODS)],
+)
+def test_long_work_answers_signals_and_leaves_the_grid_whole(work, dearest):
+    cost = np.random.default_rng(3).integers(1, dearest, (1500, 1500))
+    cost[0, 1] = 1  # beside costs of a billion, it needs wide labels
     grid = fm.Grid(cost > 0, cost=cost)
 
     def interrupt_from_inside(*_):
