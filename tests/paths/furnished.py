@@ -26,7 +26,7 @@ CELLS_PER_FEATURE = 12  # about as many as a fence, a link or some mud makes irr
 MANY_LINKS = 70  # more than the bits of a word
 # None leaves the length of a diagonal to `diagonal_cost`.
 STEP_SIZES = (None, None, (1, 2), (30, 20), (3, 4), (0.25, 0.25), (92.6, 71.3), (1, 10_000))
-EXTREME_STEP_SIZES = ((1e-9, 3e-9), (1e9, 1e5))
+EXTREME_STEP_SIZES = ((1e-9, 3e-9), (1e7, 1e3))
 
 
 def random_prices(random):

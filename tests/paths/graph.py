@@ -76,7 +76,9 @@ class Graph(Model):
         That is its links, its starting values, and `distances` that span too wide a range.
         """
         count = sum(not is_in_tenths(cost) for cost in self.links.values())
-        count += not all(map(is_in_tenths, values))  # a way ends at only one of them
+        keeps_tenths = not self.step_size and max(self.prices(), default=1) <= 10_000
+        # A way ends at only one of the values.
+        count += any(value and not (keeps_tenths and is_in_tenths(value)) for value in values)
         cheapest_cell = min(
             filter(None, (self.costs.get(cell, 1) for cell in self.open)), default=1
         )
@@ -180,7 +182,7 @@ class Graph(Model):
         """Each (cell, next cell, cost) that a field's directions may take."""
         if not outward:
             return [(a, b, cost) for a, b, cost, _ in self.moves(frozenset(blocked))]
-        moves = self.outward_moves(set(blocked).difference(values))
+        moves = self.outward_moves(blocked)
         return [(b, a, cost) for a, b, cost, _ in moves]
 
     def field(self, values, blocked=(), outward=False):

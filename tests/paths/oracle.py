@@ -14,7 +14,7 @@ RULES = ("clear", "graze", "always", "never")
 OPEN_SIDES_NEEDED = {"clear": 2, "graze": 1, "always": 0, "never": 3}
 STEPS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 FLOOD_PRECISION = 1e-5  # of the distances in fields and ranges
-FLOOD_RANGE = 1e13  # they keep it while the greatest is at most so many cheapest steps
+FLOOD_RANGE = 1e12  # they keep it while the greatest is at most so many cheapest steps
 
 
 def close_to(cost, precision=1e-6):

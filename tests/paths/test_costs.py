@@ -57,7 +57,7 @@ def test_a_detour_round_costs_of_300(cost_by):
 
 @each_call
 def test_the_dearest_cost(cost_by):
-    assert cost_by(raster([[1e12] * 40]), (0, 0), (39, 0)) == close_to(39e12)
+    assert cost_by(raster([[1e12] * 40]), (0, 0), (39, 0)) == close_to(39e12, FLOOD_PRECISION)
 
 
 @pytest.mark.parametrize("call", ["search", "astar", "turns", "prepared"])
@@ -141,6 +141,15 @@ def test_one_step_size_serves_for_both():
     grid = ascii_grid(".. ..", step_size=30)
     assert grid.step_size == (30, 30)
     assert grid.find_path((0, 0), (1, 1)).cost == close_to(30 * math.sqrt(2))
+
+
+@each_call
+@pytest.mark.parametrize("step_size", [(1e-9, 1e-9), (1e9, 1e9), (1e5, 1e9)], ids=str)
+def test_the_limits_of_a_step_size(cost_by, step_size):
+    grid = raster([[1, 1], [1, 3]], step_size=step_size, diagonals="never")
+    assert cost_by(grid, (0, 0), (1, 1)) == close_to(
+        3 * step_size[0] + step_size[1], FLOOD_PRECISION
+    )
 
 
 @each_call

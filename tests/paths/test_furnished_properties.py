@@ -156,6 +156,10 @@ def test_fields(random, batch, blocks):
             blocked = scene.pick_blocked() if blocks else set()
             arguments, values = random_field(scene, blocked, outward=random.random() < 0.5)
             field, agent_size = scene.grid.flow_field(**arguments), arguments["agent_size"]
+            if field.outward:  # the cells under a source are never blocked
+                blocked.difference_update(
+                    *(graph.window(cell, agent_size, agent_size) for cell in values)
+                )
             graph.seen_by(agent_size).check_field(
                 random, field, values, covering(blocked, agent_size)
             )
