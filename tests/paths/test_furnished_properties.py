@@ -20,7 +20,11 @@ from tests.paths.graph import (
 
 # Fewer of the large ones, as the oracle's time grows with the map.
 ORDINARY = [Batch("tiny", 16), Batch("small", 8), Batch("medium", 4), Batch("large", 3)]
-ANY_COSTS = [Batch("tiny", 16, any_costs=True), Batch("small", 6, any_costs=True)]
+ANY_COSTS = [
+    Batch("tiny", 16, any_costs=True),
+    Batch("small", 6, any_costs=True),
+    Batch("medium", 2, any_costs=True),
+]
 TIES = ("any", "turns", "line")
 batches = pytest.mark.parametrize("batch", ORDINARY + ANY_COSTS, ids=str)
 ordinary_batches = pytest.mark.parametrize("batch", ORDINARY, ids=str)
