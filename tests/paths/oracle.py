@@ -54,13 +54,16 @@ class Model:
             options["step_size"] = self.step_size
         else:
             options["diagonal_cost"] = self.diagonal_cost
-        return fm.Grid(
+        grid = fm.Grid(
             np.reshape([cell in self.open for cell in self.cells()], shape),
             cost=np.reshape([self.costs.get(cell, 1) for cell in self.cells()], shape),
             diagonals=self.diagonals,
             cost_rule=self.cost_rule,
             **options,
         )
+        # The constructor stores a wall's 0 as 1, and the wall may be opened later.
+        grid.set_cost([cell for cell, cost in self.costs.items() if cost == 0], 0)
+        return grid
 
     def cost_per_length(self, cell, neighbour):
         entered = self.costs.get(neighbour, 1)

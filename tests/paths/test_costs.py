@@ -66,6 +66,18 @@ def test_cheap_ways_are_told_apart_beside_the_dearest_cells(call):
     assert CALLS[call](grid, (0, 1), (40, 1)) == close_to(0.42, 1e-12)
 
 
+@each_call
+def test_a_dear_cell_that_no_way_enters_costs_no_precision(cost_by):
+    grid = raster([[1e12, 0.013]], step_size=(1, 2))
+    assert cost_by(grid, (0, 0), (1, 0)) == close_to(0.013, FLOOD_PRECISION)
+
+
+def test_a_dear_goal_costs_no_precision():
+    grid = raster([[1, 1, 1, 1e12]], cost_rule="mean", step_size=(1, 10_000))
+    distance = grid.flow_field([(0, 0), (3, 0)]).distance
+    np.testing.assert_allclose(distance, [[0, 1, 2, 0]], rtol=FLOOD_PRECISION)
+
+
 def test_an_edit_may_widen_the_range_and_narrow_it_again():
     grid = raster([[1, 2, 3]])
     field = grid.flow_field((2, 0))
@@ -87,6 +99,18 @@ def test_a_row_of_free_cells():
 @each_call
 def test_free_steps_add_nothing(cost_by):
     assert cost_by(raster([[0] * 200 + [2] + [0] * 200]), (0, 0), (400, 0)) == 2
+
+
+@each_call
+def test_free_steps_add_nothing_beside_the_dearest_cell(cost_by):
+    grid = raster([[0, 0, 0, 0.01, 1e12]], step_size=(1, 2))
+    assert cost_by(grid, (0, 0), (2, 0)) == 0
+
+
+def test_free_steps_add_nothing_to_a_flooded_matrix():
+    grid = raster([[0, 0, 0, 0.01, 1e12]], step_size=(1, 2))
+    costs = grid.distances((0, 0), [(x, 0) for x in range(5)] * 9)
+    assert costs[0, :3].tolist() == [0, 0, 0]
 
 
 def test_the_shorter_of_two_free_ways_wins():
