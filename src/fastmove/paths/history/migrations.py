@@ -32,7 +32,8 @@ def flow_field_from_1(field: Any, saved: State) -> None:
 
 
 def flow_field_from_2(field: Any, saved: State) -> None:
-    saved["outward"] = False
+    if "grid" in saved:
+        saved["outward"] = False
 
 
 def area_from_1(area: Any, saved: State) -> None:
