@@ -1,10 +1,12 @@
 """Agents that share a goal let out the one who is leaving it, and each gets its turn."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 import fastmove as fm
-from tests.fleet.scenes import arrives, deliveries, drawn, play
+from tests.fleet.scenes import arrives, deliveries, drawn, history, play
 
 seeds = pytest.mark.parametrize("seed", range(3))
 
@@ -55,6 +57,54 @@ def test_a_crowd_comes_to_rest_round_its_goal(diagonals, is_blocked, by_field, s
     for _ in range(20):
         fleet.step(blocked=[goal] * is_blocked)
         assert np.array_equal(fleet.cells, rest)
+
+
+def restless_chasers(seed, held, by_field, **options):
+    """A pack on its way to (8, 8), among some agents that are held."""
+    random = np.random.default_rng(seed)
+    grid = fm.Grid(np.ones((16, 16), bool), **options)
+    cells = [cell for cell in random.permutation(grid.cells_in((0, 0, 16, 16))) if any(cell != 8)]
+    fleet = fm.Fleet(grid, 50, seed=seed)
+    ids = fleet.add(cells[:50])
+    fleet.send(ids, grid.flow_field((8, 8)) if by_field else (8, 8))
+    fleet.hold(ids[:held])
+    return fleet
+
+
+@pytest.mark.parametrize(
+    ("seed", "held", "by_field", "diagonals"),
+    [
+        (4, 0, True, "clear"),
+        (4, 0, True, "always"),
+        (300, 8, True, "never"),
+        (6, 8, True, "clear"),
+        (125, 8, False, "never"),
+    ],
+)
+def test_chasers_whose_detours_undo_each_other_come_to_rest(seed, held, by_field, diagonals):
+    fleet = restless_chasers(seed, held, by_field, diagonals=diagonals)
+    history(fleet, 20)
+    twin = pickle.loads(pickle.dumps(fleet))
+    turns = history(fleet, 400)
+    assert turns[-50:] == [turns[-1]] * 50
+    assert history(twin, 400) == turns
+
+
+@pytest.mark.parametrize("change", ["removal", "edit", "order"])
+def test_a_chaser_that_has_given_up_tries_again_after_a_change(change):
+    grid = fm.Grid(np.ones((2, 5), bool), diagonals="never")
+    fleet = fm.Fleet(grid, 4)
+    fleet.send(fleet.add([(2, 0), (1, 0), (0, 0), (4, 1)])[:3], grid.flow_field((2, 0)))
+    fleet.step()
+    fleet._store.arrays["attempts"][:] = 100  # and its closest distance is 0
+    assert history(fleet, 20)[-1][2] == [0, 0]
+    if change == "removal":
+        fleet.remove(3)
+    elif change == "edit":
+        grid.set_walkable((4, 0), False)
+    else:
+        fleet.send([0, 1, 2], grid.flow_field((2, 0)))
+    assert history(fleet, 20)[-1][2] == [2, 1]
 
 
 def test_a_chaser_does_not_push_back_the_one_ahead():

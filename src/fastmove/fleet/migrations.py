@@ -6,7 +6,10 @@ import numpy as np
 
 from fastmove._base.state import State, packed
 
-_ZERO_FROM_2 = "passed", "unguided", "drops", "drops_tried", "overtaken", "overdue"
+_ZERO_FROM_2 = (
+    *("passed", "unguided", "drops", "drops_tried"),
+    *("overtaken", "overdue", "attempts", "closest"),
+)
 
 
 def fleet_from_1(fleet: Any, saved: State) -> None:

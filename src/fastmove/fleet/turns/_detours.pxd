@@ -19,9 +19,14 @@ cdef class Detours:
     cdef readonly dict arrays
     cdef int32_t* waits        # by agent: turns since it last moved
     cdef int32_t* obstacles    # the closed cell that its route goes round; or NO_CELL
+    cdef double* closest       # the least distance to its goal from which it has begun a detour
+    cdef int32_t* attempts     # how many it has begun from there or farther, or 0 for none yet
 
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1
     cdef void note_waits(self, const int32_t* order, Py_ssize_t count) noexcept
+    cdef void forget_attempts(self) noexcept
+    cdef inline bint has_given_up(self, int32_t number) except -1
+    cdef int count_attempt(self, int32_t number, Obstruction obstruction) except -1
     cdef int32_t next_cell(self, int32_t number) except -2
     cdef Obstruction obstruction(self, int32_t number) except *
     cdef bint is_beside_obstacle(self, int32_t number) noexcept

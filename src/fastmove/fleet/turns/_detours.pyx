@@ -4,12 +4,17 @@ That is *closed* cells, which are held or blocked, and *companions*: agents with
 it may not push away from that. An agent that waits behind these looks for the nearest cell that is
 closer to its goal, and follows a route there. So chasers go round a held agent, and surround their
 goal.
+
+Detours can undo each other: one pushes a companion back, or is cut short by it. So an agent whose
+detours keep gaining nothing *gives up* passing its companions, and the crowd comes to rest.
 """
 
 cimport cython
 from libc.stdint cimport int64_t
+from libc.string cimport memset
 
 from fastmove._base.arrays cimport address
+from fastmove.fleet._distances cimport DistanceTable
 from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, has_move, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
 from fastmove.fleet.turns._search_tree cimport (
@@ -25,6 +30,7 @@ cdef enum:
     # each turn of waiting.
     FLANK_STEPS = 8
     MAX_FLANK_STEPS = 32
+    MAX_ATTEMPTS = 8  # detours that gain nothing; in a crowd that is still forming, a few do fail
     CELLS_PER_TURN = 1 << 16  # no search starts once a turn's have come to this many
     MAX_ROUTE_COST = 1 << 30  # so that it fits a heap's priority
     MAX_WAITS = 1 << 30
@@ -38,7 +44,12 @@ cdef double TOLERANCE = 2.0 ** -20
 cdef class Detours:
     def __cinit__(self, Pibt pibt not None, Py_ssize_t capacity, Py_ssize_t cell_count):
         self.pibt, self.tree, self.routes = pibt, SearchTree(cell_count), [None] * capacity
-        self.arrays = {name: np.zeros(capacity, np.int32) for name in ("waits", "obstacles")}
+        self.arrays = {
+            name: np.zeros(capacity, np.int32) for name in ("waits", "obstacles", "attempts")
+        }
+        self.arrays["closest"] = np.zeros(capacity)
+        self.closest = <double*>address(self.arrays["closest"])
+        self.attempts = <int32_t*>address(self.arrays["attempts"])
         self.obstacles = <int32_t*>address(self.arrays["obstacles"])
         self.waits = <int32_t*>address(self.arrays["waits"])
 
@@ -54,9 +65,13 @@ cdef class Detours:
                 waits and (waits <= 2 or waits % RETRY_TURNS == 0)
             ):
                 obstruction = self.obstruction(number)
-                if obstruction != NOT_OBSTRUCTED:
+                if obstruction == BY_CLOSED_CELLS or (
+                    obstruction == BY_COMPANIONS and not self.has_given_up(number)
+                ):
                     self.routes[number] = self.find_route(number, obstruction)
                     work += self.tree.reached.count
+                    if self.routes[number] is not None:
+                        self.count_attempt(number, obstruction)
             if self.routes[number] is not None:
                 agent = &self.pibt.agents[number]
                 agent.preferred = self.next_cell(number)
@@ -71,6 +86,26 @@ cdef class Detours:
                 self.waits[number] = self.waits[number] % MAX_WAITS + 1
             else:
                 self.waits[number] = 0
+
+    cdef void forget_attempts(self) noexcept:
+        """There may be new room, so those who had given up try again."""
+        memset(self.attempts, 0, len(self.routes) * sizeof(int32_t))
+
+    cdef inline bint has_given_up(self, int32_t number) except -1:
+        return self.attempts[number] >= MAX_ATTEMPTS and (
+            distance_left(&self.pibt.agents[number]) >= self.closest[number]
+        )
+
+    cdef int count_attempt(self, int32_t number, Obstruction obstruction) except -1:
+        """Jostling for a goal cell does not count: at a busy station it rightly never ends."""
+        cdef const Agent* agent = &self.pibt.agents[number]
+        if agent.field == NULL and obstruction == BY_COMPANIONS:
+            return 0
+        cdef double distance = distance_left(agent)
+        if self.attempts[number] == 0 or distance < self.closest[number]:
+            self.closest[number], self.attempts[number] = distance, 0
+        self.attempts[number] = min(self.attempts[number], MAX_ATTEMPTS - 1) + 1
+        return 0
 
     cdef int32_t next_cell(self, int32_t number) except -2:
         """A route is dropped once it is done, cut, left, or no longer of use."""
@@ -138,10 +173,12 @@ cdef class Detours:
         )
 
     cdef bytes find_route(self, int32_t number, Obstruction obstruction):
-        """By Dijkstra's algorithm. Companions make way for one who is going round closed cells."""
+        """By Dijkstra's algorithm. Companions make way for one who is going round closed cells,
+        unless it has given up passing them."""
         cdef const Graph* graph = self.pibt.graph
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef bint is_flanking = obstruction == BY_COMPANIONS
+        cdef bint avoids_companions = is_flanking or self.has_given_up(number)
         cdef int32_t place, most_steps = FLANK_STEPS + min(self.waits[number], MAX_FLANK_STEPS)
         cdef int64_t cost
         cdef Reached last, step
@@ -159,7 +196,7 @@ cdef class Detours:
                 cost = min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST)
                 if is_improvement(self.tree, moves.cell, cost) and not (
                     self.is_closed(moves.cell)
-                    or (is_flanking and self.has_waiting_companion(number, moves.cell))
+                    or (avoids_companions and self.has_waiting_companion(number, moves.cell))
                 ):
                     step = Reached(
                         moves.cell, moves.direction, place, last.steps + 1, cost,
@@ -173,3 +210,10 @@ cdef class Detours:
             cells.append(reached_at(self.tree, place).cell)
             place = reached_at(self.tree, place).parent
         return np.array(cells[::-1], np.int32).tobytes()
+
+
+cdef double distance_left(const Agent* agent) except? -2:
+    """The agent has a table or a field."""
+    if agent.table == NULL:
+        return agent.field[agent.cell]
+    return (<DistanceTable>agent.table).distance(agent.cell)

@@ -114,6 +114,8 @@ cdef class FleetStore:
         for number in range(self.count):
             self.order[kept] = self.order[number]
             kept += self.active[self.order[number]]
+        if kept < self.count:
+            self.detours.forget_attempts()
         self.count = kept
 
     def cancel(self, const int64_t[:] ids, bint held):
@@ -149,6 +151,7 @@ cdef class FleetStore:
         self.guides.goals[agent] = goal
         self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
         self.priorities.forget(agent)
+        self.detours.attempts[agent] = 0
         self.queues.forget(agent)
         self.knots.forget(agent)
         self.traffic.set_way(agent, None)
@@ -197,6 +200,7 @@ cdef class FleetStore:
         if self.guides.catch_up():
             self.plan = None
             self.drop_ways()
+            self.detours.forget_attempts()
         return 0
 
     cdef int drop_ways(self) except -1:
