@@ -25,6 +25,7 @@ cdef class Detours:
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1
     cdef void note_waits(self, const int32_t* order, Py_ssize_t count) noexcept
     cdef void forget_attempts(self) noexcept
+    cdef inline bint heads_for_station(self, int32_t number) noexcept
     cdef inline bint has_given_up(self, int32_t number) except -1
     cdef int count_attempt(self, int32_t number, Obstruction obstruction) except -1
     cdef int32_t next_cell(self, int32_t number) except -2

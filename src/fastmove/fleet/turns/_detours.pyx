@@ -31,6 +31,7 @@ cdef enum:
     FLANK_STEPS = 8
     MAX_FLANK_STEPS = 32
     MAX_ATTEMPTS = 8  # detours that gain nothing; in a crowd that is still forming, a few do fail
+    SETTLED_TURNS = 32  # on a goal; one that stands there so long is not just calling at it
     CELLS_PER_TURN = 1 << 16  # no search starts once a turn's have come to this many
     MAX_ROUTE_COST = 1 << 30  # so that it fits a heap's priority
     MAX_WAITS = 1 << 30
@@ -66,7 +67,8 @@ cdef class Detours:
             ):
                 obstruction = self.obstruction(number)
                 if obstruction == BY_CLOSED_CELLS or (
-                    obstruction == BY_COMPANIONS and not self.has_given_up(number)
+                    obstruction == BY_COMPANIONS
+                    and (self.heads_for_station(number) or not self.has_given_up(number))
                 ):
                     self.routes[number] = self.find_route(number, obstruction)
                     work += self.tree.reached.count
@@ -91,15 +93,25 @@ cdef class Detours:
         """There may be new room, so those who had given up try again."""
         memset(self.attempts, 0, len(self.routes) * sizeof(int32_t))
 
+    cdef inline bint heads_for_station(self, int32_t number) noexcept:
+        """That is a goal cell which is not closed, and on which no companion has settled."""
+        cdef const Agent* agent = &self.pibt.agents[number]
+        if agent.table == NULL or self.is_closed(agent.goal):
+            return False
+        return not (
+            self.has_waiting_companion(number, agent.goal)
+            and self.waits[self.pibt.sites[agent.goal].occupant - 1] >= SETTLED_TURNS
+        )
+
     cdef inline bint has_given_up(self, int32_t number) except -1:
         return self.attempts[number] >= MAX_ATTEMPTS and (
             distance_left(&self.pibt.agents[number]) >= self.closest[number]
         )
 
     cdef int count_attempt(self, int32_t number, Obstruction obstruction) except -1:
-        """Jostling for a goal cell does not count: at a busy station it rightly never ends."""
+        """Jostling at a station does not count: while that is busy, it rightly never ends."""
         cdef const Agent* agent = &self.pibt.agents[number]
-        if agent.field == NULL and obstruction == BY_COMPANIONS:
+        if obstruction == BY_COMPANIONS and self.heads_for_station(number):
             return 0
         cdef double distance = distance_left(agent)
         if self.attempts[number] == 0 or distance < self.closest[number]:
