@@ -8,6 +8,9 @@ from fastmove.paths.map._cells cimport Cell
 
 cdef enum:
     UNREACHABLE = 0x7FFFFFFF  # a distance above all others
+    # From this distance on, every move adds only the least cost. So no sum overflows, even across
+    # the largest map, and an agent that is so far away still heads for its goal.
+    FAR = 1 << 30
     LAYERS = 3                # a step adds 0, 1 or 2 to the total of A*
     # `label_rise` plus 1, in two bits for each 4 * here + there. It saves an unpredictable branch.
     LABEL_RISES = 0b_01_00_10_10_10_01_00_10_00_10_01_10_00_00_00_01
@@ -42,6 +45,7 @@ cdef class DistanceTable:
     cdef int64_t distance(self, int32_t cell) except -1
     cdef int64_t distance_from_wall(self, int32_t cell) except -1
     cdef int64_t rise(self, int32_t here, int32_t there, bint has_no_level) except? -2
+    cdef bint is_far(self, int32_t cell) except -1
     cdef bint reaches(self, int32_t cell) except -1
     cdef inline bint is_settled(self, int32_t cell) noexcept
     cdef int settle(self, int32_t cell) except -1

@@ -15,7 +15,7 @@ from libc.string cimport memset
 
 from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
-from fastmove.fleet._graph cimport OPEN, Moves, entry_cost, moves_of, next_move
+from fastmove.fleet._graph cimport OPEN, Moves, cost_of, move_cost, moves_of, next_move
 from fastmove.fleet._label_cache cimport LABEL_PADDING
 from fastmove.paths.map._cells cimport cell_of
 from fastmove.paths.map._moves cimport step_x, step_y
@@ -83,7 +83,7 @@ cdef class DistanceTable:
         cdef Moves moves = moves_of(self.graph, cell, False)
         cdef int64_t least = UNREACHABLE
         while next_move(self.graph, &moves):
-            least = min(least, entry_cost(self.graph, moves.cell) + self.distance(moves.cell))
+            least = min(least, cost_of(self.graph, &moves) + self.distance(moves.cell))
         return least
 
     cdef int64_t rise(self, int32_t here, int32_t there, bint has_no_level) except? -2:
@@ -93,6 +93,10 @@ cdef class DistanceTable:
         if not has_no_level:
             self.reaches(there)
         return label_rise(known_label(self.labels, here), known_label(self.labels, there))
+
+    cdef bint is_far(self, int32_t cell) except -1:
+        """Whether a cell has a way to the goal, but one too dear for its costs to be counted."""
+        return self.labels == NULL and FAR <= self.distance(cell) < UNREACHABLE
 
     cdef bint reaches(self, int32_t cell) except -1:
         if not self.is_settled(cell):
@@ -198,18 +202,23 @@ cdef class DistanceTable:
     cdef int search_heap(self, int32_t wanted) except -1:
         cdef uint32_t* distances = self.distances
         cdef int32_t cell
-        cdef int64_t onward
+        cdef int64_t onward, here, least
         cdef Moves moves
         while self.heap.count and distances[wanted] < SETTLED:
             cell = heap_pop(&self.heap) & INDEX_MASK
             if distances[cell] >= SETTLED:
                 continue
-            onward = min(<int64_t>distances[cell] + entry_cost(self.graph, cell), UNREACHABLE)
+            here = distances[cell]
+            least = min(here + self.graph.least_cost, UNREACHABLE)
             distances[cell] |= SETTLED
             self.work += 1
             moves = moves_of(self.graph, cell, True)
             while next_move(self.graph, &moves):
-                if distances[moves.cell] == 0 or onward < distances[moves.cell] < SETTLED:
+                if distances[moves.cell] >= SETTLED:
+                    continue
+                onward = here + move_cost(self.graph, moves.cell, cell, moves.direction)
+                onward = max(min(onward, FAR + 1), least)
+                if distances[moves.cell] == 0 or onward < distances[moves.cell]:
                     distances[moves.cell] = <uint32_t>onward
                     heap_push(&self.heap, onward + self.estimate(moves.cell), moves.cell)
         return 0

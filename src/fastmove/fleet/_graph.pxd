@@ -1,5 +1,5 @@
 from libc.math cimport rint
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport count_below
@@ -15,8 +15,10 @@ cdef enum:
     NO_CELL = -1
     NOBODY = -1
     NEVER_READ = -1
-    LEAST_COST = 16  # units in the cheapest cell, on a map with costs
+    LEAST_COST = 16  # units in the cheapest cell, on a map with costs or stretched steps
     MAX_CELL_COST = LEAST_COST << 16
+    MAX_MOVE_COST = MAX_CELL_COST << 4  # room for long steps; a way's sum still fits a priority
+    LENGTH_BITS = 12                    # of fraction in a length, which is finer than any cost
 
 
 cdef enum:  # the bits of a cell's flags
@@ -32,11 +34,14 @@ cdef struct Graph:  # each pair of fields is for going forwards, then backwards
     const uint8_t* flags
     const int64_t* links[2]  # sorted, each as cell << 32 | other cell
     Py_ssize_t link_count
-    const uint32_t* costs    # of entering each cell; NULL when all are 1
-    uint32_t least_cost
+    const uint32_t* costs    # of each cell; NULL when all are `least_cost`
+    uint32_t least_cost      # of a move
+    uint32_t lengths[9]      # of a move by direction, over the shortest; set only if stretched
+    bint is_mean             # whether a move pays for both its cells
+    bint is_stretched        # whether steps along x and y differ in length
     bint has_diagonals
     bint has_one_way_moves
-    bint is_uniform          # whether it has no costs, no links and no one-way steps
+    bint is_uniform          # whether it has no costs, stretch, links or one-way steps
 
 
 cdef struct Moves:  # an iterator over the moves from a cell
@@ -53,12 +58,14 @@ cdef class MoveGraph:
     cdef readonly object planes  # (3, height, width): the steps both ways, and the flags
     cdef readonly object costs   # or None
     cdef readonly object links   # (2, count)
+    cdef object rules            # the map's StepRules, or None
     cdef int32_t diagonal_cells  # the open cells that have a diagonal step
     cdef int32_t one_way_cells   # and those that have a step with no opposite
     cdef int64_t edits_seen      # the journal's count when it last matched its map, or NEVER_READ
     cdef double cost_scale       # the map's at that time
 
     cdef MoveGraph copy(self)
+    cdef int set_rules(self, rules) except -1
     cdef void set_planes(self, planes) noexcept
     cdef void set_costs(self, costs) noexcept
     cdef void set_links(self, links) noexcept
@@ -68,7 +75,7 @@ cdef class MoveGraph:
     cpdef MoveGraph without(self, cells)
 
 
-cdef MoveGraph read_graph(NavMap nav_map)
+cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=*)
 cdef object read_costs(NavMap nav_map)
 cdef double cost_scale_of(NavMap nav_map) noexcept
 cdef object sorted_links(keys)
@@ -79,8 +86,24 @@ cdef inline uint32_t cost_units(double cost) noexcept nogil:
     return <uint32_t>rint(min(max(cost, <double>LEAST_COST), <double>MAX_CELL_COST))
 
 
-cdef inline uint32_t entry_cost(const Graph* graph, int32_t cell) noexcept nogil:
-    return 1 if graph.costs == NULL else graph.costs[cell]
+cdef inline uint32_t move_cost(
+    const Graph* graph, int32_t start, int32_t end, int direction
+) noexcept nogil:
+    """At least `least_cost`. The direction may be that of the move back."""
+    cdef uint64_t cost = graph.least_cost
+    if graph.costs != NULL:
+        cost = graph.costs[end]
+        if graph.is_mean:
+            cost = (cost + graph.costs[start] + 1) >> 1
+    if graph.is_stretched:
+        cost = (cost * graph.lengths[direction] + (1 << LENGTH_BITS - 1)) >> LENGTH_BITS
+        cost = min(cost, <uint64_t>MAX_MOVE_COST)
+    return <uint32_t>cost
+
+
+cdef inline uint32_t cost_of(const Graph* graph, const Moves* move) noexcept nogil:
+    """Of the latest move of a forward iterator."""
+    return move_cost(graph, move.origin, move.cell, move.direction)
 
 
 cdef inline Moves moves_of(const Graph* graph, int32_t cell, bint backward) noexcept nogil:

@@ -3,6 +3,7 @@ from typing import Any, final
 from numpy.typing import NDArray
 
 from fastmove.paths._navmap import NavMap
+from fastmove.paths.map.rules import StepRules
 
 @final
 class MoveGraph:
@@ -12,6 +13,7 @@ class MoveGraph:
         steps: NDArray[Any],
         links: NDArray[Any],
         costs: NDArray[Any] | None,
+        rules: StepRules | None = None,
     ) -> None: ...
     @property
     def planes(self) -> NDArray[Any]: ...
@@ -30,4 +32,4 @@ class MoveGraph:
     def without(self, cells: NDArray[Any]) -> MoveGraph: ...
     def is_same_as(self, other: MoveGraph) -> bool: ...
 
-def graph_of(nav_map: NavMap) -> MoveGraph: ...
+def graph_of(nav_map: NavMap, *, counts_turns: bool = False) -> MoveGraph: ...

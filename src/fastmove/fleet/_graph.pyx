@@ -10,6 +10,7 @@ from libc.string cimport memcmp
 
 from fastmove._base.arrays cimport address
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves
+from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, axis_of
 from fastmove.paths.map._moves cimport opposite, step_x, step_y
 
 import numpy as np
@@ -17,14 +18,21 @@ import numpy as np
 
 @cython.final
 cdef class MoveGraph:
-    def __init__(self, const uint8_t[:, ::1] open_cells, const uint8_t[:, ::1] steps, links, costs):
-        """`links` is rows of two cells. Whatever leads off the map or into a wall is dropped."""
+    def __init__(
+        self, const uint8_t[:, ::1] open_cells, const uint8_t[:, ::1] steps, links, costs,
+        rules=None,
+    ):
+        """`links` is rows of two cells. Whatever leads off the map or into a wall is dropped.
+
+        Without `rules`, a move costs what the cell that it enters does.
+        """
         cdef Graph* graph = &self.graph
         cdef int32_t width = open_cells.shape[1], height = open_cells.shape[0]
         cdef int direction
         if (steps.shape[0], steps.shape[1]) != (height, width):
             raise ValueError("the steps do not match the cells")
         graph.size, self.edits_seen = Size(width, height), NEVER_READ
+        self.set_rules(rules)
         self.set_planes(np.zeros((3, height, width), np.uint8))
         self.planes[2][np.asarray(open_cells) != 0] = OPEN
         for direction in range(8):
@@ -47,8 +55,22 @@ cdef class MoveGraph:
         cdef MoveGraph twin = MoveGraph.__new__(MoveGraph)
         twin.graph, twin.edits_seen, twin.cost_scale = self.graph, self.edits_seen, self.cost_scale
         twin.planes, twin.costs, twin.links = self.planes, self.costs, self.links
+        twin.rules = self.rules
         twin.diagonal_cells, twin.one_way_cells = self.diagonal_cells, self.one_way_cells
         return twin
+
+    cdef int set_rules(self, rules) except -1:
+        """Then call `set_costs`. Lengths count only if stretched, since any move takes one turn."""
+        cdef Graph* graph = &self.graph
+        cdef int direction
+        self.rules, graph.is_mean = rules, rules is not None and rules.cost_rule == "mean"
+        graph.is_stretched = rules is not None and rules.lengths[ALONG_X] != rules.lengths[ALONG_Y]
+        if graph.is_stretched:
+            lengths = [round(each / min(rules.lengths) * 2**LENGTH_BITS) for each in rules.lengths]
+            for direction in range(<int>NOWHERE):
+                graph.lengths[direction] = lengths[axis_of(direction)]
+            graph.lengths[<int>NOWHERE] = 1 << LENGTH_BITS
+        return 0
 
     cdef void set_planes(self, planes) noexcept:
         cdef Graph* graph = &self.graph
@@ -57,9 +79,8 @@ cdef class MoveGraph:
         graph.steps[1], graph.flags = graph.steps[0] + cells, graph.steps[0] + 2 * cells
 
     cdef void set_costs(self, costs) noexcept:
-        self.costs, self.graph.costs, self.graph.least_cost = costs, NULL, 1
-        if costs is not None:
-            self.graph.costs, self.graph.least_cost = <uint32_t*>address(costs), LEAST_COST
+        self.costs, self.graph.costs = costs, NULL if costs is None else <uint32_t*>address(costs)
+        self.graph.least_cost = LEAST_COST if costs is not None or self.graph.is_stretched else 1
 
     cdef void set_links(self, links) noexcept:
         """They come from `sorted_links`. This writes to the flags."""
@@ -94,7 +115,9 @@ cdef class MoveGraph:
         graph.has_one_way_moves = self.one_way_cells != 0 or (
             memcmp(graph.links[0], graph.links[1], graph.link_count * sizeof(int64_t)) != 0
         )
-        graph.is_uniform = not (self.one_way_cells or graph.link_count or graph.costs != NULL)
+        graph.is_uniform = not (
+            self.one_way_cells or graph.link_count or graph.costs != NULL or graph.is_stretched
+        )
 
     cdef void mark_as_read(self, NavMap nav_map) noexcept:
         """Note that it matches its map as that is now."""
@@ -114,7 +137,7 @@ cdef class MoveGraph:
 
     @property
     def arguments(self):
-        """What makes it again."""
+        """What makes it again, with its map's rules."""
         links = np.column_stack(np.divmod(self.links[0], 1 << 32))
         return self.planes[2] & OPEN, self.planes[0], links, self.costs
 
@@ -124,15 +147,15 @@ cdef class MoveGraph:
             return self
         open_cells, *others = self.arguments
         open_cells.flat[cells] = 0
-        return MoveGraph(open_cells, *others)
+        return MoveGraph(open_cells, *others, self.rules)
 
     def is_same_as(self, MoveGraph other not None):
         pairs = (self.planes, other.planes), (self.links, other.links), (self.costs, other.costs)
         return all([np.array_equal(first, second) for first, second in pairs])
 
 
-cdef MoveGraph read_graph(NavMap nav_map):
-    """The caller holds the map's lock."""
+cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=False):
+    """The caller holds the map's lock. With `counts_turns`, steps have no lengths."""
     cdef const BitPlanes* planes = &nav_map.terrain.bit_grid.planes
     cdef int32_t x, y, width = planes.size.width
     cdef uint8_t[:, :, ::1] found = np.empty((2, planes.size.height, width), np.uint8)
@@ -142,7 +165,8 @@ cdef MoveGraph read_graph(NavMap nav_map):
             found[1, y, x] = legal_moves(planes, Cell(x, y), False)
     ends = np.array(list(nav_map.terrain.passages.link_costs()), np.int64)
     links = ends.reshape(-1, 2, 2) @ [1, width]
-    cdef MoveGraph graph = MoveGraph(found[0], found[1], links, read_costs(nav_map))
+    rules = None if counts_turns else nav_map.terrain.costs.rules
+    cdef MoveGraph graph = MoveGraph(found[0], found[1], links, read_costs(nav_map), rules)
     graph.mark_as_read(nav_map)
     return graph
 
@@ -170,9 +194,9 @@ cdef object sorted_links(keys):
     return np.sort([keys, (keys & 0xFFFFFFFF) << 32 | keys >> 32])
 
 
-def graph_of(NavMap nav_map not None):
+def graph_of(NavMap nav_map not None, *, bint counts_turns=False):
     with nav_map.lock:
-        return read_graph(nav_map)
+        return read_graph(nav_map, counts_turns)
 
 
 cdef void add_steps(const Graph* graph, const uint8_t* wanted, int direction) noexcept:

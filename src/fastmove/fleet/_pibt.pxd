@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.vector cimport Vector
 from fastmove.fleet._distances cimport UNREACHABLE, DistanceTable, table_rise
-from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost
+from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, cost_of
 from fastmove.fleet._label_cache cimport CACHE_SIDE, LabelCache
 from fastmove.paths.map._cells cimport Cell
 
@@ -31,7 +31,7 @@ cdef struct Agent:
     void* table            # a DistanceTable
     const uint8_t* labels  # the table's
     const Graph* graph     # the table's, if it has no diagonals
-    const double* field    # a FlowField's distances
+    const double* field    # a FlowField's distances, or its heights
 
 
 cdef struct Site:  # of one cell. Each is an agent's number plus 1, or 0
@@ -125,12 +125,20 @@ cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcep
     return first.goal == second.goal != NO_CELL
 
 
-cdef inline bint beats_waiting(const Graph* graph, const Agent* agent, int32_t cell) except -1:
-    """Whether an agent would rather move to a cell than stay. A table counts the cost of a move."""
-    cdef double change = rise(graph, agent, agent.cell, cell)
-    if agent.field != NULL:
+cdef inline bint is_far(const Agent* agent) except -1:
+    """Whether its table counts its next move at the least cost."""
+    return (
+        agent.table != NULL and agent.labels == NULL
+        and (<DistanceTable>agent.table).is_far(agent.cell)
+    )
+
+
+cdef inline bint beats_waiting(const Graph* graph, const Agent* agent, const Moves* move) except -1:
+    """Whether an agent would rather make a move than stay. A table counts the cost of a move."""
+    cdef double change = rise(graph, agent, agent.cell, move.cell)
+    if agent.field != NULL or is_far(agent):
         return change < 0
-    return change + entry_cost(graph, cell) < graph.least_cost
+    return change + cost_of(graph, move) < graph.least_cost
 
 
 cdef inline double finite(double distance) noexcept nogil:

@@ -162,6 +162,7 @@ cdef class Pibt:
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         cdef bint gives_way = pusher == NOBODY or self.may_push_back(pusher, number)
+        cdef bint ignores_costs = is_far(agent)
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if favourite == here and graph.flags[here] & OPEN:
             options[0].rank = -INFINITY
@@ -177,7 +178,7 @@ cdef class Pibt:
             elif agent.role == HOLDING_BACK:
                 rank = -change
             elif agent.field == NULL:
-                rank += entry_cost(graph, moves.cell)
+                rank += graph.least_cost if ignores_costs else cost_of(graph, &moves)
             if pusher != NOBODY:
                 rank += IN_PUSHERS_WAY * (
                     move_rise(graph, &self.agents[pusher], pushers_labels, &moves) < 0

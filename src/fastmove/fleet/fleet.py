@@ -157,13 +157,18 @@ class Fleet(Restorable):
             TypeError: If an argument is of the wrong type.
             IndexError: If an id or a cell is out of range.
             ValueError: If an id has no agent or has two goals, the goals do not match the ids, or
-                the field is another grid's.
+                the field is outward or another grid's.
         """
         store = self._store
         rows = _rows(store, ids)
         if isinstance(goals, FlowField):
             if goals._grid._nav_map is not store.nav_map:
                 raise ValueError("goals is a flow field of another grid than the fleet's")
+            if goals.outward:
+                raise ValueError(
+                    "goals is an outward flow field, whose ways start at its goals: to send agents "
+                    "to them, make the field without outward=True"
+                )
             with self._lock:
                 return store.send_down(_living(store, rows), goals)
         cells = _indices(store, _cells(store, "goals", goals))
@@ -231,7 +236,8 @@ class Fleet(Restorable):
     ) -> Plan:
         """Find whole trips that take every agent to its goal. The fleet does not change.
 
-        Work is counted and never timed, so the result is the same on every machine.
+        Work is counted and never timed, so the result is the same on every machine. A plan counts
+        turns, so it ignores the grid's `step_size`.
 
         Args:
             max_work: When to give up. A unit is one cell's distance to a goal, or one agent's move
@@ -255,7 +261,7 @@ class Fleet(Restorable):
             raise TypeError(f"progress must be a function, not {checks.show(progress)}")
         store = self._store
         with self._lock:
-            graph = graph_of(store.nav_map)
+            graph = graph_of(store.nav_map, counts_turns=True)
             _check_plannable(store, graph.costs is not None)
             planner = Planner(graph, store.arrays, self._seed, progress or (lambda *_: None))
         return planner.plan(max_work, refine)

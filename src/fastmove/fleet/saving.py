@@ -16,6 +16,7 @@ from fastmove.fleet._graph import MoveGraph
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.turns._turns import FleetStore
 from fastmove.paths.fields.flow_field import FlowField
+from fastmove.paths.map.rules import StepRules
 
 _PLAIN = "plan", "turn", "random", "routes", "ways", "epoch"  # these are saved as they are
 _LEG_BYTES = 8  # a cell and a direction, as in _traffic.pxd
@@ -92,9 +93,7 @@ def load(store: FleetStore, saved: state.State) -> None:
     }
     width, height = store.nav_map.width, store.nav_map.height
     _check_agents(arrays, width, height)
-    graphs = [
-        MoveGraph(*(each and state.unpacked(each) for each in graph)) for graph in saved["graphs"]
-    ]
+    graphs = [_loaded_graph(graph, store.nav_map.terrain.costs.rules) for graph in saved["graphs"]]
     _require(
         all(graph.planes.shape == (3, height, width) for graph in graphs),
         "its map does not match its grid",
@@ -124,6 +123,12 @@ def load(store: FleetStore, saved: state.State) -> None:
     _require(script is None or _is_script(script, arrays), "its script is for agents that it lacks")
     plain: state.State = {name: saved[name] for name in _PLAIN} | {"script": script}
     restore(store, Moment(arrays, graphs[0] if graphs else None, sources, **plain))
+
+
+def _loaded_graph(saved: list[Any], rules: StepRules) -> MoveGraph:
+    """A grid's rules never change, so they are not saved again with each graph."""
+    open_cells, steps, links, costs = (each and state.unpacked(each) for each in saved)
+    return MoveGraph(open_cells, steps, links, costs, rules)
 
 
 def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> None:

@@ -15,7 +15,7 @@ from libc.string cimport memset
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport DistanceTable
-from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, entry_cost, has_move, moves_of, next_move
+from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, cost_of, has_move, moves_of, next_move
 from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
 from fastmove.fleet.turns._search_tree cimport (
     NO_PLACE, START, Reached, begin_search, is_improvement, reach, reached_at, take_place
@@ -150,7 +150,7 @@ cdef class Detours:
         if agent.goal in (agent.cell, NO_CELL) or not self.is_beside_obstacle(number):
             return NOT_OBSTRUCTED
         while next_move(graph, &moves):
-            if not beats_waiting(graph, agent, moves.cell):
+            if not beats_waiting(graph, agent, &moves):
                 continue
             if self.has_waiting_companion(number, moves.cell):
                 found, self.obstacles[number] = BY_COMPANIONS, NO_CELL
@@ -205,7 +205,7 @@ cdef class Detours:
                 return self.route_to(place)
             moves = moves_of(graph, last.cell, False)
             while not (is_flanking and last.steps == most_steps) and next_move(graph, &moves):
-                cost = min(last.cost + entry_cost(graph, moves.cell), MAX_ROUTE_COST)
+                cost = min(last.cost + cost_of(graph, &moves), MAX_ROUTE_COST)
                 if is_improvement(self.tree, moves.cell, cost) and not (
                     self.is_closed(moves.cell)
                     or (avoids_companions and self.has_waiting_companion(number, moves.cell))

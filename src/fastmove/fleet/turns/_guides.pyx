@@ -14,6 +14,7 @@ from fastmove.fleet._distances cimport TableMemory
 from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
 from fastmove.fleet._pibt cimport Agent, beats_waiting, give_no_goal, give_table
 from fastmove.fleet.turns._edits cimport edited_graph, has_other_holders
+from fastmove.fleet.turns._heights cimport heights_of, needs_heights
 
 import weakref
 
@@ -31,6 +32,7 @@ cdef class Guides:
     def __cinit__(self, NavMap nav_map not None, Pibt pibt not None, Py_ssize_t capacity):
         self.nav_map, self.pibt = nav_map, pibt
         self.sources, self.tables = [None] * capacity, weakref.WeakValueDictionary()
+        self.heights = weakref.WeakKeyDictionary()
         self.arrays = {
             "goals": np.full(capacity, NO_CELL, np.int32),
             "epochs": np.zeros(capacity, np.int64),
@@ -42,6 +44,7 @@ cdef class Guides:
         """Take these in place of the present ones. A table may be given as (goal, graph)."""
         cdef int32_t agent
         self.graph = graph
+        self.heights.clear()
         self.pibt.graph = NULL if graph is None else &graph.graph
         for agent in range(len(self.sources)):
             source = sources[agent]
@@ -94,8 +97,10 @@ cdef class Guides:
                 continue
             if self.sources[number] is not field:
                 field = self.sources[number]
-                kept.append(arrays_of(field, (self.nav_map.size.height, width)))
-                distance, direction = kept[len(kept) - 1]
+                distance, direction = arrays_of(field, (self.nav_map.size.height, width))
+                if needs_heights(self.nav_map):
+                    distance = self.heights_for(field)
+                kept.append((distance, direction))
                 distances, directions = <double*>address(distance), <char*>address(direction)
                 is_wide = direction.itemsize == 2
             agent = &self.pibt.agents[number]
@@ -110,6 +115,14 @@ cdef class Guides:
                 agent.goal = NO_CELL
         self.field_arrays = kept
         return 0
+
+    cdef object heights_for(self, field):
+        """They are worked out once for each version of a field, which must be up to date."""
+        question, version, heights = self.heights.get(field, (None, None, None))
+        if question is not field._question or version != self.nav_map.version:
+            heights = heights_of(self.nav_map, field._distance, field._direction)
+            self.heights[field] = field._question, self.nav_map.version, heights
+        return heights
 
     cdef list make_new_tables(self, const int32_t* order, Py_ssize_t count):
         """Serve the agents that have new goals, and list them, farthest first."""
@@ -147,7 +160,7 @@ cdef class Guides:
         cdef const Agent* agent = &self.pibt.agents[number]
         cdef Moves moves = moves_of(self.pibt.graph, agent.cell, False)
         while next_move(self.pibt.graph, &moves):
-            if beats_waiting(self.pibt.graph, agent, moves.cell):
+            if beats_waiting(self.pibt.graph, agent, &moves):
                 return False
         return agent.cell != agent.goal
 

@@ -30,6 +30,7 @@ cdef class Traffic:
     cdef inline bint is_at_end(self, int32_t number) noexcept
     cdef inline bint needs_new_way(self, int32_t number) noexcept
     cdef int32_t next_cell(self, int32_t number) noexcept
+    cdef int32_t cheapest_next_cell(self, int32_t number) noexcept
     cdef bytes find_way(self, int32_t number)
-    cdef inline int64_t move_cost(self, const Moves* move, int32_t goal) noexcept
+    cdef inline int64_t cost_in_traffic(self, const Moves* move, int32_t goal) noexcept
     cdef bytes way_to(self, int32_t place)

@@ -9,11 +9,13 @@ After Chen and others, "Traffic Flow Optimisation for Lifelong Multi-Agent Path 
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from libc.stdint cimport uint64_t
+from libc.stdint cimport INT64_MAX, uint64_t
 
 from fastmove._base.arrays cimport address, allocate
-from fastmove.fleet._graph cimport NO_CELL, Graph, entry_cost, has_move, moves_of, next_move
-from fastmove.fleet._pibt cimport CLOSED, Agent, rise
+from fastmove.fleet._graph cimport (
+    NO_CELL, Graph, cost_of, has_move, move_cost, moves_of, next_move
+)
+from fastmove.fleet._pibt cimport CLOSED, Agent, is_far, rise
 from fastmove.fleet._random cimport random_bits
 from fastmove.fleet.turns._search_tree cimport (
     NO_PLACE, START, Reached, begin_search, is_improvement, reach, reached_at, take_place
@@ -120,12 +122,34 @@ cdef class Traffic:
         cdef bytes way = self.ways[number]
         if way is None:
             return NO_CELL
+        if self.pibt.graph.is_mean or self.pibt.graph.is_stretched:
+            return self.cheapest_next_cell(number)
         cdef Py_ssize_t leg, first = self.passed[number]
         for leg in range(min(first + REJOIN_LEGS, leg_count(way)) - 1, first - 1, -1):
             if has_move(self.pibt.graph, self.pibt.agents[number].cell, legs_of(way)[leg].cell):
                 self.passed[number] = leg
                 return legs_of(way)[leg].cell
         return NO_CELL
+
+    cdef int32_t cheapest_next_cell(self, int32_t number) noexcept:
+        """The same, where skipping a leg may cost more than following it."""
+        cdef const Graph* graph = self.pibt.graph
+        cdef bytes way = self.ways[number]
+        cdef const Leg* legs = legs_of(way)
+        cdef Py_ssize_t leg, first = self.passed[number]
+        cdef int64_t skipped = 0  # the cost of the way from `first` to `leg`
+        cdef int64_t least = INT64_MAX
+        cdef int32_t cell = NO_CELL
+        cdef Moves moves
+        for leg in range(first, min(first + REJOIN_LEGS, leg_count(way))):
+            if leg > first:
+                skipped += move_cost(graph, legs[leg - 1].cell, legs[leg].cell, legs[leg].direction)
+            moves = moves_of(graph, self.pibt.agents[number].cell, False)
+            while next_move(graph, &moves):
+                if moves.cell == legs[leg].cell and cost_of(graph, &moves) - skipped <= least:
+                    cell, least = moves.cell, cost_of(graph, &moves) - skipped
+                    self.passed[number] = leg
+        return cell
 
     cdef bytes find_way(self, int32_t number):
         """By A*, with the agent's table as the estimate. It leads to the closest cell taken."""
@@ -138,6 +162,8 @@ cdef class Traffic:
         cdef Reached last, step
         cdef Moves moves
         begin_search(self.tree, agent.cell)
+        if is_far(agent):  # its table is then no estimate of costs
+            return None
         while self.tree.reached.count < MAX_REACHED:
             place = take_place(self.tree)
             if place == NO_PLACE:
@@ -152,7 +178,7 @@ cdef class Traffic:
             while next_move(graph, &moves):
                 if moves.cell == previous:
                     continue
-                cost = last.cost + self.move_cost(&moves, agent.goal)
+                cost = last.cost + self.cost_in_traffic(&moves, agent.goal)
                 if not is_improvement(self.tree, moves.cell, cost):
                     continue
                 step = Reached(
@@ -163,7 +189,7 @@ cdef class Traffic:
                 reach(self.tree, step, priority_of(&step, chance))
         return self.way_to(closest)
 
-    cdef inline int64_t move_cost(self, const Moves* move, int32_t goal) noexcept:
+    cdef inline int64_t cost_in_traffic(self, const Moves* move, int32_t goal) noexcept:
         cdef const Graph* graph = self.pibt.graph
         cdef int64_t extra = 0
         cdef int opposing, sharing
@@ -173,7 +199,7 @@ cdef class Traffic:
             extra = ONCOMING_COST * max(opposing - sharing, 0)
         if self.pibt.sites[move.cell].claimant == CLOSED and move.cell != goal:
             extra += CLOSED_COST
-        return STEP_COST * <int64_t>entry_cost(graph, move.cell) + extra * graph.least_cost
+        return STEP_COST * <int64_t>cost_of(graph, move) + extra * graph.least_cost
 
     cdef bytes way_to(self, int32_t place):
         """None for the start, so a way always has a leg."""
