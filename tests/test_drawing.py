@@ -254,3 +254,15 @@ def test_a_plan_is_dashed_where_it_takes_a_link():
     fleet.send(fleet.add((0, 0)), (6, 0))
     changed = np.any(np.array(draw(grid, fleet.plan())) != np.array(draw(grid)), axis=(0, 2))
     assert 0.4 < changed[32:-32].mean() < 0.9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("costs", [[0, 0, 0], [0, 0, 1e12], [0, 1, 1e12], [1e12] * 3])
+def test_free_ground_and_the_dearest_are_drawn(costs):
+    grid = Grid([[True] * 3], cost=[costs])
+    shades = [sum(color_at(draw(grid), grid, (x, 0))) for x in range(3)]
+    assert np.array_equal(np.sign(np.diff(shades)), -np.sign(np.diff(costs)))
+    assert Image.open(io.BytesIO(grid._repr_png_())).size == draw(grid).size
+    fields = [grid.flow_field((0, 0), outward=outward) for outward in (False, True)]
+    for thing in *fields, grid.reachable((0, 0), 1e12), grid.find_path((0, 0), (2, 0)):
+        assert draw(grid, thing).tobytes() != draw(grid).tobytes()

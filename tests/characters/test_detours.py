@@ -180,6 +180,16 @@ def test_a_detour_heeds_thin_walls_and_costs(bar):
     assert max(y for _, y in assert_arrives(setting_out(world))) < 45
 
 
+@pytest.mark.parametrize(("road", "rest"), [(0, 1), (0, 1e12), (1, 1e12)])
+def test_a_detour_heeds_free_ground_and_the_dearest(road, rest):
+    world = street()
+    world.add_body((120, 38), (14, 20), solid=True)  # the shorter way is below it
+    grid = world.grid()
+    grid.set_cost([(x, y) for x in range(15) for y in (0, 1, 2)], road)
+    grid.set_cost([(x, y) for x in range(15) for y in (3, 4)], rest)
+    assert max(y for _, y in assert_arrives(setting_out(world))) < 48
+
+
 def test_a_detour_that_a_platform_bars_is_given_up():
     world = world_of("............. .###########. .............", bounded=True)
     world.add_body((104, 8), 14, solid=True)

@@ -7,7 +7,7 @@ grid, the bodies are drawn into that as walls, and a route across it replaces th
 import math
 from collections.abc import Container
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fastmove.collision._body import Body
 from fastmove.collision.claims import BodyName
 from fastmove.collision.scene._queries import cell_walls, solid_bodies_in
 from fastmove.collision.world_grid import close_steps
-from fastmove.paths.grid import CostRule, Grid
+from fastmove.paths.grid import Grid
 
 # These two are in cells, or in lengths of the walking body if that is larger.
 _LOOK_AHEAD = 2  # how far beyond its next step it looks for bodies
@@ -131,8 +131,6 @@ class DetourPlanner:
         finer = Grid(
             walkable,
             cost=costs,
-            cost_rule=cast(CostRule, grid.cost_rule),
-            step_size=grid.step_size,
             cell_size=times(grid.cell_size, 1 / parts),
             origin=np.add(grid.origin, np.multiply((left, top), grid.cell_size)).tolist(),
         )

@@ -30,7 +30,7 @@ cdef double CROWDING_COST = 2    # what a full cell adds to a cost of 1
 cdef double MAX_CROWDING = 8     # a denser cell costs no more
 cdef double OBSTACLE_COST = 200  # times the cost of a step, if held agents are in its way
 cdef double MAX_COST_RATIO = 65_536  # of a cell to the cheapest
-cdef double MAX_STEP = 2.0**29   # labels; this keeps them in range
+cdef double MAX_STEP = 2.0**29    # labels; so a way over all of the largest map is in range
 cdef double SQRT_2 = 1.4142135623730951
 
 cdef enum:
@@ -122,7 +122,7 @@ cdef class Field:
             step_cost = cost
             if source.is_mean:
                 step_cost = (cost + source.costs[index_of(self.size, other)]) / 2
-            step_cost = max(step_cost * per_cost, 1.0) * crowding
+            step_cost = max(1.0, step_cost * per_cost) * crowding
             if not free_moves >> direction & 1:
                 step_cost *= OBSTACLE_COST
             step_cost = min(step_cost, MAX_COST_RATIO) * source.lengths[axis_of(direction)]
