@@ -18,12 +18,13 @@ import pytest
 import fastmove as fm
 
 GOLDEN = {
-    "paths": "0c9df3c0657b6c5c",
-    "blocks": "99e6e3df65291066",
+    "paths": "58e4cc3e8573ab76",
+    "blocks": "54603b0a8232148c",
     "routes": "ba71d3725a41a245",
-    "fields": "53ec78d1d56d2c54",
-    "distances": "95c0b6a22e4539a9",
-    "tactics": "8340f41824021b6e",
+    "fields": "ef7b3c52726162af",
+    "distances": "49e90b75cf939198",
+    "rasters": "0",
+    "tactics": "a5372bb3092bc944",
     "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
     "walker": "30d6adc07d5ed454",
@@ -155,6 +156,18 @@ def distances(dice):
             cells = distinct_cells(dice, grid, 40)
             yield from (grid.distances(cells), grid.distances(cells[:2], cells[2:5]))
             yield grid.distances(cells, cells[:3], blocked=cells, workers=2)
+
+
+def rasters(dice):
+    """Free ground, costs that need wide or coarser sums, and the other rules for steps."""
+    for dearest in (7.3, 1e6, 1e12):
+        for rule, step_size in ("mean", None), ("enter", (30, 20)), ("mean", (1, 2.7)):
+            cost = np.array([0, 0.013, 1, 5.1, dearest])[dice.table(SIDE, SIDE, 0, 5).astype(int)]
+            walkable = dice.table(SIDE, SIDE) > 0.1
+            grid = fm.Grid(walkable, cost=cost, cost_rule=rule, step_size=step_size)
+            cells = distinct_cells(dice, grid, 4)
+            field, path = grid.flow_field(cells, outward=True), grid.find_path(*cells[:2])
+            yield from (field.distance, field.direction, field.goal_index, path.cells, path.cost)
 
 
 def tactics(dice):

@@ -180,6 +180,7 @@ class Player:
         fleet = fm.Fleet(fm.Grid([[True] * SIDE] * SIDE, cell_size=16), 12)
         fleet.send(fleet.add([(0, 0), (1, 0), (2, 0)]), [(7, 7), (0, 5), (0, 0)])
         self.keep([fleet, fleet.plan(), fleet.grid, fleet.grid.flow_field((3, 3))])
+        self.keep(fleet.grid.flow_field((3, 3), outward=True))
         steps = (
             "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
