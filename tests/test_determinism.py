@@ -18,12 +18,12 @@ import pytest
 import fastmove as fm
 
 GOLDEN = {
+    "rasters": "1a96ab8300338992",
     "paths": "58e4cc3e8573ab76",
     "blocks": "54603b0a8232148c",
     "routes": "ba71d3725a41a245",
     "fields": "ef7b3c52726162af",
     "distances": "49e90b75cf939198",
-    "rasters": "0",
     "tactics": "a5372bb3092bc944",
     "bodies": "686c9dcb0eb0c180",
     "solid_bodies": "252d82d5f502a255",
@@ -478,6 +478,7 @@ SCRIPTS = {
         routes,
         fields,
         distances,
+        rasters,
         tactics,
         bodies,
         solid_bodies,
