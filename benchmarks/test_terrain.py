@@ -257,8 +257,10 @@ def report_edits(figures):
         "Medians, unless worst. Closing includes raising a cost, and opening lowering one.",
     )
     for work, limit in limits.items():
+        # Uniform maps get a tree of cuts, whose repairs have their targets in test_upkeep.py.
+        kinds = [each for each in EDITED if work == "refresh" or each[1] is not uniform]
         shares = [
-            100 * figures[name, work] / figures[name, "flood"] for name in map(name_of, EDITED)
+            100 * figures[name, work] / figures[name, "flood"] for name in map(name_of, kinds)
         ]
         title = f"Median {work}, in floods, mean over the maps"
         yield Target(title, shares, at_most=limit, unit="%", summary=statistics.mean)

@@ -22,7 +22,7 @@ GOLDEN = {
     "paths": "58e4cc3e8573ab76",
     "blocks": "54603b0a8232148c",
     "routes": "ba71d3725a41a245",
-    "fields": "ef7b3c52726162af",
+    "fields": "0ba7bd91123864fc",
     "distances": "49e90b75cf939198",
     "tactics": "a5372bb3092bc944",
     "bodies": "686c9dcb0eb0c180",

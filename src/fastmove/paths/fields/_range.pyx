@@ -15,7 +15,7 @@ from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._blocks cimport BLOCK_SIDE, origin_of, own_extent
 from fastmove.paths.map._cells cimport Cell, Cells, Size, cell_of, index_of, read_cell
 from fastmove.paths.map._costs cimport (
-    ALONG_X, DIAGONAL, StepCosts, coarsen, cost_of_units, even_step, out_of_range
+    ALONG_X, ALONG_Y, DIAGONAL, StepCosts, coarsen, cost_of_units, even_step, out_of_range
 )
 from fastmove.paths.map._links cimport Link, links_at
 from fastmove.paths.map._moves cimport BY_LINK, NEVER, NOWHERE, step_x, step_y
@@ -35,7 +35,7 @@ from fastmove.paths.results import Area
 
 
 cdef enum:
-    NEAR_STEPS = 7  # within so many of the cheapest steps, a range is too small for blocks to pay
+    NEAR_STEPS = 18  # within so many typical steps, a range is too small for blocks to pay
     MAX_DIGIT_BITS = 11
 
 # A cell at exactly the budget is in, although three steps of 0.1 come to more than 0.3.
@@ -63,11 +63,18 @@ def reachable(NavMap nav_map not None, start, max_cost, agent_size, blocked):
         try:
             if has_blocked(&query):
                 searcher.blocking.lay_mask(&query, Cells(&first, 1), Cells(NULL, 0))
-            if units <= NEAR_STEPS * even_step(&query.step_costs, query.step_costs.least, ALONG_X):
+            if is_near(&query.step_costs, units):
                 return visit_cells(searcher, &query, first, units).area(nav_map.size)
             return visit_blocks(searcher, &query, first, budget).area(nav_map.size)
         finally:
             searcher.blocking.clear()
+
+
+cdef inline bint is_near(const StepCosts* step_costs, int64_t units) noexcept:
+    return units < out_of_range() and units // NEAR_STEPS < min(
+        even_step(step_costs, step_costs.typical, ALONG_X),
+        even_step(step_costs, step_costs.typical, ALONG_Y),
+    )
 
 
 cdef int64_t units_within(const Query* query, double budget) noexcept:

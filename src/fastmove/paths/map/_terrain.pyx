@@ -25,7 +25,6 @@ cdef class Terrain:
     ):
         self.size, self.arrays = bit_grid.planes.size, []
         self.bit_grid, self.costs, self.passages = bit_grid, costs, passages
-        self.journal.edits = <Edit*>allocate(self.arrays, EDITS_KEPT * sizeof(Edit), False)
         passages.attach(bit_grid)
 
     cdef Terrain copy(self):
@@ -45,6 +44,8 @@ cdef class Terrain:
 
     cdef int make_room(self, EditKind kind) except -1:
         """After this, only a new link can fail to be written."""
+        if self.journal.edits == NULL:
+            self.journal.edits = <Edit*>allocate(self.arrays, EDITS_KEPT * sizeof(Edit), False)
         if kind == COST:
             self.costs.own_array(&self.bit_grid.planes)
         elif kind == STEP:
