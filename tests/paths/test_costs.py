@@ -224,3 +224,21 @@ def test_a_save_keeps_the_cost_of_a_free_cell_that_was_closed():
     twin = pickle.loads(pickle.dumps(grid))
     twin.set_walkable((1, 0), True)
     assert twin.find_path((0, 0), (2, 0)).cost == 5
+
+
+def test_masked_cells_of_a_raster_are_closed_or_refused():
+    cost = np.ma.masked_equal([[1.0, 9999, 1], [1, 1, 1]], 9999)
+    grid = fm.Grid(cost > 0, cost=cost, diagonals="never")
+    assert not grid.is_walkable((1, 0))
+    assert grid.find_path((0, 0), (2, 0)).cost == 4
+    with pytest.raises(ValueError, match=r"not nan at cell \(1, 0\)"):
+        fm.Grid(np.ones((2, 3), dtype=bool), cost=cost)
+
+    grid.set_walkable(cost > 1, True)
+    assert not grid.is_walkable((1, 0))
+    with pytest.raises(ValueError, match="masked entries"):
+        grid.set_cost([(0, 0), (1, 0), (2, 0)], cost[0])
+    with pytest.raises(ValueError, match="masked entries"):
+        grid.set_walkable(np.ma.masked_equal([[0, 0], [2, 1]], 2), False)
+    with pytest.raises(ValueError, match=r"cost\[mask\]"):
+        grid.set_cost(cost.data == 1, cost.data)

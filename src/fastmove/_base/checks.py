@@ -140,7 +140,21 @@ def bounded_rect(name: str, value: Any) -> Rect:
     return x, y, width, height
 
 
+def _has_masked(value: Any) -> bool:
+    # The first two tests are quick, and spare most programs the import of `numpy.ma`.
+    return (
+        type(value) is not np.ndarray and isinstance(value, np.ndarray) and np.ma.is_masked(value)
+    )
+
+
+def filled(value: Any, missing: float) -> Any:
+    """`value`, with `missing` for each entry that is masked, as raster readers mark "no data"."""
+    return np.where(value.mask, missing, value.data) if _has_masked(value) else value
+
+
 def array(name: str, value: Any) -> NDArray[Any]:
+    if _has_masked(value):
+        raise ValueError(f"{name} has masked entries: give them a value with `filled`")
     try:
         return np.asarray(value)
     except ValueError:

@@ -546,6 +546,8 @@ class Grid(Restorable):
     ) -> Route:
         """Find straight segments between two points that a box can slide along.
 
+        A route takes no links.
+
         Args:
             start: The centre of the box at first, in world units.
             goal: Its centre at last.

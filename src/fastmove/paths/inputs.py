@@ -15,7 +15,7 @@ _MAX_VALUE = 10**9  # keeps a field's units in range
 
 def walkable_array(walkable: Any) -> BoolArray:
     check_listed_size("walkable", walkable)
-    array = checks.array("walkable", walkable)
+    array = checks.array("walkable", checks.filled(walkable, False))
     if array.ndim != 2:
         raise ValueError(
             f"walkable must be rows of booleans, indexed [y, x], not {checks.show(walkable)} "
@@ -33,7 +33,7 @@ def walkable_array(walkable: Any) -> BoolArray:
 def cost_array(cost: Any, walkable: BoolArray) -> FloatArray:
     """A copy of `cost`. Walls are often given 0, -1 or infinity, which become 1."""
     check_listed_size("cost", cost)
-    array = checks.numbers("cost", cost)
+    array = checks.numbers("cost", checks.filled(cost, np.nan))
     if array.shape != walkable.shape:
         raise ValueError(f"cost has shape {array.shape}, and walkable has {walkable.shape}")
     array = np.array(array, dtype=np.float64, order="C")
@@ -74,6 +74,11 @@ def _check_count(name: str, one: str, array: NDArray[Any], count: int) -> None:
 def costs_for(cells: IntArray, cost: Any) -> FloatArray:
     """One cost per cell, from one for all or one each."""
     array = checks.numbers("cost", cost).astype(np.float64)
+    if array.ndim == 2:
+        raise ValueError(
+            f"cost must be one number, or one for each cell, not shape {array.shape}; "
+            "to take them from a raster, pass `cost[mask]`"
+        )
     _check_count("cost", "one number", array, len(cells))
     invalid = ~((array >= 0) & (array <= MAX_COST))
     if invalid.any():

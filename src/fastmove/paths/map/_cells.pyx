@@ -55,9 +55,9 @@ cdef CellList read_cells(str name, object value, Size size):
             raise ValueError(
                 f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
             )
-        return cells_in_mask(np.ascontiguousarray(value), size)
+        return cells_in_mask(np.ascontiguousarray(checks.filled(value, False)), size)
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
-        value = np.array(value)
+        value = np.array(checks.array(name, value))
         if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
             return CellList(value)
     if isinstance(value, (str, bytes)) or not np.iterable(value):
