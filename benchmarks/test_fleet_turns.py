@@ -19,7 +19,10 @@ from fastmove.fleet._graph import graph_of
 from tests.fleet.checker import check_turn
 
 STATION_TURNS = 16_000
-WINDOW = 3000  # turns at either end of those, in which tasks are counted
+WINDOW = 3000  # turns in which tasks are counted
+# Each agent's first goal is on the floor, so it is one free task before any queue has formed. At
+# the dead end that adds 5% to the first window, and leaving it in would pass for decay.
+WARM_UP_TURNS = 500
 LIFELONG_TURNS = 1000
 LIFELONG_SEEDS = range(3)
 YARDSTICK_TURNS = 200  # of plain PIBT, where only its time is needed
@@ -65,6 +68,7 @@ def test_stations(figures, name):
     run, plain = run_tasks(fm.Fleet, scene, STATION_TURNS), run_tasks(PlainPibt, scene, WINDOW)
     figures[name, "plain tasks"] = plain.arrivals.sum()
     figures[name, "first tasks"] = run.arrivals[:WINDOW].sum()
+    figures[name, "early tasks"] = run.arrivals[WARM_UP_TURNS:][:WINDOW].sum()
     figures[name, "last tasks"] = run.arrivals[-WINDOW:].sum()
     figures[name, "fewest tasks"] = run.arrivals[-WINDOW:].sum(axis=0).min()
     figures[name, "agent's turn"], figures[name, "plain turn"] = run.seconds, plain.seconds
@@ -127,11 +131,20 @@ def report_stations(figures):
         return figures[name, figure] / max(figures[name, yardstick], 1)
 
     gains = {name: share(name, "first tasks", "plain tasks") for name in STATIONS}
-    lasting = {name: share(name, "last tasks", "first tasks") for name in STATIONS}
-    counts = "plain tasks", "first tasks", "last tasks", "fewest tasks"
+    lasting = {name: share(name, "last tasks", "early tasks") for name in STATIONS}
+    counts = "plain tasks", "first tasks", "early tasks", "last tasks", "fewest tasks"
     yield Table(
         "Fleets: tasks at stations",
-        ["Scene", "Plain PIBT", "First", "Last", "Fewest", "First over plain", "Last over first"],
+        [
+            "Scene",
+            "Plain PIBT",
+            "First",
+            "Early",
+            "Last",
+            "Fewest",
+            "First over plain",
+            "Last over early",
+        ],
         [
             [
                 name,
@@ -142,10 +155,11 @@ def report_stations(figures):
             for name in figures.subjects("first tasks")
         ],
         f"Tasks in the first and last {WINDOW:,} of {STATION_TURNS:,} turns, and in plain PIBT's "
-        f"first {WINDOW:,}. Fewest is the least that any one agent does in the last.",
+        f"first {WINDOW:,}. Early is the {WINDOW:,} after turn {WARM_UP_TURNS}, once the queues "
+        "have formed. Fewest is the least that any one agent does in the last.",
     )
     yield Target("Tasks at stations, over plain PIBT's", [*gains.values()], at_least=0.95)
-    yield Target("Tasks at stations, last over first", [*lasting.values()], at_least=0.95)
+    yield Target("Tasks at stations, last over early", [*lasting.values()], at_least=0.95)
     fewest = [figures[name, "fewest tasks"] for name in STATIONS]
     yield Target("Last tasks at stations, of any one agent", fewest, at_least=1, unit="")
 
