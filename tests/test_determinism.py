@@ -36,7 +36,7 @@ GOLDEN = {
     "formation": "45d0a7adaaca0665",
     "crowd": "abc86328b764c636",
     "skirmish": "d6f422cf0e1cf351",
-    "fleet_steps": "bd3780b815bab130",
+    "fleet_steps": "3be5a6ba9fc97c9b",
     "fleet_plans": "23f146221fbf6bac",
     "knocks": "d05b628074beb36a",
     "lookups": "f906962e757632dc",

@@ -103,7 +103,7 @@ def test_a_chaser_that_has_given_up_tries_again_after_a_change(change):
     elif change == "edit":
         grid.set_walkable((4, 0), False)
     else:
-        fleet.send([0, 1, 2], grid.flow_field((2, 0)))
+        fleet.send([0, 1, 2], grid.flow_field([(2, 0), (4, 0)], values=[0, 10]))
     assert history(fleet, 20)[-1][2] == [2, 1]
 
 

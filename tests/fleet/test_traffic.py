@@ -37,7 +37,7 @@ def test_an_edit_that_opens_a_shorter_path_is_used_at_once():
 
 def test_ways_are_saved_and_restored():
     fleet, *_ = scattered(50, 300)
-    play(fleet, 12)
+    play(fleet, 18)
     assert sum(way is not None for way in fleet._store.traffic.ways) > 200
     snapshot, twin = fm.snapshot(fleet), pickle.loads(pickle.dumps(fleet))
     expected = history(fleet, 40)

@@ -65,6 +65,9 @@ cdef class Pibt:
     cdef LabelCache* label_caches  # by agent
     cdef Site* sites
     cdef int32_t* trapped          # by agent: the first non-companion that it cornered; or NOBODY
+    # By agent: its goal cell, a number below NO_CELL that equal fields share, or NO_CELL.
+    cdef int32_t* destinations
+    cdef uint8_t* is_shut_out      # by agent: whether closed cells keep it from its goal
     cdef uint64_t random
     cdef bint shares_goals
     cdef int64_t work              # moves chosen, and cells of corridors looked along
@@ -79,10 +82,14 @@ cdef class Pibt:
     cdef void advance(self, int32_t agent) noexcept
     cdef void cancel(self, int32_t agent) noexcept
 
+    cdef inline bint are_companions(self, int32_t first, int32_t second) noexcept:
+        return self.destinations[first] == self.destinations[second] != NO_CELL
+
     cdef inline void prefetch_choice(self, int32_t agent) noexcept
     cdef inline bint decide(self, int32_t root) except -1
     cdef inline void note_cornered(self, int32_t root, int32_t number) noexcept
     cdef inline int begin_choice(self, Choice* choice, int32_t number, int32_t pusher) except -1
+    cdef inline bint has_undecided_agent(self, int32_t cell) noexcept
     cdef inline bint may_push_back(self, int32_t pusher, int32_t number) noexcept
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept
     cdef inline int32_t try_options(self, Choice* choice) noexcept
@@ -117,12 +124,6 @@ cdef inline double rise(
     if agent.field == NULL:
         return 0
     return finite(agent.field[there]) - finite(agent.field[here])
-
-
-cdef inline bint have_same_goal(const Agent* first, const Agent* second) noexcept:
-    if first.field != NULL or second.field != NULL:
-        return first.field == second.field
-    return first.goal == second.goal != NO_CELL
 
 
 cdef inline bint is_far(const Agent* agent) except -1:

@@ -45,10 +45,12 @@ cdef class Pibt:
         self.sites = <Site*>allocate(self.arrays, cell_count * sizeof(Site))
         self.choices = <Choice*>allocate(self.arrays, capacity * sizeof(Choice), False)
         self.trapped = <int32_t*>allocate(self.arrays, capacity * sizeof(int32_t), False)
+        self.destinations = <int32_t*>allocate(self.arrays, capacity * sizeof(int32_t), False)
+        self.is_shut_out = <uint8_t*>allocate(self.arrays, capacity)
         for agent in range(capacity):
             self.agents[agent].cell = self.agents[agent].target = NO_CELL
             self.agents[agent].goal = self.agents[agent].preferred = NO_CELL
-            self.trapped[agent] = NOBODY
+            self.trapped[agent], self.destinations[agent] = NOBODY, NO_CELL
 
     def __dealloc__(self):
         free_vector(&self.options)
@@ -144,7 +146,7 @@ cdef class Pibt:
             choice -= 1
 
     cdef inline void note_cornered(self, int32_t root, int32_t number) noexcept:
-        if have_same_goal(&self.agents[root], &self.agents[number]):
+        if self.are_companions(root, number):
             self.agents[root].is_queueing = True
         elif self.trapped[root] == NOBODY and not is_content(self.graph, &self.agents[number]):
             self.trapped[root] = number
@@ -162,6 +164,7 @@ cdef class Pibt:
         cdef uint64_t chance = random_bits(&self.random)
         cdef double change, rank, stay = 0 if agent.field != NULL else graph.least_cost
         cdef bint gives_way = pusher == NOBODY or self.may_push_back(pusher, number)
+        cdef bint may_push = pusher != NOBODY or not self.is_shut_out[number]
         cdef bint ignores_costs = is_far(agent)
         options[0] = Option(stay if graph.flags[here] & OPEN else INFINITY, here, NOWHERE, 0)
         if favourite == here and graph.flags[here] & OPEN:
@@ -172,6 +175,8 @@ cdef class Pibt:
         while next_move(graph, &moves):
             rank = change = move_rise(graph, agent, labels, &moves)
             if not gives_way and (moves.cell != favourite if agent.has_detour else rank > 0):
+                continue
+            if not may_push and self.has_undecided_agent(moves.cell):
                 continue
             if moves.cell == favourite:
                 rank = -INFINITY
@@ -201,19 +206,22 @@ cdef class Pibt:
         self.work += 1
         return 0
 
+    cdef inline bint has_undecided_agent(self, int32_t cell) noexcept:
+        cdef int32_t occupant = self.sites[cell].occupant - 1
+        return occupant != NOBODY and self.agents[occupant].target == NO_CELL
+
     cdef inline bint may_push_back(self, int32_t pusher, int32_t number) noexcept:
         """Companions do not push each other away from their goal, or they would only trade places.
 
         They do make way for an agent with another goal, for a companion that is itself going back,
         and for one that is overdue.
         """
-        cdef const Agent* root = &self.agents[self.choices.agent]
-        cdef const Agent* agent = &self.agents[number]
-        if not (self.shares_goals and have_same_goal(agent, root)):
+        cdef int32_t root = self.choices.agent
+        if not (self.shares_goals and self.are_companions(number, root)):
             return True
         return (
-            not have_same_goal(agent, &self.agents[pusher]) or self.agents[pusher].rise > 0
-            or root.role == OVERDUE
+            not self.are_companions(number, pusher) or self.agents[pusher].rise > 0
+            or self.agents[root].role == OVERDUE
         )
 
     cdef inline uint32_t labels_round(self, int32_t number, Cell cell) noexcept:
@@ -293,12 +301,15 @@ cdef class Pibt:
         cdef const Agent* second = &self.agents[pushed]
         cdef int32_t start = behind, onward = NO_CELL
         cdef int ways
-        if self.shares_goals and have_same_goal(first, second):
+        if self.shares_goals and (self.are_companions(pusher, pushed) or self.is_shut_out[pusher]):
             return False
         while rise(self.graph, first, behind, ahead) < 0:
             ways = self.ways_on(behind, ahead, &onward)
             if ways == 0:  # a dead end, where even an agent with no goal is in the way
-                return second.goal == NO_CELL or rise(self.graph, second, ahead, behind) < 0
+                return (
+                    second.goal == NO_CELL or self.is_shut_out[pushed]
+                    or rise(self.graph, second, ahead, behind) < 0
+                )
             if ways != 1 or ahead == start:
                 return False
             behind, ahead = ahead, onward

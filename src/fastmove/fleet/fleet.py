@@ -148,6 +148,8 @@ class Fleet(Restorable):
     def send(self, ids: ArrayLike, goals: CellsLike | FlowField) -> None:
         """Give agents their goals. Repeating an order changes nothing.
 
+        A new flow field that was made with the same arguments counts as the same order.
+
         Args:
             ids: One id, several, or a boolean for each row.
             goals: One (x, y) for all, or one each. Or a flow field of the fleet's grid to descend,
@@ -175,8 +177,9 @@ class Fleet(Restorable):
         with self._lock:
             living = _living(store, rows)
             if len(cells) not in (1, len(living)):
+                noun = "id" if len(living) == 1 else "ids"
                 raise ValueError(
-                    f"goals has {len(cells)} cells for {len(living)} ids: give one, or one each"
+                    f"goals has {len(cells)} cells for {len(living)} {noun}: give one, or one each"
                 )
             if len(cells) > 1 and (repeat := _repeat(living)) is not None:
                 raise ValueError(f"ids has {living[repeat[0]]} more than once")

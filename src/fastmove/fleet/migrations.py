@@ -9,6 +9,7 @@ from fastmove._base.state import State, packed
 _ZERO_FROM_2 = (
     *("passed", "unguided", "drops", "drops_tried"),
     *("overtaken", "overdue", "attempts", "closest"),
+    *("barriers", "futile", "lost_ground"),
 )
 
 

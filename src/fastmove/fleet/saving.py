@@ -138,6 +138,8 @@ def _check_agents(arrays: dict[str, NDArray[Any]], width: int, height: int) -> N
     _require(len(np.unique(cells @ [1, width])) == len(ids), "two agents share a cell")
     places = np.concatenate([arrays["goals"], arrays["obstacles"]])
     _require(((places >= -1) & (places < width * height)).all(), "a goal is off its grid")
+    barriers = arrays["barriers"]
+    _require(((barriers >= 0) & (barriers <= width * height)).all(), "a barrier is off its grid")
     _require(np.array_equal(np.sort(arrays["order"][: len(ids)]), ids), "its order is incomplete")
     _require((arrays["waits"] >= 0).all(), "an agent has waited less than no time")
     _require((arrays["passed"] >= 0).all(), "an agent is before the start of its way")

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from fastmove.fleet._pibt cimport Pibt
+from fastmove.fleet._pibt cimport CLOSED, Pibt
 from fastmove.fleet.turns._search_tree cimport SearchTree
 
 
@@ -31,8 +31,10 @@ cdef class Detours:
     cdef int32_t next_cell(self, int32_t number) except -2
     cdef Obstruction obstruction(self, int32_t number) except *
     cdef bint is_beside_obstacle(self, int32_t number) noexcept
-    cdef inline bint is_closed(self, int32_t cell) noexcept
     cdef bint is_lowest(self, int32_t number, int32_t cell) except -1
     cdef inline bint has_waiting_companion(self, int32_t number, int32_t cell) noexcept
     cdef bytes find_route(self, int32_t number, Obstruction obstruction)
     cdef bytes route_to(self, int32_t place)
+
+    cdef inline bint is_closed(self, int32_t cell) noexcept:
+        return self.pibt.sites[cell].claimant == CLOSED

@@ -16,7 +16,7 @@ from libc.string cimport memset
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport DistanceTable
 from fastmove.fleet._graph cimport NO_CELL, Graph, Moves, cost_of, has_move, moves_of, next_move
-from fastmove.fleet._pibt cimport CLOSED, Agent, beats_waiting, have_same_goal, rise
+from fastmove.fleet._pibt cimport Agent, beats_waiting, rise
 from fastmove.fleet.turns._search_tree cimport (
     NO_PLACE, START, Reached, begin_search, is_improvement, reach, reached_at, take_place
 )
@@ -168,9 +168,6 @@ cdef class Detours:
                 return True
         return False
 
-    cdef inline bint is_closed(self, int32_t cell) noexcept:
-        return self.pibt.sites[cell].claimant == CLOSED
-
     cdef bint is_lowest(self, int32_t number, int32_t cell) except -1:
         cdef Moves moves = moves_of(self.pibt.graph, cell, False)
         while next_move(self.pibt.graph, &moves):
@@ -180,9 +177,7 @@ cdef class Detours:
 
     cdef inline bint has_waiting_companion(self, int32_t number, int32_t cell) noexcept:
         cdef int32_t other = self.pibt.sites[cell].occupant - 1
-        return other >= 0 and self.waits[other] > 0 and have_same_goal(
-            &self.pibt.agents[number], &self.pibt.agents[other]
-        )
+        return other >= 0 and self.waits[other] > 0 and self.pibt.are_companions(number, other)
 
     cdef bytes find_route(self, int32_t number, Obstruction obstruction):
         """By Dijkstra's algorithm. Companions make way for one who is going round closed cells,

@@ -15,6 +15,7 @@ cdef class Guides:
     cdef readonly list sources     # by agent: a DistanceTable, a FlowField or None
     cdef list field_arrays         # those that the agents point into
     cdef object heights            # by field: its question, the map's version and its heights
+    cdef object keys               # by field: its question and its key
     cdef object tables             # by (goal, graph), for as long as an agent has them
     cdef public int64_t epoch      # counts the changes of `graph`
     cdef readonly dict arrays      # by agent
@@ -25,6 +26,8 @@ cdef class Guides:
     cdef DistanceTable table_for(self, int32_t goal, MoveGraph graph)
     cdef bint catch_up(self) except -1
     cdef int aim_at_fields(self, const int32_t* order, Py_ssize_t count) except -1
+    cdef bint follows_equal_field(self, int32_t agent, field) except -1
+    cdef object key_for(self, field)
     cdef object heights_for(self, field)
     cdef list make_new_tables(self, const int32_t* order, Py_ssize_t count)
     cdef int replace_outdated(self, const int32_t* order, Py_ssize_t count) except -1

@@ -32,7 +32,7 @@ cdef class Guides:
     def __cinit__(self, NavMap nav_map not None, Pibt pibt not None, Py_ssize_t capacity):
         self.nav_map, self.pibt = nav_map, pibt
         self.sources, self.tables = [None] * capacity, weakref.WeakValueDictionary()
-        self.heights = weakref.WeakKeyDictionary()
+        self.heights, self.keys = weakref.WeakKeyDictionary(), weakref.WeakKeyDictionary()
         self.arrays = {
             "goals": np.full(capacity, NO_CELL, np.int32),
             "epochs": np.zeros(capacity, np.int64),
@@ -57,7 +57,7 @@ cdef class Guides:
             give_table(&self.pibt.agents[agent], source)
         else:
             give_no_goal(&self.pibt.agents[agent])
-        self.sources[agent] = source
+        self.sources[agent], self.pibt.destinations[agent] = source, self.pibt.agents[agent].goal
         return 0
 
     cdef DistanceTable table_for(self, int32_t goal, MoveGraph graph):
@@ -88,9 +88,9 @@ cdef class Guides:
         cdef const double* distances = NULL
         cdef const char* directions = NULL
         cdef bint is_wide = False
-        cdef int32_t dx, dy, number
+        cdef int32_t dx, dy, number, destination = NO_CELL
         cdef Agent* agent
-        field, kept = None, []
+        field, kept, numbers = None, [], {}
         for rank in range(count):
             number = order[rank]
             if self.goals[number] != NO_CELL or self.sources[number] is None:
@@ -103,6 +103,12 @@ cdef class Guides:
                 kept.append((distance, direction))
                 distances, directions = <double*>address(distance), <char*>address(direction)
                 is_wide = direction.itemsize == 2
+                key = self.key_for(field)
+                if type(key) is int:
+                    destination = key
+                else:
+                    destination = numbers.setdefault(key, NO_CELL - 1 - len(numbers))
+            self.pibt.destinations[number] = destination
             agent = &self.pibt.agents[number]
             if is_wide:
                 dx = (<short*>directions)[2 * agent.cell]
@@ -115,6 +121,22 @@ cdef class Guides:
                 agent.goal = NO_CELL
         self.field_arrays = kept
         return 0
+
+    cdef bint follows_equal_field(self, int32_t agent, field) except -1:
+        source = self.sources[agent]
+        if source is None or type(source) is DistanceTable:
+            return False
+        return source is field or self.key_for(source) == self.key_for(field)
+
+    cdef object key_for(self, field):
+        """What equal fields share. A field from release 0.1.0 has no question, so equals none."""
+        if field._question is None:
+            return field
+        question, key = self.keys.get(field, (None, None))
+        if question is not field._question:
+            key = key_of(field._question, self.nav_map.size.width)
+            self.keys[field] = field._question, key
+        return key
 
     cdef object heights_for(self, field):
         """They are worked out once for each version of a field, which must be up to date."""
@@ -176,6 +198,16 @@ cdef class Guides:
                 self.set_source(agent, self.table_for(self.goals[agent], self.graph))
                 self.epochs[agent] = self.epoch
         return 0
+
+
+cdef object key_of(question, Py_ssize_t width):
+    """The goal cell, if a field does nothing but lead there; or else all that was asked of it."""
+    goals, blocked = question.goals.array, question.blocked.array
+    if len(goals) == 1 and len(blocked) == 0 and question.agent_size == 1:
+        x, y = goals[0].tolist()
+        return y * width + x
+    values = None if question.values is None else question.values.tobytes()
+    return goals.tobytes(), values, blocked.tobytes(), question.agent_size
 
 
 cdef tuple arrays_of(field, tuple shape):

@@ -67,7 +67,7 @@ cdef class Knots:
         """One that waits for a shared or closed goal is in a queue, and not in a knot."""
         cdef int32_t other
         for other in order[:count]:
-            if other != number and self.guides.goals[other] == self.guides.goals[number]:
+            if other != number and self.pibt.are_companions(number, other):
                 return False
         return self.can_arrive(number)
 
@@ -75,6 +75,7 @@ cdef class Knots:
         cdef const Agent* agent = &self.pibt.agents[number]
         return (
             agent.table != NULL and self.pibt.sites[agent.goal].claimant != CLOSED
+            and not self.pibt.is_shut_out[number]
             and (<DistanceTable>agent.table).distance(agent.cell) != UNREACHABLE
         )
 

@@ -19,7 +19,7 @@ cdef class Priorities:
     cdef double* setback       # how much farther it is now than then
     # Scratch.
     cdef list memory
-    cdef uint8_t* holds_back   # whether it did in this turn
+    cdef uint8_t* holds_back   # whether it did in this turn, or was shut out
     cdef int32_t* dropped      # the agents that go to the back
     cdef int32_t* kept         # and the others
 

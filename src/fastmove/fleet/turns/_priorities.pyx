@@ -1,7 +1,7 @@
 """The order in which agents choose their moves.
 
-Those who have travelled longest go first. One that rests, holds back or stalls drops to the back.
-One that a queue has trapped moves ahead of that queue, so that it can leave a dead end.
+Those who have travelled longest go first. One that rests, holds back, stalls or is shut out drops
+to the back. One that a queue has trapped moves ahead of that queue, so it can leave a dead end.
 """
 
 cimport cython
@@ -76,7 +76,7 @@ cdef class Priorities:
             self.stalled[number] = min(self.stalled[number], PATIENCE) + 1
         if agent.cell != agent.target == self.guides.goals[number]:
             self.knots.count_drop(number)
-        self.holds_back[number] = agent.role == HOLDING_BACK
+        self.holds_back[number] = agent.role == HOLDING_BACK or self.pibt.is_shut_out[number]
         # Only a queue that stands still has trapped anyone.
         if agent.target != agent.cell or not agent.is_queueing:
             self.pibt.trapped[number] = NOBODY

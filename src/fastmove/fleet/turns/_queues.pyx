@@ -9,7 +9,7 @@ cimport cython
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove.fleet._graph cimport NOBODY, NO_CELL, Moves, moves_of, next_move
-from fastmove.fleet._pibt cimport HOLDING_BACK, OVERDUE, Agent, have_same_goal
+from fastmove.fleet._pibt cimport HOLDING_BACK, OVERDUE, Agent
 
 import numpy as np
 
@@ -57,7 +57,7 @@ cdef class Queues:
         if agent.table == NULL:
             return True
         cdef int32_t other = self.pibt.sites[agent.goal].occupant - 1
-        return other != NOBODY and have_same_goal(agent, &self.pibt.agents[other])
+        return other != NOBODY and self.pibt.are_companions(number, other)
 
     cdef void note_moves(self, int32_t* order, Py_ssize_t count) noexcept:
         """The moves must be decided, and not yet made."""
@@ -99,7 +99,7 @@ cdef class Queues:
         cdef int32_t other
         while next_move(self.pibt.graph, &moves):
             other = self.pibt.sites[moves.cell].occupant - 1
-            if other != NOBODY and have_same_goal(agent, &self.pibt.agents[other]):
+            if other != NOBODY and self.pibt.are_companions(number, other):
                 return True
         return False
 
@@ -111,4 +111,4 @@ cdef class Queues:
         cdef int32_t other = self.pibt.sites[agent.goal].claimant - 1
         if other < 0 or other == number or self.pibt.agents[other].cell == agent.goal:
             return NOBODY
-        return other if have_same_goal(agent, &self.pibt.agents[other]) else NOBODY
+        return other if self.pibt.are_companions(number, other) else NOBODY

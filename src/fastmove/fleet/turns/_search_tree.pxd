@@ -45,6 +45,11 @@ cdef inline bint is_improvement(SearchTree tree, int32_t cell, int64_t cost) noe
     return (reached_at(tree, place).cell != cell) | (reached_at(tree, place).cost > cost)
 
 
+cdef inline bint has_reached(SearchTree tree, int32_t cell) noexcept:
+    cdef int32_t place = tree.places[cell]
+    return place < tree.reached.count and reached_at(tree, place).cell == cell
+
+
 cdef inline int reach(SearchTree tree, Reached step, int64_t priority) except -1:
     """Queue a cell, in place of any earlier step to it."""
     (<Reached*>push(&tree.reached, sizeof(Reached)))[0] = step

@@ -27,6 +27,7 @@ cdef class Traffic:
     cdef int set_way(self, int32_t number, bytes way) except -1
     cdef void count_entries(self, bytes way, int change) noexcept
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1
+    cdef inline Py_ssize_t budget(self, const int32_t* order, Py_ssize_t count) noexcept
     cdef inline bint is_at_end(self, int32_t number) noexcept
     cdef inline bint needs_new_way(self, int32_t number) noexcept
     cdef int32_t next_cell(self, int32_t number) noexcept

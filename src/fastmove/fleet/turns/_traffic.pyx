@@ -30,10 +30,12 @@ cdef enum:
     UNGUIDED_TURNS = 5  # before a search, so an agent whose goal keeps changing pays for none
     REJOIN_LEGS = 3     # an agent that was pushed aside may go on with any of its next so many
     MAX_REACHED = 512   # places in one search
-    # No search starts once a turn's have come to the first figure, plus the second for each agent.
-    # That bounds the time of a turn in a jam, where many are pushed off their ways.
+    # No search starts once a turn's have come to its budget. Ways gain little while traffic flows,
+    # so the budget is small then, and grows with the number of agents that had to wait.
     REACHED_PER_TURN = 3 * MAX_REACHED
-    REACHED_PER_AGENT = 4
+    REACHED_PER_AGENT = 1
+    REACHED_PER_WAITING_AGENT = 16
+    MAX_REACHED_PER_AGENT = 4  # which bounds the time of a turn in a jam
     DIRECTIONS = 8
     # Costs, in 64ths of a step on the cheapest ground.
     STEP_COST = 64
@@ -78,7 +80,7 @@ cdef class Traffic:
 
     cdef int update(self, const int32_t* order, Py_ssize_t count) except -1:
         """Have each agent prefer its way. The detours must be set, and the closed cells marked."""
-        cdef Py_ssize_t budget = REACHED_PER_TURN + REACHED_PER_AGENT * count
+        cdef Py_ssize_t budget = self.budget(order, count)
         cdef int32_t number
         cdef Agent* agent
         for number in order[:count]:
@@ -86,7 +88,7 @@ cdef class Traffic:
             # Beside an obstacle, a way would keep a crowd from coming to rest.
             if (
                 agent.table == NULL or agent.cell == agent.goal or agent.has_detour
-                or self.detours.is_beside_obstacle(number)
+                or self.pibt.is_shut_out[number] or self.detours.is_beside_obstacle(number)
             ):
                 self.set_way(number, None)
                 continue
@@ -101,6 +103,18 @@ cdef class Traffic:
                 budget -= self.tree.reached.count
                 agent.preferred = self.next_cell(number)
         return 0
+
+    cdef inline Py_ssize_t budget(self, const int32_t* order, Py_ssize_t count) noexcept:
+        """How many places this turn's searches may reach."""
+        cdef Py_ssize_t waiting = 0
+        cdef int32_t number
+        cdef const Agent* agent
+        for number in order[:count]:
+            if self.detours.waits[number]:
+                agent = &self.pibt.agents[number]
+                waiting += agent.table != NULL and agent.cell != agent.goal
+        cdef Py_ssize_t wanted = REACHED_PER_AGENT * count + REACHED_PER_WAITING_AGENT * waiting
+        return REACHED_PER_TURN + min(wanted, MAX_REACHED_PER_AGENT * count)
 
     cdef inline bint is_at_end(self, int32_t number) noexcept:
         cdef bytes way = self.ways[number]

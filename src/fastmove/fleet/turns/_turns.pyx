@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from fastmove._base.arrays cimport address
 from fastmove.fleet._graph cimport NOBODY, NO_CELL, MoveGraph
 from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
+from fastmove.fleet.turns._barriers cimport Barriers
 from fastmove.fleet.turns._detours cimport Detours
 from fastmove.fleet.turns._guides cimport Guides
 from fastmove.fleet.turns._knots cimport Knots
@@ -32,6 +33,7 @@ cdef class FleetStore:
     cdef readonly Detours detours
     cdef readonly Traffic traffic
     cdef readonly Knots knots
+    cdef Barriers barriers
     cdef Queues queues
     cdef Priorities priorities
     cdef Py_ssize_t capacity
@@ -54,6 +56,7 @@ cdef class FleetStore:
         self.detours = Detours(self.pibt, capacity, cell_count)
         self.traffic = Traffic(self.detours, capacity, cell_count)
         self.knots = Knots(self.guides, capacity)
+        self.barriers = Barriers(self.detours, capacity)
         self.queues = Queues(self.pibt, capacity)
         self.priorities = Priorities(self.knots, self.queues, capacity)
         arrays = self.arrays = {
@@ -62,8 +65,10 @@ cdef class FleetStore:
             "held": np.zeros(capacity, np.bool_),
             "order": np.zeros(capacity, np.int32),
         }
-        parts = self.guides, self.detours, self.traffic, self.knots, self.queues, self.priorities
-        for part in parts:
+        for part in (
+            self.guides, self.detours, self.traffic, self.knots, self.barriers, self.queues,
+            self.priorities,
+        ):
             arrays.update(part.arrays)
         self.cells = <Cell*>address(arrays["cells"])
         self.active = <uint8_t*>address(arrays["active"])
@@ -141,7 +146,9 @@ cdef class FleetStore:
         cdef int32_t[::1] agents = np.array(ids, np.int32)
         cdef Py_ssize_t number
         for number in range(len(ids)):
-            if self.guides.sources[ids[number]] is not field:
+            if self.guides.follows_equal_field(ids[number], field):
+                self.guides.set_source(ids[number], field)
+            else:
                 self.give_order(ids[number], NO_CELL, field)
         if len(ids):
             self.mark_arrivals(&agents[0], len(ids))
@@ -152,6 +159,7 @@ cdef class FleetStore:
         self.held[agent], self.arrived[agent] = False, goal == self.pibt.agents[agent].cell
         self.priorities.forget(agent)
         self.detours.attempts[agent] = 0
+        self.barriers.forget(agent)
         self.queues.forget(agent)
         self.knots.forget(agent)
         self.traffic.set_way(agent, None)
@@ -257,6 +265,7 @@ cdef class FleetStore:
     cdef int choose_moves(self, const int32_t[::1] closed) except -1:
         newly_sent = self.guides.make_new_tables(self.order, self.count)
         self.priorities.rank_newly_sent(self.order, self.count, newly_sent)
+        self.barriers.update(self.order, self.count, len(closed) > 0)
         self.knots.update(self.order, self.count, closed)
         self.guides.replace_outdated(self.order, self.count)
         self.detours.update(self.order, self.count)
@@ -266,6 +275,7 @@ cdef class FleetStore:
             self.clear_moves(closed, CLOSED)
             self.decide_moves()
         self.detours.note_waits(self.order, self.count)
+        self.barriers.note_moves(self.order, self.count)
         self.queues.note_moves(self.order, self.count)
         self.priorities.note_moves(self.order, self.count)
         return 0
