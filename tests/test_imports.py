@@ -71,6 +71,13 @@ def test_paths_has_layers_of_its_own():
     assert [pair for pair in pairs if pair[0] < pair[1]] == []
 
 
+def test_a_crowds_planning_knows_nothing_of_its_steering():
+    graph = import_graph()
+    planning = [module for module in graph if module.startswith("crowd.planning.")]
+    assert planning
+    assert [name for module in planning for name in graph[module] if ".steering." in name] == []
+
+
 def test_only_modules_that_python_imports_have_stubs():
     texts = [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.py")]
     texts += [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.pyi")]

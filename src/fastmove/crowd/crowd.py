@@ -13,14 +13,15 @@ from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
-from fastmove.crowd import layouts, migrations, saving
+from fastmove.crowd import migrations, saving
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._groups import GroupTable
 from fastmove.crowd._nearest import find_nearest
-from fastmove.crowd._planner import Planner
-from fastmove.crowd._pushes import push_agents
-from fastmove.crowd._update import Updater
-from fastmove.crowd.orders import Ids, Orders
+from fastmove.crowd.planning import layouts
+from fastmove.crowd.planning._groups import GroupTable
+from fastmove.crowd.planning._planner import Planner
+from fastmove.crowd.planning.orders import Ids, Orders
+from fastmove.crowd.steering._pushes import push_agents
+from fastmove.crowd.steering._update import Updater
 from fastmove.paths.grid import Grid
 from fastmove.paths.history._snapshots import MapSnapshot
 

@@ -10,10 +10,10 @@ import numpy as np
 from fastmove._base import state
 from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import FloatArray
-from fastmove.crowd._field import Field
-from fastmove.crowd._groups import Subgroup
-from fastmove.crowd._planner import Planner
-from fastmove.crowd.orders import NO_SUBGROUP
+from fastmove.crowd.planning._field import Field
+from fastmove.crowd.planning._groups import Subgroup
+from fastmove.crowd.planning._planner import Planner
+from fastmove.crowd.planning.orders import NO_SUBGROUP
 from fastmove.paths.map._bitgrid import BitGrid
 from fastmove.paths.map._cells import checked_cells
 

@@ -7,9 +7,9 @@ from fastmove._base.vector cimport Vector, free_vector
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, QUEUE_ROUTE, REPLAN, ROUTE, Agent, corner_count, corners_of, is_walking
 )
-from fastmove.crowd._places cimport closest_places, search_places, search_windows
 from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
+from fastmove.crowd.planning._places cimport closest_places, search_places, search_windows
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
 from fastmove.paths.search._query cimport FOUND, UNREACHABLE, Answer

@@ -8,13 +8,13 @@ from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_GUIDE, NO_SQUAD, NO_SUBGROUP, QUEUE_ROUTE, REPLAN, ROUTE,
     Agent, corner_count, corners_of, is_immovable
 )
-from fastmove.crowd._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
-from fastmove.crowd._planner cimport has_drifted
-from fastmove.crowd._proximity cimport IMMOVABLE, SQUEEZE_AFTER, STANDING, Disc, Intent
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
     clamp_to_window, dot, is_clear, squared_distance, window_at, window_center
 )
+from fastmove.crowd.planning._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
+from fastmove.crowd.planning._planner cimport has_drifted
+from fastmove.crowd.steering._proximity cimport IMMOVABLE, SQUEEZE_AFTER, STANDING, Disc, Intent
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport step_x, step_y

@@ -9,7 +9,7 @@ from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import BoolArray, FloatArray, IntArray, Point
 from fastmove.collision.rects import overlapping_pairs
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._places import usable_slots
+from fastmove.crowd.planning._places import usable_slots
 
 _MAX_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
 

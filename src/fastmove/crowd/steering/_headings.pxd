@@ -1,7 +1,7 @@
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._groups cimport Subgroup
-from fastmove.crowd._proximity cimport ProximityGrid
+from fastmove.crowd.planning._groups cimport Subgroup
+from fastmove.crowd.steering._proximity cimport ProximityGrid
 
 
 cdef int choose_headings(

@@ -6,10 +6,10 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector, ints_of, reserve
-from fastmove.crowd._proximity cimport (
+from fastmove.crowd._walls cimport is_far_from_walls, length_of, slide_disc, squared_distance
+from fastmove.crowd.steering._proximity cimport (
     IMMOVABLE, OVERLAP_DISTANCE, SEPARATED_DISTANCE, Disc, Intent, Pair, pairs_of
 )
-from fastmove.crowd._walls cimport is_far_from_walls, length_of, slide_disc, squared_distance
 
 import numpy as np
 

@@ -1,7 +1,7 @@
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._proximity cimport ProximityGrid
+from fastmove.crowd.steering._proximity cimport ProximityGrid
 
 
 cdef class Separator:

@@ -1,6 +1,6 @@
 from typing import final
 
-from fastmove.crowd._planner import Planner
+from fastmove.crowd.planning._planner import Planner
 
 MAX_STEPS: int
 

@@ -1,5 +1,5 @@
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._proximity cimport ProximityGrid
+from fastmove.crowd.steering._proximity cimport ProximityGrid
 
 
 cdef int react_to_neighbours(

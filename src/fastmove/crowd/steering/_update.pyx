@@ -10,12 +10,12 @@ from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, Agent, AgentStore, forget_sight, is_walking
 )
-from fastmove.crowd._avoidance cimport choose_velocities, react_to_neighbours
-from fastmove.crowd._headings cimport choose_headings
-from fastmove.crowd._planner cimport Planner
-from fastmove.crowd._proximity cimport Disc, Intent, ProximityGrid
-from fastmove.crowd._separation cimport Separator
 from fastmove.crowd._walls cimport dot, is_clear, squared_distance
+from fastmove.crowd.planning._planner cimport Planner
+from fastmove.crowd.steering._avoidance cimport choose_velocities, react_to_neighbours
+from fastmove.crowd.steering._headings cimport choose_headings
+from fastmove.crowd.steering._proximity cimport Disc, Intent, ProximityGrid
+from fastmove.crowd.steering._separation cimport Separator
 
 MAX_STEPS = 100_000                      # in one update
 cdef double MAX_STEP_SECONDS = 1.0 / 29  # so that a frame at 30 Hz is one step

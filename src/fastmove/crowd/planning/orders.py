@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from fastmove._base import checks
 from fastmove._base.state import damaged
 from fastmove._base.types import BoolArray, FloatArray, Point
-from fastmove.crowd import layouts, slots
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._groups import GroupTable
-from fastmove.crowd._places import places_of_goal, usable_slots
+from fastmove.crowd.planning import layouts, slots
+from fastmove.crowd.planning._groups import GroupTable
+from fastmove.crowd.planning._places import places_of_goal, usable_slots
 
 Ids: TypeAlias = NDArray[np.int64]
 

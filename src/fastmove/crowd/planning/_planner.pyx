@@ -18,14 +18,14 @@ from fastmove._base.vector cimport append_int, count_below, free_vector, ints_of
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
 )
-from fastmove.crowd._exits cimport check_walls
-from fastmove.crowd._field cimport (
-    NEVER_SETTLED, RING_BITS, FloodSource, entry_at, plain_source, settled_in
-)
-from fastmove.crowd._groups cimport straight_distance
-from fastmove.crowd._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
+from fastmove.crowd.planning._exits cimport check_walls
+from fastmove.crowd.planning._field cimport (
+    NEVER_SETTLED, RING_BITS, FloodSource, entry_at, plain_source, settled_in
+)
+from fastmove.crowd.planning._groups cimport straight_distance
+from fastmove.crowd.planning._routes cimport FEW_CHANGES, plan_route, request_touched
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of, steps_between
 from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, StepCosts

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fastmove._base.types import FloatArray
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._field import Field
+from fastmove.crowd.planning._field import Field
 
 @final
 class Group:

@@ -11,13 +11,13 @@ from libc.math cimport INFINITY, fmax, sqrt
 
 from fastmove._base._points cimport Point, distance_between
 from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight
-from fastmove.crowd._groups cimport Subgroup
-from fastmove.crowd._headings cimport sees_slot
-from fastmove.crowd._proximity cimport (
-    IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair, pairs_of
-)
 from fastmove.crowd._sight cimport is_in_sight
 from fastmove.crowd._walls cimport dot, is_clear, squared_distance
+from fastmove.crowd.planning._groups cimport Subgroup
+from fastmove.crowd.steering._headings cimport sees_slot
+from fastmove.crowd.steering._proximity cimport (
+    IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair, pairs_of
+)
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
 cdef double MIN_SWAP_GAIN = 0.01    # square radii; keeps equal slots from being swapped for ever

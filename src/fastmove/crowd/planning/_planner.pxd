@@ -2,10 +2,10 @@ from libc.stdint cimport int64_t
 
 from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._crowding cimport Crowding
-from fastmove.crowd._field cimport Field
-from fastmove.crowd._groups cimport GroupTable, Subgroup
-from fastmove.crowd._map_tracker cimport MapTracker
+from fastmove.crowd.planning._crowding cimport Crowding
+from fastmove.crowd.planning._field cimport Field
+from fastmove.crowd.planning._groups cimport GroupTable, Subgroup
+from fastmove.crowd.planning._map_tracker cimport MapTracker
 from fastmove.paths.map._cells cimport Cell
 
 

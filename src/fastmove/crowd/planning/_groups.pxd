@@ -3,8 +3,8 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._field cimport Field
-from fastmove.crowd._map_tracker cimport MapTracker
+from fastmove.crowd.planning._field cimport Field
+from fastmove.crowd.planning._map_tracker cimport MapTracker
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size
 

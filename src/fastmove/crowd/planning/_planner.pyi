@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._crowding import Crowding
-from fastmove.crowd._groups import GroupTable
-from fastmove.crowd._map_tracker import MapTracker
+from fastmove.crowd.planning._crowding import Crowding
+from fastmove.crowd.planning._groups import GroupTable
+from fastmove.crowd.planning._map_tracker import MapTracker
 from fastmove.paths.map._bitgrid import BitGrid
 
 @final

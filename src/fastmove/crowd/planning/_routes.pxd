@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._groups cimport Subgroup
+from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.paths.map._cells cimport Cells
 
 

@@ -14,11 +14,11 @@ from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
-from fastmove.crowd._field cimport FloodSource, plain_source
-from fastmove.crowd._places cimport closest_places, inside_cell, is_on_floor
 from fastmove.crowd._walls cimport (
     cell_under, footprint_of, squared_distance, window_at, window_center
 )
+from fastmove.crowd.planning._field cimport FloodSource, plain_source
+from fastmove.crowd.planning._places cimport closest_places, inside_cell, is_on_floor
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport append_cell, cells_of, index_of
 

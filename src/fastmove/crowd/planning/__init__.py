@@ -1,0 +1,1 @@
+"""Where agents go: their groups, orders, fields and routes."""

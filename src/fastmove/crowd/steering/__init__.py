@@ -1,0 +1,1 @@
+"""How agents move in one step, among each other and the walls."""
