@@ -10,15 +10,17 @@ from fastmove.characters.platformers import Platformers
 from fastmove.characters.topdown import TopDown
 from fastmove.characters.tuning import PlatformerTuning
 from fastmove.characters.walker import Walker, WalkEvent
-from fastmove.characters.zones import Zone
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.colliders import Platform, Static
+from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.rects import flip_y, overlapping_pairs, push_out
 from fastmove.collision.results import Contact, RayHit, RayHits, Tile
+from fastmove.collision.sensor import Sensor
 from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, SOLID, Block, Ladder, Slope
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
+from fastmove.collision.zones import Zone
 from fastmove.crowd.crowd import Crowd
 from fastmove.drawing import draw
 from fastmove.fleet.fleet import Fleet
@@ -76,10 +78,12 @@ __all__ = [
     "PlatformerTuning",
     "Platformers",
     "Pose",
+    "Projectiles",
     "RayHit",
     "RayHits",
     "Route",
     "Select",
+    "Sensor",
     "Slope",
     "Snapshot",
     "Sprite",

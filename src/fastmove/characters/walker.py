@@ -11,7 +11,7 @@ from fastmove._base.geometry import between, length, part_way
 from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.gait import Gait, Perspective, Pose
-from fastmove.characters.zones import Zone
+from fastmove.collision.zones import Zone
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route, straight_route
 

@@ -4,6 +4,7 @@ from fastmove._base.types import Point, PointLike, Rect
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.motion._body_table import BodyTable
 from fastmove.collision.results import Contact
+from fastmove.collision.scene._movers import Movers
 
 MIN_SIZE: float
 
@@ -131,6 +132,7 @@ class Body:
     @property
     def floor_normal(self) -> Point:
         """A unit vector out of the floor, the steepest if there are several; (0, 0) in the air."""
+    def _movers(self) -> Movers: ...
     def interpolated(self, alpha: float) -> Point:
         """Find where to draw the body between two steps.
 

@@ -25,6 +25,7 @@ import operator
 from fastmove._base import checks
 from fastmove._base.state import deep_copy
 from fastmove.collision.motion import _step
+from fastmove.collision.motion._body_movers import BodyMovers
 from fastmove.collision.options import checked_max_slope, checked_step_height
 from fastmove.collision.results import Contact
 from fastmove.collision.shapes import checked_bits
@@ -302,6 +303,9 @@ cdef class Body:
             return 0.0, 0.0
         normals = [touch[3] for touch in touches_of(self.store, self.row) if touch[3][1] < 0]
         return max(normals, key=operator.itemgetter(1), default=(0.0, -1.0))
+
+    def _movers(self):
+        return BodyMovers(self.store, self.live_row(), 1, self.serial)
 
     def interpolated(self, alpha):
         """Find where to draw the body between two steps.

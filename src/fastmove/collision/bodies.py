@@ -13,6 +13,7 @@ from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
 from fastmove.collision.motion import _step
+from fastmove.collision.motion._body_movers import BodyMovers
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.registry import Owner
 
@@ -239,6 +240,9 @@ class Bodies(Restorable):
 
     def __repr__(self) -> str:
         return f"<Bodies {'removed' if self.removed else len(self)}>"
+
+    def _movers(self) -> BodyMovers:
+        return BodyMovers(self._store, 0, len(self), self._serial)
 
     def _dependencies(self) -> tuple[Any, ...]:
         return (self._world,)

@@ -12,16 +12,25 @@ from fastmove.collision.shapes import ONE_WAY, Shape, checked_shape
 
 
 class _Collider(Restorable):
-    _OWN = frozenset({"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer"})
+    _OWN = frozenset(
+        {"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer", "_source"}
+    )
     _KIND: ClassVar[str]  # its name in a save
     _MOVING: ClassVar[bool]
 
     def __init__(
-        self, world: Owner, serial: int, rect: Rect, shape: Shape, collision_layer: int
+        self,
+        world: Owner,
+        serial: int,
+        rect: Rect,
+        shape: Shape,
+        collision_layer: int,
+        source: Any = None,
     ) -> None:
         self._world, self._serial = world, serial
         self._rect = self._previous_rect = rect
         self._shape, self._collision_layer = shape, collision_layer
+        self._source = source
 
     @property
     def removed(self) -> bool:

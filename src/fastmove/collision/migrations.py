@@ -50,5 +50,7 @@ def world_from_2(world: Any, saved: State) -> None:
         saved["claims"] = []
         saved.pop("greatest_lift", None)
         saved["bodies"] = [
-            {_BODY_KEYS_FROM_2.get(key, key): each[key] for key in each} for each in saved["bodies"]
+            {_BODY_KEYS_FROM_2.get(key, key): each[key] for key in each}
+            | {"placements": packed(np.array(0))}
+            for each in saved["bodies"]
         ]

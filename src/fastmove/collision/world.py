@@ -114,7 +114,7 @@ class World(Restorable):
         return self.layers[names.index(name)]
 
     def add_static(
-        self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1
+        self, rect: RectLike, shape: Shape = SOLID, *, collision_layer: int = 1, source: Any = None
     ) -> Static:
         """Add a fixed shape at any place and size.
 
@@ -122,6 +122,7 @@ class World(Restorable):
             rect: Its (x, y, width, height), which may be a line with no width or no height.
             shape: The shape to stretch over `rect`.
             collision_layer: 32 bits. A body meets it if the body's mask shares one of them.
+            source: Any object that it stands for, such as the level's door.
 
         Returns:
             The new static.
@@ -131,7 +132,7 @@ class World(Restorable):
             ValueError: `rect` has a negative size or reaches beyond 2^24 of zero, or
                 `collision_layer` does not fit 32 bits.
         """
-        return self._add(Static, rect, checked_shape("shape", shape), collision_layer)
+        return self._add(Static, rect, checked_shape("shape", shape), collision_layer, source)
 
     def add_platform(
         self, rect: RectLike, *, one_way: bool = False, collision_layer: int = 1
@@ -152,14 +153,16 @@ class World(Restorable):
                 `collision_layer` does not fit 32 bits.
         """
         shape = ONE_WAY if checks.flag("one_way", one_way) else SOLID
-        return self._add(Platform, rect, shape, collision_layer)
+        return self._add(Platform, rect, shape, collision_layer, None)
 
-    def _add(self, kind: type[_Kind], rect: RectLike, shape: Shape, collision_layer: int) -> _Kind:
+    def _add(
+        self, kind: type[_Kind], rect: RectLike, shape: Shape, collision_layer: int, source: Any
+    ) -> _Kind:
         rect, bits = (
             checks.bounded_rect("rect", rect),
             checked_bits("collision_layer", collision_layer),
         )
-        collider = kind(self, self._registry.new_serial(), rect, shape, bits)
+        collider = kind(self, self._registry.new_serial(), rect, shape, bits, source)
         collider._register()
         return collider
 

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
 from fastmove.crowd._walls cimport Walls
@@ -65,6 +65,7 @@ cdef class AgentStore:
     cdef double* speeds
     cdef double* remaining
     cdef int32_t* teams
+    cdef uint32_t* placements     # as in MoverRow
     cdef uint8_t* active
     cdef uint8_t* arrived
     cdef uint8_t* stuck

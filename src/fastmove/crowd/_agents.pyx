@@ -48,6 +48,7 @@ cdef class AgentStore:
             **{name: np.zeros((capacity, 2)) for name in _POINTS},
             **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
             "teams": np.zeros(capacity, dtype=np.int32),
+            "placements": np.zeros(capacity, dtype=np.uint32),
             **{name: np.zeros(capacity, bool) for name in ("active", "arrived", "stuck", "held")},
             **{name: agents[name] for name in AGENT.names},
         }
@@ -60,6 +61,7 @@ cdef class AgentStore:
         self.speeds = <double*>address(arrays["speeds"])
         self.remaining = <double*>address(arrays["remaining"])
         self.teams = <int32_t*>address(arrays["teams"])
+        self.placements = <uint32_t*>address(arrays["placements"])
         self.active = <uint8_t*>address(arrays["active"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stuck = <uint8_t*>address(arrays["stuck"])

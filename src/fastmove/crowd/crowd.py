@@ -14,6 +14,7 @@ from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
 from fastmove.crowd import migrations, saving
+from fastmove.crowd._agent_movers import AgentMovers
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._nearest import find_nearest
 from fastmove.crowd.planning import layouts
@@ -516,6 +517,9 @@ class Crowd(Restorable):
             if self._planner.catch_up():
                 self._orders.refit_slots()
             yield
+
+    def _movers(self) -> AgentMovers:
+        return AgentMovers(self._agent_store)
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"

@@ -12,6 +12,7 @@ _ZERO_FROM_1 = (
     "teams held corner guide in_wall sees_target goes_straight halted wedged_time sight_timer "
     "opposed_time planned_goal waypoint beyond order swap_count last_slot"
 )
+_ZERO_FROM_2 = "placements"
 
 
 def crowd_from_1(crowd: Any, saved: State) -> None:
@@ -52,6 +53,7 @@ def crowd_from_2(crowd: Any, saved: State) -> None:
     for number, radius in zip(numbers.tolist(), radii.tolist(), strict=True):
         largest[number] = max(largest.get(number, 0.0), radius)
     saved["agents"] = agents | {"unpushed": agents["positions"]}
+    saved["agents"] |= dict.fromkeys(_ZERO_FROM_2.split(), packed(np.zeros(1, np.uint8)))
     saved["subgroups"] = [
         each and each | {"radius": largest.get(number, 0.0)}
         for number, each in enumerate(saved["subgroups"])

@@ -325,6 +325,7 @@ cdef int place(BodyStore store, Py_ssize_t row, FixedVec center) except -1:
     """Put a body somewhere new, with no memory of how it got there."""
     cdef BodyState* state = &store.states[row]
     put(store, row, center)
+    store.options[row].placements += 1
     state.previous = state.last_end = store.positions[row]
     state.core, state.carrier, state.touch_count = state.half, NO_SOURCE, 0
     state.on_floor = state.on_wall = state.on_ceiling = False
@@ -377,7 +378,7 @@ def init_rows(
     cdef BodyOptions shared = BodyOptions(
         DEFAULT_STEP if options.step_height is None else to_fixed(options.step_height),
         options.max_slope, BodyName(NO_SOURCE, 0), Point(0, 0), 0, NO_ENTRY,
-        options.collision_layer, options.solid, options.pushable, False, False,
+        options.collision_layer, 0, options.solid, options.pushable, False, False,
     )
     cdef Py_ssize_t number, row
     cdef BodyState* state

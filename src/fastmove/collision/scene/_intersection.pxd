@@ -1,6 +1,7 @@
 # Where a ray first meets a box or a shape: it is clipped to each of the half-planes that bound it.
+# Rays are in fixed-point steps, except against rounded boxes, which take any unit.
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, copysign, fabs, sqrt
 from libc.stdint cimport int64_t
 
 from fastmove._base._points cimport Point
@@ -11,7 +12,7 @@ from fastmove.collision.scene._shape cimport (
 )
 
 
-cdef struct Ray:  # in fixed-point steps. Time runs from 0 at its start to 1 at its end
+cdef struct Ray:  # its time runs from 0 at its start to 1 at its end
     Point start
     Point delta
 
@@ -88,7 +89,7 @@ cdef inline void clip_to_box(Clip* clip, const Ray* ray, Box box) noexcept:
 
 
 cdef inline (double, double) clip_to_slab(
-    int64_t low, int64_t high, double start, double delta
+    double low, double high, double start, double delta
 ) noexcept:
     """When a ray enters and leaves the space between two edges."""
     if not delta:
@@ -109,3 +110,60 @@ cdef inline void clip_to_cut(Clip* clip, const Ray* ray, const Shape* shape) noe
             clip.enters, clip.normal = depth / outwards, normal
     elif depth <= 0:
         clip.leaves = -INFINITY
+
+
+cdef inline bint overlaps_rounded_box(Point point, Point half, double radius) noexcept nogil:
+    """Whether a point is inside a box round zero that is rounded by a radius, and not just on it.
+
+    Any two boxes or discs add up to such a shape, and a point.
+    """
+    cdef Point beyond = beyond_box(point, half)
+    return beyond.x * beyond.x + beyond.y * beyond.y < radius * radius or (
+        fabs(point.x) < half.x and fabs(point.y) < half.y
+    )
+
+
+cdef inline Point beyond_box(Point point, Point half) noexcept nogil:
+    """The offset of a point from the closest one in a box round zero."""
+    return Point(
+        point.x - min(max(point.x, -half.x), half.x), point.y - min(max(point.y, -half.y), half.y)
+    )
+
+
+cdef inline double hit_rounded_box(
+    const Ray* ray, Point half, double radius, Point* normal
+) noexcept:
+    """When a ray first overlaps that shape, or infinity. One that starts inside has no normal."""
+    cdef (double, double) across, down
+    normal[0] = Point(0, 0)
+    if overlaps_rounded_box(ray.start, half, radius):
+        return 0
+    across = clip_to_slab(-half.x - radius, half.x + radius, ray.start.x, ray.delta.x)
+    down = clip_to_slab(-half.y - radius, half.y + radius, ray.start.y, ray.delta.y)
+    cdef double time = max(across[0], down[0], 0.0)
+    if time >= min(across[1], down[1], 1.0):
+        return INFINITY
+    cdef Point at = Point(ray.start.x + time * ray.delta.x, ray.start.y + time * ray.delta.y)
+    if radius and fabs(at.x) > half.x and fabs(at.y) > half.y:
+        at = Point(ray.start.x - copysign(half.x, at.x), ray.start.y - copysign(half.y, at.y))
+        return hit_circle(at, ray.delta, radius, normal)
+    if across[0] > down[0]:
+        normal.x = -copysign(1, ray.delta.x)
+    else:
+        normal.y = -copysign(1, ray.delta.y)
+    return time
+
+
+cdef inline double hit_circle(Point start, Point delta, double radius, Point* normal) noexcept:
+    """Likewise for a circle round zero, from outside it."""
+    cdef double squared = delta.x * delta.x + delta.y * delta.y
+    cdef double ahead = -start.x * delta.x - start.y * delta.y
+    cdef double miss = start.x * delta.y - start.y * delta.x
+    cdef double depth = radius * radius * squared - miss * miss
+    if ahead <= 0 or depth <= 0:
+        return INFINITY
+    cdef double time = max((ahead - sqrt(depth)) / squared, 0.0)
+    if time >= 1:
+        return INFINITY
+    normal[0] = Point((start.x + time * delta.x) / radius, (start.y + time * delta.y) / radius)
+    return time

@@ -117,9 +117,10 @@ cdef class Planner:
         return False
 
     def place(self, const int64_t[:] ids not None):
-        """Test agents that have been added or teleported against the walls."""
+        """Note that agents have been added or teleported, and test them against the walls."""
         cdef Py_ssize_t number
         for number in range(len(ids)):
+            self.store.placements[ids[number]] += 1
             check_walls(self.tracker, self.old_floors, ids[number], True)
 
     cdef int plan(self, double dt) except -1:

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
+from typing import Any
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
 from fastmove._base.state import Saved
 from fastmove._base.types import Point, PointLike, RectLike
 
+_SHAPE_FIELDS = "center", "radius", "rect", "polygon"
+
 
 @dataclass(frozen=True)
 class Zone(Saved):
-    """A named circle, rectangle or polygon, which a `Walker` reports entering and leaving.
+    """A named circle, rectangle or polygon, for a `Sensor` or a `Walker`.
 
     Args:
         name: What the game calls it.
@@ -21,6 +24,7 @@ class Zone(Saved):
         radius: A circle's radius.
         rect: A rectangle's (x, y, width, height).
         polygon: A polygon's corners, at least three.
+        source: Any object that it stands for, such as a `LevelObject`. Comparisons ignore it.
 
     Raises:
         TypeError: If a shape is not made of numbers.
@@ -35,9 +39,10 @@ class Zone(Saved):
     radius: float | None = None
     rect: RectLike | None = None
     polygon: Sequence[PointLike] | None = None
+    source: Any = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        given = [key for key, value in vars(self).items() if key != "name" and value is not None]
+        given = [key for key in _SHAPE_FIELDS if getattr(self, key) is not None]
         if given == ["center", "radius"]:
             checks.fields(self, checks.point, "center")
             checks.fields(self, checks.positive, "radius")
