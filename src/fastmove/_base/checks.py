@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.limits import MAX_COORDINATE
-from fastmove._base.types import FloatArray, Point, Rect
+from fastmove._base.types import BoolArray, FloatArray, Point, Rect
 
 Kind = TypeVar("Kind")
 
@@ -194,6 +194,21 @@ def numbers_for(
     for extreme in (result.min(), result.max()) if result.size else ():
         number(name, extreme, low, high)
     return np.full(count, result)
+
+
+def flags_for(name: str, value: Any, count: int, noun: str) -> BoolArray:
+    """One flag for each of `count` things, from one for all or one each."""
+    result = array(name, value)
+    if result.dtype != np.bool_ and result.size:
+        raise TypeError(
+            f"{name} must be True or False, or one of those for each {noun}, not {show(value)}"
+        )
+    if result.shape not in ((), (count,)):
+        raise ValueError(
+            f"{name} must be True or False, or one for each of {count} {noun}s, "
+            f"not shape {result.shape}"
+        )
+    return np.full(count, result, dtype=np.bool_)
 
 
 def points_for(name: str, value: Any, count: int) -> FloatArray:

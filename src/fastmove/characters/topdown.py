@@ -333,7 +333,7 @@ class TopDown(Controller):
         body, start = self._body, self._body.position
         last_step, blocked = self._walk(ahead, self._speed * dt, min(grid.cell_size) / 2)
         self._move(last_step, knock, dt)
-        blocked |= bool(body.contacts) or (body.position == start and body.embedded)
+        blocked |= body.on_wall or bool(body.contacts) or (body.position == start and body.embedded)
         if ahead and not blocked:  # the last step may have been only a part of the move
             vx, vy = times(self._facing, self._speed)
             body.velocity = vx + knock[0] / dt, vy + knock[1] / dt

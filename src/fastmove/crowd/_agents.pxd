@@ -1,6 +1,7 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove.crowd._solids cimport Solids
 from fastmove.crowd._walls cimport Walls
 from fastmove.paths._navmap cimport NavMap
 
@@ -57,10 +58,14 @@ cdef class AgentStore:
     cdef readonly list routes     # by id: the corners as the bytes of Points, perhaps none
     cdef readonly Py_ssize_t end  # no agent has an id this high
     cdef public Py_ssize_t used   # the highest that `end` has been
+    cdef public Solids solids     # or None, with no world
+    cdef public uint64_t version  # counts the calls that may have added, moved or removed agents
     cdef Point* positions
     cdef Point* previous          # positions, before the last update and the pushes ahead of it
     cdef Point* unpushed          # positions, but for the pushes since the last update
     cdef Point* velocities
+    cdef Point* knocks            # the velocities of knock-backs, which fade to nothing
+    cdef double* knock_times      # in so many seconds
     cdef double* radii
     cdef double* speeds
     cdef double* remaining
@@ -70,6 +75,7 @@ cdef class AgentStore:
     cdef uint8_t* arrived
     cdef uint8_t* stuck
     cdef uint8_t* held
+    cdef uint8_t* pushable
     cdef Agent* agents
 
     cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1

@@ -7,7 +7,9 @@ from fastmove._base.arrays cimport address
 
 import numpy as np
 
-_POINTS = "positions", "previous", "unpushed", "velocities"
+_POINTS = "positions", "previous", "unpushed", "velocities", "knocks"
+_NUMBERS = "radii", "speeds", "remaining", "knock_times"
+_SWITCHES = "active", "arrived", "stuck", "held", "pushable"
 _FLAGS = "in_wall", "sees_target", "goes_straight", "halted"
 _TIMERS = "sight_timer", "keep_right", "opposed_time", "wedged_time", "stalled_time"
 cdef object AGENT = np.dtype(
@@ -46,10 +48,10 @@ cdef class AgentStore:
         agents["subgroup"] = NO_SUBGROUP
         arrays = self.arrays = {
             **{name: np.zeros((capacity, 2)) for name in _POINTS},
-            **{name: np.zeros(capacity) for name in ("radii", "speeds", "remaining")},
+            **{name: np.zeros(capacity) for name in _NUMBERS},
             "teams": np.zeros(capacity, dtype=np.int32),
             "placements": np.zeros(capacity, dtype=np.uint32),
-            **{name: np.zeros(capacity, bool) for name in ("active", "arrived", "stuck", "held")},
+            **{name: np.zeros(capacity, bool) for name in _SWITCHES},
             **{name: agents[name] for name in AGENT.names},
         }
         self.routes = []
@@ -57,6 +59,8 @@ cdef class AgentStore:
         self.previous = <Point*>address(arrays["previous"])
         self.unpushed = <Point*>address(arrays["unpushed"])
         self.velocities = <Point*>address(arrays["velocities"])
+        self.knocks = <Point*>address(arrays["knocks"])
+        self.knock_times = <double*>address(arrays["knock_times"])
         self.radii = <double*>address(arrays["radii"])
         self.speeds = <double*>address(arrays["speeds"])
         self.remaining = <double*>address(arrays["remaining"])
@@ -66,11 +70,13 @@ cdef class AgentStore:
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stuck = <uint8_t*>address(arrays["stuck"])
         self.held = <uint8_t*>address(arrays["held"])
+        self.pushable = <uint8_t*>address(arrays["pushable"])
         self.agents = <Agent*>address(agents.view(np.uint8))
 
     def set_end(self, Py_ssize_t end):
         self.routes[end:] = [b""] * (end - len(self.routes))
         self.end, self.used = end, max(self.used, end)
+        self.version += 1
 
     cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1:
         cdef Agent* agent = &self.agents[id]

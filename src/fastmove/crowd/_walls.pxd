@@ -8,6 +8,8 @@ from libc.math cimport ceil, floor, sqrt
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
+from fastmove._base.vector cimport Vector
+from fastmove.collision.scene._intersection cimport beyond_box
 from fastmove.paths.map._bitgrid cimport (
     ALL_NINE_OPEN, BitPlanes, is_open, neighbourhood_at, two_way_steps
 )
@@ -29,6 +31,25 @@ cdef struct Walls:
     Point cell_size
     Point inverse_size  # 1 / cell_size
     double short_side   # of a cell
+
+
+cdef struct Solid:  # a body, which is one more wall to the discs that are outside it
+    Point center
+    Point half
+
+
+cdef struct SolidSlice:
+    const Solid* items
+    Py_ssize_t count
+
+
+cdef inline Solid* solids_of(const Vector* vector) noexcept nogil:
+    return <Solid*>vector.items
+
+
+cdef inline Point away_from(const Solid* solid, Point point) noexcept nogil:
+    """The offset of a point from the closest one in a body."""
+    return beyond_box(Point(point.x - solid.center.x, point.y - solid.center.y), solid.half)
 
 
 cdef inline double length_of(double x, double y) noexcept nogil:
@@ -143,6 +164,20 @@ cdef inline double closest_wall(
     return radius if best == radius * radius else sqrt(best)
 
 
+cdef inline double closest_obstacle(
+    const Walls* walls, SolidSlice solids, Point point, double radius, Point* away
+) noexcept nogil:
+    """The same, among some bodies too."""
+    cdef double least = closest_wall(walls, point, radius, away)
+    cdef const Solid* solid
+    cdef Point offset
+    for solid in solids.items[:solids.count]:
+        offset = away_from(solid, point)
+        if dot(offset, offset) < least * least:
+            least, away[0] = length_of(offset.x, offset.y), offset
+    return least
+
+
 cdef inline bint is_clear(const Walls* walls, Point point, double radius) noexcept nogil:
     cdef Point away, local = Point(point.x - walls.origin.x, point.y - walls.origin.y)
     return (
@@ -158,7 +193,7 @@ cdef inline int64_t piece_count(Point move, double radius) noexcept nogil:
 
 
 cdef inline void slide_disc(
-    const Walls* walls, Point* point, Point move, double radius
+    const Walls* walls, SolidSlice solids, Point* point, Point move, double radius
 ) noexcept nogil:
     """Move a disc that overlaps no wall, half a radius at a time, sliding it along walls."""
     cdef int64_t pieces = piece_count(move, radius)
@@ -167,13 +202,13 @@ cdef inline void slide_disc(
     cdef int pushes
     for _ in range(pieces):
         trial = Point(point.x + move.x / pieces, point.y + move.y / pieces)
-        distance, pushes = closest_wall(walls, trial, radius, &away), 0
+        distance, pushes = closest_obstacle(walls, solids, trial, radius, &away), 0
         while distance < radius * (1 - ROUNDING):
             if pushes == MAX_WALL_PUSHES or distance == 0:
                 return
             trial.x += away.x * (radius / distance - 1)
             trial.y += away.y * (radius / distance - 1)
-            distance, pushes = closest_wall(walls, trial, radius, &away), pushes + 1
+            distance, pushes = closest_obstacle(walls, solids, trial, radius, &away), pushes + 1
         if trial.x == point.x and trial.y == point.y:
             return
         point[0] = trial

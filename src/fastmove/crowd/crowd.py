@@ -13,15 +13,17 @@ from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
+from fastmove.collision.shapes import checked_bits
+from fastmove.collision.world import World
 from fastmove.crowd import migrations, saving
-from fastmove.crowd._agent_movers import AgentMovers
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._nearest import find_nearest
+from fastmove.crowd._solids import Solids
 from fastmove.crowd.planning import layouts
 from fastmove.crowd.planning._groups import GroupTable
 from fastmove.crowd.planning._planner import Planner
 from fastmove.crowd.planning.orders import Ids, Orders
-from fastmove.crowd.steering._pushes import push_agents
+from fastmove.crowd.steering._agent_movers import AgentMovers
 from fastmove.crowd.steering._update import Updater
 from fastmove.paths.grid import Grid
 from fastmove.paths.history._snapshots import MapSnapshot
@@ -29,6 +31,7 @@ from fastmove.paths.history._snapshots import MapSnapshot
 Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLike
 
 MAX_CAPACITY = 2**22
+_MAX_KNOCK_SECONDS = 1e12
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
 _POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent is put
 
@@ -36,9 +39,9 @@ _POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent i
 class Crowd(Restorable):
     """Up to `capacity` round agents that walk over a grid, round its walls and each other.
 
-    An agent's id is its row in the views, which never move; only `speeds` and `teams` are writable.
-    An id is stable while its agent lives, and may be given to a new agent afterwards. Positions and
-    lengths are in the grid's world units.
+    An agent's id is its row in the views, which never move; only `speeds`, `teams` and `pushable`
+    are writable. An id is stable while its agent lives, and may be given to a new agent afterwards.
+    Positions and lengths are in the grid's world units.
 
     Args:
         grid: The map to walk on. Later edits to it take effect at the next `update`.
@@ -46,27 +49,39 @@ class Crowd(Restorable):
         separation: Whether agents keep apart. If false, they pass through each other.
         pass_after: The seconds for which an agent is held up before it slips through members of its
             own team who are going elsewhere. None is never.
+        world: A world whose solid bodies the agents keep out of, and whose solid, floating bodies
+            they block. None meets no bodies.
+        collision_layer: 32 bits. A body meets the agents if its mask shares one of them.
 
     Raises:
         TypeError: If an argument is of the wrong type.
-        ValueError: If `capacity` or `pass_after` is out of range, or the grid is of hexes.
+        ValueError: If a number is out of range, or the grid is of hexes.
     """
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_capacity", "_separation"}
-        | {"_agent_store", "_planner", "_orders", "_updater", "_arrays"}
+        {"_grid", "_capacity", "_separation", "_world", "_collision_layer"}
+        | {"_agent_store", "_planner", "_orders", "_updater", "_arrays", "_agent_movers"}
     )
     _MIGRATIONS = (migrations.crowd_from_1, migrations.crowd_from_2)
 
     def __init__(
-        self, grid: Grid, capacity: int, *, separation: bool = True, pass_after: float | None = 1.0
+        self,
+        grid: Grid,
+        capacity: int,
+        *,
+        separation: bool = True,
+        pass_after: float | None = 1.0,
+        world: World | None = None,
+        collision_layer: int = 1,
     ) -> None:
         self._grid = checks.instance("grid", grid, Grid)
         if grid.hex:
             raise ValueError("a Crowd needs a grid of squares, not hexes")
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
+        self._world = checks.optional("world", world, World)
+        self._collision_layer = checked_bits("collision_layer", collision_layer)
         self._agent_store = AgentStore(grid._nav_map, grid.origin, grid.cell_size, self._capacity)
         with grid._nav_map.lock:
             self._planner = Planner(GroupTable(self._agent_store), self._separation)
@@ -74,6 +89,20 @@ class Crowd(Restorable):
         self._updater = Updater(self._planner)
         self._arrays = self._agent_store.arrays
         self.pass_after = pass_after
+        self._agent_movers = AgentMovers(self._agent_store, self._collision_layer, self._separation)
+        if world is not None:
+            self._agent_store.solids = Solids(world._registry.scene, self._collision_layer)
+            world._registry.collector.finder.join(self._agent_movers)
+
+    @property
+    def world(self) -> World | None:
+        """The world whose solid bodies the agents meet, if any."""
+        return self._world
+
+    @property
+    def collision_layer(self) -> int:
+        """Its layer bits. A body meets the agents if its mask shares one of them."""
+        return self._collision_layer
 
     @property
     def grid(self) -> Grid:
@@ -131,6 +160,15 @@ class Crowd(Restorable):
     @teams.setter
     def teams(self, value: ArrayLike) -> None:
         self._arrays["teams"][:] = _teams("teams", value, self._capacity)
+
+    @property
+    def pushable(self) -> BoolArray:
+        """Which agents a body can push, as a writable view. Assign one for all, or one each."""
+        return writable(self._arrays["pushable"])
+
+    @pushable.setter
+    def pushable(self, value: ArrayLike) -> None:
+        self._arrays["pushable"][:] = checks.flags_for("pushable", value, self._capacity, "row")
 
     @property
     def held(self) -> BoolArray:
@@ -191,7 +229,13 @@ class Crowd(Restorable):
         return int(np.count_nonzero(self._arrays["active"]))
 
     def add(
-        self, positions: ArrayLike, *, radius: ArrayLike, speed: ArrayLike, team: ArrayLike = 0
+        self,
+        positions: ArrayLike,
+        *,
+        radius: ArrayLike,
+        speed: ArrayLike,
+        team: ArrayLike = 0,
+        pushable: ArrayLike = False,
     ) -> Ids:
         """Add one agent or many. They stand until they are sent somewhere.
 
@@ -200,6 +244,7 @@ class Crowd(Restorable):
             radius: One radius for all or one each, from 1/1024 of a cell to 64 cells.
             speed: One speed for all or one each, in units a second; at least 0.
             team: One whole number for all or one each. Other teams are always solid to an agent.
+            pushable: One flag for all or one each: whether a solid body pushes it aside.
 
         Returns:
             The new agents' ids, in the order of `positions`.
@@ -210,17 +255,23 @@ class Crowd(Restorable):
                 shape, or the agents would exceed `capacity`.
         """
         radius, speed = checks.array("radius", radius), checks.array("speed", speed)
-        team = checks.array("team", team)
+        team, pushable = checks.array("team", team), checks.array("pushable", pushable)
         points = self._on_grid(_points("positions", positions))
         teams, radii = _teams("team", team, len(points)), self._checked_radii(radius, len(points))
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
+        pushable = checks.flags_for("pushable", pushable, len(points), "agent")
         ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
         if len(ids) < len(points):
             raise ValueError(
                 f"a crowd of {len(self)} has no room for {len(points)} more: its capacity is "
                 f"{self._capacity}"
             )
-        new = {**dict.fromkeys(_POSITIONS, points), "radii": radii, "speeds": speeds}
+        new: dict[str, Any] = {
+            **dict.fromkeys(_POSITIONS, points),
+            "radii": radii,
+            "speeds": speeds,
+        }
+        new |= {"pushable": pushable, "knock_times": 0}
         with self._caught_up():
             for name, value in (*new.items(), ("teams", teams), ("active", True)):
                 self._arrays[name][ids] = value
@@ -278,7 +329,7 @@ class Crowd(Restorable):
         self._arrays["held"][rows] = True
 
     def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
-        """Move agents at once, sliding along walls, for knock-back or direct steering.
+        """Move agents at once, sliding along walls and solid bodies, for direct steering.
 
         They move one at a time, and keep their orders. Each stops at a held agent and, unless
         `separation` is off, at one of another team. One that is held, or in a wall, stays put.
@@ -296,7 +347,31 @@ class Crowd(Restorable):
         rows = self._rows("ids", ids)
         moves = _points_for("offsets", offsets, len(rows))
         with self._caught_up():
-            push_agents(self._agent_store, rows, moves, self._separation)
+            self._updater.pusher.push(np.ascontiguousarray(rows), moves)
+
+    def knock_back(self, ids: ArrayLike, velocities: ArrayLike, seconds: ArrayLike) -> None:
+        """Throw agents, on top of their walking. This replaces any earlier knock-back.
+
+        The velocity fades evenly, so an agent goes `velocity * seconds / 2`. It stops as in `push`.
+
+        Args:
+            ids: One id, several, or a boolean for each row.
+            velocities: One (vx, vy) for all, or one for each id, in units a second.
+            seconds: How long it lasts: one number for all, or one each; at least 0.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If an id is negative, or not below `capacity`.
+            ValueError: If an id has no agent, or a value is out of range or of the wrong shape.
+        """
+        velocities, seconds = (
+            checks.array("velocities", velocities),
+            checks.array("seconds", seconds),
+        )
+        rows = self._rows("ids", ids)
+        knocks = _points_for("velocities", velocities, len(rows))
+        times = checks.numbers_for("seconds", seconds, len(rows), 0, _MAX_KNOCK_SECONDS)
+        self._arrays["knocks"][rows], self._arrays["knock_times"][rows] = knocks, times
 
     def teleport(self, ids: ArrayLike, positions: ArrayLike) -> None:
         """Put agents somewhere else. They keep their orders, and set out from there.
@@ -519,7 +594,7 @@ class Crowd(Restorable):
             yield
 
     def _movers(self) -> AgentMovers:
-        return AgentMovers(self._agent_store)
+        return self._agent_movers
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"
@@ -531,18 +606,22 @@ class Crowd(Restorable):
                 capacity=self._capacity,
                 separation=self._separation,
                 pass_after=self.pass_after,
+                world=self._world,
+                collision_layer=self._collision_layer,
                 **saving.save(self._planner),
             )
 
     def _load(self, fields: state.State) -> None:
-        options = {name: fields[name] for name in ("separation", "pass_after")}
+        options = {
+            name: fields[name] for name in ("separation", "pass_after", "world", "collision_layer")
+        }
         Crowd.__init__(self, fields["grid"], fields["capacity"], **options)
         with self._agent_store.nav_map.lock:
             saving.load(self._planner, fields)
         self._checked_radii(self.radii[self.active], len(self))
 
     def _dependencies(self) -> Iterable[Restorable]:
-        return (self._grid,)
+        return (self._grid,) if self._world is None else (self._grid, self._world)
 
     def _capture(self) -> Any:
         # The map is taken again under the same lock, in case another thread has just edited it.

@@ -12,7 +12,7 @@ _ZERO_FROM_1 = (
     "teams held corner guide in_wall sees_target goes_straight halted wedged_time sight_timer "
     "opposed_time planned_goal waypoint beyond order swap_count last_slot"
 )
-_ZERO_FROM_2 = "placements"
+_ZERO_FROM_2 = "placements pushable knocks knock_times"
 
 
 def crowd_from_1(crowd: Any, saved: State) -> None:
@@ -54,6 +54,7 @@ def crowd_from_2(crowd: Any, saved: State) -> None:
         largest[number] = max(largest.get(number, 0.0), radius)
     saved["agents"] = agents | {"unpushed": agents["positions"]}
     saved["agents"] |= dict.fromkeys(_ZERO_FROM_2.split(), packed(np.zeros(1, np.uint8)))
+    saved |= {"world": None, "collision_layer": 1, "bodies": b""}
     saved["subgroups"] = [
         each and each | {"radius": largest.get(number, 0.0)}
         for number, each in enumerate(saved["subgroups"])

@@ -19,7 +19,7 @@ from fastmove.paths.map._cells import checked_cells
 
 _CELL_BYTES = 8
 _FARTHEST = 2.0**64  # world units; a layout's slots may lie far off the map
-_WRITABLE = "speeds", "teams"  # a game may write to any row of these
+_WRITABLE = "speeds", "teams", "pushable"  # a game may write to any row of these
 _require = partial(state.require, "Crowd")
 
 
@@ -79,6 +79,7 @@ def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
         "crowding_age": planner.crowding.age,
         "first_served": planner.first_served,
         "obstacles": tracker.obstacles,
+        "bodies": b"" if store.solids is None else store.solids.saved(),
         # What the crowd has yet to catch up with, and the map as it was before that.
         "edits": None if edits is None else state.packed(edits),
         "floor": None if edits is None else _packed_floor(tracker.floor),
@@ -99,6 +100,8 @@ def _load_plans(planner: Planner, saved: state.State, *, for_snapshot: bool) -> 
     )
     planner.crowding.load(indices, density)
     planner.crowding.age, planner.first_served = saved["crowding_age"], saved["first_served"]
+    if store.solids is not None:
+        store.solids.load(saved["bodies"])
     tracker.restart(saved["obstacles"])
     if saved["edits"] is not None:
         tracker.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
@@ -176,6 +179,7 @@ def _check_numbers(planner: Planner) -> None:
         if array.ndim == 2 and name != "velocities":
             _require(_is_in_range(array), f"an agent's {name} is out of range")
     _require(np.isfinite(agents["velocities"]).all(), "a velocity is not finite")
+    _require(np.isfinite(agents["knock_times"]).all(), "a knock-back never ends")
     _require((abs(agents["stalled_time"]) < 2**62).all(), "an agent has been stalled for too long")
 
 

@@ -107,7 +107,7 @@ cdef object read_flags(Arguments* arguments, str name, object is_open):
     if type(is_open) is bool:
         closed = 0.0 if is_open else 1.0
     else:
-        flags = inputs.flags_for(arguments.writes.count, is_open, name)
+        flags = checks.flags_for(name, is_open, arguments.writes.count, "cell")
         closed = np.logical_not(flags).astype(np.float64)
     point_at_values(arguments, closed)
     return closed

@@ -53,17 +53,6 @@ def check_costs(array: FloatArray) -> None:
         )
 
 
-def flags_for(count: int, value: Any, name: str) -> BoolArray:
-    """One boolean per cell, from one for all or one each."""
-    array = checks.array(name, value)
-    if array.dtype != np.bool_ and array.size:
-        raise TypeError(
-            f"{name} must be True or False, or one of those for each cell, not {checks.show(value)}"
-        )
-    _check_count(name, "True or False", array, count)
-    return np.full(count, array, dtype=np.bool_)
-
-
 def _check_count(name: str, one: str, array: NDArray[Any], count: int) -> None:
     if array.shape not in ((), (count,)):
         raise ValueError(

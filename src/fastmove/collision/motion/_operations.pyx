@@ -3,10 +3,12 @@
 Each function takes the store and row of a body that has not been removed, and checked arguments.
 """
 
+from fastmove.collision.motion._among_agents cimport sweep_among_agents
 from fastmove.collision.motion._body_store cimport (
     OUTDATED, BodyOptions, BodyState, center_of, grid_of, load_mover, put
 )
 from fastmove.collision.motion._contacts cimport record_row
+from fastmove.collision.motion._disc_sweep cimport clip_to_discs, meets_agents
 from fastmove.collision.motion._squeeze cimport push_round
 from fastmove.collision.motion._step cimport commit_flags, refresh_flags
 from fastmove.collision.motion._sweep cimport SHIFTED, TRIAL, Cause, Sweep, start_sweep, sweep
@@ -25,8 +27,16 @@ cdef bint would_collide(BodyStore store, Py_ssize_t row, FixedVec offset, FixedV
     load_mover(&mover, store, row)
     return (
         store.states[row].embedded
-        or is_blocked(sweep_by(store, &mover, after, TRIAL))
-        or is_blocked(sweep_by(store, &mover, offset, TRIAL))
+        or is_trial_blocked(store, &mover, after) or is_trial_blocked(store, &mover, offset)
+    )
+
+
+cdef bint is_trial_blocked(BodyStore store, Mover* mover, FixedVec offset) except -1:
+    cdef FixedVec clipped = offset
+    if meets_agents(store.collector, mover):
+        clipped = clip_to_discs(store.collector, mover, offset)
+    return clipped.x != offset.x or clipped.y != offset.y or (
+        is_blocked(sweep_by(store, mover, offset, TRIAL))
     )
 
 
@@ -64,7 +74,13 @@ cdef bint shift(BodyStore store, Py_ssize_t row, FixedVec offset) except -1:
     if store.states[row].embedded:
         return False
     cdef FixedVec start = mover.at  # the sweep writes a solid body's position as it goes
-    cdef Stops stops = sweep_by(store, &mover, offset, SHIFTED)
+    cdef Stops stops
+    cdef Sweep move
+    start_sweep(&move, within_limits(start, offset), SHIFTED, &stops)
+    if meets_agents(store.collector, &mover):
+        sweep_among_agents(store, row, &mover, &move, 0)
+    else:
+        sweep(store.collector, &mover, &move)
     if store.states[row].carrier >= 0:
         store.options[row].shifted.x += to_units(mover.at.x - start.x)
         store.options[row].shifted.y += to_units(mover.at.y - start.y)

@@ -15,6 +15,7 @@ from fastmove.collision.motion._axes cimport axis_move, trace_level, trace_slope
 from fastmove.collision.motion._body_store cimport (
     OUTDATED, BodyState, BodyStore, load_mover, set_center
 )
+from fastmove.collision.motion._disc_sweep cimport clip_to_discs, has_crowds
 from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
 from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of, faces_of, move_entry
 from fastmove.collision.scene._body_order cimport (
@@ -285,7 +286,7 @@ cdef int displace_x(
     cdef Mover mover
     cdef AxisMove axis
     if load_displaced(collector, &mover, entry, FixedVec(dx, 0), depth):
-        dx = within_limits(mover.at, FixedVec(dx, 0)).x
+        dx = allowed_push(collector, &mover, FixedVec(dx, 0), forced, depth).x
         axis = axis_move(dx, is_pushed and mover.on_floor and not mover.floating, forced)
         if dx:
             push_x(collector, &mover, &axis, depth)
@@ -299,11 +300,22 @@ cdef int displace_y(
     cdef Mover mover
     cdef AxisMove axis
     if load_displaced(collector, &mover, entry, FixedVec(0, dy), depth):
-        axis = axis_move(within_limits(mover.at, FixedVec(0, dy)).y, False, forced)
+        dy = allowed_push(collector, &mover, FixedVec(0, dy), forced, depth).y
+        axis = axis_move(dy, False, forced)
         if axis.distance:
             push_y(collector, &mover, &axis, depth)
     forget_obstacles(collector)
     return 0
+
+
+cdef inline FixedVec allowed_push(
+    Collector collector, const Mover* mover, FixedVec offset, bint forced, Depth depth
+) except *:
+    """A body that another body pushes stops at agents."""
+    offset = within_limits(mover.at, offset)
+    if depth.pushes and not forced and has_crowds(collector):
+        return clip_to_discs(collector, mover, offset)
+    return offset
 
 
 cdef inline bint load_displaced(

@@ -13,12 +13,14 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
+from fastmove.collision.motion._among_agents cimport sweep_among_agents
 from fastmove.collision.motion._body_store cimport (
     ALWAYS_BY_TILES, BY_TILES_IN_AIR, DEFAULT_STEP, FAILED_AND_INSIDE, FAILED_BEFORE_MOVE,
     FAILED_SINCE_MOVE, FIXED_FLOOR, NEVER_BY_TILES, NO_FAILURE, BodyOptions, BodyState, Stop,
     center_of, is_active, load_mover, put, set_center
 )
 from fastmove.collision.motion._contacts cimport record_moving, record_supports
+from fastmove.collision.motion._disc_sweep cimport meets_agents
 from fastmove.collision.motion._squeeze cimport clip_to_bodies, push_clear
 from fastmove.collision.motion._sweep cimport OWN_STEP, Sweep, start_sweep, sweep
 from fastmove.collision.motion._tile_sweep cimport (
@@ -160,7 +162,10 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
             magnitude(to_fixed(velocity.x / PIT_FRAMES_PER_SECOND)),
             MAX_PIT_TILES * tile_for(store.scene, &mover).x,
         )
-    sweep(store.collector, &mover, &move)
+    if meets_agents(store.collector, &mover):
+        stop_along(velocity, sweep_among_agents(store, row, &mover, &move, dt))
+    else:
+        sweep(store.collector, &mover, &move)
     put(store, row, mover.at)
     keep_if(&velocity.y, state.stops.y.direction == 0)
     if offset.y < 0 or state.stops.y.direction:
@@ -168,6 +173,12 @@ cdef int slide(BodyStore store, Py_ssize_t row, double dt) except -1:
     if move.grazed and not state.stops.y.direction:
         state.stops.y = Stop(-1, False, mover.at)
     return end_move(store, row, &mover, state.stops.y.direction > 0, move.wedged)
+
+
+cdef inline void stop_along(Point* velocity, Point normal) noexcept:
+    """Take out of a velocity what goes against a normal, which may be zero."""
+    cdef double against = min(velocity.x * normal.x + velocity.y * normal.y, 0.0)
+    velocity[0] = Point(velocity.x - against * normal.x, velocity.y - against * normal.y)
 
 
 cdef int squeeze(BodyStore store, Py_ssize_t row, double dt) except -1:

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._body_grid cimport box_around
 from fastmove.collision.scene._body_order cimport BodyName
+from fastmove.collision.scene._discs cimport DiscFinder
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, enclosing, grown, magnitude, swept
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport ShapeSlice, shapes_of
@@ -39,6 +40,9 @@ cdef class Collector:
     cdef int64_t moves_left
     cdef Vector listed  # of Ranked
     cdef Vector jammed  # of int64_t: entries of the solid bodies
+    cdef readonly DiscFinder finder
+    cdef Vector discs        # of Disc: those near the body that is moving among agents
+    cdef Vector spare_discs  # likewise, for one test
 
     cdef int search(self, const Box* region, uint32_t mask) except -1
     cdef int gather(self, Mover* mover, const Box* centers) except -1

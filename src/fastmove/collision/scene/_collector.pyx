@@ -28,7 +28,7 @@ cdef enum:
 @cython.no_gc_clear
 cdef class Collector:
     def __cinit__(self, Scene scene not None):
-        self.scene = scene
+        self.scene, self.finder = scene, DiscFinder()
         self.push_number = 1  # an entry's 0 means never
         reserve(&self.found, USUAL_SHAPES, sizeof(Shape))
 
@@ -37,6 +37,8 @@ cdef class Collector:
         free_vector(&self.entries)
         free_vector(&self.listed)
         free_vector(&self.jammed)
+        free_vector(&self.discs)
+        free_vector(&self.spare_discs)
 
     cdef inline int search(self, const Box* region, uint32_t mask) except -1:
         cdef const TileGrid* grid

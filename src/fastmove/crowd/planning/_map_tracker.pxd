@@ -13,12 +13,12 @@ cdef class MapTracker:
     cdef int64_t edit_count       # the grid's, when the crowd last caught up
     cdef readonly BitGrid floor   # the open cells at that time
     cdef public object old_edits  # from before a save or snapshot, as `edits` gives them
-    cdef readonly bytes obstacles  # the Cells that held agents close
+    cdef readonly bytes obstacles  # the Cells that held agents and still bodies close
     cdef Vector covered           # of Cell: the scratch for finding those
     cdef dict maps                # by footprint: its plain map, and the same less the obstacles
 
     cdef bint is_edited(self) except -1
     cdef object take_edits(self, bint keeps_floor)
-    cdef object take_obstacles(self)
+    cdef object take_obstacles(self, bint separation)
     cdef tuple maps_for(self, Size footprint)
     cdef AgentMap without_obstacles(self, AgentMap plain)

@@ -1,6 +1,7 @@
 """The map as a crowd last saw it, what has changed since, and the cells that held agents close.
 
-An *obstacle* is a cell under an agent that is held or has no speed.
+An *obstacle* is a cell under an agent that is held or has no speed, or under a body that has
+stood for a while.
 """
 
 cimport cython
@@ -11,7 +12,8 @@ from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 from fastmove.crowd._agents cimport is_immovable
-from fastmove.crowd._walls cimport Walls, cell_under, squared_distance, window_center
+from fastmove.crowd._solids cimport Sighting, sightings_of
+from fastmove.crowd._walls cimport Solid, Walls, away_from, cell_under, dot, window_center
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
 from fastmove.paths.map._footprints cimport cover
@@ -22,6 +24,7 @@ import numpy as np
 # A cell is an obstacle if a passer of the held agent's size, standing at its centre, would overlap
 # that agent. The passer's radius counts up to this many cells.
 cdef double MAX_PASSER_RADIUS = 0.45
+cdef double STILL_SECONDS = 0.5  # for which a body must have stood, to be planned round
 
 
 @cython.final
@@ -90,14 +93,23 @@ cdef class MapTracker:
         self.version += 1
         return cells
 
-    cdef object take_obstacles(self):
+    cdef object take_obstacles(self, bint separation):
         """The cells that have become obstacles or ceased to be, as (n, 2); or None."""
         cdef AgentStore store = self.store
         cdef Py_ssize_t id
+        cdef const Sighting* body
         self.covered.count = 0
-        for id in range(store.end):
-            if is_immovable(store, id) and store.active[id] and not store.agents[id].in_wall:
-                list_covered(&store.walls, store.positions[id], store.radii[id], &self.covered)
+        if separation:
+            for id in range(store.end):
+                if is_immovable(store, id) and store.active[id] and not store.agents[id].in_wall:
+                    list_covered(
+                        &store.walls, Solid(store.positions[id], Point(0, 0)), store.radii[id],
+                        &self.covered,
+                    )
+        if store.solids is not None:
+            for body in sightings_of(&store.solids.sightings)[:store.solids.sightings.count]:
+                if body.still_time >= STILL_SECONDS:
+                    list_covered(&store.walls, body.solid, 0, &self.covered)
         cdef Py_ssize_t size = self.covered.count * sizeof(Cell)
         if size == len(self.obstacles) and (
             size == 0 or memcmp(self.covered.items, <const char*>self.obstacles, size) == 0
@@ -134,15 +146,17 @@ cdef class MapTracker:
         return free
 
 
-cdef int list_covered(const Walls* walls, Point center, double radius, Vector* cells) except -1:
-    cdef double reach = radius + min(radius, MAX_PASSER_RADIUS * walls.short_side)
-    cdef Cell low = cell_under(walls, Point(center.x - reach, center.y - reach))
-    cdef Cell high = cell_under(walls, Point(center.x + reach, center.y + reach))
+cdef int list_covered(const Walls* walls, Solid box, double radius, Vector* cells) except -1:
+    """Under a box that is rounded by a radius."""
+    cdef double size = radius + min(box.half.x, box.half.y)
+    cdef double reach = radius + min(size, MAX_PASSER_RADIUS * walls.short_side)
+    cdef Point span = Point(box.half.x + reach, box.half.y + reach), away
+    cdef Cell low = cell_under(walls, Point(box.center.x - span.x, box.center.y - span.y))
+    cdef Cell high = cell_under(walls, Point(box.center.x + span.x, box.center.y + span.y))
     cdef int32_t x, y
-    cdef Point middle
     for y in range(low.y, high.y + 1):
         for x in range(low.x, high.x + 1):
-            middle = window_center(walls, Size(1, 1), Cell(x, y))
-            if squared_distance(center, middle) < reach * reach:
+            away = away_from(&box, window_center(walls, Size(1, 1), Cell(x, y)))
+            if dot(away, away) < reach * reach:
                 append_cell(cells, Cell(x, y))
     return 0

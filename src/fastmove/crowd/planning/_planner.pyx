@@ -119,14 +119,17 @@ cdef class Planner:
     def place(self, const int64_t[:] ids not None):
         """Note that agents have been added or teleported, and test them against the walls."""
         cdef Py_ssize_t number
+        self.store.version += 1
         for number in range(len(ids)):
             self.store.placements[ids[number]] += 1
             check_walls(self.tracker, self.old_floors, ids[number], True)
 
     cdef int plan(self, double dt) except -1:
         """Serve the requests that the budgets allow. It runs before each step."""
-        if self.separation:
-            self.note_changes(self.tracker.take_obstacles())
+        if self.store.solids is not None:
+            self.store.solids.look(dt)
+        if self.separation or self.store.solids is not None:
+            self.note_changes(self.tracker.take_obstacles(self.separation))
         self.count_agents()
         self.update_subgroups(dt)
         self.serve_unplanned()

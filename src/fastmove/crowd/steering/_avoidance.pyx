@@ -16,14 +16,13 @@ from fastmove.crowd._walls cimport dot, is_clear, squared_distance
 from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.crowd.steering._headings cimport sees_slot
 from fastmove.crowd.steering._proximity cimport (
-    IMMOVABLE, SEPARATED_DISTANCE, STANDING, Disc, Intent, Pair, pairs_of
+    IMMOVABLE, SEPARATED_DISTANCE, STANDING, TOUCHING, Disc, Intent, Pair, pairs_of
 )
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
 cdef double MIN_SWAP_GAIN = 0.01    # square radii; keeps equal slots from being swapped for ever
 cdef double ABANDON_SLOT_AFTER = 3  # seconds stalled beside an arrived member of its group
 cdef double HALT_AFTER = 2          # seconds stalled beside one that has got as close as it can
-cdef double TOUCHING = 1.05         # times the sum of two radii
 cdef double OVERFLOW_AFTER = 5      # seconds stalled, after which `arrival_reach` widens,
 cdef double OVERFLOW_SECONDS = 20   # and the seconds that it takes to widen fully
 

@@ -14,7 +14,9 @@ from fastmove.crowd._walls cimport (
 )
 from fastmove.crowd.planning._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
 from fastmove.crowd.planning._planner cimport has_drifted
-from fastmove.crowd.steering._proximity cimport IMMOVABLE, SQUEEZE_AFTER, STANDING, Disc, Intent
+from fastmove.crowd.steering._proximity cimport (
+    IMMOVABLE, SQUEEZE_AFTER, STANDING, WALL_EXIT_SPEED, Disc, Intent
+)
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell
 from fastmove.paths.map._moves cimport step_x, step_y
@@ -30,7 +32,6 @@ cdef double UNHINDERED = 0.95     # of its speed: any slower, a large group keep
 cdef double MAX_STRAIGHT_AGENTS = 50  # a larger group going straight would funnel into a line
 cdef double QUEUED_SECONDS = 1    # stalled this long, it follows the field, not a straight line
 cdef double JAMMED_SECONDS = 4    # stalled this long, it stops for one second in three
-cdef double WALL_EXIT_SPEED = 10  # radii a second: the least speed at which it leaves a wall
 cdef double AT_CORNER = 1e-3      # cells: it keeps this closely to its route out
 cdef double KEEP_RIGHT_SECONDS = 0.5  # in which keep_right fades from 1 to 0
 

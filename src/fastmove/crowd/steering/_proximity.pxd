@@ -13,6 +13,8 @@ cdef extern from "<math.h>":
     # As shares of the distance at which two agents touch. The margin lets a crowd come to rest.
     const double OVERLAP_DISTANCE "0.98"    # a closer pair is pushed apart,
     const double SEPARATED_DISTANCE "0.99"  # to this distance
+    const double TOUCHING "1.05"            # a pair this close touches
+    const double WALL_EXIT_SPEED "10.0"     # radii a second: the least, out of a wall or a body
     const double SQUEEZE_AFTER "0.4"        # seconds wedged
 
 

@@ -6,74 +6,103 @@ update, it can follow agents that move while it is in use.
 
 cimport cython
 from libc.math cimport floor, sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
-from fastmove._base._points cimport Point
 from fastmove._base.bits cimport highest_bit
-from fastmove.crowd._agents cimport AgentStore
-from fastmove.crowd._walls cimport dot, length_of, piece_count, slide_disc, squared_distance
+from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
+from fastmove.crowd._solids cimport INSIDE_BODY
+from fastmove.crowd._walls cimport (
+    Solid, away_from, dot, length_of, piece_count, slide_disc, solids_of, squared_distance
+)
 from fastmove.paths.map._cells cimport Size
-
-import numpy as np
 
 
 cdef enum:
     NOBODY = -1
 
 
-def push_agents(
-    AgentStore store not None, const int64_t[:] ids not None, const double[:, :] offsets not None,
-    bint separation,
-):
-    """Move agents one at a time. The caller holds the grid's lock."""
-    cdef Size size = store.nav_map.size
-    cdef Point cell_size = store.walls.cell_size, move
-    cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y), share
-    cdef Py_ssize_t number, id
-    if len(ids) == 0:
-        return
-    cdef Blockers blockers = Blockers(store, ids, separation)
-    for number in range(len(ids)):
-        id, move = ids[number], Point(offsets[number, 0], offsets[number, 1])
-        if not (store.held[id] or store.agents[id].in_wall):
-            share = most / max(length_of(move.x, move.y), most)
-            blockers.slide(id, Point(share * move.x, share * move.y))
-
-
 @cython.final
-@cython.internal
-cdef class Blockers:
-    cdef AgentStore store
-    cdef bint separation       # whether other teams are solid
-    cdef int32_t[::1] firsts   # by bucket: an id, or NOBODY
-    cdef int32_t[::1] nexts    # by id: the next in its bucket, or NOBODY
-    cdef bint lists_pushed     # whether the pushed agents can block each other
-    cdef double largest        # radius, of those listed; 0 if none is
-    cdef double inverse_side   # 1 / the side of a square
-    cdef int64_t mask, pitch   # as in ProximityGrid
+cdef class Pusher:
+    """The caller of every method holds the grid's lock."""
 
-    def __cinit__(self, AgentStore store not None, const int64_t[:] ids not None, bint separation):
-        """List the agents that are solid to any of `ids`, which is not empty."""
-        cdef Py_ssize_t number, id, count = 0
-        cdef double largest_pushed = 0
+    def __cinit__(self, AgentStore store not None, bint separation):
         self.store, self.separation = store, separation
+
+    def __dealloc__(self):
+        free_vector(&self.firsts)
+        free_vector(&self.nexts)
+        free_vector(&self.knocked)
+        free_vector(&self.solids)
+
+    def push(self, const int64_t[::1] ids not None, const double[:, :] offsets not None):
+        """Move agents one at a time."""
+        cdef Py_ssize_t number
+        if len(ids):
+            self.list_blockers(&ids[0], len(ids))
         for number in range(len(ids)):
-            self.lists_pushed |= separation and store.teams[ids[number]] != store.teams[ids[0]]
-            largest_pushed = max(largest_pushed, store.radii[ids[number]])
-        cdef int32_t[::1] listed = np.empty(store.end, dtype=np.int32)
+            self.move(ids[number], Point(offsets[number, 0], offsets[number, 1]))
+
+    cdef int knock_back(self, double dt) except -1:
+        """Make this step's part of each knock-back, whose velocity fades evenly."""
+        cdef AgentStore store = self.store
+        cdef double left, seconds
+        cdef Point start, knock
+        cdef int64_t id
+        self.knocked.count = 0
+        for id in range(store.end):
+            if store.knock_times[id] > 0 and store.active[id]:
+                append_int(&self.knocked, id)
+        if self.knocked.count:
+            self.list_blockers(ints_of(&self.knocked), self.knocked.count)
+        for id in ints_of(&self.knocked)[:self.knocked.count]:
+            start, knock = store.positions[id], store.knocks[id]
+            seconds = min(dt, store.knock_times[id])
+            left = 1 - seconds / store.knock_times[id]
+            store.knocks[id] = Point(knock.x * left, knock.y * left)
+            store.knock_times[id] -= seconds
+            seconds *= (1 + left) / 2
+            self.move(id, Point(knock.x * seconds, knock.y * seconds))
+            store.velocities[id].x += (store.positions[id].x - start.x) / dt
+            store.velocities[id].y += (store.positions[id].y - start.y) / dt
+        return 0
+
+    cdef int list_blockers(self, const int64_t* ids, Py_ssize_t count) except -1:
+        """List the agents that are solid to any of one or more."""
+        cdef AgentStore store = self.store
+        cdef double largest_pushed = 0
+        cdef Py_ssize_t listed = 0
+        cdef int64_t id
+        store.version += 1
+        self.lists_pushed, self.largest = False, 0
+        for id in ids[:count]:
+            self.lists_pushed |= self.separation and store.teams[id] != store.teams[ids[0]]
+            largest_pushed = max(largest_pushed, store.radii[id])
         for id in range(store.end):
             if store.active[id] and (self.lists_pushed or self.is_solid(id, ids[0])):
-                listed[count], self.largest = id, max(self.largest, store.radii[id])
-                count += 1
-        if count == 0:
-            return
+                listed, self.largest = listed + 1, max(self.largest, store.radii[id])
+        if listed == 0:
+            return 0
         self.inverse_side = 1 / (2 * max(self.largest, largest_pushed))
-        self.mask = (2 << highest_bit(count)) - 1
+        self.mask = (2 << highest_bit(listed)) - 1
         self.pitch = <int64_t>sqrt(self.mask) | 1
-        self.firsts = np.full(self.mask + 1, NOBODY, dtype=np.int32)
-        self.nexts = np.empty(store.end, dtype=np.int32)
-        for number in range(count):
-            self.insert(listed[number])
+        reserve(&self.firsts, self.mask + 1, sizeof(int32_t))
+        reserve(&self.nexts, store.end, sizeof(int32_t))
+        memset(self.firsts.items, NOBODY, (self.mask + 1) * sizeof(int32_t))
+        for id in range(store.end):
+            if store.active[id] and (self.lists_pushed or self.is_solid(id, ids[0])):
+                self.insert(id)
+        return 0
+
+    cdef int move(self, Py_ssize_t id, Point offset) except -1:
+        """No move is longer than the map is across."""
+        cdef AgentStore store = self.store
+        cdef Size size = store.nav_map.size
+        cdef Point cell_size = store.walls.cell_size
+        cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y)
+        cdef double share = most / max(length_of(offset.x, offset.y), most)
+        if store.held[id] or store.agents[id].in_wall:
+            return 0
+        return self.slide(id, Point(offset.x * share, offset.y * share))
 
     cdef inline bint is_solid(self, Py_ssize_t other, Py_ssize_t pushed) noexcept:
         return self.store.held[other] or (
@@ -84,7 +113,7 @@ cdef class Blockers:
         return <int64_t>floor(coordinate * self.inverse_side)
 
     cdef inline int32_t* bucket(self, int64_t column, int64_t row) noexcept:
-        return &self.firsts[(row * self.pitch + column) & self.mask]
+        return <int32_t*>self.firsts.items + ((row * self.pitch + column) & self.mask)
 
     cdef inline int32_t* bucket_of(self, Py_ssize_t id) noexcept:
         cdef Point center = self.store.positions[id]
@@ -92,37 +121,39 @@ cdef class Blockers:
 
     cdef void insert(self, Py_ssize_t id) noexcept:
         cdef int32_t* first = self.bucket_of(id)
-        self.nexts[id] = first[0]
+        (<int32_t*>self.nexts.items)[id] = first[0]
         first[0] = id
 
     cdef void remove(self, Py_ssize_t id) noexcept:
         cdef int32_t* link = self.bucket_of(id)
         while link[0] != id:
-            link = &self.nexts[link[0]]
-        link[0] = self.nexts[id]
+            link = <int32_t*>self.nexts.items + link[0]
+        link[0] = (<int32_t*>self.nexts.items)[id]
 
-    cdef void slide(self, Py_ssize_t id, Point move) noexcept:
+    cdef int slide(self, Py_ssize_t id, Point move) except -1:
         """Walls bend the move, so each piece of it is tested as they leave it."""
         cdef AgentStore store = self.store
         cdef Point* center = &store.positions[id]
         cdef double radius = store.radii[id], share
         cdef int64_t pieces = piece_count(move, radius)
-        cdef Point end
+        cdef Point end, piece = Point(move.x / pieces, move.y / pieces)
+        cdef SolidSlice solids
         if self.lists_pushed:
             self.remove(id)
         for _ in range(pieces):
-            end = center[0]
-            slide_disc(&store.walls, &end, Point(move.x / pieces, move.y / pieces), radius)
+            end, solids = center[0], list_solids(store, id, piece, &self.solids)
+            slide_disc(&store.walls, solids, &end, piece, radius)
             if squared_distance(center[0], end) == 0:
                 break
             share = self.free_share(id, end) if self.largest else 1
             if share < 1:
                 end = Point(share * (end.x - center.x), share * (end.y - center.y))
-                slide_disc(&store.walls, center, end, radius)
+                slide_disc(&store.walls, solids, center, end, radius)
                 break
             center[0] = end
         if self.lists_pushed:
             self.insert(id)
+        return 0
 
     cdef double free_share(self, Py_ssize_t id, Point end) noexcept:
         """How much of the straight way to a point an agent can go before it meets anyone."""
@@ -139,17 +170,33 @@ cdef class Blockers:
                 other = self.bucket(column, row)[0]
                 while other != NOBODY:
                     if self.is_solid(other, id):
-                        share = min(share, share_before(self.store, id, move, other))
-                    other = self.nexts[other]
+                        share = min(share, share_before(self.store, id, move, other, 1))
+                    other = (<int32_t*>self.nexts.items)[other]
         return share
 
 
-cdef inline double share_before(
-    AgentStore store, Py_ssize_t id, Point move, Py_ssize_t other
+cdef SolidSlice list_solids(AgentStore store, Py_ssize_t id, Point move, Vector* solids) except *:
+    """The bodies that are walls to an agent's move. Those that it is inside are not."""
+    cdef double radius = store.radii[id]
+    cdef Py_ssize_t kept = 0
+    cdef Solid solid
+    cdef Point away
+    solids.count = 0
+    if store.solids is not None:
+        store.solids.list_near(store.positions[id], radius + 2 * length_of(move.x, move.y), solids)
+    for solid in solids_of(solids)[:solids.count]:
+        solids_of(solids)[kept], away = solid, away_from(&solid, store.positions[id])
+        kept += length_of(away.x, away.y) >= INSIDE_BODY * radius
+    return SolidSlice(solids_of(solids), kept)
+
+
+cdef double share_before(
+    AgentStore store, Py_ssize_t id, Point move, Py_ssize_t other, double closeness
 ) noexcept:
-    """How much of a move an agent can make before it presses on another."""
+    """How much of a move an agent can make before it is at some share of touching another."""
     cdef Point center = store.positions[id], touched = store.positions[other]
     cdef Point offset = Point(touched.x - center.x, touched.y - center.y)
-    cdef double touch = store.radii[id] + store.radii[other], ahead = dot(move, offset)
+    cdef double touch = closeness * (store.radii[id] + store.radii[other])
+    cdef double ahead = dot(move, offset)
     cdef double depth = ahead * ahead - dot(move, move) * (dot(offset, offset) - touch * touch)
     return max((ahead - sqrt(depth)) / dot(move, move), 0.0) if ahead > 0 and depth > 0 else 1

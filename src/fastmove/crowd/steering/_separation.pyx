@@ -2,13 +2,17 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport uint32_t
 
 from fastmove._base.arrays cimport address
-from fastmove._base.vector cimport free_vector, ints_of, reserve
-from fastmove.crowd._walls cimport is_far_from_walls, length_of, slide_disc, squared_distance
+from fastmove._base.vector cimport free_vector, reserve
+from fastmove.crowd._solids cimport may_be_near
+from fastmove.crowd._walls cimport (
+    SolidSlice, is_far_from_walls, length_of, slide_disc, solids_of, squared_distance
+)
+from fastmove.crowd.steering._bodies cimport meet_bodies
 from fastmove.crowd.steering._proximity cimport (
-    IMMOVABLE, OVERLAP_DISTANCE, SEPARATED_DISTANCE, Disc, Intent, Pair, pairs_of
+    IMMOVABLE, OVERLAP_DISTANCE, SEPARATED_DISTANCE, TOUCHING, Disc, Intent, Pair, pairs_of
 )
 
 import numpy as np
@@ -31,19 +35,32 @@ cdef class Separator:
 
     def __dealloc__(self):
         free_vector(&self.near_walls)
+        free_vector(&self.solids)
 
-    cdef int move_discs(self, ProximityGrid proximity, AgentStore store, double dt) except -1:
-        cdef Py_ssize_t index
-        cdef const Intent* intent
+    cdef int move_discs(
+        self, ProximityGrid proximity, AgentStore store, list subgroups, double dt
+    ) except -1:
+        cdef Py_ssize_t index, first_solid
+        cdef bint has_world = store.solids is not None
+        cdef Intent* intent
         cdef Disc* disc
-        self.near_walls.count = 0
-        reserve(&self.near_walls, proximity.count, sizeof(int64_t))
+        cdef double reach
+        self.near_walls.count = self.solids.count = 0
+        reserve(&self.near_walls, proximity.count, sizeof(NearWall))
         for index in range(proximity.count):
             intent, disc = &proximity.intents[index], &proximity.discs[index]
+            reach, first_solid = disc.radius + longest_move(store, intent.id, dt), self.solids.count
+            if has_world and disc.priority != IMMOVABLE and (
+                may_be_near(store.solids, disc.center, TOUCHING * reach)
+            ):
+                meet_bodies(store, subgroups, intent, disc, TOUCHING * reach, dt, &self.solids)
             self.checked[index] = disc.center
-            ints_of(&self.near_walls)[self.near_walls.count] = index
-            self.near_walls.count += disc.priority != IMMOVABLE and not is_far_from_walls(
-                &store.walls, disc.center, disc.radius + longest_move(store, intent.id, dt)
+            near_walls_of(self)[self.near_walls.count] = NearWall(
+                index, self.solids.count - first_solid, first_solid
+            )
+            self.near_walls.count += disc.priority != IMMOVABLE and (
+                self.solids.count > first_solid
+                or not is_far_from_walls(&store.walls, disc.center, reach)
             )
             disc.center.x += intent.desired.x * dt
             disc.center.y += intent.desired.y * dt
@@ -57,16 +74,20 @@ cdef class Separator:
 
     cdef void resolve_walls(self, ProximityGrid proximity, AgentStore store, double dt) noexcept:
         """Make each move since the last call again, this time among the walls."""
-        cdef int64_t index
+        cdef const NearWall* near
+        cdef int32_t index
         cdef Disc* disc
         cdef Point start, end
-        for index in ints_of(&self.near_walls)[:self.near_walls.count]:
+        for near in near_walls_of(self)[:self.near_walls.count]:
+            index = near.index
             disc, start = &proximity.discs[index], self.checked[index]
             if (disc.center.x != start.x) | (disc.center.y != start.y):
                 end = within_reach(store, proximity.intents[index].id, disc.center, dt)
                 disc.center = start
                 slide_disc(
-                    &store.walls, &disc.center, Point(end.x - start.x, end.y - start.y), disc.radius
+                    &store.walls,
+                    SolidSlice(solids_of(&self.solids) + near.first_solid, near.solid_count),
+                    &disc.center, Point(end.x - start.x, end.y - start.y), disc.radius,
                 )
                 self.checked[index] = disc.center
 
@@ -76,15 +97,19 @@ cdef int limit_open_moves(
 ) except -1:
     """Limit the moves of the discs far from walls, as `resolve_walls` does for the others."""
     cdef Py_ssize_t index, next_near = 0
-    cdef const Vector* near_walls = &separator.near_walls
+    cdef const NearWall* near = near_walls_of(separator)
     cdef Disc* disc
     for index in range(proximity.count):
         disc = &proximity.discs[index]
-        if next_near < near_walls.count and ints_of(near_walls)[next_near] == index:
+        if next_near < separator.near_walls.count and near[next_near].index == index:
             next_near += 1
         elif disc.priority != IMMOVABLE:
             disc.center = within_reach(store, proximity.intents[index].id, disc.center, dt)
     return 0
+
+
+cdef inline NearWall* near_walls_of(Separator separator) noexcept:
+    return <NearWall*>separator.near_walls.items
 
 
 cdef inline double longest_move(AgentStore store, int32_t id, double dt) noexcept:

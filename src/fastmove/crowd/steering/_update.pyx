@@ -15,6 +15,7 @@ from fastmove.crowd.planning._planner cimport Planner
 from fastmove.crowd.steering._avoidance cimport choose_velocities, react_to_neighbours
 from fastmove.crowd.steering._headings cimport choose_headings
 from fastmove.crowd.steering._proximity cimport Disc, Intent, ProximityGrid
+from fastmove.crowd.steering._pushes cimport Pusher
 from fastmove.crowd.steering._separation cimport Separator
 
 MAX_STEPS = 100_000                      # in one update
@@ -38,12 +39,14 @@ cdef class Updater:
     cdef Planner planner
     cdef ProximityGrid proximity
     cdef Separator separator
+    cdef readonly Pusher pusher
     cdef public double pass_after  # seconds, or infinity
 
     def __cinit__(self, Planner planner not None):
         self.store, self.planner = planner.store, planner
         self.proximity = ProximityGrid(len(self.store.arrays["active"]))
         self.separator = Separator(len(self.store.arrays["active"]))
+        self.pusher = Pusher(self.store, planner.separation)
 
     def count_steps(self, double dt):
         """Check the speeds, which users write, and say how many steps `dt` needs."""
@@ -88,8 +91,9 @@ cdef class Updater:
             proximity.find_pairs()
         react_to_neighbours(proximity, store, subgroups, self.pass_after < INFINITY, dt)
         choose_velocities(proximity, dt)
-        self.separator.move_discs(proximity, store, dt)
-        return self.write_back(dt)
+        self.separator.move_discs(proximity, store, subgroups, dt)
+        self.write_back(dt)
+        return self.pusher.knock_back(dt)
 
     cdef int write_back(self, double dt) except -1:
         cdef AgentStore store = self.store
@@ -99,6 +103,7 @@ cdef class Updater:
         cdef const Disc* disc
         cdef Agent* agent
         cdef double rate = 1 / dt
+        store.version += 1
         for index in range(self.proximity.count):
             intent, disc = &self.proximity.intents[index], &self.proximity.discs[index]
             id = intent.id

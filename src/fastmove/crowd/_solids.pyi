@@ -1,0 +1,9 @@
+from typing import final
+
+from fastmove.collision.scene._scene import Scene
+
+@final
+class Solids:
+    def __new__(cls, scene: Scene, layer: int) -> Solids: ...
+    def saved(self) -> bytes: ...
+    def load(self, saved: bytes) -> None: ...
