@@ -61,10 +61,11 @@ def report(figures):
             [hero, duration(figures[hero, "point"]), *(ratio(cost(hero, way)) for way in WAYS[1:])]
             for hero in figures.subjects(*WAYS)
         ],
-        f"The mean of {FRAMES} frames, each with the hero's move, a `send` and an `update`.",
+        f"The mean of {FRAMES} frames, each with the hero's move, a `send` and an `update`. "
+        "Agents stop a solid hero that runs, so those games differ.",
     )
     yield Target(
         "Chasers with a solid hero, over the same with none, worst",
-        [cost(hero, way) for hero in SPEEDS for way in WAYS[1:]],
+        [cost(hero, "solid") for hero in SPEEDS],
         at_most=1.1,
     )
