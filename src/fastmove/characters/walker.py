@@ -11,7 +11,7 @@ from fastmove._base.geometry import between, length, part_way
 from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.gait import Gait, Perspective, Pose
-from fastmove.collision.zones import Zone
+from fastmove.collision.zones import Zone, checked_zones
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route, straight_route
 
@@ -104,7 +104,7 @@ class Walker(Restorable):
         self._reaches_target = False
         self._planned_version = 0
         self._grid = _checked_grid(grid)
-        self._zones = _checked_zones(zones)
+        self._zones = checked_zones(zones)
         self.teleport(checks.point("position", position))
 
     @property
@@ -211,7 +211,7 @@ class Walker(Restorable):
         """
         position = checks.point("point", point)
         new_grid = self._grid if grid is ... else _checked_grid(grid)
-        new_zones = self._zones if zones is ... else _checked_zones(zones)
+        new_zones = self._zones if zones is ... else checked_zones(zones)
         self._position = position
         self._previous = position
         self._grid = new_grid
@@ -299,7 +299,7 @@ class Walker(Restorable):
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
-        _checked_zones(self._zones)
+        checked_zones(self._zones)
 
     def _capture(self) -> Any:
         is_fresh = self._grid is not None and self._grid.version == self._planned_version
@@ -317,8 +317,3 @@ def _checked_grid(grid: Grid | None) -> Grid | None:
     if grid is not None and grid.hex:
         raise ValueError(f"a Walker follows routes, which need square cells, not hex={grid.hex!r}")
     return grid
-
-
-def _checked_zones(zones: Iterable[Zone]) -> tuple[Zone, ...]:
-    listed = zones if isinstance(zones, Iterable) else [zones]
-    return tuple(checks.instance("each of zones", zone, Zone) for zone in listed)

@@ -1,7 +1,7 @@
 """Named places, and where a line goes in and out of them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -116,6 +116,11 @@ class Zone(Saved):
             if half_chord > 0:
                 yield closest - math.sqrt(half_chord) / squared
                 yield closest + math.sqrt(half_chord) / squared
+
+
+def checked_zones(zones: Iterable[Zone]) -> tuple[Zone, ...]:
+    listed = zones if isinstance(zones, Iterable) else [zones]
+    return tuple(checks.instance("each of zones", zone, Zone) for zone in listed)
 
 
 def _corners(name: str, polygon: Sequence[PointLike]) -> tuple[Point, ...]:
