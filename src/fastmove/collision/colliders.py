@@ -1,6 +1,8 @@
 """Shapes off the grid: statics, and platforms that move."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from fastmove._base import checks
 from fastmove._base.snapshots import Restorable
@@ -8,12 +10,17 @@ from fastmove._base.state import Call, State
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision.motion._platforms import move_platform
 from fastmove.collision.registry import Owner, Registry
-from fastmove.collision.shapes import ONE_WAY, Shape, checked_shape
+from fastmove.collision.shapes import ONE_WAY, Shape, checked_bits, checked_shape
+from fastmove.collision.tracks import MAX_SECONDS, Track, load_track
+
+# All that can change: the rect, previous rect, layer bits, track and distance along it.
+_Moment: TypeAlias = tuple[Rect, Rect, int, Track | None, float]
 
 
 class _Collider(Restorable):
     _OWN = frozenset(
-        {"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer", "_source"}
+        {"_world", "_serial", "_rect", "_previous_rect", "_shape", "_collision_layer"}
+        | {"_track", "_distance"}
     )
     _KIND: ClassVar[str]  # its name in a save
     _MOVING: ClassVar[bool]
@@ -30,7 +37,12 @@ class _Collider(Restorable):
         self._world, self._serial = world, serial
         self._rect = self._previous_rect = rect
         self._shape, self._collision_layer = shape, collision_layer
-        self._source = source
+        self._track: Track | None = None  # only a platform ever has one
+        self._distance = 0.0
+        if source is not None:
+            # It may lead back to the world, so it is saved like an attribute that a game has added:
+            # once the world is whole.
+            vars(self)["source"] = source
 
     @property
     def removed(self) -> bool:
@@ -46,9 +58,25 @@ class _Collider(Restorable):
 
     @property
     def collision_layer(self) -> int:
-        """Its layer bits. A body meets it if the body's mask shares one of them."""
+        """Its layer bits. A body meets it if the body's mask shares one of them. Writable.
+
+        With 0 nothing meets it, as for an open door. The world's grids follow a static's change.
+        """
         self._live_registry()
         return self._collision_layer
+
+    @collision_layer.setter
+    def collision_layer(self, value: int) -> None:
+        self._set_collision_layer(checked_bits("collision_layer", value))
+
+    def _set_collision_layer(self, bits: int) -> None:
+        registry = self._live_registry()
+        if bits != self._collision_layer:
+            registry.before_edit()
+            registry.record_collider(self._serial)
+            registry.scene.set_layers(self._serial, bits, self._MOVING)
+            self._collision_layer = bits
+            registry.after_edit(self._rect)
 
     def remove(self) -> None:
         """Take it out of its world.
@@ -73,15 +101,21 @@ class _Collider(Restorable):
         registry.colliders[self._serial] = self
         registry.after_edit(self._rect)
 
-    def _put_back(self, rect: Rect, previous_rect: Rect) -> None:
-        """Be where a snapshot found it, pushing no body on the way."""
+    def _moment(self) -> _Moment:
+        return self._rect, self._previous_rect, self._collision_layer, self._track, self._distance
+
+    def _put_back(self, moment: _Moment) -> None:
+        """Be as a snapshot found it, pushing no body on the way."""
+        registry = self._world._registry
+        registry.record_collider(self._serial)
+        self._rect, self._previous_rect, bits, self._track, self._distance = moment
         if self.removed:
-            self._rect, self._previous_rect = rect, previous_rect
+            self._collision_layer = bits
             self._register()
-        elif self._MOVING:
-            self._world._registry.record_collider(self._serial)
-            self._world._registry.scene.place_platform(self._serial, rect)
-            self._rect, self._previous_rect = rect, previous_rect
+            return
+        if self._MOVING:
+            registry.scene.place_platform(self._serial, self._rect)
+        self._set_collision_layer(bits)
 
     def _saved(self) -> State:
         return {
@@ -94,12 +128,14 @@ class _Collider(Restorable):
         }
 
     @classmethod
-    def _register_saved(cls, world: Owner, saved: State) -> None:
+    def _register_saved(cls, world: Owner, saved: State) -> Self:
         rect = checks.bounded_rect("a saved rect", saved["rect"])
+        bits = checked_bits("a saved collision layer", saved["collision_layer"])
         shape, collider = checked_shape("a saved shape", saved["shape"]), object.__new__(cls)
-        _Collider.__init__(collider, world, saved["serial"], rect, shape, saved["collision_layer"])
+        _Collider.__init__(collider, world, saved["serial"], rect, shape, bits)
         collider._previous_rect = saved["previous_rect"]
         collider._register()
+        return collider
 
     def _live_registry(self) -> Registry:
         if self.removed:
@@ -132,9 +168,18 @@ class Static(_Collider):
         self._live_registry()
         return self._shape
 
+    @property
+    def source(self) -> Any:
+        """What it stands for: the `source` given to `World.add_static`, or None.
+
+        In a world from `Level.world`, it is the `LevelObject` that the static was made from.
+        """
+        self._live_registry()
+        return vars(self).get("source")
+
 
 class Platform(_Collider):
-    """A box that the game moves, from `World.add_platform`.
+    """A box that the game moves, or that follows a path, from `World.add_platform`.
 
     After `remove`, every member but `removed` raises `ValueError`.
     """
@@ -153,7 +198,7 @@ class Platform(_Collider):
         """Move along x, then y, carrying riders and pushing bodies.
 
         Nothing stops a platform: a body that cannot give way is `crushed`. Call this on every step,
-        before moving the bodies.
+        before moving the bodies. It ends any path from `follow`.
 
         Args:
             offset: The move, as (dx, dy).
@@ -167,7 +212,58 @@ class Platform(_Collider):
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
         registry.record_collider(self._serial)
         moved = move_platform(registry.bodies, self._serial, dx, dy)
-        self._previous_rect, self._rect = self._rect, moved
+        self._previous_rect, self._rect, self._track = self._rect, moved, None
+
+    def follow(self, points: ArrayLike, *, speed: float, loop: bool = False) -> None:
+        """Set a path for `update` to move along, in place of any earlier one.
+
+        The platform first goes straight to the first point, if it is not there. With only one
+        point, it then stays.
+
+        Args:
+            points: The (x, y) that the platform's centre passes through, at least one.
+            speed: World units a second.
+            loop: Whether the last point joins the first. If not, it goes back and forth.
+
+        Raises:
+            TypeError: An argument has the wrong type.
+            ValueError: There are no points, `speed` is not from 0 to 1e12, the platform would
+                reach beyond 2^24 of zero, or it has been removed.
+        """
+        x, y, width, height = self.rect
+        track = Track((x + width / 2, y + height / 2), points, speed, loop)
+        for pick in min, max:
+            center_x, center_y = map(pick, zip(*track.points, strict=True))
+            reached = center_x - width / 2, center_y - height / 2, width, height
+            checks.bounded_rect("the platform on its path", reached)
+        self._live_registry().record_collider(self._serial)
+        self._track, self._distance = track, track.start_distance
+
+    def update(self, dt: float) -> None:
+        """Move along the path from `follow`, carrying riders and pushing bodies as `move` does.
+
+        Call this on every step, before moving the bodies. With no path, it stands still.
+
+        Args:
+            dt: Seconds to advance. With 0, nothing happens.
+
+        Raises:
+            TypeError: `dt` is not a number.
+            ValueError: `dt` is not from 0 to 1e12, or the platform has been removed.
+        """
+        dt = checks.number("dt", dt, 0, MAX_SECONDS)
+        registry = self._live_registry()
+        if dt == 0:
+            return
+        registry.record_collider(self._serial)
+        self._previous_rect = self._rect
+        if self._track is None:
+            return
+        self._distance, centers = self._track.advance(self._distance, dt)
+        for center_x, center_y in centers:
+            x, y, width, height = self._rect
+            dx, dy = center_x - width / 2 - x, center_y - height / 2 - y
+            self._rect = move_platform(registry.bodies, self._serial, dx, dy)
 
     def interpolated(self, alpha: float) -> Rect:
         """Find where to draw the platform between two steps.
@@ -185,6 +281,17 @@ class Platform(_Collider):
         alpha = checks.number("alpha", alpha, 0, 1)
         (x, y, width, height), (old_x, old_y, _, _) = self.rect, self._previous_rect
         return old_x + (x - old_x) * alpha, old_y + (y - old_y) * alpha, width, height
+
+    def _saved(self) -> State:
+        track = None if self._track is None else self._track.saved(self._distance)
+        return super()._saved() | {"track": track}
+
+    @classmethod
+    def _register_saved(cls, world: Owner, saved: State) -> Self:
+        platform = super()._register_saved(world, saved)
+        if saved["track"] is not None:
+            platform._track, platform._distance = load_track(saved["track"])
+        return platform
 
 
 COLLIDER_CLASSES: dict[str, type[_Collider]] = {"Static": Static, "Platform": Platform}

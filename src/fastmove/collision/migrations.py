@@ -6,7 +6,7 @@ import numpy as np
 
 from fastmove._base.state import State, packed
 from fastmove.collision.bodies import Bodies
-from fastmove.collision.colliders import COLLIDER_CLASSES
+from fastmove.collision.colliders import COLLIDER_CLASSES, Platform
 from fastmove.collision.options import DEFAULT_MAX_SLOPE
 
 _BODY_KEYS_FROM_1 = {"lone": "single", "rested": "last_end", "pinched": "push_failed"}
@@ -48,6 +48,10 @@ def world_from_1(world: Any, saved: State) -> None:
 def world_from_2(world: Any, saved: State) -> None:
     if "bodies" in saved:
         saved["claims"] = []
+        saved["colliders"] = [
+            each | {"track": None} if issubclass(each["class"], Platform) else each
+            for each in saved["colliders"]
+        ]
         saved.pop("greatest_lift", None)
         saved["bodies"] = [
             {_BODY_KEYS_FROM_2.get(key, key): each[key] for key in each}

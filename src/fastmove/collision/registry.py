@@ -24,7 +24,7 @@ class Registry:
         self.scene = Scene([layer._tiles for layer in layers], sides)
         self.collector = Collector(self.scene)
         self.colliders: dict[int, Any] = {}  # each Static and Platform
-        self.undo = UndoLog()  # of those, by serial: (collider, rect, previous rect), or None
+        self.undo = UndoLog()  # of those, by serial: (collider, its `_moment()`), or None
         self.batches: dict[int, Any] = {}  # each Bodies
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
         self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
@@ -42,16 +42,16 @@ class Registry:
         self.bodies.record_contacts()
 
     def after_edit(self, rect: Rect) -> None:
-        """Shapes within `rect` have been added or removed."""
+        """Shapes within `rect` have been added, removed or put in other collision layers."""
         self.scene.version += 1
         for updater in self.grid_updaters:
             updater.update(rect)
 
     def record_collider(self, serial: int) -> None:
-        """Call this before a static or a platform is added, moved or removed."""
+        """Call this before a static or a platform is added, changed or removed."""
         if self.undo.latest() is not None:
             each = self.colliders.get(serial)
-            self.undo.record(serial, each and (each, each._rect, each._previous_rect))
+            self.undo.record(serial, each and (each, each._moment()))
 
     def capture(self) -> Captured:
         """All but the layers. `next_serial` stays out, since a serial is never reused."""
@@ -71,7 +71,8 @@ class Registry:
     def _put_colliders_back(self, changes: Changes) -> None:
         for serial, earlier in changes.items():
             if earlier is not None:
-                earlier[0]._put_back(*earlier[1:])
+                collider, moment = earlier
+                collider._put_back(moment)
             elif serial in self.colliders:
                 self.colliders[serial].remove()
 

@@ -70,7 +70,7 @@ class GridUpdater:
         self._has_had_lines = len(self.grid.closed_steps()) > 0
 
     def update(self, rect: Rect) -> None:
-        """Shapes within `rect` have been added or removed."""
+        """Shapes within `rect` have been added, removed or put in other collision layers."""
         self._pending.append(rect)
         self._apply_pending()
 

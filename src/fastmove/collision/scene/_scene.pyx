@@ -62,6 +62,9 @@ cdef class Scene:
     def remove(self, int64_t serial, bint moving):
         (self.platforms if moving else self.statics).remove(serial)
 
+    def set_layers(self, int64_t serial, uint32_t layers, bint moving):
+        (self.platforms if moving else self.statics).find(serial).layers = layers
+
     def place_platform(self, int64_t serial, rect):
         self.platforms.find(serial).box = box_of(rect[0], rect[1], rect[2], rect[3])
 
