@@ -13,7 +13,7 @@ from fastmove._base.types import BoolArray, Point, Rect
 from fastmove.collision.shapes import Ladder
 from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.collision.world_grid import close_steps, rasterize
-from fastmove.levels.build_world import WorldBuilder
+from fastmove.levels.build_world import PartGroup, WorldBuilder
 from fastmove.levels.errors import Within
 from fastmove.levels.model import LevelData
 from fastmove.levels.outlines import TOLERANCE
@@ -39,24 +39,28 @@ def build_grid(builder: WorldBuilder, options: dict[str, Any]) -> Grid:
         )
     layers, of_tiles, of_objects = builder.walls(shaper)
     if level.hex:
-        return _hex_grid(builder, layers, of_objects, shaper.budget, options)
+        return _hex_grid(builder, layers, _parts_of(of_objects), shaper.budget, options)
 
-    parts = of_tiles + of_objects
+    groups = of_tiles + of_objects
     frames = {(layer.rect, layer.tile_size) for layer in layers if layer.has_shapes}
     extent, size = (
         frames.pop() if len(frames) == 1 and not of_objects else (level.rect, level.tile_size)
     )
     size = checked_tile_size("cell_size", options.pop("cell_size", size))
-    world = builder.assemble(layers, parts, False)
+    world = builder.assemble(layers, groups, False)
     with Within(level.source):
         walkable, left, above = rasterize(world._registry.scene, 1, extent, size)
-        for part in parts:
+        for part in _parts_of(groups):
             if isinstance(part, Trapezoid):
                 _close_squares(walkable, part.moved(-extent[0], -extent[1]), size, shaper.budget)
     options.setdefault("origin", extent[:2])
     grid = Grid(walkable, cell_size=size, **options)
     close_steps(grid, left, above)
     return grid
+
+
+def _parts_of(groups: list[PartGroup]) -> list[Part]:
+    return [part for group in groups for part in group.parts]
 
 
 def _close_squares(walkable: BoolArray, area: Trapezoid, cell: Point, budget: Budget) -> None:

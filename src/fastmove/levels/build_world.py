@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,12 @@ from fastmove._base import checks
 from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
-from fastmove.levels.contents import describe, stacked_tiles, tile_counts
-from fastmove.levels.errors import LevelError, Within, error_of_lines
+from fastmove.levels.collision_layers import DEFAULT_BITS, CollisionLayers
+from fastmove.levels.contents import stacked_tiles, tile_counts
+from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
 from fastmove.levels.pieces import Piece
-from fastmove.levels.selection import Select
+from fastmove.levels.selection import Select, check_matches
 from fastmove.levels.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
 
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
@@ -40,11 +41,20 @@ def checked_overrides(shapes: Overrides) -> dict[Select, list[Shape]]:
     }
 
 
+class PartGroup(NamedTuple):
+    """The parts of one object, or those that one tile layer cannot hold."""
+
+    parts: list[Part]
+    collision_layer: int = DEFAULT_BITS
+    source: LevelObject | None = None
+
+
 @dataclass
 class WorldBuilder:
     level: LevelData
     roles: dict[Role, list[Select]]  # an earlier role beats a later one
     overrides: dict[Select, list[Shape]]
+    collision_layers: CollisionLayers
     _used_overrides: set[Select] = field(default_factory=set)
 
     def world(self, bounded: Any) -> World:
@@ -56,24 +66,29 @@ class WorldBuilder:
         layers, of_tiles, of_objects = self.walls(Shaper(self.level))
         return self.assemble(layers, of_tiles + of_objects, bounded)
 
-    def walls(self, shaper: Shaper) -> tuple[list[TileLayer], list[Part], list[Part]]:
+    def walls(self, shaper: Shaper) -> tuple[list[TileLayer], list[PartGroup], list[PartGroup]]:
         """The tile layers, the parts of tiles that those cannot hold, and the parts of objects."""
         for role, selection in self.roles.items():
             for select in selection:
-                self._check_matches(role, select)
+                check_matches(self.level, role, select)
         layers: list[TileLayer] = []
-        of_tiles: list[Part] = []
-        of_objects: list[Part] = []
+        of_tiles: list[PartGroup] = []
+        of_objects: list[PartGroup] = []
         for layer in self.level.layers:
             with Within(f"{self.level.source}: layer {layer.name!r}"):
+                bits = self._layer_bits(layer)
                 if layer.ids.size:
                     placed = self._placed_shapes(layer, shaper)
-                    layers.append(self._layer(layer, placed, shaper))
-                    of_tiles += _overhangs(layer, placed, shaper)
-                    of_tiles += self._covered_tiles(layer, placed, shaper)
+                    layers.append(self._layer(layer, placed, shaper, bits))
+                    parts = list(_overhangs(layer, placed, shaper))
+                    parts += self._covered_tiles(layer, placed, shaper)
+                    of_tiles.append(PartGroup(parts, bits))
                 for thing in layer.objects:
                     with Within("object", thing.id):
-                        of_objects += self._object_parts(layer, thing, shaper)
+                        group = self._object_group(layer, thing, shaper)
+                    if group.parts:
+                        of_objects.append(group)
+        self.collision_layers.check_used(self.level.source)
         if unused := [key for key in self.overrides if key not in self._used_overrides]:
             source = self.level.source
             raise LevelError(
@@ -81,7 +96,7 @@ class WorldBuilder:
             )
         return layers, of_tiles, of_objects
 
-    def assemble(self, layers: list[TileLayer], parts: list[Part], bounded: Any) -> World:
+    def assemble(self, layers: list[TileLayer], groups: list[PartGroup], bounded: Any) -> World:
         """A world of the layers, with a static for each part that is a block or a slope."""
         level = self.level
         if not layers and all(level.size):  # so that the world has the level's extent
@@ -89,27 +104,24 @@ class WorldBuilder:
             layers = [TileLayer(empty, level.tile_size, {}, origin=level.origin)]
         world = World(layers, bounded=bounded)
         with Within(level.source):
-            for part in parts:
-                if isinstance(part, Piece):
-                    world.add_static(*part)
+            for parts, bits, source in groups:
+                for part in parts:
+                    if isinstance(part, Piece):
+                        world.add_static(*part, collision_layer=bits, source=source)
         return world
 
-    def _check_matches(self, role: str, select: Select) -> None:
-        """A selector that matches nothing is a mistake, unless it names a layer left empty."""
-        layers = self.level.layers
-        for layer in layers:
-            if not select._matches_layer(layer):
-                continue
-            tiles = tile_counts(layer)
-            if (
-                (select.layer is not None and not tiles and not layer.objects)
-                or any(select._matches_object(layer, thing) for thing in layer.objects)
-                or any(select._matches_tile(layer, tile) for tile in tiles)
-            ):
-                return
-        heading = f"{role}={select} matches nothing in {self.level.source}, which holds:"
-        held = (f"  layer {layer.name!r}, {describe(layer)}" for layer in layers)
-        raise error_of_lines([heading, *held])
+    def _layer_bits(self, layer: LevelLayer) -> int:
+        """The collision layer of a layer's tiles."""
+        if not self.collision_layers:
+            return DEFAULT_BITS
+        tiles = tile_counts(layer)
+        if not tiles and not layer.objects:
+            return self.collision_layers.of_empty_layer(layer)
+        selection = list(chain(*self.roles.values()))
+        chosen = [
+            tile for tile in tiles if any(each._matches_tile(layer, tile) for each in selection)
+        ]
+        return self.collision_layers.of_tiles(layer, chosen)
 
     def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
         keys = {(tile, 0) for tile in tile_counts(layer)}
@@ -119,7 +131,9 @@ class WorldBuilder:
             keys.update(divmod(code, 8) for code in codes.tolist())
         return {key: self._tile_shapes(layer, *key, shaper) for key in sorted(keys)}
 
-    def _layer(self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> TileLayer:
+    def _layer(
+        self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper, bits: int
+    ) -> TileLayer:
         """Ids that the layer lacks get their shapes too, for the game to put there later."""
         named = {
             id
@@ -149,6 +163,7 @@ class WorldBuilder:
             name=layer.name,
             origin=layer.origin,
             flips=layer.flips,
+            collision_layer=bits,
         )
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, shaper: Shaper) -> TileShapes:
@@ -175,11 +190,16 @@ class WorldBuilder:
                     rect = layer.origin[0] + x * width, layer.origin[1] + y * height, width, height
                     yield from (Piece(rect, shape) for shape in own)
 
-    def _object_parts(self, layer: LevelLayer, thing: LevelObject, shaper: Shaper) -> list[Part]:
+    def _object_group(self, layer: LevelLayer, thing: LevelObject, shaper: Shaper) -> PartGroup:
         role, override = self._choose(lambda select: select._matches_object(layer, thing))
-        if role is None or override is not None:
-            return [Piece(thing.rect, shape) for shape in override or ()]
-        return shaper.of_object(thing, role)
+        if role is None:
+            return PartGroup([])
+        parts: list[Part]
+        if override is None:
+            parts = shaper.of_object(thing, role)
+        else:
+            parts = [Piece(thing.rect, shape) for shape in override]
+        return PartGroup(parts, self.collision_layers.of_object(layer, thing), thing)
 
     def _choose(self, matches: Callable[[Select], bool]) -> tuple[Role | None, list[Shape] | None]:
         """The role of something, and the shapes that the user gave it."""

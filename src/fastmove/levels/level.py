@@ -10,9 +10,12 @@ from fastmove._base import checks, state
 from fastmove._base.limits import check_size
 from fastmove._base.types import FloatArray, Indexable, Point, Rect
 from fastmove.collision.world import World
+from fastmove.collision.zones import Zone
 from fastmove.levels import default_walls, migrations, model
 from fastmove.levels.build_grid import build_grid
 from fastmove.levels.build_world import Overrides, WorldBuilder, checked_overrides
+from fastmove.levels.build_zones import build_zones
+from fastmove.levels.collision_layers import BitsBySelector, CollisionLayers
 from fastmove.levels.contents import sheet_of
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
@@ -216,6 +219,27 @@ class Level(state.Saved):
             if select._matches_object(each, thing)
         ]
 
+    def zones(self, selector: Selector) -> list[Zone]:
+        """Make a `Zone` of each chosen object, for a `Sensor` or a `Walker`.
+
+        Points, text, lines and other objects with no area are left out, and so are the tiles of
+        tile layers.
+
+        Args:
+            selector: A layer's name, a `Select`, or a list of them.
+
+        Returns:
+            The zones, in the order of `find`. Each has its object's name and outline, and that
+            object as its `source`.
+
+        Raises:
+            LevelError: If a selector matches no object, unless it names an empty layer, or a
+                chosen layer lacks a file.
+            TypeError: If `selector` has the wrong type.
+        """
+        chosen = selects("selector", selector)  # which refuses None
+        return build_zones(self._data, self._checked_selects("selector", chosen))
+
     def wall_rule(self) -> Select:
         """The walls that `world` and `grid` use when `solid` is left out.
 
@@ -239,12 +263,14 @@ class Level(state.Saved):
         one_way: Selector | None = None,
         ladders: Selector | None = (),
         shapes: Overrides | None = None,
+        collision_layers: BitsBySelector | None = None,
         bounded: bool | str | Iterable[str] = False,
     ) -> World:
         """Build a `World` with every tile layer, and statics for the chosen objects.
 
         A selector is a layer's name, a `Select`, or a list of them. Where several match,
-        `ladders` beats `one_way`, which beats `solid`.
+        `ladders` beats `one_way`, which beats `solid`. An object's statics have it as their
+        `source`.
 
         Args:
             solid: A selector for the walls, by default `wall_rule()`. `[]` means none.
@@ -253,19 +279,23 @@ class Level(state.Saved):
             shapes: Replaces the shapes of chosen things. A key is an id, a tuple or range of ids,
                 or a `Select`, and a value is a shape, a list of shapes or None. If the level has
                 no `wall_rule()`, the keys also stand in for a missing `solid`.
+            collision_layers: The layer bits of chosen things, which are otherwise 1. A key is a
+                layer's name, a `Select` or a tuple of them, and the last that matches wins.
             bounded: Which edges of the world block, as for `World`.
 
         Returns:
             A new world, whose layers have the names of the level's.
 
         Raises:
-            LevelError: If the walls are unclear, a selector or a key of `shapes` matches nothing,
-                the chosen shapes pass a limit, a chosen layer lacks a file, or the level is
-                hexagonal.
-            TypeError: If a selector or a shape has the wrong type.
-            ValueError: If `bounded` names an unknown edge.
+            LevelError: If the walls are unclear, a selector or a key matches nothing,
+                `collision_layers` splits a tile layer, the chosen shapes pass a limit, a chosen
+                layer lacks a file, or the level is hexagonal.
+            TypeError: If a selector, a shape or a collision layer has the wrong type.
+            ValueError: If `bounded` names an unknown edge, or a collision layer does not fit 32
+                bits.
         """
-        return self._builder("world", solid, shapes, one_way, ladders).world(bounded)
+        builder = self._builder("world", solid, shapes, one_way, ladders, collision_layers)
+        return builder.world(bounded)
 
     def grid(
         self, *, solid: Selector | None = None, shapes: Overrides | None = None, **options: Any
@@ -303,7 +333,9 @@ class Level(state.Saved):
         shapes: Overrides | None,
         one_way: Selector | None = None,
         ladders: Selector | None = None,
+        collision_layers: BitsBySelector | None = None,
     ) -> WorldBuilder:
+        bits = CollisionLayers({} if collision_layers is None else collision_layers)
         overrides = checked_overrides({} if shapes is None else shapes)
         if solid is None:
             try:
@@ -318,7 +350,7 @@ class Level(state.Saved):
             "solid": solid,
         }
         roles = {role: self._checked_selects(role, selector) for role, selector in chosen.items()}
-        return WorldBuilder(self._data, roles, overrides)
+        return WorldBuilder(self._data, roles, overrides, bits)
 
     def _named(self, layer: str | None) -> list[LevelLayer]:
         """The layers with a name, or all of them for None."""

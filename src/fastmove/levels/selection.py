@@ -6,7 +6,9 @@ from typing import Any, TypeAlias
 
 from fastmove._base import checks
 from fastmove._base.state import Saved
-from fastmove.levels.model import NO_INFO, LevelLayer, LevelObject, Properties
+from fastmove.levels.contents import describe, tile_counts
+from fastmove.levels.errors import error_of_lines
+from fastmove.levels.model import NO_INFO, LevelData, LevelLayer, LevelObject, Properties
 
 # A property is text in old files, and wherever its author left the editor's default type.
 _TEXT_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
@@ -112,6 +114,26 @@ def selects(name: str, selector: Selector) -> list[Select]:
             f"{checks.show(selector)}; tiles are chosen by fm.Select(ids=...)"
         )
     return [Select(layer=each) if isinstance(each, str) else each for each in listed]
+
+
+def check_matches(
+    level: LevelData, name: str, select: Select, *, objects_only: bool = False
+) -> None:
+    """A selector that matches nothing is a mistake, unless it names a layer left empty."""
+    for layer in level.layers:
+        if not select._matches_layer(layer):
+            continue
+        tiles = tile_counts(layer)
+        if (
+            (select.layer is not None and not tiles and not layer.objects)
+            or any(select._matches_object(layer, thing) for thing in layer.objects)
+            or (not objects_only and any(select._matches_tile(layer, tile) for tile in tiles))
+        ):
+            return
+    nothing = "no object" if objects_only else "nothing"
+    heading = f"{name}={select} matches {nothing} in {level.source}, which holds:"
+    held = (f"  layer {layer.name!r}, {describe(layer)}" for layer in level.layers)
+    raise error_of_lines([heading, *held])
 
 
 def is_true(value: Any) -> bool:
