@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, int8_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove.characters._travel cimport Travel
 from fastmove.collision.motion._body_store cimport BodyState, BodyStore
 from fastmove.collision.scene._fixed_point cimport FixedVec
 
@@ -18,6 +19,7 @@ cdef struct Tuning:  # the fields of PlatformerTuning
     double crouch_height, crawl_speed, climb_speed
     double wall_slide_speed  # infinite for none
     Point wall_jump          # its speeds away from the wall, and upwards
+    double wall_jump_lock
     int64_t air_jumps
     bint has_wall_jump
     bint uses_walls          # whether it has either move
@@ -37,6 +39,7 @@ cdef struct Progress:  # of one hero; _hero_store.pyx describes the same layout 
     Point left_velocity  # the body's after the last update, to detect changes made by the game
     Point platform_speed           # of the platform that it is on or has left, with `inherit_speed`
     Point dash_velocity
+    double lock_left  # seconds until it can steer again, after a knock-back or a wall jump
     double dash_left  # seconds, as are the next three, which are infinite once used for a jump
     double since_floor
     double since_wall
@@ -52,11 +55,7 @@ cdef struct Progress:  # of one hero; _hero_store.pyx describes the same layout 
     uint8_t climbing
     uint8_t bouncing
     uint8_t jump_was_held
-
-
-cdef struct Travel:  # along one axis, over some time
-    double distance
-    double speed  # at the end
+    uint8_t is_knocked             # whether the lock is a knock-back's, which fades vx
 
 
 cdef enum Foothold:  # what a jump starts from
@@ -77,7 +76,7 @@ cdef class Hero:
     # These last for one update.
     cdef Input input
     cdef bint was_carried  # whether it began on a floor, which has moved it for this step already
-    cdef bint is_launched  # whether the game has set its velocity, directly or by a dash
+    cdef bint is_launched  # whether the game has set its velocity, directly or by a move
     cdef bint is_sliding
     cdef double lift       # the platform's vy, which a jump gains when the update ends
 
@@ -85,11 +84,15 @@ cdef class Hero:
     cdef int renew(self) except -1
     cdef int bounce(self, double height) except -1
     cdef int start_dash(self, Point velocity, double seconds) except -1
+    cdef int knock_back(self, Point velocity, double seconds) except -1
     cdef int set_size(self, Point size) except -1
     cdef int respawn(self, Point feet) except -1
     cdef bint can_jump(self) except -1
     cdef int wall_side(self) except -2
 
+    cdef void launch(self, Point velocity) noexcept
+    cdef inline void set_lock(self, double seconds, bint is_knocked) noexcept
+    cdef inline void run_down_lock(self, double dt) noexcept
     cdef inline void notice_outside_change(self) noexcept
     cdef inline void remember_body(self) noexcept
     cdef inline void measure_platform(self, double dt) noexcept
@@ -113,6 +116,7 @@ cdef class Hero:
     cdef double time_to_wall(self, double dt) except -1
     cdef inline double drift(self) noexcept
     cdef inline Travel run(self, double dt) noexcept
+    cdef inline Travel steer(self, double dt) noexcept
     cdef inline Travel fall(self, double dt) noexcept
     cdef inline int nudge_round_corner(self, double dx, double dy) except -1
     cdef inline int travel(self, double dt, Travel across, Travel down) except -1

@@ -1,14 +1,15 @@
 """The moves of a platformer's hero. A `Hero` is a cursor, which a store points at each row in turn.
 
 Speeds change at constant rates, so each step's distance is worked out exactly, and the body is
-given the average velocity that covers it. A step is cut in two where a dash ends or a wall is met.
-That makes jumps, run-ups, dashes and wall jumps the same at any step rate.
+given the average velocity that covers it. A step is cut where a dash or a steering lock ends, or a
+wall is met. That makes every move the same at any step rate.
 """
 
 cimport cython
-from libc.math cimport INFINITY, ceil, copysign, fabs, sqrt
+from libc.math cimport INFINITY, ceil, fabs, sqrt
 from libc.string cimport memcpy, memset
 
+from fastmove.characters._travel cimport approach, brake, fade
 from fastmove.collision.motion._body_store cimport Stop, center_of
 from fastmove.collision.motion._contacts cimport steepest_climb
 from fastmove.collision.motion._operations cimport (
@@ -56,7 +57,7 @@ cdef class Hero:
             progress.since_press = 0
         progress.jump_was_held = self.input.jump_held
         progress.jumped = progress.landed = False
-        if self.input.move and not progress.dash_left:
+        if self.input.move and not (progress.dash_left or progress.lock_left):
             progress.facing = 1 if self.input.move > 0 else -1
         for _ in range(count):
             self.step(dt if count == 1 else dt / count)
@@ -84,21 +85,50 @@ cdef class Hero:
         self.velocity.y = -sqrt(2 * self.tuning.gravity * height)
         self.progress.bouncing, self.progress.climbing = True, False
         self.progress.since_floor, self.progress.dash_left = INFINITY, 0
+        self.set_lock(0, False)
         return 0
 
     cdef int start_dash(self, Point velocity, double seconds) except -1:
+        self.launch(velocity)
+        self.progress.dash_velocity, self.progress.dash_left = velocity, seconds
+        if velocity.x:
+            self.progress.facing = 1 if velocity.x > 0 else -1
+        return 0
+
+    cdef int knock_back(self, Point velocity, double seconds) except -1:
+        """With no time, it only ends an earlier one."""
+        if seconds:
+            self.launch(velocity)
+            self.set_lock(seconds, True)
+            self.progress.bouncing = True  # so that holding jump does not make it higher
+        elif self.progress.is_knocked:
+            self.notice_outside_change()
+            self.run_down_lock(INFINITY)
+            self.remember_body()
+        return 0
+
+    cdef void launch(self, Point velocity) noexcept:
+        """Set the velocity, and end whatever move it was making."""
         cdef Progress* progress = self.progress
         self.notice_outside_change()
-        self.velocity[0] = progress.dash_velocity = velocity
-        progress.dash_left, progress.platform_speed = seconds, Point(0, 0)
+        self.velocity[0] = velocity
+        progress.dash_left, progress.platform_speed = 0, Point(0, 0)
         progress.climbing = progress.bouncing = False
         progress.since_wall = INFINITY
-        if velocity.x:
-            progress.facing = 1 if velocity.x > 0 else -1
         if velocity.y < 0:
             progress.since_floor = INFINITY
+        self.set_lock(0, False)
         self.remember_body()
-        return 0
+
+    cdef inline void set_lock(self, double seconds, bint is_knocked) noexcept:
+        self.progress.lock_left, self.progress.is_knocked = seconds, is_knocked
+
+    cdef inline void run_down_lock(self, double dt) noexcept:
+        self.progress.lock_left -= dt
+        if self.progress.lock_left <= ROUNDING:
+            if self.progress.is_knocked:
+                self.velocity.x = 0
+            self.set_lock(0, False)
 
     cdef int set_size(self, Point size) except -1:
         self.progress.standing_size = size
@@ -144,9 +174,10 @@ cdef class Hero:
             progress.climbing, progress.since_wall = False, INFINITY
             if is_launched:
                 progress.dash_left = 0
+                self.set_lock(0, False)
             if self.velocity.y < 0 or (progress.left_on_floor and not self.body.on_floor):
                 progress.since_floor = INFINITY
-        self.is_launched = is_launched | (progress.dash_left > 0)
+        self.is_launched = is_launched | (progress.dash_left > 0) | progress.is_knocked
 
     cdef inline void remember_body(self) noexcept:
         self.progress.left_on_floor = self.body.on_floor
@@ -190,16 +221,20 @@ cdef class Hero:
         else:
             if self.input.crouch or progress.crouching:
                 self.crouch()
-            if self.input.climb or progress.climbing:
+            if (self.input.climb or progress.climbing) and not progress.is_knocked:
                 self.grab_or_release_ladder()
             if progress.since_press <= self.tuning.jump_buffer + ROUNDING:
                 self.jump()
             if progress.climbing:
                 self.climb(dt)
             else:
+                if progress.lock_left and progress.lock_left < dt - ROUNDING:
+                    dt = progress.lock_left
                 if self.tuning.uses_walls and stops_at_wall and self.is_airborne():
                     dt = self.time_to_wall(dt)
                 self.travel(dt, self.run(dt), self.fall(dt))
+                if progress.lock_left:
+                    self.run_down_lock(dt)
         if self.body.on_floor & (not was_on_floor):
             progress.landed, progress.platform_speed.y = True, 0
             if self.body.carrier < 0:  # a platform has moved for the whole update: keep up with it
@@ -233,6 +268,8 @@ cdef class Hero:
         self.is_sliding = False
         if not self.is_airborne() or progress.climbing:
             progress.since_floor, progress.air_jumps_used = 0, 0
+            if not progress.is_knocked:  # a wall jump's lock holds only in the air
+                progress.lock_left = 0
         elif self.tuning.uses_walls:
             side = self.wall_side()
             if side:
@@ -330,6 +367,7 @@ cdef class Hero:
             progress.facing, progress.platform_speed = -progress.last_wall, Point(0, 0)
             self.velocity.x = progress.facing * self.tuning.wall_jump.x
             self.velocity.y, progress.jumped = -self.tuning.wall_jump.y, True
+            self.set_lock(self.tuning.wall_jump_lock, False)
         else:
             progress.air_jumps_used += 1
             self.velocity.y, progress.jumped = -self.tuning.jump_speed, True
@@ -396,6 +434,13 @@ cdef class Hero:
         return 0 if self.was_carried else self.progress.platform_speed.x
 
     cdef inline Travel run(self, double dt) noexcept:
+        if not self.progress.lock_left:
+            return self.steer(dt)
+        if self.progress.is_knocked:
+            return fade(self.velocity.x, self.progress.lock_left, dt)
+        return Travel(self.velocity.x * dt, self.velocity.x)
+
+    cdef inline Travel steer(self, double dt) noexcept:
         cdef const Tuning* tuning = self.tuning
         cdef double top_speed = tuning.walk_speed, gain = tuning.walk_acceleration
         cdef double friction = tuning.friction
@@ -468,30 +513,10 @@ cdef class Hero:
             return CROUCH
         if not self.body.on_floor:
             return JUMP if self.velocity.y < 0 else WALL_SLIDE if self.is_sliding else FALL
-        if self.input.move * vx < 0:
+        if self.input.move * vx < 0 and not self.progress.lock_left:
             return SKID
         return RUN if fabs(vx) > self.tuning.walk_speed else WALK if vx else IDLE
 
 
 cdef inline double clamp(double value, double limit) noexcept:
     return min(max(value, -limit), limit)
-
-
-cdef inline Travel approach(Travel travel, double target, double rate, double seconds) noexcept:
-    """Travel on, while the speed changes towards a target at a rate, which may be 0."""
-    cdef double speed = travel.speed, final = target
-    cdef double needed = fabs(target - speed) / rate if rate else INFINITY
-    cdef double distance
-    if needed <= seconds:
-        distance = (speed + target) / 2 * needed + target * (seconds - needed)
-    else:
-        final = speed + copysign(rate * seconds, target - speed)
-        distance = (speed + final) / 2 * seconds
-    return Travel(travel.distance + distance, final)
-
-
-cdef inline double brake(Travel* travel, double rate, double dt) noexcept:
-    """Slow towards a stop for up to `dt`, and give the time taken."""
-    cdef double seconds = min(dt, fabs(travel.speed) / rate) if rate else dt
-    travel[0] = approach(travel[0], 0, rate, seconds)
-    return seconds

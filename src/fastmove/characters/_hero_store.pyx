@@ -25,8 +25,11 @@ cdef double MAX_SECONDS = 1e12
 cdef double MIN_SIZE = _body.MIN_SIZE
 
 _PAIRS = "standing_size", "left_velocity", "platform_speed", "dash_velocity"
-_TIMES = "dash_left", "since_floor", "since_wall", "since_press"
-_FLAGS = "left_on_floor", "jumped", "landed", "crouching", "climbing", "bouncing", "jump_was_held"
+_TIMES = "lock_left", "dash_left", "since_floor", "since_wall", "since_press"
+_FLAGS = (
+    "left_on_floor", "jumped", "landed", "crouching", "climbing", "bouncing", "jump_was_held",
+    "is_knocked",
+)
 cdef object PROGRESS = np.dtype(
     [
         *[(name, "f8", 2) for name in _PAIRS],
@@ -184,6 +187,14 @@ cdef class HeroStore:
                 Point(velocities[place, 0], velocities[place, 1]), seconds
             )
 
+    def knock_back(self, const int64_t[:] numbers, const double[:, :] velocities, double seconds):
+        cdef Py_ssize_t place
+        self.check_live(numbers)
+        for place in range(len(numbers)):
+            self.live_hero(numbers[place]).knock_back(
+                Point(velocities[place, 0], velocities[place, 1]), seconds
+            )
+
     def resize(self, Py_ssize_t number, double width, double height):
         self.live_hero(number).set_size(Point(width, height))
 
@@ -245,6 +256,8 @@ cdef class HeroStore:
             and all([(progress[name] >= 0).all() for name in _TIMES])
         )
         state.require("hero", is_in_range, "a size, speed or time is out of range")
+        is_endless = progress["is_knocked"] & (progress["lock_left"] == 0)
+        state.require("hero", not is_endless.any(), "a knock-back has no time left")
         self.progress_array[:], self.own_states = progress, dict(saved["own_states"])
 
 

@@ -18,7 +18,7 @@ PlatformerState: TypeAlias = Literal[
 ]
 
 DEFAULT_TUNING = PlatformerTuning()
-MAX_DASH_SECONDS = 1e9
+MAX_MOVE_SECONDS = 1e9  # of a dash or a knock-back
 
 
 class Platformer(Controller):
@@ -132,7 +132,7 @@ class Platformer(Controller):
         """Move at a fixed velocity for a time, with no gravity, steering or jumping.
 
         It then keeps only the sideways speed that `move` asks for, and no upward speed. Setting the
-        body's velocity, or a bounce, ends it early.
+        body's velocity, a bounce or a knock-back ends it early.
 
         Args:
             velocity: The (vx, vy), in world units a second.
@@ -144,8 +144,28 @@ class Platformer(Controller):
                 has been removed.
         """
         velocities = np.array([checks.point("velocity", velocity)])
-        seconds = checks.number("seconds", seconds, 0, MAX_DASH_SECONDS)
+        seconds = checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS)
         self._store.dash(np.array([self._number], np.int64), velocities, seconds)
+
+    def knock_back(self, velocity: PointLike, seconds: float) -> None:
+        """Throw the hero, as when it is hit. It cannot steer until the sideways speed has faded.
+
+        That speed fades evenly, and so covers `vx * seconds / 2`. Gravity acts on `vy` as usual.
+        It replaces a dash or an earlier knock-back. Setting the body's velocity, a bounce, a dash
+        or a wall jump ends it early.
+
+        Args:
+            velocity: The (vx, vy) that replaces the body's, in world units a second.
+            seconds: How long `vx` takes to fade. 0 only cancels an earlier knock-back.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            ValueError: If the velocity is beyond 2^24, `seconds` is not from 0 to 1e9, or the body
+                has been removed.
+        """
+        velocities = np.array([checks.point("velocity", velocity)])
+        seconds = checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS)
+        self._store.knock_back(np.array([self._number], np.int64), velocities, seconds)
 
     def reset(self, feet: PointLike) -> None:
         """Respawn as a new hero: upright, at rest and facing right, with no timer running.

@@ -12,7 +12,7 @@ from fastmove._base.snapshots import Restorable
 from fastmove._base.state import Call, State
 from fastmove._base.types import BoolArray
 from fastmove.characters._hero_store import HeroStore
-from fastmove.characters.platformer import DEFAULT_TUNING, MAX_DASH_SECONDS, Platformer
+from fastmove.characters.platformer import DEFAULT_TUNING, MAX_MOVE_SECONDS, Platformer
 from fastmove.characters.tuning import PlatformerTuning
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
@@ -137,7 +137,26 @@ class Platformers(Restorable):
         """
         chosen = checks.indices("rows", rows, len(self))
         listed = checks.points_for("velocities", velocities, len(chosen))
-        self._store.dash(chosen, listed, checks.number("seconds", seconds, 0, MAX_DASH_SECONDS))
+        self._store.dash(chosen, listed, checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS))
+
+    def knock_back(self, rows: ArrayLike, velocities: ArrayLike, seconds: float) -> None:
+        """Knock some heroes back, as `Platformer.knock_back` would.
+
+        Args:
+            rows: One index, several, or a boolean for each row.
+            velocities: One (vx, vy) for all of them, or one each.
+            seconds: How long their sideways speeds take to fade.
+
+        Raises:
+            TypeError: If an argument is of the wrong type.
+            IndexError: If a row is outside the batch.
+            ValueError: If a number is out of range, the velocities do not match the rows, or one of
+                the bodies has been removed.
+        """
+        chosen = checks.indices("rows", rows, len(self))
+        listed = checks.points_for("velocities", velocities, len(chosen))
+        seconds = checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS)
+        self._store.knock_back(chosen, listed, seconds)
 
     def reset(self, rows: ArrayLike, feet: ArrayLike) -> None:
         """Respawn some heroes, as `Platformer.reset` would.

@@ -50,6 +50,8 @@ class PlatformerTuning(Saved):
         wall_slide_speed: The top speed of a fall while pushing against a wall; None for no slide.
         wall_jump: The speeds (away, up) of a jump off a wall; None for no such jump. The second
             may have either sign.
+        wall_jump_lock: How long after a wall jump it keeps its speed away from the wall, and
+            cannot steer.
         inherit_speed: Whether it keeps the speed of a platform that it leaves.
 
     Raises:
@@ -83,6 +85,7 @@ class PlatformerTuning(Saved):
     air_control: float = 1
     wall_slide_speed: float | None = None
     wall_jump: Point | None = None
+    wall_jump_lock: float = 0
     inherit_speed: bool = False
 
     def __post_init__(self) -> None:
@@ -93,7 +96,7 @@ class PlatformerTuning(Saved):
         slide, jump = self.wall_slide_speed, self.wall_jump
         if isinstance(slide, bool):  # False would mean 0, which clings
             raise TypeError(f"wall_slide_speed must be a speed, or None for no slide, not {slide}")
-        others = *_OTHER_LENGTHS, "coyote_time", "jump_buffer", "air_control"
+        others = *_OTHER_LENGTHS, "coyote_time", "jump_buffer", "air_control", "wall_jump_lock"
         fields: dict[str, Any] = {
             **{name: _positive(name, getattr(self, name)) for name in _POSITIVE_LENGTHS},
             **{name: _number(name, getattr(self, name)) for name in others},
