@@ -41,3 +41,4 @@ def top_down_from_1(hero: object, saved: State) -> None:
 
 def top_down_from_2(hero: object, saved: State) -> None:
     saved["attributes"].update(_turn={}, _occupants=(), _occupants_still=0.0, _target_wait=0.0)
+    saved["attributes"].update(_acceleration=None, _steering=(0.0, 0.0))

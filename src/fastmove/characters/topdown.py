@@ -12,6 +12,7 @@ from fastmove._base.geometry import between, distance_between, length, times
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
+from fastmove.characters.acceleration import approach, without_blocked
 from fastmove.characters.bounds import Bounds, grown, is_inside
 from fastmove.characters.controller import Controller
 from fastmove.characters.detours import DetourPlanner, obstacles_in, unit_of
@@ -36,6 +37,7 @@ _STANDS_AFTER = 0.25  # seconds without moving, after which a body on the target
 _LONGEST_TARGET_WAIT = 5.0  # seconds in one walk, for bodies that keep moving on the target
 _MAX_STRIDES = 1024  # that one leg of a route is cut into, in one update
 _MIN_STRIDE = 2**-16  # world units; a much shorter one would round to no move at all
+_MAX_RATE = 1e12  # of the speed and the acceleration; the sums of a step then stay finite
 _STILL = 0.0, 0.0
 
 
@@ -45,6 +47,8 @@ class TopDown(Controller):
     Args:
         body: The body to drive, which is made floating.
         speed: World units a second.
+        acceleration: How fast steering by direction changes the velocity, in world units a second
+            squared. None is at once. Routes ignore it.
         corner_assist: A body that walks into a corner by less than this fraction of a tile is eased
             round it. 0 turns that off.
         cell_size: The cell size for routes, in a world with no layers or whose layers lie on
@@ -69,7 +73,7 @@ class TopDown(Controller):
     _CHANGING = (
         *("_speed", "_facing", "_target", "_ahead", "_planned_for", "_stalled", "_last_headway"),
         *("_has_detoured", "_search_wait", "_knock_velocity", "_knock_seconds", "_turn"),
-        *("_occupants", "_occupants_still", "_target_wait"),
+        *("_occupants", "_occupants_still", "_target_wait", "_acceleration", "_steering"),
     )
 
     def __init__(
@@ -77,16 +81,18 @@ class TopDown(Controller):
         body: Body,
         speed: float,
         *,
+        acceleration: float | None = None,
         corner_assist: float = 0.25,
         cell_size: float | PointLike | None = None,
     ) -> None:
         self._body = checks.instance("body", body, Body)
-        self.speed = speed
+        self.speed, self.acceleration = speed, acceleration
         size = body.size  # raises for a removed body, which may have no world
         self._tile = body.world.tile_size or size
         self._corner_assist = checks.number("corner_assist", corner_assist, 0, 1)
         self._cell_size = None if cell_size is None else checks.extent("cell_size", cell_size)
         self._facing: Point = (0.0, 1.0)
+        self._steering: Point = _STILL  # the velocity that directions have given it
         self._target: Point | None = None
         self._ahead: list[Point] = []  # the route's remaining points, the next one last
         # `_route_inputs` when the route was last valid.
@@ -110,7 +116,18 @@ class TopDown(Controller):
 
     @speed.setter
     def speed(self, value: float) -> None:
-        self._speed = checks.number("speed", value, 0, 1e12)
+        self._speed = checks.number("speed", value, 0, _MAX_RATE)
+
+    @property
+    def acceleration(self) -> float | None:
+        """How fast steering changes the velocity, or None for at once. It can be set, as on ice."""
+        return self._acceleration
+
+    @acceleration.setter
+    def acceleration(self, value: float | None) -> None:
+        self._acceleration = (
+            None if value is None else checks.positive("acceleration", value, _MAX_RATE)
+        )
 
     @property
     def facing(self) -> Point:
@@ -219,7 +236,7 @@ class TopDown(Controller):
             dt: Seconds to advance. With 0, nothing happens.
             direction: The (x, y) to move along, which cancels any route. A length of 1 or more
                 gives full speed, so diagonals are no faster. With None or (0, 0), it follows the
-                route.
+                route, or else stops.
 
         Raises:
             TypeError: If an argument is of the wrong type.
@@ -231,13 +248,16 @@ class TopDown(Controller):
             return
         knock = self._knock_offset(dt)
         if strength := length(push):
-            self._steer(times(push, 1 / strength), self._speed * min(strength, 1), knock, dt)
+            self._drive(times(push, 1 / strength), self._speed * min(strength, 1), knock, dt)
             self.stop()
         elif self._target is not None:
             self._check_position()
             self._follow(self._target, knock, dt)
-        else:
+            self._steering = _STILL
+        elif self._steering == _STILL:
             self._move(_STILL, knock, dt)
+        else:
+            self._drive(_STILL, 0.0, knock, dt)
         self._fade_knock(dt)
 
     def _knock_offset(self, dt: float) -> Point:
@@ -252,6 +272,20 @@ class TopDown(Controller):
             left = max(self._knock_seconds - dt, 0.0)
             self._knock_velocity = times(self._knock_velocity, left / self._knock_seconds)
             self._knock_seconds = left
+
+    def _drive(self, heading: Point, speed: float, knock: Point, dt: float) -> None:
+        """Move at the velocity that is asked for, or at one that is on its way there."""
+        steering = heading[0] * speed, heading[1] * speed
+        if self._acceleration is not None:
+            start = without_blocked(self._steering, steering, self._body.velocity)
+            mean, steering = approach(start, steering, self._acceleration * dt)
+            if speed := length(mean):
+                heading = times(mean, 1 / speed)
+        if heading == _STILL:
+            self._move(_STILL, knock, dt)
+        else:
+            self._steer(heading, speed, knock, dt)
+        self._steering = steering
 
     def _steer(self, heading: Point, speed: float, knock: Point, dt: float) -> None:
         body, (dx, dy) = self._body, times(heading, speed * dt)
@@ -422,6 +456,12 @@ class TopDown(Controller):
     def _route_inputs(self, grid: Grid) -> tuple[int, Rect, int]:
         """What a route depends on. A change to any of it calls for a new route."""
         return grid.version, self._body.rect, self._body.collision_mask
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        self.acceleration = self._acceleration
+        for part in checks.items("the saved steering", self._steering, 2, "a (vx, vy) pair"):
+            checks.number("the saved steering", part, -2 * _MAX_RATE, 2 * _MAX_RATE)  # may round up
 
     def _capture(self) -> Any:
         is_fresh = False
