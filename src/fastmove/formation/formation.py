@@ -12,6 +12,7 @@ from fastmove._base.types import BoolArray, FloatArray, IntArray, PointLike, Rec
 from fastmove._base.views import read_only
 from fastmove.formation import migrations
 from fastmove.formation._march import MAX_MEMBERS, MAX_TICKS, March
+from fastmove.formation._member_movers import MemberMovers
 
 _ROUNDING = 1e-9  # of a tick: 0.58 s divided by 0.02 s is a little less than 29
 
@@ -45,7 +46,7 @@ class Formation(Restorable):
         rows: The members in each column.
         pitch: The distance from one centre to the next: an (x, y) pair, or one number for both.
         origin: The centre of the top-left member at level 0.
-        member_size: The box that `hit` tests: (width, height), or one number for both.
+        member_size: The box that `hit`, shots and rays test: (width, height), or one number.
         step: The length of a sideways move.
         drop: The length of a downward move; by default, half the vertical pitch.
         direction: The way that the march starts: -1 for left, or 1 for right.
@@ -214,6 +215,9 @@ class Formation(Restorable):
             A new array of their indices, from left to right.
         """
         return self._march.shooters()
+
+    def _movers(self) -> MemberMovers:
+        return MemberMovers(self._march)
 
     def __repr__(self) -> str:
         size = f"{self._settings['columns']}x{self._settings['rows']}"
