@@ -1,4 +1,4 @@
-"""The interface to movers, and a spatial hash of their extents that is sorted afresh when they move.
+"""The interface to movers, and a spatial hash of their extents, sorted afresh when they move.
 
 An extent is listed once, in the square of its top left corner. The few that are much larger than
 the rest go in a bucket of their own, which every query reads.
@@ -11,7 +11,7 @@ from fastmove._base.bits cimport highest_bit
 from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
-from fastmove._base.vector cimport append_int, free_vector, reserve
+from fastmove._base.vector cimport free_vector, ints_of, reserve
 
 cdef double SIDE_OVER_MEAN = 2  # of a square, over the mean size of the extents
 cdef double LARGE_SIDES = 2     # an extent of more squares than this is large
@@ -106,9 +106,12 @@ cdef class MoverGrid:
     ) except -1:
         cdef const int32_t* starts = <int32_t*>self.starts.items
         cdef int32_t row
+        reserve(rows, starts[end] - starts[first], sizeof(int64_t))
+        cdef Py_ssize_t count = rows.count
         for row in (<int32_t*>self.sorted_rows.items)[starts[first]:starts[end]]:
-            if extents_meet(<Extent*>self.extents.items + row, &region):
-                append_int(rows, row)
+            ints_of(rows)[count] = row  # a branch here would be unpredictable
+            count += extents_meet(<Extent*>self.extents.items + row, &region)
+        rows.count = count
         return 0
 
     cdef inline int64_t square_at(self, double coordinate) noexcept:
