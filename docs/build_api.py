@@ -53,14 +53,23 @@ def members(cls):
     return found
 
 
+def record_of(cls):
+    """The named tuple that a class is or extends, or None."""
+    return next((each for each in (cls, *cls.mro()) if "NamedTuple" in map(str, each.bases)), None)
+
+
 def is_record(cls):
-    return any(str(base) == "NamedTuple" for base in cls.bases)
+    return record_of(cls) is not None
 
 
 def parameters(thing):
     """What a caller passes to a function, a method or a class."""
     if thing.is_class and is_record(thing):
-        fields = [each for each in thing.members.values() if each.is_attribute and each.annotation]
+        fields = [
+            each
+            for each in record_of(thing).members.values()
+            if each.is_attribute and each.annotation
+        ]
         return [
             griffe.Parameter(each.name, annotation=each.annotation, default=each.value)
             for each in fields

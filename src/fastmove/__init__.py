@@ -13,9 +13,10 @@ from fastmove.characters.walker import Walker, WalkEvent
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.colliders import Platform, Static
+from fastmove.collision.hits import RayHit, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.rects import flip_y, overlapping_pairs, push_out
-from fastmove.collision.results import Contact, RayHit, RayHits, Tile
+from fastmove.collision.results import Contact, Tile
 from fastmove.collision.sensor import Sensor
 from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, SOLID, Block, Ladder, Slope
 from fastmove.collision.tile_layer import TileLayer

@@ -10,22 +10,26 @@ from fastmove._base import checks, state
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Point, PointLike, Rect, RectLike
 from fastmove.collision import claims, migrations, saving, world_grid
-from fastmove.collision._body import Body, checked_size, describe, handle, name_of
+from fastmove.collision._body import Body, checked_size, handle, name_of
 from fastmove.collision.bodies import Anchor, Bodies, checked_sizes
 from fastmove.collision.colliders import COLLIDER_CLASSES, Platform, Static
+from fastmove.collision.hits import RayHit, RayHits, ray_hit
 from fastmove.collision.motion import _step
 from fastmove.collision.motion._body_store import BodyStore
 from fastmove.collision.options import DEFAULT_MAX_SLOPE, Options
 from fastmove.collision.registry import Captured, Registry
-from fastmove.collision.results import RayHit, RayHits, Tile
+from fastmove.collision.results import Tile
 from fastmove.collision.scene import _rays
 from fastmove.collision.scene._scene import SIDES
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
+from fastmove.collision.targets import Target, checked_targets, compiled
 from fastmove.collision.tile_layer import TileLayer, checked_points, checked_tile_size
 from fastmove.paths.grid import Diagonals, Grid
 from fastmove.paths.map._moves import RULES
 
 _Kind = TypeVar("_Kind", Static, Platform)
+_NO_TARGETS: tuple[Target, ...] = ()
+_IGNORABLE = Bodies | Body | None
 _NO_RECT = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -283,8 +287,9 @@ class World(Restorable):
         *,
         collision_mask: int = ALL,
         ignore: Body | None = None,
+        targets: Target | Iterable[Target] = (),
     ) -> RayHit | None:
-        """Find the first shape or solid body on a segment.
+        """Find the first shape, solid body or target on a segment.
 
         A one-way shape counts only at its blocking face, and a ladder never.
 
@@ -293,21 +298,23 @@ class World(Restorable):
             end: Where it ends.
             collision_mask: The bits of the collision layers to hit.
             ignore: A body to pass through, such as the one that casts the ray.
+            targets: One or several of `Body`, `Bodies`, `Crowd` and `Formation` to hit as well,
+                whatever their layers, solid or not.
 
         Returns:
             The hit, or None if the segment is clear.
 
         Raises:
             TypeError: An argument has the wrong type.
-            ValueError: A point or the mask is out of range, or `ignore` is another world's.
+            ValueError: A point or the mask is out of range, or `ignore` or a target is another
+                world's.
         """
         registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
+        listed = () if targets is _NO_TARGETS else checked_targets(targets, self)
         ignored = self._name_of(checks.optional("ignore", ignore, Body))
-        hit = _rays.cast(registry.collector, start, end, mask, ignored)
-        if hit is None:
-            return None
-        collider, cell, tile = describe(self, registry.bodies, *hit[:3])
-        return RayHit(collider, cell, tile, *hit[3:])
+        seen = compiled(listed) if listed else None
+        found = _rays.cast(registry.collector, start, end, mask, ignored, seen)
+        return None if found is None else ray_hit(self, listed, found)
 
     def raycasts(
         self,
@@ -316,6 +323,7 @@ class World(Restorable):
         *,
         collision_mask: int = ALL,
         ignore: Bodies | Body | None = None,
+        targets: Target | Iterable[Target] = (),
     ) -> RayHits:
         """Cast many rays in one call, each with the same result as `raycast`.
 
@@ -327,23 +335,26 @@ class World(Restorable):
             collision_mask: The bits of the collision layers to hit.
             ignore: A body that every ray passes through, or a batch of n bodies, of which the rays
                 of row i pass through body i.
+            targets: One or several of `Body`, `Bodies`, `Crowd` and `Formation` to hit as well,
+                whatever their layers, solid or not.
 
         Returns:
             Arrays with an entry for each ray.
 
         Raises:
             TypeError: An argument has the wrong type.
-            ValueError: A point or the mask is out of range, the shapes do not match, or `ignore`
-                is another world's or has the wrong length.
+            ValueError: A point or the mask is out of range, the shapes do not match, `ignore` or a
+                target is another world's, or `ignore` has the wrong length.
         """
         starts, ends = checked_points("starts", starts), checked_points("ends", ends)
         mask = checked_bits("collision_mask", collision_mask)
-        if not isinstance(ignore, Bodies | Body | None):
+        listed = () if targets is _NO_TARGETS else checked_targets(targets, self)
+        if not isinstance(ignore, _IGNORABLE):
             raise TypeError(f"ignore must be a Body, Bodies or None, not {checks.show(ignore)}")
         ignored, size = self._name_of(ignore), len(ignore) if isinstance(ignore, Bodies) else None
-        return RayHits(
-            *_rays.cast_batch(self._registry.collector, starts, ends, mask, ignored, size)
-        )
+        seen = compiled(listed) if listed else None
+        found = _rays.cast_batch(self._registry.collector, starts, ends, mask, ignored, size, seen)
+        return RayHits._named(found[:4], self, listed, found[4])
 
     def _name_of(self, ignore: Bodies | Body | None) -> tuple[int, int] | None:
         """The serial and row of a body, or of a batch's first. None if it has been removed."""

@@ -1,5 +1,11 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from fastmove._base.types import BoolArray, FloatArray, Point, PointLike
 from fastmove.collision.scene._collector import Collector
+from fastmove.collision.scene._targets import Targets
+
+NOTHING: int
 
 def cast(
     collector: Collector,
@@ -7,6 +13,7 @@ def cast(
     end: PointLike,
     mask: int,
     ignored: tuple[int, int] | None,
+    targets: Targets | None,
 ) -> tuple[int, int, int, Point, Point, float, float] | None: ...
 def cast_batch(
     collector: Collector,
@@ -15,4 +22,5 @@ def cast_batch(
     mask: int,
     ignored: tuple[int, int] | None,
     batch_size: int | None,
-) -> tuple[BoolArray, FloatArray, FloatArray, FloatArray]: ...
+    targets: Targets | None,
+) -> tuple[BoolArray, FloatArray, FloatArray, FloatArray, NDArray[np.int64]]: ...

@@ -15,23 +15,27 @@ from fastmove._base._points cimport Point, distance_between, read_point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
-from fastmove.collision.scene._body_order cimport BodyName
-from fastmove.collision.scene._collector cimport Collector, forget_obstacles
+from fastmove.collision.scene._body_order cimport BodyName, precedes
+from fastmove.collision.scene._collector cimport forget_obstacles
 from fastmove.collision.scene._fixed_point cimport (
     Box, FixedVec, enclosing, grown, round_to_int, swept, to_fixed, to_units
 )
 from fastmove.collision.scene._intersection cimport (
     Clip, Intersection, Ray, clip_to_box, hit_box, hit_shape, is_missed
 )
-from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
     NO_SOURCE, SOLID, Shape, fit_outline, init_box_shape, new_shape, shapes_of
+)
+from fastmove.collision.scene._targets cimport (
+    Leg, TargetRow, Targets, along, hit_target, is_same, lists_body, rows_of, wall_margin
 )
 from fastmove.collision.scene._tiles cimport (
     SOLID_TILE, TileAxis, TileGrid, cell_at, cell_box, edge_of
 )
 
 import numpy as np
+
+NOTHING = NO_SOURCE  # the source of a miss
 
 
 cdef enum:
@@ -47,19 +51,6 @@ cdef double SIDE_OFFSET = 0.25
 cdef double SAME_TIME = 1e-7  # those two hit at once if their fractions of the ray are this close
 
 
-cdef struct Filter:  # what a ray can hit
-    uint32_t mask
-    BodyName ignored
-    bint is_gathered  # whether the collector already holds what it can hit off the grid
-
-
-cdef struct Hit:  # in world units
-    Intersection first
-    Point point
-    double distance
-    double fraction
-
-
 cdef struct Group:  # consecutive rays of a batch, in world units
     Point starts[MAX_GROUP]
     Point ends[MAX_GROUP]
@@ -73,14 +64,19 @@ cdef struct AxisWalk:  # a ray's way through the columns of a layer, or through 
     double leaves  # when it leaves `cell`; infinite if it never does
 
 
-def cast(Collector collector not None, start, end, uint32_t mask, ignored):
+def cast(Collector collector not None, start, end, uint32_t mask, ignored, Targets targets):
     """(source, cell index, tile, normal, point, distance, fraction) of the first hit, or None.
 
-    `ignored` is a body's (serial, row), or None.
+    `ignored` is a body's (serial, row), or None. `targets` may be None too.
     """
     cdef Filter filter = new_filter(mask, ignored)
     cdef Hit hit
-    if not cast_ray(collector, read_point("start", start), read_point("end", end), &filter, &hit):
+    cdef Point first = read_point("start", start), last = read_point("end", end)
+    cdef bint hits = cast_ray(collector, first, last, &filter, &hit)
+    if targets is not None:
+        targets.sort()
+        hits |= cast_at_targets(targets, first, last, filter.ignored, &hit)
+    if not hits:
         return None
     return (
         hit.first.source, hit.first.cell, collector.scene.tile_id(hit.first.source, hit.first.cell),
@@ -89,59 +85,84 @@ def cast(Collector collector not None, start, end, uint32_t mask, ignored):
     )
 
 
-def cast_batch(Collector collector not None, starts, ends, uint32_t mask, ignored, batch_size):
-    """The fields of `RayHits`, for contiguous arrays of checked points.
+def cast_batch(
+    Collector collector not None, starts, ends, uint32_t mask, ignored, batch_size, Targets targets
+):
+    """The fields of `RayHits`, and an array of HitName, for contiguous arrays of checked points.
 
-    `ignored` is as for `cast`. With a `batch_size` its serial is that of a batch of so many bodies,
-    and each row of rays skips its own row of the batch.
+    `ignored` and `targets` are as for `cast`. With a `batch_size` the ignored serial is that of a
+    batch of so many bodies, and each row of rays skips its own row of the batch.
     """
-    shape = batch_shape(starts, ends)
+    cdef const double[:, :, ::1] start_table, end_table
+    shape, start_table, end_table = shape_and_tables(starts, ends)
     if batch_size is not None and batch_size != shape[0]:
         raise ValueError(
             f"ignore must have a body for each of the {shape[0]} rows of rays, not {batch_size}"
         )
     cdef Filter filter = new_filter(mask, ignored)
-    cdef const double[:, :, ::1] start_table = as_table(starts), end_table = as_table(ends)
-    results = (
-        np.empty(shape, np.bool_), np.empty(shape), np.empty((*shape, 2)), np.empty((*shape, 2))
-    )
+    results = new_results(shape)
     cdef uint8_t* flags = <uint8_t*>address(results[0])
     cdef double* fractions = <double*>address(results[1])
     cdef Point* points = <Point*>address(results[2])
     cdef Point* normals = <Point*>address(results[3])
+    cdef HitName* names = <HitName*>address(results[4])
     cdef Py_ssize_t count = results[0].size, columns = shape[1] if len(shape) == 2 else 1
     cdef Py_ssize_t index = 0, number
     cdef bint is_by_row = batch_size is not None
     cdef Group group
     cdef Hit hit
+    if targets is not None:
+        targets.sort()
     while index < count:
         PyErr_CheckSignals()  # only between groups, since a signal's handler may use the collector
         read_group(&group, start_table, end_table, columns, index, count)
-        filter.is_gathered = gather_for_group(collector, &group, mask)
+        filter.is_gathered = gather_for_group(collector, &group, &filter)
         for number in range(group.count):
             if is_by_row:
                 filter.ignored.row = group.rows[number]
             flags[index] = cast_ray(
                 collector, group.starts[number], group.ends[number], &filter, &hit
             )
+            if targets is not None:
+                flags[index] |= cast_at_targets(
+                    targets, group.starts[number], group.ends[number], filter.ignored, &hit
+                )
+            name_hit(&names[index], collector.scene, &hit.first)
             fractions[index], points[index] = hit.fraction, hit.point
             normals[index] = hit.first.normal
             index += 1
     return results
 
 
+cdef tuple new_results(tuple shape):
+    """The three large arrays share a block. Apart, glibc frees their pages after every call, and
+    fetching those again takes a fifth as long as the rays do."""
+    hit = np.empty(shape, np.bool_)
+    cdef Py_ssize_t count = hit.size
+    block = np.empty(count * (2 * sizeof(Point) + sizeof(HitName)), np.uint8)
+    return (
+        hit,
+        np.empty(shape),
+        np.ndarray((*shape, 2), np.float64, block),
+        np.ndarray((*shape, 2), np.float64, block, count * sizeof(Point)),
+        np.ndarray((*shape, 3), np.int64, block, 2 * count * sizeof(Point)),
+    )
+
+
 cdef Filter new_filter(uint32_t mask, ignored) except *:
     serial, row = ignored or (NO_SOURCE, 0)
-    return Filter(mask, BodyName(serial, row), False)
+    return Filter(mask, BodyName(serial, row), NULL, False)
 
 
-cdef tuple batch_shape(starts, ends):
-    """(n,) or (n, k). Unlike numpy's, this broadcasting lines up the first axes."""
+cdef tuple shape_and_tables(starts, ends):
+    """The shape is (n,) or (n, k). Unlike numpy's, this broadcasting lines up the first axes."""
     cdef int axes = max(starts.ndim, ends.ndim, 2) - 1
     if axes <= 2:
-        pairs = list(zip(as_table(starts).shape, as_table(ends).shape))[:axes]
+        start_table, end_table = as_table(starts), as_table(ends)
+        pairs = list(zip(start_table.shape, end_table.shape))[:axes]
         if all([first == second or 1 in (first, second) for first, second in pairs]):
-            return tuple([second if first == 1 else first for first, second in pairs])
+            shape = tuple([second if first == 1 else first for first, second in pairs])
+            return shape, start_table, end_table
     raise ValueError(
         "starts and ends must each have shape (2,), (n, 2) or (n, k, 2), with the same n and k or "
         f"with 1, not {starts.shape} and {ends.shape}"
@@ -176,7 +197,9 @@ cdef inline Point point_in(
     return Point(table[row, column, 0], table[row, column, 1])
 
 
-cdef inline bint gather_for_group(Collector collector, const Group* group, uint32_t mask) except -1:
+cdef inline bint gather_for_group(
+    Collector collector, const Group* group, const Filter* filter
+) except -1:
     """Look up what is off the grid once for all the rays, if that pays, and say whether it did."""
     if not has_off_grid(collector.scene):
         return False
@@ -184,9 +207,9 @@ cdef inline bint gather_for_group(Collector collector, const Group* group, uint3
         bounds_of(group.starts, group.count), bounds_of(group.ends, group.count)
     )
     cdef int64_t max_cells = <int64_t>(MAX_PART_CELLS * sqrt(group.count))  # a part's area for each
-    if is_too_large(collector.scene, region, mask, max_cells):
+    if is_too_large(collector.scene, region, filter.mask, max_cells):
         return False
-    gather(collector, grown(region, MARGIN, MARGIN), mask)
+    gather(collector, grown(region, MARGIN, MARGIN), filter)
     return collector.found.count <= MAX_SHARED
 
 
@@ -196,6 +219,44 @@ cdef inline Box bounds_of(const Point* points, Py_ssize_t count) noexcept:
         low = Point(min(low.x, point.x), min(low.y, point.y))
         high = Point(max(high.x, point.x), max(high.y, point.y))
     return Box(to_fixed(low.x), to_fixed(low.y), to_fixed(high.x), to_fixed(high.y))
+
+
+cdef bint cast_at_targets(
+    Targets targets, Point start, Point end, BodyName ignored, Hit* hit
+) except -1:
+    """Replace a ray's hit on the level, or its miss, if a target is nearer. Say whether one is."""
+    cdef double length = distance_between(start, end), share = 1
+    if hit.first.time != INFINITY:
+        if hit.distance <= wall_margin():
+            return False
+        share = (hit.distance - wall_margin()) / length
+    cdef Point delta = Point((end.x - start.x) * share, (end.y - start.y) * share)
+    cdef Leg leg = Leg(Ray(start, delta), 0, 1)
+    cdef Intersection best = Intersection(INFINITY, Point(0, 0), NO_SOURCE, 0)
+    cdef const TargetRow* row
+    cdef int64_t number
+    cdef double time
+    cdef Point normal
+    targets.collect_along(&leg.ray, 0)
+    for number in ints_of(&targets.near)[:targets.near.count]:
+        row = &rows_of(targets)[number]
+        time = INFINITY if is_same(row.name, ignored) else hit_target(row, &leg, 0, &normal)
+        if time < best.time or (
+            time == best.time and precedes(row.name, BodyName(best.source, best.cell))
+        ):
+            best = Intersection(time, normal, row.name.serial, row.name.row)
+    if best.time == INFINITY:
+        return False
+    hit.first, hit.point, hit.fraction = best, along(&leg.ray, best.time), best.time * share
+    hit.distance = hit.fraction * length
+    return True
+
+
+cdef bint cast_at_level(
+    Collector collector, Point start, Point end, const Filter* filter, Hit* hit
+) except -1:
+    """`cast_ray` for other modules. Here it is inlined."""
+    return cast_ray(collector, start, end, filter, hit)
 
 
 cdef inline bint cast_ray(
@@ -352,7 +413,7 @@ cdef int trace_off_grid(
         if best.time >= middle:
             trace_off_grid(collector, ray, filter, middle, late, best)
     else:
-        gather(collector, region, filter.mask)
+        gather(collector, region, filter)
         hit_gathered(collector, region, ray, filter, best)
     return 0
 
@@ -375,18 +436,20 @@ cdef inline bint is_too_large(Scene scene, Box region, uint32_t mask, int64_t ma
     )
 
 
-cdef int gather(Collector collector, Box region, uint32_t mask) except -1:
+cdef int gather(Collector collector, Box region, const Filter* filter) except -1:
     """Fill `collector.found` with the shapes off the grid, and the solid bodies, in a region."""
     cdef const BodyEntry* entry
     cdef Shape* shape
     cdef int64_t number
     forget_obstacles(collector)
     collector.found.count = 0
-    collector.collect_off_grid(region, mask)
+    collector.collect_off_grid(region, filter.mask)
     collector.scene.solid_bodies.collect(&region, &collector.entries)
     for number in ints_of(&collector.entries)[:collector.entries.count]:
         entry = &entries_of(collector.scene.solid_bodies)[number]
-        if entry.layer & mask and entry.active[0]:
+        if entry.layer & filter.mask and entry.active[0] and not (
+            filter.left_out and lists_body(filter.left_out, BodyName(entry.serial, entry.row))
+        ):
             shape = new_shape(&collector.found)
             init_box_shape(shape, box_around(entry.at, entry.half), SOLID)
             shape.source, shape.cell = entry.serial, entry.row
