@@ -13,7 +13,7 @@ from fastmove.characters.walker import Walker, WalkEvent
 from fastmove.collision._body import Body
 from fastmove.collision.bodies import Bodies
 from fastmove.collision.colliders import Platform, Static
-from fastmove.collision.hits import RayHit, RayHits
+from fastmove.collision.hits import ProjectileHits, RayHit, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.rects import flip_y, overlapping_pairs, push_out
 from fastmove.collision.results import Contact, Tile
@@ -79,6 +79,7 @@ __all__ = [
     "PlatformerTuning",
     "Platformers",
     "Pose",
+    "ProjectileHits",
     "Projectiles",
     "RayHit",
     "RayHits",
