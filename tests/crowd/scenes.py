@@ -95,13 +95,14 @@ def worst_overlaps(crowd):
 
 
 def in_walls(crowd):
-    """Which agents overlap a wall or the edge."""
+    """Which agents overlap a wall of their own kind, or the edge."""
     points, radii = crowd.positions[crowd.active], crowd.radii[crowd.active]
     reach = int(radii.max()) + 1
-    walls = np.pad(~crowd.grid.to_array(), reach + 1, constant_values=True)
+    walls = [np.pad(~grid.to_array(), reach + 1, constant_values=True) for grid in crowd.grids]
     cells = points.astype(int)[:, None] + np.argwhere(np.ones((2 * reach + 1,) * 2)) - reach
     gaps = np.linalg.norm(np.clip(points[:, None], cells, cells + 1) - points[:, None], axis=2)
-    solid = walls[cells[..., 1] + reach + 1, cells[..., 0] + reach + 1]
+    kinds = crowd.kinds[crowd.active, None]
+    solid = np.array(walls)[kinds, cells[..., 1] + reach + 1, cells[..., 0] + reach + 1]
     return (solid & (gaps < radii[:, None] - 1e-6)).any(axis=1)
 
 

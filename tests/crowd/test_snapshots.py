@@ -99,7 +99,7 @@ def test_edits_on_both_sides_of_a_snapshot_count_together():
     for _ in range(2):
         crowd.grid.set_walkable(far_away, True)
         crowd.update(2)
-        ends.append(crowd._fields() | {"grid": None})
+        ends.append(crowd._fields() | {"grids": None})
         snapshot.restore()
     assert ends[0] == ends[1]
 

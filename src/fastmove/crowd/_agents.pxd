@@ -1,9 +1,14 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._solids cimport Solids
 from fastmove.crowd._walls cimport Walls
-from fastmove.paths._navmap cimport NavMap
+from fastmove.paths.map._cells cimport Size
+
+
+cdef extern from *:  # a .pxd cannot give a double its value in any other way
+    const double STUCK_SECONDS "4.0"  # without progress
 
 
 cdef enum:
@@ -25,6 +30,17 @@ cdef enum:  # what an agent asks of the planner
     FIRST_PLAN  # it stands meanwhile
 
 
+cdef enum:  # where a link is on the way that an agent follows
+    NO_LINK
+    LINK_AHEAD  # at the end of its route
+    LINK_NEXT   # it heads straight for the entry, and queues there
+
+
+cdef struct LinkEnds:  # the indices of two cells
+    int32_t entry
+    int32_t exit
+
+
 cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same layout for numpy
     int32_t subgroup       # in GroupTable.subgroups, or NO_SUBGROUP
     int32_t corner         # the number of the waypoint in its route
@@ -35,6 +51,7 @@ cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same
     uint8_t goes_straight  # whether it takes that line
     uint8_t halted         # at the end of a CLOSE_ROUTE, or behind those who are
     uint8_t swap_count     # how often it has given up a slot that it had reached
+    uint8_t link           # NO_LINK, LINK_AHEAD or LINK_NEXT
     int64_t squad          # a serial number shared by the agents of one layout, or NO_SQUAD
     double sight_timer     # seconds until it next looks ahead
     double keep_right      # 1 when oncoming agents block it, fading to 0; it veers while above 0
@@ -52,8 +69,12 @@ cdef struct Agent:  # an agent's private state; AGENT in _agents.pyx is the same
 
 
 cdef class AgentStore:
-    cdef readonly NavMap nav_map
-    cdef Walls walls
+    cdef readonly tuple all_kinds  # of Kind, by number
+    cdef readonly object lock     # the GridLocks of those
+    cdef Size size                # of every kind's grid
+    cdef Walls walls              # only for the cells' geometry, which kinds share: see `walls_of`
+    cdef readonly bint costs_slow
+    cdef object ground_array      # owns `ground_speeds`, which is not saved
     cdef readonly dict arrays     # what the pointers below point into, by name
     cdef readonly list routes     # by id: the corners as the bytes of Points, perhaps none
     cdef readonly Py_ssize_t end  # no agent has an id this high
@@ -68,18 +89,34 @@ cdef class AgentStore:
     cdef double* knock_times      # in so many seconds
     cdef double* radii
     cdef double* speeds
+    cdef double* ground_speeds    # in this step, as costs slow them; or else `speeds` itself
     cdef double* remaining
     cdef int32_t* teams
+    cdef int32_t* kinds
     cdef uint32_t* placements     # as in MoverRow
     cdef uint8_t* active
     cdef uint8_t* arrived
     cdef uint8_t* stuck
     cdef uint8_t* held
     cdef uint8_t* pushable
+    cdef uint8_t* on_link
+    cdef LinkEnds* link_ends      # of the link that it heads for, or is on
+    cdef double* past_entry       # the length of its route from that link's entry on
+    cdef double* to_exit          # what is left of the link that it is on; below 0 while it waits
     cdef Agent* agents
 
     cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1
     cdef void pass_corner(self, Py_ssize_t id) noexcept
+
+
+cdef inline const Walls* walls_of(AgentStore store, Py_ssize_t id) noexcept:
+    """The walls that an agent meets, which are those of its kind."""
+    return &(<Kind>store.all_kinds[store.kinds[id]]).walls
+
+
+cdef inline bint is_on_map(AgentStore store, Py_ssize_t id) noexcept:
+    """Whether a row holds an agent that anything can touch."""
+    return store.active[id] and not store.on_link[id]
 
 
 cdef inline bint is_walking(AgentStore store, Py_ssize_t id) noexcept:

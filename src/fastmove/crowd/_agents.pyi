@@ -2,20 +2,23 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
-from fastmove._base.types import Point
+from fastmove.crowd._kinds import GridLocks, Kind
 from fastmove.crowd._solids import Solids
-from fastmove.paths._navmap import NavMap
 
 @final
 class AgentStore:
     used: int
     version: int
     solids: Solids | None
-    def __new__(
-        cls, nav_map: NavMap, origin: Point, cell_size: Point, capacity: int
-    ) -> AgentStore: ...
+    def __new__(cls, kinds: tuple[Kind, ...], capacity: int, costs_slow: bool) -> AgentStore: ...
     @property
-    def nav_map(self) -> NavMap: ...
+    def costs_slow(self) -> bool: ...
+    @property
+    def all_kinds(self) -> tuple[Kind, ...]: ...
+    @property
+    def lock(self) -> GridLocks: ...
+    @property
+    def grid_size(self) -> tuple[int, int]: ...
     @property
     def arrays(self) -> dict[str, NDArray[Any]]: ...
     @property

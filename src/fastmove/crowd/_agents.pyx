@@ -2,14 +2,16 @@
 
 cimport cython
 
-from fastmove._base._points cimport distance_between, read_point
+from fastmove._base._points cimport distance_between
 from fastmove._base.arrays cimport address
 
 import numpy as np
 
+from fastmove.crowd._kinds import GridLocks
+
 _POINTS = "positions", "previous", "unpushed", "velocities", "knocks"
-_NUMBERS = "radii", "speeds", "remaining", "knock_times"
-_SWITCHES = "active", "arrived", "stuck", "held", "pushable"
+_NUMBERS = "radii", "speeds", "remaining", "knock_times", "past_entry", "to_exit"
+_STATES = "active", "arrived", "stuck", "held", "pushable", "on_link"
 _FLAGS = "in_wall", "sees_target", "goes_straight", "halted"
 _TIMERS = "sight_timer", "keep_right", "opposed_time", "wedged_time", "stalled_time"
 cdef object AGENT = np.dtype(
@@ -20,6 +22,7 @@ cdef object AGENT = np.dtype(
         ("request", "u1"),
         *[(name, "?") for name in _FLAGS],
         ("swap_count", "u1"),
+        ("link", "u1"),
         ("squad", "i8"),
         *[(name, "f8") for name in _TIMERS],
         *[(name, "f8", 2) for name in ("anchor", "planned_goal", "waypoint")],
@@ -34,24 +37,23 @@ assert AGENT.itemsize == sizeof(Agent)
 
 @cython.final
 cdef class AgentStore:
-    def __cinit__(self, NavMap nav_map not None, origin, cell_size, Py_ssize_t capacity):
-        cdef Point size = read_point("cell_size", cell_size)
-        self.nav_map = nav_map
-        self.walls = Walls(
-            &nav_map.terrain.bit_grid.planes,
-            read_point("origin", origin),
-            size,
-            Point(1 / size.x, 1 / size.y),
-            min(size.x, size.y),
-        )
+    def __cinit__(self, tuple kinds not None, Py_ssize_t capacity, bint costs_slow):
+        cdef Kind kind
+        if len({(kind.nav_map.width, kind.nav_map.height) for kind in kinds}) != 1:
+            raise ValueError("a Crowd's grids must have the same size")
+        kind = kinds[0]
+        self.all_kinds, self.lock = kinds, GridLocks(kinds)
+        self.size, self.walls = kind.nav_map.size, kind.walls
         agents = np.zeros(capacity, dtype=AGENT)
         agents["subgroup"] = NO_SUBGROUP
         arrays = self.arrays = {
             **{name: np.zeros((capacity, 2)) for name in _POINTS},
             **{name: np.zeros(capacity) for name in _NUMBERS},
             "teams": np.zeros(capacity, dtype=np.int32),
+            "kinds": np.zeros(capacity, dtype=np.int32),
             "placements": np.zeros(capacity, dtype=np.uint32),
-            **{name: np.zeros(capacity, bool) for name in _SWITCHES},
+            **{name: np.zeros(capacity, bool) for name in _STATES},
+            "link_ends": np.zeros((capacity, 2), dtype=np.int32),
             **{name: agents[name] for name in AGENT.names},
         }
         self.routes = []
@@ -63,15 +65,27 @@ cdef class AgentStore:
         self.knock_times = <double*>address(arrays["knock_times"])
         self.radii = <double*>address(arrays["radii"])
         self.speeds = <double*>address(arrays["speeds"])
+        self.costs_slow = costs_slow
+        self.ground_array = np.zeros(capacity) if costs_slow else arrays["speeds"]
+        self.ground_speeds = <double*>address(self.ground_array)
         self.remaining = <double*>address(arrays["remaining"])
         self.teams = <int32_t*>address(arrays["teams"])
+        self.kinds = <int32_t*>address(arrays["kinds"])
         self.placements = <uint32_t*>address(arrays["placements"])
         self.active = <uint8_t*>address(arrays["active"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stuck = <uint8_t*>address(arrays["stuck"])
         self.held = <uint8_t*>address(arrays["held"])
         self.pushable = <uint8_t*>address(arrays["pushable"])
+        self.on_link = <uint8_t*>address(arrays["on_link"])
+        self.link_ends = <LinkEnds*>address(arrays["link_ends"])
+        self.past_entry = <double*>address(arrays["past_entry"])
+        self.to_exit = <double*>address(arrays["to_exit"])
         self.agents = <Agent*>address(agents.view(np.uint8))
+
+    @property
+    def grid_size(self):
+        return self.size.width, self.size.height
 
     def set_end(self, Py_ssize_t end):
         self.routes[end:] = [b""] * (end - len(self.routes))

@@ -1,7 +1,7 @@
 """`Crowd`: checks its arguments, and hands the work to the rest of this package."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +19,7 @@ from fastmove.crowd import migrations, saving
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._nearest import find_nearest
 from fastmove.crowd._solids import Solids
+from fastmove.crowd.grids import checked_grids, kinds_of
 from fastmove.crowd.planning import layouts
 from fastmove.crowd.planning._groups import GroupTable
 from fastmove.crowd.planning._planner import Planner
@@ -33,6 +34,7 @@ Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLik
 MAX_CAPACITY = 2**22
 _MAX_KNOCK_SECONDS = 1e12
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
+_OPTIONS = "separation", "pass_after", "world", "collision_layer", "links", "costs_slow"
 _POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent is put
 
 
@@ -44,7 +46,8 @@ class Crowd(Restorable):
     Positions and lengths are in the grid's world units.
 
     Args:
-        grid: The map to walk on. Later edits to it take effect at the next `update`.
+        grid: The map to walk on, or a list with one for each `kind` of agent. Those must have the
+            same size, origin and cell size. Later edits take effect at the next `update`.
         capacity: The most agents that the crowd can hold, from 1 to 2**22.
         separation: Whether agents keep apart. If false, they pass through each other.
         pass_after: The seconds for which an agent is held up before it slips through members of its
@@ -52,38 +55,42 @@ class Crowd(Restorable):
         world: A world whose solid bodies the agents keep out of, and whose solid, floating bodies
             they block. None meets no bodies.
         collision_layer: 32 bits. A body meets the agents if its mask shares one of them.
+        links: Whether agents that fit in one cell take their grid's links, queuing if need be.
+        costs_slow: Whether an agent's speed is divided by the cost of the cell under its centre,
+            where that is above 1.
 
     Raises:
         TypeError: If an argument is of the wrong type.
-        ValueError: If a number is out of range, or the grid is of hexes.
+        ValueError: If a number is out of range, a grid is of hexes, or the grids do not match.
     """
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_capacity", "_separation", "_world", "_collision_layer"}
+        {"_grids", "_capacity", "_separation", "_world", "_collision_layer"}
         | {"_agent_store", "_planner", "_orders", "_updater", "_arrays", "_agent_movers"}
     )
     _MIGRATIONS = (migrations.crowd_from_1, migrations.crowd_from_2)
 
     def __init__(
         self,
-        grid: Grid,
+        grid: Grid | Sequence[Grid],
         capacity: int,
         *,
         separation: bool = True,
         pass_after: float | None = 1.0,
         world: World | None = None,
         collision_layer: int = 1,
+        links: bool = False,
+        costs_slow: bool = False,
     ) -> None:
-        self._grid = checks.instance("grid", grid, Grid)
-        if grid.hex:
-            raise ValueError("a Crowd needs a grid of squares, not hexes")
+        self._grids = checked_grids(grid)
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
         self._world = checks.optional("world", world, World)
         self._collision_layer = checked_bits("collision_layer", collision_layer)
-        self._agent_store = AgentStore(grid._nav_map, grid.origin, grid.cell_size, self._capacity)
-        with grid._nav_map.lock:
+        links, costs_slow = checks.flag("links", links), checks.flag("costs_slow", costs_slow)
+        self._agent_store = AgentStore(kinds_of(self._grids, links), self._capacity, costs_slow)
+        with self._agent_store.lock:
             self._planner = Planner(GroupTable(self._agent_store), self._separation)
         self._orders = Orders(self._agent_store, self._planner.table)
         self._updater = Updater(self._planner)
@@ -106,8 +113,13 @@ class Crowd(Restorable):
 
     @property
     def grid(self) -> Grid:
-        """The grid that the agents walk on."""
-        return self._grid
+        """The grid that the agents walk on; the first, if there are several."""
+        return self._grids[0]
+
+    @property
+    def grids(self) -> tuple[Grid, ...]:
+        """The grid of each kind of agent."""
+        return self._grids
 
     @property
     def capacity(self) -> int:
@@ -171,6 +183,11 @@ class Crowd(Restorable):
         self._arrays["pushable"][:] = checks.flags_for("pushable", value, self._capacity, "row")
 
     @property
+    def kinds(self) -> NDArray[np.int32]:
+        """Each agent's kind, which is an index into `grids`, as a read-only view."""
+        return read_only(self._arrays["kinds"])
+
+    @property
     def held(self) -> BoolArray:
         """Which agents hold their positions, as a read-only view."""
         return read_only(self._arrays["held"])
@@ -196,6 +213,15 @@ class Crowd(Restorable):
         One with no path walks to the closest point that it can reach.
         """
         return read_only(self._arrays["stuck"])
+
+    @property
+    def on_link(self) -> BoolArray:
+        """Which agents are crossing a link, as a read-only view.
+
+        Such an agent touches nothing, and `near`, `inside` and `nearest` do not find it. Its
+        position stays where it entered until it comes out.
+        """
+        return read_only(self._arrays["on_link"])
 
     @property
     def remaining(self) -> FloatArray:
@@ -235,6 +261,7 @@ class Crowd(Restorable):
         radius: ArrayLike,
         speed: ArrayLike,
         team: ArrayLike = 0,
+        kind: ArrayLike = 0,
         pushable: ArrayLike = False,
     ) -> Ids:
         """Add one agent or many. They stand until they are sent somewhere.
@@ -244,6 +271,8 @@ class Crowd(Restorable):
             radius: One radius for all or one each, from 1/1024 of a cell to 64 cells.
             speed: One speed for all or one each, in units a second; at least 0.
             team: One whole number for all or one each. Other teams are always solid to an agent.
+            kind: One index into `grids` for all, or one each. An agent meets the walls and costs of
+                that grid alone.
             pushable: One flag for all or one each: whether a solid body pushes it aside.
 
         Returns:
@@ -255,10 +284,12 @@ class Crowd(Restorable):
                 shape, or the agents would exceed `capacity`.
         """
         radius, speed = checks.array("radius", radius), checks.array("speed", speed)
-        team, pushable = checks.array("team", team), checks.array("pushable", pushable)
+        team, kind = checks.array("team", team), checks.array("kind", kind)
+        pushable = checks.array("pushable", pushable)
         points = self._on_grid(_points("positions", positions))
         teams, radii = _teams("team", team, len(points)), self._checked_radii(radius, len(points))
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
+        kinds = _whole_numbers("kind", kind, len(points), 0, len(self._grids) - 1)
         pushable = checks.flags_for("pushable", pushable, len(points), "agent")
         ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
         if len(ids) < len(points):
@@ -266,14 +297,11 @@ class Crowd(Restorable):
                 f"a crowd of {len(self)} has no room for {len(points)} more: its capacity is "
                 f"{self._capacity}"
             )
-        new: dict[str, Any] = {
-            **dict.fromkeys(_POSITIONS, points),
-            "radii": radii,
-            "speeds": speeds,
-        }
-        new |= {"pushable": pushable, "knock_times": 0}
+        new: dict[str, Any] = dict.fromkeys(_POSITIONS, points)
+        new |= {"radii": radii, "speeds": speeds, "teams": teams, "kinds": kinds}
+        new |= {"pushable": pushable, "knock_times": 0, "active": True}
         with self._caught_up():
-            for name, value in (*new.items(), ("teams", teams), ("active", True)):
+            for name, value in new.items():
                 self._arrays[name][ids] = value
             self._agent_store.set_end(max(self._agent_store.end, int(ids.max(initial=-1)) + 1))
             self._planner.place(ids)
@@ -294,7 +322,7 @@ class Crowd(Restorable):
         self._orders.reopen_gatherings(rows)
         self._planner.table.cancel(rows)
         self._arrays["active"][rows] = self._arrays["velocities"][rows] = 0
-        self._arrays["in_wall"][rows] = False
+        self._arrays["in_wall"][rows] = self._arrays["on_link"][rows] = False
         self._agent_store.set_end(int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1)
         for id in self._planner.old_floors.keys() & rows.tolist():
             del self._planner.old_floors[id]
@@ -332,7 +360,8 @@ class Crowd(Restorable):
         """Move agents at once, sliding along walls and solid bodies, for direct steering.
 
         They move one at a time, and keep their orders. Each stops at a held agent and, unless
-        `separation` is off, at one of another team. One that is held, or in a wall, stays put.
+        `separation` is off, at one of another team. One that is held, in a wall or on a link does
+        not move.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -353,6 +382,7 @@ class Crowd(Restorable):
         """Throw agents, on top of their walking. This replaces any earlier knock-back.
 
         The velocity fades evenly, so an agent goes `velocity * seconds / 2`. It stops as in `push`.
+        An agent on a link is not thrown, and entering a link ends a knock-back.
 
         Args:
             ids: One id, several, or a boolean for each row.
@@ -371,7 +401,8 @@ class Crowd(Restorable):
         rows = self._rows("ids", ids)
         knocks = _points_for("velocities", velocities, len(rows))
         times = checks.numbers_for("seconds", seconds, len(rows), 0, _MAX_KNOCK_SECONDS)
-        self._arrays["knocks"][rows], self._arrays["knock_times"][rows] = knocks, times
+        self._arrays["knocks"][rows] = knocks
+        self._arrays["knock_times"][rows] = np.where(self._arrays["on_link"][rows], 0, times)
 
     def teleport(self, ids: ArrayLike, positions: ArrayLike) -> None:
         """Put agents somewhere else. They keep their orders, and set out from there.
@@ -436,7 +467,7 @@ class Crowd(Restorable):
         if layout is None:
             self._orders.send_to_goals(rows, np.array([point]))
         elif rows.size:
-            with self._agent_store.nav_map.lock:
+            with self._agent_store.lock:
                 self._orders.send_in_layout(rows, point, layout, spacing, heading)
 
     def send_each(self, ids: ArrayLike, goals: ArrayLike) -> None:
@@ -510,6 +541,7 @@ class Crowd(Restorable):
         reach = math.inf if checks.is_infinite(within) else checks.number("within", within, 0)
         among = checks.array("among", among)
         askers, candidates = self._rows("ids", ids), np.unique(self._rows("among", among))
+        candidates = candidates[~self._arrays["on_link"][candidates]]
         return find_nearest(self._arrays["positions"], askers, candidates, reach)
 
     def near(self, point: PointLike, radius: float) -> Ids:
@@ -528,7 +560,7 @@ class Crowd(Restorable):
         """
         x, y = (self.positions[: self._agent_store.end] - checks.point("point", point)).T
         squared, reach = x * x + y * y, checks.number("radius", radius, 0, 1e150)
-        ids = self._active_where(squared <= reach * reach)
+        ids = self._on_map_where(squared <= reach * reach)
         return ids[np.argsort(squared[ids], kind="stable")]
 
     def inside(self, rect: RectLike) -> Ids:
@@ -546,12 +578,13 @@ class Crowd(Restorable):
         """
         left, top, width, height = checks.rect("rect", rect)
         x, y = self.positions[: self._agent_store.end].T
-        return self._active_where(
+        return self._on_map_where(
             (left <= x) & (x < left + width) & (top <= y) & (y < top + height)
         )
 
-    def _active_where(self, chosen: NDArray[Any]) -> Ids:
-        return np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
+    def _on_map_where(self, chosen: NDArray[Any]) -> Ids:
+        ids = np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
+        return ids[~self.on_link[ids]]
 
     def _rows(self, name: str, ids: ArrayLike) -> Ids:
         """Call this last: reading another argument may run a game's code, and remove agents."""
@@ -574,21 +607,21 @@ class Crowd(Restorable):
         return rows
 
     def _checked_radii(self, radius: ArrayLike, count: int) -> FloatArray:
-        cell_size = self._grid.cell_size
+        cell_size = self.grid.cell_size
         least, most = _RADII[0] * max(cell_size), _RADII[1] * min(cell_size)
         return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
 
     def _on_grid(self, points: FloatArray) -> FloatArray:
-        cells = (points - self._grid.origin) / self._grid.cell_size
-        outside = ((cells < 0) | (cells > (self._grid.width, self._grid.height))).any(axis=1)
+        cells = (points - self.grid.origin) / self.grid.cell_size
+        outside = ((cells < 0) | (cells > (self.grid.width, self.grid.height))).any(axis=1)
         if outside.any():
             raise ValueError(f"position {points[outside][0].tolist()} is outside the grid")
         return points
 
     @contextmanager
     def _caught_up(self) -> Iterator[None]:
-        """Hold the grid's lock, having taken in any edits."""
-        with self._agent_store.nav_map.lock:
+        """Hold the grids' locks, having taken in any edits."""
+        with self._agent_store.lock:
             if self._planner.catch_up():
                 self._orders.refit_slots()
             yield
@@ -600,49 +633,57 @@ class Crowd(Restorable):
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"
 
     def _fields(self) -> state.State:
-        with self._agent_store.nav_map.lock:
+        with self._agent_store.lock:
             return dict(
-                grid=self._grid,
+                grids=self._grids,
                 capacity=self._capacity,
                 separation=self._separation,
                 pass_after=self.pass_after,
                 world=self._world,
                 collision_layer=self._collision_layer,
+                links=self._agent_store.all_kinds[0].takes_links,
+                costs_slow=self._agent_store.costs_slow,
                 **saving.save(self._planner),
             )
 
     def _load(self, fields: state.State) -> None:
-        options = {
-            name: fields[name] for name in ("separation", "pass_after", "world", "collision_layer")
-        }
-        Crowd.__init__(self, fields["grid"], fields["capacity"], **options)
-        with self._agent_store.nav_map.lock:
+        options = {name: fields[name] for name in _OPTIONS}
+        Crowd.__init__(self, fields["grids"], fields["capacity"], **options)
+        with self._agent_store.lock:
             saving.load(self._planner, fields)
         self._checked_radii(self.radii[self.active], len(self))
 
     def _dependencies(self) -> Iterable[Restorable]:
-        return (self._grid,) if self._world is None else (self._grid, self._world)
+        return self._grids if self._world is None else (*self._grids, self._world)
 
     def _capture(self) -> Any:
-        # The map is taken again under the same lock, in case another thread has just edited it.
-        nav_map, parts = self._agent_store.nav_map, {name: vars(self)[name] for name in Crowd._OWN}
-        with nav_map.lock:
-            return parts, self.pass_after, MapSnapshot(nav_map), saving.capture(self._planner)
+        # The maps are taken again under the same locks, in case another thread has just edited one.
+        parts = {name: vars(self)[name] for name in Crowd._OWN}
+        with self._agent_store.lock:
+            map_snapshots = [MapSnapshot(kind.nav_map) for kind in self._agent_store.all_kinds]
+            return parts, self.pass_after, map_snapshots, saving.capture(self._planner)
 
     def _restore(self, captured: Any) -> None:
-        parts, pass_after, map_snapshot, plans = captured
+        parts, pass_after, map_snapshots, plans = captured
         vars(self).update(parts)
         self.pass_after = pass_after
-        with self._agent_store.nav_map.lock:
-            map_snapshot.restore()
+        with self._agent_store.lock:
+            for map_snapshot in map_snapshots:
+                map_snapshot.restore()
             saving.restore(self._planner, plans)
 
 
 def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
+    return _whole_numbers(name, value, count, -(2**31), 2**31 - 1)
+
+
+def _whole_numbers(
+    name: str, value: ArrayLike, count: int, low: int, high: int
+) -> NDArray[np.int32]:
     array = checks.numbers(name, value)
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
-    return checks.numbers_for(name, array, count, -(2**31), 2**31 - 1).astype(np.int32)
+    return checks.numbers_for(name, array, count, low, high).astype(np.int32)
 
 
 def _points_for(name: str, value: ArrayLike, count: int) -> FloatArray:

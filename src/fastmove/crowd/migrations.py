@@ -12,7 +12,9 @@ _ZERO_FROM_1 = (
     "teams held corner guide in_wall sees_target goes_straight halted wedged_time sight_timer "
     "opposed_time planned_goal waypoint beyond order swap_count last_slot"
 )
-_ZERO_FROM_2 = "placements pushable knocks knock_times"
+_ZERO_FROM_2 = (
+    "placements pushable knocks knock_times kinds link on_link link_ends past_entry to_exit"
+)
 
 
 def crowd_from_1(crowd: Any, saved: State) -> None:
@@ -44,7 +46,7 @@ def crowd_from_1(crowd: Any, saved: State) -> None:
 
 
 def crowd_from_2(crowd: Any, saved: State) -> None:
-    """Format 2 keeps neither the positions before a push nor the radius of a subgroup."""
+    """Format 2 keeps one grid, and no links, positions before a push or radius of a subgroup."""
     if "agents" not in saved:
         return
     agents = saved["agents"]
@@ -54,11 +56,19 @@ def crowd_from_2(crowd: Any, saved: State) -> None:
         largest[number] = max(largest.get(number, 0.0), radius)
     saved["agents"] = agents | {"unpushed": agents["positions"]}
     saved["agents"] |= dict.fromkeys(_ZERO_FROM_2.split(), packed(np.zeros(1, np.uint8)))
-    saved |= {"world": None, "collision_layer": 1, "bodies": b""}
+    saved.update(world=None, collision_layer=1, bodies=b"")
+    saved.update(costs_slow=False, links=False, link_waits=[])
+    saved["grids"] = (saved.pop("grid"),)
+    saved["trackers"] = [{name: saved.pop(name) for name in ("edits", "floor")}]
     saved["subgroups"] = [
-        each and each | {"radius": largest.get(number, 0.0)}
+        each and _subgroup_from_2(each, largest.get(number, 0.0))
         for number, each in enumerate(saved["subgroups"])
     ]
+
+
+def _subgroup_from_2(subgroup: State, radius: float) -> State:
+    field = subgroup["field"] and subgroup["field"] | {"exits": b"", "arrival_exits": b""}
+    return subgroup | {"radius": radius, "kind": 0, "field": field}
 
 
 def _key_of(field: State) -> bytes:

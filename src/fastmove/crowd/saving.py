@@ -1,8 +1,9 @@
 """A crowd's agents and plans as plain data, and back, for pickles and snapshots.
 
-The caller holds the grid's lock.
+The caller holds the grids' locks.
 """
 
+import math
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import FloatArray
 from fastmove.crowd.planning._field import Field
 from fastmove.crowd.planning._groups import Subgroup
+from fastmove.crowd.planning._map_tracker import MapTracker
 from fastmove.crowd.planning._planner import Planner
 from fastmove.crowd.planning.orders import NO_SUBGROUP
 from fastmove.paths.map._bitgrid import BitGrid
@@ -36,6 +38,8 @@ def load(planner: Planner, saved: state.State) -> None:
         array[: saved["end"]] = state.unpacked(saved["agents"][name])
     store.set_end(len(store.arrays["active"][: saved["end"]]))
     _check_references(planner, saved)
+    _check_kinds(planner, saved)
+    _check_links(planner, saved)
     _check_numbers(planner)
     _load_plans(planner, saved, for_snapshot=False)
 
@@ -64,7 +68,7 @@ def restore(planner: Planner, captured: state.State) -> None:
 
 def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
     """For a snapshot, a field that has not changed since the last one is not copied again."""
-    store, tracker, edits = planner.store, planner.tracker, planner.tracker.edits()
+    store = planner.store
     by_floor: dict[BitGrid, list[int]] = {}
     for id, floor in sorted(planner.old_floors.items()):
         by_floor.setdefault(floor, []).append(id)
@@ -78,18 +82,17 @@ def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
         "crowding": [state.packed(array) for array in planner.crowding.saved()],
         "crowding_age": planner.crowding.age,
         "first_served": planner.first_served,
-        "obstacles": tracker.obstacles,
+        "link_waits": sorted(planner.link_waits.items()),
+        "obstacles": planner.trackers[0].obstacles,
         "bodies": b"" if store.solids is None else store.solids.saved(),
-        # What the crowd has yet to catch up with, and the map as it was before that.
-        "edits": None if edits is None else state.packed(edits),
-        "floor": None if edits is None else _packed_floor(tracker.floor),
+        "trackers": [_save_tracker(tracker) for tracker in planner.trackers],
         "old_floors": [(ids, _packed_floor(floor)) for floor, ids in by_floor.items()],
     }
 
 
 def _load_plans(planner: Planner, saved: state.State, *, for_snapshot: bool) -> None:
-    store, tracker = planner.store, planner.tracker
-    width, height = store.nav_map.width, store.nav_map.height
+    store = planner.store
+    width, height = store.grid_size
     store.routes[:] = saved["routes"]
     _load_subgroups(planner, saved, for_snapshot)
     indices, density = map(state.unpacked, saved["crowding"])
@@ -102,23 +105,26 @@ def _load_plans(planner: Planner, saved: state.State, *, for_snapshot: bool) -> 
     planner.crowding.age, planner.first_served = saved["crowding_age"], saved["first_served"]
     if store.solids is not None:
         store.solids.load(saved["bodies"])
-    tracker.restart(saved["obstacles"])
-    if saved["edits"] is not None:
-        tracker.old_edits = state.unpacked(saved["edits"]).reshape(-1, 2)
-        _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
-    if saved["floor"] is not None:
-        tracker.restore_floor(_unpacked_floor(saved["floor"], width, height))
+    for tracker, each in zip(planner.trackers, saved["trackers"], strict=True):
+        tracker.restart(saved["obstacles"])
+        if each["edits"] is not None:
+            tracker.old_edits = state.unpacked(each["edits"]).reshape(-1, 2)
+            _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
+        if each["floor"] is not None:
+            tracker.restore_floor(_unpacked_floor(each["floor"], width, height))
+    planner.link_waits.clear()
+    planner.link_waits.update(saved["link_waits"])
     planner.old_floors.clear()
     for ids, floor in saved["old_floors"]:
         planner.old_floors.update(dict.fromkeys(ids, _unpacked_floor(floor, width, height)))
 
 
 def _load_subgroups(planner: Planner, saved: state.State, for_snapshot: bool) -> None:
-    table, nav_map = planner.table, planner.store.nav_map
+    table = planner.table
     fields = [each.field for each in table.subgroups if each and each.field]
     unchanged = {id(field.shared["places"]): field for field in fields if field.shared}
     table.restore(
-        [each and (each["goals"], each["size"]) for each in saved["subgroups"]],
+        [each and (each["goals"], each["kind"], each["size"]) for each in saved["subgroups"]],
         list(saved["unused"]),
     )
     for subgroup, each in zip(table.subgroups, saved["subgroups"], strict=True):
@@ -127,14 +133,14 @@ def _load_subgroups(planner: Planner, saved: state.State, for_snapshot: bool) ->
         subgroup.idle, subgroup.radius = each["idle"], each["radius"]
         if (field := each["field"]) is not None:
             kept = unchanged.get(id(field["places"]))
-            subgroup.field = kept or Field(nav_map.width, nav_map.height)
+            subgroup.field = kept or Field(*planner.store.grid_size)
             _require(subgroup.field.load(field, for_snapshot), "a field does not match its grid")
 
 
 def _check_references(planner: Planner, saved: state.State) -> None:
     """The kernels index by these numbers unchecked."""
     arrays, end, routes = planner.store.arrays, planner.store.end, saved["routes"]
-    nav_map = planner.store.nav_map
+    columns, rows = planner.store.grid_size
     live = {number: each for number, each in enumerate(saved["subgroups"]) if each}
     _require(
         set(arrays["subgroup"][:end].tolist()) <= {NO_SUBGROUP, *live},
@@ -142,12 +148,13 @@ def _check_references(planner: Planner, saved: state.State) -> None:
     )
     _require(
         sorted([*live, *saved["unused"]]) == list(range(len(saved["subgroups"])))
-        and len({(each["goals"], *each["size"]) for each in live.values()}) == len(live),
+        and len({(each["goals"], each["kind"], *each["size"]) for each in live.values()})
+        == len(live),
         "its groups are misnumbered",
     )
     for each in live.values():
         goals, (width, height) = np.frombuffer(each["goals"]), each["size"]
-        has_size = 0 < width <= nav_map.width + 1 and 0 < height <= nav_map.height + 1
+        has_size = 0 < width <= columns + 1 and 0 < height <= rows + 1
         _require(
             goals.size > 0 and goals.size % 2 == 0 and has_size,
             "a group has no goal or no size",
@@ -165,10 +172,44 @@ def _check_references(planner: Planner, saved: state.State) -> None:
     ids = [id for ids, _ in saved["old_floors"] for id in ids]
     _require(all(0 <= id < end for id in ids), "a missing agent is in a wall")
     _require(len(saved["obstacles"]) % _CELL_BYTES == 0, "an obstacle is cut short")
-    edits = saved["edits"]
-    for cells in np.frombuffer(saved["obstacles"], np.int32), edits and state.unpacked(edits):
-        if cells is not None:
-            checked_cells("a saved cell", cells.reshape(-1, 2), nav_map.width, nav_map.height)
+    edits = [each["edits"] for each in saved["trackers"] if each["edits"] is not None]
+    for cells in np.frombuffer(saved["obstacles"], np.int32), *map(state.unpacked, edits):
+        checked_cells("a saved cell", cells.reshape(-1, 2), columns, rows)
+
+
+def _check_kinds(planner: Planner, saved: state.State) -> None:
+    store, count = planner.store, len(planner.trackers)
+    kinds, numbers = store.arrays["kinds"][: store.end], store.arrays["subgroup"][: store.end]
+    of_subgroups = [each["kind"] if each else 0 for each in saved["subgroups"]]
+    _require(
+        len(saved["trackers"]) == count
+        and all(type(kind) is int for kind in of_subgroups)
+        and {*kinds.tolist(), *of_subgroups} <= set(range(count)),
+        "a kind has no grid",
+    )
+    is_sent = numbers != NO_SUBGROUP
+    _require(
+        (np.array(of_subgroups)[numbers[is_sent]] == kinds[is_sent]).all(),
+        "an agent belongs to a group of another kind",
+    )
+
+
+def _check_links(planner: Planner, saved: state.State) -> None:
+    store, (width, height) = planner.store, planner.store.grid_size
+    arrays = {name: array[: store.end] for name, array in store.arrays.items()}
+    ends, on_link = arrays["link_ends"], arrays["on_link"]
+    _require(((ends >= 0) & (ends < width * height)).all(), "a link is off the grid")
+    _require(
+        (arrays["past_entry"] >= 0).all() and np.isfinite(arrays["to_exit"]).all(),
+        "a link's length is out of range",
+    )
+    _require(
+        (arrays["active"][on_link] & saved["links"]).all(),
+        "an agent is on a link that it cannot take",
+    )
+    for cells, wait in saved["link_waits"]:
+        is_wait = type(wait) is float and not math.isnan(wait)
+        _require(is_wait and [*map(type, cells)] == [int, int], "a link's queue is unreadable")
 
 
 def _check_numbers(planner: Planner) -> None:
@@ -191,11 +232,19 @@ def _save_subgroup(subgroup: Subgroup, for_snapshot: bool) -> state.State:
     field = subgroup.field
     return {
         "goals": subgroup.group.key,
+        "kind": subgroup.kind.number,
         "size": subgroup.size,
         "radius": subgroup.radius,
         "idle": subgroup.idle,
         "field": None if field is None else field.saved(for_snapshot),
     }
+
+
+def _save_tracker(tracker: MapTracker) -> state.State:
+    """What the crowd has yet to catch up with, and the map as it was before that."""
+    if (edits := tracker.edits()) is None:
+        return {"edits": None, "floor": None}
+    return {"edits": state.packed(edits), "floor": _packed_floor(tracker.floor)}
 
 
 def _packed_floor(floor: BitGrid) -> bytes:

@@ -38,7 +38,8 @@ cdef class NavMap:
     cdef bint is_uniform(self) noexcept
     cdef AgentMap square_agent_map(self, int side)
     cdef AgentMap box_agent_map(self, Size footprint)
-    cdef AgentMap agent_map(self, Size footprint, Rule rule, Cell cost_offset)
+    cdef AgentMap linked_agent_map(self)
+    cdef AgentMap agent_map(self, Size footprint, Rule rule, Cell cost_offset, bint keeps_links=*)
     cdef int ask_for_paths(self, Query* query, AgentMap agent_map) except -1
     cdef object landmark_table(self)
     cdef object searcher(self)

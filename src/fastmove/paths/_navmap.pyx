@@ -69,15 +69,26 @@ cdef class NavMap:
             footprint, CLEAR, Cell((footprint.width - 1) // 2, (footprint.height - 1) // 2)
         )
 
-    cdef AgentMap agent_map(self, Size footprint, Rule rule, Cell cost_offset):
+    cdef AgentMap linked_agent_map(self):
+        """As `box_agent_map`, for a box that fits one cell and takes links."""
+        cdef const BitPlanes* planes = &self.terrain.bit_grid.planes
+        if planes.links == NULL:
+            return self.box_agent_map(Size(1, 1))
+        if planes.rule == CLEAR and planes.exits == NULL:
+            return self.square_agent_map(1)
+        return self.agent_map(Size(1, 1), CLEAR, Cell(0, 0), True)
+
+    cdef AgentMap agent_map(
+        self, Size footprint, Rule rule, Cell cost_offset, bint keeps_links=False
+    ):
         if self.terrain.passages.layout != SQUARES:
             raise ValueError("routes, crowds and an agent_size above 1 need squares, not hexes")
         if footprint.width > self.size.width or footprint.height > self.size.height:
             cost_offset = Cell(0, 0)  # it fits nowhere, and its middle may be off the map
-        key = footprint.width, footprint.height, rule, cost_offset.x + cost_offset.y
+        key = footprint.width, footprint.height, rule, cost_offset.x + cost_offset.y, keeps_links
         cdef AgentMap agent_map = self.agent_maps.pop(key, None)
         if agent_map is None:
-            agent_map = eroded_map(self.terrain, footprint, rule, cost_offset)
+            agent_map = eroded_map(self.terrain, footprint, rule, cost_offset, keeps_links)
         elif agent_map.edits_seen != self.terrain.journal.count:
             agent_map.catch_up()
         self.agent_maps[key] = agent_map

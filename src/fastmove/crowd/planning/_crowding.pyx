@@ -27,7 +27,7 @@ cdef class Crowding:
     cdef int measure(self) except -1:
         """Each walking agent adds its share of a cell, spread over the nine cells round it."""
         cdef AgentStore store = self.store
-        cdef Size size = store.nav_map.size
+        cdef Size size = store.size
         cdef Point inverse_size = store.walls.inverse_size
         cdef double per_area = (1 - DECAY) / 9 * inverse_size.x * inverse_size.y, share
         cdef Py_ssize_t id, kept = 0
@@ -50,7 +50,7 @@ cdef class Crowding:
 
     cdef inline int add(self, Py_ssize_t index, float share) except -1:
         if self.shares == NULL:
-            self.share_array = np.zeros(self.store.nav_map.width * self.store.nav_map.height, "f4")
+            self.share_array = np.zeros(self.store.size.width * self.store.size.height, "f4")
             self.shares = <float*>address(self.share_array)
         if self.shares[index] == 0:
             append_int(&self.crowded, index)

@@ -9,7 +9,8 @@ from libc.stdint cimport int32_t
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, free_vector
-from fastmove.crowd._agents cimport FIRST_PLAN, NO_GUIDE, Agent, AgentStore
+from fastmove.crowd._agents cimport FIRST_PLAN, NO_GUIDE, NO_LINK, Agent, AgentStore
+from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._walls cimport (
     Walls, cell_under, clamp_to_window, footprint_of, is_clear, squared_distance, window_at,
     window_center
@@ -36,17 +37,18 @@ cdef enum:
 cdef int check_walls(MapTracker tracker, dict old_floors, Py_ssize_t id, bint is_placed) except -1:
     """Route an agent out of any wall, once a game has placed it or else has edited its map."""
     cdef AgentStore store = tracker.store
+    cdef const Walls* walls = &tracker.kind.walls
     cdef Agent* agent = &store.agents[id]
     cdef bint was_in_wall = agent.in_wall
-    agent.in_wall = not is_clear(&store.walls, store.positions[id], store.radii[id])
+    agent.in_wall = not is_clear(walls, store.positions[id], store.radii[id])
     if not (agent.in_wall or was_in_wall):
         return 0
-    agent.guide, agent.request = NO_GUIDE, FIRST_PLAN
+    agent.guide, agent.request, agent.link = NO_GUIDE, FIRST_PLAN, NO_LINK
     cdef BitGrid floor = old_floors.pop(id, None)
     if not agent.in_wall:
         return 0
-    cdef Cell cell = cell_under(&store.walls, store.positions[id])
-    if is_placed or is_open(store.walls.planes, cell):
+    cdef Cell cell = cell_under(walls, store.positions[id])
+    if is_placed or is_open(walls.planes, cell):
         floor = None
     elif is_open(&tracker.floor.planes, cell):
         floor = tracker.floor
@@ -54,15 +56,15 @@ cdef int check_walls(MapTracker tracker, dict old_floors, Py_ssize_t id, bint is
         floor = None
     if floor is not None:
         old_floors[id] = floor
-    corners = np.array(find_exit(store, store.positions[id], store.radii[id], floor))
+    corners = np.array(find_exit(tracker.kind, store.positions[id], store.radii[id], floor))
     return store.set_route(id, <const Point*>address(corners), len(corners))
 
 
-cdef list find_exit(AgentStore store, Point point, double radius, BitGrid floor):
+cdef list find_exit(Kind kind, Point point, double radius, BitGrid floor):
     """The corners as (x, y); none if there is no way."""
-    cdef const Walls* walls = &store.walls
+    cdef const Walls* walls = &kind.walls
     cdef Size footprint = footprint_of(walls, radius)
-    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
+    cdef AgentMap fits = kind.nav_map.box_agent_map(footprint)
     cdef Cell cell = cell_under(walls, point), window = window_at(walls, footprint, point)
     cdef list cells = []
     if floor is None and not is_open(walls.planes, cell):

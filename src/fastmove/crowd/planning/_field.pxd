@@ -6,6 +6,7 @@ from fastmove._base.buckets cimport BucketQueue
 from fastmove._base.vector cimport Vector
 from fastmove.paths.map._bitgrid cimport BitPlanes
 from fastmove.paths.map._cells cimport Cell, Cells, Size
+from fastmove.paths.map._links cimport Links
 
 
 cdef enum:
@@ -20,7 +21,7 @@ cdef enum:
 cdef struct FieldCell:  # FIELD_CELL in _field.pyx is the same layout for numpy
     int64_t label       # its cost to a goal so far, in the flood that last reached it
     float distance      # in cells, along the directions
-    uint8_t direction   # the step away from the goal; NOWHERE on one
+    uint8_t direction   # the step away from the goal; NOWHERE on one; BY_LINK if it takes a link
     uint8_t settled_in  # the flood that gave it those two
     uint8_t arrival     # the direction that goes with its label
     uint8_t reached_in
@@ -31,6 +32,8 @@ cdef struct FloodSource:  # what a flood crosses; it may change between calls
     const BitPlanes* free  # the same less the obstacles, or NULL
     const double* costs    # by index, or NULL
     const float* crowding  # likewise
+    const Links* links     # or NULL
+    double shortest_step   # what a straight step over plain ground costs, at least
     double lengths[3]      # of a step by axis, in labels
     bint is_mean           # whether it pays for both its cells
     bint is_stretched
@@ -38,8 +41,11 @@ cdef struct FloodSource:  # what a flood crosses; it may change between calls
 
 cdef inline FloodSource plain_source(const BitPlanes* planes, double x, double y) noexcept:
     """Of walls alone, with steps of these lengths along the two axes."""
-    x, y = x / min(x, y) * (1 << RING_BITS), y / min(x, y) * (1 << RING_BITS)
-    return FloodSource(planes, NULL, NULL, NULL, [x, y, sqrt(x * x + y * y)], False, x != y)
+    cdef double shortest = min(x, y)
+    x, y = x / shortest * (1 << RING_BITS), y / shortest * (1 << RING_BITS)
+    return FloodSource(
+        planes, NULL, NULL, NULL, NULL, shortest, [x, y, sqrt(x * x + y * y)], False, x != y
+    )
 
 
 cdef class Field:
@@ -48,6 +54,8 @@ cdef class Field:
     cdef object page_array
     cdef int32_t* pages     # by row and column: where the page is in `page_store`, or NO_PAGE
     cdef Vector page_store  # of pages, each PAGE_CELLS of FieldCell
+    cdef dict exits          # by index: where the link leads, if the cell's direction is BY_LINK
+    cdef dict arrival_exits  # the same for its arrival
     cdef BucketQueue queue
     cdef int flood          # the number of the latest
     cdef int first_valid    # cells that were settled before this flood are out of date
@@ -62,6 +70,8 @@ cdef class Field:
     cdef int start(self, Cells seeds, Point goal, double least_cost) except -1
     cdef int64_t settle_ring(self, const FloodSource* source) except -1
     cdef int expand(self, const FloodSource* source, Cell cell, FieldCell* entry) except -1
+    cdef float settle_link(self, const FloodSource* source, Cell entry) except -1
+    cdef int reach_by_links(self, const FloodSource* source, Cell exit, int64_t label) except -1
     cdef int reach(self, Cell cell, int64_t label, int direction) except -1
     cdef int add_page(self, int32_t* page) except -1
     cdef void renumber(self) noexcept

@@ -4,8 +4,8 @@ A flood goes on, a ring at a time, for as long as someone waits for it. Each lat
 the last in place. A cell points to one that is at least as new, so the directions never loop, and
 distant agents can follow an old flood until they come within a newer one.
 
-Ties between equal ways go to the lower direction, so nothing depends on the order within a ring.
-That lets a save leave out the queue.
+Ties between equal ways go to the lower direction, and between links to the lower exit. So nothing
+depends on the order within a ring, which lets a save leave out the queue.
 """
 
 cimport cython
@@ -20,7 +20,8 @@ from fastmove._base.vector cimport free_vector, pop_int, push
 from fastmove.paths.map._bitgrid cimport is_open, legal_moves, neighbourhood_at
 from fastmove.paths.map._cells cimport cell_of, index_of, inside
 from fastmove.paths.map._costs cimport axis_of
-from fastmove.paths.map._moves cimport NOWHERE, SOUTH_EAST, step_x, step_y
+from fastmove.paths.map._links cimport Link, LinkSlice, link_between, links_at
+from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, SOUTH_EAST, step_x, step_y
 
 import numpy as np
 
@@ -31,11 +32,13 @@ cdef double MAX_CROWDING = 8     # a denser cell costs no more
 cdef double OBSTACLE_COST = 200  # times the cost of a step, if held agents are in its way
 cdef double MAX_COST_RATIO = 65_536  # of a cell to the cheapest
 cdef double MAX_STEP = 2.0**29    # labels; so a way over all of the largest map is in range
+cdef double MAX_LINK_CELLS = 1e20  # so that the distance along any way fits a float
 cdef double SQRT_2 = 1.4142135623730951
 
 cdef enum:
     LAST_FLOOD = 255
 
+cdef tuple PAGE_KEYS = ("places", "cells", "exits", "arrival_exits")  # what `saved_pages` gives
 cdef object FIELD_CELL = np.dtype(
     [
         ("label", "<i8"),
@@ -54,6 +57,7 @@ cdef class Field:
             self.page_columns * ((height + PAGE_MASK) >> PAGE_BITS), NO_PAGE, dtype=np.int32
         )
         self.pages = <int32_t*>address(self.page_array)
+        self.exits, self.arrival_exits = {}, {}
         self.flood, self.first_valid = 1, 2
 
     def __dealloc__(self):
@@ -98,10 +102,13 @@ cdef class Field:
         cdef int64_t label = entry.label  # `entry` moves when a page is added
         cdef double cost = 1, per_cost = 1, crowding = 1, step_cost
         cdef Cell other
-        entry.distance = 0 if arrival == NOWHERE else (
-            entry_at(self, Cell(cell.x - step_x(arrival), cell.y - step_y(arrival))).distance
-            + <float>(SQRT_2 if arrival >= SOUTH_EAST else 1.0)
-        )
+        if arrival < NOWHERE:
+            entry.distance = (
+                entry_at(self, Cell(cell.x - step_x(arrival), cell.y - step_y(arrival))).distance
+                + <float>(SQRT_2 if arrival >= SOUTH_EAST else 1.0)
+            )
+        else:
+            entry.distance = 0 if arrival == NOWHERE else self.settle_link(source, cell)
         entry.direction, entry.settled_in = arrival, self.flood
         self.settled += 1
         # Walkers come the other way, so a step out of this cell is one of theirs into it.
@@ -127,6 +134,42 @@ cdef class Field:
                 step_cost *= OBSTACLE_COST
             step_cost = min(step_cost, MAX_COST_RATIO) * source.lengths[axis_of(direction)]
             self.reach(other, label + <int64_t>min(step_cost, MAX_STEP), direction)
+        return 0 if source.links == NULL else self.reach_by_links(source, cell, label)
+
+    cdef float settle_link(self, const FloodSource* source, Cell entry) except -1:
+        """Have a cell take the link by which it was reached, and give its distance."""
+        index = index_of(self.size, entry)
+        self.exits[index] = self.arrival_exits[index]
+        cdef Cell exit = cell_of(self.size, self.exits[index])
+        cdef const Link* link = link_between(source.links, entry, exit)  # it may have gone since
+        cdef double length = 0 if link == NULL else link.cost / source.shortest_step
+        return entry_at(self, exit).distance + <float>min(length, MAX_LINK_CELLS)
+
+    cdef int reach_by_links(self, const FloodSource* source, Cell exit, int64_t label) except -1:
+        """A link counts as no less than the cheapest step, which is as wide as a bucket."""
+        cdef LinkSlice links = links_at(source.links, exit, True)
+        cdef int32_t exit_index = index_of(self.size, exit), index
+        cdef const FieldCell* entry
+        cdef int64_t total
+        cdef double cost
+        cdef Link link
+        for link in links.items[:links.count]:
+            if not is_open(source.planes, link.other):
+                continue
+            cost = link.cost / source.shortest_step
+            cost = max(1.0, cost if source.costs == NULL else cost / self.least_cost)
+            if source.free != NULL and not (
+                is_open(source.free, exit) and is_open(source.free, link.other)
+            ):
+                cost *= OBSTACLE_COST
+            total = label + <int64_t>min(cost * (1 << RING_BITS), MAX_STEP)
+            entry, index = entry_at(self, link.other), index_of(self.size, link.other)
+            if entry == NULL or entry.reached_in != self.flood or total < entry.label or (
+                total == entry.label and entry.arrival == BY_LINK
+                and exit_index < self.arrival_exits[index]
+            ):
+                self.arrival_exits[index] = exit_index
+                self.reach(link.other, total, BY_LINK)
         return 0
 
     cdef inline int reach(self, Cell cell, int64_t label, int direction) except -1:
@@ -191,7 +234,10 @@ cdef class Field:
         if self.page_store.count:
             memcpy(address(cells.view(np.uint8)), field_cells(self), cells.nbytes)
         places = np.flatnonzero(self.page_array != NO_PAGE).astype(np.int32)
-        return dict(places=state.packed(places), cells=cells[self.page_array[places]].tobytes())
+        return dict(
+            places=state.packed(places), cells=cells[self.page_array[places]].tobytes(),
+            exits=packed_exits(self.exits), arrival_exits=packed_exits(self.arrival_exits),
+        )
 
     def load(self, dict saved not None, bint for_snapshot):
         """Fill a new field, or one that shares the pages of `saved`. False if that is damaged."""
@@ -205,7 +251,7 @@ cdef class Field:
         if self.shared is None and not self.load_pages(saved):
             return False
         if for_snapshot:
-            self.shared = dict(places=saved["places"], cells=saved["cells"])
+            self.shared = {name: saved[name] for name in PAGE_KEYS}
         return True
 
     cdef bint load_pages(self, dict saved) except -1:
@@ -220,7 +266,15 @@ cdef class Field:
             self.add_page(&self.pages[place])
         if places:
             memcpy(field_cells(self), <const char*>cells, len(cells))
+        self.exits, self.arrival_exits = [
+            dict(np.frombuffer(saved[name], "<i4").reshape(-1, 2).tolist())
+            for name in ("exits", "arrival_exits")
+        ]
         return all([load_page(self, place) for place in places])
+
+
+cdef bytes packed_exits(dict exits):
+    return np.array(sorted(exits.items()), "<i4").tobytes() if exits else b""
 
 
 cdef bint load_page(Field field, int32_t place) except -1:
@@ -234,21 +288,27 @@ cdef bint load_page(Field field, int32_t place) except -1:
             place // field.page_columns << PAGE_BITS | number >> PAGE_BITS,
         )
         entry = entry_at(field, cell)
-        if entry.settled_in != NEVER_SETTLED and not has_parent(field, cell, entry.direction):
-            return False
-        if entry.reached_in == field.flood and entry.settled_in != field.flood:
-            if not has_parent(field, cell, entry.arrival) or not 0 <= entry.label < 1LL << 55:
+        if entry.settled_in != NEVER_SETTLED:
+            if not has_parent(field, cell, entry.direction, field.exits):
                 return False
-            if entry.label >> RING_BITS < field.queue.number:
+        if entry.reached_in == field.flood and entry.settled_in != field.flood:
+            if not has_parent(field, cell, entry.arrival, field.arrival_exits):
+                return False
+            if not 0 <= entry.label < 1LL << 55 or entry.label >> RING_BITS < field.queue.number:
                 return False
             add_to_bucket(&field.queue, entry.label >> RING_BITS, index_of(field.size, cell))
     return True
 
 
-cdef inline bint has_parent(Field field, Cell cell, int direction) noexcept:
+cdef inline bint has_parent(Field field, Cell cell, int direction, dict exits) except -1:
     """Whether a cell is a seed, or the cell that it was reached from has been settled."""
-    if direction > NOWHERE or not inside(field.size, cell.x, cell.y):
+    if direction > BY_LINK or not inside(field.size, cell.x, cell.y):
         return False
+    if direction == BY_LINK:
+        exit = exits.get(index_of(field.size, cell), -1)
+        return 0 <= exit < field.size.width * field.size.height and (
+            settled_in(field, cell_of(field.size, exit)) != NEVER_SETTLED
+        )
     cell = Cell(cell.x - step_x(direction), cell.y - step_y(direction))
     return inside(field.size, cell.x, cell.y) and (
         direction == NOWHERE or settled_in(field, cell) != NEVER_SETTLED

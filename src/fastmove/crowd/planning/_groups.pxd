@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd.planning._field cimport Field
 from fastmove.crowd.planning._map_tracker cimport MapTracker
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -19,6 +20,7 @@ cdef class Group:
 
 cdef class Subgroup:
     cdef readonly Group group
+    cdef readonly Kind kind
     cdef Size footprint
     cdef Py_ssize_t members
     cdef public double radius  # the largest that has joined; the places are found for that
@@ -61,9 +63,9 @@ cdef class GroupTable:
     cdef readonly list subgroups  # by Agent.subgroup; None where one has been freed
     cdef readonly list unused     # those numbers
     cdef dict groups              # by key
-    cdef dict numbers             # of subgroups, by (key, width, height)
+    cdef dict numbers             # of subgroups, by (key, kind, width, height)
 
-    cdef int32_t number_for(self, bytes key, Size footprint) except -1
+    cdef int32_t number_for(self, bytes key, int32_t kind, Size footprint) except -1
     cdef int assign(self, Py_ssize_t id, int32_t number) except -1
     cdef int leave(self, Py_ssize_t id) except -1
     cdef void restart(self, Py_ssize_t id) noexcept

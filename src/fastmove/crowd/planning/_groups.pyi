@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from fastmove._base.types import FloatArray
 from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._kinds import Kind
 from fastmove.crowd.planning._field import Field
 
 @final
@@ -20,6 +21,8 @@ class Subgroup:
     @property
     def group(self) -> Group: ...
     @property
+    def kind(self) -> Kind: ...
+    @property
     def size(self) -> tuple[int, int]: ...
 
 @final
@@ -34,5 +37,5 @@ class GroupTable:
     def cancel(self, ids: NDArray[np.int64]) -> None: ...
     def restart_each(self, ids: NDArray[np.int64]) -> None: ...
     def restore(
-        self, goals_and_sizes: list[tuple[bytes, tuple[int, int]] | None], unused: list[int]
+        self, names: list[tuple[bytes, int, tuple[int, int]] | None], unused: list[int]
     ) -> None: ...

@@ -1,7 +1,7 @@
 """Who is going where.
 
-Agents with the same goals are a *group*, and those of them with the same footprint a *subgroup*.
-A goal that moves makes a new group, which takes over the field of the old one.
+Agents with the same goals are a *group*, and those of them with the same kind and footprint a
+*subgroup*. A goal that moves makes a new group, which takes over the field of the old one.
 
 A subgroup's ways lead to *ends*: each goal on the floor, and the places of any other goal.
 """
@@ -12,7 +12,7 @@ from libc.math cimport INFINITY
 from fastmove._base._points cimport distance_between, points_of
 from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.crowd._agents cimport (
-    FIRST_PLAN, NO_GUIDE, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
+    FIRST_PLAN, NO_GUIDE, NO_LINK, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
 from fastmove.crowd._walls cimport (
     cell_under, footprint_of, squared_distance, window_at, window_center
@@ -38,8 +38,8 @@ cdef class Group:
 
 @cython.final
 cdef class Subgroup:
-    def __cinit__(self, Group group not None, int width, int height):
-        self.group, self.footprint = group, Size(width, height)
+    def __cinit__(self, Group group not None, Kind kind not None, int width, int height):
+        self.group, self.kind, self.footprint = group, kind, Size(width, height)
 
     def __dealloc__(self):
         free_vector(&self.seeds)
@@ -76,12 +76,12 @@ cdef class Subgroup:
     cdef int add_goal(self, AgentStore store, Point goal) except -1:
         cdef Cell low, high
         cdef Point end
-        if is_on_floor(&store.walls, goal):
+        if is_on_floor(&self.kind.walls, goal):
             end = inside_cell(&store.walls, goal)
             high = cell_under(&store.walls, end)
             low = Cell(high.x - self.footprint.width + 1, high.y - self.footprint.height + 1)
             return self.add_end(store, end, low, high)
-        closest_places(&store.walls, self.plain, goal, self.radius, NULL, &self.places)
+        closest_places(&self.kind.walls, self.plain, goal, self.radius, NULL, &self.places)
         if self.places.count > 1 and self.seed_goals is None:
             self.seed_goals = {}
         for end in points_of(&self.places)[:self.places.count]:
@@ -98,7 +98,7 @@ cdef class Subgroup:
                 if not is_open(&self.plain.bit_grid.planes, Cell(x, y)):
                     continue
                 if self.seed_goals is not None:
-                    index = index_of(store.nav_map.size, Cell(x, y))
+                    index = index_of(store.size, Cell(x, y))
                     if index in self.seed_goals:
                         continue
                     self.seed_goals[index] = end.x, end.y
@@ -117,7 +117,7 @@ cdef class Subgroup:
         """Give the goal under a window. False if it has none, as when the goal has moved."""
         cdef Cell cell
         if self.seed_goals is not None:
-            point = self.seed_goals.get(index_of(store.nav_map.size, window))
+            point = self.seed_goals.get(index_of(store.size, window))
             if point is not None:
                 goal.x, goal.y = point
             return point is not None
@@ -170,12 +170,15 @@ cdef class GroupTable:
     def send(self, const int64_t[:] ids not None, bytes goals not None):
         """Send agents to the nearest of some goals, with no slots."""
         cdef Size footprint, last = Size(0, 0)
-        cdef int32_t number = NO_SUBGROUP
+        cdef int32_t number = NO_SUBGROUP, kind, last_kind = 0
         cdef Py_ssize_t index
         for index in range(len(ids)):
             footprint = footprint_of(&self.store.walls, self.store.radii[ids[index]])
-            if footprint.width != last.width or footprint.height != last.height:
-                number, last = self.number_for(goals, footprint), footprint
+            kind = self.store.kinds[ids[index]]
+            if footprint.width != last.width or footprint.height != last.height or (
+                kind != last_kind
+            ):
+                number, last_kind, last = self.number_for(goals, kind, footprint), kind, footprint
             self.assign(ids[index], number)
 
     def send_each(self, const int64_t[:] ids not None, const double[:, :] goals not None):
@@ -185,6 +188,7 @@ cdef class GroupTable:
             goal = Point(goals[index, 0] + 0.0, goals[index, 1] + 0.0)  # -0 is the same goal as 0
             self.assign(ids[index], self.number_for(
                 (<const char*>&goal)[:sizeof(Point)],
+                self.store.kinds[ids[index]],
                 footprint_of(&self.store.walls, self.store.radii[ids[index]]),
             ))
 
@@ -202,22 +206,22 @@ cdef class GroupTable:
         for index in range(len(ids)):
             self.restart(ids[index])
 
-    def restore(self, list goals_and_sizes not None, list unused not None):
-        """Make the subgroups of a save, which holds (key, size) or None for each."""
+    def restore(self, list names not None, list unused not None):
+        """Make the subgroups of a save, which holds (key, kind, size) or None for each."""
         cdef Py_ssize_t id
-        self.subgroups, self.groups, self.numbers = [None] * len(goals_and_sizes), {}, {}
-        for number, entry in enumerate(goals_and_sizes):
+        self.subgroups, self.groups, self.numbers = [None] * len(names), {}, {}
+        for number, entry in enumerate(names):
             if entry is not None:
                 self.unused = [number]
-                self.number_for(entry[0], Size(entry[1][0], entry[1][1]))
+                self.number_for(entry[0], entry[1], Size(entry[2][0], entry[2][1]))
         self.unused = unused
         for id in range(self.store.end):
             if self.store.agents[id].subgroup != NO_SUBGROUP:
                 (<Subgroup?>self.subgroups[self.store.agents[id].subgroup]).members += 1
 
-    cdef int32_t number_for(self, bytes key, Size footprint) except -1:
+    cdef int32_t number_for(self, bytes key, int32_t kind, Size footprint) except -1:
         """Agents that are sent to the same goals, at any time, are one group."""
-        name = key, footprint.width, footprint.height
+        name = key, kind, footprint.width, footprint.height
         number = self.numbers.get(name)
         if number is not None:
             return number
@@ -228,7 +232,9 @@ cdef class GroupTable:
             self.unused.append(len(self.subgroups))
             self.subgroups.append(None)
         number = self.numbers[name] = self.unused.pop()
-        self.subgroups[number] = Subgroup.__new__(Subgroup, group, name[1], name[2])
+        self.subgroups[number] = Subgroup.__new__(
+            Subgroup, group, self.store.all_kinds[kind], footprint.width, footprint.height
+        )
         group.subgroup_count += 1
         return number
 
@@ -269,7 +275,9 @@ cdef class GroupTable:
         self.store.agents[id].subgroup = NO_SUBGROUP
         subgroup.members -= 1
         if subgroup.members == 0:
-            del self.numbers[subgroup.group.key, footprint.width, footprint.height]
+            del self.numbers[
+                subgroup.group.key, subgroup.kind.number, footprint.width, footprint.height
+            ]
             self.subgroups[number] = None
             self.unused.append(number)
             subgroup.group.subgroup_count -= 1
@@ -283,6 +291,7 @@ cdef class GroupTable:
         cdef Agent* agent = &store.agents[id]
         agent.guide, agent.request, agent.anchor = NO_GUIDE, NO_REQUEST, store.positions[id]
         agent.sees_target = agent.goes_straight = agent.halted = False
+        agent.link = NO_LINK
         agent.sight_timer = agent.keep_right = 0
         agent.stalled_time = agent.opposed_time = agent.wedged_time = 0
         store.arrived[id], store.stuck[id], store.remaining[id] = False, False, 0

@@ -1,4 +1,4 @@
-"""The map as a crowd last saw it, what has changed since, and the cells that held agents close.
+"""One kind's map as a crowd last saw it, what has changed since, and the obstacles on it.
 
 An *obstacle* is a cell under an agent that is held or has no speed, or under a body that has
 stood for a while.
@@ -11,7 +11,7 @@ from libc.string cimport memcmp
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
-from fastmove.crowd._agents cimport is_immovable
+from fastmove.crowd._agents cimport is_immovable, is_on_map
 from fastmove.crowd._solids cimport Sighting, sightings_of
 from fastmove.crowd._walls cimport Solid, Walls, away_from, cell_under, dot, window_center
 from fastmove.paths.map._bitgrid cimport is_open
@@ -29,11 +29,11 @@ cdef double STILL_SECONDS = 0.5  # for which a body must have stood, to be plann
 
 @cython.final
 cdef class MapTracker:
-    def __cinit__(self, AgentStore store not None):
+    def __cinit__(self, AgentStore store not None, Kind kind not None):
         """The caller of this and of every method holds the grid's lock."""
         self.store, self.version, self.obstacles, self.maps = store, 1, b"", {}
-        self.edit_count = store.nav_map.terrain.journal.count
-        self.floor = store.nav_map.terrain.bit_grid.copy()
+        self.kind, self.edit_count = kind, kind.nav_map.terrain.journal.count
+        self.floor = kind.nav_map.terrain.bit_grid.copy()
 
     def __dealloc__(self):
         free_vector(&self.covered)
@@ -42,15 +42,19 @@ cdef class MapTracker:
         """Take the map as it is now, with nothing to catch up with, and these obstacles."""
         if self.is_edited():
             self.take_edits(False)
+        self.set_obstacles(obstacles)
+
+    cdef int set_obstacles(self, bytes obstacles) except -1:
         if obstacles != self.obstacles:
             self.obstacles, self.maps = obstacles, {}
             self.version += 1
+        return 0
 
     def restore_floor(self, BitGrid floor not None):
         self.floor = floor
 
     cdef bint is_edited(self) except -1:
-        cdef int64_t edit_count = self.store.nav_map.terrain.journal.count
+        cdef int64_t edit_count = self.kind.nav_map.terrain.journal.count
         return self.old_edits is not None or self.edit_count != edit_count
 
     def edits(self):
@@ -59,8 +63,8 @@ cdef class MapTracker:
         If they are too many to have been kept, it is two opposite corners of the map, repeated.
         Callers take so long a list as its bounding box, which is then the whole map.
         """
-        cdef Size size = self.store.nav_map.size
-        cdef const Journal* journal = &self.store.nav_map.terrain.journal
+        cdef Size size = self.kind.nav_map.size
+        cdef const Journal* journal = &self.kind.nav_map.terrain.journal
         cdef int64_t number, end = journal.count
         cdef Cell* listed
         if not self.is_edited():
@@ -83,12 +87,12 @@ cdef class MapTracker:
         cdef Cell cell
         listed = cells = self.edits()
         if keeps_floor or self.old_edits is not None or len(cells) > EDITS_KEPT:
-            self.floor = self.store.nav_map.terrain.bit_grid.copy()
+            self.floor = self.kind.nav_map.terrain.bit_grid.copy()
         else:
             for number in range(len(cells)):
                 cell = Cell(listed[number, 0], listed[number, 1])
-                self.floor.set_open(cell, is_open(self.store.walls.planes, cell))
-        self.edit_count = self.store.nav_map.terrain.journal.count
+                self.floor.set_open(cell, is_open(self.kind.walls.planes, cell))
+        self.edit_count = self.kind.nav_map.terrain.journal.count
         self.old_edits, self.maps = None, {}
         self.version += 1
         return cells
@@ -101,7 +105,9 @@ cdef class MapTracker:
         self.covered.count = 0
         if separation:
             for id in range(store.end):
-                if is_immovable(store, id) and store.active[id] and not store.agents[id].in_wall:
+                if is_immovable(store, id) and is_on_map(store, id) and (
+                    not store.agents[id].in_wall
+                ):
                     list_covered(
                         &store.walls, Solid(store.positions[id], Point(0, 0)), store.radii[id],
                         &self.covered,
@@ -125,7 +131,7 @@ cdef class MapTracker:
         cdef AgentMap plain
         key = footprint.width, footprint.height
         if key not in self.maps:
-            plain = self.store.nav_map.box_agent_map(footprint)
+            plain = self.kind.agent_map(footprint)
             self.maps[key] = plain, self.without_obstacles(plain) if self.obstacles else plain
         return self.maps[key]
 
@@ -138,7 +144,7 @@ cdef class MapTracker:
         cdef Cell window
         self.covered.count = 0
         cover(
-            self.store.nav_map.size, obstacles, Cell(1 - footprint.width, 1 - footprint.height),
+            self.kind.nav_map.size, obstacles, Cell(1 - footprint.width, 1 - footprint.height),
             footprint, &self.covered,
         )
         for window in cells_of(&self.covered).items[:self.covered.count]:

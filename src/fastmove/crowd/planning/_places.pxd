@@ -1,6 +1,6 @@
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
-from fastmove.crowd._agents cimport AgentStore
+from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._walls cimport Walls
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Cells
@@ -14,8 +14,8 @@ cdef int closest_places(
     Vector* places,
 ) except -1
 cdef int search_windows(
-    AgentStore store, AgentMap agent_map, Cell start, Cells goals, Answer* answer
+    Kind kind, AgentMap agent_map, Cell start, Cells goals, Answer* answer
 ) except -1
 cdef Point search_places(
-    AgentStore store, AgentMap agent_map, Cell start, const Vector* places, Answer* answer
+    Kind kind, AgentMap agent_map, Cell start, const Vector* places, Answer* answer
 ) except *

@@ -1,9 +1,9 @@
 from fastmove._base.types import BoolArray, FloatArray, Point
-from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._kinds import Kind
 
 def places_of_goal(
-    store: AgentStore, goal: Point, radius: float, start: Point | None = None
+    kind: Kind, goal: Point, radius: float, start: Point | None = None
 ) -> list[Point]: ...
 def usable_slots(
-    store: AgentStore, center: Point, slots: FloatArray, radius: float, margin: float = 0.0
+    kind: Kind, center: Point, slots: FloatArray, radius: float, margin: float = 0.0
 ) -> BoolArray: ...

@@ -62,18 +62,18 @@ cdef int closest_places(
 
 
 cdef int search_windows(
-    AgentStore store, AgentMap agent_map, Cell start, Cells goals, Answer* answer
+    Kind kind, AgentMap agent_map, Cell start, Cells goals, Answer* answer
 ) except -1:
     """To the nearest of some windows or, failing that, to the closest window to one."""
     cdef Query query
     set_default_options(&query)
     query.nearest = True
-    store.nav_map.ask_for_paths(&query, agent_map)
-    return solve(store.nav_map.searcher(), &query, start, goals, answer)
+    kind.nav_map.ask_for_paths(&query, agent_map)
+    return solve(kind.nav_map.searcher(), &query, start, goals, answer)
 
 
 cdef Point search_places(
-    AgentStore store, AgentMap agent_map, Cell start, const Vector* places, Answer* answer
+    Kind kind, AgentMap agent_map, Cell start, const Vector* places, Answer* answer
 ) except *:
     """Search for the nearest of one or more places, and give it; the first, if none is in reach."""
     cdef Vector windows = Vector(NULL, 0, 0)
@@ -81,8 +81,8 @@ cdef Point search_places(
     cdef Point place
     try:
         for place in points_of(places)[:places.count]:
-            append_cell(&windows, window_at(&store.walls, agent_map.footprint, place))
-        search_windows(store, agent_map, start, cells_of(&windows), answer)
+            append_cell(&windows, window_at(&kind.walls, agent_map.footprint, place))
+        search_windows(kind, agent_map, start, cells_of(&windows), answer)
         for number in range(windows.count):
             if answer.corners.count and same_cell(
                 cells_of(&windows).items[number], answer.corners.items[answer.corners.count - 1]
@@ -93,26 +93,26 @@ cdef Point search_places(
         free_vector(&windows)
 
 
-def places_of_goal(AgentStore store not None, goal, double radius, start=None):
+def places_of_goal(Kind kind not None, goal, double radius, start=None):
     """The goal itself if it is on the floor, and else its places, as one or more (x, y) pairs.
 
     Given the (x, y) of a `start`, it keeps only the one that is nearest to that by path.
     """
     cdef Point point = Point(goal[0], goal[1])
-    cdef Size footprint = footprint_of(&store.walls, radius)
-    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
+    cdef Size footprint = footprint_of(&kind.walls, radius)
+    cdef AgentMap fits = kind.agent_map(footprint)
     cdef Vector places = Vector(NULL, 0, 0)
     cdef Answer answer
     cdef Cell window
     try:
-        if not is_on_floor(&store.walls, point):
-            closest_places(&store.walls, fits, point, radius, NULL, &places)
+        if not is_on_floor(&kind.walls, point):
+            closest_places(&kind.walls, fits, point, radius, NULL, &places)
         if places.count == 0:
-            point = inside_cell(&store.walls, point)
+            point = inside_cell(&kind.walls, point)
         elif start is not None and places.count > 1 and find_window(
-            &store.walls, &fits.bit_grid.planes, footprint, Point(start[0], start[1]), &window
+            &kind.walls, &fits.bit_grid.planes, footprint, Point(start[0], start[1]), &window
         ):
-            point = search_places(store, fits, window, &places, &answer)
+            point = search_places(kind, fits, window, &places, &answer)
         else:
             return [(point.x, point.y) for point in points_of(&places)[:places.count]]
         return [(point.x, point.y)]
@@ -121,13 +121,13 @@ def places_of_goal(AgentStore store not None, goal, double radius, start=None):
 
 
 def usable_slots(
-    AgentStore store not None, center, const double[:, :] slots not None, double radius,
+    Kind kind not None, center, const double[:, :] slots not None, double radius,
     double margin=0,
 ):
     """Which slots fit a disc, are `margin` from any wall, and can be seen from a goal's place."""
-    cdef Size footprint = footprint_of(&store.walls, radius)
-    cdef AgentMap fits = store.nav_map.box_agent_map(footprint)
-    cdef Cell window = window_at(&store.walls, footprint, Point(center[0], center[1]))
+    cdef Size footprint = footprint_of(&kind.walls, radius)
+    cdef AgentMap fits = kind.nav_map.box_agent_map(footprint)
+    cdef Cell window = window_at(&kind.walls, footprint, Point(center[0], center[1]))
     cdef Point slot
     cdef Py_ssize_t number
     move_to_open(&fits.bit_grid.planes, &window)
@@ -135,7 +135,7 @@ def usable_slots(
     cdef unsigned char[:] flags = usable.view(np.uint8)
     for number in range(len(slots)):
         slot = Point(slots[number, 0], slots[number, 1])
-        flags[number] = is_clear(&store.walls, slot, max(radius, margin)) and sees(
-            &fits.bit_grid.planes, window, window_at(&store.walls, footprint, slot)
+        flags[number] = is_clear(&kind.walls, slot, max(radius, margin)) and sees(
+            &fits.bit_grid.planes, window, window_at(&kind.walls, footprint, slot)
         )
     return usable

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base.vector cimport Vector
 from fastmove.crowd._agents cimport AgentStore
@@ -12,19 +12,22 @@ from fastmove.paths.map._cells cimport Cell
 cdef class Planner:
     cdef readonly AgentStore store
     cdef readonly GroupTable table
-    cdef readonly MapTracker tracker
+    cdef readonly list trackers    # of MapTracker, by kind
     cdef readonly Crowding crowding
     cdef readonly dict old_floors  # by id: the open cells before a wall was built on the agent
+    cdef readonly dict link_waits  # by (entry, exit): the seconds until the next agent may enter
     cdef bint separation
     cdef Field scratch           # for measuring gatherings; or None
     cdef Vector unplanned        # of int64_t: a heap of the ids that ask FIRST_PLAN, by distance
     cdef Vector replanning       # of int64_t: the ids that ask REPLAN, in order
     cdef public Py_ssize_t first_served  # the one to start from, so that none waits for ever
 
-    cdef bint has_goal_opened(self, Subgroup subgroup) noexcept
-    cdef int recheck_arrivals(self) except -1
+    cdef int catch_up_with(self, MapTracker tracker) except -1
+    cdef int recheck_arrivals(self, MapTracker tracker) except -1
+    cdef int place_agent(self, Py_ssize_t id) except -1
     cdef int plan(self, double dt) except -1
-    cdef int note_changes(self, object changed) except -1
+    cdef int take_obstacles(self) except -1
+    cdef int note_changes(self, int32_t kind, object changed) except -1
     cdef int count_agents(self) except -1
     cdef int update_subgroups(self, double dt) except -1
     cdef int update_field(self, Subgroup subgroup, double dt) except -1

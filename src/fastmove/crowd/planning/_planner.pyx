@@ -9,15 +9,16 @@ Work is in the units of `Answer.work`.
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t
+from libc.stdint cimport INT32_MAX
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.open_list cimport INDEX_MASK, heap_pop, heap_push
 from fastmove._base.vector cimport append_int, count_below, free_vector, ints_of, pop_int
 from fastmove.crowd._agents cimport (
-    CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent
+    CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_LINK, NO_REQUEST, NO_SUBGROUP, REPLAN, Agent, is_on_map
 )
+from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
 from fastmove.crowd.planning._exits cimport check_walls
@@ -25,7 +26,7 @@ from fastmove.crowd.planning._field cimport (
     NEVER_SETTLED, RING_BITS, FloodSource, entry_at, plain_source, settled_in
 )
 from fastmove.crowd.planning._groups cimport straight_distance
-from fastmove.crowd.planning._routes cimport FEW_CHANGES, plan_route, request_touched
+from fastmove.crowd.planning._routes cimport EVERY_KIND, FEW_CHANGES, plan_route, request_touched
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cells, Size, bounds_of, cells_of, index_of, steps_between
 from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, StepCosts
@@ -58,32 +59,40 @@ cdef enum:  # what came of flooding towards an agent
 @cython.final
 cdef class Planner:
     def __cinit__(self, GroupTable table not None, bint separation):
-        """The caller of this and of every method holds the grid's lock."""
+        """The caller of this and of every method holds the grids' locks."""
         self.store, self.table, self.separation = table.store, table, separation
-        self.tracker, self.crowding = MapTracker(self.store), Crowding(self.store)
-        self.old_floors = {}
+        self.trackers = [MapTracker(self.store, kind) for kind in self.store.all_kinds]
+        self.crowding, self.old_floors, self.link_waits = Crowding(self.store), {}, {}
 
     def __dealloc__(self):
         free_vector(&self.unplanned)
         free_vector(&self.replanning)
 
     def catch_up(self):
-        """Take in any edits to the grid, and say whether there were any."""
+        """Take in any edits to the grids, and say whether there were any."""
+        cdef MapTracker tracker
+        cdef bint any_edited = False
+        for tracker in self.trackers:
+            if tracker.is_edited():
+                self.catch_up_with(tracker)
+                any_edited = True
+        return any_edited
+
+    cdef int catch_up_with(self, MapTracker tracker) except -1:
         cdef Py_ssize_t id, number
-        if not self.tracker.is_edited():
-            return False
-        cdef list has_opened = [self.has_goal_opened(each) for each in self.table.subgroups]
+        cdef list has_opened = [has_goal_opened(tracker, each) for each in self.table.subgroups]
         for id in range(self.store.end):
+            if self.store.kinds[id] != tracker.kind.number:
+                continue
             number = self.store.agents[id].subgroup
             if number != NO_SUBGROUP and has_opened[number] and not self.store.agents[id].squad:
                 self.table.restart(id)
-            if self.store.active[id]:
-                check_walls(self.tracker, self.old_floors, id, False)
-        self.note_changes(self.tracker.take_edits(len(self.old_floors) > 0))
-        self.recheck_arrivals()
-        return True
+            if is_on_map(self.store, id):
+                check_walls(tracker, self.old_floors, id, False)
+        self.note_changes(tracker.kind.number, tracker.take_edits(len(self.old_floors) > 0))
+        return self.recheck_arrivals(tracker)
 
-    cdef int recheck_arrivals(self) except -1:
+    cdef int recheck_arrivals(self, MapTracker tracker) except -1:
         """An agent that has been built over, or cut off from its goal, has no longer arrived."""
         cdef AgentStore store = self.store
         cdef Subgroup subgroup
@@ -92,58 +101,62 @@ cdef class Planner:
         for id in range(store.end):
             if not store.arrived[id] or store.agents[id].subgroup == NO_SUBGROUP:
                 continue
+            if store.kinds[id] != tracker.kind.number:
+                continue
             if store.agents[id].in_wall:  # its way out may lead to either side
                 self.table.restart(id)
                 continue
             subgroup = <Subgroup>self.table.subgroups[store.agents[id].subgroup]
-            if subgroup.version != self.tracker.version:
-                subgroup.refresh(self.tracker)
+            if subgroup.version != tracker.version:
+                subgroup.refresh(tracker)
             if not has_way(store, subgroup, id, &sight_budget):
                 self.table.restart(id)
                 store.agents[id].request = REPLAN
                 store.stuck[id], store.remaining[id] = True, INFINITY
         return 0
 
-    cdef bint has_goal_opened(self, Subgroup subgroup) noexcept:
-        """Whether a wall has gone from a goal, so that those who stand beside it can go on."""
-        cdef Point goal
-        cdef Cell cell
-        if subgroup is not None:
-            for goal in subgroup.group.goals[:subgroup.group.goal_count]:
-                cell = cell_under(&self.store.walls, goal)
-                if is_open(self.store.walls.planes, cell):
-                    if not is_open(&self.tracker.floor.planes, cell):
-                        return True
-        return False
-
     def place(self, const int64_t[:] ids not None):
         """Note that agents have been added or teleported, and test them against the walls."""
         cdef Py_ssize_t number
         self.store.version += 1
         for number in range(len(ids)):
-            self.store.placements[ids[number]] += 1
-            check_walls(self.tracker, self.old_floors, ids[number], True)
+            self.place_agent(ids[number])
+
+    cdef int place_agent(self, Py_ssize_t id) except -1:
+        self.store.placements[id] += 1
+        self.store.on_link[id] = False
+        return check_walls(self.trackers[self.store.kinds[id]], self.old_floors, id, True)
 
     cdef int plan(self, double dt) except -1:
         """Serve the requests that the budgets allow. It runs before each step."""
         if self.store.solids is not None:
             self.store.solids.look(dt)
         if self.separation or self.store.solids is not None:
-            self.note_changes(self.tracker.take_obstacles(self.separation))
+            self.take_obstacles()
         self.count_agents()
         self.update_subgroups(dt)
         self.serve_unplanned()
         return self.serve_replanning()
 
-    cdef int note_changes(self, object changed) except -1:
+    cdef int take_obstacles(self) except -1:
+        """They are the same for every kind, so the first tracker finds them for all."""
+        cdef MapTracker first = self.trackers[0], tracker
+        changed = first.take_obstacles(self.separation)
+        for tracker in self.trackers:
+            tracker.set_obstacles(first.obstacles)
+        return self.note_changes(EVERY_KIND, changed)
+
+    cdef int note_changes(self, int32_t kind, object changed) except -1:
         """`changed` is None or some cells, whose walls, costs or obstacles have changed."""
         if changed is None:
             return 0
         cdef Cells cells = Cells(<const Cell*>address(changed), len(changed))
         cdef Subgroup subgroup
-        request_touched(self.store, cells)
+        request_touched(self.store, kind, cells)
         for subgroup in self.table.subgroups:
-            if subgroup is not None and subgroup.field is not None:
+            if subgroup is None or subgroup.field is None:
+                continue
+            if kind == EVERY_KIND or kind == subgroup.kind.number:
                 if is_near_field(subgroup.field, subgroup.footprint, cells):
                     subgroup.field.outdate()
         return 0
@@ -175,7 +188,7 @@ cdef class Planner:
             if store.remaining[id] < INFINITY:
                 subgroup.walking += 1
                 subgroup.farthest = max(subgroup.farthest, store.remaining[id])
-            if not agent.request or agent.in_wall:
+            if not agent.request or agent.in_wall or store.on_link[id]:
                 continue
             subgroup.requests += store.remaining[id] < INFINITY
             if agent.request == FIRST_PLAN:
@@ -185,14 +198,16 @@ cdef class Planner:
         return 0
 
     cdef int update_subgroups(self, double dt) except -1:
-        cdef Size size = self.store.nav_map.size
+        cdef Size size = self.store.size
         cdef Subgroup subgroup
+        cdef MapTracker tracker
         self.crowding.age += dt
         for subgroup in self.table.subgroups:
             if subgroup is None:
                 continue
-            if subgroup.version != self.tracker.version:
-                subgroup.refresh(self.tracker)
+            tracker = <MapTracker>self.trackers[subgroup.kind.number]
+            if subgroup.version != tracker.version:
+                subgroup.refresh(tracker)
             if subgroup.field is None:
                 self.consider_field(subgroup)
             else:
@@ -226,21 +241,23 @@ cdef class Planner:
         """
         if subgroup.walking < MIN_FIELD_AGENTS:
             return 0
-        cdef Size size = self.store.nav_map.size
+        cdef Size size = self.store.size
         cdef double side = 2 * subgroup.farthest / self.store.walls.short_side
         cdef double cover = side * side * subgroup.group.goal_count
         cdef double worth = <double>SPREADING_WORK * subgroup.walking
         if subgroup.searches:
             worth = max(worth, <double>subgroup.search_work / subgroup.searches * subgroup.requests)
-        if FLOOD_CELL_WORK * min(cover, self.store.nav_map.terrain.costs.open_count) <= worth:
+        if FLOOD_CELL_WORK * min(cover, open_count(subgroup.kind)) <= worth:
             subgroup.field, subgroup.idle = Field(size.width, size.height), 0
         return 0
 
     cdef int64_t order_budget(self) noexcept:
-        cdef Size size = self.store.nav_map.size
+        cdef Size size = self.store.size
+        cdef int64_t most_open = 0
+        for kind in self.store.all_kinds:
+            most_open = max(most_open, open_count(<Kind>kind))
         cdef int64_t work = <int64_t>(
-            WORK_PER_CELL * size.width * size.height
-            + WORK_PER_OPEN_CELL * self.store.nav_map.terrain.costs.open_count
+            WORK_PER_CELL * size.width * size.height + WORK_PER_OPEN_CELL * most_open
         )
         return min(max(work, MIN_ORDER_BUDGET), MAX_ORDER_BUDGET)
 
@@ -288,13 +305,14 @@ cdef class Planner:
         cdef int64_t work
         cdef Cell window
         if subgroup.field is not None and find_window(
-            &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, store.positions[id],
-            &window,
+            &subgroup.kind.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint,
+            store.positions[id], &window,
         ):
             outcome = self.flood_to(subgroup, id, window, flood_budget)
         if outcome == REACHED:
             if agent.guide != FIELD:
                 store.set_route(id, NULL, 0)
+                agent.link = NO_LINK
             agent.guide, agent.planned_goal, agent.halted = FIELD, subgroup.field.goal, False
         elif outcome == WAITS or route_budget[0] <= 0:
             return False
@@ -333,7 +351,7 @@ cdef class Planner:
         if is_stale and (field.is_exhausted or not field.awaited or field.flood == 1):
             field.start(
                 cells_of(&subgroup.seeds), subgroup.group.goals[0],
-                store.nav_map.terrain.costs.working_least(),
+                subgroup.kind.nav_map.terrain.costs.working_least(),
             )
         elif settled_in(field, window) == field.flood:
             # A newer flood waits for those whom this one has yet to reach. An old way beats none.
@@ -351,14 +369,31 @@ cdef class Planner:
         return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
 
 
+cdef bint has_goal_opened(MapTracker tracker, Subgroup subgroup) noexcept:
+    """Whether a wall has gone from a goal, so that those who stand beside it can go on."""
+    cdef Point goal
+    cdef Cell cell
+    if subgroup is not None and subgroup.kind is tracker.kind:
+        for goal in subgroup.group.goals[:subgroup.group.goal_count]:
+            cell = cell_under(&tracker.kind.walls, goal)
+            if is_open(tracker.kind.walls.planes, cell):
+                if not is_open(&tracker.floor.planes, cell):
+                    return True
+    return False
+
+
 cdef int64_t order_priority(AgentStore store, Subgroup subgroup, Py_ssize_t id) noexcept:
     """The straight distance to its goal, in whole cells."""
     cdef double distance = straight_distance(subgroup.group, store.positions[id])
     return <int64_t>min(distance / store.walls.short_side, INT32_MAX)
 
 
+cdef inline int64_t open_count(Kind kind) noexcept:
+    return kind.nav_map.terrain.costs.open_count
+
+
 cdef int64_t sight_budget_for(AgentStore store) noexcept:
-    return store.nav_map.size.width * store.nav_map.size.height // SIGHT_COST
+    return store.size.width * store.size.height // SIGHT_COST
 
 
 cdef bint has_way(
@@ -369,7 +404,7 @@ cdef bint has_way(
     cdef Size footprint = subgroup.footprint
     cdef Cell window, seed
     if subgroup.seeds.count == 0 or not find_window(
-        &store.walls, planes, footprint, store.positions[id], &window
+        &subgroup.kind.walls, planes, footprint, store.positions[id], &window
     ):
         return False
     if not subgroup.plain.regions.fresh:
@@ -385,17 +420,17 @@ cdef bint has_way(
 
 
 cdef FloodSource source_for(AgentStore store, Subgroup subgroup, Crowding crowding) noexcept:
-    cdef const StepCosts* step_costs = &store.nav_map.terrain.costs.step_costs
+    cdef const StepCosts* step_costs = &subgroup.kind.nav_map.terrain.costs.step_costs
     cdef FloodSource source = plain_source(
         &subgroup.plain.bit_grid.planes, step_costs.lengths[ALONG_X], step_costs.lengths[ALONG_Y]
     )
-    source.crowding = crowding.shares
+    source.crowding, source.links = crowding.shares, source.planes.links
     if subgroup.free is not subgroup.plain:
         source.free = &subgroup.free.bit_grid.planes
-    if not store.nav_map.is_uniform():
+    if not subgroup.kind.nav_map.is_uniform():
         source.costs, source.is_mean = step_costs.cells, step_costs.is_mean
         if subgroup.seeds.count:  # a window costs what the cell at its centre does
-            source.costs += index_of(store.nav_map.size, subgroup.plain.cost_offset)
+            source.costs += index_of(store.size, subgroup.plain.cost_offset)
     return source
 
 

@@ -1,17 +1,22 @@
-"""One agent's way to its goal, as the corners of a search; and which ways an edit touches."""
+"""One agent's way to its goal, as the corners of a search; and which ways an edit touches.
+
+A route ends at the first link on the way. The agent plans again when it comes out.
+"""
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
-from fastmove._base._points cimport Point, points_of
+from fastmove._base._points cimport Point, distance_between, points_of
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.crowd._agents cimport (
-    CLOSE_ROUTE, QUEUE_ROUTE, REPLAN, ROUTE, Agent, corner_count, corners_of, is_walking
+    CLOSE_ROUTE, LINK_AHEAD, NO_LINK, QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count,
+    corners_of, forget_sight, is_walking
 )
 from fastmove.crowd._sight cimport find_window
 from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
 from fastmove.crowd.planning._places cimport closest_places, search_places, search_windows
 from fastmove.paths.map._agent_map cimport AgentMap
-from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, steps_between
+from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, index_of, steps_between
+from fastmove.paths.search._corners cimport is_hop
 from fastmove.paths.search._query cimport FOUND, UNREACHABLE, Answer
 from fastmove.paths.sight._line cimport sees
 
@@ -45,6 +50,8 @@ cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) exce
             work += work_of(&answer)
     if corner_count(store, id):
         old_end = corners_of(store, id)[corner_count(store, id) - 1]
+    if end_at_link(store, subgroup, id, &answer.corners):
+        end, is_beside = NULL, False
     store_corners(store, subgroup, id, answer.corners, end, is_beside)
     agent.halted &= guide == CLOSE_ROUTE and (corner_count(store, id) == 0 or squared_distance(
         old_end, corners_of(store, id)[corner_count(store, id) - 1]
@@ -63,11 +70,11 @@ cdef int64_t search(
     cdef Size footprint = subgroup.footprint
     cdef Cell start
     if not find_window(
-        &store.walls, &agent_map.bit_grid.planes, footprint, store.positions[id], &start
+        &subgroup.kind.walls, &agent_map.bit_grid.planes, footprint, store.positions[id], &start
     ):
         answer.outcome, answer.corners = UNREACHABLE, Cells(NULL, 0)
         return ROUTE_WORK
-    search_windows(store, agent_map, start, goals, answer)
+    search_windows(subgroup.kind, agent_map, start, goals, answer)
     return goals.count + work_of(answer)
 
 
@@ -77,7 +84,8 @@ cdef int64_t work_of(const Answer* answer) noexcept:
     cdef int64_t steps = 0, work = ROUTE_WORK + (0 if answer.outcome == FOUND else CLOSEST_WORK)
     cdef Py_ssize_t number
     for number in range(1, answer.corners.count):
-        steps += steps_between(corners[number - 1], corners[number])
+        if not (is_hop(corners[number - 1]) or is_hop(corners[number])):
+            steps += steps_between(corners[number - 1], corners[number])
     return work + answer.work + STEP_WORK * steps
 
 
@@ -94,7 +102,8 @@ cdef bint end_closest(
     cdef Cell start = answer.corners.items[0], last = answer.corners.items[answer.corners.count - 1]
     try:
         closest_places(
-            &store.walls, subgroup.plain, subgroup.group.goals[0], store.radii[id], &start, &places
+            &subgroup.kind.walls, subgroup.plain, subgroup.group.goals[0], store.radii[id], &start,
+            &places,
         )
         if places.count == 0:
             return False
@@ -102,7 +111,7 @@ cdef bint end_closest(
         if places.count > 1 or steps_between(
             last, window_at(&store.walls, subgroup.footprint, end[0])
         ):
-            end[0] = search_places(store, subgroup.plain, start, &places, answer)
+            end[0] = search_places(subgroup.kind, subgroup.plain, start, &places, answer)
         return True
     finally:
         free_vector(&places)
@@ -117,6 +126,32 @@ cdef bint ends_beside_goal(Subgroup subgroup, Cells corners) noexcept:
     return steps_between(end, subgroup.window) < reach and sees(
         &subgroup.plain.bit_grid.planes, end, subgroup.window
     )
+
+
+cdef bint end_at_link(AgentStore store, Subgroup subgroup, Py_ssize_t id, Cells* corners) noexcept:
+    """Cut a path at its first link, and note that and the length of the rest. False if none."""
+    cdef const Cell* cells = corners.items
+    cdef Py_ssize_t number, hop = 0
+    cdef double rest = 0
+    while hop < corners.count and not is_hop(cells[hop]):
+        hop += 1
+    if hop == corners.count:
+        store.agents[id].link = NO_LINK
+        return False
+    for number in range(hop, corners.count):
+        if is_hop(cells[number]):
+            rest += subgroup.kind.link_length(cells[number - 1], cells[number + 1])
+        elif not is_hop(cells[number - 1]):
+            rest += distance_between(
+                window_center(&store.walls, subgroup.footprint, cells[number - 1]),
+                window_center(&store.walls, subgroup.footprint, cells[number]),
+            )
+    store.link_ends[id] = LinkEnds(
+        index_of(store.size, cells[hop - 1]), index_of(store.size, cells[hop + 1])
+    )
+    store.agents[id].link, store.past_entry[id], corners.count = LINK_AHEAD, rest, hop
+    forget_sight(&store.agents[id])
+    return True
 
 
 cdef int store_corners(
@@ -146,16 +181,21 @@ cdef int store_corners(
         PyMem_RawFree(points)
 
 
-cdef int request_touched(AgentStore store, Cells changed) except -1:
-    """Have the agents plan again whose routes pass changed cells, or who had no clear way."""
+cdef int request_touched(AgentStore store, int32_t kind, Cells changed) except -1:
+    """Have the agents plan again whose routes pass changed cells, or who had no clear way.
+
+    So do those who head for a link, since the way beyond it is not kept.
+    """
     cdef Py_ssize_t id
     cdef Agent* agent
     cdef Cell low, high
     bounds_of(changed, &low, &high)
     for id in range(store.end):
         agent = &store.agents[id]
+        if kind != EVERY_KIND and store.kinds[id] != kind:
+            continue
         if agent.guide >= ROUTE and not agent.request and is_walking(store, id):
-            if agent.guide != ROUTE or is_touched(store, id, changed, low, high):
+            if agent.guide != ROUTE or agent.link or is_touched(store, id, changed, low, high):
                 agent.request, agent.sight_timer = REPLAN, 0
     return 0
 

@@ -11,9 +11,10 @@ from fastmove._base import checks
 from fastmove._base.state import damaged
 from fastmove._base.types import BoolArray, FloatArray, Point
 from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._kinds import Kind
 from fastmove.crowd.planning import layouts, slots
 from fastmove.crowd.planning._groups import GroupTable
-from fastmove.crowd.planning._places import places_of_goal, usable_slots
+from fastmove.crowd.planning._places import places_of_goal
 
 Ids: TypeAlias = NDArray[np.int64]
 
@@ -22,7 +23,7 @@ _DEFAULT_SPACING = 1.5  # diameters
 
 
 class Orders:
-    """Whoever calls `send_in_layout` or `refit_slots` holds the grid's lock."""
+    """Whoever calls `send_in_layout` or `refit_slots` holds the grids' locks."""
 
     def __init__(self, store: AgentStore, table: GroupTable) -> None:
         self._store, self._table, self._arrays = store, table, store.arrays
@@ -81,9 +82,10 @@ class Orders:
             ids = members[arrays["squad"][members] == squad]
             goal = tuple(self._goals_of(arrays["subgroup"][ids[0]])[0])
             points, radius = arrays["slot"][ids], arrays["radii"][ids].max()
+            kinds = self._kinds_among(ids)
             if not any(
-                usable_slots(self._store, center, points, radius).all()
-                for center in places_of_goal(self._store, goal, radius)
+                slots.usable_by_all(kinds, center, points, radius).all()
+                for center in places_of_goal(kinds[0], goal, radius)
             ):
                 arrays["slot"][ids], placed = self._fit(ids, self._center_for(ids, goal), points)
                 arrays["squad"][ids[~placed]] = NO_SQUAD
@@ -93,18 +95,22 @@ class Orders:
     def _center_for(self, ids: Ids, goal: Point) -> Point:
         """Where a layout stands. Among equal places, the squad's middle member chooses."""
         positions, radius = self._arrays["positions"][ids], self._arrays["radii"][ids].max()
-        places = places_of_goal(self._store, goal, radius)
+        kind = self._kinds_among(ids)[0]
+        places = places_of_goal(kind, goal, radius)
         if len(places) > 1:
             x, y = (positions - np.median(positions, axis=0)).T
             middle = tuple(positions[np.argmin(x * x + y * y)])
-            places = places_of_goal(self._store, goal, radius, middle)
+            places = places_of_goal(kind, goal, radius, middle)
         return places[0]
 
     def _fit(self, ids: Ids, center: Point, points: FloatArray) -> tuple[FloatArray, BoolArray]:
         others = np.setdiff1d(np.flatnonzero(self._arrays["squad"]), ids)
         taken = np.column_stack([self._arrays["slot"][others], self._arrays["radii"][others]])
         radius = self._arrays["radii"][ids].max()
-        return slots.fit_to_map(self._store, center, points, radius, taken)
+        return slots.fit_to_map(self._kinds_among(ids), center, points, radius, taken)
+
+    def _kinds_among(self, ids: Ids) -> list[Kind]:
+        return [self._store.all_kinds[number] for number in np.unique(self._arrays["kinds"][ids])]
 
     def _goals_of(self, number: int) -> FloatArray:
         subgroup = self._table.subgroups[number]

@@ -8,21 +8,31 @@ from numpy.typing import NDArray
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import BoolArray, FloatArray, IntArray, Point
 from fastmove.collision.rects import overlapping_pairs
-from fastmove.crowd._agents import AgentStore
+from fastmove.crowd._kinds import Kind
 from fastmove.crowd.planning._places import usable_slots
 
 _MAX_COMPARISONS = 2 * 10**7  # of blocked slots with free points; past it, fill from the goal out
 
 
+def usable_by_all(
+    kinds: list[Kind], goal: Point, slots: FloatArray, radius: float, margin: float = 0.0
+) -> BoolArray:
+    """A slot must suit every kind in its squad, since any member may be given it."""
+    usable = np.ones(len(slots), np.bool_)
+    for kind in kinds:
+        usable &= usable_slots(kind, goal, slots, radius, margin)
+    return usable
+
+
 def fit_to_map(
-    store: AgentStore, goal: Point, slots: FloatArray, radius: float, taken: FloatArray
+    kinds: list[Kind], goal: Point, slots: FloatArray, radius: float, taken: FloatArray
 ) -> tuple[FloatArray, BoolArray]:
     """Move each blocked slot to the closest free point that can be seen from the goal.
 
     Walls block a slot, and so do earlier ones and those `taken` by other squads: (x, y, radius).
     Also says which slots were placed, since there may be too little room for all.
     """
-    placed = usable_slots(store, goal, slots, radius)
+    placed = usable_by_all(kinds, goal, slots, radius)
     discs = _discs(slots, radius)
     placed[_overlaps(discs, taken)[:, 0]] = False
     later, earlier = _overlaps(discs, discs).T
@@ -30,7 +40,7 @@ def fit_to_map(
     blocked, slots = np.flatnonzero(~placed), slots.copy()
     if not blocked.size:
         return slots, placed
-    free = _free_points(store, goal, np.vstack([taken, discs[placed]]), len(blocked), radius)
+    free = _free_points(kinds, goal, np.vstack([taken, discs[placed]]), len(blocked), radius)
     if len(blocked) * len(free) > _MAX_COMPARISONS:
         free = free[np.argsort(_squared(free - goal), kind="stable")[: len(blocked)]]
         slots[blocked[: len(free)]], placed[blocked[: len(free)]] = free, True
@@ -42,13 +52,13 @@ def fit_to_map(
 
 
 def _free_points(
-    store: AgentStore, goal: Point, taken: FloatArray, needed: int, radius: float
+    kinds: list[Kind], goal: Point, taken: FloatArray, needed: int, radius: float
 ) -> FloatArray:
     """Points of a lattice, near enough to the goal to be with the squad, that block no doorway."""
     reach = math.isqrt(len(taken) + needed) + 2
     steps = 2.2 * radius * np.arange(-reach, reach + 1)
     points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + goal
-    points = points[usable_slots(store, goal, points, radius, 2 * radius)]
+    points = points[usable_by_all(kinds, goal, points, radius, 2 * radius)]
     crowded = _overlaps(_discs(points, 1.1 * radius), taken)[:, 0]
     free: FloatArray = np.delete(points, crowded, axis=0)
     return free

@@ -8,8 +8,8 @@ from fastmove._base._points cimport Point, distance_between
 from fastmove._base.vector cimport Vector, append_int, free_vector, ints_of
 from fastmove.collision.scene._discs cimport Discs
 from fastmove.collision.scene._movers cimport Extent, MoverRow
-from fastmove.crowd._agents cimport AgentStore, is_immovable
-from fastmove.crowd._walls cimport SolidSlice, is_clear, length_of, slide_disc
+from fastmove.crowd._agents cimport AgentStore, is_immovable, is_on_map, walls_of
+from fastmove.crowd._walls cimport SolidSlice, Walls, is_clear, length_of, slide_disc
 from fastmove.crowd.steering._pushes cimport list_solids, share_before
 
 cdef double PUSHED_DISTANCE = 0.75  # of that at which two pushable agents touch: the closest
@@ -36,7 +36,7 @@ cdef class AgentMovers(Discs):
     cdef void read(self, Py_ssize_t row, MoverRow* mover) noexcept:
         cdef AgentStore store = self.store
         mover.center, mover.half, mover.radius = store.positions[row], Point(0, 0), store.radii[row]
-        mover.placements, mover.active = store.placements[row], store.active[row]
+        mover.placements, mover.active = store.placements[row], is_on_map(store, row)
 
     cdef uint64_t current_version(self) noexcept:
         return self.store.version
@@ -49,7 +49,7 @@ cdef class AgentMovers(Discs):
             if max(
                 region.low.x - positions[row].x, positions[row].x - region.high.x,
                 region.low.y - positions[row].y, positions[row].y - region.high.y,
-            ) <= radii[row] and self.store.active[row]:
+            ) <= radii[row] and is_on_map(self.store, row):
                 append_int(rows, row)
         return 0
 
@@ -59,17 +59,17 @@ cdef class AgentMovers(Discs):
     cdef int shove(self, int64_t row, Point offset, double dt) except -1:
         """It goes no faster than it walks, or the result would depend on the step rate."""
         cdef AgentStore store = self.store
+        cdef const Walls* walls = walls_of(store, row)
         cdef Point start = store.positions[row]
         cdef double radius = store.radii[row], length = length_of(offset.x, offset.y)
-        if not (length > 0 and store.speeds[row] > 0 and is_clear(&store.walls, start, radius)):
+        if not (length > 0 and store.speeds[row] > 0 and is_clear(walls, start, radius)):
             return 0
         cdef double share = min(min(store.speeds[row] * dt, 2 * radius) / length, 1.0)
         offset = Point(offset.x * share, offset.y * share)
         share = self.free_share(row, offset)
         cdef SolidSlice solids = list_solids(store, row, offset, &self.solids)
         slide_disc(
-            &store.walls, solids, &store.positions[row], Point(offset.x * share, offset.y * share),
-            radius,
+            walls, solids, &store.positions[row], Point(offset.x * share, offset.y * share), radius
         )
         self.drift += distance_between(start, store.positions[row])
         return 0

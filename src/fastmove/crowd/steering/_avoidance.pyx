@@ -10,9 +10,9 @@ can both be moved, and do not go the same way. One that has long been held up pa
 from libc.math cimport INFINITY, fmax, sqrt
 
 from fastmove._base._points cimport Point, distance_between
-from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight
+from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight, walls_of
 from fastmove.crowd._sight cimport is_in_sight
-from fastmove.crowd._walls cimport dot, is_clear, squared_distance
+from fastmove.crowd._walls cimport Walls, dot, is_clear, squared_distance
 from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.crowd.steering._headings cimport sees_slot
 from fastmove.crowd.steering._proximity cimport (
@@ -183,7 +183,7 @@ cdef inline int react_to_neighbour(
         return 0
     if neighbour.speed == 0:
         if near.priority == IMMOVABLE or store.agents[intent.id].stalled_time < PUSH_AFTER:
-            intent.veer = open_side(store, intent.heading, disc.radius, near)
+            intent.veer = open_side(walls_of(store, intent.id), intent.heading, disc.radius, near)
     elif dot(intent.heading, neighbour.heading) < ONCOMING:
         intent.veer = 1
         if not are_groupmates and (
@@ -201,19 +201,19 @@ cdef bint stands_on_goal(
     cdef Point goal = agent.target
     if subgroup.group.goal_count == 1:
         goal = subgroup.end_closest_to(standing.center)
-    return not agent.squad and agent.guide != CLOSE_ROUTE and (
+    return not (agent.squad or agent.link) and agent.guide != CLOSE_ROUTE and (
         store.remaining[id] < 2 * touch + 2 * store.walls.short_side
         and squared_distance(goal, standing.center) < touch * touch
     )
 
 
-cdef int open_side(AgentStore store, Point heading, double radius, const Disc* standing) noexcept:
+cdef int open_side(const Walls* walls, Point heading, double radius, const Disc* standing) noexcept:
     """Right (1), unless there is room to pass only on the left (-1)."""
     cdef Point center = standing.center
     cdef double touch = radius + standing.radius, dx = -heading.y * touch, dy = heading.x * touch
-    if is_clear(&store.walls, Point(center.x + dx, center.y + dy), radius):
+    if is_clear(walls, Point(center.x + dx, center.y + dy), radius):
         return 1
-    return -1 if is_clear(&store.walls, Point(center.x - dx, center.y - dy), radius) else 1
+    return -1 if is_clear(walls, Point(center.x - dx, center.y - dy), radius) else 1
 
 
 cdef bint joins_gathering(
@@ -225,6 +225,8 @@ cdef bint joins_gathering(
     cdef Subgroup subgroup = <Subgroup>subgroups[agent.subgroup]
     cdef double reach = arrival_reach(subgroup, agent.stalled_time) + 2 * disc.radius
     cdef Point target
+    if agent.link:
+        return False
     if agent.guide == CLOSE_ROUTE:
         if not (touches and neighbour.halted and agent.stalled_time > HALT_AFTER):
             return False
@@ -272,10 +274,10 @@ cdef inline double arrival_reach(Subgroup subgroup, double stalled_time) noexcep
 
 
 cdef inline bint slots_fit_both(AgentStore store, int first, int second) noexcept:
-    """A squad's slots are spaced for its own members, so they suit only others of the same size."""
+    """A squad's slots are spaced for its own members, so they suit only others like them."""
     return (
         store.agents[first].squad == store.agents[second].squad
-        or store.radii[first] == store.radii[second]
+        or (store.radii[first] == store.radii[second] and store.kinds[first] == store.kinds[second])
     )
 
 

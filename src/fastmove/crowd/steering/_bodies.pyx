@@ -3,10 +3,10 @@
 from libc.math cimport INFINITY, fabs
 
 from fastmove._base._points cimport Point
-from fastmove.crowd._agents cimport Agent
+from fastmove.crowd._agents cimport Agent, walls_of
 from fastmove.crowd._solids cimport INSIDE_BODY
 from fastmove.crowd._walls cimport (
-    Solid, SolidSlice, away_from, dot, length_of, slide_disc, solids_of
+    Solid, SolidSlice, Walls, away_from, dot, length_of, slide_disc, solids_of
 )
 from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.crowd.steering._proximity cimport IMMOVABLE, STANDING, TOUCHING, WALL_EXIT_SPEED
@@ -74,6 +74,7 @@ cdef void leave(
     AgentStore store, Intent* intent, Disc* disc, const Solid* solid, SolidSlice others, double dt
 ) noexcept:
     """By the closest side with room. Nobody pushes the agent meanwhile, as in a wall."""
+    cdef const Walls* walls = walls_of(store, intent.id)
     cdef double least = INFINITY, radius = disc.radius, distance
     cdef Point way, best = Point(0, 0), end
     cdef int side
@@ -85,13 +86,11 @@ cdef void leave(
             way.y = solid.center.y + (5 - 2 * side) * (solid.half.y + radius) - disc.center.y
         distance, end = fabs(way.x + way.y), disc.center
         if distance < least:
-            slide_disc(&store.walls, others, &end, way, radius)
+            slide_disc(walls, others, &end, way, radius)
             end = away_from(solid, end)
             if length_of(end.x, end.y) >= INSIDE_BODY * radius:
                 least, best = distance, way
     if least < INFINITY:
         distance = min(max(store.speeds[intent.id], WALL_EXIT_SPEED * radius) * dt / least, 1.0)
-        slide_disc(
-            &store.walls, others, &disc.center, Point(best.x * distance, best.y * distance), radius
-        )
+        slide_disc(walls, others, &disc.center, Point(best.x * distance, best.y * distance), radius)
     disc.priority, intent.desired = IMMOVABLE, Point(0, 0)

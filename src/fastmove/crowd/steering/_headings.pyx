@@ -5,8 +5,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport distance_between
 from fastmove.crowd._agents cimport (
-    CLOSE_ROUTE, FIELD, FIRST_PLAN, NO_GUIDE, NO_SQUAD, NO_SUBGROUP, QUEUE_ROUTE, REPLAN, ROUTE,
-    Agent, corner_count, corners_of, is_immovable
+    CLOSE_ROUTE, FIELD, FIRST_PLAN, LINK_AHEAD, LINK_NEXT, NO_GUIDE, NO_LINK, NO_SQUAD, NO_SUBGROUP,
+    QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count, corners_of, is_immovable
 )
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
@@ -18,8 +18,8 @@ from fastmove.crowd.steering._proximity cimport (
     IMMOVABLE, SQUEEZE_AFTER, STANDING, WALL_EXIT_SPEED, Disc, Intent
 )
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
-from fastmove.paths.map._cells cimport Cell
-from fastmove.paths.map._moves cimport step_x, step_y
+from fastmove.paths.map._cells cimport Cell, index_of
+from fastmove.paths.map._moves cimport BY_LINK, step_x, step_y
 from fastmove.paths.sight._line cimport sees
 
 # An agent is *stalled* while it makes no progress: see Agent.stalled_time.
@@ -121,12 +121,13 @@ cdef inline void stay_arrived(
     """An arrived agent drifts back to its slot, and sets out again if it is pushed far off."""
     cdef Agent* agent = &store.agents[intent.id]
     cdef double gap, limit = DISPLACED * disc.radius
+    cdef double speed = store.ground_speeds[intent.id]
     cdef bint stays = True
     if agent.squad:
-        gap = head_for(intent, disc.center, agent.slot, RETURN_SPEED * store.speeds[intent.id], dt)
+        gap = head_for(intent, disc.center, agent.slot, RETURN_SPEED * speed, dt)
         agent.stalled_time = agent.stalled_time + dt if gap >= AT_SLOT * disc.radius else 0
-        if not 0 < agent.stalled_time * RETURN_SPEED * store.speeds[intent.id] < max(
-            RETURN_SECONDS * RETURN_SPEED * store.speeds[intent.id], limit
+        if not 0 < agent.stalled_time * RETURN_SPEED * speed < max(
+            RETURN_SECONDS * RETURN_SPEED * speed, limit
         ):
             intent.heading, intent.speed = Point(0, 0), 0
         stays = gap < limit
@@ -165,9 +166,9 @@ cdef inline int walk(
 
     if leg.is_last:
         agent.target = leg.end
-    remaining = head_for(intent, disc.center, leg.end, store.speeds[id], dt) + leg.beyond
+    remaining = head_for(intent, disc.center, leg.end, store.ground_speeds[id], dt) + leg.beyond
     if agent.guide == CLOSE_ROUTE:
-        if has_walked_up(intent, disc, remaining):
+        if has_walked_up(intent, disc, remaining) and not agent.link:
             agent.halted, agent.anchor = True, disc.center
     elif not agent.squad:
         store.arrived[id] = leg.is_last and (
@@ -229,7 +230,7 @@ cdef inline bint choose_leg(
             agent.waypoint, agent.beyond = subgroup.goal, 0
         return True
     if agent.guide == FIELD and subgroup.field is not None:
-        if follow_field(store, subgroup, agent, disc, leg):
+        if follow_field(store, subgroup, intent.id, disc, leg):
             return True
     elif agent.guide >= ROUTE:
         return follow_route(store, subgroup, intent, disc, looks_ahead, leg)
@@ -241,10 +242,10 @@ cdef void look_for_target(
     AgentStore store, Subgroup subgroup, const Intent* intent, const Disc* disc
 ) noexcept:
     cdef Agent* agent = &store.agents[intent.id]
-    cdef bint is_uniform = store.nav_map.is_uniform()  # else a straight line ignores costs
+    cdef bint is_uniform = subgroup.kind.nav_map.is_uniform()  # else a straight line ignores costs
     cdef Point end = subgroup.goal
     agent.sees_target = agent.goes_straight = False
-    if agent.guide == CLOSE_ROUTE:
+    if agent.guide == CLOSE_ROUTE or takes_link(store, subgroup, agent, disc.center):
         return
     if agent.squad:
         agent.sees_target = agent.goes_straight = (
@@ -268,23 +269,41 @@ cdef void look_for_target(
             agent.request = max(agent.request, REPLAN)
 
 
+cdef inline bint takes_link(
+    AgentStore store, Subgroup subgroup, const Agent* agent, Point center
+) noexcept:
+    """Whether an agent's way is known to take a link, or is so short that it must."""
+    if agent.link:
+        return True
+    if agent.guide != FIELD or subgroup.field is None or not subgroup.field.exits:
+        return False
+    cdef const FieldCell* entry = entry_at(subgroup.field, window_of(store, subgroup, center))
+    return entry != NULL and entry.settled_in != NEVER_SETTLED and (
+        (entry.distance + STRAIGHT_CELLS) * store.walls.short_side
+        < distance_between(center, subgroup.end_closest_to(center))
+    )
+
+
 cdef inline bint is_free_to_go_straight(
     AgentStore store, Subgroup subgroup, const Intent* intent
 ) noexcept:
     cdef const Agent* agent = &store.agents[intent.id]
     return agent.stalled_time < QUEUED_SECONDS and (
         subgroup.walking <= MAX_STRAIGHT_AGENTS or agent.stalled_time == 0
-        or not is_slower(intent.velocity, UNHINDERED * store.speeds[intent.id])
+        or not is_slower(intent.velocity, UNHINDERED * store.ground_speeds[intent.id])
     )
 
 
 cdef inline bint follow_field(
-    AgentStore store, Subgroup subgroup, Agent* agent, const Disc* disc, Leg* leg
+    AgentStore store, Subgroup subgroup, int32_t id, const Disc* disc, Leg* leg
 ) except -1:
+    cdef Agent* agent = &store.agents[id]
     cdef Cell window = window_of(store, subgroup, disc.center)
     cdef bint on_course = is_open(&subgroup.plain.bit_grid.planes, window)
+    agent.link = NO_LINK
     if not on_course and not find_window(
-        &store.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, disc.center, &window
+        &subgroup.kind.walls, &subgroup.plain.bit_grid.planes, subgroup.footprint, disc.center,
+        &window,
     ):
         return False
     cdef const FieldCell* entry = entry_at(subgroup.field, window)
@@ -295,16 +314,25 @@ cdef inline bint follow_field(
     if entry.settled_in < subgroup.field.first_valid:
         agent.request = max(agent.request, REPLAN)
     check_drift(store, subgroup, agent, entry.distance * store.walls.short_side)
-    if on_course and entry.distance <= STRAIGHT_CELLS:
-        if end_at_goal(store, subgroup, seed_of(subgroup.field, window), disc.radius, leg):
-            return True
-        agent.request = max(agent.request, REPLAN)
-    if on_course:
+    cdef Cell own = window
+    cdef bint is_near_goal = on_course and entry.distance <= STRAIGHT_CELLS
+    if on_course and entry.direction != BY_LINK:
         window = Cell(window.x - step_x(entry.direction), window.y - step_y(entry.direction))
         entry = entry_at(subgroup.field, window)
+    if entry.direction == BY_LINK:
+        queue_for_link(store, subgroup.field, id, index_of(store.size, window))
+    elif is_near_goal:
+        if end_at_goal(store, subgroup, seed_of(subgroup.field, own), disc.radius, leg):
+            return True
+        agent.request = max(agent.request, REPLAN)
     leg.end, leg.is_last = window_center(&store.walls, subgroup.footprint, window), False
     leg.beyond = entry.distance * store.walls.short_side
     return True
+
+
+cdef int queue_for_link(AgentStore store, Field field, int32_t id, int32_t entry) except -1:
+    store.agents[id].link, store.link_ends[id] = LINK_NEXT, LinkEnds(entry, field.exits[entry])
+    return 0
 
 
 cdef Cell seed_of(Field field, Cell window) noexcept:
@@ -325,8 +353,8 @@ cdef bint follow_route(
     cdef const BitPlanes* planes = &(
         subgroup.free if agent.guide == ROUTE else subgroup.plain
     ).bit_grid.planes
-    cdef bint is_slow = is_slower(intent.velocity, SLOW * store.speeds[id])
-    cdef bint may_cut = looks_ahead and (is_slow or store.nav_map.is_uniform())
+    cdef bint is_slow = is_slower(intent.velocity, SLOW * store.ground_speeds[id])
+    cdef bint may_cut = looks_ahead and (is_slow or subgroup.kind.nav_map.is_uniform())
     cdef double gap
     while (gap := distance_between(disc.center, agent.waypoint)) < INFINITY and agent.corner < last:
         if gap > disc.radius and not (
@@ -335,13 +363,16 @@ cdef bint follow_route(
         ):
             break
         store.pass_corner(id)
-        may_cut &= store.nav_map.is_uniform()
+        may_cut &= subgroup.kind.nav_map.is_uniform()
     if looks_ahead and is_slow and agent.stalled_time and not agent.request:
         if not can_walk(store, subgroup, planes, disc, agent.waypoint):
             agent.request = REPLAN
     leg[0] = Leg(agent.waypoint, agent.beyond if agent.corner < last else 0, False)
+    if agent.link:
+        agent.link = LINK_AHEAD if agent.corner < last else LINK_NEXT
+        leg.beyond += store.past_entry[id]
     check_drift(store, subgroup, agent, gap + leg.beyond)
-    if agent.guide != CLOSE_ROUTE and agent.corner >= last:
+    if agent.guide != CLOSE_ROUTE and agent.corner >= last and not agent.link:
         if gap <= STRAIGHT_CELLS * store.walls.short_side and not end_at_goal(
             store, subgroup, window_of(store, subgroup, agent.waypoint), disc.radius, leg
         ):
@@ -356,7 +387,7 @@ cdef bint end_at_goal(
     cdef Point goal
     if not subgroup.find_goal(store, window, &goal):
         return False
-    if not is_clear(&store.walls, goal, radius):
+    if not is_clear(&subgroup.kind.walls, goal, radius):
         goal = clamp_to_window(&store.walls, subgroup.footprint, window, goal, radius)
     leg[0] = Leg(goal, 0, True)
     return True

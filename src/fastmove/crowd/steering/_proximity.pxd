@@ -54,7 +54,7 @@ cdef inline Pair* pairs_of(const Vector* vector) noexcept nogil:
 
 cdef class ProximityGrid:
     cdef Py_ssize_t count
-    cdef Disc* discs            # the living agents, sorted so that neighbours are close in memory
+    cdef Disc* discs            # those on the map, sorted so that neighbours are close in memory
     cdef Intent* intents        # in the same order
     cdef Vector pairs           # of Pair
     cdef object storage, start_array
@@ -67,6 +67,7 @@ cdef class ProximityGrid:
 
     cdef int sort_agents(self, AgentStore store) except -1
     cdef int find_pairs(self) except -1
+    cdef int list_near(self, Point point, double reach, Vector* ids) except -1
     cdef int pair_large(self, int32_t index) except -1
     cdef int pair_with(self, int32_t index, int64_t bucket, int64_t count, int32_t after) except -1
     cdef int64_t bucket_at(self, double x, double y) noexcept

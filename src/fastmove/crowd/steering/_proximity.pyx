@@ -8,7 +8,8 @@ from fastmove._base.bits cimport highest_bit
 from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
-from fastmove._base.vector cimport free_vector, reserve
+from fastmove._base.vector cimport append_int, free_vector, reserve
+from fastmove.crowd._agents cimport is_on_map
 from fastmove.crowd._walls cimport squared_distance
 
 import numpy as np
@@ -41,7 +42,7 @@ cdef class ProximityGrid:
         free_vector(&self.pairs)
 
     cdef int sort_agents(self, AgentStore store) except -1:
-        """Sort the living agents by square. Their ids and discs are filled in."""
+        """Sort the agents on the map by square. Their ids and discs are filled in."""
         cdef Py_ssize_t id, index
         radii = sorted([
             store.radii[id]
@@ -55,12 +56,12 @@ cdef class ProximityGrid:
 
         clear_counts(self.starts, self.mask + 1)
         for id in range(store.end):
-            if store.active[id]:
+            if is_on_map(store, id):
                 self.buckets[id] = self.bucket_at(store.positions[id].x, store.positions[id].y)
                 count_item(self.starts, self.buckets[id])
         self.count = sum_counts(self.starts, self.mask + 1)
         for id in range(store.end):
-            if store.active[id]:
+            if is_on_map(store, id):
                 index = claim_slot(self.starts, self.buckets[id])
                 self.intents[index].id = id
                 self.discs[index].center = store.positions[id]
@@ -83,6 +84,23 @@ cdef class ProximityGrid:
                 bucket = self.buckets[self.intents[index].id]
                 self.pair_with(index, bucket, 2, index + 1)
                 self.pair_with(index, bucket + self.pitch - 1, 3, 0)
+        return 0
+
+    cdef int list_near(self, Point point, double reach, Vector* ids) except -1:
+        """Fill `ids` with the agents whose centres are within reach. It may repeat some."""
+        cdef int64_t span = 1 + <int64_t>min(reach * self.inverse_side, MAX_REACH), row, number
+        cdef int64_t first = self.bucket_at(point.x, point.y) - span * (self.pitch + 1), bucket
+        cdef int64_t rows = 2 * span + 1, columns = rows
+        cdef int32_t index
+        if rows > self.pitch:  # the squares would cover the table
+            rows, columns = 1, self.mask + 1
+        ids.count = 0
+        for row in range(rows):
+            for number in range(columns):
+                bucket = (first + row * self.pitch + number) & self.mask
+                for index in range(self.starts[bucket], self.starts[bucket + 1]):
+                    if squared_distance(point, self.discs[index].center) <= reach * reach:
+                        append_int(ids, self.intents[index].id)
         return 0
 
     cdef int pair_large(self, int32_t index) except -1:

@@ -10,6 +10,7 @@ from libc.string cimport memset
 
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
+from fastmove.crowd._agents cimport is_on_map, walls_of
 from fastmove.crowd._solids cimport INSIDE_BODY
 from fastmove.crowd._walls cimport (
     Solid, away_from, dot, length_of, piece_count, slide_disc, solids_of, squared_distance
@@ -23,7 +24,7 @@ cdef enum:
 
 @cython.final
 cdef class Pusher:
-    """The caller of every method holds the grid's lock."""
+    """The caller of every method holds the grids' locks."""
 
     def __cinit__(self, AgentStore store not None, bint separation):
         self.store, self.separation = store, separation
@@ -50,7 +51,7 @@ cdef class Pusher:
         cdef int64_t id
         self.knocked.count = 0
         for id in range(store.end):
-            if store.knock_times[id] > 0 and store.active[id]:
+            if store.knock_times[id] > 0 and is_on_map(store, id):
                 append_int(&self.knocked, id)
         if self.knocked.count:
             self.list_blockers(ints_of(&self.knocked), self.knocked.count)
@@ -78,7 +79,7 @@ cdef class Pusher:
             self.lists_pushed |= self.separation and store.teams[id] != store.teams[ids[0]]
             largest_pushed = max(largest_pushed, store.radii[id])
         for id in range(store.end):
-            if store.active[id] and (self.lists_pushed or self.is_solid(id, ids[0])):
+            if is_on_map(store, id) and (self.lists_pushed or self.is_solid(id, ids[0])):
                 listed, self.largest = listed + 1, max(self.largest, store.radii[id])
         if listed == 0:
             return 0
@@ -89,18 +90,18 @@ cdef class Pusher:
         reserve(&self.nexts, store.end, sizeof(int32_t))
         memset(self.firsts.items, NOBODY, (self.mask + 1) * sizeof(int32_t))
         for id in range(store.end):
-            if store.active[id] and (self.lists_pushed or self.is_solid(id, ids[0])):
+            if is_on_map(store, id) and (self.lists_pushed or self.is_solid(id, ids[0])):
                 self.insert(id)
         return 0
 
     cdef int move(self, Py_ssize_t id, Point offset) except -1:
         """No move is longer than the map is across."""
         cdef AgentStore store = self.store
-        cdef Size size = store.nav_map.size
+        cdef Size size = store.size
         cdef Point cell_size = store.walls.cell_size
         cdef double most = length_of(size.width * cell_size.x, size.height * cell_size.y)
         cdef double share = most / max(length_of(offset.x, offset.y), most)
-        if store.held[id] or store.agents[id].in_wall:
+        if store.held[id] or store.agents[id].in_wall or store.on_link[id]:
             return 0
         return self.slide(id, Point(offset.x * share, offset.y * share))
 
@@ -142,13 +143,13 @@ cdef class Pusher:
             self.remove(id)
         for _ in range(pieces):
             end, solids = center[0], list_solids(store, id, piece, &self.solids)
-            slide_disc(&store.walls, solids, &end, piece, radius)
+            slide_disc(walls_of(store, id), solids, &end, piece, radius)
             if squared_distance(center[0], end) == 0:
                 break
             share = self.free_share(id, end) if self.largest else 1
             if share < 1:
                 end = Point(share * (end.x - center.x), share * (end.y - center.y))
-                slide_disc(&store.walls, solids, center, end, radius)
+                slide_disc(walls_of(store, id), solids, center, end, radius)
                 break
             center[0] = end
         if self.lists_pushed:

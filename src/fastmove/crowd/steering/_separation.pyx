@@ -6,6 +6,7 @@ from libc.stdint cimport uint32_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector, reserve
+from fastmove.crowd._agents cimport walls_of
 from fastmove.crowd._solids cimport may_be_near
 from fastmove.crowd._walls cimport (
     SolidSlice, is_far_from_walls, length_of, slide_disc, solids_of, squared_distance
@@ -60,7 +61,7 @@ cdef class Separator:
             )
             self.near_walls.count += disc.priority != IMMOVABLE and (
                 self.solids.count > first_solid
-                or not is_far_from_walls(&store.walls, disc.center, reach)
+                or not is_far_from_walls(walls_of(store, intent.id), disc.center, reach)
             )
             disc.center.x += intent.desired.x * dt
             disc.center.y += intent.desired.y * dt
@@ -85,7 +86,7 @@ cdef class Separator:
                 end = within_reach(store, proximity.intents[index].id, disc.center, dt)
                 disc.center = start
                 slide_disc(
-                    &store.walls,
+                    walls_of(store, proximity.intents[index].id),
                     SolidSlice(solids_of(&self.solids) + near.first_solid, near.solid_count),
                     &disc.center, Point(end.x - start.x, end.y - start.y), disc.radius,
                 )

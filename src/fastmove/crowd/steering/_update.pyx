@@ -8,11 +8,13 @@ from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport (
-    FIRST_PLAN, NO_GUIDE, Agent, AgentStore, forget_sight, is_walking
+    FIRST_PLAN, NO_GUIDE, STUCK_SECONDS, Agent, AgentStore, forget_sight, is_walking, walls_of
 )
 from fastmove.crowd._walls cimport dot, is_clear, squared_distance
 from fastmove.crowd.planning._planner cimport Planner
 from fastmove.crowd.steering._avoidance cimport choose_velocities, react_to_neighbours
+from fastmove.crowd.steering._crossings cimport Crossings
+from fastmove.crowd.steering._ground cimport measure_ground, share_of_speed
 from fastmove.crowd.steering._headings cimport choose_headings
 from fastmove.crowd.steering._proximity cimport Disc, Intent, ProximityGrid
 from fastmove.crowd.steering._pushes cimport Pusher
@@ -23,7 +25,6 @@ cdef double MAX_STEP_SECONDS = 1.0 / 29  # so that a frame at 30 Hz is one step
 cdef double MAX_STEP_RADII = 0.5         # the furthest that an agent walks in a step
 cdef double MIN_DT = 1e-100              # seconds; dividing by less could overflow
 
-cdef double STUCK_SECONDS = 4    # without progress
 cdef double HELD_UP_SPEED = 0.4  # of its speed: strangers that slow an agent more hold it up
 cdef double WEDGED_SPEED = 0.05  # of its speed: a stuck agent that is any slower is wedged
 cdef double PASSING_SECONDS = 0.1  # how far `opposed_time` runs past `pass_after`
@@ -40,6 +41,7 @@ cdef class Updater:
     cdef ProximityGrid proximity
     cdef Separator separator
     cdef readonly Pusher pusher
+    cdef Crossings crossings       # or None, if the crowd takes no links
     cdef public double pass_after  # seconds, or infinity
 
     def __cinit__(self, Planner planner not None):
@@ -47,6 +49,8 @@ cdef class Updater:
         self.proximity = ProximityGrid(len(self.store.arrays["active"]))
         self.separator = Separator(len(self.store.arrays["active"]))
         self.pusher = Pusher(self.store, planner.separation)
+        if self.store.all_kinds[0].takes_links:
+            self.crossings = Crossings(planner, self.proximity)
 
     def count_steps(self, double dt):
         """Check the speeds, which users write, and say how many steps `dt` needs."""
@@ -84,7 +88,11 @@ cdef class Updater:
         cdef AgentStore store = self.store
         cdef ProximityGrid proximity = self.proximity
         cdef list subgroups = self.planner.table.subgroups
+        if self.crossings is not None:
+            self.crossings.step(dt)
         self.planner.plan(dt)
+        if store.costs_slow:
+            measure_ground(store)
         proximity.sort_agents(store)
         choose_headings(proximity, store, subgroups, self.pass_after, dt)
         if self.planner.separation:
@@ -113,7 +121,7 @@ cdef class Updater:
                 (disc.center.y - store.positions[id].y) * rate,
             )
             store.positions[id], agent.keep_right = disc.center, intent.keep_right
-            if agent.in_wall and is_clear(&store.walls, disc.center, disc.radius):
+            if agent.in_wall and is_clear(walls_of(store, id), disc.center, disc.radius):
                 agent.in_wall, agent.guide, agent.request = False, NO_GUIDE, FIRST_PLAN
                 agent.halted = False
                 forget_sight(agent)
@@ -132,7 +140,8 @@ cdef inline void time_opposition(
     if not (intent.is_opposed and is_walking(store, intent.id)) or agent.halted:
         agent.opposed_time = max(min(agent.opposed_time, most) - 2 * dt, 0.0)
     elif pass_after < INFINITY and (
-        dot(store.velocities[intent.id], intent.heading) < HELD_UP_SPEED * store.speeds[intent.id]
+        dot(store.velocities[intent.id], intent.heading)
+        < HELD_UP_SPEED * store.ground_speeds[intent.id]
     ):
         agent.opposed_time = min(agent.opposed_time + dt, most)
 
@@ -146,7 +155,7 @@ cdef inline void time_progress(
         store.remaining[id] = store.stuck[id] = agent.wedged_time = 0
         return
     if agent.request != FIRST_PLAN or agent.in_wall:  # waiting for a plan is not being stalled
-        agent.stalled_time += dt
+        agent.stalled_time += dt * share_of_speed(store, id)  # nor is being slowed by the ground
     if (
         squared_distance(disc.center, agent.anchor)
         > PROGRESS_RADII * PROGRESS_RADII * disc.radius * disc.radius
@@ -160,5 +169,7 @@ cdef inline void time_progress(
     if not (is_stalled and intent.is_jammed) or intent.has_leader:
         agent.wedged_time = 0
     elif not intent.squeezes:  # once it has begun, it goes on until it is through
-        is_wedged = dot(store.velocities[id], intent.heading) < WEDGED_SPEED * store.speeds[id]
+        is_wedged = (
+            dot(store.velocities[id], intent.heading) < WEDGED_SPEED * store.ground_speeds[id]
+        )
         agent.wedged_time = agent.wedged_time + dt if is_wedged and intent.speed else 0

@@ -20,6 +20,7 @@ cdef class AgentMap:
     cdef Regions regions
     cdef Size footprint      # of the agent, in cells
     cdef Rule rule
+    cdef bint keeps_links    # whether an eroded map has the terrain's links
     cdef Cell cost_offset    # from a window's top left to the cell whose cost is paid
     cdef uint64_t key        # new whenever it changes in ways that the journal does not list
     cdef int64_t edits_seen
@@ -29,6 +30,7 @@ cdef class AgentMap:
     cdef AgentMap copy(self)
     cdef int catch_up(self) except -1
     cdef int erode(self) except -1
+    cdef void attach_passages(self) noexcept
     cdef int fit_windows(self, CellBox box) except -1
     cdef void update_marks(self, int64_t first_edit) noexcept
     cdef void mark_all(self) noexcept
@@ -37,5 +39,7 @@ cdef class AgentMap:
 
 
 cdef AgentMap whole_map(Terrain terrain)
-cdef AgentMap eroded_map(Terrain terrain, Size footprint, Rule rule, Cell cost_offset)
+cdef AgentMap eroded_map(
+    Terrain terrain, Size footprint, Rule rule, Cell cost_offset, bint keeps_links=*
+)
 cdef uint64_t new_key() noexcept

@@ -1,7 +1,8 @@
 """The map as one kind of agent meets it, kept current from the journal of edits.
 
 A *window* is the cells that the agent covers, and is named by the top left one. It is open if the
-agent fits there. An eroded map has no links, and a step that is closed either way is a wall to it.
+agent fits there. A step that is closed either way is a wall to an eroded map. It has no links,
+unless it is for an agent of one cell and is made to keep them.
 
 An open cell is *irregular* if it ends a link, or its 3 x 3 holds a closed step or a cost other
 than 1. Between other cells, paths are as on a map that has only walls.
@@ -46,9 +47,12 @@ cdef AgentMap whole_map(Terrain terrain):
     return agent_map
 
 
-cdef AgentMap eroded_map(Terrain terrain, Size footprint, Rule rule, Cell cost_offset):
+cdef AgentMap eroded_map(
+    Terrain terrain, Size footprint, Rule rule, Cell cost_offset, bint keeps_links=False
+):
     cdef AgentMap agent_map = AgentMap(terrain)
     agent_map.footprint, agent_map.rule, agent_map.cost_offset = footprint, rule, cost_offset
+    agent_map.keeps_links = keeps_links
     agent_map.erode()
     agent_map.update_marks(agent_map.edits_seen)
     return agent_map
@@ -86,7 +90,7 @@ cdef class AgentMap:
                         windows_near(size, self.footprint, edit.cell, edit.kind == STEP)
                     )
         if self.passages is not None:
-            self.passages.attach(self.bit_grid)
+            self.attach_passages()
         self.update_marks(self.edits_seen)
         self.edits_seen = journal.count
         return 0
@@ -108,8 +112,13 @@ cdef class AgentMap:
             while (index := index + run_from(base.fenced, index, False, count - index)) < count:
                 self.fit_windows(windows_near(size, footprint, cell_of(size, index), 0))
                 index += 1
-        self.passages.attach(self.bit_grid)
+        self.attach_passages()
         return 0
+
+    cdef void attach_passages(self) noexcept:
+        self.passages.attach(self.bit_grid)
+        if self.keeps_links:
+            self.bit_grid.planes.links = self.terrain.bit_grid.planes.links
 
     cdef int fit_windows(self, CellBox box) except -1:
         """Work out some windows, and their steps to the east and south, from the terrain."""
