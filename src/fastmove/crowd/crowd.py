@@ -1,4 +1,4 @@
-"""`Crowd`: checks its arguments, and hands the work to the rest of this package."""
+"""`Crowd`: the public calls, which hand the work to the rest of this package."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,11 +15,10 @@ from fastmove._base.types import BoolArray, FloatArray, PointLike, RectLike
 from fastmove._base.views import read_only, writable
 from fastmove.collision.shapes import checked_bits
 from fastmove.collision.world import World
-from fastmove.crowd import migrations, saving
+from fastmove.crowd import arguments, migrations, saving
 from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._nearest import find_nearest
 from fastmove.crowd._solids import Solids
-from fastmove.crowd.grids import checked_grids, kinds_of
 from fastmove.crowd.planning import layouts
 from fastmove.crowd.planning._groups import GroupTable
 from fastmove.crowd.planning._planner import Planner
@@ -33,7 +32,6 @@ Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLik
 
 MAX_CAPACITY = 2**22
 _MAX_KNOCK_SECONDS = 1e12
-_RADII = 1 / 1024, 64  # the least and the greatest, in cells
 _OPTIONS = "separation", "pass_after", "world", "collision_layer", "links", "costs_slow"
 _POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent is put
 
@@ -83,13 +81,14 @@ class Crowd(Restorable):
         links: bool = False,
         costs_slow: bool = False,
     ) -> None:
-        self._grids = checked_grids(grid)
+        self._grids = arguments.checked_grids(grid)
         self._capacity = checks.integer("capacity", capacity, 1, MAX_CAPACITY)
         self._separation = checks.flag("separation", separation)
         self._world = checks.optional("world", world, World)
         self._collision_layer = checked_bits("collision_layer", collision_layer)
         links, costs_slow = checks.flag("links", links), checks.flag("costs_slow", costs_slow)
-        self._agent_store = AgentStore(kinds_of(self._grids, links), self._capacity, costs_slow)
+        kinds = arguments.kinds_of(self._grids, links)
+        self._agent_store = AgentStore(kinds, self._capacity, costs_slow)
         with self._agent_store.lock:
             self._planner = Planner(GroupTable(self._agent_store), self._separation)
         self._orders = Orders(self._agent_store, self._planner.table)
@@ -171,7 +170,7 @@ class Crowd(Restorable):
 
     @teams.setter
     def teams(self, value: ArrayLike) -> None:
-        self._arrays["teams"][:] = _teams("teams", value, self._capacity)
+        self._arrays["teams"][:] = arguments.teams_for("teams", value, self._capacity)
 
     @property
     def pushable(self) -> BoolArray:
@@ -286,10 +285,11 @@ class Crowd(Restorable):
         radius, speed = checks.array("radius", radius), checks.array("speed", speed)
         team, kind = checks.array("team", team), checks.array("kind", kind)
         pushable = checks.array("pushable", pushable)
-        points = self._on_grid(_points("positions", positions))
-        teams, radii = _teams("team", team, len(points)), self._checked_radii(radius, len(points))
+        points = arguments.on_grid(arguments.points("positions", positions), self.grid)
+        teams = arguments.teams_for("team", team, len(points))
+        radii = arguments.radii_for(radius, len(points), self.grid)
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
-        kinds = _whole_numbers("kind", kind, len(points), 0, len(self._grids) - 1)
+        kinds = arguments.whole_numbers_for("kind", kind, len(points), 0, len(self._grids) - 1)
         pushable = checks.flags_for("pushable", pushable, len(points), "agent")
         ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
         if len(ids) < len(points):
@@ -374,7 +374,7 @@ class Crowd(Restorable):
         """
         offsets = checks.array("offsets", offsets)
         rows = self._rows("ids", ids)
-        moves = _points_for("offsets", offsets, len(rows))
+        moves = arguments.points_for("offsets", offsets, len(rows))
         with self._caught_up():
             self._updater.pusher.push(np.ascontiguousarray(rows), moves)
 
@@ -394,12 +394,10 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or a value is out of range or of the wrong shape.
         """
-        velocities, seconds = (
-            checks.array("velocities", velocities),
-            checks.array("seconds", seconds),
-        )
+        velocities = checks.array("velocities", velocities)
+        seconds = checks.array("seconds", seconds)
         rows = self._rows("ids", ids)
-        knocks = _points_for("velocities", velocities, len(rows))
+        knocks = arguments.points_for("velocities", velocities, len(rows))
         times = checks.numbers_for("seconds", seconds, len(rows), 0, _MAX_KNOCK_SECONDS)
         self._arrays["knocks"][rows] = knocks
         self._arrays["knock_times"][rows] = np.where(self._arrays["on_link"][rows], 0, times)
@@ -419,7 +417,9 @@ class Crowd(Restorable):
         """
         positions = checks.array("positions", positions)
         rows = self._distinct_rows(ids)
-        points = self._on_grid(_points_for("positions", positions, len(rows)))
+        points = arguments.on_grid(
+            arguments.points_for("positions", positions, len(rows)), self.grid
+        )
         with self._caught_up():
             for name in _POSITIONS:
                 self._arrays[name][rows] = points
@@ -485,7 +485,7 @@ class Crowd(Restorable):
         """
         goals = checks.array("goals", goals)
         rows = self._distinct_rows(ids)
-        self._planner.table.send_each(rows, _points_for("goals", goals, len(rows)))
+        self._planner.table.send_each(rows, arguments.points_for("goals", goals, len(rows)))
 
     def send_to_any(self, ids: ArrayLike, goals: ArrayLike) -> None:
         """Send each agent to whichever of some points is nearest by its path.
@@ -499,7 +499,7 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `goals` is empty, out of range or not points.
         """
-        points, rows = _points("goals", goals), self._sorted_rows(ids)
+        points, rows = arguments.points("goals", goals), self._sorted_rows(ids)
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
         self._orders.send_to_goals(rows, points)
@@ -606,18 +606,6 @@ class Crowd(Restorable):
             raise ValueError(f"ids has {repeated[0]} more than once")
         return rows
 
-    def _checked_radii(self, radius: ArrayLike, count: int) -> FloatArray:
-        cell_size = self.grid.cell_size
-        least, most = _RADII[0] * max(cell_size), _RADII[1] * min(cell_size)
-        return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
-
-    def _on_grid(self, points: FloatArray) -> FloatArray:
-        cells = (points - self.grid.origin) / self.grid.cell_size
-        outside = ((cells < 0) | (cells > (self.grid.width, self.grid.height))).any(axis=1)
-        if outside.any():
-            raise ValueError(f"position {points[outside][0].tolist()} is outside the grid")
-        return points
-
     @contextmanager
     def _caught_up(self) -> Iterator[None]:
         """Hold the grids' locks, having taken in any edits."""
@@ -651,7 +639,7 @@ class Crowd(Restorable):
         Crowd.__init__(self, fields["grids"], fields["capacity"], **options)
         with self._agent_store.lock:
             saving.load(self._planner, fields)
-        self._checked_radii(self.radii[self.active], len(self))
+        arguments.radii_for(self.radii[self.active], len(self), self.grid)
 
     def _dependencies(self) -> Iterable[Restorable]:
         return self._grids if self._world is None else (*self._grids, self._world)
@@ -671,28 +659,3 @@ class Crowd(Restorable):
             for map_snapshot in map_snapshots:
                 map_snapshot.restore()
             saving.restore(self._planner, plans)
-
-
-def _teams(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
-    return _whole_numbers(name, value, count, -(2**31), 2**31 - 1)
-
-
-def _whole_numbers(
-    name: str, value: ArrayLike, count: int, low: int, high: int
-) -> NDArray[np.int32]:
-    array = checks.numbers(name, value)
-    if array.size and array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
-    return checks.numbers_for(name, array, count, low, high).astype(np.int32)
-
-
-def _points_for(name: str, value: ArrayLike, count: int) -> FloatArray:
-    """One for all may be a single row, as `positions[ids]` gives for one agent."""
-    array = checks.array(name, value)
-    return checks.points_for(name, array[0] if array.shape == (1, 2) else value, count)
-
-
-def _points(name: str, value: ArrayLike) -> FloatArray:
-    """One point, or rows of them."""
-    array = checks.array(name, value)
-    return checks.rows(name, array[None] if array.shape == (2,) else array, 2, "(x, y)")

@@ -1,0 +1,84 @@
+"""Checks what a crowd is given: its grids, and values for its agents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastmove._base import checks
+from fastmove._base.types import FloatArray
+from fastmove.crowd._kinds import Kind
+from fastmove.paths.grid import Grid
+
+MAX_KINDS = 256  # each keeps a copy of its walls, and is visited in every step
+_RADII = 1 / 1024, 64  # the least and the greatest, in cells
+
+
+def checked_grids(grid: Any) -> tuple[Grid, ...]:
+    """From one grid, or a sequence of them."""
+    if isinstance(grid, Grid):
+        return (grid,)
+    if isinstance(grid, str | bytes) or not isinstance(grid, Sequence):
+        raise TypeError(f"grid must be a Grid or a list of them, not {checks.show(grid)}")
+    grids = tuple(checks.instance(f"grid[{index}]", each, Grid) for index, each in enumerate(grid))
+    if not 1 <= len(grids) <= MAX_KINDS:
+        raise ValueError(f"a Crowd needs from 1 to {MAX_KINDS} grids, not {len(grids)}")
+    return grids
+
+
+def kinds_of(grids: tuple[Grid, ...], takes_links: bool) -> tuple[Kind, ...]:
+    """The grids must be of squares, and their cells must coincide."""
+    if any(grid.hex for grid in grids):
+        raise ValueError("a Crowd needs a grid of squares, not hexes")
+    for name in "width", "height", "origin", "cell_size":
+        first, *others = (getattr(grid, name) for grid in grids)
+        for number, value in enumerate(others, 1):
+            if value != first:
+                raise ValueError(
+                    f"a Crowd's grids must have the same {name}, but grid[0] has {first} and "
+                    f"grid[{number}] has {value}"
+                )
+    origin, cell_size = grids[0].origin, grids[0].cell_size
+    return tuple(
+        Kind(index, grid._nav_map, origin, cell_size, takes_links)
+        for index, grid in enumerate(grids)
+    )
+
+
+def radii_for(radius: ArrayLike, count: int, grid: Grid) -> FloatArray:
+    least, most = _RADII[0] * max(grid.cell_size), _RADII[1] * min(grid.cell_size)
+    return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
+
+
+def teams_for(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
+    return whole_numbers_for(name, value, count, -(2**31), 2**31 - 1)
+
+
+def whole_numbers_for(
+    name: str, value: ArrayLike, count: int, low: int, high: int
+) -> NDArray[np.int32]:
+    array = checks.numbers(name, value)
+    if array.size and array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
+    return checks.numbers_for(name, array, count, low, high).astype(np.int32)
+
+
+def points_for(name: str, value: ArrayLike, count: int) -> FloatArray:
+    """One for all may be a single row, as `positions[ids]` gives for one agent."""
+    array = checks.array(name, value)
+    return checks.points_for(name, array[0] if array.shape == (1, 2) else value, count)
+
+
+def points(name: str, value: ArrayLike) -> FloatArray:
+    """One point, or rows of them."""
+    array = checks.array(name, value)
+    return checks.rows(name, array[None] if array.shape == (2,) else array, 2, "(x, y)")
+
+
+def on_grid(positions: FloatArray, grid: Grid) -> FloatArray:
+    cells = (positions - grid.origin) / grid.cell_size
+    outside = ((cells < 0) | (cells > (grid.width, grid.height))).any(axis=1)
+    if outside.any():
+        raise ValueError(f"position {positions[outside][0].tolist()} is outside the grid")
+    return positions
