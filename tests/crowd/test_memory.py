@@ -100,3 +100,24 @@ def test_memory_does_not_grow_with_orders(random):
     early, late = command(50), command(300)
     tracemalloc.stop()
     assert late - early < 100_000  # a field of the whole map is 65,000
+
+
+def test_a_warm_step_among_bodies_and_links_allocates_nothing_for_each_agent():
+    world, grids = fm.World(), [room(90, 60), room(90, 60)]
+    grids[1].set_link((2, 2), (80, 50), 9)
+    crowd = fm.Crowd(grids, 2000, world=world, links=True, costs_slow=True)
+    kinds = np.arange(2000) % 2
+    ids = crowd.add(block(2, 2, 50, 40), radius=0.4, speed=SPEED, kind=kinds, pushable=True)
+    hero = world.add_body((1, 20), 1, solid=True, floating=True)
+    crowd.send(ids[:8], (85, 50))
+    crowd.knock_back(ids[8:], (0.1, 0), 9)
+
+    def step():
+        hero.velocity = SPEED, 0
+        hero.move_and_slide(DT)
+        crowd.update(DT)
+
+    for _ in range(30):
+        step()
+    assert crowd.on_link.any()
+    assert peak_bytes(step) < 2000  # bytes: less than one for each agent
