@@ -248,6 +248,11 @@ def test_parts_of_a_world_that_share_a_serial_are_refused():
         load_damaged(crates()["world"], ("bodies", 0, "serial"), 1)
 
 
+def test_a_grid_whose_mask_is_out_of_range_is_refused():
+    with pytest.raises(ValueError, match="collision mask"):
+        load_damaged(crates()["world"], ("grids", 0, 0), -1)
+
+
 def test_a_level_past_the_limit_on_cells_is_refused():
     with pytest.raises(ValueError, match="damaged: it is 2147483647x"):
         load_damaged(extras.cave(), ("size", 0), 2**31 - 1)

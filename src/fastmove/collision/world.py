@@ -526,7 +526,7 @@ class World(Restorable):
         for mask, grid_state in fields["grids"]:
             grid = world_grid.WorldGrid.__new__(world_grid.WorldGrid)
             grid.__setstate__(grid_state)
-            self._attach_grid(mask, grid)
+            self._attach_grid(checked_bits("a saved grid's collision mask", mask), grid)
             if fields.get("outdated_grids"):  # set by a migration
                 registry.grid_updaters[-1].update_all()
         registry.claims = claims.load_claims(fields["claims"])
