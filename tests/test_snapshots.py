@@ -33,9 +33,12 @@ class Game:
         self.batches = [self.world.add_bodies([random_spot(random) for _ in range(3)], (20, 30))]
         self.hero = fm.Platformer(self.bodies[0], EVERY_MOVE)
         self.heroes = fm.Platformers(self.batches[0], EVERY_MOVE)
+        zones = [fm.Zone("pool", center=random_spot(random), radius=90) for _ in range(3)]
+        self.sensor = fm.Sensor(zones, self.batches[0])
+        self.shots = fm.Projectiles(self.world, 8, targets=self.batches[0], bounces=1)
 
     def snapshot(self):
-        return fm.snapshot(self.hero, self.heroes)
+        return fm.snapshot(self.hero, self.heroes, self.sensor, self.shots)
 
     def every_body(self):
         return live(self.bodies) + [body for batch in live(self.batches) for body in live(batch)]
@@ -45,7 +48,7 @@ class Game:
         # Statics lie on a coarse grid, so that they often tie for a contact.
         rect = spot[0] // 32 * 32, spot[1] // 32 * 32, random.choice([32, 96]), 8
         options = random.choice([{}, {"solid": True}, {"pushable": True}])
-        match random.randrange(12):
+        match random.randrange(15):
             case 0 | 1:
                 cell = random.randrange(16), random.randrange(9)
                 self.layer.set_tile(cell, random.choice(TILE_IDS))
@@ -76,13 +79,22 @@ class Game:
                 hero = random.choice([self.hero, *self.heroes])
                 hero.dash((random.uniform(-600, 600), -100), 0.11)
                 hero.tuning = EVERY_MOVE.scaled(random.choice([0.5, 1]))
+            case 12 if colliders := live(self.colliders):
+                random.choice(colliders).collision_layer ^= 1
+            case 13 if platforms := world.platforms:
+                random.choice(platforms).follow([spot, random_spot(random)], speed=90)
+            case 14:
+                random.choice([self.hero, *self.heroes]).knock_back((300, -100), 0.11)
+                self.sensor.enabled[0] ^= True
 
     def play(self, seed, steps):
         """All that can be seen after each step."""
         random, trace = Random(seed), []
         for _ in range(steps):
             for platform in self.world.platforms:
-                platform.move((random.uniform(-3, 3), random.uniform(-2, 2)))
+                platform.update(DT)
+                if random.random() < 0.8:
+                    platform.move((random.uniform(-3, 3), random.uniform(-2, 2)))
             self.hero.update(DT, **random_input(random))
             self.heroes.update(2 * DT, **random_input(random))
             for body in live(self.bodies[1:]):
@@ -91,7 +103,9 @@ class Game:
             for batch in live(self.batches[1:]):
                 batch.move_and_slide(DT, gravity=9000)
             self.edit(random)
-            trace.append(self.seen())
+            self.shots.fire(random_spot(random), (random.uniform(-900, 900), 600), seconds=0.1)
+            events = *self.sensor.update(), *self.shots.update(DT)
+            trace.append(self.seen() | {"events": [array.tolist() for array in events]})
         return trace
 
     def seen(self):
@@ -106,7 +120,9 @@ class Game:
             "tiles": self.layer.to_array().tobytes(),
             "walls": self.world.grid().to_array().tobytes(),
             "rays": [hit and (names[hit.collider], *hit[1:]) for hit in rays],
-            "colliders": [each.rect for each in colliders],
+            "colliders": [(each.rect, each.collision_layer) for each in colliders],
+            "sensor": (self.sensor.inside.tolist(), self.sensor.enabled.tolist()),
+            "shots": (self.shots.positions.tolist(), self.shots.active.tolist()),
             "platforms": [each.interpolated(0.5) for each in self.world.platforms],
             "heroes": [(seen(hero), hero.tuning) for hero in (self.hero, *self.heroes)],
             "motion": [(body.rect, body.velocity, body.previous_position) for body in bodies],
