@@ -12,8 +12,10 @@ from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
-NOT_IN_RELEASE = {"0.1.0": {fm.Fleet, fm.Plan, fm.Platformers, fm.RayHits}}
+NOT_IN_RELEASE = {"0.2.0": {fm.ProjectileHits, fm.Projectiles, fm.Sensor}}
+NOT_IN_RELEASE["0.1.0"] = NOT_IN_RELEASE["0.2.0"] | {fm.Fleet, fm.Plan, fm.Platformers, fm.RayHits}
 since_0_2 = pytest.mark.parametrize("folder", [*RELEASES[1:], "now"], indirect=True)
+since_0_3 = pytest.mark.parametrize("folder", [*RELEASES[2:], "now"], indirect=True)
 
 
 @pytest.fixture(scope="module", params=[*RELEASES, "now"])
@@ -266,6 +268,34 @@ def test_art(load):
     level, sprite = load("art")
     assert level.sprites()[0] == sprite
     assert (sprite.layer, sprite.source[2:]) == ("Ground", (16, 16))
+
+
+@since_0_3
+def test_dungeon(load):
+    army, door, sensor, shots, hits, rays = load("dungeon")
+    assert (door.source, door.collision_layer, army.collision_layer) == ("door", 0, 4)
+    assert (army.on_link.tolist(), sensor.inside.tolist()) == ([False, True, False], [[0, 0]])
+    assert (hits.rows_in(army).tolist(), rays.rows_in(army).tolist()) == ([0], [0, -1])
+    assert hits.contact(0).collider is rays.contact(0).collider is army
+    army.update(3)
+    assert army.positions[0] == pytest.approx((24, 36))
+    assert [events.tolist() for events in sensor.update()] == [[[1, 1]], [[0, 0]]]
+    assert len(shots.update(3).shots) == 0
+    assert shots.velocities[1].tolist() == [-20, 0]
+
+
+@since_0_3
+def test_small_moves(load):
+    lift, struck, runner = load("small_moves")
+    lift.update(1), struck.update(0.25), runner.update(0.25, (1, 0))
+    assert (lift.rect[0], struck.tuning.wall_jump_lock) == (46, 0.25)
+    assert (struck.body.x, runner.body.x) == pytest.approx((60, 39))
+
+
+def test_a_saved_crowd_has_one_kind_and_no_world(load):
+    army, grid = load("crowd")
+    assert (army.grids, army.world, army.collision_layer) == ((grid,), None, 1)
+    assert not np.any([army.kinds, army.pushable, army.on_link])
 
 
 def test_formation(load):

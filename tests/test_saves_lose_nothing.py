@@ -290,6 +290,8 @@ PLAYS = {
     fm.Grid: build,
     fm.Platformer: crouch_and_run,
     fm.Platformers: crouch_and_run,
+    fm.Projectiles: lambda shots: shots.update(1),
+    fm.Sensor: lambda sensor: (setattr(sensor, "enabled", False), sensor.update()),
     fm.TileLayer: lambda layer: layer.set_tile((0, 0), 1),
     fm.TopDown: walk,
     fm.Walker: walk,

@@ -239,9 +239,52 @@ def art():
     return {"level": cave, "sprite": cave.sprites()[0]}
 
 
+def dungeon():
+    """An agent on a link, one knocked back in mud, an open door, a sensor and shots in flight."""
+    world = fm.World(fm.TileLayer(~yard().to_array(), 16, {1: fm.SOLID}), bounded=True)
+    door = world.add_static((64, 112, 16, 16), source="door")
+    door.collision_layer = 0
+    hero = world.add_body((24, 104), 8, solid=True, floating=True)
+    stairs, mud = yard(), world.grid()
+    stairs.set_link((3, 0), (5, 0), 4)
+    mud.set_cost((1, 3), 3)
+    army = fm.Crowd([mud, stairs], 3, world=world, collision_layer=4, links=True, costs_slow=True)
+    army.add([(24, 56), (56, 8)], radius=3, speed=60, kind=[0, 1], pushable=[True, False])
+    army.send(1, (120, 8))
+    army.knock_back(0, (0, -40), 1)
+    zones = [fm.Zone("mud", rect=(16, 48, 16, 16)), fm.Zone("bed", center=(120, 8), radius=4)]
+    sensor = fm.Sensor(zones, army)
+    shots = fm.Projectiles(world, 4, radius=1, targets=[army, hero], bounces=1)
+    shots.fire(hero.position, [(0, -400), (20, 0)], seconds=9, ignore=hero)
+    army.update(0.25)
+    sensor.update()
+    return {
+        "army": army,
+        "door": door,
+        "sensor": sensor,
+        "shots": shots,
+        "hits": shots.update(0.25),
+        "rays": world.raycasts((24, 8), [(24, 60), (60, 8)], targets=army),
+    }
+
+
+def small_moves():
+    """A lift on its path, a platformer in mid-knock, and a top-down hero that is speeding up."""
+    world = room()
+    lift = world.add_platform((16, 14, 16, 4))
+    lift.follow([(24, 16), (64, 16)], speed=40)
+    tuning = fm.PlatformerTuning(wall_jump=(100, 200), wall_jump_lock=0.25)
+    struck = fm.Platformer(world.add_body((40, 108), 8), tuning)
+    struck.knock_back((80, 0), 0.5)
+    runner = fm.TopDown(world.add_body((24, 56), 8), speed=60, acceleration=120)
+    lift.update(0.25), struck.update(0.25), runner.update(0.25, (1, 0))
+    return {"lift": lift, "struck": struck, "runner": runner}
+
+
 GAMES = (
     *(searches, collision, clock, walker, top_down, platformer, formation, crowd, level),
     *(tactics, crates, acrobats, townspeople, skirmish, traffic, art),  # since 0.2.0
+    *(dungeon, small_moves),  # since 0.3.0
 )
 
 
