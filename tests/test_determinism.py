@@ -41,6 +41,8 @@ GOLDEN = {
     "knocks": "d05b628074beb36a",
     "lookups": "f906962e757632dc",
     "rewinds": "77e441af87e536f1",
+    "action": "87a95abdce99480c",
+    "small_moves": "5167c44ab053fdd4",
     "sprites": "234c8731a2e22175",
 }
 DT = 1 / 60
@@ -453,6 +455,56 @@ def rewinds(dice):
         yield from (heroes.bodies.positions, army.positions, fleet.cells)
 
 
+def action(dice):
+    """A hero among two kinds of agent, with links, mud, a door, a sensor and shots."""
+    tiles = dice.table(16, 16) < 0.08
+    world = fm.World(fm.TileLayer(tiles, 15.3, {1: fm.SOLID}), bounded=True)
+    door = world.add_static((120, 0, 6, 190))
+    grids = [world.grid(), fm.Grid(~tiles, cost=dice.table(16, 16, 1, 3), cell_size=15.3)]
+    cells = np.argwhere(grids[0].to_array().T)
+    for grid in grids:
+        grid.set_link(cells[20], cells[-20], 1.5)
+    army = fm.Crowd(grids, 40, world=world, links=True, costs_slow=True)
+    ids = np.arange(40)
+    army.add(dice.table(40, 2, 9, 230), radius=4.1, speed=70, kind=ids % 2, pushable=ids % 3 > 0)
+    body = world.add_body(grids[0].center_of(cells[40]), 9.7, solid=True, floating=True)
+    hero = fm.TopDown(body, 90, acceleration=700)
+    zones = [fm.Zone("pool", center=center, radius=21) for center in dice.table(5, 2, 0, 240)]
+    zones.append(fm.Zone("yard", polygon=dice.table(5, 2, 0, 240)))
+    sensor = fm.Sensor(zones, army)
+    shots = fm.Projectiles(world, 40, radius=1.3, targets=[army, body], bounces=2)
+    for step in range(300):
+        if step % 60 == 0:
+            door.collision_layer ^= 1
+            army.send(ids[:30], grids[0].center_of(cells[-20 if step % 120 else 20]))
+            direction = dice.table(1, 2, -1, 1)[0]
+        army.send(ids[30:], body.position)
+        hero.update(DT, direction)
+        army.update(DT)
+        shots.fire(body.position, dice.table(1, 2, -500, 500), seconds=0.5, ignore=body)
+        hits = shots.update(DT)
+        struck = hits.rows_in(army)
+        army.knock_back(struck[struck >= 0], -130 * hits.normals[struck >= 0], 0.23)
+        rays = world.raycasts(body.position, dice.table(3, 2, 0, 240), ignore=body, targets=army)
+        yield from (army.positions, army.on_link, body.position, *sensor.update(), *hits, struck)
+        yield from (rays.points, rays.rows_in(army))
+
+
+def small_moves(dice):
+    """Platformers that are knocked back and jump off walls, round a lift on a path."""
+    world = hills()
+    lift = world.add_platform((60, 120, 70, 7), one_way=True)
+    lift.follow(dice.table(4, 2, 50, 150), speed=83, loop=True)
+    tuning = fm.PlatformerTuning(wall_jump=(210, 430), wall_jump_lock=0.17)
+    heroes = fm.Platformers(world.add_bodies(dice.table(9, 2, 20, 90), (13, 21)), tuning)
+    for step in range(300):
+        if step % 20 == 0:
+            heroes.knock_back(dice.below(9), dice.table(1, 2, -300, 300)[0], 0.31)
+        lift.update(DT)
+        heroes.update(DT, move=dice.table(1, 9, -1, 0.5)[0], jump_held=dice.table(1, 9)[0] < 0.8)
+        yield from (lift.rect, heroes.bodies.positions)
+
+
 def sprites(dice):
     """The art of maps of each orientation."""
     tileset = {"firstgid": 1, "image": "set.png", "columns": 2, "tilecount": 4}
@@ -496,6 +548,8 @@ SCRIPTS = {
         knocks,
         lookups,
         rewinds,
+        action,
+        small_moves,
         sprites,
     )
 }
