@@ -15,7 +15,7 @@ SHAPES = [fm.SOLID, fm.ONE_WAY, fm.LADDER, fm.Slope(0, 1), fm.Block(0, 0.5, 1, 0
 RESTORABLE = [
     *("Bodies", "Body", "Buttons", "Crowd", "FixedStep", "FlowField", "Formation", "Grid"),
     *("Platform", "Platformer", "Platformers", "Static", "TileLayer", "TopDown", "Walker", "World"),
-    "Fleet",
+    *("Fleet", "Projectiles", "Sensor"),
 ]
 
 ODD_NUMBERS = [
@@ -113,6 +113,10 @@ def good_values(random, pick, folder):
     def rect():
         return (*point(), *size())
 
+    def on_one_grid():
+        return [pick("Grid")] * random.randint(1, 3)
+
+    target = live("Body", "Bodies", "Crowd", "Formation")
     cell, point = pair(among(*range(SIDE))), pair(between(0, SIDE * TILE))
     size, share, flag = pair(between(2, 14)), between(0, 1), among(False, True)
     cells, points, row = either(cell, several(cell)), several(point), among(0, 1, 2)
@@ -230,5 +234,20 @@ def good_values(random, pick, folder):
         "progress": among(None, lambda stage, done: None),
         "plan": live("Plan"),
         "saved": among(None),
+        "source": among(None, "door"),
+        "selector": among("things", fm.Select(name="spawn"), []),
+        "collision_layers": among(None, {"walls": 2}, {("walls", "things"): 0}),
+        "Platform.follow.points Projectiles.starts": points,
+        "loop links costs_slow enabled": flag,
+        "acceleration": either(among(None), between(200, 2000)),
+        "wall_jump_lock": either(among(0), share),
+        "Crowd.grid": either(live("Grid"), on_one_grid),
+        "Crowd.kind": among(0, 0, 1),
+        "world": live("World"),
+        "target": target,
+        "targets": either(target, several(target, least=0)),
+        "bounces": among(0, 1, 50),
+        "Projectiles.ignore": either(among(None), live("Body"), lambda: (target(), row())),
+        "RayHits.index": either(row, pair(row)),
     }
     return {name: make for names, make in by_names.items() for name in names.split()}

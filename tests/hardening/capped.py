@@ -136,6 +136,11 @@ def excesses():
         "crowd capacity": (lambda: fm.Crowd(grid, 2**22 + 1), "4,194,304"),
         "crowd radius": (lambda: crowd.add((1, 1), radius=65, speed=1), "64"),
         "crowd steps": (lambda: crowd.update(1e6), "100,000"),
+        "crowd kinds": (lambda: fm.Crowd([grid] * 257, 1), "256"),
+        "agent knock reach": (lambda: crowd.knock_back(0, (FAR, 0), 1), reach),
+        "pool capacity": (lambda: fm.Projectiles(world, 2**22 + 1), "4,194,304"),
+        "shot reach": (lambda: fm.Projectiles(world, 1).fire((FAR, 0), (1, 0)), reach),
+        "path reach": (lambda: world.add_platform((0, 0, 1, 1)).follow([(FAR, 0)], speed=1), reach),
         "formation": (lambda: fm.Formation(4097, 4096), reach),
         "mask side": (lambda: fm.load_mask(png(32_768, 1)), side),
         "mask cells": (lambda: fm.load_mask(png(8193, 8192)), cells),
@@ -227,6 +232,52 @@ def chase(crowd):
     crowd.send_each(hunters, crowd.positions[crowd.nearest(hunters, prey)])
     crowd.update(0.1)
     return np.isfinite(crowd.remaining).sum(), crowd.held.sum()
+
+
+def new_mixed_crowd():
+    world, grids = new_world(), [new_grid(), new_grid()]
+    world.add_bodies(scatter(500) + 0.7, 0.5, solid=True)
+    grids[1].set_link((0, 0), (99, 99), 2)
+    crowd = fm.Crowd(grids, 2000, world=world, links=True, costs_slow=True)
+    crowd.add(scatter(2000), radius=0.25, speed=1, kind=np.arange(2000) % 2)
+    return crowd
+
+
+def brawl(crowd):
+    crowd.knock_back(crowd.active, (1, 0), 1)
+    crowd.send(crowd.active, (99, 99))
+    crowd.update(0.1)
+    return np.isfinite(crowd.positions).sum(), len(crowd)
+
+
+def new_targets():
+    return new_world().add_bodies(scatter(10_000), 0.5)
+
+
+def new_sensor():
+    zones = [fm.Zone("pool", center=center, radius=20) for center in scatter(100)]
+    return fm.Sensor(zones, new_targets())
+
+
+def sense(sensor):
+    sensor.update()
+    return sensor.inside
+
+
+def new_pool():
+    targets = new_targets()
+    return fm.Projectiles(targets[0].world, 5000, radius=0.1, targets=targets)
+
+
+def shoot(pool):
+    pool.active = False
+    pool.fire(scatter(5000) + 1, (9, 0))
+    return pool.update(0.1).rows_in(pool.targets[0])
+
+
+def aim(targets):
+    hits = targets[0].world.raycasts(scatter(5000) + 1, scatter(5000), targets=targets)
+    return hits.rows_in(targets)
 
 
 def new_fleet():
@@ -364,6 +415,10 @@ USES = {
     ),
     "crowd": (new_crowd, march),
     "chase": (new_crowd, chase),
+    "kinds and bodies": (new_mixed_crowd, brawl),
+    "sensor": (new_sensor, sense),
+    "projectiles": (new_pool, shoot),
+    "rays at targets": (new_targets, aim),
     "fleet": (new_fleet, take_turns),
     "plan": (new_fleet, follow_plan),
     "sprites": (lambda: fm.load_level(new_level()), lambda level: len(level.sprites())),

@@ -28,7 +28,7 @@ CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
 RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
-    *("Plan", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
+    *("Plan", "ProjectileHits", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
@@ -38,7 +38,7 @@ _WRITABLE = {
     ),
     "Walker": ("gait", "perspective"),
 }
-_VIEWS = {"Bodies": ("velocities", "active"), "Crowd": ("speeds",)}
+_VIEWS = {"Bodies": ("velocities", "active"), "Crowd": ("speeds",), "Projectiles": ("velocities",)}
 _STOCK = 3  # live objects of each class
 
 
@@ -105,7 +105,7 @@ _USES = {
     + [call for call in _DECK if call.owner in owners.split()[1:] and call.action == "make"]
     for owners in (
         *("Grid Crowd Fleet Walker", "TileLayer World", "World", "Body TopDown Platformer"),
-        *("Bodies Platformers", "Platformers", "Fleet"),
+        *("Bodies Platformers", "Platformers", "Fleet", "Projectiles", "Sensor", "Zone Sensor"),
         *("Platform", "Crowd", "Formation", "Walker", "TopDown", "Platformer", "FixedStep"),
         *("Perspective Walker", "Gait Walker", "PlatformerTuning Platformer", "Footprint"),
     )
@@ -122,14 +122,23 @@ def _calls_for(kind):
     return [call for call in calls if issubclass(kind, CLASSES[call.owner])]
 
 
+class _StatePickler(pickle.Pickler):
+    def reducer_override(self, thing):
+        """A world lists its statics that have a source, and each of those names its world."""
+        if isinstance(thing, fm.Static):
+            return tuple, ([None if thing.removed else (thing._serial, repr(thing.source))],)
+        return NotImplemented
+
+
 def saved_bytes(things):
     """Saved state, as bytes that do not depend on which equal values are the same object."""
     file = io.BytesIO()
-    pickler = pickle.Pickler(file)
+    pickler = _StatePickler(file)
     pickler.fast = True
     # A name that is not plain data is loaded after the other fields, which changes their order.
     pickler.dispatch_table = {fm.Zone: lambda zone: (dict, (sorted(vars(zone).items()),))}
-    pickler.dump([each for each in things if not isinstance(each, fm.Snapshot)])
+    worlds = [each._world for each in things if isinstance(each, fm.Static) and not each.removed]
+    pickler.dump([each for each in things if not isinstance(each, fm.Snapshot)] + worlds)
     return file.getvalue()
 
 
@@ -186,22 +195,39 @@ class Player:
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
             "World.add_body World.add_body World.add_bodies World.add_static World.add_platform "
             "TopDown Platformer Grid.find_path Grid.find_route Grid.reachable Grid.flow_field "
-            "Platformers World.raycasts snapshot"
+            "Platformers World.raycasts Sensor Projectiles Projectiles.fire snapshot"
         )
         for step in steps.split():
             call = _OPENERS[step]
             subject = self.pick(call.owner) if call.member else None
             arguments = self.arguments(call, options=0)
-            arguments |= {
-                "Grid": {"cell_size": 16},
-                "Crowd": {"capacity": 12},
-                "TileLayer": {"name": "walls"},
-                "World": {"layers": self.stock["TileLayer"][-1:]},
-                "World.add_body": {"pushable": self.random.random() < 0.5},
-                "World.add_bodies": {"solid": self.random.random() < 0.5},
-            }.get(step, {})
+            arguments |= self._opening_arguments(step)
             self.keep(perform(call, subject, arguments))
-        self.keep(self.pick("Walker").pose)
+        self.keep([self.pick("Walker").pose, self.pick("Projectiles").update(0.1)])
+
+    def _opening_arguments(self, step):
+        """Half the crowds have kinds, links, slow ground and a world."""
+        if step == "Crowd" and self.random.random() < 0.5:
+            grids = [self.pick("Grid"), copy.deepcopy(self.pick("Grid"))]
+            grids[1].set_link((1, 1), (6, 6), 1)
+            options = {"world": self.pick("World"), "links": True, "costs_slow": True}
+            return {"grid": grids, "capacity": 12, **options}
+        if step == "Crowd.add":
+            kind = self.random.randrange(len(self.pick("Crowd").grids))
+            return {"kind": kind, "pushable": self.random.random() < 0.5}
+        if step == "Projectiles.fire":
+            return {"starts": [self.pick("Crowd").positions[0], (60, 60)]}
+        if step == "Projectiles":
+            targets = [self.pick(name) for name in ("Body", "Bodies", "Crowd", "Formation")]
+            return {"targets": targets, "bounces": self.random.randrange(2)}
+        return {
+            "Grid": {"cell_size": 16},
+            "Crowd": {"capacity": 12},
+            "TileLayer": {"name": "walls"},
+            "World": {"layers": self.stock["TileLayer"][-1:]},
+            "World.add_body": {"pushable": self.random.random() < 0.5},
+            "World.add_bodies": {"solid": self.random.random() < 0.5},
+        }.get(step, {})
 
     def pick(self, name):
         return self.random.choice(self.stock[name])

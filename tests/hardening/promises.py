@@ -23,11 +23,14 @@ def clear_movers(subject):
 
 
 def _clear_agents(crowd):
-    size = np.array(crowd.grid.cell_size)
-    walls = np.argwhere(np.pad(~crowd.grid.to_array(), 1, constant_values=True).T) - 1
-    corners, points = crowd.grid.origin + walls * size, crowd.positions[:, None]
-    gaps = np.linalg.norm(np.clip(points, corners, corners + size) - points, axis=2)
-    return crowd.active & (gaps.min(axis=1) >= crowd.radii - 1e-6)
+    size, points = np.array(crowd.grid.cell_size), crowd.positions[:, None]
+    is_clear = np.zeros(crowd.capacity, dtype=bool)
+    for kind, grid in enumerate(crowd.grids):
+        walls = np.argwhere(np.pad(~grid.to_array(), 1, constant_values=True).T) - 1
+        corners = grid.origin + walls * size
+        gaps = np.linalg.norm(np.clip(points, corners, corners + size) - points, axis=2)
+        is_clear |= (crowd.kinds == kind) & (gaps.min(axis=1) >= crowd.radii - 1e-6)
+    return crowd.active & is_clear
 
 
 def check(subject, member, arguments, result):
@@ -57,6 +60,13 @@ def check(subject, member, arguments, result):
         assert len(subject) == subject.active.sum()
         for before, after in pairwise(result.cells if member == "plan" else [subject.cells] * 2):
             check_turn(subject.grid, before, after)
+    if isinstance(subject, fm.Sensor) and member == "update":
+        entered, exited, inside = ({*map(tuple, pairs)} for pairs in (*result, subject.inside))
+        assert entered - exited <= inside
+        assert not (exited - entered) & inside
+    if isinstance(result, fm.ProjectileHits) and member == "update":
+        assert not subject.active[result.shots].any()
+        assert np.isfinite([result.points, result.normals]).all()
     if isinstance(subject, fm.Formation):
         assert subject.count == subject.alive.sum()
     if isinstance(subject, fm.TopDown | fm.Platformer):

@@ -135,13 +135,17 @@ def test_a_long_game_keeps_nothing_of_what_it_has_removed():
     layer = fm.TileLayer(np.eye(8, dtype=int), 16, {1: fm.SOLID})
     world = fm.World(layer, bounded=True)
     grid = world.grid()
-    crowd, stayer = fm.Crowd(grid, 4), world.add_body((8, 100), 4)
+    grid.set_link((2, 0), (0, 2), 1)
+    crowd = fm.Crowd([grid, grid], 4, world=world, links=True, costs_slow=True)
+    stayer = world.add_body((8, 100), 4)
     fleet = fm.Fleet(grid, 4)
+    sensor = fm.Sensor([fm.Zone("hall", rect=(0, 0, 99, 99))], crowd)
+    shots = fm.Projectiles(world, 4, targets=[crowd, stayer])
 
     def memory_after(turns):
         for turn in turns:
             place = 40 + turn / 100, 8
-            moment = fm.snapshot(crowd, fleet)
+            moment = fm.snapshot(sensor, shots, fleet)
             things = world.add_body(place, 4, pushable=True), world.add_bodies([place] * 3, 4)
             fm.Platformers(things[1]).update(1 / 60)
             fleet.send(fleet.add((7, 0)), (turn % 8, turn // 8 % 8))
@@ -151,7 +155,13 @@ def test_a_long_game_keeps_nothing_of_what_it_has_removed():
             layer.set_tile((1, 5), turn % 2)
             for each in *things, stayer:
                 each.move_and_slide(0.1)
-            ids = crowd.add(place, radius=3, speed=9)
+            fixtures[0].collision_layer = 0
+            fixtures[1].follow([place, (9, 9)], speed=9)
+            fixtures[1].update(1 / 60)
+            ids = crowd.add(place, radius=3, speed=9, kind=turn % 2)
+            crowd.knock_back(ids, (9, 0), 1)
+            shots.fire(place, (9, 0), seconds=0.01)
+            sensor.update(), shots.update(1 / 60)
             crowd.send(ids, (place[0], 9), layout="box")
             crowd.update(1 / 60)
             crowd.send_each(ids, (9, place[0]))
@@ -217,7 +227,7 @@ def test_attributes_that_a_subclass_adds_are_saved(duplicate):
 
 def test_plain_objects_save_none_of_their_own_attributes(folder):
     stock = played(SEED, folder, 0).stock
-    for name in "Grid", "World", "TileLayer", "Crowd":
+    for name in "Grid", "World", "TileLayer", "Crowd", "Projectiles", "Sensor":
         assert set(vars(stock[name][0])) == CLASSES[name]._OWN
 
 

@@ -23,6 +23,7 @@ ROUNDS = 6  # of other arguments, for each parameter and each way to meddle
 GAMES = (
     *(write.tactics, write.crates, write.acrobats, write.townspeople, write.skirmish),
     *(write.traffic, write.collision, write.walker, write.formation, write.clock, extras.fleet),
+    *(write.dungeon, write.small_moves),
 )
 
 
@@ -79,6 +80,8 @@ def tiny_arguments(thing):
         fm.World: (world.layers,),
         fm.Crowd | fm.Fleet: (grid, 1),
         fm.Formation: (1, 1),
+        fm.Projectiles: (world, 1),
+        fm.Sensor: ([], body),
         fm.Walker: (grid, (0, 0)),
         fm.TopDown: (body, 1),
         fm.Platformer: (body,),
