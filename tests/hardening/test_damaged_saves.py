@@ -258,6 +258,11 @@ def test_a_level_past_the_limit_on_cells_is_refused():
         load_damaged(extras.cave(), ("size", 0), 2**31 - 1)
 
 
+def test_a_layer_whose_tiles_have_no_size_is_refused():
+    with pytest.raises(ValueError, match="tiles have no size"):
+        load_damaged(extras.cave(), ("attributes", "tile_size", 0), 0.0)
+
+
 def test_a_detour_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="cut short"):
         load_damaged(traffic()["robots"], ("routes", 0), b"1")

@@ -187,6 +187,7 @@ class LevelLayer(state.Saved):
         shapes = (shape for info in self.tiles.values() for shape in info.shapes)
         are_objects = all(isinstance(each, LevelObject) for each in (*self.objects, *shapes))
         state.require("LevelLayer", are_objects, "an object is not a LevelObject")
+        state.require("LevelLayer", min(self.tile_size) > 0, "its tiles have no size")
 
     def __setstate__(self, saved: Any) -> None:
         super().__setstate__(migrations.numbered(saved))
