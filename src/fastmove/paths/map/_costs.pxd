@@ -97,7 +97,8 @@ cdef inline double open_length(const StepCosts* step_costs, int32_t dx, int32_t 
     """Of the shortest way over so many columns and rows, were diagonals allowed."""
     cdef int32_t diagonal = min(dx, dy)
     return diagonal * step_costs.lengths[DIAGONAL] + (
-        (dx - diagonal) * step_costs.lengths[ALONG_X] + (dy - diagonal) * step_costs.lengths[ALONG_Y]
+        (dx - diagonal) * step_costs.lengths[ALONG_X]
+        + (dy - diagonal) * step_costs.lengths[ALONG_Y]
     )
 
 
