@@ -4,7 +4,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastmove import Block, Crowd, Fleet, Grid, World, draw, parse_tiles
+from fastmove import (
+    SOLID,
+    Block,
+    Crowd,
+    Fleet,
+    Grid,
+    Projectiles,
+    Sensor,
+    TileLayer,
+    World,
+    Zone,
+    draw,
+    parse_tiles,
+)
 
 
 def art(text):
@@ -266,3 +279,120 @@ def test_free_ground_and_the_dearest_are_drawn(costs):
     fields = [grid.flow_field((0, 0), outward=outward) for outward in (False, True)]
     for thing in *fields, grid.reachable((0, 0), 1e12), grid.find_path((0, 0), (2, 0)):
         assert draw(grid, thing).tobytes() != draw(grid).tobytes()
+
+
+def room():
+    """10x6 tiles of 32, so that a world unit is a pixel. The last column is a wall."""
+    return World(TileLayer([[0] * 9 + [1]] * 6, 32, {1: SOLID}))
+
+
+def test_kinds_have_rims_and_keep_the_colour_of_their_team():
+    grid = art("...")
+    crowd = Crowd([grid] * 3, 3)
+    crowd.add([(0.5, 0.5), (1.5, 0.5), (2.5, 0.5)], radius=0.5, speed=4, kind=[0, 1, 2])
+    picture = draw(crowd)
+    assert len({picture.getpixel((x, 16)) for x in (16, 48, 80)}) == 1
+    assert len({picture.getpixel((x, 2)) for x in (16, 48, 80)}) == 3
+
+
+def test_an_agent_on_a_link_is_hollow():
+    grid = art(".#.")
+    grid.set_link((0, 0), (2, 0), cost=10)
+    crowd = Crowd(grid, 1, links=True)
+    crowd.send(crowd.add((0.5, 0.5), radius=0.4, speed=1), (2.5, 0.5))
+    filled = draw(crowd)
+    crowd.update(1)
+    assert crowd.on_link[0]
+    assert draw(crowd).getpixel((16, 16)) == color_at(draw(art(".")), art("."), (0, 0))
+    assert draw(crowd).getpixel((16, 6)) == filled.getpixel((16, 6)) == filled.getpixel((16, 16))
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"rect": (60, 60, 80, 80)},
+        {"center": (100, 100), "radius": 40},
+        {"polygon": [(60, 60), (140, 60), (100, 140)]},
+    ],
+    ids=["rect", "circle", "polygon"],
+)
+def test_a_zone_is_bold_if_occupied_and_grey_if_disabled(shape):
+    world = room()
+    sensor = Sensor([Zone("pit", **shape)], world.add_body((100, 100), 8))
+    plain, empty = draw(world), draw(world, sensor)
+    for pixels in changed(empty, plain).nonzero():
+        assert (pixels.min(), pixels.max()) == pytest.approx((60, 140), abs=2)
+    sensor.update()
+    occupied = draw(world, sensor)
+    sensor.enabled = False
+    disabled = draw(world, sensor)
+    assert changed(occupied, plain).sum() > 2 * changed(empty, plain).sum()
+    assert (changed(disabled, plain) == changed(empty, plain)).all()
+    assert np.ptp(disabled.getpixel((100, 60))) < 20 < np.ptp(empty.getpixel((100, 60)))
+
+
+def test_a_live_shot_has_a_tail_and_its_hit_is_marked():
+    world = room()
+    pool, plain = Projectiles(world, 3, radius=6), draw(world)
+    pool.fire((100, 80), (400, 0))
+    rows, columns = changed(draw(world, pool), plain).nonzero()
+    assert (rows.min(), rows.max()) == pytest.approx((74, 86), abs=1)
+    assert (columns.min(), columns.max()) == pytest.approx((80, 106), abs=1)
+    hits = pool.update(1)
+    assert draw(world, pool) == plain
+    rows, columns = changed(draw(world, hits), plain).nonzero()
+    assert rows.mean() == pytest.approx(80, abs=1)
+    assert (columns.min(), columns.max()) == pytest.approx((272, 293), abs=1)
+    assert draw(world, pool.update(1)) == plain
+    rays = world.raycasts([(100, 80)], [[(400, 80), (100, 20)]])
+    assert draw(world, rays) == draw(world, hits)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("speed", [0, 1e308, np.inf, np.nan])
+def test_a_shot_of_no_size_shows_at_any_speed(speed):
+    pool = Projectiles(room(), 1)
+    pool.fire((100, 80), (0, 0))
+    pool.velocities[:] = speed
+    assert changed(draw(pool.world, pool), draw(pool.world))[80, 100]
+
+
+def test_things_far_off_the_picture_leave_it_alone():
+    world, far = room(), (1e7, -1e7)
+    sensor = Sensor([Zone("far", center=far, radius=1e6)], world.add_body((100, 100), 8))
+    pool = Projectiles(world, 1, radius=1e6)
+    pool.fire(far, (1, 0))
+    assert draw(world, sensor, pool) == draw(world)
+
+
+def test_a_world_and_its_grid_place_things_alike():
+    world = World(TileLayer([[0] * 10] * 6, 16, {1: SOLID}, origin=(-40, 8)))
+    crowd = Crowd(world.grid(), 1, world=world)
+    crowd.add((0, 50), radius=6, speed=1)
+    pool = Projectiles(world, 1, radius=2)
+    pool.fire((60, 30), (5, 5))
+    things = crowd, pool, Sensor([Zone("pit", rect=(20, 60, 30, 20))], crowd)
+    assert draw(world, *things) == draw(world.grid(), *things) != draw(world)
+    with pytest.raises(TypeError, match="sensors, projectiles, hits and routes only"):
+        draw(world, world.grid().flow_field((0, 0)))
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_a_platform_shows_its_path_until_that_ends(loop):
+    world = room()
+    lift = world.add_platform((24, 36, 32, 8))
+    plain = draw(world)
+    lift.follow([(40, 40), (140, 40), (140, 140)], speed=50, loop=loop)
+    marked = changed(draw(world), plain)
+    assert (marked[40, 90], marked[90, 140], marked[90, 90]) == (True, True, loop)
+    lift.move((0, 0))
+    assert draw(world) == plain
+
+
+def test_an_open_door_is_only_an_outline():
+    world = room()
+    plain, door = draw(world), world.add_static((64, 64, 32, 32))
+    assert changed(draw(world), plain)[80, 80]
+    door.collision_layer = 0
+    marked = changed(draw(world), plain)
+    assert (marked[80, 80], marked[80, 64]) == (False, True)

@@ -3,32 +3,40 @@
 import numpy as np
 
 from fastmove.crowd.crowd import Crowd
-from fastmove.drawing.placing import cell_centers, placed_points
+from fastmove.drawing.placing import Placement, cell_centers
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
 from fastmove.paths.grid import Grid
-from fastmove.paths.picture import COLORS, GROUND, WALL, GridCanvas
+from fastmove.paths.picture import COLORS, GROUND, WALL, Canvas, GridCanvas
 
 _AGENT_RADIUS, _END_RADIUS, _RING_HOLE = 0.42, 0.26, 0.14  # cells
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CROWD_MARK = 0.5 * _SQUARE  # in an agent's radii
+_INSIDE_RIM, _LINK_HOLE = 0.72, 0.48  # likewise
+_RIM_COLORS = (WALL, (250, 208, 40), (70, 214, 220), (250, 160, 210), (128, 84, 40))  # from kind 1
 _FLEET_MARK = 0.2 * _SQUARE  # cells
 _LANE_WIDTH = 0.11  # cells: each colour runs beside the others, so that shared ways all show
 
 
-def draw_crowd(canvas: GridCanvas, grid: Grid, crowd: Crowd) -> None:
+def draw_crowd(canvas: Canvas, placement: Placement, crowd: Crowd) -> None:
     ids = np.flatnonzero(crowd.active)
-    centers = placed_points(canvas, grid, crowd.positions[ids])
-    radii = crowd.radii[ids, None] / grid.cell_size
-    for team, center, radius in zip(crowd.teams[ids], centers, radii, strict=True):
-        canvas.ellipse(center, radius, COLORS[team % len(COLORS)])
+    centers = placement.points(crowd.positions[ids])
+    radii = placement.lengths(crowd.radii[ids, None])
+    teams, kinds, on_link = crowd.teams[ids], crowd.kinds[ids], crowd.on_link[ids]
+    for team, kind, center, radius in zip(teams, kinds, centers, radii, strict=True):
+        if kind:
+            canvas.ellipse(center, radius, _RIM_COLORS[(kind - 1) % len(_RIM_COLORS)])
+        canvas.ellipse(center, radius * (_INSIDE_RIM if kind else 1), COLORS[team % len(COLORS)])
     # Marks come last, so that no disc hides one.
+    for center, radius in zip(centers[on_link], radii[on_link], strict=True):
+        canvas.ellipse(center, radius * _LINK_HOLE, GROUND)
     squares = centers[:, None] + radii[:, None] * _CROWD_MARK
     for square in squares[crowd.held[ids]].tolist():
         canvas.polygon(square, WALL)
-    for square in squares[crowd.stuck[ids]].tolist():
-        canvas.line(square[::2], GROUND, thin=True)
-        canvas.line(square[1::2], GROUND, thin=True)
+    stuck = crowd.stuck[ids]
+    for square, is_hollow in zip(squares[stuck].tolist(), on_link[stuck], strict=True):
+        for diagonal in square[::2], square[1::2]:
+            canvas.line(diagonal, WALL if is_hollow else GROUND, thin=True)
 
 
 def draw_fleet(canvas: GridCanvas, fleet: Fleet) -> None:

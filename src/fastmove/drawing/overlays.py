@@ -9,10 +9,14 @@ from PIL import Image
 from fastmove._base.checks import show
 from fastmove._base.geometry import between, length, times
 from fastmove._base.types import BoolArray, FloatArray, IntArray
+from fastmove.collision.hits import ProjectileHits, RayHits
+from fastmove.collision.projectiles import Projectiles
+from fastmove.collision.sensor import Sensor
 from fastmove.collision.world import World
 from fastmove.crowd.crowd import Crowd
-from fastmove.drawing.agents import draw_crowd, draw_fleet, draw_plan
-from fastmove.drawing.placing import cell_centers, placed_points
+from fastmove.drawing.agents import draw_fleet, draw_plan
+from fastmove.drawing.continuous import Continuous, draw_continuous
+from fastmove.drawing.placing import Placement, cell_centers
 from fastmove.drawing.worlds import draw_world
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
@@ -30,7 +34,18 @@ _TINT_OPACITY, _TINT_FADE = 150, 115  # of 255: at the cheapest cell, and lost b
 
 def draw(
     grid: Grid | World | Crowd | Fleet,
-    *things: Path | Route | Area | FlowField | Crowd | Fleet | Plan | BoolArray,
+    *things: Path
+    | Route
+    | Area
+    | FlowField
+    | Crowd
+    | Fleet
+    | Plan
+    | Sensor
+    | Projectiles
+    | ProjectileHits
+    | RayHits
+    | BoolArray,
 ) -> Image.Image:
     """Draw a grid, a world, a crowd or a fleet, with each thing found on it in its own colour.
 
@@ -38,14 +53,19 @@ def draw(
     arrowhead that points the open way, and a link a dashed arrow. A path or route runs from a ring
     to a dot, and is dashed where it takes a link. A mask is a flat tint. A range or a field is a
     tint that fades with cost, and a field has arrows. A crowd's agents are discs in the colour of
-    their team, with a dark square if held and a pale cross if stuck. A fleet's agents are discs
-    coloured by id, with the same square, and a plan is a thin line for each, from a ring to a dot.
+    their team, with a dark square if held and a cross if stuck. Each kind but the first has a rim
+    of its own colour, and an agent on a link is hollow. A fleet's agents are discs coloured by id,
+    with the same square, and a plan is a thin line for each, from a ring to a dot.
+
+    A sensor's zones are outlines: bold if occupied, and grey if disabled. A shot is a dot with a
+    tail, and a hit is a cross with a line along its normal. A world shows its platforms' paths.
 
     Args:
         grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd` or a `Fleet`,
             on its grid.
-        *things: Paths, routes, ranges, flow fields, crowds, fleets, plans and boolean [y, x] masks
-            to draw over it. A world takes only routes.
+        *things: Routes, crowds, sensors, pools of projectiles, and the hits of a pool or of
+            `World.raycasts`, to draw over it. A grid also takes paths, ranges, flow fields, fleets,
+            plans and boolean [y, x] masks.
 
     Returns:
         An RGB Pillow image, with no side longer than 2,048 pixels.
@@ -67,22 +87,22 @@ def draw(
             cells.paste(color, mask=_tint(grid, thing))
         elif isinstance(thing, np.ndarray):
             cells.paste(color, mask=_flat_tint(grid, thing))
-        elif not isinstance(thing, Path | Route | Crowd | Fleet | Plan):
+        elif not isinstance(thing, Path | Fleet | Plan | Continuous):
             raise TypeError(
-                "draw takes a grid and then crowds, fleets, plans, masks, paths, routes, ranges "
-                f"or fields, not {show(thing)}"
+                "draw takes a grid and then crowds, fleets, plans, sensors, projectiles, hits, "
+                f"masks, paths, routes, ranges or fields, not {show(thing)}"
             )
     canvas = GridCanvas(grid, cells)
+    (width, height), (across, down) = grid.cell_size, canvas.frame.cell_size
+    placement = Placement(grid.origin, (width / across, height / down))
     for thing, color in colored:
         if isinstance(thing, FlowField):
             _draw_arrows(canvas, thing, color)
         elif isinstance(thing, Path) and thing:
             _check_inside(grid, "path", thing.corners)
             _draw_path(canvas, thing, color)
-        elif isinstance(thing, Route) and thing:
-            canvas.path_line(placed_points(canvas, grid, thing.points).tolist(), color)
-        elif isinstance(thing, Crowd):
-            draw_crowd(canvas, grid, thing)
+        elif isinstance(thing, Continuous):
+            draw_continuous(canvas, placement, thing, color)
         elif isinstance(thing, Fleet):
             _check_inside(grid, "fleet", thing.cells)
             draw_fleet(canvas, thing)

@@ -1,14 +1,25 @@
-"""Where cells and world positions are on a grid's canvas."""
+"""Where cells and world positions are on a canvas."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fastmove._base.types import FloatArray, IntArray
-from fastmove.paths.grid import Grid
+from fastmove._base.types import FloatArray, IntArray, Point
 from fastmove.paths.picture import GridCanvas
 
 
-def placed_points(canvas: GridCanvas, grid: Grid, points: FloatArray) -> FloatArray:
-    return (points - grid.origin) / grid.cell_size * canvas.frame.cell_size
+class Placement(NamedTuple):
+    """From world units to those of a canvas."""
+
+    origin: Point  # the world position of the canvas's top left corner
+    unit: Point  # the world lengths, along x and y, of one unit of the canvas
+
+    def points(self, points: ArrayLike) -> FloatArray:
+        return (np.asarray(points, dtype=np.float64) - self.origin) / self.unit
+
+    def lengths(self, lengths: ArrayLike) -> FloatArray:
+        return np.asarray(lengths, dtype=np.float64) / self.unit
 
 
 def cell_centers(canvas: GridCanvas, cells: IntArray) -> FloatArray:

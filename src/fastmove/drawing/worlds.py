@@ -11,19 +11,21 @@ from fastmove._base.geometry import between, length, part_way, times
 from fastmove._base.types import Point
 from fastmove.collision.scene._queries import outlines_in
 from fastmove.collision.world import World
+from fastmove.drawing.continuous import DISABLED, Continuous, draw_continuous
+from fastmove.drawing.placing import Placement
 from fastmove.levels import outlines
 from fastmove.paths import picture
 from fastmove.paths.picture import COLORS, Canvas, Color
-from fastmove.paths.results import Route
 
 _SHAPE_COLORS = (picture.WALL, (32, 122, 214), (214, 170, 96))  # solid, one-way, ladder
 _ONE_WAY = 1  # its kind, as `outlines_in` numbers them
 _PLATFORM_COLOR = (150, 82, 204)
 _SOLID_BODY_FILL = (238, 160, 163)
+_STOP_RADIUS = 4  # pixels: the dot at each point of a platform's path
 _TOOTH_HEIGHT, _TOOTH_SPACING = 9, 16  # pixels
 
 
-def draw_world(world: World, routes: Sequence[object]) -> Image.Image:
+def draw_world(world: World, things: Sequence[object]) -> Image.Image:
     left, top, width, height = extent = world.rect
     longest = max(width, height) or 1
     unit = max(min(world.tile_size or [longest / 32]), longest / 2048)  # stands for a cell
@@ -41,16 +43,28 @@ def draw_world(world: World, routes: Sequence[object]) -> Image.Image:
             canvas.polygon(points, color)
         if len(set(points)) < 3:
             canvas.line(points, color, thin=True)
+    for collider in *world.statics, *world.platforms:
+        if not collider.collision_layer:
+            outline = placed(outlines.corners(collider.rect))
+            canvas.line([*outline, outline[0]], DISABLED, thin=True)
+    for platform in world.platforms:
+        if track := platform._track:
+            stops = placed(track.points)
+            canvas.line([stops[-1 if track.loop else 0], *stops], _PLATFORM_COLOR, thin=True)
+            for stop in stops:
+                canvas.ellipse(stop, (_STOP_RADIUS / canvas.zoom,) * 2, _PLATFORM_COLOR)
     for body in world._bodies():
         outline = placed(outlines.corners(body.rect))
         if body.solid:
             canvas.polygon(outline, _SOLID_BODY_FILL)
         canvas.line([*outline, outline[0]], COLORS[0], thin=True)
-    for route, color in zip(routes, cycle(COLORS)):
-        if not isinstance(route, Route):
-            raise TypeError(f"a World is drawn with routes only, not {show(route)}")
-        if route:
-            canvas.path_line(placed(route), color)
+    for thing, color in zip(things, cycle(COLORS)):
+        if not isinstance(thing, Continuous):
+            raise TypeError(
+                "a World is drawn with crowds, sensors, projectiles, hits and routes only, not "
+                f"{show(thing)}"
+            )
+        draw_continuous(canvas, Placement((left, top), (unit, unit)), thing, color)
     return canvas.finished()
 
 
