@@ -346,3 +346,17 @@ def test_bad_input_changes_nothing(call, error, message):
     room.crowd.update(1)
     assert len(room.crowd) == 1
     assert room.crowd.positions[0].tolist() == [200, 200]
+
+
+def test_a_shallow_copy_of_a_crowd_blocks_no_body_of_the_original_world():
+    world = fm.World(fm.TileLayer([[0] * 10], 32, {1: fm.SOLID}), bounded=True)
+    hero = world.add_body((16, 16), 32, solid=True, floating=True)
+    crowd = fm.Crowd(world.grid(), 1, world=world)
+    crowd.add((100, 16), radius=12, speed=90)
+    twin = copy.copy(crowd)
+    crowd.remove(0)
+    hero.vx = 100
+    hero.move_and_slide(2)
+    assert hero.x == 216
+    assert twin.world is not world
+    assert twin.positions[0].tolist() == [100, 16]

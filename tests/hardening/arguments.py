@@ -203,7 +203,7 @@ def good_values(random, pick, folder):
         "load_movingai.path": among(folder / "arena.map"),
         "path_or_image": among(folder / "mask.png"),
         "path": either(live("Path", "Route"), several(cell)),
-        "things": live("Path", "Route", "Area", "FlowField", "Crowd"),
+        "things": live("Path", "Route", "Area", "FlowField", "Crowd", "Sensor", "Projectiles"),
         "draw.grid": live("Grid", "World", "Crowd"),
         "grid": live("Grid"),
         "body": live("Body"),

@@ -1,9 +1,10 @@
 """`Crowd`: the public calls, which hand the work to the rest of this package."""
 
+import copy
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -619,6 +620,13 @@ class Crowd(Restorable):
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}, with room for {self._capacity}>"
+
+    def __copy__(self) -> Self:
+        """The copy is in a shallow copy of the world, or its agents would block the real bodies."""
+        twin = super().__copy__()
+        if self._world is not None:
+            twin._load(self._fields() | {"world": copy.copy(self._world)})
+        return twin
 
     def _fields(self) -> state.State:
         with self._agent_store.lock:
