@@ -5,6 +5,8 @@ from fastmove.characters.buttons import Buttons
 from fastmove.characters.clock import FixedStep
 from fastmove.characters.footprint import Footprint
 from fastmove.characters.gait import Gait, Perspective, Pose
+from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
+from fastmove.characters.navigation.pilots import Pilots
 from fastmove.characters.platformer import Platformer
 from fastmove.characters.platformers import Platformers
 from fastmove.characters.topdown import TopDown
@@ -66,6 +68,8 @@ __all__ = [
     "Gait",
     "Grid",
     "Hit",
+    "JumpMap",
+    "JumpRoute",
     "Ladder",
     "Level",
     "LevelError",
@@ -73,6 +77,7 @@ __all__ = [
     "LevelObject",
     "Path",
     "Perspective",
+    "Pilots",
     "Plan",
     "Platform",
     "Platformer",

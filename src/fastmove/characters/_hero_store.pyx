@@ -2,13 +2,12 @@
 
 cimport cython
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
-from fastmove.characters._hero cimport STATE_LETTERS, Hero, Input, Progress, Tuning
-from fastmove.collision.motion._body_store cimport OUTDATED, BodyStore, is_active
+from fastmove.characters._hero cimport STATE_LETTERS, Input, Tuning
+from fastmove.collision.motion._body_store cimport OUTDATED, is_active
 from fastmove.collision.scene._fixed_point cimport to_units
 
 from numbers import Integral, Real
@@ -70,17 +69,6 @@ cdef class HeroStore:
 
     A method that is given a `number` acts on that hero, and raises if its body has been removed.
     """
-
-    cdef BodyStore bodies  # None if they were removed before a save
-    cdef Py_ssize_t first
-    cdef int64_t serial
-    cdef readonly Py_ssize_t count
-    cdef readonly object progress_array
-    cdef readonly dict columns  # read-only views of that array, by field
-    cdef Progress* progress
-    cdef list tunings  # a CompiledTuning each
-    cdef readonly dict own_states  # by number: what a game set, which shows while `state` is empty
-    cdef Hero hero
 
     def __cinit__(
         self, BodyStore bodies, Py_ssize_t first, int64_t serial, Py_ssize_t count, tuning
@@ -218,7 +206,10 @@ cdef class HeroStore:
         return np.array(answers, dtype)
 
     def tuning_of(self, number):
-        return self.tunings[range(self.count)[number]].source
+        return self.source_tuning(range(self.count)[number])
+
+    cdef object source_tuning(self, Py_ssize_t number):
+        return (<CompiledTuning>self.tunings[number]).source
 
     def set_tuning(self, numbers, tuning):
         compiled = CompiledTuning(tuning)

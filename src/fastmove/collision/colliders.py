@@ -76,7 +76,7 @@ class _Collider(Restorable):
             registry.record_collider(self._serial)
             registry.scene.set_layers(self._serial, bits, self._MOVING)
             self._collision_layer = bits
-            registry.after_edit(self._rect)
+            registry.after_edit(self._rect, self._MOVING)
 
     def remove(self) -> None:
         """Take it out of its world.
@@ -89,7 +89,7 @@ class _Collider(Restorable):
         registry.record_collider(self._serial)
         registry.scene.remove(self._serial, self._MOVING)
         del registry.colliders[self._serial]
-        registry.after_edit(self._rect)
+        registry.after_edit(self._rect, self._MOVING)
 
     def _register(self) -> None:
         registry = self._world._registry
@@ -99,7 +99,7 @@ class _Collider(Restorable):
             self._serial, self._rect, self._shape.outline(), self._collision_layer, self._MOVING
         )
         registry.colliders[self._serial] = self
-        registry.after_edit(self._rect)
+        registry.after_edit(self._rect, self._MOVING)
 
     def _moment(self) -> _Moment:
         return self._rect, self._previous_rect, self._collision_layer, self._track, self._distance

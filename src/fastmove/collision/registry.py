@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import zip_longest
 from typing import Any, Protocol, TypeAlias
+from weakref import WeakSet
 
 from fastmove._base.types import Cell, Rect
 from fastmove._base.undo import Changes, Mark, UndoLog
@@ -17,6 +18,12 @@ from fastmove.collision.world_grid import GridUpdater
 Captured: TypeAlias = tuple[Mark, BodySnapshot, dict[int, Any], list[Any], dict[BodyName, Claim]]
 
 
+class Watcher(Protocol):
+    """What is told of each edit to a world's tiles and statics."""
+
+    def after_edit(self, rect: Rect) -> None: ...
+
+
 class Registry:
     def __init__(self, layers: tuple[TileLayer, ...], sides: tuple[str, ...]) -> None:
         self.layers = layers  # their serials are their indices here
@@ -29,6 +36,7 @@ class Registry:
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
         self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
         self.grid_updaters: list[GridUpdater] = []
+        self.watchers: WeakSet[Watcher] = WeakSet()
         self.claims: dict[BodyName, Claim] = {}  # of the walkers that have a solid body near
         self.next_serial = len(layers)  # never reused, so an old handle never finds a new object
         for layer in layers:
@@ -41,9 +49,12 @@ class Registry:
     def before_edit(self) -> None:
         self.bodies.record_contacts()
 
-    def after_edit(self, rect: Rect) -> None:
+    def after_edit(self, rect: Rect, is_platform: bool = False) -> None:
         """Shapes within `rect` have been added, removed or put in other collision layers."""
         self.scene.version += 1
+        if self.watchers and not is_platform:
+            for watcher in self.watchers:
+                watcher.after_edit(rect)
         for updater in self.grid_updaters:
             updater.update(rect)
 

@@ -49,6 +49,17 @@ cdef class Scene:
             self.tile_grids.columns.count * self.tile_grids.rows.count > CACHED_CELLS
         )
 
+    def fixed_part(self, sides):
+        """A scene that shares these tiles and statics, and has no platforms or bodies."""
+        cdef Scene fixed = Scene(self.layers, sides)
+        fixed.statics = self.statics
+        return fixed
+
+    def follow(self, Scene whole not None):
+        """Call this on a fixed part after the whole has changed, and before using it."""
+        self.has_off_grid |= whole.statics.shapes.count != 0
+        self.version += 1
+
     def add(self, int64_t serial, rect, outline, uint32_t layers, bint moving):
         """Add a static or a platform."""
         cdef double[9] values = outline

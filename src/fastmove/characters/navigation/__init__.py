@@ -1,0 +1,1 @@
+"""Paths that jump: where a platformer's hero can go, and the inputs that take it there."""
