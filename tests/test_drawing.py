@@ -10,6 +10,7 @@ from fastmove import (
     Crowd,
     Fleet,
     Grid,
+    JumpMap,
     Projectiles,
     Sensor,
     TileLayer,
@@ -18,6 +19,7 @@ from fastmove import (
     draw,
     parse_tiles,
 )
+from tests.characters.jump_levels import SIZE, scene
 
 
 def art(text):
@@ -396,3 +398,67 @@ def test_an_open_door_is_only_an_outline():
     door.collision_layer = 0
     marked = changed(draw(world), plain)
     assert (marked[80, 80], marked[80, 64]) == (False, True)
+
+
+def marks_of(jumps):
+    return changed(draw(jumps.world, jumps), draw(jumps.world))
+
+
+def test_a_jump_map_shows_floors_and_ladders():
+    marked = marks_of(JumpMap(scene(".H...*6 #####").world, SIZE))
+    assert marked[13 * 32, 16:144].all()
+    assert marked[8 * 32 : 12 * 32, 46:50].all()
+    assert not marked[: 4 * 32].any()
+
+
+def test_a_jump_map_shows_one_real_move_each_way_between_floors():
+    jumps = JumpMap(scene("###....###").world, SIZE)
+    assert len(jumps.moves) > 10
+    over_gap = marks_of(jumps)[:, 130:190]
+    strokes = (np.diff(over_gap.astype(int), axis=0) == 1).sum(axis=0)
+    assert strokes.min() >= 1
+    assert np.median(strokes) <= 2
+    graph = jumps._current().graph
+    x, y = graph.trace(graph.table()[:, 2].argmin()).astype(int).T
+    assert y.min() < 7 * 32 - 10, "it is an arc"
+    assert marks_of(jumps)[y, x].all()
+
+
+def test_a_move_is_left_out_if_two_quicker_ones_lead_to_its_floor():
+    jumps = JumpMap(scene("##..###..##").world, SIZE)
+    assert (np.ptp(jumps.moves[:, :, 0], axis=1) > 6 * 32).any(), "it can leap over the island"
+    marked = marks_of(jumps)[: 7 * 32 - 6]
+    assert marked[:, 96].any()
+    assert marked[:, 256].any()
+    assert not marked[:, 176].any()
+
+
+def test_a_jump_map_is_drawn_as_its_world_is_now():
+    world = scene("##............##").world
+    jumps = JumpMap(world, SIZE)
+    assert not marks_of(jumps)[:, 96:-96].any()
+    island = world.add_static((240, 224, 32, 32))
+    assert marks_of(jumps)[:, 96:-96].any(axis=0).all()
+    assert draw(world, jumps) == draw(world, JumpMap(world, SIZE))
+    island.remove()
+    assert not marks_of(jumps)[:, 96:-96].any()
+
+
+def test_what_a_jump_map_avoids_is_outlined_even_with_no_floor():
+    world = scene("......").world
+    assert not marks_of(JumpMap(world, SIZE)).any()
+    for zone in (60, 60, 80, 80), Zone("fire", center=(100, 100), radius=40):
+        for pixels in marks_of(JumpMap(world, SIZE, avoid=[zone])).nonzero():
+            assert (pixels.min(), pixels.max()) == pytest.approx((57, 143), abs=2)
+
+
+def test_a_jump_route_runs_from_a_ring_to_a_dot():
+    world, start, goal, *_ = scene("S......G ##....##")
+    jumps, plain = JumpMap(world, SIZE), draw(world)
+    route = jumps.find_route(start, goal)
+    picture = draw(world, route)
+    x, y = route.points.astype(int).T
+    assert changed(picture, plain)[y, x][x > 40].all()
+    assert picture.getpixel(start) == plain.getpixel((0, 0)) != picture.getpixel(goal)
+    assert draw(world, jumps.find_route(start, (128, 0))) == plain
+    assert (np.array(draw(world.grid(), route))[y, x] == np.array(picture)[y, x]).all()

@@ -6,20 +6,25 @@ from typing import TypeAlias
 import numpy as np
 
 from fastmove._base.types import FloatArray, Point
+from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
 from fastmove.collision.hits import ProjectileHits, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.sensor import Sensor
 from fastmove.collision.zones import Zone
 from fastmove.crowd.crowd import Crowd
 from fastmove.drawing.agents import draw_crowd
+from fastmove.drawing.jumps import draw_floors_and_moves
 from fastmove.drawing.placing import Placement
 from fastmove.levels import outlines
 from fastmove.paths.picture import Canvas, Color
 from fastmove.paths.results import Route
 
-Continuous: TypeAlias = Route | Crowd | Sensor | Projectiles | ProjectileHits | RayHits
+Continuous: TypeAlias = (
+    Route | JumpRoute | JumpMap | Crowd | Sensor | Projectiles | ProjectileHits | RayHits
+)
 
 DISABLED = (168, 168, 172)  # the colour of a zone or a shape that nothing meets
+_AVOIDED = (240, 184, 16)
 _SHOT_DOT, _TAIL_LENGTH, _NORMAL_LENGTH = 2.5, 14, 16  # pixels
 _CROSS = 5 * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])  # two lines, in pixels
 # A polygon stands for a circle of any size, since Pillow's ellipses take time even off the picture.
@@ -30,6 +35,10 @@ _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 def draw_continuous(canvas: Canvas, placement: Placement, thing: Continuous, color: Color) -> None:
     if isinstance(thing, Crowd):
         draw_crowd(canvas, placement, thing)
+    elif isinstance(thing, JumpMap):
+        for zone in thing.avoid:
+            _draw_zone(canvas, placement, zone, _AVOIDED, is_bold=True)
+        draw_floors_and_moves(canvas, placement, thing, color)
     elif isinstance(thing, Sensor):
         _draw_sensor(canvas, placement, thing, color)
     elif isinstance(thing, Projectiles):
@@ -45,9 +54,15 @@ def draw_continuous(canvas: Canvas, placement: Placement, thing: Continuous, col
 def _draw_sensor(canvas: Canvas, placement: Placement, sensor: Sensor, color: Color) -> None:
     occupied = set(sensor.inside[:, 1].tolist())
     for number, (zone, enabled) in enumerate(zip(sensor.zones, sensor.enabled, strict=True)):
-        corners = placement.points(_corners(zone)).tolist()
         is_bold = enabled and number in occupied
-        canvas.line(corners + corners[:2], color if enabled else DISABLED, thin=not is_bold)
+        _draw_zone(canvas, placement, zone, color if enabled else DISABLED, is_bold=is_bold)
+
+
+def _draw_zone(
+    canvas: Canvas, placement: Placement, zone: Zone, color: Color, *, is_bold: bool
+) -> None:
+    corners = placement.points(_corners(zone)).tolist()
+    canvas.line(corners + corners[:2], color, thin=not is_bold)
 
 
 def _corners(zone: Zone) -> FloatArray:

@@ -9,6 +9,7 @@ from PIL import Image
 from fastmove._base.checks import show
 from fastmove._base.geometry import between, length, times
 from fastmove._base.types import BoolArray, FloatArray, IntArray
+from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
 from fastmove.collision.hits import ProjectileHits, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.sensor import Sensor
@@ -36,6 +37,8 @@ def draw(
     grid: Grid | World | Crowd | Fleet,
     *things: Path
     | Route
+    | JumpRoute
+    | JumpMap
     | Area
     | FlowField
     | Crowd
@@ -60,12 +63,16 @@ def draw(
     A sensor's zones are outlines: bold if occupied, and grey if disabled. A shot is a dot with a
     tail, and a hit is a cross with a line along its normal. A world shows its platforms' paths.
 
+    A jump map's floors and ladders are bold lines, and what it avoids has a yellow outline. A thin
+    arrow follows the hero's feet along the quickest move from one floor to another, unless two
+    quicker moves lead there.
+
     Args:
         grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd` or a `Fleet`,
             on its grid.
-        *things: Routes, crowds, sensors, pools of projectiles, and the hits of a pool or of
-            `World.raycasts`, to draw over it. A grid also takes paths, ranges, flow fields, fleets,
-            plans and boolean [y, x] masks.
+        *things: Routes, jump maps, crowds, sensors, pools of projectiles, and the hits of a pool or
+            of `World.raycasts`, to draw over it. A grid also takes paths, ranges, flow fields,
+            fleets, plans and boolean [y, x] masks.
 
     Returns:
         An RGB Pillow image, with no side longer than 2,048 pixels.
@@ -90,7 +97,7 @@ def draw(
         elif not isinstance(thing, Path | Fleet | Plan | Continuous):
             raise TypeError(
                 "draw takes a grid and then crowds, fleets, plans, sensors, projectiles, hits, "
-                f"masks, paths, routes, ranges or fields, not {show(thing)}"
+                f"jump maps, masks, paths, routes, ranges or fields, not {show(thing)}"
             )
     canvas = GridCanvas(grid, cells)
     (width, height), (across, down) = grid.cell_size, canvas.frame.cell_size

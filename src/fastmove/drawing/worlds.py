@@ -61,8 +61,8 @@ def draw_world(world: World, things: Sequence[object]) -> Image.Image:
     for thing, color in zip(things, cycle(COLORS)):
         if not isinstance(thing, Continuous):
             raise TypeError(
-                "a World is drawn with crowds, sensors, projectiles, hits and routes only, not "
-                f"{show(thing)}"
+                "a World is drawn with jump maps, crowds, sensors, projectiles, hits and routes "
+                f"only, not {show(thing)}"
             )
         draw_continuous(canvas, Placement((left, top), (unit, unit)), thing, color)
     return canvas.finished()
