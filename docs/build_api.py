@@ -19,7 +19,7 @@ TOPICS = {
 }
 # Games get these from other calls, and their constructors are private.
 MADE_BY_THE_LIBRARY = {
-    *("Area", "FlowField", "Path", "Plan", "Route"),
+    *("Area", "FlowField", "JumpRoute", "Path", "Plan", "Route"),
     *("Bodies", "Body", "Platform", "Snapshot", "Static"),
     *("Level", "LevelLayer", "LevelObject", "Sprite"),
 }
@@ -94,7 +94,7 @@ def entries(thing, *kinds):
 def default(parameter, module):
     """A default as source text, with a private constant replaced by its value."""
     text = str(parameter.default)
-    if re.fullmatch(r"_[A-Z_]+|NO_BOX|DEFAULT_TUNING", text):
+    if re.fullmatch(r"_[A-Z_]+|NO_BOX|DEFAULT_TUNING|USUAL_EFFORT", text):
         return str(module[text].value)
     return text
 
