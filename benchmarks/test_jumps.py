@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy.sparse import csgraph
 
 import fastmove as fm
 from benchmarks import jump_scenes
@@ -14,7 +15,7 @@ from benchmarks.report import Table, Target, duration, number, ratio
 from tests.characters.jump_levels import DT, TUNINGS, WALL, feet_of, heroes_at, play
 
 ROUTES_ON_MAP = 80
-RANDOM_HEROES, RANDOM_SECONDS = 400, 4
+RANDOM_HEROES, RANDOM_SECONDS = 1500, 4
 RACERS, RACES_ON_MAP, HIGH_EFFORT = 1000, 12, 96
 LARGE_CAVE = 7, 190, 76  # its seed and size, which give about 1,000 tiles of floor
 CHASERS, CHASE_FRAMES, EDITS = 300, 1200, 60
@@ -48,24 +49,27 @@ def test_found_routes_are_completed(figures, kind):
     figures[kind, "routes"], figures[kind, "completed"] = found, 100 * completed / found
 
 
+def joined_by_random_play(jumps, random):
+    """A start and a goal for each pair of floors that it leads between, by way of any others."""
+    floors = Floors(jumps)
+    starts = random.integers(len(floors.spots), size=RANDOM_HEROES)
+    spots = np.array([*random_play(jumps, floors, floors.spots[starts], RANDOM_SECONDS, random)])
+    visits = np.broadcast_to(starts, spots.shape)[spots >= 0], spots[spots >= 0]
+    leads = np.zeros((len(floors.all),) * 2)
+    leads[*floors.numbers[np.array(visits)]] = 1
+    pairs = np.argwhere(np.isfinite(csgraph.shortest_path(leads, "D").T))
+    return [(floors.all[start][0], floors.all[end][0]) for end, start in pairs if start != end]
+
+
 @pytest.mark.parametrize("kind", WORLDS)
 def test_floors_joined(figures, kind):
     random, answers = np.random.default_rng(SEED), {False: [], True: []}
     for tuning in TUNINGS:
         for jumps in maps_of(kind, tuning):
-            floors = Floors(jumps)
-            starts = random.integers(len(floors.spots), size=RANDOM_HEROES)
-            spots = np.array(
-                [*random_play(jumps, floors, floors.spots[starts], RANDOM_SECONDS, random)]
-            )
-            visits = np.broadcast_to(starts, spots.shape)[spots >= 0], spots[spots >= 0]
-            pairs = np.unique(floors.numbers[np.array(visits)], axis=1).T
-            ends = [
-                (floors.all[end][0], floors.all[start][0]) for start, end in pairs if start != end
-            ]
+            pairs = joined_by_random_play(jumps, random)
             for thorough, joined in answers.items():
                 asked = new_map(jumps.world, tuning, thorough=True) if thorough else jumps
-                joined += [asked.can_reach(start, goal) for goal, start in ends]
+                joined += [asked.can_reach(*pair) for pair in pairs]
     assert all(np.array(answers[True]) >= answers[False])
     figures[kind, "pairs"] = len(answers[False])
     figures[kind, "joined"], figures[kind, "thorough"] = 100 * np.mean([*answers.values()], axis=1)
@@ -143,16 +147,21 @@ def test_building(measure, kind, thorough):
         assert len(new.moves) >= len(old.moves) > 0
 
 
+def test_building_a_large_cave(measure, large_cave):
+    jumps = measure(COSTS, "build", lambda: new_map(large_cave.world))
+    assert np.array_equal(jumps.moves, large_cave.moves)
+
+
 def test_editing(measure, figures):
     world, random = jump_scenes.cave_world(*LARGE_CAVE), np.random.default_rng(SEED)
-    jumps = measure(COSTS, "build", lambda: new_map(world))
+    jumps = new_map(world)
     floors, layer = Floors(jumps), world.layers[0]
-    spots = random.choice(floors.spots, EDITS)
+    spots = random.choice(floors.spots[floors.spots[:, 1] > 0], EDITS)
     cells = (spots // floors.tile - random.integers(2, size=(EDITS, 1)) * [0, 1]).astype(int)
 
     def edit():
         for x, y in cells.tolist():
-            layer.set_tile((x, y), 0 if layer.tiles[y, x] else WALL)
+            layer.set_tile((x, y), 0 if layer.tile((x, y)) else WALL)
             jumps.can_reach(spots[0], spots[1])
 
     measure(COSTS, "edit", edit, count=EDITS)

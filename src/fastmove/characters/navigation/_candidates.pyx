@@ -124,6 +124,9 @@ cdef Script random_move(
         run_up = abilities.run_up * (amount if choice < 0.75 else 1)
         script.side, script.takeoff = side, spot.at.x + side * run_up
         script.lead = run_up * abilities.acceleration / abilities.floor_skid + abilities.gap
+    elif choice >= 0.6:  # it leans out from its ladder, which may clear a ceiling
+        script.side, script.takeoff = side, spot.at.x + side * amount * abilities.tile
+        script.lead = FAR
     script.late_steps = abilities.coyote_steps if draw(seed) < 0.5 else 0
 
     choice, amount = draw(seed), draw(seed)

@@ -137,7 +137,7 @@ cdef void mutate(Survey survey, Miss* miss, double aim, uint64_t* seed, Extent* 
     if setting == 0:
         miss.spot = walk_along(survey.spots, miss.spot, <int32_t>(8 * change) or 1, covered)
         script.start = survey.spots[miss.spot].at
-    elif setting == 1 and not script.from_rung:
+    elif setting == 1:
         script.takeoff = script.takeoff + shift if is_small else other.takeoff
         script.side, script.lead = 1 if script.takeoff > script.start.x else -1, other.lead or FAR
     elif setting == 2:

@@ -21,7 +21,7 @@ from fastmove._base import checks, state
 
 cdef enum:  # the trial steps that one call may spend on new moves, which the last may overrun
     BASE_WORK = 1500
-    WORK_FOR_HERO = 24
+    WORK_FOR_HERO = 16
 
 _SCRIPT_NUMBERS = "takeoff lead first_aim second_aim air_jump_speed wall_jump_speed wall_aim"
 _SCRIPT_COUNTS = (
