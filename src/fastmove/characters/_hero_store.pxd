@@ -17,6 +17,7 @@ cdef class HeroStore:
     cdef list tunings  # a CompiledTuning each
     cdef readonly dict own_states  # by number: what a game set, which shows while `state` is empty
     cdef Hero hero
+    cdef double last_dt  # of the latest update that took any time, or 0. It is not saved
 
     cdef bint is_live(self, Py_ssize_t number) noexcept
     cdef void point_at(self, Py_ssize_t number) noexcept

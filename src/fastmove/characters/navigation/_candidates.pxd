@@ -15,6 +15,8 @@ cdef int list_shortcuts(
     const Abilities* abilities, const Script* proven, double x, double end_x, Vector* scripts
 ) except -1
 cdef int list_rescues(const Abilities* abilities, Point at, bint on_rung, Vector* scripts) except -1
+cdef int list_escapes(const Abilities* abilities, Point at, Vector* scripts) except -1
+cdef int list_hops(const Abilities* abilities, Point at, double x, Vector* scripts) except -1
 cdef Script random_move(
     const Abilities* abilities, const Spot* spot, int side, uint64_t* seed
 ) noexcept

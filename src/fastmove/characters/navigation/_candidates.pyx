@@ -12,6 +12,7 @@ cdef enum:
     MANY_WALL_JUMPS = 12
     MOST_WALL_JUMPS = 48
     ALL_RETURNS = 0xFFFF
+    ESCAPE_LENGTHS = 7
 
 cdef double[11] RESCUE_AIMS = [0, -0.12, 0.12, -0.25, 0.25, -0.4, 0.4, -0.6, 0.6, -4, 4]  # reaches
 
@@ -206,4 +207,29 @@ cdef int list_rescues(
         jump.hold_steps, jump.air_jumps = FOR_EVER, abilities.air_jumps
         jump.wall_jumps, jump.wall_aim = abilities.has_wall_jump * MANY_WALL_JUMPS, FAR
         jump.climb, jump.grab_step = -1, 1
+    return 0
+
+
+cdef int list_escapes(const Abilities* abilities, Point at, Vector* scripts) except -1:
+    """Add runs of growing length each way, for a hero that stands in a hazard."""
+    cdef Script* script
+    cdef int doublings, side
+    for doublings in range(ESCAPE_LENGTHS):
+        for side in range(-1, 2, 2):
+            script = append_script(scripts, script_from(at, False))
+            script.side, script.lead = side, abilities.gap
+            script.takeoff = script.first_aim = at.x + side * abilities.gap * (2 << doublings)
+    return 0
+
+
+cdef int list_hops(const Abilities* abilities, Point at, double x, Vector* scripts) except -1:
+    """Add jumps that land at an x: straight there, or rising clear of an edge first."""
+    cdef Script* script
+    cdef int number
+    for number in range(3):
+        script = append_script(scripts, script_from(at, False))
+        script.hold_steps, script.air_jumps = FOR_EVER, abilities.air_jumps
+        script.second_aim, script.turn_step = x, number * abilities.rise_steps // 2
+        if number == 2:
+            script.first_aim = at.x + copysign(abilities.tile, at.x - x)
     return 0

@@ -176,7 +176,10 @@ cdef inline void press_jump(Runner* runner, Hero hero, bint is_airborne) noexcep
 
 
 cdef Outcome play(TrialHero trial, Runner runner, const Extent* bounds, Watch watch) except *:
-    """Play on from the trial's state until it rests, is hurt, is lost or takes too long."""
+    """Play on from the trial's state until it rests, is hurt, is lost or takes too long.
+
+    One that starts in a hazard is not counted as hurt until it has left that.
+    """
     cdef const Abilities* abilities = &trial.abilities
     cdef Hero hero = trial.hero
     cdef Point at = position_of(hero)
@@ -184,7 +187,7 @@ cdef Outcome play(TrialHero trial, Runner runner, const Extent* bounds, Watch wa
     cdef int32_t allowed = abilities.patience + min(runner.script.park_steps, abilities.patience)
     cdef Extent limits = bounds[0]
     limits.low.y = min(limits.low.y, at.y) - 2 * abilities.height - abilities.tile
-    cdef bint was_down, is_unhurt
+    cdef bint was_down, is_unhurt, is_escaping = trial.is_hurt(at)
     cdef Stage stage
     while outcome.steps < allowed or has_earned_time(abilities, &outcome, allowed):
         note(&outcome, hero, &watch)
@@ -193,14 +196,15 @@ cdef Outcome play(TrialHero trial, Runner runner, const Extent* bounds, Watch wa
             outcome.touchdown, outcome.touchdown_speed = at, hero.velocity.x
             outcome.touchdown_step = outcome.steps
         if stage != MOVING:
-            outcome.rests, outcome.end = stage == RESTED, at
+            outcome.rests, outcome.end = stage == RESTED and not is_escaping, at
             outcome.on_rung = hero.progress.climbing
             break
         is_unhurt = trial.step()
         at = position_of(hero)
         outcome.steps += 1
         enclose(&outcome.covered, at)
-        if not (is_unhurt and is_within(&limits, at)):
+        is_escaping &= not is_unhurt
+        if not ((is_unhurt or is_escaping) and is_within(&limits, at)):
             break
     return outcome
 

@@ -28,12 +28,19 @@ cdef struct Pilot:  # all zeros is a new one. _pilot_store.pyx describes the sam
     uint8_t tape[TAPE_STEPS]
 
 
+cdef enum Boarding:  # how a hero can get to a goal that is on a crate or a platform
+    NO_BOARDING
+    BY_WALKING
+    BY_JUMPING
+
+
 cdef struct Situation:  # of a hero that needs a move
     int32_t spot   # or NO_SPOT, and then the rest is unset
     Way way
     Point target   # that it is walking to
     bint is_leaving
     bint is_blocked
+    bint is_boarding  # whether it is near a goal that is on a crate or a platform
 
 
 @cython.final
@@ -52,6 +59,7 @@ cdef class Steering:
     ) except -1
     cdef bint keeps_moving(self, Pilot* pilot, Hero hero, bint is_edited) except -1
     cdef int walk(self, Pilot* pilot, Hero hero, Goal goal, int32_t number) except -1
+    cdef Boarding boarding_of(self, Hero hero, Goal goal) except *
     cdef bint is_near_gate(self, Hero hero, Point gate) noexcept
     cdef int plan(self, Pilot* pilot, Hero hero, Goal goal, const Situation* now) except -1
     cdef int rehearse_all(self, Pilot* pilot, Hero hero, Goal goal, const Situation* now) except -1

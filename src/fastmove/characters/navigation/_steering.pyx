@@ -14,7 +14,7 @@ from libc.string cimport memcpy, memmove
 from fastmove._base._points cimport distance_between
 from fastmove._base.vector cimport free_vector
 from fastmove.characters.navigation._candidates cimport (
-    append_script, list_moves, list_rescues, list_shortcuts, scripts_of
+    append_script, list_escapes, list_hops, list_moves, list_rescues, list_shortcuts, scripts_of
 )
 from fastmove.characters.navigation._fields cimport NO_MOVE, Field
 from fastmove.characters.navigation._graph cimport in_ticks
@@ -79,10 +79,15 @@ cdef class Steering:
         """Head for the gate or the goal, and start a move if it is time for one."""
         cdef Point at = position_of(hero)
         cdef bint is_held_up = hero.body.on_floor or hero.progress.climbing
-        cdef Situation now = Situation(NO_SPOT, Way(0, 0, 0), at, False, False)
+        cdef Situation now = Situation(NO_SPOT, Way(0, 0, 0), at, False, False, False)
         if goal is None or pilot.has_touched:
             pilot.arrived = pilot.has_touched
             return stop_at(self.abilities, pilot, hero, at)
+        cdef Boarding boarding = self.boarding_of(hero, goal)
+        if boarding == BY_WALKING:
+            pilot.arrived, pilot.failures = is_parked(hero, goal.point), 0
+            return stop_at(self.abilities, pilot, hero, goal.point)
+        now.is_boarding = boarding == BY_JUMPING
         if is_held_up or hero.velocity.y == 0:  # a new hero has not met its floor yet
             now.spot = self.survey.locate(at, hero.progress.climbing)
         if pilot.is_lost != (now.spot == NO_SPOT):
@@ -96,7 +101,7 @@ cdef class Steering:
             now.is_blocked = count_stall(pilot, hero, now.target) >= BLOCKED_STEPS * (
                 1 + number % STAGGER
             )
-        if not (pilot.is_lost or now.is_leaving or now.is_blocked):
+        if not (pilot.is_lost or now.is_leaving or now.is_blocked or now.is_boarding):
             pilot.wait = pilot.failures = 0
         elif pilot.wait > 0:
             pilot.wait -= 1
@@ -108,8 +113,25 @@ cdef class Steering:
             hero.input.move = min(max(hero.velocity.x / self.abilities.top_speed, -1.0), 1.0)
         elif not pilot.is_lost and now.way.move == NO_MOVE and is_parked(hero, now.target):
             pilot.arrived = goal.field.reaches_from(now.spot)
-            pilot.stopped_short = not pilot.arrived
+            pilot.stopped_short = not (pilot.arrived or pilot.steps_left)
         return 0
+
+    cdef Boarding boarding_of(self, Hero hero, Goal goal) except *:
+        """The map has no floor for such a goal, so this looks at the world as it is."""
+        cdef Point at = position_of(hero)
+        if goal.is_rect or goal.field.floor != NO_SPOT or not hero.body.on_floor or (
+            fabs(goal.point.x - at.x) > self.abilities.reach / 2
+            or fabs(goal.point.y - at.y) > self.abilities.height
+        ):
+            return NO_BOARDING
+        self.trial.imitate(hero)
+        hero.store.active[hero.row] = False
+        try:
+            if fabs(goal.point.y - at.y) <= self.abilities.gap and self.trial.walk(at, goal.point.x):
+                return BY_WALKING
+            return BY_JUMPING if self.trial.drop(goal.point, self.abilities.gap) else NO_BOARDING
+        finally:
+            hero.store.active[hero.row] = True
 
     cdef inline bint is_near_gate(self, Hero hero, Point gate) noexcept:
         """Whether it may soon have to brake."""
@@ -128,10 +150,14 @@ cdef class Steering:
         cdef double end_x
         cdef Script proven
         self.best_cost, self.scripts.count = NO_GAIN, 0
+        if now.is_boarding:
+            list_hops(abilities, at, goal.point.x, &self.scripts)
+        if pilot.is_lost and hero.body.on_floor and not self.trial.is_safe_at(at):
+            list_escapes(abilities, at, &self.scripts)
         if now.is_leaving:
             proven = goal.field.script_of(now.way.move, &end_x)
             list_shortcuts(abilities, &proven, at.x, end_x, &self.scripts)
-            self.rehearse_all(pilot, hero, goal, now)
+        self.rehearse_all(pilot, hero, goal, now)
         if now.is_leaving and self.best_cost > now.way.cost + in_ticks(PARKING_SECONDS):
             if not proven.from_rung:
                 append_script(&self.scripts, proven).park_steps = abilities.rise_steps // 3
@@ -195,10 +221,14 @@ cdef class Steering:
         cdef int32_t end = self.fields.graph.trials.end_of(outcome), down = NO_SPOT
         cdef int64_t time = in_ticks(outcome.steps * abilities.dt)
         rolls_on[0] = False
+        if outcome.rests and outcome.touch_step != NOT_YET:
+            return in_ticks(outcome.touch_step * abilities.dt)
+        if outcome.rests and now.is_boarding and (
+            distance_between(outcome.end, goal.point) <= 2 * abilities.gap
+        ):
+            return time
         if end == NO_SPOT:
             return NO_GAIN
-        if outcome.touch_step != NOT_YET:
-            return in_ticks(outcome.touch_step * abilities.dt)
         if now.spot != NO_SPOT and spots[end].floor == spots[now.spot].floor:
             if not now.is_blocked or distance_between(outcome.end, now.target) >= (
                 distance_between(spots[now.spot].at, now.target) - 2 * abilities.gap

@@ -50,6 +50,7 @@ cdef class TrialHero:
     cdef int imitate(self, Hero model) except -1
     cdef bint step(self) except -1
     cdef bint is_hurt(self, Point start) except -1
+    cdef bint is_safe_at(self, Point center) except -1
     cdef bint fits(self, Point center) except -1
     cdef bint drop(self, Point center, double depth) except -1
     cdef bint walk(self, Point center, double x) except -1

@@ -93,10 +93,14 @@ cdef class TrialHero:
                 return True
         return False
 
-    cdef bint fits(self, Point center) except -1:
-        """Go to a point, and say whether it is clear of solids and hazards there."""
+    cdef bint is_safe_at(self, Point center) except -1:
+        """Go to a point, and say whether it is clear of hazards there."""
         self.put(center)
-        return not (self.hero.body.embedded or self.is_hurt(position_of(self.hero)))
+        return not self.is_hurt(position_of(self.hero))
+
+    cdef bint fits(self, Point center) except -1:
+        """The same, and clear of solids too."""
+        return self.is_safe_at(center) and not self.hero.body.embedded
 
     cdef bint drop(self, Point center, double depth) except -1:
         """Fall from a point by up to `depth`, and say whether it stands right below, unhurt."""
