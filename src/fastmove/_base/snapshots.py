@@ -75,13 +75,14 @@ def snapshot(*things: object) -> Snapshot:
     """Take the state of some objects, to go back to later.
 
     An object brings what it depends on: a controller its world, a world its layers and grids, a
-    crowd its grids and world, a sensor its target, projectiles their world and targets, and a clock
-    its buttons. Attributes that a game has added are not taken.
+    crowd its grids and world, a sensor its target, projectiles their world and targets, pilots
+    their heroes and jump map, and a clock its buttons. Attributes that a game has added are not
+    taken.
 
     Args:
         things: Worlds, layers, grids, flow fields, controllers, crowds, fleets, formations,
-            sensors, projectiles, clocks and buttons. A body, batch, static or platform stands for
-            its world.
+            sensors, projectiles, jump maps, pilots, clocks and buttons. A body, batch, static or
+            platform stands for its world.
 
     Returns:
         The snapshot. While it lives, maps keep a log of their edits.
@@ -94,8 +95,8 @@ def snapshot(*things: object) -> Snapshot:
         if not hasattr(type(thing), "_dependencies"):
             raise TypeError(
                 f"this {type(thing).__name__} cannot be snapshotted: {checks.show(thing)}. Give "
-                "worlds, grids, controllers, crowds, fleets, formations, sensors, projectiles or "
-                "clocks, one by one"
+                "worlds, grids, controllers, crowds, fleets, formations, sensors, projectiles, "
+                "jump maps, pilots or clocks, one by one"
             )
         _gather(thing, found)
     return Snapshot([(thing, thing._capture()) for thing in found.values()])

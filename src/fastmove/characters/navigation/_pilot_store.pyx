@@ -57,7 +57,7 @@ _RANGES |= dict.fromkeys(("age", "failures", "steps_left"), (0, 1 << 24))
 @cython.final
 @cython.no_gc_clear
 cdef class PilotStore:
-    cdef HeroStore heroes
+    cdef readonly HeroStore heroes
     cdef Py_ssize_t first  # the number of its first hero in that store
     cdef readonly Py_ssize_t count
     cdef readonly object pilot_array
@@ -99,6 +99,8 @@ cdef class PilotStore:
             )
         if slope != model.store.options[0].max_slope:
             self.refuse(row, "max_slope", slope, model.store.options[0].max_slope)
+        if hero.body.floating:
+            self.refuse(row, "body.floating", True, False)
         tuning = self.heroes.source_tuning(self.first + row)
         if tuning is not self.tuning:
             wanted = self.steering.trial.heroes.source_tuning(0)._checked_fields()
@@ -137,6 +139,9 @@ cdef class PilotStore:
             if goal is not None:
                 goal.resolve(fields)
         self.check_heroes()
+        for row in range(self.count):
+            if self.active_hero(row) is not None:
+                self.heroes.check_velocity(self.first + row)
         cdef double* move = <double*>address(moves)
         cdef double* climb = <double*>address(climbs)
         cdef uint8_t* jump_held = <uint8_t*>address(jumps)
@@ -145,20 +150,24 @@ cdef class PilotStore:
             row = (first_turn + place) % self.count
             if self.steering.work > 0:
                 self.turn = (row + 1) % self.count
-            if not self.heroes.is_live(self.first + row):
-                continue
-            hero, goal = self.heroes.live_hero(self.first + row), self.goals[row]
-            if not is_active(hero.store, hero.row):
+            if (goal := self.goals[row]) is not None:
+                goal.resolve(fields)  # a signal's handler may have given another
+            if (hero := self.active_hero(row)) is None:
+                self.pilots[row].arrived = self.pilots[row].stopped_short = False
                 if is_edited:
                     self.pilots[row].age = TAPE_STEPS  # so that it rehearses again when it wakes
                 continue
-            self.heroes.check_velocity(self.first + row)
-            if goal is not None:
-                goal.resolve(fields)  # a signal's handler may have given another
             self.steering.steer(&self.pilots[row], hero, goal, <int32_t>row, is_edited)
             move[row], climb[row] = hero.input.move, hero.input.climb
             jump_held[row] = hero.input.jump_held
         return moves, jumps, climbs
+
+    cdef inline Hero active_hero(self, Py_ssize_t row):
+        """None if it is inactive or has been removed."""
+        if not self.heroes.is_live(self.first + row):
+            return None
+        cdef Hero hero = self.heroes.live_hero(self.first + row)
+        return hero if is_active(hero.store, hero.row) else None
 
     def capture(self):
         return (<char*>self.pilots)[:self.count * sizeof(Pilot)], self.goals.copy(), self.turn

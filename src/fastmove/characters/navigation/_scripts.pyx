@@ -50,10 +50,12 @@ cdef inline double move_to_stop_at(const Abilities* abilities, Hero hero, double
 cdef void steer_to(const Abilities* abilities, Hero hero, Point target) noexcept:
     """Set the input that walks a floor or climbs a ladder towards a point on it."""
     cdef double down = target.y - position_of(hero).y, climb = 0
+    cdef bint is_cramped
     if hero.progress.climbing and down:
         climb = min(max(down / abilities.climb_stride, -1.0), 1.0)
-        if fabs(climb) < DEAD_ZONE:  # too near to reach, so back off
-            climb = -copysign(0.5, climb)
+        if fabs(climb) < DEAD_ZONE:  # too near to reach, so back off; or with no room, go past
+            is_cramped = hero.body.on_floor or hero.body.on_ceiling
+            climb = copysign(0.7, climb) if is_cramped else -copysign(0.5, climb)
     cdef double move = move_to_stop_at(abilities, hero, target.x)
     hero.input = Input(move, climb, False, abilities.run, False)
 

@@ -164,6 +164,9 @@ cdef class Survey:
         if on_rung:
             if not (probe.fits(spot.at) and probe.hero.body.on_ladder):
                 return 0
+            for way in range(-1, 2, 2):  # parking may first take it nearly a stride away
+                if probe.is_hurt(Point(spot.at.x, y + way * self.abilities.climb_stride)):
+                    return 0
         elif not (probe.drop(spot.at, 0) and position_of(probe.hero).y == y):
             return 0
         spot.by_ladder = not on_rung and (
@@ -177,7 +180,9 @@ cdef class Survey:
                 spot.walks[way] = position_of(probe.hero).y
         if on_rung:  # only the way up is tried, since a climber passes down through one-way floors
             probe.slide(0, spot.walks[<int>BACK] - y)
-            if probe.hero.body.on_ceiling or probe.is_hurt(spot.at):
+            if probe.hero.body.on_ceiling or probe.is_hurt(spot.at) or not ladders_reach(
+                probe, spot.at, spot.walks[<int>BACK]
+            ):
                 spot.walks[<int>BACK] = INFINITY
         (<Spot*>push(&self.spot_vector, sizeof(Spot)))[0] = spot
         self.spots = <Spot*>self.spot_vector.items
@@ -290,12 +295,13 @@ cdef class Survey:
         cdef double slack = self.abilities.tile / 2, across = probe.half.x + self.abilities.gap
         cdef double lift = 0 if probe.fits(at[0]) else slack, least = INFINITY, distance
         cdef int32_t column, number, nearest = NO_SPOT
-        cdef Point stands
+        cdef Point place = at[0]
         if probe.drop(Point(at.x, at.y - lift), lift + slack):
-            stands = position_of(probe.hero)
-            if (number := self.locate(stands, False)) != NO_SPOT:
-                at[0] = stands
-                return number
+            place = position_of(probe.hero)
+            nearest = self.locate(place, False)
+        cdef bint has_floor = nearest != NO_SPOT  # then only a rung can be better
+        if has_floor:
+            least = distance_between(at[0], place)
         for column in range(
             column_at(self.abilities, at.x - across), column_at(self.abilities, at.x + across) + 1
         ):
@@ -303,11 +309,27 @@ cdef class Survey:
                 self.first_below(column, at.y - slack),
                 self.first_below(column, at.y + slack * (1 + ROUNDING)),
             ):
-                if (distance := distance_between(at[0], self.spots[number].at)) < least:
-                    nearest, least = number, distance
+                distance = distance_between(at[0], self.spots[number].at)
+                if distance < least and (self.spots[number].on_rung or not has_floor):
+                    nearest, least, place = number, distance, self.spots[number].at
         if nearest != NO_SPOT:
-            at[0] = self.spots[nearest].at
+            at[0] = place
         return nearest
+
+
+cdef bint ladders_reach(TrialHero probe, Point start, double y) except -1:
+    """Whether a hero overlaps a ladder all the way from a point up to a y."""
+    cdef FixedVec at = FixedVec(to_fixed(start.x), to_fixed(start.y))
+    cdef ShapeSlice found = shapes_round(probe.hero, FixedVec(at.x, to_fixed(y)), at)
+    cdef const Shape* shape
+    while at.y >= to_fixed(y):
+        for shape in found.shapes[:found.count]:
+            if shape.kind == LADDER and shape.box.top < at.y and contains(shape, at):
+                at.y = shape.box.top
+                break
+        else:
+            return False
+    return True
 
 
 cdef int list_heights(

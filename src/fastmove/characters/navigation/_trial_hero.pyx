@@ -160,15 +160,19 @@ cdef ShapeSlice shapes_round(Hero hero, FixedVec low, FixedVec high) except *:
 
 
 cdef double ladder_x(const Abilities* abilities, Hero hero) except? -1:
-    """The x of the rungs of the nearest ladder that a hero overlaps, or else its own."""
+    """The x of the rungs of the nearest ladder that a hero overlaps, or else its own.
+
+    A tie goes to the left, since the order of the shapes changes with edits far away.
+    """
     cdef FixedVec at = center_of(hero.store, hero.row)
     cdef ShapeSlice found = shapes_round(hero, at, at)
-    cdef double here = to_units(at.x), nearest = INFINITY, middle
+    cdef double here = to_units(at.x), nearest = INFINITY, middle, excess
     cdef const Shape* shape
     for shape in found.shapes[:found.count]:
         if shape.kind == LADDER and contains(shape, at):
             middle = to_units(shape.box.left + shape.box.right) / 2
             middle = column_x(abilities, column_at(abilities, middle))
-            if fabs(middle - here) < fabs(nearest - here):
+            excess = fabs(middle - here) - fabs(nearest - here)
+            if excess < 0 or (excess == 0 and middle < nearest):
                 nearest = middle
     return here if nearest == INFINITY else nearest

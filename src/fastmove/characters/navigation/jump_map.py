@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +26,8 @@ from fastmove.collision.world import World
 from fastmove.collision.zones import Zone
 
 _MAX_EFFORT = 256
-_MAX_DT = 1  # seconds
+# Seconds. A hero splits a longer step and rounds each part, so it could not stop on an exact point.
+_MAX_DT = 1 / 29
 _BODY_OPTIONS = "collision_mask", "step_height", "max_slope"
 _RECT = "(x, y, width, height)"
 
@@ -68,7 +70,7 @@ class JumpMap(Restorable):
         world: The world to map.
         size: The hero's (width, height), or one number for both.
         tuning: The hero's tuning.
-        dt: The seconds of each of its updates, up to 1.
+        dt: The seconds of each of its updates, up to 1/29.
         avoid: What it must not touch: `Zone`s, or (x, y, width, height) rects.
         run: Whether it runs, or else walks.
         effort: How many random moves to try from each spot, from 1 to 256.
@@ -185,7 +187,7 @@ class JumpMap(Restorable):
 
         Raises:
             TypeError: If an argument is of the wrong type.
-            ValueError: If a number is out of range, or a rect has no area.
+            ValueError: If a number is out of range, or a rect has a negative size.
         """
         feet, array = checks.point("start", start), checks.numbers("rects", rects)
         rows = checks.rows("rects", array[None] if array.shape == (4,) else array, 4, _RECT)
@@ -208,8 +210,9 @@ class JumpMap(Restorable):
             ValueError: If a coordinate is out of range.
         """
         ends = checks.point("start", start), checks.point("goal", goal)
+        fields = self._current(thorough)
         trials = [self._mapper.new_trial(sees_moving=False) for _ in range(2)]
-        feet = _questions.play_route(self._current(thorough), trials[0], trials[1], *ends)
+        feet = _questions.play_route(fields, trials[0], trials[1], *ends)
         if feet is None:
             return JumpRoute(math.inf, b"")
         return JumpRoute((len(feet) - 1) * self.dt, feet.astype("<f8").tobytes())
@@ -219,9 +222,14 @@ class JumpMap(Restorable):
 
     def _current(self, thorough: bool = False) -> Fields:
         wanted = checks.flag("thorough", thorough) or self._thorough
-        fields = self._mapper.fields(wanted)
+        fields = self._live_mapper().fields(wanted)
         self._thorough = wanted
         return fields
+
+    def _live_mapper(self) -> Mapper:
+        if self._mapper.is_cut_off:
+            self._load(self._fields())
+        return self._mapper
 
     def _fields(self) -> state.State:
         return {**self._settings, "thorough": self._thorough}
@@ -230,7 +238,7 @@ class JumpMap(Restorable):
         """The map is built when it is first needed."""
         world = checks.instance("world", fields["world"], World)
         tuning = checks.instance("tuning", fields["tuning"], PlatformerTuning)
-        size, dt = checked_size(fields["size"]), checks.positive("dt", fields["dt"], _MAX_DT)
+        size, dt = checked_size(fields["size"]), _checked_dt(fields["dt"])
         avoid, run = _checked_hazards(fields["avoid"]), checks.flag("run", fields["run"])
         effort = checks.integer("effort", fields["effort"], 1, _MAX_EFFORT)
         thorough = checks.flag("thorough", fields["thorough"])
@@ -246,17 +254,26 @@ class JumpMap(Restorable):
     def _dependencies(self) -> tuple[World]:
         return (self.world,)
 
-    def _capture(self) -> bool:
-        return self._thorough
+    def _capture(self) -> state.State:
+        return {name: vars(self)[name] for name in JumpMap._OWN}
 
-    def _restore(self, captured: bool) -> None:
-        self._thorough = captured
+    def _restore(self, captured: state.State) -> None:
+        vars(self).update(captured)
+
+
+def _checked_dt(dt: float) -> float:
+    seconds = checks.positive("dt", dt)
+    if seconds > _MAX_DT:
+        raise ValueError(
+            f"dt must be at most 1/29, not {seconds:g}; give the heroes several shorter updates"
+        )
+    return seconds
 
 
 def _checked_hazards(avoid: Iterable[Zone | RectLike]) -> tuple[Zone, ...]:
-    listed = list(avoid) if isinstance(avoid, Iterable) else [avoid]
+    listed: list[Any] = list(avoid) if np.iterable(avoid) else [avoid]
     if listed and isinstance(listed[0], int | float | np.number):  # one rect
-        listed = [avoid]  # type: ignore[list-item]
+        listed = [listed]
     return tuple(
         each if isinstance(each, Zone) else Zone("avoid", rect=checks.rect("each of avoid", each))
         for each in listed

@@ -41,7 +41,8 @@ class Mapper:
         self._world, self._mask, self._effort = world, options.collision_mask, effort
         self._kind = size, options, tuning, hazards, abilities
         self._tile = abilities["tile"]
-        self._scene = world._registry.scene.fixed_part(world._registry.sides)
+        self._registry = world._registry
+        self._scene = self._registry.scene.fixed_part(self._registry.sides)
         self._probe = self.new_trial(sees_moving=False)
         self._rect: Rect | None = None  # that was surveyed
         self._trials: Trials | None = None
@@ -49,10 +50,15 @@ class Mapper:
         self._searches: thorough.Searches = {}
         self._fields: dict[bool, Fields] = {}  # by whether they are thorough
         self.edit_count = 0
-        world._registry.watchers.add(self)
+        self._registry.watchers.add(self)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether a state has been loaded into its world, which then has other shapes."""
+        return self._registry is not self._world._registry
 
     def new_trial(self, *, sees_moving: bool) -> TrialHero:
-        return TrialHero(self._world._registry.scene if sees_moving else self._scene, *self._kind)
+        return TrialHero(self._registry.scene if sees_moving else self._scene, *self._kind)
 
     def after_edit(self, rect: Rect) -> None:
         self.edit_count += 1
@@ -75,7 +81,7 @@ class Mapper:
         earlier, edit_count, rect = self._trials, self.edit_count, self._extent()
         if earlier is not None and not self._edits:
             return earlier
-        self._scene.follow(self._world._registry.scene)
+        self._scene.follow(self._registry.scene)
         changed = [(-_FAR, -_FAR, 2 * _FAR, 2 * _FAR)]
         if earlier is not None and self._rect is not None:
             changed = [*dict.fromkeys(self._edits), *_beyond_moved_sides(self._rect, rect)]

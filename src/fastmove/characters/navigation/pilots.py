@@ -28,19 +28,19 @@ class Pilots(Restorable):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If the heroes have been removed, or differ from the map in their world, size,
-            tuning, `collision_mask`, `step_height` or `max_slope`.
+            tuning, `collision_mask`, `step_height` or `max_slope`, or are floating.
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_jumps", "_heroes", "_store", "_edit_count"})
+    _OWN = frozenset({"_jumps", "_heroes", "_mapper", "_store", "_edit_count"})
 
     def __init__(self, jumps: JumpMap, heroes: Platformers | Platformer) -> None:
         store = _new_store(jumps, heroes)
         if _bodies_of(heroes).removed:
             raise ValueError("these heroes have been removed from their world")
         store.check_heroes()
-        self._jumps, self._heroes, self._store = jumps, heroes, store
-        self._edit_count = jumps._mapper.edit_count  # when the moves were last checked
+        self._jumps, self._heroes, self._mapper, self._store = jumps, heroes, jumps._mapper, store
+        self._edit_count = self._mapper.edit_count  # when the moves were last checked
 
     @property
     def jumps(self) -> JumpMap:
@@ -76,12 +76,12 @@ class Pilots(Restorable):
             IndexError: If a row is outside the batch.
             ValueError: If a coordinate is out of range, or the goals do not match the rows.
         """
-        chosen = self._rows(rows)
+        store, chosen = self._chosen(rows)
         if checks.array("goals", goals).shape == (2,):
-            self._store.send(chosen, [checks.point("goals", goals)])
+            store.send(chosen, [checks.point("goals", goals)])
         else:
             listed = checks.points_for("goals", goals, len(chosen)).tolist()
-            self._store.send(chosen, [tuple(each) for each in listed])
+            store.send(chosen, [tuple(each) for each in listed])
 
     def go_touch(self, rows: ArrayLike | slice, rect: RectLike) -> None:
         """Send heroes to touch a rect, such as a coin in mid-air, and then to stop unhurt.
@@ -93,9 +93,10 @@ class Pilots(Restorable):
         Raises:
             TypeError: If an argument is of the wrong type.
             IndexError: If a row is outside the batch.
-            ValueError: If a number is out of range, or the rect has no area.
+            ValueError: If a number is out of range, or the rect has a negative size.
         """
-        self._store.send(self._rows(rows), [checks.rect("rect", rect)])
+        store, chosen = self._chosen(rows)
+        store.send(chosen, [checks.rect("rect", rect)])
 
     def stop(self, rows: ArrayLike | slice) -> None:
         """Take heroes' goals away. Each finishes any move that it is making, and brakes.
@@ -107,7 +108,8 @@ class Pilots(Restorable):
             TypeError: If `rows` is of the wrong type.
             IndexError: If a row is outside the batch.
         """
-        self._store.send(self._rows(rows), [None])
+        store, chosen = self._chosen(rows)
+        store.send(chosen, [None])
 
     def inputs(self) -> dict[str, Any]:
         """Choose the inputs for one step. Call it once before each update of the heroes.
@@ -119,7 +121,10 @@ class Pilots(Restorable):
         Raises:
             ValueError: If a hero no longer matches the map, or its velocity is out of range.
         """
-        fields, edit_count = self._jumps._current(), self._jumps._mapper.edit_count
+        fields = self._jumps._current()
+        if self._mapper is not self._jumps._mapper or self._store.heroes is not self._heroes._store:
+            self._load(self._fields() | {"is_checked": False})  # a state was loaded into either
+        edit_count = self._mapper.edit_count
         columns: Any = self._store.steer(fields, edit_count != self._edit_count)
         self._edit_count = edit_count
         if isinstance(self._heroes, Platformer):
@@ -138,35 +143,43 @@ class Pilots(Restorable):
     def __repr__(self) -> str:
         return f"<Pilots {len(self)}>"
 
-    def _rows(self, rows: ArrayLike | slice) -> Any:
-        listed = range(len(self))[rows] if isinstance(rows, slice) else rows
-        return checks.indices("rows", listed, len(self))
+    def _chosen(self, rows: ArrayLike | slice) -> tuple[PilotStore, Any]:
+        """The rows, and the store that they fit: an argument's own code may bring in another."""
+        store = self._store
+        listed = range(store.count)[rows] if isinstance(rows, slice) else rows
+        return store, checks.indices("rows", listed, store.count)
 
     def _is_checked(self) -> bool:
-        return self._edit_count == self._jumps._mapper.edit_count
+        return self._edit_count == self._mapper.edit_count
 
     def _set_checked(self, is_checked: bool) -> None:
-        self._edit_count = self._jumps._mapper.edit_count if is_checked else NO_VERSION
+        self._edit_count = self._mapper.edit_count if is_checked else NO_VERSION
 
     def _fields(self) -> state.State:
         parts = {"jumps": self._jumps, "heroes": self._heroes, "is_checked": self._is_checked()}
         return parts | self._store.saved()
 
     def _load(self, fields: state.State) -> None:
-        store = _new_store(fields["jumps"], fields["heroes"])
+        jumps, heroes = fields["jumps"], fields["heroes"]
+        is_checked, store = (
+            checks.flag("is_checked", fields["is_checked"]),
+            _new_store(jumps, heroes),
+        )
         store.load(fields)
-        self._jumps, self._heroes, self._store = fields["jumps"], fields["heroes"], store
-        self._set_checked(checks.flag("is_checked", fields["is_checked"]))
+        self._jumps, self._heroes, self._mapper, self._store = jumps, heroes, jumps._mapper, store
+        self._set_checked(is_checked)
 
     def _dependencies(self) -> tuple[Restorable, ...]:
         return self._jumps, self._heroes
 
-    def _capture(self) -> tuple[PilotStore, Any, bool]:
-        return self._store, self._store.capture(), self._is_checked()
+    def _capture(self) -> tuple[state.State, Any, bool]:
+        parts = {name: vars(self)[name] for name in Pilots._OWN}
+        return parts, self._store.capture(), self._is_checked()
 
-    def _restore(self, captured: tuple[PilotStore, Any, bool]) -> None:
-        store, progress, is_checked = captured
-        store.restore(progress)
+    def _restore(self, captured: tuple[state.State, Any, bool]) -> None:
+        parts, progress, is_checked = captured
+        vars(self).update(parts)
+        self._store.restore(progress)
         self._set_checked(is_checked)
 
 
@@ -185,4 +198,5 @@ def _new_store(jumps: JumpMap, heroes: Platformers | Platformer) -> PilotStore:
     if not _bodies_of(heroes).removed and _world_of(heroes) is not jumps.world:
         raise ValueError("the heroes are in another world than their JumpMap")
     first, count = (0, len(heroes)) if isinstance(heroes, Platformers) else (heroes._number, 1)
-    return PilotStore(heroes._store, first, count, jumps._mapper.new_trial(sees_moving=True))
+    trial = jumps._live_mapper().new_trial(sees_moving=True)
+    return PilotStore(heroes._store, first, count, trial)
