@@ -43,6 +43,7 @@ GOLDEN = {
     "rewinds": "77e441af87e536f1",
     "action": "87a95abdce99480c",
     "small_moves": "5167c44ab053fdd4",
+    "jumps": "00832914acca440d",
     "sprites": "234c8731a2e22175",
 }
 DT = 1 / 60
@@ -505,6 +506,28 @@ def small_moves(dice):
         yield from (lift.rect, heroes.bodies.positions)
 
 
+def jumps(dice):
+    """A jump map that is edited, its answers, and piloted heroes that are knocked about."""
+    world, size = hills(), (21.3, 29.9)
+    spikes = [(dice.between(100, 500), 180.3, 20.7, 9)]
+    jumps = fm.JumpMap(world, size, ACROBAT, 1 / 30, avoid=spikes, effort=2)
+    heroes = fm.Platformers(world.add_bodies(dice.table(8, 2) * (600, 40) + 15, size), ACROBAT)
+    pilots = fm.Pilots(jumps, heroes)
+    for _ in range(3):
+        world.add_static((*dice.table(1, 2, 30, 150)[0], 40.1, 5.3))
+        spots = np.concatenate(jumps.floors)
+        goals = spots[[dice.below(len(spots)) for _ in range(8)]]
+        coins = dice.table(3, 4) * (600, 200, 9, 9) + 1
+        yield from (spots, jumps.moves, jumps.can_touch(goals[0], coins))
+        yield jumps.find_route(goals[0], goals[1], thorough=True).points
+        pilots.go_to(slice(None), goals)
+        pilots.go_touch(0, coins[0])
+        heroes.knock_back(dice.below(8), dice.table(1, 2, -300, 300)[0], 0.31)
+        for _ in range(50):
+            heroes.update(jumps.dt, **pilots.inputs())
+            yield from (heroes.bodies.positions, pilots.arrived, pilots.stopped_short)
+
+
 def sprites(dice):
     """The art of maps of each orientation."""
     tileset = {"firstgid": 1, "image": "set.png", "columns": 2, "tilecount": 4}
@@ -550,6 +573,7 @@ SCRIPTS = {
         rewinds,
         action,
         small_moves,
+        jumps,
         sprites,
     )
 }

@@ -78,6 +78,19 @@ def test_a_crowds_planning_knows_nothing_of_its_steering():
     assert [name for module in planning for name in graph[module] if ".steering." in name] == []
 
 
+def test_heroes_know_nothing_of_their_navigation():
+    users = {
+        module
+        for module, targets in import_graph().items()
+        if any(name.startswith("characters.navigation.") for name in targets)
+    }
+    assert (
+        {name for name in users if name.split(".")[0] == "characters"}
+        == {name for name in users if name.startswith("characters.navigation.")}
+        != set()
+    )
+
+
 def test_only_modules_that_python_imports_have_stubs():
     texts = [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.py")]
     texts += [file.read_text(encoding="utf-8") for file in SOURCE.rglob("*.pyi")]

@@ -12,7 +12,7 @@ from tests.saves.write import DT, GAMES, HERE, write
 
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
 
-NOT_IN_RELEASE = {"0.2.0": {fm.ProjectileHits, fm.Projectiles, fm.Sensor}}
+NOT_IN_RELEASE = {"0.2.0": {fm.JumpMap, fm.Pilots, fm.ProjectileHits, fm.Projectiles, fm.Sensor}}
 NOT_IN_RELEASE["0.1.0"] = NOT_IN_RELEASE["0.2.0"] | {fm.Fleet, fm.Plan, fm.Platformers, fm.RayHits}
 since_0_2 = pytest.mark.parametrize("folder", [*RELEASES[1:], "now"], indirect=True)
 since_0_3 = pytest.mark.parametrize("folder", [*RELEASES[2:], "now"], indirect=True)
@@ -290,6 +290,17 @@ def test_small_moves(load):
     lift.update(1), struck.update(0.25), runner.update(0.25, (1, 0))
     assert (lift.rect[0], struck.tuning.wall_jump_lock) == (46, 0.25)
     assert (struck.body.x, runner.body.x) == pytest.approx((60, 39))
+
+
+@since_0_3
+def test_chase(load):
+    pilots, jumps, route = load("chase")
+    assert (pilots.jumps, jumps.size, len(jumps.avoid), len(jumps.floors)) == (jumps, (8, 8), 1, 2)
+    assert route.points[[0, -1]].tolist() == [[24, 16], [72, 16]]
+    assert not pilots.heroes.bodies.on_floor.any()
+    for _ in range(120):
+        pilots.heroes.update(jumps.dt, **pilots.inputs())
+    assert (pilots.arrived.all(), pilots.heroes[0].body.feet) == (True, (72, 16))
 
 
 def test_a_saved_crowd_has_one_kind_and_no_world(load):

@@ -288,6 +288,8 @@ PLAYS = {
     fm.Fleet: fm.Fleet.step,
     fm.Formation: lambda wave: (wave.kill(0), wave.update(2)),
     fm.Grid: build,
+    fm.JumpMap: lambda jumps: jumps.can_reach((0, 0), (0, 0), thorough=True),
+    fm.Pilots: lambda pilots: (pilots.go_to(1, (8, 16)), pilots.inputs()),
     fm.Platformer: crouch_and_run,
     fm.Platformers: crouch_and_run,
     fm.Projectiles: lambda shots: shots.update(1),

@@ -13,6 +13,7 @@ import pytest
 import fastmove as fm
 from tests.characters.heroes import ART, EVERY_MOVE, playground, random_input, random_spot, seen
 from tests.collision.scenes import DT, SHAPES, layer_of, stand, world_of
+from tests.saves.write import chase
 
 TILE_IDS = [ord(mark) for mark in "....##-H/Lab"]
 
@@ -179,6 +180,24 @@ def test_snapshots_restored_in_any_order_play_as_a_pickled_twin_does(random, see
             assert [live(kind) for kind in handles] == were_live
             assert game.seen() == twin.seen()
             assert game.play(turn, 6) == twin.play(turn, 6)
+
+
+def test_pilots_bring_their_heroes_map_and_world():
+    pilots, jumps, _ = chase().values()
+
+    def play():
+        for _ in range(40):
+            pilots.heroes.update(jumps.dt, **pilots.inputs())
+            yield [seen(hero) for hero in pilots.heroes], pilots.arrived.tolist()
+
+    moment, moves, first = fm.snapshot(pilots), jumps.moves, [*play()]
+    jumps.world.layers[0].set_tile((2, 1), 1)
+    jumps.can_reach((8, 16), (72, 16), thorough=True)
+    pilots.stop([0, 1])
+    assert [*play()] != first
+    moment.restore()
+    assert ([*play()], jumps.thorough) == (first, False)
+    assert np.array_equal(jumps.moves, moves)
 
 
 def test_taking_a_snapshot_changes_nothing():

@@ -100,3 +100,42 @@ def play(pilots, seconds=30, each_step=lambda: None):
         pilots.heroes.update(dt, **inputs)
         each_step()
     return seconds
+
+
+def hero_at(jumps, feet, **options):
+    body = jumps.world.add_body(feet, jumps.size, anchor="feet", **options)
+    return fm.Platformer(body, jumps.tuning)
+
+
+def sent(jumps, start, goal, **options):
+    """The pilot of a new hero."""
+    pilots = fm.Pilots(jumps, hero_at(jumps, start, **options))
+    pilots.go_to(0, goal)
+    return pilots
+
+
+def step(pilots, count=1):
+    for _ in range(count):
+        pilots.heroes.update(pilots.jumps.dt, **pilots.inputs())
+
+
+def unhurt(jumps, bodies):
+    """An `each_step` that fails if a body has met what the map avoids."""
+    sensor = fm.Sensor(jumps.avoid, bodies)
+
+    def check():
+        assert not len(sensor.update()[0])
+
+    return check
+
+
+def layout(jumps):
+    return [floor.tolist() for floor in jumps.floors], jumps.moves.tolist()
+
+
+def spots_of(jumps):
+    return [tuple(spot) for floor in jumps.floors for spot in floor.tolist()]
+
+
+def small_cave(random):
+    return world_of(cave_tiles(random.getrandbits(32), 20, 13), bounded=True)

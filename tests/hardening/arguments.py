@@ -15,7 +15,7 @@ SHAPES = [fm.SOLID, fm.ONE_WAY, fm.LADDER, fm.Slope(0, 1), fm.Block(0, 0.5, 1, 0
 RESTORABLE = [
     *("Bodies", "Body", "Buttons", "Crowd", "FixedStep", "FlowField", "Formation", "Grid"),
     *("Platform", "Platformer", "Platformers", "Static", "TileLayer", "TopDown", "Walker", "World"),
-    *("Fleet", "Projectiles", "Sensor"),
+    *("Fleet", "JumpMap", "Pilots", "Projectiles", "Sensor"),
 ]
 
 ODD_NUMBERS = [
@@ -248,6 +248,14 @@ def good_values(random, pick, folder):
         "targets": either(target, several(target, least=0)),
         "bounces": among(0, 1, 50),
         "Projectiles.ignore": either(among(None), live("Body"), lambda: (target(), row())),
+        "JumpMap.start JumpMap.goal Pilots.goals": either(point, among((8, 16), (40, 16))),
+        "JumpMap.dt": among(1 / 29, 1 / 30),
+        "JumpMap.size": among(8, (12, 14)),
+        "avoid": several(either(rect, live("Zone")), least=0),
+        "effort": among(1, 2),
+        "thorough": among(False, False, False, True),
+        "jumps": live("JumpMap"),
+        "heroes": either(live("Platformer", "Platformers"), lambda: pick("Pilots").heroes),
         "RayHits.index": either(row, pair(row)),
     }
     return {name: make for names, make in by_names.items() for name in names.split()}

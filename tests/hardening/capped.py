@@ -102,6 +102,8 @@ def excesses():
     crowd = fm.Crowd(grid, 1)
     crowd.send(crowd.add((1, 1), radius=0.25, speed=1), (7, 7))
     fleet = fm.Fleet(grid, 1)
+    scattered = fm.World()
+    scattered.add_static((0, 0, 1, 1)), scattered.add_static((9999, 9999, 1, 1))
     vast, nested = np.broadcast_to(True, (8193, 8192)), [[True] * 30_000] * 30_000
     endless = b"\xff\xff\xff\x00IDAT" + zlib.compress(bytes(5))  # one pixel, said to take 4 GB
     cells, side, size, reach = "67,108,864", "32,767", "268,435,456", "16,777,216"
@@ -141,6 +143,9 @@ def excesses():
         "pool capacity": (lambda: fm.Projectiles(world, 2**22 + 1), "4,194,304"),
         "shot reach": (lambda: fm.Projectiles(world, 1).fire((FAR, 0), (1, 0)), reach),
         "path reach": (lambda: world.add_platform((0, 0, 1, 1)).follow([(FAR, 0)], speed=1), reach),
+        "jump map's tiles": (lambda: fm.JumpMap(scattered, 1), "4,194,304"),
+        "jump map's spots": (lambda: fm.JumpMap(new_world(), 0.9, effort=256), "12,288 spots"),
+        "jump map's steps": (lambda: fm.JumpMap(world, 1, dt=1e-6), "20,000"),
         "formation": (lambda: fm.Formation(4097, 4096), reach),
         "mask side": (lambda: fm.load_mask(png(32_768, 1)), side),
         "mask cells": (lambda: fm.load_mask(png(8193, 8192)), cells),
@@ -327,6 +332,22 @@ def run_heroes(world):
     return heroes.bodies.positions
 
 
+def new_pilots():
+    """Its map has yet to follow an edit."""
+    world = fm.World()
+    jumps = fm.JumpMap(world, 16, dt=1 / 30, effort=1)
+    for x in range(0, 6000, 100):
+        world.add_static((x, 0, 60, 8))
+    return fm.Pilots(jumps, fm.Platformers(world.add_bodies([(30, -8)] * 300, 16)))
+
+
+def pilot_heroes(pilots):
+    pilots.stop(slice(None))
+    pilots.go_touch(0, (3030, -40, 8, 8))
+    pilots.go_to(slice(1, None), (5930, 0))
+    return len(pilots.inputs()["move"]), len(pilots.jumps.moves)
+
+
 def reprice(grid):
     grid.set_cost((1, 1), 9)
     return grid.find_path((0, 0), (2, 1)).cost
@@ -405,6 +426,7 @@ USES = {
     "world's grid": (new_world, lambda world: world.grid().to_array()),
     "add_bodies": (new_world, lambda world: world.add_bodies(scatter(20_000), 0.5).positions),
     "solid bodies": (new_rewound(new_world), stack_crates),
+    "pilots": (new_pilots, pilot_heroes),
     "heroes": (new_world, run_heroes),
     "raycasts": (new_world, lambda world: world.raycasts((1, 1), scatter(20_000)).points),
     "tiles_at": (new_world, lambda world: world.layers[0].tiles_at(scatter(20_000))),

@@ -18,6 +18,7 @@ import fastmove as fm
 from tests.fleet.checker import check_turn
 from tests.hardening import promises
 from tests.hardening.arguments import EXTREMES, SIDE, good_values, spoiled
+from tests.saves.write import chase
 
 DOCUMENTED = (TypeError, ValueError, IndexError)  # all that docstrings list, with subclasses
 UNFINISHED = (AttributeError, KeyError, *DOCUMENTED)  # from an object with no attributes
@@ -28,7 +29,7 @@ CONSTANTS = {name for name, each in PUBLIC.items() if not callable(each)}
 RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
-    *("Plan", "ProjectileHits", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
+    *("JumpRoute", "Plan", "ProjectileHits", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
@@ -94,7 +95,7 @@ CALLS = [
 
 def _weight(call):
     """Calls with arguments have the most ways to go wrong, and only time makes things happen."""
-    if call.member in promises.MOVES:
+    if call.member in (*promises.MOVES, "inputs"):
         return 30
     return 8 if call.member != "__setstate__" and (call.required or call.optional) else 1
 
@@ -108,12 +109,19 @@ _USES = {
         *("Bodies Platformers", "Platformers", "Fleet", "Projectiles", "Sensor", "Zone Sensor"),
         *("Platform", "Crowd", "Formation", "Walker", "TopDown", "Platformer", "FixedStep"),
         *("Perspective Walker", "Gait Walker", "PlatformerTuning Platformer", "Footprint"),
+        *("JumpMap Pilots", "Pilots"),
     )
     for name in owners.split()[:1]
 }
 
 
-_TIME_PASSING = {*promises.MOVES, "step", "move", "path_to", "path_from"}
+_TIME_PASSING = {*promises.MOVES, "step", "move", "path_to", "path_from", "inputs"}
+
+
+@cache
+def _saved_chase():
+    """A loaded map is built only if it is used."""
+    return pickle.dumps(chase())
 
 
 @cache
@@ -190,6 +198,8 @@ class Player:
         fleet.send(fleet.add([(0, 0), (1, 0), (2, 0)]), [(7, 7), (0, 5), (0, 0)])
         self.keep([fleet, fleet.plan(), fleet.grid, fleet.grid.flow_field((3, 3))])
         self.keep(fleet.grid.flow_field((3, 3), outward=True))
+        self.keep(list(pickle.loads(_saved_chase()).values()))
+        self.keep(self.pick("Pilots").heroes)
         steps = (
             "Grid TileLayer World Buttons FixedStep Gait Perspective PlatformerTuning Footprint "
             "Formation Block Slope Ladder Select Walker Crowd Crowd.add Crowd.add Crowd.add "
@@ -353,7 +363,7 @@ class Player:
         elif call.action == "copy":
             assert [saved_bytes([each]) for each in result] == [before] * 2, "a copy differs"
             if not getattr(subject, "removed", False):
-                for owner in "world", "_world", "grid", "body":
+                for owner in "world", "_world", "grid", "body", "jumps", "heroes":
                     original = getattr(subject, owner, None)
                     if isinstance(original, public):
                         assert all(getattr(each, owner) is not original for each in result)

@@ -51,6 +51,12 @@ def check(subject, member, arguments, result):
     if member == "distances":
         assert (result.ndim, result.dtype) == (2, np.float64)
         assert (result >= 0).all()  # which NaN is not
+    if isinstance(result, fm.JumpRoute):
+        assert subject.can_reach(arguments["start"], arguments["goal"]) == result.found
+        assert np.isfinite(result.points).all()
+    if member == "inputs":
+        assert (np.abs([result["move"], result["climb"]]) <= 1).all()
+        assert not (subject.arrived & subject.stopped_short).any()
     if member == "find_path" and result.found:
         assert (result[0], result[-1]) == (tuple(arguments["start"]), tuple(arguments["goal"]))
     if isinstance(result, fm.Path | fm.Route):

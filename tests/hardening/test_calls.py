@@ -227,7 +227,7 @@ def test_attributes_that_a_subclass_adds_are_saved(duplicate):
 
 def test_plain_objects_save_none_of_their_own_attributes(folder):
     stock = played(SEED, folder, 0).stock
-    for name in "Grid", "World", "TileLayer", "Crowd", "Projectiles", "Sensor":
+    for name in "Grid", "World", "TileLayer", "Crowd", "Projectiles", "Sensor", "JumpMap", "Pilots":
         assert set(vars(stock[name][0])) == CLASSES[name]._OWN
 
 

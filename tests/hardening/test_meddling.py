@@ -23,7 +23,7 @@ ROUNDS = 6  # of other arguments, for each parameter and each way to meddle
 GAMES = (
     *(write.tactics, write.crates, write.acrobats, write.townspeople, write.skirmish),
     *(write.traffic, write.collision, write.walker, write.formation, write.clock, extras.fleet),
-    *(write.dungeon, write.small_moves),
+    *(write.dungeon, write.small_moves, write.chase),
 )
 
 
@@ -74,13 +74,15 @@ def tiny_arguments(thing):
     """For a constructor, so that whatever was checked against the thing is out of bounds."""
     grid, world = fm.Grid([[True]]), fm.World(fm.TileLayer([[0]], 1, {}))
     body = world.add_body((0, 0), 1)
+    if isinstance(thing, fm.Pilots):
+        return fm.JumpMap(world, 1), fm.Platformers(world.add_bodies(np.zeros((0, 2)), 1))
     arguments = {
         fm.Grid: ([[True]],),
         fm.TileLayer: ([[0]], 1, {}),
         fm.World: (world.layers,),
         fm.Crowd | fm.Fleet: (grid, 1),
         fm.Formation: (1, 1),
-        fm.Projectiles: (world, 1),
+        fm.JumpMap | fm.Projectiles: (world, 1),
         fm.Sensor: ([], body),
         fm.Walker: (grid, (0, 0)),
         fm.TopDown: (body, 1),
@@ -173,6 +175,12 @@ def test_set_cost_edits_the_map_that_its_cells_were_checked_against():
     grid = fm.Grid(np.ones((300, 300), bool))
     grid.set_cost((299, 299), Number(5, construct(grid), 1))
     assert grid.cost_array().tolist() == [[1]]
+
+
+def test_an_order_goes_to_the_pilots_that_its_rows_were_checked_against():
+    pilots = write.chase()["pilots"]
+    pilots.go_to(Items([0, 1], construct(pilots), 1), (8, 16))
+    assert len(pilots) == 0
 
 
 def test_a_flow_field_is_refused_if_its_grid_shrinks():

@@ -27,6 +27,15 @@ def bodies():
     return fm.World(floor()).add_bodies([(8, 16), (24, 16)], 4, anchor="feet")
 
 
+def jump_map(kind=fm.JumpMap):
+    return kind(fm.World(floor()), 4, effort=1)
+
+
+def pilots(kind=fm.Pilots):
+    jumps = jump_map()
+    return kind(jumps, fm.Platformer(jumps.world.add_body((8, 16), 4, anchor="feet")))
+
+
 def cave():
     # A level remembers its path and those of its images, and a fixture should not name a machine's.
     with chdir(ROOT), patch("os.getcwd", return_value="/game"):
@@ -44,10 +53,12 @@ MAKERS = {
     fm.Formation: lambda kind: kind(3, 2),
     fm.Gait: lambda kind: kind(rate=3),
     fm.Grid: open_grid,
+    fm.JumpMap: jump_map,
     fm.Ladder: lambda kind: kind(),
     fm.LevelError: lambda kind: kind("no such layer"),
     fm.LevelObject: lambda kind: kind(id=4, rect=(1, 2, 3, 4)),
     fm.Perspective: lambda kind: kind(0, 10, 0.5, 1),
+    fm.Pilots: pilots,
     fm.Platformer: lambda kind: kind(body()),
     fm.Platformers: lambda kind: kind(bodies()),
     fm.PlatformerTuning: lambda kind: kind(gravity=900),

@@ -281,10 +281,25 @@ def small_moves():
     return {"lift": lift, "struck": struck, "runner": runner}
 
 
+def chase():
+    """Two heroes in mid-jump over spikes: one bound for a point, and one for a coin."""
+    world = fm.World(fm.TileLayer([[0] * 5, [1, 1, 0, 1, 1]], 16, {1: fm.SOLID}), bounded=True)
+    tuning = fm.PlatformerTuning().scaled(0.25)
+    jumps = fm.JumpMap(world, 8, tuning, 1 / 30, avoid=[(32, 20, 16, 12)], effort=1)
+    world.add_static((0, 0, 1, 16))
+    heroes = fm.Platformers(world.add_bodies([(24, 16)] * 2, 8, anchor="feet"), tuning)
+    pilots = fm.Pilots(jumps, heroes)
+    pilots.go_to(0, (72, 16))
+    pilots.go_touch(1, (60, 4, 4, 4))
+    for _ in range(15):
+        heroes.update(jumps.dt, **pilots.inputs())
+    return {"pilots": pilots, "jumps": jumps, "route": jumps.find_route((24, 16), (72, 16))}
+
+
 GAMES = (
     *(searches, collision, clock, walker, top_down, platformer, formation, crowd, level),
     *(tactics, crates, acrobats, townspeople, skirmish, traffic, art),  # since 0.2.0
-    *(dungeon, small_moves),  # since 0.3.0
+    *(dungeon, small_moves, chase),  # since 0.3.0
 )
 
 
