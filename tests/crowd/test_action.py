@@ -177,12 +177,25 @@ def test_no_knock_back_outlasts_a_link(dt, when):
 def test_an_agent_waits_on_a_link_while_a_crate_covers_its_exit(any_dt, separation):
     keep = Keep(separation=separation)
     keep.climb(any_dt)
-    crate = keep.add_body(np.add(EXIT, (0, 20)), pushable=True)
+    crate = keep.add_body(EXIT, pushable=True)
     play(keep, 1, any_dt)
     assert keep.crowd.on_link[0]
-    crate.shift((0, 8))
+    crate.shift((0, 28))
     play(keep, 1.2, any_dt)
     assert (keep.crowd.on_link[0], keep.crowd.arrived[0]) == (False, True)
+
+
+@pytest.mark.parametrize("walled", [False, True])
+def test_an_agent_comes_out_beside_a_body_where_its_exit_cell_has_room(dt, walled):
+    keep = Keep()
+    keep.crowd.grids[1].set_walkable((HEAD[0], HEAD[1] - 1), not walled)
+    keep.climb(dt)
+    keep.crowd.hold(0)
+    keep.add_body(np.add(EXIT, (0, 17)))
+    play(keep, 1, dt)
+    assert keep.crowd.on_link[0] == walled
+    if not walled:
+        assert keep.crowd.positions[0].tolist() == (EXIT - (0, 10)).tolist()
 
 
 def test_a_body_whose_mask_lacks_the_crowds_layer_blocks_no_exit(dt):

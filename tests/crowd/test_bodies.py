@@ -218,6 +218,81 @@ def test_a_crowd_that_the_game_has_dropped_blocks_nothing():
         gc.enable()
 
 
+def two_doors():
+    return Room(20, 12, walls=[np.s_[:2, 10], np.s_[3:9, 10], np.s_[10:, 10]])
+
+
+@each_rate
+@pytest.mark.parametrize("rect", [(320, 64, 32, 32), (319, 64, 2, 32), (320, 64, 0, 32)])
+def test_agents_go_round_a_shut_platform_by_another_door(rate, rect):
+    room = two_doors()
+    room.world.add_platform(rect)
+    room.crowd.send(room.add((250, 80)), (450, 80))
+    for _ in range(8 * rate):
+        room.crowd.update(1 / rate)
+        assert room.gaps((rect[0] + rect[2] / 2, 80), rect[2:]).min() >= 1 - GRAZE
+    assert room.crowd.positions[0] == pytest.approx((450, 80), abs=RADIUS)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_platform_stops_the_kinds_whose_masks_have_its_layer_until_it_opens(duplicate):
+    world = Room(20, 5, walls=[np.s_[1, 10], np.s_[3, 10]]).world
+    world.add_platform((320, 64, 32, 32), collision_layer=2)
+    world.add_platform((200, 32, 32, 96), one_way=True)
+    crowd = fm.Crowd([world.grid(), world.grid(collision_mask=1)], 2, world=world, separation=False)
+    crowd.send(crowd.add([(100, 80)] * 2, radius=RADIUS, speed=120, kind=[0, 1]), (500, 80))
+    crowd.update(1)
+    crowd = duplicate(crowd)
+    crowd.update(4)
+    crowd.push(0, (100, 0))
+    assert 250 < crowd.positions[0, 0] < 320
+    assert crowd.arrived.tolist() == [False, True]
+    crowd.world.platforms[0].collision_layer = 0
+    crowd.update(4)
+    assert crowd.arrived.all()
+
+
+def test_agents_give_way_to_a_moving_platform():
+    room = Room()
+    room.add((300, 300))
+    wall = room.world.add_platform((200, 200, 32, 200))
+    for _ in range(120):
+        wall.move((1, 0))
+        room.crowd.update(1 / 60)
+    assert room.crowd.positions[0] == pytest.approx((352 + RADIUS, 300), abs=1)
+
+
+def test_a_body_of_layer_0_and_agents_pass_through_each_other():
+    room = two_doors()
+    hero = room.hero((336, 80))
+    hero.collision_layer = 0
+    room.crowd.send(room.add((250, 80)), (450, 80))
+    room.crowd.update(2)
+    assert room.crowd.positions[0] == pytest.approx((450, 80), abs=RADIUS)
+    move(hero, (200, 0), 1)
+    assert hero.position == (536, 80)
+
+
+@each_rate
+@pytest.mark.parametrize("offsets", [(-24, 0, 24), (-16, 16), (-26, 26), range(-96, 97, 24)])
+def test_a_walk_goes_round_agents_that_block_it(rate, offsets):
+    room = Room()
+    room.add([(400, 400 + offset) for offset in offsets])
+    hero = fm.TopDown(room.hero((200, 400)), 200)
+    hero.walk_to((600, 400))
+    for _ in range(4 * rate):
+        hero.update(1 / rate)
+        room.crowd.update(1 / rate)
+    assert hero.body.position == (600, 400)
+
+
+def test_errors_give_the_grids_extent_and_a_kind_as_it_was_given():
+    with pytest.raises(ValueError, match=r"from .0.0, 0.0. to .1280.0, 960.0. with a cell_size"):
+        Room().add((2000, 0))
+    with pytest.raises(ValueError, match=r"not 3$"):
+        Room().add((99, 99), kind=3)
+
+
 def test_a_walk_that_agents_block_ends_stuck():
     room = Room(walls=[np.s_[:10, 10], np.s_[11:, 10]])
     room.crowd.hold(room.add((336, 336)))

@@ -1,4 +1,4 @@
-"""Bends a route round the solid bodies that stand on it.
+"""Bends a route round the solid bodies that stand on it, and the agents that block it.
 
 A world's grid has walls only. Where a route meets a body, the cells nearby are copied to a finer
 grid, the bodies are drawn into that as walls, and a route across it replaces the blocked stretch.
@@ -17,7 +17,7 @@ from fastmove._base.types import Point
 from fastmove.characters.bounds import Bounds, bounds_of, clip, crosses, grown, is_inside
 from fastmove.collision._body import Body
 from fastmove.collision.claims import BodyName
-from fastmove.collision.scene._queries import cell_walls, solid_bodies_in
+from fastmove.collision.scene._queries import agents_in, cell_walls, solid_bodies_in
 from fastmove.collision.world_grid import close_steps
 from fastmove.paths.grid import Grid
 
@@ -47,10 +47,15 @@ class ClearedRoute(NamedTuple):
 
 
 class DetourPlanner:
-    """Plans for one body, as the world is now. A route is a list of points, the body's first."""
+    """Plans for one body, as the world is now. A route is a list of points, the body's first.
 
-    def __init__(self, body: Body, grid: Grid, ignored: Container[BodyName]) -> None:
-        self._body, self._grid, self._ignored = body, grid, ignored
+    With `past_agents_to`, which is the route's end, agents count too, except those on that point.
+    """
+
+    def __init__(
+        self, body: Body, grid: Grid, ignored: Container[BodyName], past_agents_to: Point | None
+    ) -> None:
+        self._body, self._grid, self._ignored, self._end = body, grid, ignored, past_agents_to
         self._half, self._unit = times(body.size, 0.5), unit_of(body, grid)
 
     def cleared(self, route: list[Point], step: float, search: bool) -> ClearedRoute:
@@ -144,7 +149,11 @@ class DetourPlanner:
 
     def _obstacles_in(self, region: Bounds) -> list[Bounds]:
         found = obstacles_in(self._body, region)
-        return sorted(bounds for name, bounds in found.items() if name not in self._ignored)
+        obstacles = [bounds for name, bounds in found.items() if name not in self._ignored]
+        if self._end is not None:
+            agents = agent_boxes_in(self._body, region)
+            obstacles += [each for each in agents if not self._overlaps(self._end, each)]
+        return sorted(obstacles)
 
     def _is_clear(self, start: Point, end: Point, obstacles: list[Bounds]) -> bool:
         return self._grid.is_valid(np.array([start, end]), box=self._body.size) and all(
@@ -176,6 +185,27 @@ def obstacles_in(body: Body, region: Bounds) -> dict[BodyName, Bounds]:
         for name, each in found.items()
         if not is_inside(body.position, grown(each, half))
     }
+
+
+def agent_boxes_in(body: Body, region: Bounds) -> list[Bounds]:
+    """The squares round the agents that would stop `body`, less any corner that it is in."""
+    if not (body.solid and body.collision_layer):
+        return []
+    own = grown((*body.position, *body.position), times(body.size, 0.5))
+    boxes = []
+    for x, y, radius in agents_in(body.world._registry.collector, region, body.collision_mask):
+        left, top, right, bottom = square = grown((x, y, x, y), (radius, radius))
+        if not is_inside((x, y), grown(own, (radius, radius))):
+            boxes.append(square)
+        elif not is_inside((x, y), grown(own, (radius / 2, radius / 2))):  # else it is in the body
+            parts = (
+                (left, top, own[0], bottom),
+                (left, top, right, own[1]),
+                (own[2], top, right, bottom),
+                (left, own[3], right, bottom),
+            )
+            boxes += [each for each in parts if each[0] < each[2] and each[1] < each[3]]
+    return boxes
 
 
 def cells_under(grid: Grid, window: Bounds) -> tuple[range, range]:

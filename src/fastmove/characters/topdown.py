@@ -15,7 +15,7 @@ from fastmove.characters import migrations
 from fastmove.characters.acceleration import approach, without_blocked
 from fastmove.characters.bounds import Bounds, grown, is_inside
 from fastmove.characters.controller import Controller
-from fastmove.characters.detours import DetourPlanner, obstacles_in, unit_of
+from fastmove.characters.detours import DetourPlanner, agent_boxes_in, obstacles_in, unit_of
 from fastmove.characters.right_of_way import (
     NOTICE_DISTANCE,
     RightOfWay,
@@ -320,7 +320,7 @@ class TopDown(Controller):
             self._take_turn(RightOfWay(body, grid, self._speed, self._turn, near), grid, knock, dt)
             return
         self._leave_turn()
-        postponed = self._avoid_bodies(grid, dt, ()) if near else []
+        postponed = self._avoid_bodies(grid, dt, ()) if near or self._stalled else []
         blocked = self._advance(self._ahead, grid, knock, dt)
         if postponed:
             self._ahead[:0] = postponed
@@ -400,18 +400,26 @@ class TopDown(Controller):
 
         If that body may yet leave, returns the points to put back in `_ahead` after this update.
         """
-        planner = DetourPlanner(self._body, grid, ignored)
         route, search = self._route(), not self._search_wait
+        # It slides past most agents, so they count only once they have stopped it.
+        past_agents = search and self._is_held_up_by_agents()
+        planner = DetourPlanner(self._body, grid, ignored, route[-1] if past_agents else None)
         cleared, cut_off, is_blocked = planner.cleared(route, self._speed * dt, search)
         if cleared is not route:
             self._ahead, self._has_detoured = cleared[:0:-1], True
-        if is_blocked and search:
+        if past_agents or (is_blocked and search):
             self._search_wait = _SEARCH_INTERVAL
         stays = self._occupants_still >= _STANDS_AFTER or self._target_wait >= _LONGEST_TARGET_WAIT
         if stays or not cut_off:
             return []
         self._target_wait += dt
         return cut_off[::-1]
+
+    def _is_held_up_by_agents(self) -> bool:
+        body = self._body
+        if not self._stalled:
+            return False
+        return bool(agent_boxes_in(body, grown((*body.position, *body.position), body.size)))
 
     def _walk(self, ahead: list[Point], budget: float, stride: float) -> tuple[Point, bool]:
         """Go `budget` along `ahead`, but for a last step. Returns that, and if it was blocked.

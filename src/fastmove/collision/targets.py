@@ -7,6 +7,9 @@ a formation is `FIRST_GROUP` plus its place among the targets.
 from collections.abc import Iterable
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from fastmove._base import checks
 from fastmove.collision._body import Body, row_of
 from fastmove.collision.bodies import Bodies
@@ -29,13 +32,21 @@ class Target(Protocol):
     def _movers(self) -> Movers: ...
 
 
+Ignored: TypeAlias = Body | tuple[Target, ArrayLike]
+
+
+def body_hint(value: object) -> str:
+    """The end of an error's message, for a controller that was given in place of its body."""
+    return "; give its `body`" if hasattr(type(value), "body") else ""
+
+
 def is_target(value: object) -> bool:
     return hasattr(type(value), "_movers")
 
 
 def checked_target(name: str, value: Any, world: Owner) -> Target:
     if not is_target(value):
-        raise TypeError(f"{name} must be {KINDS}, not {checks.show(value)}")
+        raise TypeError(f"{name} must be {KINDS}, not {checks.show(value)}{body_hint(value)}")
     if isinstance(value, Body | Bodies):
         owner = value.world if isinstance(value, Body) else value._world
         if owner is not world and owner is not None:  # a removed body is saved with no world
@@ -61,6 +72,23 @@ def name_among(targets: tuple[Target, ...], thing: Target) -> Name:
         if target is thing:
             return FIRST_GROUP + place, EVERY_ROW
     return NO_NAME
+
+
+def ignored_rows(
+    ignore: Any, targets: tuple[Target, ...], world: Owner
+) -> tuple[int, tuple[int] | NDArray[np.int64]]:
+    """The source and the rows that an `ignore` names, which is a body or a (group, rows)."""
+    if isinstance(ignore, Body):
+        source, row = name_among(targets, checked_target("ignore", ignore, world))
+        return source, (row,)
+    if not isinstance(ignore, tuple | list) or len(ignore) != 2 or isinstance(ignore[0], Body):
+        raise TypeError(
+            "ignore must be a Body, a pair such as (crowd, ids), or None, not "
+            f"{checks.show(ignore)}{body_hint(ignore)}"
+        )
+    group: Any = checked_target("the first of ignore", ignore[0], world)
+    row_count = len(group) if isinstance(group, Bodies) else len(group.positions)
+    return name_among(targets, group)[0], checks.indices("the rows of ignore", ignore[1], row_count)
 
 
 def compiled(targets: tuple[Target, ...]) -> Targets:

@@ -22,14 +22,21 @@ from fastmove.collision.results import Tile
 from fastmove.collision.scene import _rays
 from fastmove.collision.scene._scene import SIDES
 from fastmove.collision.shapes import ALL, ONE_WAY, SOLID, Shape, checked_bits, checked_shape
-from fastmove.collision.targets import Target, checked_targets, compiled
+from fastmove.collision.targets import (
+    Ignored,
+    Target,
+    checked_target,
+    checked_targets,
+    compiled,
+    ignored_rows,
+    name_among,
+)
 from fastmove.collision.tile_layer import TileLayer, checked_points, checked_tile_size
 from fastmove.paths.grid import Diagonals, Grid
 from fastmove.paths.map._moves import RULES
 
 _Kind = TypeVar("_Kind", Static, Platform)
 _NO_TARGETS: tuple[Target, ...] = ()
-_IGNORABLE = Bodies | Body | None
 _NO_RECT = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -286,7 +293,7 @@ class World(Restorable):
         end: PointLike,
         *,
         collision_mask: int = ALL,
-        ignore: Body | None = None,
+        ignore: Ignored | None = None,
         targets: Target | Iterable[Target] = (),
     ) -> RayHit | None:
         """Find the first shape, solid body or target on a segment.
@@ -297,7 +304,8 @@ class World(Restorable):
             start: Where the ray starts, as (x, y). Inside a solid, it hits at once.
             end: Where it ends.
             collision_mask: The bits of the collision layers to hit.
-            ignore: A body to pass through, such as the one that casts the ray.
+            ignore: What to pass through, such as whoever casts the ray: a `Body`, or a pair of a
+                crowd, formation or batch and one row of it.
             targets: One or several of `Body`, `Bodies`, `Crowd` and `Formation` to hit as well,
                 whatever their layers, solid or not.
 
@@ -306,12 +314,20 @@ class World(Restorable):
 
         Raises:
             TypeError: An argument has the wrong type.
-            ValueError: A point or the mask is out of range, or `ignore` or a target is another
-                world's.
+            IndexError: The row of `ignore` is out of range.
+            ValueError: A point or the mask is out of range, `ignore` or a target is another
+                world's, or `ignore` has several rows.
         """
         registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
         listed = () if targets is _NO_TARGETS else checked_targets(targets, self)
-        ignored = self._name_of(checks.optional("ignore", ignore, Body))
+        ignored = None
+        if isinstance(ignore, Body) and ignore.world is self:  # the common case, kept quick
+            ignored = name_of(ignore)
+        elif ignore is not None:
+            source, rows = ignored_rows(ignore, listed, self)
+            if len(rows) != 1:
+                raise ValueError(f"ignore must have one row, not {len(rows)}")
+            ignored = source, rows[0]
         seen = compiled(listed) if listed else None
         found = _rays.cast(registry.collector, start, end, mask, ignored, seen)
         return None if found is None else ray_hit(self, listed, found)
@@ -322,7 +338,7 @@ class World(Restorable):
         ends: ArrayLike,
         *,
         collision_mask: int = ALL,
-        ignore: Bodies | Body | None = None,
+        ignore: Bodies | Ignored | None = None,
         targets: Target | Iterable[Target] = (),
     ) -> RayHits:
         """Cast many rays in one call, each with the same result as `raycast`.
@@ -334,7 +350,8 @@ class World(Restorable):
             ends: Where they end, in any of the same shapes.
             collision_mask: The bits of the collision layers to hit.
             ignore: A body that every ray passes through, or a batch of n bodies, of which the rays
-                of row i pass through body i.
+                of row i pass through body i. Or a pair of a crowd, formation or batch and rows of
+                it: one row for all, one for each row of rays, or a mask of as many.
             targets: One or several of `Body`, `Bodies`, `Crowd` and `Formation` to hit as well,
                 whatever their layers, solid or not.
 
@@ -343,26 +360,26 @@ class World(Restorable):
 
         Raises:
             TypeError: An argument has the wrong type.
+            IndexError: A row of `ignore` is out of range.
             ValueError: A point or the mask is out of range, the shapes do not match, `ignore` or a
                 target is another world's, or `ignore` has the wrong length.
         """
         starts, ends = checked_points("starts", starts), checked_points("ends", ends)
         mask = checked_bits("collision_mask", collision_mask)
         listed = () if targets is _NO_TARGETS else checked_targets(targets, self)
-        if not isinstance(ignore, _IGNORABLE):
-            raise TypeError(f"ignore must be a Body, Bodies or None, not {checks.show(ignore)}")
-        ignored, size = self._name_of(ignore), len(ignore) if isinstance(ignore, Bodies) else None
-        seen = compiled(listed) if listed else None
-        found = _rays.cast_batch(self._registry.collector, starts, ends, mask, ignored, size, seen)
+        ignored, own_rows = None, None
+        if isinstance(ignore, Bodies):
+            source, _ = name_among(listed, checked_target("ignore", ignore, self))
+            ignored, own_rows = (source, 0), np.arange(len(ignore), dtype=np.int64)
+        elif ignore is not None:
+            source, rows = ignored_rows(ignore, listed, self)
+            if len(rows) == 1:
+                ignored = source, rows[0]
+            else:
+                ignored, own_rows = (source, 0), np.array(rows, np.int64)
+        collector, seen = self._registry.collector, compiled(listed) if listed else None
+        found = _rays.cast_batch(collector, starts, ends, mask, ignored, own_rows, seen)
         return RayHits._named(found[:4], self, listed, found[4])
-
-    def _name_of(self, ignore: Bodies | Body | None) -> tuple[int, int] | None:
-        """The serial and row of a body, or of a batch's first. None if it has been removed."""
-        if ignore is None or ignore.removed:
-            return None
-        if (ignore.world if isinstance(ignore, Body) else ignore._world) is not self:
-            raise ValueError(f"ignore must be a body of this world, not {ignore}")
-        return name_of(ignore) if isinstance(ignore, Body) else (ignore._serial, 0)
 
     def tiles_in(self, rect: RectLike, *, layer: TileLayer | str | None = None) -> list[Tile]:
         """List the tiles that a rect overlaps, with a shape or not.
@@ -435,6 +452,7 @@ class World(Restorable):
         return self._attach_grid(mask, grid)
 
     def _attach_grid(self, mask: int, grid: world_grid.WorldGrid) -> Grid:
+        grid._collision_mask = mask
         grid._saved_as = self._saved_part, ("Grid", len(self._registry.grid_updaters))
         self._registry.grid_updaters.append(
             world_grid.GridUpdater(self._registry.scene, mask, grid)

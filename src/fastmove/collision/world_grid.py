@@ -24,7 +24,8 @@ from fastmove.paths.history._snapshots import clear_all_but_walls
 class WorldGrid(Grid):
     """A Grid whose walls belong to a world, and which is saved and restored with that world."""
 
-    _OWN = Grid._OWN | {"_saved_as"}
+    _OWN = Grid._OWN | {"_saved_as", "_collision_mask"}
+    _collision_mask: int
     _saved_as: tuple[Any, tuple[Any, ...]]  # a method of its world, and the arguments that find it
 
     def set_walkable(self, cells: CellsLike, value: ArrayLike) -> NoReturn:

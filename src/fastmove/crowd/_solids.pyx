@@ -1,39 +1,46 @@
-"""The solid bodies of a crowd's world whose masks have its layer, and how long each has stood."""
+"""The solid bodies and platforms that stop a crowd's agents, and how long each has stood."""
 
 cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memcmp, memcpy
 
-from fastmove._base.vector cimport free_vector, ints_of, push, reserve
-from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of
+from fastmove._base.vector cimport append_int, free_vector, ints_of, push, reserve
+from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
 from fastmove.collision.scene._body_order cimport (
     Ranked, append_ranked, precedes, ranked_of, sort_ranked
 )
-from fastmove.collision.scene._fixed_point cimport Box, box_of, to_units
+from fastmove.collision.scene._fixed_point cimport Box, box_of, meets, to_units
+from fastmove.collision.scene._shape cimport SOLID, Shape, shapes_of
 
 import numpy as np
 
 from fastmove._base import state
 
 cdef object SIGHTING = np.dtype(
-    [("name", "<i8", 2), ("center", "<f8", 2), ("half", "<f8", 2), ("still_time", "<f8")]
+    [
+        ("name", "<i8", 2), ("center", "<f8", 2), ("half", "<f8", 2), ("platform_layers", "<i8"),
+        ("still_time", "<f8"),
+    ]
 )
 assert SIGHTING.itemsize == sizeof(Sighting)
 
 
 @cython.final
 cdef class Solids:
-    def __cinit__(self, Scene scene not None, uint32_t layer):
+    def __cinit__(self, Scene scene not None, uint32_t layer, list masks not None):
         self.scene, self.layer = scene, layer
+        for mask in masks:
+            append_int(&self.masks, mask)
 
     def __dealloc__(self):
+        free_vector(&self.masks)
         free_vector(&self.sightings)
         free_vector(&self.spare)
         free_vector(&self.entries)
         free_vector(&self.ranked)
 
     cdef int look(self, double dt) except -1:
-        """Note where the bodies are, before a step."""
+        """Note where they all are, before a step."""
         cdef const Sighting* earlier = sightings_of(&self.sightings)
         cdef const Sighting* end = earlier + self.sightings.count
         cdef Extent* extent = &self.extent
@@ -44,12 +51,14 @@ cdef class Solids:
         self.ranked.count = self.spare.count = 0
         for number in range(self.scene.solid_bodies.entries.count):
             self.rank(number)
+        for number in range(self.scene.platforms.shapes.count):
+            self.rank_platform(number)
         sort_ranked(&self.ranked, 0)
         extent[0] = Extent(Point(INFINITY, INFINITY), Point(-INFINITY, -INFINITY))
         for item in ranked_of(&self.ranked)[:self.ranked.count]:
-            solid = solid_of(&entries_of(self.scene.solid_bodies)[item.entry])
             sighting = <Sighting*>push(&self.spare, sizeof(Sighting))
-            sighting[0] = Sighting(item.name, solid, 0)
+            sighting[0] = self.sighting_of(item)
+            solid = sighting.solid
             while earlier < end and precedes(earlier.name, item.name):
                 earlier += 1
             if earlier < end and not memcmp(earlier, sighting, sizeof(BodyName) + sizeof(Solid)):
@@ -61,27 +70,48 @@ cdef class Solids:
         self.sightings, self.spare = self.spare, self.sightings
         return 0
 
-    cdef int list_near(self, Point center, double reach, Vector* found) except -1:
-        """Append to some Solids those that may be within reach of a point, oldest first."""
+    cdef int list_near(self, int32_t kind, Point center, double reach, Vector* found) except -1:
+        """Append to some Solids those that may be within reach of an agent, oldest first."""
         cdef Box region = box_of(center.x - reach, center.y - reach, 2 * reach, 2 * reach)
+        cdef const Shape* platforms = shapes_of(&self.scene.platforms.shapes)
         cdef const Ranked* item
         cdef int64_t number
         self.scene.solid_bodies.collect(&region, &self.entries)
         self.ranked.count = 0
         for number in ints_of(&self.entries)[:self.entries.count]:
             self.rank(number)
+        for number in range(self.scene.platforms.shapes.count):
+            if meets(platforms[number].box, region):
+                if stops_kind(self, platforms[number].layers, kind):
+                    self.rank_platform(number)
         sort_ranked(&self.ranked, 0)
         for item in ranked_of(&self.ranked)[:self.ranked.count]:
-            (<Solid*>push(found, sizeof(Solid)))[0] = solid_of(
-                &entries_of(self.scene.solid_bodies)[item.entry]
-            )
+            (<Solid*>push(found, sizeof(Solid)))[0] = self.sighting_of(item).solid
         return 0
 
     cdef inline int rank(self, int64_t number) except -1:
         cdef const BodyEntry* entry = &entries_of(self.scene.solid_bodies)[number]
-        if entry.store != NULL and entry.active[0] and entry.mask & self.layer:
+        if entry.store != NULL and entry.active[0] and entry.layer and entry.mask & self.layer:
             append_ranked(&self.ranked, 0, 0, self.scene.solid_bodies, number)
         return 0
+
+    cdef inline int rank_platform(self, int64_t number) except -1:
+        """Its `entry` is `~number`, which is negative, unlike a body's."""
+        cdef const Shape* shape = &shapes_of(&self.scene.platforms.shapes)[number]
+        if shape.kind == SOLID and shape.layers:
+            (<Ranked*>push(&self.ranked, sizeof(Ranked)))[0] = Ranked(
+                0, 0, BodyName(shape.source, 0), ~number
+            )
+        return 0
+
+    cdef inline Sighting sighting_of(self, const Ranked* item) noexcept:
+        cdef const BodyEntry* entry
+        cdef const Shape* shape
+        if item.entry >= 0:
+            entry = &entries_of(self.scene.solid_bodies)[item.entry]
+            return Sighting(item.name, solid_of(box_around(entry.at, entry.half)), NO_PLATFORM, 0)
+        shape = &shapes_of(&self.scene.platforms.shapes)[~item.entry]
+        return Sighting(item.name, solid_of(shape.box), shape.layers, 0)
 
     def saved(self):
         """The sightings, as bytes."""
@@ -97,8 +127,8 @@ cdef class Solids:
             self.sightings.count = len(saved) // sizeof(Sighting)
 
 
-cdef inline Solid solid_of(const BodyEntry* entry) noexcept:
+cdef inline Solid solid_of(Box box) noexcept:
     return Solid(
-        Point(to_units(entry.at.x), to_units(entry.at.y)),
-        Point(to_units(entry.half.x), to_units(entry.half.y)),
+        Point(to_units(box.left + box.right) / 2, to_units(box.top + box.bottom) / 2),
+        Point(to_units(box.right - box.left) / 2, to_units(box.bottom - box.top) / 2),
     )

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks
 from fastmove._base.types import FloatArray
+from fastmove.collision.shapes import ALL
+from fastmove.collision.world_grid import WorldGrid
 from fastmove.crowd._kinds import Kind
 from fastmove.paths.grid import Grid
 
@@ -46,6 +48,11 @@ def kinds_of(grids: tuple[Grid, ...], takes_links: bool) -> tuple[Kind, ...]:
     )
 
 
+def platform_masks(grids: tuple[Grid, ...]) -> list[int]:
+    """For each kind, the layers of the platforms that stop it: those that are its grid's walls."""
+    return [grid._collision_mask if isinstance(grid, WorldGrid) else ALL for grid in grids]
+
+
 def radii_for(radius: ArrayLike, count: int, grid: Grid) -> FloatArray:
     least, most = _RADII[0] * max(grid.cell_size), _RADII[1] * min(grid.cell_size)
     return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
@@ -80,5 +87,9 @@ def on_grid(positions: FloatArray, grid: Grid) -> FloatArray:
     cells = (positions - grid.origin) / grid.cell_size
     outside = ((cells < 0) | (cells > (grid.width, grid.height))).any(axis=1)
     if outside.any():
-        raise ValueError(f"position {positions[outside][0].tolist()} is outside the grid")
+        far_corner = np.multiply((grid.width, grid.height), grid.cell_size) + grid.origin
+        raise ValueError(
+            f"position {positions[outside][0].tolist()} is outside the grid, which reaches from "
+            f"{list(grid.origin)} to {far_corner.tolist()} with a cell_size of {grid.cell_size}"
+        )
     return positions

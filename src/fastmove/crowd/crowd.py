@@ -51,9 +51,10 @@ class Crowd(Restorable):
         separation: Whether agents keep apart. If false, they pass through each other.
         pass_after: The seconds for which an agent is held up before it slips through members of its
             own team who are going elsewhere. None is never.
-        world: A world whose solid bodies the agents keep out of, and whose solid, floating bodies
-            they block. None meets no bodies.
-        collision_layer: 32 bits. A body meets the agents if its mask shares one of them.
+        world: A world whose solid bodies and platforms the agents keep out of, and whose solid,
+            floating bodies they block. None meets neither.
+        collision_layer: 32 bits. A body meets the agents if its mask shares one of them, unless
+            its own layer is 0.
         links: Whether agents that fit in one cell take their grid's links, queuing if need be.
         costs_slow: Whether an agent's speed is divided by the cost of the cell under its centre,
             where that is above 1.
@@ -98,12 +99,13 @@ class Crowd(Restorable):
         self.pass_after = pass_after
         self._agent_movers = AgentMovers(self._agent_store, self._collision_layer, self._separation)
         if world is not None:
-            self._agent_store.solids = Solids(world._registry.scene, self._collision_layer)
+            masks = arguments.platform_masks(self._grids)
+            self._agent_store.solids = Solids(world._registry.scene, self._collision_layer, masks)
             world._registry.collector.finder.join(self._agent_movers)
 
     @property
     def world(self) -> World | None:
-        """The world whose solid bodies the agents meet, if any."""
+        """The world whose solid bodies and platforms the agents meet, if any."""
         return self._world
 
     @property

@@ -58,13 +58,13 @@ cdef inline bint overlaps_disc(
 cdef inline int gather_discs(
     Collector collector, const Mover* mover, Point low, Point high, Vector* discs
 ) except -1:
-    """Those that a box could meet between two offsets from where it is."""
+    """Those that a box could meet between two offsets from where it is: none, with no layer."""
     cdef Point at = in_units(mover.at), half = in_units(mover.half)
     cdef Py_ssize_t kept = 0
     cdef Disc disc
     low = Point(at.x + low.x - half.x, at.y + low.y - half.y)
     high = Point(at.x + high.x + half.x, at.y + high.y + half.y)
-    collector.finder.gather(Extent(low, high), mover.mask, discs)
+    collector.finder.gather(Extent(low, high), mover.mask if mover.layer else 0, discs)
     for disc in discs_of(discs)[:discs.count]:
         discs_of(discs)[kept] = disc
         kept += not overlaps_disc(mover, mover.at, &disc, 2)

@@ -8,6 +8,9 @@ def cell_walls(
 def solid_bodies_in(
     collector: Collector, bounds: tuple[float, float, float, float], mask: int, layer: int | None
 ) -> dict[tuple[int, int], tuple[float, float, float, float]]: ...
+def agents_in(
+    collector: Collector, bounds: tuple[float, float, float, float], mask: int
+) -> list[tuple[float, float, float]]: ...
 def outlines_in(
     scene: Scene, x: float, y: float, width: float, height: float
 ) -> list[tuple[list[Point], int, bool]]: ...

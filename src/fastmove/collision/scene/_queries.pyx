@@ -1,11 +1,14 @@
-"""Questions about a scene: the walls of a grid, the bodies in the way, and outlines to draw."""
+"""Questions about a scene: the walls of a grid, what is in the way, and outlines to draw."""
 
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint8_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of
 from fastmove.collision.scene._collector cimport Collector, shapes_near
+from fastmove.collision.scene._discs cimport Disc, discs_of
 from fastmove.collision.scene._fixed_point cimport Box, box_of, grown, magnitude, to_fixed, to_units
+from fastmove.collision.scene._movers cimport Extent
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
     BOTTOM_FACE, LEFT_FACE, ONE_WAY, RIGHT_FACE, SOLID, TOP_FACE, WORLD_EDGE, Shape, ShapeSlice,
@@ -100,6 +103,25 @@ def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
             names.append(entry.row)
     boxes = zip(edges[0::4], edges[1::4], edges[2::4], edges[3::4])
     return dict(zip(zip(names[0::2], names[1::2]), boxes))
+
+
+def agents_in(Collector collector not None, bounds, uint32_t mask):
+    """The (x, y, radius) of each agent whose bounding box meets `bounds`."""
+    left, top, right, bottom = bounds
+    cdef Disc disc
+    cdef list numbers = []  # and no tuples yet, as in `solid_bodies_in`
+    try:
+        collector.finder.gather(
+            Extent(Point(left, top), Point(right, bottom)), mask, &collector.discs
+        )
+        for disc in discs_of(&collector.discs)[:collector.discs.count]:
+            numbers.append(disc.center.x)
+            numbers.append(disc.center.y)
+            numbers.append(disc.radius)
+    finally:
+        collector.discs.count = 0
+        collector.finder.release()
+    return list(zip(numbers[0::3], numbers[1::3], numbers[2::3]))
 
 
 def outlines_in(Scene scene not None, double x, double y, double width, double height):

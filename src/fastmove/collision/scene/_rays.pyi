@@ -21,6 +21,6 @@ def cast_batch(
     ends: FloatArray,
     mask: int,
     ignored: tuple[int, int] | None,
-    batch_size: int | None,
+    own_rows: NDArray[np.int64] | None,
     targets: Targets | None,
 ) -> tuple[BoolArray, FloatArray, FloatArray, FloatArray, NDArray[np.int64]]: ...

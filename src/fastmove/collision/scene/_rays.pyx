@@ -67,7 +67,7 @@ cdef struct AxisWalk:  # a ray's way through the columns of a layer, or through 
 def cast(Collector collector not None, start, end, uint32_t mask, ignored, Targets targets):
     """(source, cell index, tile, normal, point, distance, fraction) of the first hit, or None.
 
-    `ignored` is a body's (serial, row), or None. `targets` may be None too.
+    `ignored` is a (source, row), or None. `targets` may be None too.
     """
     cdef Filter filter = new_filter(mask, ignored)
     cdef Hit hit
@@ -86,18 +86,18 @@ def cast(Collector collector not None, start, end, uint32_t mask, ignored, Targe
 
 
 def cast_batch(
-    Collector collector not None, starts, ends, uint32_t mask, ignored, batch_size, Targets targets
+    Collector collector not None, starts, ends, uint32_t mask, ignored, own_rows, Targets targets
 ):
     """The fields of `RayHits`, and an array of HitName, for contiguous arrays of checked points.
 
-    `ignored` and `targets` are as for `cast`. With a `batch_size` the ignored serial is that of a
-    batch of so many bodies, and each row of rays skips its own row of the batch.
+    `ignored` and `targets` are as for `cast`. `own_rows` is None, or contiguous int64: for each
+    row of rays, the row that it skips of the ignored source.
     """
     cdef const double[:, :, ::1] start_table, end_table
     shape, start_table, end_table = shape_and_tables(starts, ends)
-    if batch_size is not None and batch_size != shape[0]:
+    if own_rows is not None and len(own_rows) != shape[0]:
         raise ValueError(
-            f"ignore must have a body for each of the {shape[0]} rows of rays, not {batch_size}"
+            f"ignore must have a row for each of the {shape[0]} rows of rays, not {len(own_rows)}"
         )
     cdef Filter filter = new_filter(mask, ignored)
     results = new_results(shape)
@@ -108,7 +108,7 @@ def cast_batch(
     cdef HitName* names = <HitName*>address(results[4])
     cdef Py_ssize_t count = results[0].size, columns = shape[1] if len(shape) == 2 else 1
     cdef Py_ssize_t index = 0, number
-    cdef bint is_by_row = batch_size is not None
+    cdef const int64_t* skipped = NULL if own_rows is None else <int64_t*>address(own_rows)
     cdef Group group
     cdef Hit hit
     if targets is not None:
@@ -118,8 +118,8 @@ def cast_batch(
         read_group(&group, start_table, end_table, columns, index, count)
         filter.is_gathered = gather_for_group(collector, &group, &filter)
         for number in range(group.count):
-            if is_by_row:
-                filter.ignored.row = group.rows[number]
+            if skipped != NULL:
+                filter.ignored.row = skipped[group.rows[number]]
             flags[index] = cast_ray(
                 collector, group.starts[number], group.ends[number], &filter, &hit
             )

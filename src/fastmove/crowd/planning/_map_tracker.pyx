@@ -1,7 +1,7 @@
 """One kind's map as a crowd last saw it, what has changed since, and the obstacles on it.
 
-An *obstacle* is a cell under an agent that is held or has no speed, or under a body that has
-stood for a while.
+An *obstacle* is a cell under an agent that is held or has no speed, or under a body or
+platform that has stood for a while.
 """
 
 cimport cython
@@ -12,7 +12,7 @@ from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 from fastmove.crowd._agents cimport is_immovable, is_on_map
-from fastmove.crowd._solids cimport Sighting, sightings_of
+from fastmove.crowd._solids cimport NO_PLATFORM, Sighting, sightings_of, stops_kind
 from fastmove.crowd._walls cimport Solid, Walls, away_from, cell_under, dot, window_center
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
@@ -25,6 +25,8 @@ import numpy as np
 # that agent. The passer's radius counts up to this many cells.
 cdef double MAX_PASSER_RADIUS = 0.45
 cdef double STILL_SECONDS = 0.5  # for which a body must have stood, to be planned round
+# In cells. A platform counts as this thick, so that a thin door closes a cell wherever it lies.
+cdef double MIN_PLATFORM_SIDE = 0.52
 
 
 @cython.final
@@ -114,8 +116,10 @@ cdef class MapTracker:
                     )
         if store.solids is not None:
             for body in sightings_of(&store.solids.sightings)[:store.solids.sightings.count]:
-                if body.still_time >= STILL_SECONDS:
-                    list_covered(&store.walls, body.solid, 0, &self.covered)
+                if body.still_time >= STILL_SECONDS and (
+                    stops_kind(store.solids, body.platform_layers, self.kind.number)
+                ):
+                    list_covered(&store.walls, as_obstacle(&store.walls, body), 0, &self.covered)
         cdef Py_ssize_t size = self.covered.count * sizeof(Cell)
         if size == len(self.obstacles) and (
             size == 0 or memcmp(self.covered.items, <const char*>self.obstacles, size) == 0
@@ -150,6 +154,14 @@ cdef class MapTracker:
         for window in cells_of(&self.covered).items[:self.covered.count]:
             free.bit_grid.set_open(window, False)
         return free
+
+
+cdef inline Solid as_obstacle(const Walls* walls, const Sighting* seen) noexcept:
+    cdef Point half = seen.solid.half
+    cdef double least = MIN_PLATFORM_SIDE / 2 * walls.short_side
+    if seen.platform_layers == NO_PLATFORM:
+        return seen.solid
+    return Solid(seen.solid.center, Point(max(half.x, least), max(half.y, least)))
 
 
 cdef int list_covered(const Walls* walls, Solid box, double radius, Vector* cells) except -1:

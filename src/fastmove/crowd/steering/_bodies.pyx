@@ -1,4 +1,4 @@
-"""What an agent does about a solid body that it touches: arrive, walk along it, or leave it."""
+"""What an agent does on touching a body or platform: arrive, walk along it, or leave it."""
 
 from libc.math cimport INFINITY, fabs
 
@@ -22,7 +22,7 @@ cdef int meet_bodies(
     cdef SolidSlice others
     cdef Point away
     cdef double gap
-    store.solids.list_near(disc.center, reach, solids)
+    store.solids.list_near(store.kinds[intent.id], disc.center, reach, solids)
     for solid in solids_of(solids)[first:solids.count]:
         away = away_from(&solid, disc.center)
         gap = length_of(away.x, away.y)

@@ -16,9 +16,9 @@ cdef class Crossings:
     cdef int step(self, double dt) except -1
     cdef int advance(self, double dt) except -1
     cdef int let_out(self) except -1
-    cdef bint is_exit_clear(self, Py_ssize_t id) except -1
-    cdef bint is_in_body(self, Point center, double radius) except -1
-    cdef int come_out(self, Py_ssize_t id) except -1
+    cdef bint find_room(self, Py_ssize_t id, Point* exit) except -1
+    cdef bint is_exit_clear(self, Py_ssize_t id, Point exit) except -1
+    cdef int come_out(self, Py_ssize_t id, Point exit) except -1
     cdef int list_queues(self) except -1
     cdef int let_in(self) except -1
     cdef int try_to_enter(self, Py_ssize_t id, double filled) except -1

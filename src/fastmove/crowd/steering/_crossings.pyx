@@ -12,12 +12,14 @@ from libc.stdlib cimport qsort
 from fastmove._base._points cimport Point, distance_between
 from fastmove._base.vector cimport free_vector, ints_of, push
 from fastmove.crowd._agents cimport (
-    LINK_NEXT, NO_GUIDE, NO_LINK, REPLAN, STUCK_SECONDS, Agent, LinkEnds, is_immovable, is_walking
+    LINK_NEXT, NO_GUIDE, NO_LINK, REPLAN, STUCK_SECONDS, Agent, LinkEnds, is_immovable, is_walking,
+    walls_of
 )
 from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._solids cimport INSIDE_BODY
 from fastmove.crowd._walls cimport (
-    ROUNDING, Solid, away_from, length_of, solids_of, squared_distance, window_center
+    ROUNDING, Solid, Walls, away_from, is_clear, length_of, solids_of, squared_distance,
+    window_center
 )
 from fastmove.paths.map._cells cimport Size, cell_of
 
@@ -25,6 +27,9 @@ from fastmove.paths.map._cells cimport Size, cell_of
 # it could enter from behind a thin wall.
 cdef double ENTRY_CELLS = 0.4999
 cdef double ON_LINK = -1  # the rank of those who have entered, ahead of any distance to the entry
+
+cdef enum:
+    EXIT_PARTS = 16  # an agent seeks room beside a body at points this many to a cell's side
 
 
 cdef struct Turn:  # an agent's place in a queue
@@ -77,42 +82,53 @@ cdef class Crossings:
         """At most one agent comes out of each exit in a step."""
         cdef int64_t used_exit = -1
         cdef Turn turn
+        cdef Point exit
         if self.turns.count:
             self.proximity.sort_agents(self.store)
         for turn in sorted_turns(&self.turns)[:self.turns.count]:
-            if turn.queue != used_exit and self.is_exit_clear(turn.id):
-                self.come_out(turn.id)
+            if turn.queue == used_exit or not self.find_room(turn.id, &exit):
+                continue
+            if self.is_exit_clear(turn.id, exit):
+                self.come_out(turn.id, exit)
                 used_exit = turn.queue
         return 0
 
-    cdef bint is_exit_clear(self, Py_ssize_t id) except -1:
+    cdef bint find_room(self, Py_ssize_t id, Point* exit) except -1:
+        """The exit's centre or, if a body is there, the closest point of its cell that has room."""
         cdef AgentStore store = self.store
-        cdef Point exit = center_of(store, store.link_ends[id].exit)
+        cdef const Walls* walls = walls_of(store, id)
+        cdef Point center = center_of(store, store.link_ends[id].exit), size = walls.cell_size, spot
+        cdef double radius = store.radii[id], least = INFINITY
+        cdef int x, y
+        exit[0], self.solids.count = center, 0
+        if store.solids is not None:
+            store.solids.list_near(
+                store.kinds[id], center, radius + max(size.x, size.y) / 2, &self.solids
+            )
+        if not is_in_any(&self.solids, center, radius):
+            return True
+        for y in range(1 - EXIT_PARTS // 2, EXIT_PARTS // 2):
+            for x in range(1 - EXIT_PARTS // 2, EXIT_PARTS // 2):
+                spot = Point(center.x + x * size.x / EXIT_PARTS, center.y + y * size.y / EXIT_PARTS)
+                if squared_distance(spot, center) < least and (
+                    not is_in_any(&self.solids, spot, radius) and is_clear(walls, spot, radius)
+                ):
+                    exit[0], least = spot, squared_distance(spot, center)
+        return least < INFINITY
+
+    cdef bint is_exit_clear(self, Py_ssize_t id, Point exit) except -1:
+        cdef AgentStore store = self.store
         cdef int64_t other
-        if store.solids is not None and self.is_in_body(exit, store.radii[id]):
-            return False
         if not self.planner.separation:
             return True
         self.proximity.list_near(exit, store.radii[id], &self.nearby)
         for other in ints_of(&self.nearby)[:self.nearby.count]:
-            if blocks_exit(store, other, id):
+            if blocks_exit(store, other, id, exit):
                 return False
         return True
 
-    cdef bint is_in_body(self, Point center, double radius) except -1:
-        cdef Solid solid
-        cdef Point away
-        self.solids.count = 0
-        self.store.solids.list_near(center, radius, &self.solids)
-        for solid in solids_of(&self.solids)[:self.solids.count]:
-            away = away_from(&solid, center)
-            if length_of(away.x, away.y) < INSIDE_BODY * radius:
-                return True
-        return False
-
-    cdef int come_out(self, Py_ssize_t id) except -1:
+    cdef int come_out(self, Py_ssize_t id, Point exit) except -1:
         cdef AgentStore store = self.store
-        cdef Point exit = center_of(store, store.link_ends[id].exit)
         store.positions[id] = store.previous[id] = store.unpushed[id] = exit
         self.planner.table.restart(id)
         return self.planner.place_agent(id)
@@ -184,7 +200,17 @@ cdef class Crossings:
         return 0
 
 
-cdef bint blocks_exit(AgentStore store, Py_ssize_t other, Py_ssize_t id) noexcept:
+cdef bint is_in_any(const Vector* solids, Point center, double radius) noexcept:
+    cdef const Solid* solid
+    cdef Point away
+    for solid in solids_of(solids)[:solids.count]:
+        away = away_from(solid, center)
+        if length_of(away.x, away.y) < INSIDE_BODY * radius:
+            return True
+    return False
+
+
+cdef bint blocks_exit(AgentStore store, Py_ssize_t other, Py_ssize_t id, Point exit) noexcept:
     """Whether an agent on an exit keeps another from coming out.
 
     One that stands would never leave, so it is pushed aside. A teammate who queues there for a link
@@ -199,9 +225,7 @@ cdef bint blocks_exit(AgentStore store, Py_ssize_t other, Py_ssize_t id) noexcep
     if agent.link != LINK_NEXT or onward.entry != own.exit or store.teams[other] != store.teams[id]:
         return True
     # One that has come out here itself, to go on by another link, must not have more heaped on it.
-    return onward.exit != own.entry and (
-        squared_distance(agent.anchor, center_of(store, own.exit)) == 0
-    )
+    return onward.exit != own.entry and squared_distance(agent.anchor, exit) == 0
 
 
 cdef inline Point center_of(AgentStore store, int32_t index) noexcept:

@@ -184,7 +184,9 @@ cdef SolidSlice list_solids(AgentStore store, Py_ssize_t id, Point move, Vector*
     cdef Point away
     solids.count = 0
     if store.solids is not None:
-        store.solids.list_near(store.positions[id], radius + 2 * length_of(move.x, move.y), solids)
+        store.solids.list_near(
+            store.kinds[id], store.positions[id], radius + 2 * length_of(move.x, move.y), solids
+        )
     for solid in solids_of(solids)[:solids.count]:
         solids_of(solids)[kept], away = solid, away_from(&solid, store.positions[id])
         kept += length_of(away.x, away.y) >= INSIDE_BODY * radius
