@@ -295,6 +295,7 @@ def test_kinds_have_rims_and_keep_the_colour_of_their_team():
     picture = draw(crowd)
     assert len({picture.getpixel((x, 16)) for x in (16, 48, 80)}) == 1
     assert len({picture.getpixel((x, 2)) for x in (16, 48, 80)}) == 3
+    assert picture.getpixel((48, 2)) != draw(art("#.")).getpixel((16, 16))
 
 
 def test_an_agent_on_a_link_is_hollow():
@@ -348,6 +349,7 @@ def test_a_live_shot_has_a_tail_and_its_hit_is_marked():
     assert draw(world, pool.update(1)) == plain
     rays = world.raycasts([(100, 80)], [[(400, 80), (100, 20)]])
     assert draw(world, rays) == draw(world, hits)
+    assert draw(world, world.raycast((100, 80), (400, 80))) == draw(world, hits)
 
 
 @pytest.mark.filterwarnings("error")

@@ -238,7 +238,7 @@ def test_a_body_past_the_limit_on_coordinates_cannot_walk_and_nothing_changes():
     hero.body.collision_mask = 2  # which needs a new grid
     before = pickle.dumps(hero)
     for call in lambda: hero.update(0.1), lambda: hero.walk_to((8, 8)):
-        with pytest.raises(ValueError, match="the body's y must be from"):
+        with pytest.raises(ValueError, match="the y of the body must be from"):
             call()
     assert pickle.dumps(hero) == before
 

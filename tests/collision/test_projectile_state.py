@@ -58,6 +58,12 @@ def test_a_copy_plays_on_as_the_original_does(duplicate, removed):
     assert history(twin) == history(pool)
 
 
+def test_hits_are_true_only_if_something_was_hit():
+    pool = battle()
+    assert not pool.update(0)
+    assert pool.update(1)
+
+
 def test_a_shallow_copy_shares_only_the_world_and_targets():
     pool = battle()
     twin = copy.copy(pool)
@@ -136,7 +142,7 @@ def ignoring(rows):
     ("call", "error", "text"),
     [
         (firing([(1, 1)] * 5), ValueError, "60 shots in flight has no room for 5 more"),
-        (firing((1, math.nan)), ValueError, "starts's y must be finite"),
+        (firing((1, math.nan)), ValueError, "the y of starts must be finite"),
         (firing(3), TypeError, "starts must be an .x, y. pair"),
         (firing((1, 2, 3)), ValueError, "starts must be rows"),
         (firing(velocities="up"), TypeError, "velocities must hold numbers"),

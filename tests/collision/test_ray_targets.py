@@ -60,6 +60,38 @@ def test_a_wall_line_screens_a_target_that_touches_it():
     assert (world.raycasts(starts, (10.1, 0), targets=body).rows_in(body) == -1).all()
 
 
+def test_each_row_of_rays_ignores_its_own_caster(scene):
+    world, (crowd, _, crates, _), _, ends = scene
+    for group, rows in (crowd, np.arange(40)[::-1] * 7), (crates, np.array([7, 2, 5])):
+        starts, aims = group.positions[rows], ends[: len(rows)]
+        hits = world.raycasts(starts, aims, targets=crowd, ignore=(group, rows))
+        assert (hits.rows_in(group) != rows[:, None]).all()
+        assert (hits.rows_in(crowd) >= 0).any()
+        for row, start, row_aims, points in zip(rows, starts, aims, hits.points, strict=True):
+            options = {"targets": crowd, "ignore": (group, row)}
+            assert (world.raycasts(start, row_aims, **options).points == points).all()
+            hit = world.raycast(start, row_aims[0], **options)
+            assert (hit.point if hit else tuple(row_aims[0])) == tuple(points[0])
+    with pytest.raises(ValueError, match="each of the 40 rows of rays, not 2"):
+        world.raycasts((0, 0), ends, ignore=(crowd, [0, 1]))
+    with pytest.raises(ValueError, match="one row, not 2"):
+        world.raycast((0, 0), (1, 1), ignore=(crowd, [0, 1]))
+
+
+def test_a_controller_is_refused_with_a_hint():
+    world = world_of(ROOM, 128)
+    hero, pool = fm.TopDown(world.add_body((200, 200), 8), 1), fm.Projectiles(world, 1)
+    for call in (
+        lambda: fm.Projectiles(world, 1, targets=hero),
+        lambda: pool.fire((0, 0), (1, 1), ignore=hero),
+        lambda: pool.update(1).rows_in(hero),
+        lambda: world.raycast((0, 0), (1, 1), ignore=hero),
+        lambda: world.raycasts((0, 0), (1, 1), ignore=hero),
+    ):
+        with pytest.raises(TypeError, match="give its `body`"):
+            call()
+
+
 def test_ignored_and_removed_targets_are_not_hit():
     world = fm.World()
     batch = world.add_bodies([(0, 0), (50, 0)], 8)

@@ -382,3 +382,8 @@ def test_a_damaged_zone_is_refused(zone):
     vars(damaged)[field] = np.full_like(getattr(zone, field), np.nan).tolist()
     with pytest.raises(ValueError, match="finite"):
         watched_hero([damaged])
+
+
+def test_level_objects_are_refused_with_a_hint():
+    with pytest.raises(TypeError, match=r"`level\.zones` makes"):
+        fm.Sensor([fm.LevelObject(id=1, rect=(0, 0, 8, 8))], fm.World().add_body((0, 0), 1))

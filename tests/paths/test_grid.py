@@ -74,7 +74,7 @@ def test_walls_may_have_any_cost(filler):
         (MAP, {"diagonals": True}, ValueError, "'graze'"),
         (MAP, {"diagonal_cost": 2.5}, ValueError, "diagonal_cost must be from 1 to 2"),
         (MAP, {"cell_size": (1, 0)}, ValueError, "cell_size's height"),
-        (MAP, {"origin": (math.inf, 0)}, ValueError, "origin's x"),
+        (MAP, {"origin": (math.inf, 0)}, ValueError, "the x of origin"),
     ],
 )
 def test_bad_grids(walkable, options, error, message):

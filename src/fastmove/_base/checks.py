@@ -104,7 +104,7 @@ def coordinate(name: str, value: Any) -> float:
 
 def point(name: str, value: Any) -> Point:
     x, y = items(name, value, 2, "an (x, y) pair")
-    return coordinate(f"{name}'s x", x), coordinate(f"{name}'s y", y)
+    return coordinate(f"the x of {name}", x), coordinate(f"the y of {name}", y)
 
 
 def extent(name: str, value: Any) -> Point:
@@ -188,12 +188,12 @@ def numbers_for(
     name: str, value: Any, count: int, low: float, high: float = math.inf
 ) -> FloatArray:
     """`count` numbers from `low` to `high`, from one for all or one each."""
-    result = numbers(name, value).astype(np.float64)
+    result = numbers(name, value)
     if result.shape not in ((), (count,)):
         raise ValueError(f"{name} must be one number, or {count}, not shape {result.shape}")
     for extreme in (result.min(), result.max()) if result.size else ():
         number(name, extreme, low, high)
-    return np.full(count, result)
+    return np.full(count, result, np.float64)
 
 
 def flags_for(name: str, value: Any, count: int, noun: str) -> BoolArray:

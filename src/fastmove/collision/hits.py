@@ -203,8 +203,9 @@ class _ProjectileHitsFields(NamedTuple):
 class ProjectileHits(_ProjectileHitsFields, _NamedHits):
     """The shots that one `Projectiles.update` stopped, at a wall or a target.
 
-    The arrays are new, and have an entry for each hit. Saving these hits saves their world and
-    targets too; `tuple(hits)` is the arrays alone.
+    It is true if anything was hit. The arrays are new, and have an entry for each hit, so
+    `len(hits.shots)` counts those. Saving these hits saves their world and targets too;
+    `tuple(hits)` is the arrays alone.
 
     Attributes:
         shots: The rows of those shots in their pool, in increasing order.
@@ -213,6 +214,10 @@ class ProjectileHits(_ProjectileHitsFields, _NamedHits):
     """
 
     __module__ = "fastmove"
+
+    def __bool__(self) -> bool:
+        """Whether anything was hit."""
+        return len(self.shots) > 0
 
 
 def ray_hit(world: Owner, targets: tuple[Target, ...], found: tuple[Any, ...]) -> RayHit:

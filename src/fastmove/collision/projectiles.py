@@ -13,18 +13,16 @@ from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
-from fastmove.collision._body import Body
 from fastmove.collision._shots import Shots
-from fastmove.collision.bodies import Bodies
 from fastmove.collision.hits import ProjectileHits
 from fastmove.collision.shapes import ALL, checked_bits
 from fastmove.collision.targets import (
     NO_NAME,
+    Ignored,
     Target,
-    checked_target,
     checked_targets,
     compiled,
-    name_among,
+    ignored_rows,
 )
 from fastmove.collision.world import World
 
@@ -145,7 +143,7 @@ class Projectiles(Restorable):
         velocities: ArrayLike,
         *,
         seconds: ArrayLike = math.inf,
-        ignore: Body | tuple[Target, ArrayLike] | None = None,
+        ignore: Ignored | None = None,
     ) -> NDArray[np.int64]:
         """Add one shot or many. They first move, and can first hit, in the next `update`.
 
@@ -190,18 +188,12 @@ class Projectiles(Restorable):
         """One name for all of some shots, or one each."""
         if ignore is None:
             return NO_NAME
-        if isinstance(ignore, Body):
-            return name_among(self._targets, checked_target("ignore", ignore, self._world))
-        if not isinstance(ignore, tuple | list) or len(ignore) != 2 or isinstance(ignore[0], Body):
-            raise TypeError(
-                "ignore must be a Body, a pair such as (crowd, ids), or None, not "
-                f"{checks.show(ignore)}"
-            )
-        group: Any = checked_target("the first of ignore", ignore[0], self._world)
-        rows = checks.indices("the rows of ignore", ignore[1], _row_count(group))
-        if len(rows) not in (1, count):
+        source, rows = ignored_rows(ignore, self._targets, self._world)
+        if len(rows) == 1:
+            return source, rows[0]
+        if len(rows) != count:
             raise ValueError(f"ignore must have one row, or {count}, not {len(rows)}")
-        return np.column_stack([np.full_like(rows, name_among(self._targets, group)[0]), rows])
+        return np.column_stack([np.full_like(rows, source), rows])
 
     def update(self, dt: float) -> ProjectileHits:
         """Move every shot. Call it on every step, after the targets have moved.
@@ -297,8 +289,3 @@ def _lifetimes(value: ArrayLike, count: int) -> FloatArray:
     if not seconds.min(initial=0) >= 0:
         raise ValueError(f"seconds must be at least 0, not {seconds.min()}")
     return seconds
-
-
-def _row_count(group: Any) -> int:
-    """The rows that a crowd, a formation or a batch has room for."""
-    return len(group) if isinstance(group, Bodies) else len(group.positions)

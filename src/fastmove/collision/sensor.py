@@ -14,6 +14,7 @@ from fastmove._base.views import writable
 from fastmove.collision._sensor import ROW_TYPE, OverlapTracker
 from fastmove.collision.scene._movers import Movers
 from fastmove.collision.scene._zone_table import ZoneTable
+from fastmove.collision.targets import body_hint, is_target
 from fastmove.collision.zones import Zone, checked_zones
 
 _ROW_FIELDS = "center", "half", "radius", "placements", "active"
@@ -138,8 +139,8 @@ class Sensor(Restorable):
 
 
 def _checked_target(target: Watchable) -> Watchable:
-    if not hasattr(type(target), "_movers"):
-        hint = "; give its `body`" if hasattr(type(target), "body") else ""
+    if not is_target(target):
+        hint = body_hint(target)
         raise TypeError(f"target must be a Body, Bodies or Crowd, not {checks.show(target)}{hint}")
     return target
 

@@ -119,8 +119,13 @@ class Zone(Saved):
 
 
 def checked_zones(zones: Iterable[Zone]) -> tuple[Zone, ...]:
-    listed = zones if isinstance(zones, Iterable) else [zones]
-    return tuple(checks.instance("each of zones", zone, Zone) for zone in listed)
+    listed = tuple(zones) if isinstance(zones, Iterable) else (zones,)
+    for zone in listed:
+        if not isinstance(zone, Zone):
+            is_level_object = hasattr(zone, "outline")  # this package cannot import its class
+            hint = "; `level.zones` makes zones of a level's objects" if is_level_object else ""
+            raise TypeError(f"each of zones must be a Zone, not {checks.show(zone)}{hint}")
+    return listed
 
 
 def _corners(name: str, polygon: Sequence[PointLike]) -> tuple[Point, ...]:

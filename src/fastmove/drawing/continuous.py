@@ -7,7 +7,7 @@ import numpy as np
 
 from fastmove._base.types import FloatArray, Point
 from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
-from fastmove.collision.hits import ProjectileHits, RayHits
+from fastmove.collision.hits import ProjectileHits, RayHit, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.sensor import Sensor
 from fastmove.collision.zones import Zone
@@ -20,7 +20,7 @@ from fastmove.paths.picture import Canvas, Color
 from fastmove.paths.results import Route
 
 Continuous: TypeAlias = (
-    Route | JumpRoute | JumpMap | Crowd | Sensor | Projectiles | ProjectileHits | RayHits
+    Route | JumpRoute | JumpMap | Crowd | Sensor | Projectiles | ProjectileHits | RayHit | RayHits
 )
 
 DISABLED = (168, 168, 172)  # the colour of a zone or a shape that nothing meets
@@ -45,6 +45,8 @@ def draw_continuous(canvas: Canvas, placement: Placement, thing: Continuous, col
         _draw_shots(canvas, placement, thing, color)
     elif isinstance(thing, ProjectileHits):
         _draw_hits(canvas, placement, thing.points, thing.normals, color)
+    elif isinstance(thing, RayHit):
+        _draw_hits(canvas, placement, np.array([thing.point]), np.array([thing.normal]), color)
     elif isinstance(thing, RayHits):
         _draw_hits(canvas, placement, thing.points[thing.hit], thing.normals[thing.hit], color)
     elif thing:

@@ -10,7 +10,7 @@ from fastmove._base.checks import show
 from fastmove._base.geometry import between, length, times
 from fastmove._base.types import BoolArray, FloatArray, IntArray
 from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
-from fastmove.collision.hits import ProjectileHits, RayHits
+from fastmove.collision.hits import ProjectileHits, RayHit, RayHits
 from fastmove.collision.projectiles import Projectiles
 from fastmove.collision.sensor import Sensor
 from fastmove.collision.world import World
@@ -47,6 +47,7 @@ def draw(
     | Sensor
     | Projectiles
     | ProjectileHits
+    | RayHit
     | RayHits
     | BoolArray,
 ) -> Image.Image:
@@ -71,7 +72,7 @@ def draw(
         grid: A `Grid`; a `World`, whose shapes and bodies are shown; or a `Crowd` or a `Fleet`,
             on its grid.
         *things: Routes, jump maps, crowds, sensors, pools of projectiles, and the hits of a pool or
-            of `World.raycasts`, to draw over it. A grid also takes paths, ranges, flow fields,
+            of rays, to draw over it. A grid also takes paths, ranges, flow fields,
             fleets, plans and boolean [y, x] masks.
 
     Returns:
