@@ -251,7 +251,8 @@ def report(figures):
         f"Pairs are floors that random play joined, with {len(TUNINGS)} tunings. Time is a route's "
         "median over the best found. A build is for each tile of floor, and a batched hero's step "
         f"takes {duration(step)}. A cave of {number(figures[COSTS, 'tiles'])} such tiles is built "
-        f"in {duration(figures[COSTS, 'build'])}, and edited in {duration(figures[COSTS, 'edit'])}.",
+        f"in {duration(figures[COSTS, 'build'])}, and edited "
+        f"in {duration(figures[COSTS, 'edit'])}.",
     )
     yield Table(
         f"{CHASERS} chasers, over their own update",

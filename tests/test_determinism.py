@@ -43,7 +43,7 @@ GOLDEN = {
     "rewinds": "77e441af87e536f1",
     "action": "87a95abdce99480c",
     "small_moves": "5167c44ab053fdd4",
-    "jumps": "00832914acca440d",
+    "jumps": "6838ea6879a3e1c7",
     "sprites": "234c8731a2e22175",
 }
 DT = 1 / 60

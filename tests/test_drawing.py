@@ -464,3 +464,12 @@ def test_a_jump_route_runs_from_a_ring_to_a_dot():
     assert picture.getpixel(start) == plain.getpixel((0, 0)) != picture.getpixel(goal)
     assert draw(world, jumps.find_route(start, (128, 0))) == plain
     assert (np.array(draw(world.grid(), route))[y, x] == np.array(picture)[y, x]).all()
+
+
+def test_a_jump_above_its_world_is_not_cut_off():
+    world = World()
+    world.add_static((0, 160, 600, 16))
+    route = JumpMap(world, 16, avoid=[(240, 150, 48, 10)]).find_route((40, 160), (500, 160))
+    bare, drawn = draw(world), draw(world, route)
+    assert drawn.height / drawn.width >= (176 - route.points[:, 1].min()) / 601
+    assert drawn.height > bare.height

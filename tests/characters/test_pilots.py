@@ -418,3 +418,47 @@ def test_a_bad_call_is_refused_and_changes_nothing(method, arguments, error, nam
     with pytest.raises(error, match=name):
         getattr(pilots, method)(*arguments)
     assert pickle.dumps(pilots) == before
+
+
+@pytest.mark.parametrize("x", [100, 200, 330, 410])
+def test_a_hero_that_stands_in_a_hazard_leaves_it(x):
+    level = scene("...^^^^^^^^^^..G ################")
+    jumps = fm.JumpMap(level.world, SIZE, avoid=level.spikes)
+    pilots = fm.Pilots(jumps, heroes_at(jumps, (x, level.goal[1])))
+    pilots.go_to(0, level.goal)
+    play(pilots)
+    assert not 3 * TILE - 11 < feet_of(pilots.heroes)[0, 0] < 13 * TILE + 11
+
+
+@pytest.mark.parametrize("solid", [False, True])
+@pytest.mark.parametrize("height", [24, 64, 100])
+@pytest.mark.parametrize("perch", ["crate", "platform"])
+def test_a_hero_hops_up_to_a_goal_on_a_crate_or_a_platform(perch, height, solid):
+    level = scene("S........G... #############")
+    x, y = level.goal
+    if perch == "crate":
+        level.world.add_body(level.goal, (64, height), anchor="feet", solid=True)
+    else:
+        level.world.add_platform((x - 32, y - height, 64, 8))
+    jumps = fm.JumpMap(level.world, SIZE)
+    pilots = fm.Pilots(jumps, heroes_at(jumps, level.start, solid=solid))
+    pilots.go_to(0, (x, y - height))
+    for _ in range(300):
+        pilots.heroes.update(DT, **pilots.inputs())
+    assert pilots.arrived[0]
+    assert feet_of(pilots.heroes).tolist() == [[x, y - height]]
+
+
+def test_a_hero_leans_out_from_a_ladder_to_jump_past_its_ceiling():
+    level = scene("..G. ##-- #H..*5 #S.. ####")
+    assert fm.JumpMap(level.world, SIZE).find_route(level.start, level.goal)
+
+
+def test_an_update_with_another_dt_is_refused_by_name():
+    level = scene("S..G ####")
+    jumps = fm.JumpMap(level.world, SIZE)
+    pilots = fm.Pilots(jumps, heroes_at(jumps, level.start))
+    pilots.heroes.update(1 / 30)
+    pilots.heroes.update(1 / 144, **pilots.inputs())
+    with pytest.raises(ValueError, match="last update had a dt of 0.00694.*is for 0.0166"):
+        pilots.inputs()

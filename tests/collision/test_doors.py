@@ -20,14 +20,6 @@ def hall(source=None):
     return world, world.add_static(DOORWAY, source=source)
 
 
-@pytest.mark.parametrize("name", ["collision_mask", "solid"])
-def test_a_setting_that_only_bodies_have_is_refused(name):
-    world, door = hall()
-    for collider in door, world.add_platform(DOORWAY):
-        with pytest.raises(AttributeError, match=f"has no {name}: set its collision_layer"):
-            setattr(collider, name, 0)
-
-
 def push_right(body, hz):
     for _ in range(hz):
         body.velocity = 60, 10

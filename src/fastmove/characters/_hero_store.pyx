@@ -135,7 +135,7 @@ cdef class HeroStore:
         cdef Hero hero = self.live_hero(number)
         self.check_velocity(number)
         if seconds:
-            hero.input = input
+            hero.input, self.last_dt = input, seconds
             drive(hero, seconds)
 
     def update_all(self, dt, move, jump_held, run, crouch, climb):
@@ -152,6 +152,7 @@ cdef class HeroStore:
                 self.check_velocity(number)
         if not seconds:
             return
+        self.last_dt = seconds
         for number in range(self.count):
             if self.is_live(number):
                 self.point_at(number)

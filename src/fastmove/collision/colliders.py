@@ -16,9 +16,6 @@ from fastmove.collision.tracks import MAX_SECONDS, Track, load_track
 # All that can change: the rect, previous rect, layer bits, track and distance along it.
 _Moment: TypeAlias = tuple[Rect, Rect, int, Track | None, float]
 
-# What stops collisions for a `Body`. Set on a collider, these would be kept and do nothing.
-_BODY_SETTINGS = frozenset({"collision_mask", "solid"})
-
 
 class _Collider(Restorable):
     _OWN = frozenset(
@@ -46,14 +43,6 @@ class _Collider(Restorable):
             # It may lead back to the world, so it is saved like an attribute that a game has added:
             # once the world is whole.
             vars(self)["source"] = source
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Code that runs on every step writes to `vars(self)`, which is quicker."""
-        if name in _BODY_SETTINGS and not hasattr(type(self), name):
-            raise AttributeError(
-                f"a {type(self).__name__} has no {name}: set its collision_layer, to 0 to open it"
-            )
-        super().__setattr__(name, value)
 
     @property
     def removed(self) -> bool:
@@ -223,7 +212,7 @@ class Platform(_Collider):
         checks.bounded_rect("the moved platform", (x + dx, y + dy, width, height))
         registry.record_collider(self._serial)
         moved = move_platform(registry.bodies, self._serial, dx, dy)
-        vars(self).update(_previous_rect=self._rect, _rect=moved, _track=None)
+        self._previous_rect, self._rect, self._track = self._rect, moved, None
 
     def follow(self, points: ArrayLike, *, speed: float, loop: bool = False) -> None:
         """Set a path for `update` to move along, in place of any earlier one.
@@ -267,15 +256,14 @@ class Platform(_Collider):
         if dt == 0:
             return
         registry.record_collider(self._serial)
-        own = vars(self)
-        own["_previous_rect"] = self._rect
+        self._previous_rect = self._rect
         if self._track is None:
             return
-        own["_distance"], centers = self._track.advance(self._distance, dt)
+        self._distance, centers = self._track.advance(self._distance, dt)
         for center_x, center_y in centers:
             x, y, width, height = self._rect
             dx, dy = center_x - width / 2 - x, center_y - height / 2 - y
-            own["_rect"] = move_platform(registry.bodies, self._serial, dx, dy)
+            self._rect = move_platform(registry.bodies, self._serial, dx, dy)
 
     def interpolated(self, alpha: float) -> Rect:
         """Find where to draw the platform between two steps.

@@ -1,16 +1,30 @@
 """The overlay of a jump map's floors and moves."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from fastmove._base.types import FloatArray
-from fastmove.characters.navigation.jump_map import JumpMap
+from fastmove._base.types import FloatArray, Rect
+from fastmove.characters.navigation.jump_map import JumpMap, JumpRoute
 from fastmove.drawing.placing import Placement
 from fastmove.paths.picture import Canvas, Color
 
 _END_RADIUS, _ARROW_LENGTH = 3.5, 9  # pixels
+
+
+def jump_extents(things: Iterable[object]) -> Iterator[Rect]:
+    """A rect round each route and move that is drawn, since a jump may leave its world's rect."""
+    for thing in things:
+        if isinstance(thing, JumpMap):
+            yield from map(_rect_round, _chosen_moves(thing))
+        elif isinstance(thing, JumpRoute) and thing:
+            yield _rect_round(thing.points)
+
+
+def _rect_round(points: FloatArray) -> Rect:
+    (left, top), (width, height) = points.min(axis=0).tolist(), np.ptp(points, axis=0).tolist()
+    return left, top, width, height
 
 
 def draw_floors_and_moves(

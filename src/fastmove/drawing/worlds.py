@@ -11,7 +11,9 @@ from fastmove._base.geometry import between, length, part_way, times
 from fastmove._base.types import Point
 from fastmove.collision.scene._queries import outlines_in
 from fastmove.collision.world import World
+from fastmove.collision.world_grid import union
 from fastmove.drawing.continuous import DISABLED, Continuous, draw_continuous
+from fastmove.drawing.jumps import jump_extents
 from fastmove.drawing.placing import Placement
 from fastmove.levels import outlines
 from fastmove.paths import picture
@@ -26,7 +28,7 @@ _TOOTH_HEIGHT, _TOOTH_SPACING = 9, 16  # pixels
 
 
 def draw_world(world: World, things: Sequence[object]) -> Image.Image:
-    left, top, width, height = extent = world.rect
+    left, top, width, height = extent = union([world.rect, *jump_extents(things)])
     longest = max(width, height) or 1
     unit = max(min(world.tile_size or [longest / 32]), longest / 2048)  # stands for a cell
     size = max(math.ceil(width / unit), 1), max(math.ceil(height / unit), 1)

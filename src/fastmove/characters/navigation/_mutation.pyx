@@ -82,6 +82,8 @@ def search(Trials trials not None, int32_t start, int32_t end):
                 tried.script.turn_step = <int32_t>(draw(&seed) * 1.5 * abilities.rise_steps)
         else:
             tried = kept[<int>(KEPT * draw(&seed) * draw(&seed))]
+            if tried.distance == INFINITY:  # misses that tie share a place, so some may be empty
+                tried = kept[0]
             mutate(survey, &tried, goal.x, &seed, &covered)
             while draw(&seed) < 0.5:
                 mutate(survey, &tried, goal.x, &seed, &covered)

@@ -65,6 +65,7 @@ cdef class PilotStore:
     cdef list goals        # a Goal or None each
     cdef Py_ssize_t turn   # the row that may plan first in the next step
     cdef Steering steering
+    cdef bint has_steered
     cdef object tuning     # one that is known to equal the trial's
 
     def __cinit__(
@@ -110,6 +111,15 @@ cdef class PilotStore:
             self.tuning = tuning
         return 0
 
+    cdef int check_dt(self) except -1:
+        """Only an update that followed these pilots' inputs counts."""
+        cdef double dt = self.heroes.last_dt, wanted = self.steering.abilities.dt
+        if self.has_steered and dt and dt != wanted:
+            self.has_steered = False
+            raise ValueError(f"the last update had a dt of {dt}, and the JumpMap is for {wanted}")
+        self.has_steered, self.heroes.last_dt = True, 0
+        return 0
+
     cdef int refuse(self, Py_ssize_t row, str name, value, wanted) except -1:
         whose = "the hero" if self.count == 1 else f"the hero in row {row}"
         raise ValueError(f"{whose} has a {name} of {value}, and its JumpMap is for {wanted}")
@@ -139,6 +149,7 @@ cdef class PilotStore:
             if goal is not None:
                 goal.resolve(fields)
         self.check_heroes()
+        self.check_dt()
         for row in range(self.count):
             if self.active_hero(row) is not None:
                 self.heroes.check_velocity(self.first + row)

@@ -80,7 +80,7 @@ cdef class Steering:
         cdef Point at = position_of(hero)
         cdef bint is_held_up = hero.body.on_floor or hero.progress.climbing
         cdef Situation now = Situation(NO_SPOT, Way(0, 0, 0), at, False, False, False)
-        if goal is None or pilot.has_touched:
+        if goal is None or (pilot.has_touched and is_held_up):
             pilot.arrived = pilot.has_touched
             return stop_at(self.abilities, pilot, hero, at)
         cdef Boarding boarding = self.boarding_of(hero, goal)
@@ -119,6 +119,7 @@ cdef class Steering:
     cdef Boarding boarding_of(self, Hero hero, Goal goal) except *:
         """The map has no floor for such a goal, so this looks at the world as it is."""
         cdef Point at = position_of(hero)
+        cdef bint is_level = fabs(goal.point.y - at.y) <= self.abilities.gap
         if goal.is_rect or goal.field.floor != NO_SPOT or not hero.body.on_floor or (
             fabs(goal.point.x - at.x) > self.abilities.reach / 2
             or fabs(goal.point.y - at.y) > self.abilities.height
@@ -127,7 +128,7 @@ cdef class Steering:
         self.trial.imitate(hero)
         hero.store.active[hero.row] = False
         try:
-            if fabs(goal.point.y - at.y) <= self.abilities.gap and self.trial.walk(at, goal.point.x):
+            if is_level and self.trial.walk(at, goal.point.x):
                 return BY_WALKING
             return BY_JUMPING if self.trial.drop(goal.point, self.abilities.gap) else NO_BOARDING
         finally:

@@ -119,7 +119,8 @@ class Pilots(Restorable):
             new arrays, which you may change. An inactive or removed row gets no input.
 
         Raises:
-            ValueError: If a hero no longer matches the map, or its velocity is out of range.
+            ValueError: If a hero no longer matches the map, its velocity is out of range, or its
+                last update had another `dt`.
         """
         fields = self._jumps._current()
         if self._mapper is not self._jumps._mapper or self._store.heroes is not self._heroes._store:
