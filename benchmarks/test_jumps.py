@@ -17,7 +17,7 @@ from tests.characters.jump_levels import DT, TUNINGS, WALL, feet_of, heroes_at, 
 ROUTES_ON_MAP = 80
 RANDOM_HEROES, RANDOM_SECONDS = 1500, 4
 RACERS, RACES_ON_MAP, HIGH_EFFORT = 1000, 12, 96
-LARGE_CAVE = 7, 190, 76  # its seed and size, which give about 1,000 tiles of floor
+LARGE_CAVE = 7, 150, 60  # its seed and size, which give about 1,000 tiles of floor
 CHASERS, CHASE_FRAMES, EDITS = 300, 1200, 60
 COSTS = "Costs"
 
