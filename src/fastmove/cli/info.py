@@ -9,9 +9,9 @@ from fastmove.cli import maps
 from fastmove.cli.output import escaped
 from fastmove.levels import LevelError, load_csv, load_level
 from fastmove.levels.contents import describe
-from fastmove.levels.default_walls import plain_rule
 from fastmove.levels.ldtk import is_ldtk, level_names
-from fastmove.levels.wall_suggestion import likely_walls
+from fastmove.levels.walls.default_walls import plain_rule
+from fastmove.levels.walls.suggestion import likely_walls
 from fastmove.paths.grid import Grid
 
 

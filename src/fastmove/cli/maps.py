@@ -18,9 +18,9 @@ from fastmove.levels import (
     load_movingai,
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
-from fastmove.levels.default_walls import CHOOSING_ADVICE, wall_rule
 from fastmove.levels.files import open_text
 from fastmove.levels.ldtk import is_ldtk
+from fastmove.levels.walls.default_walls import CHOOSING_ADVICE, wall_rule
 from fastmove.paths.grid import Grid
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {

@@ -15,7 +15,7 @@ from fastmove.crowd.crowd import Crowd
 from fastmove.drawing.agents import draw_crowd
 from fastmove.drawing.jumps import draw_floors_and_moves
 from fastmove.drawing.placing import Placement
-from fastmove.levels import outlines
+from fastmove.levels.building import outlines
 from fastmove.paths.picture import Canvas, Color
 from fastmove.paths.results import Route
 

@@ -15,7 +15,7 @@ from fastmove.collision.world_grid import union
 from fastmove.drawing.continuous import DISABLED, Continuous, draw_continuous
 from fastmove.drawing.jumps import jump_extents
 from fastmove.drawing.placing import Placement
-from fastmove.levels import outlines
+from fastmove.levels.building import outlines
 from fastmove.paths import picture
 from fastmove.paths.picture import COLORS, Canvas, Color
 

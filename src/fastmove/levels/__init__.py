@@ -7,8 +7,8 @@ from fastmove.levels.level import Level, load_level
 from fastmove.levels.mask.loader import load_mask
 from fastmove.levels.model import LevelLayer, LevelObject
 from fastmove.levels.movingai import Scenario, load_movingai, load_scenarios
-from fastmove.levels.selection import Select
 from fastmove.levels.sprites import Sprite
+from fastmove.levels.walls.selection import Select
 
 __all__ = [
     "Level",

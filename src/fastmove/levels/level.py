@@ -11,11 +11,11 @@ from fastmove._base.limits import check_size
 from fastmove._base.types import FloatArray, Indexable, Point, Rect
 from fastmove.collision.world import World
 from fastmove.collision.zones import Zone
-from fastmove.levels import default_walls, migrations, model
-from fastmove.levels.build_grid import build_grid
-from fastmove.levels.build_world import Overrides, WorldBuilder, checked_overrides
-from fastmove.levels.build_zones import build_zones
-from fastmove.levels.collision_layers import BitsBySelector, CollisionLayers
+from fastmove.levels import migrations, model
+from fastmove.levels.building.grid import build_grid
+from fastmove.levels.building.shaping import Role
+from fastmove.levels.building.world import Overrides, WorldBuilder, checked_overrides
+from fastmove.levels.building.zones import build_zones
 from fastmove.levels.contents import sheet_of
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
@@ -28,10 +28,11 @@ from fastmove.levels.model import (
     Orientation,
     Properties,
 )
-from fastmove.levels.selection import Select, Selector, selects
-from fastmove.levels.shaping import Role
 from fastmove.levels.sprites import Source, Sprite, layer_sprites, source_of
 from fastmove.levels.tiled import read_tiled
+from fastmove.levels.walls import default_walls
+from fastmove.levels.walls.collision_layers import BitsBySelector, CollisionLayers
+from fastmove.levels.walls.selection import Select, Selector, selects
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
 

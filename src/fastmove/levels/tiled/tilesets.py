@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NoReturn, TypeAlias
 
 from fastmove._base.types import Point
-from fastmove.levels import fields, outlines
+from fastmove.levels import fields
+from fastmove.levels.building import outlines
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
 from fastmove.levels.model import (

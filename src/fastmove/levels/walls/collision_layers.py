@@ -7,7 +7,7 @@ from fastmove._base import checks
 from fastmove.collision.shapes import checked_bits
 from fastmove.levels.errors import LevelError
 from fastmove.levels.model import LevelLayer, LevelObject
-from fastmove.levels.selection import selects
+from fastmove.levels.walls.selection import selects
 
 BitsBySelector: TypeAlias = Mapping[Any, int]  # by a layer's name, a Select, or a tuple of them
 

@@ -8,9 +8,9 @@ import numpy as np
 from fastmove.levels.contents import describe, tile_counts
 from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer
-from fastmove.levels.selection import Select
-from fastmove.levels.wall_names import Meaning, meaning
-from fastmove.levels.wall_suggestion import likely_walls
+from fastmove.levels.walls.names import Meaning, meaning
+from fastmove.levels.walls.selection import Select
+from fastmove.levels.walls.suggestion import likely_walls
 
 # Given the likeliest walls, which may be none, it says how to choose them in its caller's terms.
 Advise: TypeAlias = Callable[[list[Select]], str]

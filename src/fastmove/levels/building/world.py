@@ -13,13 +13,13 @@ from fastmove._base import checks
 from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
-from fastmove.levels.collision_layers import DEFAULT_BITS, CollisionLayers
+from fastmove.levels.building.pieces import Piece
+from fastmove.levels.building.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
 from fastmove.levels.contents import stacked_tiles, tile_counts
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
-from fastmove.levels.pieces import Piece
-from fastmove.levels.selection import Select, check_matches
-from fastmove.levels.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
+from fastmove.levels.walls.collision_layers import DEFAULT_BITS, CollisionLayers
+from fastmove.levels.walls.selection import Select, check_matches
 
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
 _ByIdAndFlip: TypeAlias = dict[tuple[int, int], TileShapes]

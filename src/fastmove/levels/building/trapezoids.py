@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from fastmove._base.types import Point, Rect
+from fastmove.levels.building.outlines import Figure, bounds
 from fastmove.levels.errors import LevelError, check_bounds
-from fastmove.levels.outlines import Figure, bounds
 
 ROUNDING = 1e-9  # pixels
 MAX_PIECES = 500_000  # for one world or grid; a plain rect or ramp is not counted

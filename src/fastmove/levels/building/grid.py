@@ -13,13 +13,13 @@ from fastmove._base.types import BoolArray, Point, Rect
 from fastmove.collision.shapes import Ladder
 from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.collision.world_grid import close_steps, rasterize
-from fastmove.levels.build_world import PartGroup, WorldBuilder
+from fastmove.levels.building.outlines import TOLERANCE
+from fastmove.levels.building.pieces import Piece
+from fastmove.levels.building.shaping import Part, Shaper
+from fastmove.levels.building.trapezoids import Budget, Trapezoid
+from fastmove.levels.building.world import PartGroup, WorldBuilder
 from fastmove.levels.errors import Within
 from fastmove.levels.model import LevelData
-from fastmove.levels.outlines import TOLERANCE
-from fastmove.levels.pieces import Piece
-from fastmove.levels.shaping import Part, Shaper
-from fastmove.levels.trapezoids import Budget, Trapezoid
 from fastmove.paths.frame import HexFrame
 from fastmove.paths.grid import Grid
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from fastmove._base.geometry import between, length
 from fastmove._base.types import Point
 from fastmove.collision.zones import Zone
-from fastmove.levels import outlines
+from fastmove.levels.building import outlines
+from fastmove.levels.building.trapezoids import ROUNDING
 from fastmove.levels.errors import Within
 from fastmove.levels.model import LevelData, LevelObject
-from fastmove.levels.selection import Select, check_matches
-from fastmove.levels.trapezoids import ROUNDING
+from fastmove.levels.walls.selection import Select, check_matches
 
 
 def build_zones(level: LevelData, chosen: list[Select]) -> list[Zone]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from fastmove._base.geometry import length
 from fastmove._base.types import Point, Rect
 from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Outline, Shape, Slope
-from fastmove.levels.outlines import TOLERANCE
-from fastmove.levels.trapezoids import ROUNDING, Budget, Trapezoid
+from fastmove.levels.building.outlines import TOLERANCE
+from fastmove.levels.building.trapezoids import ROUNDING, Budget, Trapezoid
 
 _CLEARANCE = 2**-12  # pixels: far above rounding, so a body meets the outer of two faces first
 

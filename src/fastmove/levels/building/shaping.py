@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from fastmove._base.types import Point
 from fastmove.collision.shapes import LADDER, SOLID, Block, Ladder, Shape
-from fastmove.levels import outlines
+from fastmove.levels.building import outlines
+from fastmove.levels.building.outlines import Figure
+from fastmove.levels.building.pieces import Piece, fits, in_tile, pieces
+from fastmove.levels.building.trapezoids import Budget, Trapezoid, trapezoids
 from fastmove.levels.contents import sheet_of
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer, LevelObject, TileInfo, fitted
-from fastmove.levels.outlines import Figure
-from fastmove.levels.pieces import Piece, fits, in_tile, pieces
 from fastmove.levels.projection import Isometric
-from fastmove.levels.trapezoids import Budget, Trapezoid, trapezoids
 
 Role: TypeAlias = Literal["ladders", "one_way", "solid"]
 Part: TypeAlias = Piece | Trapezoid  # a grid keeps slanted trapezoids whole, and a world has none

@@ -10,8 +10,8 @@ import numpy as np
 from fastmove._base.types import BoolArray
 from fastmove.levels.contents import used_tiles
 from fastmove.levels.model import LevelData, LevelLayer
-from fastmove.levels.selection import Select, is_true
-from fastmove.levels.wall_names import Meaning, meaning
+from fastmove.levels.walls.names import Meaning, meaning
+from fastmove.levels.walls.selection import Select, is_true
 
 _MOST_CLASSES = 12  # of one layer's objects, which bounds the work and the message
 

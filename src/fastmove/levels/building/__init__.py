@@ -1,0 +1,1 @@
+"""Turns the outlines of chosen tiles and objects into shapes, worlds, grids and zones."""
