@@ -45,7 +45,7 @@ def test_scenes(name, jitter):
 
 
 def test_the_city(public_data):
-    scene = city(fm.load_movingai(public_data / "movingai" / "Berlin_0_256.map"))
+    scene = city(fm.load_movingai(public_data / "movingai" / "Berlin_0_256.map"), count=3000)
     crowd, overlaps = scene.crowd(), []
     for step in scene.steps(crowd, scene.time * scene.free_walk()):
         if step % 120 == 0:

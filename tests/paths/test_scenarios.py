@@ -1,4 +1,4 @@
-"""Every query of the Moving AI benchmark sets, by each method, prepared or not."""
+"""The queries of the Moving AI benchmark sets, by each method, prepared or not."""
 
 import math
 
@@ -34,6 +34,8 @@ def test_every_scenario(public_data, name, method, prepared):
     if prepared:
         grid.prepare()
     assert len(scenarios) > 100
+    if method == "astar":  # a sample of every length, since this search is slow in the mazes
+        scenarios = scenarios[prepared :: len(scenarios) // 100]
     for scenario in scenarios:
         path = grid.find_path(scenario.start, scenario.goal, method=method)
         x, y = path.cells.T

@@ -220,6 +220,7 @@ def test_a_table_measured_after_a_snapshot_is_not_restored_with_it():
 
 def test_repairs_are_logged_only_while_a_snapshot_lives():
     grid = two_halls()
+    SHORT_CUTS["door"](grid, 10)  # the first repair allocates scratch, which stays
     crossings(grid)
     tracemalloc.start()
     try:
