@@ -16,6 +16,7 @@ from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Re
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
+from fastmove.paths._edits import match_block
 from fastmove.paths.frame import snap
 from fastmove.paths.grid import Diagonals, Grid
 from fastmove.paths.history._snapshots import clear_all_but_walls
@@ -132,7 +133,7 @@ class GridUpdater:
         self._has_had_lines |= bool(np.count_nonzero(left) or np.count_nonzero(above))
         # Closing comes first, so that a search on another thread finds no gap in between.
         for is_open in False, True:
-            Grid.set_walkable(grid, np.argwhere(is_open == walkable.T) + corner, is_open)
+            match_block(grid._nav_map, corner, walkable.view(np.uint8), is_open)
             if self._has_had_lines:
                 steps = _steps_across(left != is_open, above != is_open, corner)
                 Grid.set_step(grid, *steps, is_open)

@@ -3,77 +3,124 @@
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of
 from fastmove.collision.scene._collector cimport Collector, shapes_near
 from fastmove.collision.scene._discs cimport Disc, discs_of
-from fastmove.collision.scene._fixed_point cimport Box, box_of, grown, magnitude, to_fixed, to_units
+from fastmove.collision.scene._fixed_point cimport (
+    Box, box_of, grown, magnitude, meets, to_fixed, to_units
+)
 from fastmove.collision.scene._movers cimport Extent
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport (
     BOTTOM_FACE, LEFT_FACE, ONE_WAY, RIGHT_FACE, SOLID, TOP_FACE, WORLD_EDGE, Shape, ShapeSlice,
     bottom_at, overlaps, top_at
 )
-from fastmove.collision.scene._tiles cimport TileAxis, edge_of, new_tile_axis
+from fastmove.collision.scene._tiles cimport TileAxis, cell_at, edge_of, new_tile_axis
 
 import numpy as np
 
 
 cdef enum:
     BORDER_SLACK = 1  # fixed-point steps: rounding may put a line this far from its cell border
+    BLOCK_SIDE = 32  # the most cells, and about the most tiles, across one search for walls
 
 
-cdef struct CellWalls:
-    bint is_open
-    bint line_left  # whether a solid line runs along some of its left side
-    bint line_above
+cdef struct CellWalls:  # three masks, each row by row over `cells`
+    TileAxis across
+    TileAxis down
+    Box cells
+    uint8_t* is_open
+    uint8_t* line_left  # whether a solid line runs along some of a cell's left side
+    uint8_t* line_above
 
 
 def cell_walls(Scene scene not None, uint32_t mask, origin, cell_size, columns, rows):
-    """The fields of `CellWalls` as three [y, x] masks, for two ranges of cells."""
+    """The masks of `CellWalls`, indexed [y, x], for two ranges of cells."""
     cdef Collector collector = Collector(scene)
-    cdef TileAxis across = new_tile_axis(origin[0], cell_size[0], 0)
-    cdef TileAxis down = new_tile_axis(origin[1], cell_size[1], 0)
-    cdef int left = columns.start, top = rows.start, x, y
-    cdef Box cell
-    cdef CellWalls walls
-    masks = np.empty((3, len(rows), len(columns)), dtype=np.bool_)
-    cdef uint8_t[:, :, ::1] cells = masks.view(np.uint8)
-    for y in range(top, rows.stop):
-        for x in range(left, columns.stop):
-            cell.left, cell.right = edge_of(&across, x), edge_of(&across, x + 1)
-            cell.top, cell.bottom = edge_of(&down, y), edge_of(&down, y + 1)
-            walls = walls_of(collector, mask, cell)
-            cells[0, y - top, x - left] = walls.is_open
-            cells[1, y - top, x - left] = walls.line_left
-            cells[2, y - top, x - left] = walls.line_above
-    return tuple(masks)
+    is_open = np.ones((len(rows), len(columns)), np.bool_)
+    line_left, line_above = np.zeros((2, len(rows), len(columns)), np.bool_)
+    cdef CellWalls walls = CellWalls(
+        new_tile_axis(origin[0], cell_size[0], 0),
+        new_tile_axis(origin[1], cell_size[1], 0),
+        Box(columns.start, rows.start, columns.stop, rows.stop),
+        <uint8_t*>address(is_open),
+        <uint8_t*>address(line_left),
+        <uint8_t*>address(line_above),
+    )
+    cdef int64_t width = block_cells(&walls.across, scene.tile.x)
+    cdef int64_t height = block_cells(&walls.down, scene.tile.y)
+    cdef Box block = walls.cells
+    while block.top < walls.cells.bottom:
+        block.left, block.bottom = walls.cells.left, min(block.top + height, walls.cells.bottom)
+        while block.left < walls.cells.right:
+            block.right = min(block.left + width, walls.cells.right)
+            mark_block(&walls, collector, mask, block)
+            block.left = block.right
+        block.top = block.bottom
+    return is_open, line_left, line_above
 
 
-cdef CellWalls walls_of(Collector collector, uint32_t mask, Box cell) except *:
-    cdef Box near = grown(cell, BORDER_SLACK + 1, BORDER_SLACK + 1)
-    cdef Box inner = grown(cell, -BORDER_SLACK, -BORDER_SLACK), box
-    cdef ShapeSlice found = shapes_near(collector, near, mask)
-    cdef CellWalls walls = CellWalls(True, False, False)
+cdef inline int64_t block_cells(const TileAxis* axis, int64_t tile) noexcept:
+    """Fewer where cells are larger than tiles, so that a search finds few shapes."""
+    if tile == 0 or tile >= axis.size:
+        return BLOCK_SIDE
+    return max(<int64_t>(BLOCK_SIDE * tile / axis.size), 1)
+
+
+cdef inline Box box_round(const CellWalls* walls, Box cells) noexcept:
+    return Box(
+        edge_of(&walls.across, cells.left),
+        edge_of(&walls.down, cells.top),
+        edge_of(&walls.across, cells.right),
+        edge_of(&walls.down, cells.bottom),
+    )
+
+
+cdef int mark_block(CellWalls* walls, Collector collector, uint32_t mask, Box block) except -1:
+    """Mark what each shape near a block of cells does to those that it reaches."""
+    cdef Box bounds = box_round(walls, block), reach, cells
+    cdef int64_t margin = BORDER_SLACK + 1, x, y
+    cdef ShapeSlice found = shapes_near(collector, grown(bounds, margin, margin), mask)
     cdef Shape* shape
     for shape in found.shapes[:found.count]:
         if shape.kind != SOLID or shape.moving or shape.source == WORLD_EDGE:
             continue
-        box = shape.box
-        if box.left == box.right and box.top < box.bottom:
-            if box.top < inner.bottom and box.bottom > inner.top:
-                walls.line_left |= magnitude(box.left - cell.left) <= BORDER_SLACK
-                walls.is_open &= not inner.left < box.left < inner.right
-        elif box.top == box.bottom and box.left < box.right:
-            if box.left < inner.right and box.right > inner.left:
-                walls.line_above |= magnitude(box.top - cell.top) <= BORDER_SLACK
-                walls.is_open &= not inner.top < box.top < inner.bottom
-        else:
+        reach = shape.box
+        if reach.left == reach.right and reach.top == reach.bottom:
             # A point on a border overlaps no cell, yet stops a box: it closes the cell after it.
-            shape.box.right = max(box.right, box.left + 1)
-            shape.box.bottom = max(box.bottom, box.top + 1)
-            walls.is_open &= not overlaps(shape, cell)
-    return walls
+            reach = shape.box = Box(reach.left, reach.top, reach.left + 1, reach.top + 1)
+        elif reach.left == reach.right or reach.top == reach.bottom:
+            reach = grown(reach, margin, margin)
+        if not meets(reach, bounds):
+            continue
+        cells = Box(
+            max(cell_at(&walls.across, max(reach.left, bounds.left)), block.left),
+            max(cell_at(&walls.down, max(reach.top, bounds.top)), block.top),
+            min(cell_at(&walls.across, min(reach.right, bounds.right) - 1) + 1, block.right),
+            min(cell_at(&walls.down, min(reach.bottom, bounds.bottom) - 1) + 1, block.bottom),
+        )
+        for y in range(cells.top, cells.bottom):
+            for x in range(cells.left, cells.right):
+                mark_cell(walls, shape, x, y)
+    return 0
+
+
+cdef inline void mark_cell(CellWalls* walls, const Shape* shape, int64_t x, int64_t y) noexcept:
+    cdef Box cell = box_round(walls, Box(x, y, x + 1, y + 1)), box = shape.box
+    cdef Box inner = grown(cell, -BORDER_SLACK, -BORDER_SLACK), cells = walls.cells
+    cdef int64_t index = (y - cells.top) * (cells.right - cells.left) + x - cells.left
+    if box.left == box.right:
+        if box.top < inner.bottom and box.bottom > inner.top:
+            walls.line_left[index] |= magnitude(box.left - cell.left) <= BORDER_SLACK
+            walls.is_open[index] &= not inner.left < box.left < inner.right
+    elif box.top == box.bottom:
+        if box.left < inner.right and box.right > inner.left:
+            walls.line_above[index] |= magnitude(box.top - cell.top) <= BORDER_SLACK
+            walls.is_open[index] &= not inner.top < box.top < inner.bottom
+    else:
+        walls.is_open[index] &= not overlaps(shape, cell)
 
 
 def solid_bodies_in(Collector collector not None, bounds, uint32_t mask, layer):
