@@ -1,4 +1,4 @@
-"""Loading Tiled maps: against pytiled-parser, and as a layer grows."""
+"""Loading Tiled maps, against pytiled-parser and as a layer grows, and pasting chunks of tiles."""
 
 import base64
 import json
@@ -6,6 +6,7 @@ import os
 import tracemalloc
 import zlib
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ from benchmarks.report import Table, Target, duration, number, ratio
 
 SMALL, LARGE = 512, 2048  # cells a side
 TILE_COUNT = 1000
+CHUNK = 64  # cells a side
+PASTE = f"Pasting {CHUNK}x{CHUNK} tiles"
 FORMATS = ["XML, CSV", "XML, zlib", "JSON, array"]
 PUBLIC = {"Public XML maps": (".tmx",), "Public JSON maps": (".json", ".tmj")}
 
@@ -105,6 +108,31 @@ def test_layer(measure, figures, tmp_path, form, side):
     tracemalloc.stop()
 
 
+def random_chunks():
+    return np.random.default_rng(0).integers(0, 2, (2, CHUNK, CHUNK))
+
+
+def test_a_chunk_as_a_new_layer(measure):
+    ids = random_chunks()[0]
+    layer = measure(PASTE, "new layer", partial(fm.TileLayer, ids, 16, {1: fm.SOLID}))
+    assert np.array_equal(layer.to_array(), ids)
+
+
+def test_a_chunk_pasted(measure):
+    """Two chunks take turns, so that each paste opens or closes half of its cells."""
+    layer = fm.TileLayer(np.zeros((SMALL, SMALL), int), 16, {1: fm.SOLID})
+    world = fm.World([layer])
+    grid, turns = world.grid(), cycle(random_chunks())
+
+    def paste():
+        layer.set_tiles((CHUNK, CHUNK), chunk := next(turns))
+        return chunk
+
+    expected = np.ones((SMALL, SMALL), bool)
+    expected[CHUNK : 2 * CHUNK, CHUNK : 2 * CHUNK] = measure(PASTE, "set_tiles", paste) == 0
+    assert np.array_equal(grid.to_array(), expected)
+
+
 def report(figures):
     def speedup(subject):
         return figures[subject, "pytiled-parser"] / figures[subject, "fastmove"]
@@ -132,3 +160,5 @@ def report(figures):
     times = [value / (LARGE / SMALL) ** 2 for value in growth("fastmove")]
     yield Target(f"Load time per cell, side {LARGE} against {SMALL}", times, at_most=1.5)
     yield Target(f"Load memory per cell, side {LARGE} against {SMALL}", growth("peak"), at_most=1.5)
+    pasting = figures[PASTE, "set_tiles"] / figures[PASTE, "new layer"]
+    yield Target(f"{PASTE} under a live grid, over making a layer of them", [pasting], at_most=5)

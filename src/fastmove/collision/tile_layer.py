@@ -17,6 +17,7 @@ from fastmove.collision.shapes import checked_bits
 from fastmove.paths.map._cells import checked_cell
 
 MIN_TILE_SIZE = 2**-10  # world units
+_RESTORED_SIDE = 16  # cells: a restore reports the changes in each such square as one edit
 
 
 class EditListener(Protocol):
@@ -216,18 +217,68 @@ class TileLayer(Restorable):
             ValueError: `id` is beyond 2^62 of zero.
         """
         id = checks.integer("id", id, -MAX_ID, MAX_ID)
-        self._set(*checked_cell("cell", cell, self.width, self.height), id, 0)
+        x, y = checked_cell("cell", cell, self.width, self.height)
+        self._before_edit()
+        if self._write(x, y, id, 0):
+            self._after_edit(range(x, x + 1), range(y, y + 1))
 
-    def _set(self, x: int, y: int, id: int, flip: int) -> None:
+    def set_tiles(self, top_left: CellLike, ids: ArrayLike) -> None:
+        """Paste a block of tiles. It does what `set_tile` would do for each, in one edit.
+
+        Args:
+            top_left: The cell that takes `ids[0][0]`, as (x, y).
+            ids: The new ids: whole numbers, indexed [y, x]. They are copied.
+
+        Raises:
+            TypeError: `top_left` or `ids` is not made of whole numbers.
+            IndexError: Some of the block lies outside the layer.
+            ValueError: `ids` is empty or is not rows of one length, or an id is beyond 2^62 of
+                zero.
+        """
+        left, top = checked_cell("top_left", top_left, self.width, self.height)
+        block = _id_array("ids", ids)
+        height, width = block.shape
+        if left + width > self.width or top + height > self.height:
+            raise IndexError(
+                f"ids is {width} wide and {height} high, so from {left, top} it runs outside the "
+                f"layer, which is {self.width} wide and {self.height} high"
+            )
+        block = np.array(block, np.int64, order="C")
+        set_numbers = self._shape_table.numbers_of(block, None)
+        place = np.s_[top : top + height, left : left + width]
+        self._before_edit()
+        if self._undo.latest() is not None:
+            differs = self._tiles.ids[place] != block
+            if self._flips is not None:
+                differs |= self._flips[place] != 0
+            for y, x in np.argwhere(differs).tolist():
+                self._record(left + x, top + y)
+        if self._flips is not None:
+            self._flips[place] = 0
+        columns, rows = self._tiles.paste(left, top, block, set_numbers)
+        if columns:
+            self._after_edit(columns, rows)
+
+    def _before_edit(self) -> None:
         for listener in self._listeners:
             listener.before_edit()
-        old_flip = 0 if self._flips is None else self._flips.item(y, x)
-        self._undo.record((x, y), (self._tiles.ids.item(y, x), old_flip))
+
+    def _after_edit(self, columns: range, rows: range) -> None:
+        """Shapes have changed within these cells."""
+        for listener in self._listeners:
+            x, y, width, height = self.rect_of((columns.start, rows.start))
+            listener.after_edit((x, y, len(columns) * width, len(rows) * height))
+
+    def _record(self, x: int, y: int) -> None:
+        flip = 0 if self._flips is None else self._flips.item(y, x)
+        self._undo.record((x, y), (self._tiles.ids.item(y, x), flip))
+
+    def _write(self, x: int, y: int, id: int, flip: int) -> bool:
+        """Change a cell, and say whether that changed its shape."""
+        self._record(x, y)
         if self._flips is not None:
             self._flips[y, x] = flip
-        if self._tiles.set(x, y, id, self._shape_table.number_of(id, flip)):
-            for listener in self._listeners:
-                listener.after_edit(self.rect_of((x, y)))
+        return self._tiles.set(x, y, id, self._shape_table.number_of(id, flip))
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -240,8 +291,14 @@ class TileLayer(Restorable):
         self._undo.rewind(captured, self._put_tiles_back)
 
     def _put_tiles_back(self, changes: Changes) -> None:
-        for cell, tile in changes.items():
-            self._set(*cell, *tile)
+        squares: dict[Cell, list[Cell]] = {}
+        for x, y in changes:
+            squares.setdefault((x // _RESTORED_SIDE, y // _RESTORED_SIDE), []).append((x, y))
+        for cells in squares.values():
+            self._before_edit()
+            if reshaped := [cell for cell in cells if self._write(*cell, *changes[cell])]:
+                xs, ys = zip(*reshaped, strict=True)
+                self._after_edit(range(min(xs), max(xs) + 1), range(min(ys), max(ys) + 1))
 
     def _fields(self) -> state.State:
         return {

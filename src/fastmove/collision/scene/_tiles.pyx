@@ -5,7 +5,7 @@ cimport cython
 from fastmove._base._points cimport Point, read_point
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
-from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, to_fixed
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, enclosing, to_fixed
 
 import numpy as np
 
@@ -49,6 +49,27 @@ cdef class Tiles:
         self.kinds[y, x] = self.kind_of_set[set_number]
         self.set_numbers[y, x], self.ids[y, x] = set_number, id
         return bool(changed)
+
+    def paste(
+        self, int left, int top, const int64_t[:, ::1] ids, const uint16_t[:, ::1] set_numbers
+    ):
+        """Change a block of cells that lies in the layer.
+
+        Gives the columns and the rows that span those whose shape changed, which may be empty.
+        """
+        cdef TileGrid* grid = &self.grid
+        cdef const uint8_t* kind_of_set = <uint8_t*>address(self.kind_of_set)
+        cdef Box changed = Box(grid.columns.count, grid.rows.count, 0, 0)
+        cdef int64_t x, y, index
+        cdef uint16_t number
+        for y in range(top, top + ids.shape[0]):
+            for x in range(left, left + ids.shape[1]):
+                index, number = y * grid.columns.count + x, set_numbers[y - top, x - left]
+                if grid.set_numbers[index] != number:
+                    changed = enclosing(changed, Box(x, y, x + 1, y + 1))
+                grid.ids[index], grid.set_numbers[index] = ids[y - top, x - left], number
+                grid.kinds[index] = kind_of_set[number]
+        return range(changed.left, changed.right), range(changed.top, changed.bottom)
 
     def cells_in(self, double x, double y, double width, double height):
         """The columns and the rows that a rect overlaps."""
