@@ -11,6 +11,7 @@ from fastmove._base.types import Cell, IntArray, Point, Rect
 
 _LEAST_SNAP, _MOST_SNAP = 1e-9, 2**-14  # in cells; the latter is well inside a route's skin
 _HEX_PITCH = 0.75  # from one staggered row to the next, in hex heights
+USUAL_HEX_TIP, LONGEST_HEX_TIP = 0.25, _HEX_PITCH  # in hex heights; the longest leaves no side
 
 _Number = TypeVar("_Number", int, float)
 
@@ -76,13 +77,18 @@ class Frame:
 
 @dataclass(frozen=True)
 class HexFrame(Frame):
-    """Hexes as Tiled lays them out when their side is half the tile.
+    """Hexes as Tiled lays them out.
 
-    `cell_size` is the box round one hex. The methods are written for staggered rows ("odd-r" and
-    "even-r"); staggered columns are the same with x and y swapped.
+    `cell_size` is the box round a hex whose side is half its height, and places the centres.
+    `tip` is how far a hex's top point rises above its upright sides, as a share of that height.
+    Another than the usual one tilts the slanted edges about their midpoints, and moves no centre.
+
+    The methods are written for staggered rows ("odd-r" and "even-r"); staggered columns are the
+    same with x and y swapped.
     """
 
     layout: str
+    tip: float = USUAL_HEX_TIP
 
     @property
     def far_corner(self) -> Point:
@@ -93,9 +99,10 @@ class HexFrame(Frame):
     def cell_at(self, point: Point) -> Cell:
         x, y = self.to_cells(point)
         x, y = self._by_rows(x + self.snap[0], y + self.snap[1])
+        y += self._overshoot
         row = math.floor(y / _HEX_PITCH)
         off_center = abs((x - self._indent(row)) % 1 - 0.5)
-        if y - _HEX_PITCH * row < off_center / 2:  # beside the hex's top point
+        if y - _HEX_PITCH * row < 2 * self.tip * off_center:  # beside the hex's top point
             row -= 1
         return self._by_rows(math.floor(x - self._indent(row)), row)
 
@@ -113,19 +120,26 @@ class HexFrame(Frame):
         right, bottom = self._by_rows(*self.to_cells((x + width, y + height)))
         column_count, row_count = self._by_rows(self.width, self.height)
         columns = _clipped(math.floor(left) - 1, math.ceil(right), column_count)
-        rows = _clipped(math.floor(top / _HEX_PITCH) - 1, math.ceil(bottom / _HEX_PITCH), row_count)
+        end_row = math.ceil((bottom + self._overshoot) / _HEX_PITCH)
+        rows = _clipped(math.floor(top / _HEX_PITCH) - 1, end_row, row_count)
 
         # A hex overlaps the rectangle if it holds the rectangle's nearest point to its centre.
         center_x = columns + 0.5 + np.where(rows % 2, self._indent(1), self._indent(0))[:, None]
         center_y = _HEX_PITCH * rows[:, None] + 0.5
         gap_x = np.abs(center_x.clip(left, right) - center_x)
         gap_y = np.abs(center_y.clip(top, bottom) - center_y)
-        overlaps = np.maximum(gap_x, gap_x / 2 + gap_y) < 0.5 - max(self.snap)
+        slanted_gap = 2 * self.tip * gap_x + gap_y - self._overshoot
+        overlaps = np.maximum(gap_x, slanted_gap) < 0.5 - max(self.snap)
 
         if self.layout.endswith("q"):
             columns, rows, overlaps = rows, columns, overlaps.T
         cells: IntArray = np.stack(np.meshgrid(columns, rows), axis=-1)[overlaps]
         return cells
+
+    @property
+    def _overshoot(self) -> float:
+        """How far a hex's top and bottom points lie outside its box, in hex heights."""
+        return (self.tip - USUAL_HEX_TIP) / 2
 
     def _by_rows(self, x: _Number, y: _Number) -> tuple[_Number, _Number]:
         """Swap x and y if it is the columns that are staggered. Doing so twice undoes it."""

@@ -25,7 +25,7 @@ from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.fields import _range, flow_field
 from fastmove.paths.fields.flow_field import FlowField
-from fastmove.paths.frame import Frame, HexFrame
+from fastmove.paths.frame import LONGEST_HEX_TIP, USUAL_HEX_TIP, Frame, HexFrame
 from fastmove.paths.history import migrations, saving
 from fastmove.paths.history._snapshots import MapSnapshot
 from fastmove.paths.map._cells import checked_cell, whole_pair
@@ -92,12 +92,18 @@ class Grid(Restorable):
         nav_map = NavMap(new_terrain(walkable, costs, rules))
         self._assemble(nav_map, cell_size, origin)
 
-    def _assemble(self, nav_map: NavMap, cell_size: float | PointLike, origin: PointLike) -> None:
+    def _assemble(
+        self,
+        nav_map: NavMap,
+        cell_size: float | PointLike,
+        origin: PointLike,
+        hex_tip: float = USUAL_HEX_TIP,
+    ) -> None:
         cell_size, origin = checks.extent("cell_size", cell_size), checks.point("origin", origin)
         checks.number("cell_size", min(cell_size), MIN_CELL_SIZE)
         place = nav_map.width, nav_map.height, cell_size, origin
         layout = nav_map.terrain.passages.hex
-        frame = Frame(*place) if layout is None else HexFrame(*place, layout)
+        frame = Frame(*place) if layout is None else HexFrame(*place, layout, hex_tip)
         checks.point("the far corner of the grid", frame.far_corner)
         self._router = Router(nav_map, origin, cell_size, frame.snap)
         self._nav_map, self._frame = nav_map, frame
@@ -742,11 +748,15 @@ class Grid(Restorable):
 
     def _fields(self) -> state.State:
         return dict(
-            **saving.save_nav_map(self._nav_map), cell_size=self.cell_size, origin=self.origin
+            **saving.save_nav_map(self._nav_map),
+            cell_size=self.cell_size,
+            origin=self.origin,
+            hex_tip=self._frame.tip if isinstance(self._frame, HexFrame) else USUAL_HEX_TIP,
         )
 
     def _load(self, fields: state.State) -> None:
-        self._assemble(saving.load_nav_map(fields), fields["cell_size"], fields["origin"])
+        tip = checks.number("the saved hex_tip", fields["hex_tip"], 0, LONGEST_HEX_TIP)
+        self._assemble(saving.load_nav_map(fields), fields["cell_size"], fields["origin"], tip)
 
     def _capture(self) -> Any:
         nav_map = self._nav_map
