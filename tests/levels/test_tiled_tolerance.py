@@ -1,11 +1,15 @@
 """What Tiled opens, we load: classes, old habits, stale sizes and missing files."""
 
+import base64
+import gzip
 import json
+import zlib
 
 import numpy as np
 import pytest
 
 import fastmove as fm
+from fastmove.levels.tiled.tile_data import zstd
 from tests.levels.test_tiled import SHEET, chunked, json_map, things, tiles
 
 SOLID = [{"name": "solid", "type": "bool", "value": True}]
@@ -110,3 +114,44 @@ def test_an_empty_tileset_file_is_called_empty(load, tmp_path, content):
     (tmp_path / "set.tsx").write_bytes(content)
     with pytest.raises(fm.LevelError, match=r"set\.tsx: it is empty"):
         load(row(1, 0, 0), tilesets=[{"firstgid": 1, "source": "../set.tsx"}])
+
+
+CELLS = np.array([1, 0, 2], "<u4").tobytes()
+SKIPPED_FRAME = b"\x50\x2a\x4d\x18\2\0\0\0hi"
+
+
+def packed_row(compression, packed):
+    data = base64.b64encode(packed).decode()
+    return tiles(data, height=1, encoding="base64", compression=compression)
+
+
+def frames(*parts):
+    return b"".join(map(zstd.compress, parts))
+
+
+@pytest.mark.parametrize(
+    ("label", "packed"),
+    [
+        ("zlib", gzip.compress(CELLS)),
+        ("gzip", zlib.compress(CELLS)),
+        ("zstd", frames(CELLS[:5], b"", CELLS[5:])),
+        ("zstd", SKIPPED_FRAME + frames(CELLS) + SKIPPED_FRAME),
+    ],
+    ids=["gzip as zlib", "zlib as gzip", "frames", "skipped frames"],
+)
+def test_compressed_data_that_tiled_reads(load, label, packed):
+    assert load(packed_row(label, packed)).layers["Ground"].ids.tolist() == [[1, 0, 2]]
+
+
+@pytest.mark.parametrize(
+    ("packed", "cause"),
+    [
+        (frames(CELLS[:4], bytes(2**22)), "runs past the 12 bytes"),
+        (frames(CELLS[:4], CELLS[4:])[:-1], "is truncated"),
+        (frames(CELLS) + b"no frame at all", "cannot be decompressed"),
+    ],
+    ids=["excess", "cut", "junk"],
+)
+def test_a_fault_in_a_later_zstd_frame(load, packed, cause):
+    with pytest.raises(fm.LevelError, match=f"zstd data {cause}"):
+        load(packed_row("zstd", packed))

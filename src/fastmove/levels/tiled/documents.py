@@ -95,9 +95,7 @@ def _parse_xml(content: bytes) -> Record:
     try:
         parser.Parse(content, True)
     except (expat.ExpatError, LookupError) as error:
-        if parser.ErrorCode == expat.errors.codes[expat.errors.XML_ERROR_NO_MEMORY]:
-            raise MemoryError(str(error)) from None
-        raise ValueError(f"it is not valid XML: {error}") from None
+        raise ValueError(f"its XML cannot be parsed: {error}") from None
     root = builder.close()
     return _xml_record(root) | {"type": root.tag}
 

@@ -5,8 +5,8 @@ import sys
 import zlib
 from array import array
 from base64 import b64decode
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +28,7 @@ ID_MASK = 2**28 - 1  # bit 28 rotates hexagonal tiles, and may be left set in ot
 FLIP_SHIFT = 29  # a gid's top three bits are its flips
 _TURN_60, _TURN_120 = 2**29, 2**28  # in a hexagonal map, which has no diagonal flip
 
-_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
-    "zlib": zlib.decompressobj,
-    "gzip": lambda: zlib.decompressobj(wbits=16 + zlib.MAX_WBITS),
-    "zstd": zstd.ZstdDecompressor,
-}
+_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS  # as in Tiled, the data's own header says which
 
 
 class CellRect(NamedTuple):
@@ -83,7 +79,7 @@ def find_chunks(layer: Record, infinite: bool) -> list[Chunk]:
 def decode_layer(layer: Record, chunks: list[Chunk], bounds: CellRect) -> NDArray[np.uint32]:
     """The gids within `bounds`."""
     encoding = fields.choice(layer, "encoding", ("csv", "base64"), "csv")
-    compression = fields.choice(layer, "compression", ("", *_DECOMPRESSORS), "")
+    compression = fields.choice(layer, "compression", ("", "zlib", "gzip", "zstd"), "")
     gids = np.zeros((bounds.height, bounds.width), np.uint32)
     for rect, data in chunks:
         if encoding == "base64" and isinstance(data, str):
@@ -149,13 +145,28 @@ def _decode_base64(data: str, compression: str, count: int) -> NDArray[np.uint32
 
 
 def _decompress(packed: bytes, compression: str, size: int) -> bytes:
+    read = _read_zstd if compression == "zstd" else _read_deflated
     try:
-        stream = _DECOMPRESSORS[compression]()  # zstd raises its own error for a lack of memory
-        unpacked: bytes = stream.decompress(packed, size + 1)  # an extra byte reveals excess data
+        unpacked, left_over = read(packed, size + 1)  # an extra byte reveals excess data
+    except EOFError:
+        raise ValueError(f"its {compression} data is truncated") from None
     except (zlib.error, zstd.ZstdError) as error:
         raise ValueError(f"its {compression} data cannot be decompressed: {error}") from None
-    if len(unpacked) > size or stream.unused_data:
+    if len(unpacked) > size or left_over:
         raise ValueError(f"its {compression} data runs past the {size:,} bytes of its tiles")
-    if not stream.eof:
-        raise ValueError(f"its {compression} data is truncated")
     return unpacked
+
+
+def _read_zstd(packed: bytes, limit: int) -> tuple[bytes, bytes]:
+    """Up to `limit` bytes. Nothing is left over, since what follows a frame is read as another."""
+    with zstd.ZstdFile(BytesIO(packed)) as file:
+        return file.read(limit), b""
+
+
+def _read_deflated(packed: bytes, limit: int) -> tuple[bytes, bytes]:
+    """Up to `limit` bytes, and whatever follows the end of the stream."""
+    stream = zlib.decompressobj(_ZLIB_OR_GZIP)
+    unpacked = stream.decompress(packed, limit)
+    if len(unpacked) < limit and not stream.eof:
+        raise EOFError
+    return unpacked, stream.unused_data
