@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageColor, ImageDraw, ImageFilter
+from PIL import ExifTags, Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
 from fastmove.levels import LevelError, load_mask
 from fastmove.levels.mask import images
@@ -351,6 +351,99 @@ def test_an_exif_rotated_image_is_read_as_viewers_show_it(tmp_path, suffix):
         assert np.array_equal(cells(image), np.rot90(floor_plan(), -1))
 
 
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_exif_orientation(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    image = resaved(paint(floor_plan(), WHITE, BLACK), "PNG", exif=exif)
+    assert np.array_equal(cells(image), np.asarray(ImageOps.exif_transpose(image))[..., 0] > 0)
+
+
+@pytest.mark.filterwarnings("ignore:::PIL")
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp"])
+@pytest.mark.parametrize("block", [b"not a TIFF header", b"II*\0", b"II*\0\x08\0\0\0\x09\0\x12"])
+def test_a_broken_exif_block_is_ignored(tmp_path, suffix, block):
+    file, image = tmp_path / f"mask.{suffix}", paint(floor_plan(), WHITE, BLACK)
+    image.save(file, exif=b"Exif\0\0" + block, dpi=(72, 72))
+    assert np.array_equal(cells(file), floor_plan())
+
+
+def test_a_lack_of_memory_is_not_taken_for_a_broken_exif_block(monkeypatch):
+    def starved(image):
+        raise MemoryError
+
+    monkeypatch.setattr(Image.Image, "getexif", starved)
+    with pytest.raises(MemoryError):
+        load_mask(strip(WHITE, BLACK))
+
+
+def grey_tiff(row, width, depth, photometric):
+    tags = {256: width, 257: 1, 258: depth, 262: photometric, 273: 8, 279: len(row)}
+    entries = b"".join(struct.pack("<HHIHxx", tag, 3, 1, value) for tag, value in tags.items())
+    directory = struct.pack("<H", len(tags)) + entries + bytes(4)
+    return b"II*\0" + struct.pack("<I", 8 + len(row)) + row + directory
+
+
+@pytest.mark.parametrize(
+    ("row", "depth", "photometric"),
+    [
+        (struct.pack("<4H", 0, 32000, 33000, 65535), 16, 1),
+        (struct.pack("<4H", 65535, 33000, 32000, 0), 16, 0),
+        (bytes([255, 130, 125, 0]), 8, 0),
+        (bytes.fromhex("000 7f0 810 fff".replace(" ", "")), 12, 1),
+    ],
+)
+def test_a_grey_tiff_is_read_by_its_own_white(tmp_path, row, depth, photometric):
+    (file := tmp_path / "mask.tif").write_bytes(grey_tiff(row, 4, depth, photometric))
+    with Image.open(file) as image:
+        for source in file, image, image:
+            assert cells(source, walkable="light").tolist() == [[False, False, True, True]]
+
+
+def keyed_png(folder, row, depth, key):
+    """A row of two pixels, grey or RGB as the transparent colour is."""
+    chunks = {
+        b"IHDR": struct.pack(">IIBBxxx", 2, 1, depth, 0 if len(key) == 1 else 2),
+        b"tRNS": struct.pack(f">{len(key)}H", *key),
+        b"IDAT": zlib.compress(b"\0" + row),
+        b"IEND": b"",
+    }
+    content = b"\x89PNG\r\n\x1a\n"
+    for kind, data in chunks.items():
+        content += len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+    (folder / "mask.png").write_bytes(content)
+    return folder / "mask.png"
+
+
+@pytest.mark.parametrize(
+    ("row", "depth", "key"),
+    [
+        (b"\xc0", 2, [3]),
+        (b"\x3f", 4, [3]),
+        (b"\x03\xff", 8, [3]),
+        (b"\0\3\0\4", 16, [3]),
+        (bytes([0, 0, 1, 0, 0, 0]), 8, [0, 0, 1]),
+    ],
+)
+def test_a_transparent_colour_is_of_the_files_own_depth(tmp_path, row, depth, key):
+    file = keyed_png(tmp_path, row, depth, key)
+    with Image.open(file) as image:
+        for source in file, image:
+            assert cells(source, walkable="alpha").tolist() == [[False, True]]
+        if depth < 8:
+            with pytest.raises(LevelError, match="already loaded.*pass its path"):
+                load_mask(image, walkable="alpha")
+        else:
+            assert cells(image, walkable="alpha").tolist() == [[False, True]]
+
+
+@pytest.mark.parametrize("key", [(0, 0, 0), (0, 0, 1), (0x1234, 0, 0xFF00)])
+def test_a_transparent_colour_of_sixteen_bits_is_refused(tmp_path, key):
+    file = keyed_png(tmp_path, struct.pack(">6H", *key, 0, 0, 2), 16, key)
+    with pytest.raises(LevelError, match=r"mask\.png is a 16-bit RGB PNG with a transparent"):
+        load_mask(file, walkable="alpha")
+
+
 def test_sixteen_bit_grey_is_scaled_not_clipped(tmp_path):
     levels = np.array([[300, 32000, 33000, 65535]], ">u2")
     (tmp_path / "mask.pgm").write_bytes(b"P5 4 1 65535\n" + levels.tobytes())
@@ -418,10 +511,14 @@ def test_a_robot_map_with_unknown_space_needs_a_rule(public_data):
     assert suggestions(file)[0].sum() == 7903
 
 
-def test_all_of_pngsuite_loads(public_data):
+def test_all_of_pngsuite_loads_but_sixteen_bit_colour_keys(public_data):
     files = sorted((public_data / "images/pngsuite").rglob("*.png"))
     assert len(files) > 150
     for file in files:
+        if file.stem in ("tbbn2c16", "tbgn2c16"):
+            with pytest.raises(LevelError, match="16-bit RGB PNG with a transparent colour"):
+                load_mask(file, walkable="alpha")
+            continue
         light, dark, visible = (cells(file, walkable=rule) for rule in ("light", "dark", "alpha"))
         assert np.array_equal(light ^ dark, visible), file.name
 
@@ -432,7 +529,7 @@ def test_pngsuite_sixteen_bit_grey_is_cut_at_half(public_data):
         assert np.array_equal(cells(file, walkable="light"), np.array(image) >= 2**15)
 
 
-@pytest.mark.parametrize("name", ["tbbn0g04", "tbwn0g16", "tbrn2c08", "tbbn2c16", "tbbn3p08"])
+@pytest.mark.parametrize("name", ["tbbn0g04", "tbwn0g16", "tbrn2c08", "tbbn3p08"])
 def test_pngsuite_colour_keys_are_transparent(public_data, name):
     visible = cells(public_data / f"images/pngsuite/png/{name}.png", walkable="alpha")
     assert visible[16, 16]

@@ -4,6 +4,7 @@ A large image is kept as it was decoded and is worked on a band of rows at a tim
 copy in colour would cost four bytes a pixel.
 """
 
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -11,7 +12,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageChops, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from fastmove._base.limits import MAX_CELLS, MAX_LEVEL_BYTES
 from fastmove.levels.errors import LevelError, check_level_size
@@ -23,6 +25,16 @@ Plane: TypeAlias = NDArray[np.uint8]  # one level from 0 to 255 for each pixel, 
 # Raster formats only: Pillow would hand an EPS file to Ghostscript to run.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "PCX", "TGA")
 _BAND_PIXELS = 2**20
+
+_UPRIGHT = {  # by EXIF orientation. `ImageOps.exif_transpose` fails if any other tag is damaged
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 _Level = TypeVar("_Level", bound=np.generic)
 
@@ -42,7 +54,7 @@ def _decoding(name: str) -> Iterator[None]:
         raise LevelError(f"{name} is not an image in any of {', '.join(_FORMATS)}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise LevelError(f"{name} is too large; the limit is {MAX_CELLS:,} pixels") from error
-    except MemoryError:
+    except (LevelError, MemoryError):
         raise
     except Exception as error:  # a damaged file can make Pillow raise any kind
         raise LevelError(f"{name} cannot be decoded: {error}") from error
@@ -58,25 +70,76 @@ def read_image(name: str) -> Image.Image:
 def decode(name: str, image: Image.Image) -> Image.Image:
     """The image upright and fit for `bands`. It is copied only if it has to change."""
     check_level_size(name, *image.size)
-    packing = next((tile[3] for tile in getattr(image, "tile", ())), None)  # gone once decoded
     with _decoding(name):
+        key = _png_color_key(name, image)
         image.load()
-        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-            image = ImageOps.exif_transpose(image)
-        image = _with_scaled_color_key(image, packing)
+        turn = _turn_upright(image)
+        if key != image.info.get("transparency"):
+            image = image.copy()
+            image.info["transparency"] = key
+        image = _with_full_range(image)
+        if turn is not None:
+            image = image.transpose(turn)
         _to_rgba(image.crop((0, 0, 1, 1)))  # not every mode converts
     if image.mode in ("I", "F"):
         _check_white(name, image)
     return image
 
 
-def _with_scaled_color_key(image: Image.Image, packing: object) -> Image.Image:
-    """Pillow widens 2- and 4-bit grey to 8 bits, but not the level that stands for transparent."""
-    white = 3 if packing == "L;2" else 15 if packing == "L;4" else 0
-    if white and 0 < image.info.get("transparency", 0) <= white:
-        image = image.copy()
-        image.info["transparency"] *= 255 // white
-    return image
+def _turn_upright(image: Image.Image) -> Image.Transpose | None:
+    """What its EXIF block asks for. Viewers ignore one that they cannot read."""
+    try:
+        return _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except MemoryError:
+        raise
+    except Exception:  # a damaged block can make Pillow raise any kind
+        return None
+
+
+def _png_color_key(name: str, image: Image.Image) -> Any:
+    """The transparent colour. Pillow brings a PNG's pixels to 8 bits, but not this."""
+    key = image.info.get("transparency")
+    if key is None or image.format != "PNG" or image.mode not in ("L", "RGB"):
+        return key
+    depth = _png_depth(image)
+    if image.mode == "RGB":
+        if depth == 16 or np.max(key) > 255:  # the bits that tell it from its neighbours are lost
+            raise LevelError(
+                f"{name} is a 16-bit RGB PNG with a transparent colour, which cannot be matched "
+                "exactly; save it with an alpha channel, or with 8 bits"
+            )
+    elif depth is not None:
+        white = 2**depth - 1
+        return key * (255 // white) if key <= white else key
+    elif 0 < key <= 15 and not np.any(np.flatnonzero(image.histogram()) % 17):  # 4-bit levels
+        raise LevelError(
+            f"{name} is a grey PNG that is already loaded, so its transparent level {key} could be "
+            "of 2, 4 or 8 bits; pass its path"
+        )
+    return key
+
+
+def _png_depth(image: Image.Image) -> int | None:
+    """The bits to a channel, from the file's header. None once the image has let go of its file."""
+    if (file := getattr(image, "fp", None)) is None:
+        return None
+    position = file.tell()
+    file.seek(12)  # past the signature, and the first chunk's length
+    kind, depth = struct.unpack("4s8xB", file.read(13))
+    file.seek(position)
+    return depth if kind == b"IHDR" else None
+
+
+def _with_full_range(image: Image.Image) -> Image.Image:
+    """Pillow gives a TIFF's 12- and 16-bit grey as it is stored, whichever level is white."""
+    if not (isinstance(image, TiffImageFile) and image.mode.startswith("I;16")):
+        return image
+    spare_bits = 16 - image.tag_v2[ExifTags.Base.BitsPerSample][0]
+    zero_is_white = image.tag_v2.get(ExifTags.Base.PhotometricInterpretation) == 0
+    if not (spare_bits or zero_is_white):
+        return image
+    levels = np.asarray(image) << spare_bits
+    return Image.fromarray(~levels if zero_is_white else levels)
 
 
 def _check_white(name: str, image: Image.Image) -> None:
