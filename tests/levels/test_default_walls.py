@@ -105,6 +105,44 @@ def test_the_suggestion_names_the_method_that_was_called(method):
         getattr(level(tiles("Rock", 1, 0, 0, 0)), method)()
 
 
+def named(layer, *names, tile=0):
+    """A box in each cell from the left, and in the last cell for the rest."""
+    things = (
+        fm.levels.LevelObject(id=x + 1, rect=(min(x, 3), 0, 1, 1), name=name, tile=tile)
+        for x, name in enumerate(names)
+    )
+    return fm.levels.LevelLayer(name=layer, own_name=layer, kind="objects", objects=tuple(things))
+
+
+@pytest.mark.parametrize("layer", ["Object Layer 1", "Objects", "Platforms", "Walls", "Collision"])
+def test_objects_with_no_class_go_by_their_names(layer):
+    room = level(named(layer, "wall", "player", "wall"))
+    assert suggestion(room) == fm.Select(name="wall")
+    assert walls(room, suggestion(room)) == "#.#."
+    with pytest.raises(fm.LevelError, match="3 objects: named 'wall' x2, named 'player' x1"):
+        room.grid()
+
+
+@pytest.mark.parametrize(
+    ("layers", "expected"),
+    [
+        ([named("Objects", "top wall", "Spawn", "rock", "chest")], "#.#."),
+        ([named("Objects", "player", "", "", *(f"wall {n}" for n in range(30)))], "...#"),
+        ([named("Collision", "", "PlayerStart", "table")], "#.#."),
+        ([named("Objects", "block", tile=1), tiles("Ground", 0, 0, 1, 1)], "..##"),
+        ([named("Objects", "wall", "player", tile=1)], "#..."),
+    ],
+)
+def test_the_call_suggested_for_named_objects_gives_their_walls(layers, expected):
+    solid = suggestion(level(*layers))
+    assert solid
+    assert walls(level(*layers), solid) == expected
+
+
+def test_names_that_say_which_wall_leave_a_layer_plain():
+    assert walls(level(named("Walls", "top", "back door", "enemy fence"))) == "###."
+
+
 def test_a_hexagonal_level_is_told_to_make_a_grid():
     shape = {"size": (4, 1), "tile_size": (2, 2), "orientation": "hexagonal", "hex": "odd-r"}
     hexes = fm.Level(LevelData(source="map", name="", layers=[tiles("Rock", 1, 0, 0, 0)], **shape))

@@ -8,7 +8,7 @@ import numpy as np
 from fastmove.levels.contents import describe, tile_counts
 from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer
-from fastmove.levels.walls.names import Meaning, meaning
+from fastmove.levels.walls.names import Meaning, meaning, object_meaning
 from fastmove.levels.walls.selection import Select
 from fastmove.levels.walls.suggestion import likely_walls
 
@@ -99,9 +99,8 @@ def _check_classes(level: LevelData, property: str) -> None:
 
 
 def _holds_passable(layer: LevelLayer, used: dict[int, int]) -> bool:
-    types = {thing.type for thing in layer.objects}
-    types.update(layer.tiles[id].type for id in used.keys() & layer.tiles)
-    return Meaning.PASSABLE in map(meaning, types)
+    types = {layer.tiles[id].type for id in used.keys() & layer.tiles}
+    return Meaning.PASSABLE in {*map(meaning, types), *map(object_meaning, layer.objects)}
 
 
 def _is_wall_grid(layer: LevelLayer) -> bool:

@@ -1,7 +1,7 @@
 """The likeliest walls of a level that does not mark them plainly, for an error to suggest."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ import numpy as np
 
 from fastmove._base.types import BoolArray
 from fastmove.levels.contents import used_tiles
-from fastmove.levels.model import LevelData, LevelLayer
-from fastmove.levels.walls.names import Meaning, meaning
+from fastmove.levels.model import LevelData, LevelLayer, LevelObject
+from fastmove.levels.walls.names import Meaning, meaning, object_meaning
 from fastmove.levels.walls.selection import Select, is_true
 
-_MOST_CLASSES = 12  # of one layer's objects, which bounds the work and the message
+_MOST_CLASSES = 12  # or names, of one layer's objects, which bounds the work and the message
 
 
 class _Candidate(NamedTuple):
@@ -34,7 +34,7 @@ def likely_walls(level: LevelData) -> list[Select]:
     closed = np.zeros(level.size[::-1], bool)
     least = Meaning.UNKNOWN
     for rank, select, _, has_art in candidates:
-        if rank < least and has_art:
+        if (rank < least and has_art) or select in chosen:
             continue
         with_this = closed | _closed_cells(level, select)
         if with_this.all():
@@ -71,17 +71,48 @@ def _by_layer(layer: LevelLayer) -> Iterator[_Candidate]:
 
 def _of_objects(layer: LevelLayer, rank: Meaning) -> Iterator[_Candidate]:
     solid = [thing for thing in layer.objects if thing.outline not in ("point", "text")]
-    if rank < Meaning.GROUND:  # then only a class can say that an object is a wall
+    if rank < Meaning.GROUND:  # then only a class or a name can say that an object is a wall
         art_types = {thing.type for thing in solid if thing.tile}
         types = dict.fromkeys(thing.type for thing in solid)
         for type in [each for each in types if meaning(each) >= Meaning.WALL][:_MOST_CLASSES]:
             select = Select(layer=layer.name, type=type)
             yield _Candidate(Meaning.WALL, select, has_art=type in art_types)
-    elif walls := [thing for thing in solid if meaning(thing.type) != Meaning.PASSABLE]:
-        kept = {thing.tile or thing.id for thing in walls}
-        ids = dict.fromkeys(thing.tile or thing.id for thing in layer.objects)
-        select = Select(layer=layer.name, exclude_ids=[id for id in ids if id not in kept])
-        yield _Candidate(rank, select, has_art=all(thing.tile for thing in walls))
+        if named := [thing for thing in solid if _is_named_wall(thing)]:
+            yield from _of_named_walls(layer, named)
+    elif walls := [thing for thing in solid if object_meaning(thing) != Meaning.PASSABLE]:
+        kept = set(_ids(walls))
+        others = [id for id in _ids(layer.objects) if id not in kept]
+        by_names = _by_names(layer, walls) if len(walls) < len(layer.objects) else []
+        has_art = all(thing.tile for thing in walls)
+        for select in by_names or [Select(layer=layer.name, exclude_ids=others)]:
+            yield _Candidate(rank, select, has_art=has_art)
+
+
+def _of_named_walls(layer: LevelLayer, walls: list[LevelObject]) -> list[_Candidate]:
+    """A bare outline is what its name says. A sprite named "block" is only a guess, taken whole."""
+    by_ids = Select(layer=layer.name, ids=_ids(walls))
+    selects = _by_names(layer, walls) or [by_ids]
+    if all(thing.tile for thing in walls):
+        return [_Candidate(Meaning.GENERIC, selects[0] if len(selects) == 1 else by_ids)]
+    return [_Candidate(Meaning.WALL, select, has_art=False) for select in selects]
+
+
+def _is_named_wall(thing: LevelObject) -> bool:
+    return not thing.type and object_meaning(thing) >= Meaning.WALL
+
+
+def _by_names(layer: LevelLayer, walls: list[LevelObject]) -> list[Select]:
+    """A selector for each of their names, if a few names of walls tell them from the rest."""
+    names = dict.fromkeys(thing.name for thing in walls)
+    matched = sum(thing.name in names for thing in layer.objects)
+    if len(names) > _MOST_CLASSES or matched > len(walls) or not all(map(_is_named_wall, walls)):
+        return []
+    return [Select(name=name) for name in names]
+
+
+def _ids(things: Iterable[LevelObject]) -> list[int | str]:
+    """What a Select knows them by."""
+    return list(dict.fromkeys(thing.tile or thing.id for thing in things))
 
 
 def _of_tiles(layer: LevelLayer, rank: Meaning) -> _Candidate | None:
