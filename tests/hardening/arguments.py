@@ -182,6 +182,8 @@ def good_values(random, pick, folder):
         "cost_rule": among("enter", "mean"),
         "step_size": among(None, None, 2, (30, 20)),
         "tiles": table(*[0] * 15, 1, 1, 2, 3, 4, 5),
+        "TileLayer.set_tiles.top_left": among((0, 0), (1, 2)),
+        "TileLayer.set_tiles.ids": among([[1]], [[0, 1], [2, 3]]),
         "flips": table(0, 0, 3),
         "shape": among(*SHAPES),
         "shapes": lambda: dict(enumerate(SHAPES, 1)),

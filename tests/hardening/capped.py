@@ -451,8 +451,9 @@ USES = {
 
 
 def is_lack_of_memory(error):
-    """zlib, zstd and Pillow raise one class for that and for damage; a reader passes it on."""
-    is_decoders = any(f"cannot be {word}: " in str(error) for word in ("decoded", "decompressed"))
+    """expat, zlib, zstd and Pillow raise one class for that and for damage; it is passed on."""
+    reasons = "cannot be decoded: ", "cannot be decompressed: ", "cannot be parsed: out of memory"
+    is_decoders = any(reason in str(error) for reason in reasons)
     return isinstance(error, MemoryError) or (isinstance(error, fm.LevelError) and is_decoders)
 
 

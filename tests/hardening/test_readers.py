@@ -188,5 +188,4 @@ def test_an_exif_field_of_the_wrong_type(tmp_path):
     software, resolution = (struct.pack(">HH", tag, 2) for tag in (0x131, 0x11A))
     path = tmp_path / "mask.png"
     Image.new("L", (4, 2), 255).save(path, exif=exif.tobytes().replace(software, resolution))
-    with pytest.raises(fm.LevelError, match="mask.png cannot be decoded"):
-        fm.load_mask(path)
+    assert fm.load_mask(path).to_array().shape == (4, 2)  # its orientation can still be read

@@ -268,7 +268,7 @@ FAULTS = [
     ("{", "neither XML nor valid JSON"),
     ("[]", "not a Tiled map"),
     ("<tileset/>", "'tileset', not a Tiled map"),
-    (xml_map("")[:-3], "not valid XML"),
+    (xml_map("")[:-3], "its XML cannot be parsed"),
     ('<?xml version="1.0" encoding="x"?><map/>', "unknown encoding"),
     ('<!DOCTYPE map [<!ENTITY a "b">]><map>&a;</map>', "declares entities"),
     ("[" * 200_000, "nested too deeply"),

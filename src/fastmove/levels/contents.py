@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastmove.levels.model import NO_INFO, LevelLayer, PlacedTile, TileInfo, TileSheet
+from fastmove.levels.model import NO_INFO, LevelLayer, LevelObject, PlacedTile, TileInfo, TileSheet
 
 _MOST_LISTED = 12
 
@@ -36,7 +36,7 @@ def describe(layer: LevelLayer) -> str:
     """What a layer holds, on one line."""
     if layer.kind == "objects":
         noun = "objects"
-        counts = Counter(repr(thing.type) if thing.type else "untyped" for thing in layer.objects)
+        counts = Counter(map(_label, layer.objects))
     else:
         noun, counts = "cells" if layer.kind == "intgrid" else "tiles", Counter()
         for id, count in tile_counts(layer).items():
@@ -46,3 +46,9 @@ def describe(layer: LevelLayer) -> str:
     if len(counts) > _MOST_LISTED:
         parts.append(f"{len(counts) - _MOST_LISTED} more")
     return f"{counts.total():,} {noun}" + (f": {', '.join(parts)}" if parts else "")
+
+
+def _label(thing: LevelObject) -> str:
+    if thing.type:
+        return repr(thing.type)
+    return f"named {thing.name!r}" if thing.name else "untyped"

@@ -20,7 +20,7 @@ from fastmove.levels.building.trapezoids import Budget, Trapezoid
 from fastmove.levels.building.world import PartGroup, WorldBuilder
 from fastmove.levels.errors import Within
 from fastmove.levels.model import LevelData
-from fastmove.paths.frame import HexFrame
+from fastmove.paths.frame import LONGEST_HEX_TIP, HexFrame
 from fastmove.paths.grid import Grid
 
 _TOUCH_MARGIN = 1e-6  # in cells: a shape that reaches no farther into a cell only touches it
@@ -104,16 +104,20 @@ def _hex_grid(
                 budget.spend(len(cells) / _CELLS_PER_PIECE)
                 _close(walkable, cells)
     place: dict[str, Any] = {"cell_size": frame.cell_size, "origin": frame.origin}
-    return Grid(walkable, hex=level.hex, **place | options)
+    grid = Grid(walkable, hex=level.hex, **place | options)
+    grid._assemble(grid._nav_map, grid.cell_size, grid.origin, frame.tip)
+    return grid
 
 
 def _hex_frame(level: LevelData) -> HexFrame:
-    """A Grid's hexes have sides of half their box, so the box is sized to match the centres."""
+    """The box is sized to match the centres, and the tip to match the outlines."""
     assert level.hex is not None
     (across, down), by_columns = level.hex_pitch, level.hex.endswith("q")
     size = (across / 0.75, down) if by_columns else (across, down / 0.75)
     left, top = (level.origin[i] + (level.tile_size[i] - size[i]) / 2 for i in (0, 1))
-    return HexFrame(*level.size, size, (left, top), level.hex)
+    pitch, length = (across, size[0]) if by_columns else (down, size[1])
+    tip = min(max(pitch - level.hex_side, 0) / length, LONGEST_HEX_TIP)
+    return HexFrame(*level.size, size, (left, top), level.hex, tip)
 
 
 def _first_hex(level: LevelData, layer: TileLayer) -> list[int]:
