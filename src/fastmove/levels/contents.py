@@ -34,6 +34,8 @@ def sheet_of(layer: LevelLayer, id: int) -> TileSheet | None:
 
 def describe(layer: LevelLayer) -> str:
     """What a layer holds, on one line."""
+    if layer.kind == "image":
+        return "an image" if layer.image else "no image"
     if layer.kind == "objects":
         noun = "objects"
         counts = Counter(map(_label, layer.objects))

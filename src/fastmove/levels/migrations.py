@@ -19,6 +19,12 @@ def layer_from_1(layer: Any, saved: State) -> None:
         saved.update(placed=(), sheets=())
 
 
+def layer_from_2(layer: Any, saved: State) -> None:
+    """Format 2 had no image layers."""
+    if "ids" in saved:
+        saved["image"] = None
+
+
 def level_from_1(level: Any, saved: State) -> None:
     """Format 1 held each layer as one dict of its fields. Now each is a layer's own saved state."""
     own = "ids", "flips", "tiles"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fastmove._base import state
 from fastmove._base.types import Point, Rect
 from fastmove.levels import migrations
+from fastmove.levels.colors import Rgba
 from fastmove.levels.projection import Isometric
 from fastmove.paths.grid import HexLayout
 
@@ -18,6 +19,7 @@ Outline: TypeAlias = Literal[
     "rect", "tile", "polygon", "polyline", "ellipse", "capsule", "point", "text"
 ]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "hexagonal"]
+Source: TypeAlias = tuple[int, int, int, int]  # a rect of an image
 # A tile object as it is drawn: its id, then a `Sprite`'s rect, flip, rotation and opacity.
 Picture: TypeAlias = tuple[int, Rect, int, float, float]
 
@@ -108,23 +110,33 @@ class PlacedTile(NamedTuple):
     opacity: float = 1.0
 
 
+class LayerImage(NamedTuple):
+    """The art of an image layer, whose top left is at the layer's origin."""
+
+    path: str
+    source: Source | None = None  # the part that is drawn; None if the file states no size
+    scale: Point = (1.0, 1.0)
+    repeats: tuple[bool, bool] = (False, False)  # along x and y
+    transparent: Rgba | None = None  # the colour that is not drawn
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LevelLayer(state.Saved):
-    """A layer of tiles, of IntGrid values or of objects, as found in `Level.layers`.
+    """A layer of tiles, of IntGrid values, of objects or of one image, as in `Level.layers`.
 
     The constructor takes each attribute as a keyword, and needs `name`, `own_name` and `kind`.
 
     Attributes:
         name: Its name, made unique within its level.
         own_name: Its name as the editor shows it.
-        kind: `"tiles"`, `"intgrid"` or `"objects"`.
+        kind: `"tiles"`, `"intgrid"`, `"objects"` or `"image"`.
         type: Its class in Tiled.
         properties: Its custom properties, including those of the groups that it is in.
         visible: Whether the editor shows it.
         origin: The world position of the top left of cell (0, 0).
         tile_size: The width and height of a cell.
         ids: Each cell's tile id or IntGrid value, indexed `[y, x]`, with 0 for an empty cell.
-            An object layer has no cells.
+            An object layer or an image layer has no cells.
         flips: Each cell's flips, as a sum: 4 horizontal, 2 vertical and 1 diagonal. None if no
             tile is flipped.
         tiles: By id, the `type`, `properties` and collision `shapes` of the tiles that have any.
@@ -137,17 +149,18 @@ class LevelLayer(state.Saved):
         pictures: The visible tile objects as `(id, rect, flip, rotation, opacity)`, from the back
             to the front, each as for a `Sprite`.
         turns: The rotated tiles of a hexagonal map, as `(x, y, sixths of a turn)`.
+        image: An image layer's `(path, source, scale, repeats, transparent)`, or else None.
         flaw: If it uses a tileset or template that is missing, a message that says so.
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"ids", "flips", "tiles", "placed", "sheets"})
-    _MIGRATIONS = (migrations.layer_from_1,)
+    _OWN = frozenset({"ids", "flips", "tiles", "placed", "sheets", "image"})
+    _MIGRATIONS = (migrations.layer_from_1, migrations.layer_from_2)
     _KINDS: ClassVar = {"name": str, "own_name": str, "type": str, "properties": Mapping}
 
     name: str
     own_name: str
-    kind: Literal["tiles", "intgrid", "objects"]
+    kind: Literal["tiles", "intgrid", "objects", "image"]
     type: str = ""
     properties: Properties = field(default_factory=dict)
     visible: bool = True
@@ -162,6 +175,7 @@ class LevelLayer(state.Saved):
     sheets: tuple[TileSheet, ...] = ()
     pictures: tuple[Picture, ...] = ()
     turns: tuple[tuple[int, int, int], ...] = ()
+    image: LayerImage | None = None
     flaw: str = ""
 
     def _fields(self) -> state.State:
@@ -171,6 +185,7 @@ class LevelLayer(state.Saved):
             "tiles": packed_tiles(self.tiles),
             "placed": tuple(map(tuple, self.placed)),
             "sheets": tuple(map(tuple, self.sheets)),
+            "image": self.image and tuple(self.image),
         }
 
     def _load(self, fields: state.State) -> None:
@@ -180,6 +195,7 @@ class LevelLayer(state.Saved):
             tiles=unpacked_tiles(fields["tiles"]),
             placed=tuple(map(PlacedTile._make, fields["placed"])),
             sheets=tuple(map(TileSheet._make, fields["sheets"])),
+            image=fields["image"] and LayerImage._make(fields["image"]),
         )
 
     def _check_loaded(self) -> None:
@@ -202,6 +218,8 @@ class LevelData:
     size: tuple[int, int]  # in tiles
     tile_size: Point
     origin: Point = (0.0, 0.0)  # the world position of its top left
+    pixel_size: Point | None = None  # its extent, if that may end partway through a cell
+    background: Rgba | None = None
     layers: list[LevelLayer]  # from the back to the front
     tiles: dict[int, TileInfo] = field(default_factory=dict)  # by id, if ids are level-wide
     properties: Properties = field(default_factory=dict)
@@ -234,6 +252,8 @@ class LevelData:
     @property
     def rect(self) -> Rect:
         """The extent in the world."""
+        if self.pixel_size:
+            return *self.origin, *self.pixel_size
         (columns, rows), (width, height) = self.size, self.tile_size
         if self.hex is None:
             return *self.origin, columns * width, rows * height

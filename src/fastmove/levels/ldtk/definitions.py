@@ -25,7 +25,7 @@ class Definitions:
     """Finds the definition whose uid is in a field. Each is read once, however often it is used."""
 
     def __init__(self, definitions: Record, project_path: str) -> None:
-        folder = os.path.dirname(project_path)
+        self.folder = folder = os.path.dirname(project_path)
         self.entity = _index(definitions, "entities", lambda entity: entity)
         self.values = _index(definitions, "layers", _named_values)
         self.pivot = _index(definitions, "layers", _tile_pivot)

@@ -1,6 +1,7 @@
-"""Reads the layers of an LDtk level: IntGrids, tiles and entities."""
+"""Reads the layers of an LDtk level: IntGrids, tiles, entities and the background."""
 
 import math
+import os
 from collections import Counter
 from dataclasses import replace
 
@@ -10,15 +11,22 @@ from numpy.typing import NDArray
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE, MAX_LEVEL_BYTES
 from fastmove.levels import fields
+from fastmove.levels.colors import Rgba, parsed_color
 from fastmove.levels.errors import Within, check_bounds, check_level_size
 from fastmove.levels.fields import Record
 from fastmove.levels.ldtk.definitions import Definitions, Tileset
 from fastmove.levels.ldtk.entity_art import EntityArt
 from fastmove.levels.ldtk.records import MAX_ID, MAX_TILE, positive, read_properties, records
-from fastmove.levels.model import FLIP_X, FLIP_Y, LevelLayer, LevelObject, PlacedTile
+from fastmove.levels.model import FLIP_X, FLIP_Y, LayerImage, LevelLayer, LevelObject, PlacedTile
 
 _FLIPS = {0: 0, 1: FLIP_X, 2: FLIP_Y, 3: FLIP_X | FLIP_Y}  # by LDtk's two flip bits
 _LAYER_TYPES = ("IntGrid", "Entities", "Tiles", "AutoLayer")
+_BACKGROUND = "Background image"  # LDtk allows no space in the name of a layer of its own
+
+
+def read_background(level: Record, project: Record) -> Rgba | None:
+    """The colour behind a level: its own, or else its project's default."""
+    return parsed_color(level.get("__bgColor", project.get("defaultLevelBgColor")))
 
 
 def read_layers(level: Record, definitions: Definitions) -> list[LevelLayer]:
@@ -41,10 +49,41 @@ def read_layers(level: Record, definitions: Definitions) -> list[LevelLayer]:
         )
 
     layers, art = [], EntityArt(definitions)
+    if level.get("bgRelPath") and "__bgPos" in level:  # which is null if LDtk lacked the image
+        with Within("background"):
+            layers.append(_background_layer(level, definitions.folder))
     for name, instance in zip(names, instances, strict=True):
         with Within("layer", name):
             layers.append(_read_layer(name, instance, definitions, art))
     return layers
+
+
+def _background_layer(level: Record, folder: str) -> LevelLayer:
+    place = fields.child(level, "__bgPos")
+    crop = place.get("cropRect")
+    if not isinstance(crop, list) or len(crop) != 4:
+        raise ValueError(f"cropRect must be [x, y, width, height], not {show(crop)}")
+    x, y, width, height = (fields.number({"cropRect": each}, "cropRect", None, 0) for each in crop)
+    (left, top), scale = fields.point(place, "topLeftPx"), fields.point(place, "scale")
+    if min(scale) <= 0:
+        raise ValueError(f"scale must be above 0, not {show(place['scale'])}")
+    repeats = level.get("bgPos") == "Repeat"
+    if repeats:  # one copy is aligned with the level at the pivot
+        left = (positive(level, "pxWid") - width) * fields.number(level, "bgPivotX", 0.5)
+        top = (positive(level, "pxHei") - height) * fields.number(level, "bgPivotY", 0.5)
+    # A source is whole pixels, so it takes in those that the crop cuts through.
+    column, row = math.floor(x), math.floor(y)
+    right, bottom = (math.ceil(round(edge, 3)) for edge in (x + width, y + height))
+    image = LayerImage(
+        path=os.path.abspath(os.path.join(folder, fields.text(level, "bgRelPath"))),
+        source=(column, row, right - column, bottom - row),
+        scale=(1.0, 1.0) if repeats else scale,
+        repeats=(repeats, repeats),
+    )
+    origin = left - (x - column) * scale[0], top - (y - row) * scale[1]
+    return LevelLayer(
+        name=_BACKGROUND, own_name=_BACKGROUND, kind="image", origin=origin, image=image
+    )
 
 
 def _shape(instance: Record) -> tuple[int, int]:
