@@ -1,13 +1,9 @@
-"""Sprites and projections. The pictures are compared with Tiled's own where it is installed."""
+"""Sprites and projections. Whole scenes are held to checksums of Tiled's own pictures."""
 
 import json
 import math
-import os
 import pickle
-import re
-import shutil
-import subprocess
-from pathlib import Path
+import zlib
 
 import numpy as np
 import pytest
@@ -82,6 +78,21 @@ def test_hexes_are_shifted_and_turned(load):
     assert [(each.flip, each.rotation) for each in level.sprites()] == [(0, 0), (0, math.pi)]
 
 
+@pytest.mark.parametrize(("version", "place"), [("1.10.1", 500), (None, 500), ("1.10.0", 479)])
+def test_hexes_of_an_odd_size_lie_as_in_the_tiled_that_saved_them(load, version, place):
+    size = {"tilewidth": 28, "tileheight": 33}
+    shape = {"width": 1, "height": 21}
+    fields = HEXAGONAL | size | shape | {"hexsidelength": 17, "tiledversion": version}
+    level = load(tiles([0] * 20 + [1], **shape), tilesets=[ART | size], **fields)
+    assert corners(level) == [(0, place)]
+
+
+def test_columns_of_hexes_of_an_odd_size(load):
+    fields = {"tilewidth": 33, "tileheight": 29, "hexsidelength": 17, "staggeraxis": "x"}
+    level = load(tiles([1, 1, 1, 1, 0, 0]), **HEXAGONAL | fields)
+    assert sorted(corners(level)) == [(0, 12), (0, 40), (25, 26), (50, 12)]
+
+
 def test_an_image_of_unknown_width_is_not_guessed(load):
     with pytest.raises(fm.LevelError, match="absent.png does not give its width"):
         load(tiles(), tilesets=[SHEET]).sprites()
@@ -105,11 +116,23 @@ SCENES = [
 ]
 
 
-@pytest.mark.skipif(not shutil.which("tmxrasterizer"), reason="needs Tiled")
-@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: "-".join(map(str, scene.values())))
-def test_the_documented_pygame_code_draws_what_tiled_does(load, tmp_path, scene):
-    pygame = pytest.importorskip("pygame")
-    noise = np.random.default_rng(0).integers(0, 256, (38, 74, 3), np.uint8)
+# For each scene, the CRC-32 of the RGBA pixels that Tiled 1.8.2's tmxrasterizer drew.
+CHECKSUMS = [
+    0x8902FC78,
+    0x650232B0,
+    0x7A979B5D,
+    0x065377FA,
+    0x2719C1DC,
+    0x98785324,
+    0x01060476,
+    0x1B3E7BEF,
+    0xD50ADC10,
+]
+
+
+@pytest.mark.parametrize(("scene", "checksum"), list(zip(SCENES, CHECKSUMS, strict=True)))
+def test_the_picture_is_what_tiled_drew(load, tmp_path, scene, checksum):
+    noise = (np.arange(38 * 74 * 3) ** 2 % 251).astype(np.uint8).reshape(38, 74, 3)
     Image.fromarray(noise).save(tmp_path / "art.png")
     Image.fromarray(noise[:24, :20]).save(tmp_path / "tree.png")
     tree = {"id": 3, "image": "tree.png", "imagewidth": 20, "imageheight": 24}
@@ -135,15 +158,7 @@ def test_the_documented_pygame_code_draws_what_tiled_does(load, tmp_path, scene)
         tilesets=[ART | {"name": "art"}, trees],
         **{"width": 9, "height": 9} | scene,
     )
-    command = ["tmxrasterizer", "--no-smoothing", tmp_path / "level.tmj", tmp_path / "tiled.png"]
-    subprocess.run(command, check=True, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
-    theirs = pygame.image.load(tmp_path / "tiled.png")
-
-    page = (Path(__file__).parents[2] / "docs/art.md").read_text("utf-8")
-    exec(re.search(r"^import pygame.*?(?=^```)", page, re.M | re.S)[0], example := {})
-    ours = pygame.Surface(theirs.get_size(), pygame.SRCALPHA)
-    example["draw_level"](level, ours)
-    assert np.array_equal(pygame.surfarray.array3d(ours), pygame.surfarray.array3d(theirs))
+    assert zlib.crc32(level.picture().tobytes()) == checksum
 
 
 @pytest.mark.parametrize(

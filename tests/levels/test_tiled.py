@@ -93,7 +93,8 @@ def test_every_encoding_gives_the_same_ids_and_flips(load, encoding):
 
 def test_a_plain_map(load):
     level = load(json_map(tiles([1] * 6, x=2, **{"class": "Rock"}), {"type": "imagelayer"}))
-    (layer,) = level.layers
+    layer, blank = level.layers
+    assert (blank.kind, blank.image) == ("image", None)
     assert (level.name, level.size, level.tile_size) == ("level", (3, 2), (16, 16))
     assert (layer.kind, layer.type, layer.origin, layer.flips) == ("tiles", "Rock", (32, 0), None)
     assert layer.tiles is level.tiles
@@ -437,3 +438,47 @@ def test_the_public_maps_equal_the_exports_of_tiled(public_data):
             assert np.array_equal(ours, theirs), export
             compared += 1
     assert (loaded, refused, compared) == (108, 3, 129)
+
+
+def file_property(value):
+    return [{"name": "sound", "type": "file", "value": value}]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("a.ogg", "parts/a.ogg"),
+        ("../a.ogg", "a.ogg"),
+        *((same, same) for same in ("", "/a.ogg", "C:/a.ogg", "qrc:/a.ogg")),
+    ],
+)
+def test_a_file_from_another_folder_is_relative_to_the_map(load, written, read):
+    properties = file_property(written)
+    files = {
+        "parts/door.tj": {"object": {"properties": properties}},
+        "parts/art.tsj": SHEET | {"tiles": [{"id": 0, "properties": properties}]},
+    }
+    objects = things({"template": "parts/door.tj"}, {"gid": 1}, {"properties": properties})
+    level = load(json_map(objects, tilesets=[{"firstgid": 1, "source": "parts/art.tsj"}]), files)
+    sounds = [thing.properties["sound"] for thing in level.layers[0].objects]
+    assert sounds == [read, read, written]
+
+
+def test_a_file_within_a_class_is_relative_to_the_map(load):
+    noise = {"name": "noise", "type": "class", "propertytype": "Noise", "value": {"sound": "a.ogg"}}
+    files = {
+        "game.tiled-project": {"propertyTypes": [{"name": "Noise", "members": file_property("")}]},
+        "parts/door.tj": {"object": {"properties": [noise]}},
+    }
+    (door,) = load(json_map(things({"template": "parts/door.tj"})), files).layers[0].objects
+    assert door.properties == {"noise": {"sound": "parts/a.ogg"}}
+
+
+@pytest.mark.parametrize("uses", [["tile"], ["object"], ["tile", "object"], [], None])
+def test_a_class_gives_defaults_only_to_what_it_is_for(load, uses):
+    crate = {"name": "Crate", "members": file_property("a.ogg")}
+    project = {"propertyTypes": [crate if uses is None else crate | {"useAs": uses}]}
+    sheet = SHEET | {"tiles": [{"id": 0, "type": "Crate"}]}
+    level = load(json_map(things({"gid": 1}), tilesets=[sheet]), {"game.tiled-project": project})
+    holders = {"tile": level.tiles[1], "object": level.layers[0].objects[0]}
+    assert [use for use, each in holders.items() if each.properties] == (uses or [])

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from fastmove._base import checks, state
 from fastmove._base.limits import check_size
@@ -16,6 +17,7 @@ from fastmove.levels.building.grid import build_grid
 from fastmove.levels.building.shaping import Role
 from fastmove.levels.building.world import Overrides, WorldBuilder, checked_overrides
 from fastmove.levels.building.zones import build_zones
+from fastmove.levels.colors import Rgba
 from fastmove.levels.contents import sheet_of
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.files import FilePath, file_name
@@ -27,8 +29,10 @@ from fastmove.levels.model import (
     LevelObject,
     Orientation,
     Properties,
+    Source,
 )
-from fastmove.levels.sprites import Source, Sprite, layer_sprites, source_of
+from fastmove.levels.picture import draw_picture
+from fastmove.levels.sprites import Sprite, colored_sprites, source_of
 from fastmove.levels.tiled import read_tiled
 from fastmove.levels.walls import default_walls
 from fastmove.levels.walls.collision_layers import BitsBySelector, CollisionLayers
@@ -96,6 +100,11 @@ class Level(state.Saved):
         return self._data.properties
 
     @property
+    def background(self) -> Rgba | None:
+        """The colour behind it, as `(red, green, blue, alpha)` from 0 to 255, or None."""
+        return self._data.background
+
+    @property
     def layers(self) -> dict[str, LevelLayer]:
         """The layers by name, from the back to the front."""
         return _Layers((layer.name, layer) for layer in self._data.layers)
@@ -140,24 +149,48 @@ class Level(state.Saved):
                 raise ValueError(f"tile {id} differs from layer to layer, so name its layer")
         return found.pop() if found else None
 
-    def sprites(self, layer: str | None = None) -> list[Sprite]:
-        """What to draw: a `Sprite` for each placed tile and each visible tile object.
+    def picture(self, layer: str | None = None, time: float = 0) -> Image.Image:
+        """Draw the level as its editor does, with tints, transparent colours and the background.
+
+        Args:
+            layer: The name of one layer, visible or not, to draw alone with no background. By
+                default, every visible layer.
+            time: The seconds since its animations began.
+
+        Returns:
+            A new Pillow image in RGBA, of the same size for every layer. Its `info["origin"]` is
+            the screen position of its top left.
+
+        Raises:
+            LevelError: As for `sprites`, or if an image cannot be read, or the picture would have
+                more than 2**26 pixels.
+            TypeError: If `layer` is not a string or None, or `time` is not a number.
+            ValueError: If `time` is not finite.
+        """
+        shown, time = self._shown(layer), checks.number("time", time)
+        with Within(self._data.source):
+            return draw_picture(self._data, shown, time, self.background if layer is None else None)
+
+    def sprites(self, layer: str | None = None, time: float = 0) -> list[Sprite]:
+        """What to draw: a `Sprite` for each placed tile, visible tile object and layer's image.
 
         Args:
             layer: The name of one layer, visible or not. By default, every visible layer.
+            time: The seconds since its animations began.
 
         Returns:
             The sprites, from the back to the front, placed as in the editor's picture.
 
         Raises:
             LevelError: If no layer is named `layer`, a layer uses a missing tileset or template,
+                an image of unstated size cannot be read, images repeat more than 2**20 times,
                 or the level was saved by 0.1.0, which kept no art.
-            TypeError: If `layer` is not a string or None.
+            TypeError: If `layer` is not a string or None, or `time` is not a number.
+            ValueError: If `time` is not finite.
         """
-        shown = [each for each in self._layers_with_art(layer) if each.visible or layer is not None]
-        self._check_flaws(shown)
+        shown, time = self._shown(layer), checks.number("time", time)
         with Within(self._data.source):
-            return [sprite for each in shown for sprite in layer_sprites(self._data, each)]
+            return [sprite for sprite, _, _ in colored_sprites(self._data, shown, time)]
 
     def to_screen(self, points: Indexable) -> FloatArray:
         """Where points of the level are in the editor's picture. Only isometric levels differ.
@@ -368,6 +401,11 @@ class Level(state.Saved):
                 f"{self._data.source} again"
             )
         return self._named(layer)
+
+    def _shown(self, layer: str | None) -> list[LevelLayer]:
+        shown = [each for each in self._layers_with_art(layer) if each.visible or layer is not None]
+        self._check_flaws(shown)
+        return shown
 
     def _check_flaws(self, layers: Iterable[LevelLayer]) -> None:
         for layer in layers:

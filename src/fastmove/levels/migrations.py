@@ -20,9 +20,13 @@ def layer_from_1(layer: Any, saved: State) -> None:
 
 
 def layer_from_2(layer: Any, saved: State) -> None:
-    """Format 2 had no image layers."""
+    """Format 2 had no image layers, transparent colours, tints, parallax or animation."""
     if "ids" in saved:
-        saved["image"] = None
+        from_top = bool(saved["placed"])  # only LDtk's layers have these
+        saved.update(image=None, sheets=[(*sheet, None, from_top) for sheet in saved["sheets"]])
+    if "attributes" in saved:
+        added: State = {"tint": None, "parallax": (1.0, 1.0), "animations": {}}
+        saved["attributes"] = added | saved["attributes"]
 
 
 def level_from_1(level: Any, saved: State) -> None:

@@ -20,6 +20,7 @@ Outline: TypeAlias = Literal[
 ]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "hexagonal"]
 Source: TypeAlias = tuple[int, int, int, int]  # a rect of an image
+Frames: TypeAlias = tuple[tuple[int, int], ...]  # of an animation: each id, and its milliseconds
 # A tile object as it is drawn: its id, then a `Sprite`'s rect, flip, rotation and opacity.
 Picture: TypeAlias = tuple[int, Rect, int, float, float]
 
@@ -98,6 +99,15 @@ class TileSheet(NamedTuple):
     offset: Point = (0.0, 0.0)  # how far a tile is drawn from its place, before any scaling
     fills_cell: bool = False  # whether a tile is scaled to its layer's cells
     keeps_aspect: bool = False  # whether it keeps its proportions when it is scaled
+    transparent: Rgba | None = None  # the colour that is not drawn
+    from_top: bool = False  # whether `offset` is from a cell's top left, and flips with the tile
+
+    def placed_rect(self, flip: int, cell: Point) -> Rect:
+        """Where a tile is drawn from its cell's top left, if `from_top`."""
+        (x, y), (width, height) = self.offset, self.size
+        x = cell[0] - width - x if flip & FLIP_X else x
+        y = cell[1] - height - y if flip & FLIP_Y else y
+        return x, y, width, height
 
 
 class PlacedTile(NamedTuple):
@@ -142,6 +152,11 @@ class LevelLayer(state.Saved):
         tiles: By id, the `type`, `properties` and collision `shapes` of the tiles that have any.
         objects: The objects of an object layer, in the file's order.
         opacity: From 0 to 1, including that of the groups that it is in.
+        tint: The `(red, green, blue, alpha)`, from 0 to 255, that its art is multiplied by,
+            including the tints of its groups. None if it has none.
+        parallax: How far it scrolls along x and y for each pixel that the camera moves, including
+            the factors of its groups. At 1 it moves with the level, and at 0 it stays still.
+        animations: By id, the frames of each animated tile, as `(id, milliseconds)`.
         placed: In LDtk, every tile as `(id, x, y, flip, opacity)`, from the back to the front,
             with its top left measured from `origin`. Several may share a cell. If there are
             any, they are drawn in place of `ids`.
@@ -171,6 +186,9 @@ class LevelLayer(state.Saved):
     tiles: dict[int, TileInfo] = field(default_factory=dict)
     objects: tuple[LevelObject, ...] = ()
     opacity: float = 1.0
+    tint: Rgba | None = None
+    parallax: Point = (1.0, 1.0)
+    animations: dict[int, Frames] = field(default_factory=dict)
     placed: tuple[PlacedTile, ...] = ()
     sheets: tuple[TileSheet, ...] = ()
     pictures: tuple[Picture, ...] = ()
@@ -231,6 +249,10 @@ class LevelData:
     diamond_width: float = 0.0  # of an isometric cell on the screen
     screen_origin: Point = (0.0, 0.0)  # where an isometric level's (0, 0) is on the screen
     render_order: str = "right-down"  # in which an orthogonal layer's cells are drawn
+    # Tiled exports this rect of the screen, widened to hold its image layers and then by margins
+    # for its offset layers: left, top, right and bottom. None stands for the level's own extent.
+    drawn_cells: Rect | None = None
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0)
     has_art: bool = True  # False if it was saved by 0.1.0, which kept none
     lacks_project: bool = False  # whether its tiles have classes, and no Tiled project was found
 
@@ -261,6 +283,15 @@ class LevelData:
         if self.hex in ("odd-q", "even-q"):
             return *self.origin, (columns - 1) * across + width, (rows + (columns > 1) / 2) * down
         return *self.origin, (columns + (rows > 1) / 2) * across, (rows - 1) * down + height
+
+    @property
+    def screen_rect(self) -> Rect:
+        """The box round its extent on the screen."""
+        x, y, width, height = self.rect
+        if (diamond := self.isometric) is None:
+            return x, y, width, height
+        left, right = diamond.to_screen(x, y + height)[0], diamond.to_screen(x + width, y)[0]
+        return left, diamond.to_screen(x, y)[1], right - left, (width + height) / 2
 
 
 def fitted(image: Point, box: Point, offset: Point, keeps_aspect: bool) -> Rect:

@@ -1,21 +1,35 @@
 """Which part of which image goes where, to draw a level as its editor does."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, partial
+from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastmove._base.types import FloatArray, Point, Rect
+from fastmove.levels.art_files import art_size
+from fastmove.levels.colors import Rgba
 from fastmove.levels.contents import sheet_of
-from fastmove.levels.errors import LevelError
-from fastmove.levels.model import FLIP_DIAGONAL, LevelData, LevelLayer, TileSheet, fitted
-
-Source: TypeAlias = tuple[int, int, int, int]
+from fastmove.levels.errors import Within
+from fastmove.levels.image_layers import ImagePlacer
+from fastmove.levels.model import (
+    FLIP_DIAGONAL,
+    Frames,
+    LevelData,
+    LevelLayer,
+    Picture,
+    Source,
+    TileSheet,
+    fitted,
+)
 
 
 class Sprite(NamedTuple):
-    """One tile to draw, from `Level.sprites`: cut it out, flip it, scale it, then rotate it.
+    """One thing to draw, from `Level.sprites`: cut it out, flip it, scale it, then rotate it.
 
     Attributes:
         image: The path of the art file, which may not exist.
@@ -38,34 +52,68 @@ class Sprite(NamedTuple):
 
 
 Sprite.__module__ = "fastmove"
+ColoredSprite: TypeAlias = tuple[Sprite, Rgba | None, Rgba | None]  # its transparent colour, tint
 
 
 def source_of(sheet: TileSheet, id: int) -> Source:
-    if not sheet.columns and id > sheet.first:
-        raise LevelError(f"the tileset of {sheet.image} does not give its width; save it again")
-    row, column = divmod(id - sheet.first, sheet.columns or 1)
     (x, y), (width, height), spacing = sheet.corner, sheet.size, sheet.spacing
+    columns = sheet.columns
+    if not columns and id > sheet.first:
+        with Within(f"the tileset of {sheet.image} does not give its width"):
+            columns = (art_size(sheet.image)[0] - x + spacing) // max(width + spacing, 1)
+    row, column = divmod(id - sheet.first, max(columns, 1))
     return x + column * (width + spacing), y + row * (height + spacing), width, height
 
 
-def layer_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
-    """A layer's sprites, from the back to the front. A tile with no art has none."""
+def colored_sprites(
+    level: LevelData, layers: list[LevelLayer], time: float
+) -> Iterator[ColoredSprite]:
+    """The sprites of some layers, from the back to the front. A tile with no art has none."""
+    images = ImagePlacer(level)
+    for layer in layers:
+        if image := layer.image:
+            for source, rect in images.copies(layer):
+                sprite = Sprite(image.path, source, rect, 0, 0.0, layer.opacity, layer.name)
+                yield sprite, image.transparent, layer.tint
+        art_of = cache(partial(_art_at, layer, time))
+        for id, rect, flip, rotation, opacity in _pictures(level, layer):
+            if art := art_of(id):
+                sheet, source = art
+                opacity *= layer.opacity
+                sprite = Sprite(sheet.image, source, rect, flip, rotation, opacity, layer.name)
+                yield sprite, sheet.transparent, layer.tint
+
+
+def _art_at(layer: LevelLayer, time: float, id: int) -> tuple[TileSheet, Source] | None:
+    if frames := layer.animations.get(id):
+        id = _frame_at(frames, time)
+    sheet = sheet_of(layer, id)
+    return (sheet, source_of(sheet, id)) if sheet else None
+
+
+def _frame_at(frames: Frames, time: float) -> int:
+    """The id that is shown. As in Tiled, an animation stops at a frame of no duration."""
+    ids, durations = zip(*frames, strict=True)
+    ends = list(accumulate(durations))
+    milliseconds = round(Fraction(time) * 1000, 6)  # 1.001 s is just short of 1,001 ms until then
+    if 0 in durations:
+        return int(ids[min(bisect_right(ends, milliseconds), durations.index(0))])
+    return int(ids[bisect_right(ends, milliseconds % ends[-1])])
+
+
+def _pictures(level: LevelData, layer: LevelLayer) -> Iterator[Picture]:
+    """Where each tile is drawn. Every frame of an animation fills the same rect."""
     if layer.kind == "tiles" and not layer.placed:
-        yield from _cell_sprites(level, layer)
+        yield from _cell_pictures(level, layer)
     left, top = layer.origin
-    rect: Rect
     for id, x, y, flip, opacity in layer.placed:
         if sheet := sheet_of(layer, id):
-            source = source_of(sheet, id)
-            rect = left + x + sheet.offset[0], top + y + sheet.offset[1], *sheet.size
-            yield Sprite(sheet.image, source, rect, flip, 0.0, opacity * layer.opacity, layer.name)
-    for id, rect, flip, rotation, opacity in layer.pictures:
-        if sheet := sheet_of(layer, id):
-            source, opacity = source_of(sheet, id), opacity * layer.opacity
-            yield Sprite(sheet.image, source, rect, flip, rotation, opacity, layer.name)
+            across, down, width, height = sheet.placed_rect(flip, layer.tile_size)
+            yield id, (left + x + across, top + y + down, width, height), flip, 0.0, opacity
+    yield from layer.pictures
 
 
-def _cell_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
+def _cell_pictures(level: LevelData, layer: LevelLayer) -> Iterator[Picture]:
     rows, columns = np.nonzero(layer.ids)
     lefts, bottoms = _cell_corners(level, layer, columns.astype(float), rows.astype(float))
     order = np.lexsort(
@@ -80,21 +128,20 @@ def _cell_sprites(level: LevelData, layer: LevelLayer) -> Iterator[Sprite]:
     ids = layer.ids[rows, columns]
     flips = np.zeros_like(ids) if layer.flips is None else layer.flips[rows, columns]
     cell_size = level.isometric[:2] if level.isometric else layer.tile_size
-    art = {
-        id: (sheet.image, source_of(sheet, id), _drawn_box(sheet, cell_size))
+    boxes = {
+        id: _drawn_box(sheet, cell_size)
         for id in np.unique(ids).tolist()
         if (sheet := sheet_of(layer, id))
     }
     rotations = {(x, y): sixths * math.tau / 6 for x, y, sixths in layer.turns}
     cells = ids, flips, columns, rows, lefts[order], bottoms[order]
     for id, flip, column, row, left, bottom in zip(*(each.tolist() for each in cells), strict=True):
-        if id in art:
-            image, source, (x, y, width, height) = art[id]
+        if id in boxes:
+            x, y, width, height = boxes[id]
             if flip & FLIP_DIAGONAL:  # its bottom left stays where it is
                 y, width, height = y + height - width, height, width
             rect = left + x, bottom + y, width, height
-            rotation = rotations.get((column, row), 0.0)
-            yield Sprite(image, source, rect, flip, rotation, layer.opacity, layer.name)
+            yield id, rect, flip, rotations.get((column, row), 0.0), 1.0
 
 
 def _cell_corners(

@@ -48,7 +48,7 @@ class Shaper:
         info = layer.tiles.get(tile, NO_INFO)
         # Art that rises above a diamond or a hex is height, and covers no more ground.
         if self._level.orientation == "orthogonal" and not all(info.size):
-            info = _info_from_art(layer, tile) or info
+            info = _info_from_art(layer, tile, flip) or info
         key = id(info), flip, role, layer.tile_size
         if key not in self._known:
             self._known[key] = info, self._cut_tile(info, flip, role, layer.tile_size)
@@ -92,15 +92,19 @@ class Shaper:
         return parts
 
 
-def _info_from_art(layer: LevelLayer, tile: int) -> TileInfo | None:
-    """The size and offset of a Tiled tile that has no record of its own, from its art."""
+def _info_from_art(layer: LevelLayer, tile: int, flip: int) -> TileInfo | None:
+    """The size and offset of a tile that has no record of them, from its art."""
     sheet, cell = sheet_of(layer, tile), layer.tile_size
-    if layer.kind != "tiles" or layer.placed or sheet is None or not all(sheet.size):
+    if layer.kind != "tiles" or sheet is None or not all(sheet.size):
         return None
-    if not sheet.fills_cell:
-        plain = sheet.size == cell and not any(sheet.offset)
-        return None if plain else TileInfo(size=sheet.size, offset=sheet.offset)
-    x, y, width, height = fitted(sheet.size, cell, sheet.offset, sheet.keeps_aspect)
+    if sheet.size == cell and not any(sheet.offset):
+        return None
+    if sheet.from_top:
+        x, y, width, height = sheet.placed_rect(flip, cell)
+    elif sheet.fills_cell:
+        x, y, width, height = fitted(sheet.size, cell, sheet.offset, sheet.keeps_aspect)
+    else:
+        return TileInfo(size=sheet.size, offset=sheet.offset)
     return TileInfo(size=(width, height), offset=(x, y + height - cell[1]))
 
 

@@ -29,6 +29,7 @@ class Definitions:
         self.entity = _index(definitions, "entities", lambda entity: entity)
         self.values = _index(definitions, "layers", _named_values)
         self.pivot = _index(definitions, "layers", _tile_pivot)
+        self.parallax = _index(definitions, "layers", _parallax)
         self.tileset = _index(
             definitions, "tilesets", lambda each: Tileset(_tagged_tiles(each), _sheet(each, folder))
         )
@@ -79,6 +80,12 @@ def _tile_pivot(layer: Record) -> Point:
     return fields.number(layer, "tilePivotX", 0), fields.number(layer, "tilePivotY", 0)
 
 
+def _parallax(layer: Record) -> Point:
+    """LDtk's factor is the share of the camera's movement that a layer follows."""
+    x, y = (1 - fields.number(layer, f"parallaxFactor{axis}", 0) for axis in "XY")
+    return x, y
+
+
 def _sheet(tileset: Record, folder: str) -> TileSheet | None:
     if not (image := fields.text(tileset, "relPath", "")):
         return None
@@ -96,4 +103,5 @@ def _sheet(tileset: Record, folder: str) -> TileSheet | None:
         columns=columns,
         corner=(padding, padding),
         spacing=spacing,
+        from_top=True,
     )

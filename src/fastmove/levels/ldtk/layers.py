@@ -107,6 +107,8 @@ def _read_layer(
         origin=(x, y),
         tile_size=(grid, grid),
     )
+    if "layerDefUid" in instance:
+        layer = replace(layer, parallax=definitions.parallax(instance, "layerDefUid"))
     if kind == "Entities":
         objects, pictures = [], []
         for index, entity in enumerate(records(instance, "entityInstances", required=True)):

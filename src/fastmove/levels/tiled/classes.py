@@ -5,15 +5,18 @@ is the nearest `.tiled-project` file, in the map's folder or above.
 """
 
 import os
+import re
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from fastmove.levels import fields
 from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
 from fastmove.levels.tiled.documents import Documents
-from fastmove.levels.tiled.properties import read_properties
+from fastmove.levels.tiled.properties import Context, read_properties
+
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z][\w+.-]*:")  # from a root or a drive, or a URL
 
 
 class Classes:
@@ -34,26 +37,48 @@ class Classes:
                     return os.path.join(folder, min(names))
         return None
 
-    def properties(self, record: Record) -> Properties:
-        """A record's own properties. Those that are of a class have all its members."""
-        return read_properties(record, self.defaults)
+    def properties(self, record: Record, path: str | None = None) -> Properties:
+        """The own properties of a record in the map, or in the file at `path`.
+
+        Those that are of a class have all its members, and files are relative to the map.
+        """
+        if "properties" not in record:
+            return {}
+        locate = partial(self._from_map, path or self._map_path)
+        return read_properties(record, Context(self.defaults, self._declared, locate))
 
     def defaults(self, name: str, use: str | None = None) -> Properties:
         """The members of a class, if it exists and is meant for a `use` such as "tile"."""
         if not name or (definition := self._definitions.get(name)) is None:
             return {}
-        uses = definition.get("useAs")
-        if use and isinstance(uses, list) and use not in uses:
+        uses = definition.get("useAs")  # before Tiled 1.9 had this, a class was only a property's
+        if use and not (isinstance(uses, list) and use in uses):
             return {}
         if name not in self._members:
             self._depth += 1
             fields.check_depth(self._depth)
             with Within(f"{self.project}: class", name):
                 members = {"properties": definition.get("members", [])}
-                self._members[name] = self.properties(members)
+                self._members[name] = self.properties(members, self.project)
             self._depth -= 1
         self._documents.entries.spend(len(self._members[name]))
         return self._members[name]
+
+    def _declared(self, name: str) -> list[Record]:
+        """The records of a class's members, which give their types."""
+        return fields.children(self._definitions.get(name, {}), "members") if name else []
+
+    def _from_map(self, referring_path: str, name: str) -> str:
+        """A file that another names, as the map would name it."""
+        home, folder = (
+            os.path.dirname(os.path.abspath(each)) for each in (self._map_path, referring_path)
+        )
+        if folder == home or not name or _ABSOLUTE.match(name):
+            return name
+        path = os.path.join(folder, name)
+        if os.path.splitdrive(path)[0] == os.path.splitdrive(home)[0]:
+            path = os.path.relpath(path, home)
+        return path.replace(os.sep, "/")
 
     @cached_property
     def _definitions(self) -> dict[str, Record]:

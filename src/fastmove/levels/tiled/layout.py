@@ -1,5 +1,7 @@
 """How a map's cells are laid out: as rectangles, diamonds or hexes."""
 
+import math
+import re
 from dataclasses import replace
 
 from fastmove._base.checks import show
@@ -38,9 +40,11 @@ def empty_level(level: Record, source: str, name: str) -> LevelData:
         case "hexagonal":
             axis = fields.choice(level, "staggeraxis", _HEX_LAYOUTS, "y")
             odd = fields.choice(level, "staggerindex", ("odd", "even"), "odd") == "odd"
-            # Tiled rounds the size down to even numbers, so that a shift is whole pixels.
-            size = max(width // 2 * 2, 2.0), max(height // 2 * 2, 2.0)
             side = fields.number(level, "hexsidelength", 0, 0)
+            # Tiled rounds the size down, so that a hex's slanted sides span whole pixels.
+            kept = 0 if _rounds_hexes_to_even(level) else side
+            across, down = (kept, 0) if axis == "x" else (0, kept)
+            size = max(width - (width - across) % 2, 2.0), max(height - (height - down) % 2, 2.0)
             layout = _HEX_LAYOUTS[axis][odd]
             return replace(
                 plain, orientation="hexagonal", tile_size=size, hex=layout, hex_side=side
@@ -52,6 +56,12 @@ def empty_level(level: Record, source: str, name: str) -> LevelData:
             )
 
 
+def _rounds_hexes_to_even(level: Record) -> bool:
+    """Whether a map was laid out by Tiled before 1.10.1, which rounded a hex's whole size."""
+    version = re.match(r"([01])\.(\d{1,3})\.(\d{1,3})", str(level.get("tiledversion")))
+    return version is not None and tuple(map(int, version.groups())) < (1, 10, 1)
+
+
 def with_cells(level: LevelData, cells: CellRect) -> LevelData:
     """The level over a rect of the map's cells, whose first row and column become number 0."""
     layout = level.hex
@@ -60,6 +70,12 @@ def with_cells(level: LevelData, cells: CellRect) -> LevelData:
         layout = _HEX_LAYOUTS[axis][(layout.startswith("odd") + first) % 2]
     origin = cell_origin(level, cells.x, cells.y)
     return replace(level, size=(cells.width, cells.height), origin=origin, hex=layout)
+
+
+def offset_margins(offsets: list[Point]) -> tuple[int, int, int, int]:
+    """How far layers with these offsets reach past the map: left, top, right and bottom."""
+    xs, ys = zip((0.0, 0.0), *offsets, strict=True)
+    return math.ceil(-min(xs)), math.ceil(-min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
 
 
 def cell_origin(level: LevelData, column: int, row: int) -> Point:

@@ -96,7 +96,8 @@ class ObjectReader:
         self, record: Record, layer: str, origin: Point
     ) -> tuple[LevelObject, tuple[float, Picture] | None, str]:
         """An object; if it is a tile, its anchor's y on the screen and its picture; any flaw."""
-        properties, tile, picture, flaw = self.classes.properties(record), None, None, ""
+        properties = self.classes.properties(record, self.path)
+        tile, picture, flaw = None, None, ""
         if id := _gid(record) & ID_MASK:
             tile = self.find_tile(id, None)
         if "template" in record:
@@ -122,9 +123,7 @@ class ObjectReader:
             if not points:
                 raise ValueError(f"its {outline} has no points")
         if class_name:
-            inherited = tile is not None and class_name == tile.info.type
-            defaults = self.classes.defaults(class_name, "tile" if inherited else "object")
-            properties = (defaults or self.classes.defaults(class_name, "object")) | properties
+            properties = self.classes.defaults(class_name, "object") | properties
         self.documents.entries.spend(len(properties) + len(points))
 
         x, y = origin[0] + fields.number(record, "x", 0), origin[1] + fields.number(record, "y", 0)
@@ -177,7 +176,8 @@ class ObjectReader:
                     raise ValueError("a template cannot refer to a template, which may be a cycle")
                 if id := _gid(record) & ID_MASK:
                     tile = self.find_tile(id, (fields.child(document, "tileset"), path))
-                self._templates[path] = Template(record, self.classes.properties(record), tile)
+                properties = self.classes.properties(record, path)
+                self._templates[path] = Template(record, properties, tile)
         template = self._templates[path]
         self.documents.entries.spend(len(template.record))
         return template

@@ -2,23 +2,29 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 from fastmove.levels import fields
 from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
 
-Defaults: TypeAlias = Callable[[str], Properties]  # the members of a class, by its name
-
 _LARGEST_FLOAT = sys.float_info.max
 _LARGEST_INT = 2**53  # that a float holds exactly
 
 
-def read_properties(owner: Record, defaults: Defaults, depth: int = 0) -> Properties:
+class Context(NamedTuple):
+    """What a property's value depends on, besides its own record."""
+
+    defaults: Callable[[str], Properties]  # the members of a class, by its name
+    declared: Callable[[str], list[Record]]  # the records of those members in the project
+    locate: Callable[[str], str]  # a file's name, made relative to the map
+
+
+def read_properties(owner: Record, context: Context, depth: int = 0) -> Properties:
     if "properties" not in owner:
         return {}
-    if isinstance(owner["properties"], dict):  # JSON before Tiled 1.2, and its classes since
+    if isinstance(owner["properties"], dict):  # JSON before Tiled 1.2
         types = fields.child(owner, "propertytypes")
         entries = [
             {"name": name, "type": types.get(name, ""), "value": value}
@@ -30,11 +36,11 @@ def read_properties(owner: Record, defaults: Defaults, depth: int = 0) -> Proper
     properties = {}
     for entry in entries:
         with Within("property", entry.get("name", "")):
-            properties[fields.text(entry, "name")] = _value(entry, defaults, depth)
+            properties[fields.text(entry, "name")] = _value(entry, context, depth)
     return properties
 
 
-def _value(entry: Record, defaults: Defaults, depth: int) -> Any:
+def _value(entry: Record, context: Context, depth: int) -> Any:
     fields.check_depth(depth)
     match fields.text(entry, "type", ""), entry.get("value"):
         case ("bool", _) | ("", bool()):
@@ -44,14 +50,29 @@ def _value(entry: Record, defaults: Defaults, depth: int) -> Any:
         case ("float", _) | ("", float()):
             return fields.number(entry, "value", None, -_LARGEST_FLOAT, _LARGEST_FLOAT)
         case ("class", _) | ("", dict()):
-            members = read_properties({"properties": entry.get("value", {})}, defaults, depth + 1)
             # A map spells this key in lower case, and a project does not.
             name = fields.text(entry, "propertytype", "") or fields.text(entry, "propertyType", "")
-            return _overlaid(defaults(name), members)
+            defaults, value = context.defaults(name), entry.get("value", {})
+            if isinstance(value, dict):
+                value = _typed_members(value, context.declared(name))
+            return _overlaid(defaults, read_properties({"properties": value}, context, depth + 1))
         case ("list", _) | ("", list()):
-            return [_value(item, defaults, depth + 1) for item in fields.children(entry, "value")]
+            return [_value(item, context, depth + 1) for item in fields.children(entry, "value")]
+        case "file", _:
+            return context.locate(fields.text(entry, "value"))
         case _:
             return fields.text(entry, "value")
+
+
+def _typed_members(values: Record, declared: list[Record]) -> list[Record]:
+    """JSON gives the members of a class no types, so its project says which can hold a file."""
+    holds = {"file": str, "class": dict}
+    typed = {
+        member["name"]: member
+        for member in declared
+        if isinstance(values.get(member["name"]), holds.get(member.get("type", ""), ()))
+    }
+    return [typed.get(name, {}) | {"name": name, "value": value} for name, value in values.items()]
 
 
 def _overlaid(defaults: Properties, members: Properties) -> Properties:

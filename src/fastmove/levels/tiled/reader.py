@@ -5,19 +5,25 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from fastmove._base.limits import MAX_CELLS, MAX_COORDINATE
 from fastmove._base.types import Point
 from fastmove.levels import fields
+from fastmove.levels.colors import parsed_color
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
-from fastmove.levels.model import LevelData, LevelLayer
+from fastmove.levels.model import LayerImage, LevelData, LevelLayer
 from fastmove.levels.tiled import layout, tile_data
 from fastmove.levels.tiled.classes import Classes
-from fastmove.levels.tiled.documents import Budget, Documents
+from fastmove.levels.tiled.documents import Budget, Documents, referenced_path
 from fastmove.levels.tiled.layers import Layer, flatten, unique_names
 from fastmove.levels.tiled.objects import ObjectReader, top_id
 from fastmove.levels.tiled.tile_data import CellRect, Chunk
 from fastmove.levels.tiled.tileset_table import TilesetTable
+from fastmove.levels.tiled.tilesets import transparent_color
+
+_CHUNK_SIDE = 16  # cells; an infinite map grows by such squares in the editor
 
 
 def read_tiled(path: str) -> LevelData:
@@ -54,8 +60,12 @@ def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
             else:
                 origin = layout.world_offset(level, layer.offset)
                 check_bounds((*origin, 0, 0))
-                group = objects.read_all(layer.record, name, origin)
-                contents[name] = group._asdict() | {"kind": "objects", "origin": origin}
+                if layer.record["type"] == "imagelayer":
+                    contents[name] = {"kind": "image", "image": _read_image(layer.record, path)}
+                else:
+                    group = objects.read_all(layer.record, name, origin)
+                    contents[name] = group._asdict() | {"kind": "objects"}
+                contents[name]["origin"] = origin
 
     sheets = tuple(tilesets.sheets)  # templates may have added to them
     layers = [
@@ -66,6 +76,9 @@ def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
             properties=layer.properties,
             visible=layer.visible,
             opacity=layer.opacity,
+            tint=layer.tint,
+            parallax=layer.parallax,
+            animations=tilesets.animations,
             tile_size=level.tile_size,
             tiles=tilesets.infos,
             sheets=sheets,
@@ -73,8 +86,11 @@ def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
         )
         for name, layer in named.items()
     ]
-    if fields.flag(record, "infinite", False) and not level.hex:
-        rect = _extended_to_objects(rect, layers, level.tile_size)
+    drawn = rect
+    if fields.flag(record, "infinite", False):
+        if not level.hex:
+            rect = _extended_to_objects(rect, layers, level.tile_size)
+        drawn = _painted_chunks(drawn, layers) or rect
     defaults = classes.defaults(fields.text(record, "class", ""), "map")
     has_classes = _has_class_defaults(record) and any(info.type for info in tilesets.infos.values())
     level = replace(
@@ -82,6 +98,9 @@ def _read_level(record: Record, path: str, documents: Documents) -> LevelData:
         layers=layers,
         tiles=tilesets.infos,
         properties=defaults | classes.properties(record),
+        background=parsed_color(record.get("backgroundcolor")),
+        drawn_cells=layout.with_cells(level, drawn).screen_rect,
+        margins=layout.offset_margins([named[name].offset for name in plans]),
         lacks_project=has_classes and classes.project is None,
     )
     check_bounds(level.rect)
@@ -101,6 +120,34 @@ def _read_cells(
     turns = tile_data.take_rotations(gids) if level.hex else ()
     ids, flips = tile_data.split_flips(gids)
     return {"kind": "tiles", "origin": origin, "ids": ids, "flips": flips, "turns": turns}
+
+
+def _read_image(layer: Record, path: str) -> LayerImage | None:
+    if not layer.get("image"):
+        return None
+    width, height = fields.whole(layer, "imagewidth", 0), fields.whole(layer, "imageheight", 0)
+    return LayerImage(
+        path=referenced_path(layer, "image", path),
+        source=(0, 0, width, height) if width and height else None,
+        repeats=(fields.flag(layer, "repeatx", False), fields.flag(layer, "repeaty", False)),
+        transparent=transparent_color(layer),
+    )
+
+
+def _painted_chunks(cells: CellRect, layers: list[LevelLayer]) -> CellRect | None:
+    """The editor's bounds of an infinite map whose tile layers span `cells`, if it has tiles."""
+    painted = np.zeros((cells.height, cells.width), bool)
+    for layer in layers:
+        if layer.kind == "tiles":
+            painted |= layer.ids != 0
+    if not painted.any():
+        return None
+    (left, right), (top, bottom) = (
+        ((np.flatnonzero(painted.any(axis))[[0, -1]] + first) // _CHUNK_SIDE).tolist()
+        for axis, first in enumerate((cells.x, cells.y))
+    )
+    chunks = left, top, right - left + 1, bottom - top + 1
+    return CellRect(*(_CHUNK_SIDE * each for each in chunks))
 
 
 def _has_class_defaults(record: Record) -> bool:

@@ -16,6 +16,7 @@ from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.model import (
     NO_INFO,
+    Frames,
     LevelData,
     TileInfo,
     TileSheet,
@@ -38,6 +39,7 @@ class TilesetTable:
         """`top_id` is the highest id that the map's cells and objects use."""
         self.infos: dict[int, TileInfo] = {}
         self.sheets: list[TileSheet] = []
+        self.animations: dict[int, Frames] = {}
         self._level, self._documents, self._classes = level, documents, classes
         self._by_path: dict[str, Tileset] = {}
         self._first_gid_of: dict[Tileset, int] = {}
@@ -115,4 +117,5 @@ class TilesetTable:
         self._documents.entries.spend(tileset.entries)
         self._first_gid_of.setdefault(tileset, first)
         self.infos |= {first + id: info for id, info in tileset.infos.items() if first + id < stop}
+        self.animations |= tileset.animations(first, stop)
         self.sheets += tileset.sheets(first, stop)

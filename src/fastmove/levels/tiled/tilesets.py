@@ -8,10 +8,12 @@ from typing import NoReturn, TypeAlias
 from fastmove._base.types import Point
 from fastmove.levels import fields
 from fastmove.levels.building import outlines
+from fastmove.levels.colors import Rgba, parsed_color
 from fastmove.levels.errors import Within, check_bounds
 from fastmove.levels.fields import Record
 from fastmove.levels.model import (
     NO_INFO,
+    Frames,
     LevelData,
     LevelObject,
     Properties,
@@ -38,6 +40,7 @@ _ANCHORS = {
     "bottom": (0.5, 1.0),
     "bottomright": (1.0, 1.0),
 }
+_MAX_DURATION = 2**31 - 1  # milliseconds, as in Tiled
 _PART_KEYS = frozenset({"x", "y", "width", "height"})
 _INFO_KEYS = frozenset({"type", "class", "properties", "objectgroup"})
 
@@ -68,6 +71,7 @@ class Tileset:
         self._shapes = ObjectReader(documents, classes, path, _refuse_tile, self._shape_grid)
 
         self.infos: dict[int, TileInfo] = {}
+        self._animations: dict[int, Frames] = {}
         self._sizes: dict[int, Point] = {}  # the size of each tile with a record of its own
         self._properties: dict[int, Properties] = {}  # without the defaults of classes
         self._images: dict[int, tuple[str, _Pixels, _Pixels]] = {}  # path, size and corner
@@ -76,8 +80,9 @@ class Tileset:
             with Within("tile", tile.get("id")):
                 self._read_tile(tile)
         self._sheet = self._read_sheet(record) if record.get("image") else None
+        self._transparent = transparent_color(record)
         self.id_count = max(_sheet_count(record, self._size), max(self._sizes, default=-1) + 1)
-        self.entries = len(self._sizes) + 1
+        self.entries = len(self._sizes) + sum(map(len, self._animations.values())) + 1
 
     def tile(self, first: int, id: int) -> TileImage:
         """The tile with a level-wide `id`, where this tileset starts at `first`."""
@@ -89,12 +94,23 @@ class Tileset:
         """Its art, where it has the level-wide ids from `first` up to `stop`."""
         style = self._style.offset, self._cell_size is not None, self._style.keeps_aspect
         if self._sheet:
-            return [TileSheet(first, stop, *self._sheet, *style)]
+            return [TileSheet(first, stop, *self._sheet, *style, self._transparent)]
         return [
             TileSheet(first + id, first + id + 1, image, size, 1, corner, 0, *style)
             for id, (image, size, corner) in sorted(self._images.items())
             if first + id < stop
         ]
+
+    def animations(self, first: int, stop: int) -> dict[int, Frames]:
+        """By level-wide id, as for `sheets`. A frame past `stop` is empty."""
+        return {
+            first + id: tuple(
+                (first + frame if first + frame < stop else 0, duration)
+                for frame, duration in frames
+            )
+            for id, frames in self._animations.items()
+            if first + id < stop
+        }
 
     def _image_path(self, record: Record) -> str:
         folder, slash, name = fields.text(record, "image").rpartition("/")
@@ -124,13 +140,16 @@ class Tileset:
         self._sizes[id] = size = width, height
         if tile.get("image"):
             self._images[id] = self._image_path(tile), (int(width), int(height)), corner
+        if "animation" in tile:
+            self._animations[id] = tuple(map(_frame, fields.children(tile, "animation")))
         if _INFO_KEYS.isdisjoint(tile):
             return
 
-        class_name, properties = fields.class_of(tile), self._classes.properties(tile)
+        class_name, properties = fields.class_of(tile), self._classes.properties(tile, self._path)
         shapes: tuple[LevelObject, ...] = ()
         if group := fields.child(tile, "objectgroup"):
-            properties = self._classes.properties(group) | properties  # where old files keep them
+            # Old files keep a tile's properties here.
+            properties = self._classes.properties(group, self._path) | properties
             shapes = self._read_shapes(group, size)
         if not (class_name or properties or shapes):
             return
@@ -159,6 +178,17 @@ class Tileset:
             return shapes
         grid = grid._replace(left=x + grid.width / 2, top=y + size[1] - grid.height)
         return tuple(_projected(shape, grid.to_screen) for shape in shapes)
+
+
+def transparent_color(record: Record) -> Rgba | None:
+    """Of the image of a tileset or a layer, which JSON and XML name differently."""
+    return parsed_color(record.get("transparentcolor", record.get("imagetrans")))
+
+
+def _frame(frame: Record) -> tuple[int, int]:
+    with Within("animation"):
+        id = fields.whole(frame, "tileid", None, 0, ID_MASK)
+        return id, fields.whole(frame, "duration", 0, 0, _MAX_DURATION)
 
 
 def _shape_grid(grid: Record) -> Isometric | None:
