@@ -39,7 +39,8 @@ def spoiled(random, value):
     """Something else in place of a good value. It is often wrong, and sometimes just unusual."""
     way = random.random()
     if isinstance(value, np.ndarray | tuple | list) and len(value) and way < 0.6:
-        if way < 0.25 and (array := np.array(value)).dtype.kind in "biuf":
+        is_ragged = len({np.array(each, object).shape for each in value}) > 1
+        if way < 0.25 and not is_ragged and (array := np.array(value)).dtype.kind in "biuf":
             return _recast(random, array)
         items = value.tolist() if isinstance(value, np.ndarray) else list(value)
         index = random.randrange(len(items))
@@ -80,6 +81,7 @@ def write_files(folder):
         ],
     }
     (folder / "level.tmj").write_text(json.dumps(level))
+    Image.new("RGB", (2 * TILE, 2 * TILE)).save(folder / "set.png")
     (folder / "tiles.csv").write_text("0,1\n1,0\n")
     (folder / "arena.map").write_text("type octile\nheight 2\nwidth 2\nmap\n..\n.@\n")
     Image.fromarray(~np.eye(SIDE, dtype=bool)).save(folder / "mask.png")
@@ -151,7 +153,7 @@ def good_values(random, pick, folder):
         "vx vy gravity Bodies.gravity": between(1, 900),
         "direction": pair(between(-1, 1)),
         "move climb": among(-1, 0, 1, 0.5),
-        "dt frame_seconds interval": among(1 / 60, 1 / 60, 0.02, 0.25),
+        "dt frame_seconds interval time": among(1 / 60, 1 / 60, 0.02, 0.25),
         "alpha corner_assist squash crouch_height coyote_time jump_buffer sway leg_swing": share,
         "left right far_scale near_scale threshold": share,
         "x y width height": between(0, 0.5),

@@ -38,7 +38,8 @@ def walls(level, **options):
 
 
 def test_a_class_gives_its_defaults(load):
-    level = load(row(1, 2, 3), tilesets=[CLASSED], classes=[{"name": "Wall", "members": SOLID}])
+    wall = {"name": "Wall", "members": SOLID, "useAs": ["tile"]}
+    level = load(row(1, 2, 3), tilesets=[CLASSED], classes=[wall])
     assert walls(level) == [0, 1]
 
 
@@ -54,7 +55,8 @@ def test_what_is_set_beats_a_default_at_any_depth(load):
         return [{"name": "loot", "type": "class", "propertyType": "Loot", "value": value}]
 
     coins = [{"name": name, "type": "int", "value": 1} for name in ("gold", "gems")]
-    classes = [{"name": "Loot", "members": coins}, {"name": "Chest", "members": loot(gems=2)}]
+    chest = {"name": "Chest", "members": loot(gems=2), "useAs": ["object"]}
+    classes = [{"name": "Loot", "members": coins}, chest]
     chests = things({"type": "Chest"}, {"properties": loot(gold=5)})
     assert [each.properties["loot"] for each in load(chests, classes=classes).find()] == [
         {"gold": 1, "gems": 2},
@@ -64,8 +66,9 @@ def test_what_is_set_beats_a_default_at_any_depth(load):
 
 def test_a_class_that_holds_itself(load):
     member = {"name": "next", "type": "class", "propertyType": "Ring", "value": {}}
+    ring = {"name": "Ring", "members": [member], "useAs": ["object"]}
     with pytest.raises(fm.LevelError, match="game.tiled-project.*nested too deeply"):
-        load(things({"type": "Ring"}), classes=[{"name": "Ring", "members": [member]}])
+        load(things({"type": "Ring"}), classes=[ring])
 
 
 def test_properties_on_the_object_group_of_a_tile(load):

@@ -180,15 +180,16 @@ class WorldBuilder:
         """The shapes of tiles that lie under another in their cell, which holds only one."""
         width, height = layer.tile_size
         for tile in stacked_tiles(layer):
-            if not (own := placed[tile.id, tile.flip].inside):
+            if not any(own := placed[tile.id, tile.flip]):
                 continue
             x, y = int(tile.x // width), int(tile.y // height)
             if 0 <= y < layer.ids.shape[0] and 0 <= x < layer.ids.shape[1]:
                 flip = 0 if layer.flips is None else int(layer.flips[y, x])
                 top = placed.get((int(layer.ids[y, x]), flip))
-                if top is None or top.inside != own:
+                if top != own:
                     rect = layer.origin[0] + x * width, layer.origin[1] + y * height, width, height
-                    yield from (Piece(rect, shape) for shape in own)
+                    yield from (Piece(rect, shape) for shape in own.inside)
+                    yield from (part.moved(*rect[:2]) for part in own.outside)
 
     def _object_group(self, layer: LevelLayer, thing: LevelObject, shaper: Shaper) -> PartGroup:
         role, override = self._choose(lambda select: select._matches_object(layer, thing))

@@ -21,7 +21,12 @@ MAX_ENTRIES = 2**22
 _LEADING_BYTES = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # blanks and byte-order marks
 # Old JSON files have no `type`, and are recognised by these keys.
 _IDENTIFYING_KEYS = {"map": "layers", "tileset": "tilewidth", "template": "object"}
-_LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
+_LAYER_TYPES = {
+    "layer": "tilelayer",
+    "objectgroup": "objectgroup",
+    "imagelayer": "imagelayer",
+    "group": "group",
+}
 
 
 @dataclass
@@ -124,6 +129,8 @@ def _xml_record(element: Element) -> Record:
             case _, "image":
                 record |= {f"image{key}": value for key, value in part.items()}
                 record["image"] = part.get("source", "")
+            case "tile", "animation":
+                record["animation"] = [frame.attrib for frame in part.findall("frame")]
             case _, "data":
                 record |= _xml_tile_data(part)
             case _, "ellipse" | "capsule" | "point":

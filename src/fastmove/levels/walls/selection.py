@@ -121,7 +121,7 @@ def check_matches(
 ) -> None:
     """A selector that matches nothing is a mistake, unless it names a layer left empty."""
     for layer in level.layers:
-        if not select._matches_layer(layer):
+        if layer.kind == "image" or not select._matches_layer(layer):
             continue
         tiles = tile_counts(layer)
         if (
