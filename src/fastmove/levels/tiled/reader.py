@@ -26,9 +26,9 @@ from fastmove.levels.tiled.tilesets import transparent_color
 _CHUNK_SIDE = 16  # cells; an infinite map grows by such squares in the editor
 
 
-def read_tiled(path: str) -> LevelData:
-    """A map, with the tilesets and templates that it refers to."""
-    documents = Documents()
+def read_tiled(path: str, documents: Documents | None = None) -> LevelData:
+    """A map, with the tilesets and templates that it refers to. Maps may share `documents`."""
+    documents = documents or Documents()
     level = documents.read(path, "map")
     with Within(path):
         return _read_level(level, path, documents)
