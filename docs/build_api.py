@@ -21,7 +21,7 @@ TOPICS = {
 MADE_BY_THE_LIBRARY = {
     *("Area", "FlowField", "JumpRoute", "Path", "Plan", "Route"),
     *("Bodies", "Body", "Platform", "Snapshot", "Static"),
-    *("Level", "LevelLayer", "LevelObject", "Sprite"),
+    *("Level", "LevelLayer", "LevelObject", "Project", "Sprite"),
 }
 HEADER = """# API reference
 

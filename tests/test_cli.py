@@ -10,6 +10,7 @@ from PIL import Image
 
 from fastmove import draw, load_mask, parse_tiles
 from fastmove.cli import main
+from tests.levels import test_ldtk as ldtk
 from tests.levels import test_tiled as tiled
 
 ROWS = "...@.\n.@.@.\n...@.\n"
@@ -214,3 +215,41 @@ def test_spaces_in_a_text_are_floor_or_margin(tmp_path, capsys, text, options):
 def test_a_text_that_could_be_misread_is_refused(tmp_path, capsys, text, cause):
     assert run_on_text(tmp_path, text) == 2
     assert cause in capsys.readouterr().err
+
+
+CASTLE = str(Path(__file__).parents[1] / "docs/examples/castle.world")
+
+
+def test_a_path_across_a_world(run):
+    Path("a.tmj").write_text(json.dumps(tiled.json_map(tiled.tiles([0] * 5 + [1], name="walls"))))
+    Path("b.tmj").write_text(Path("a.tmj").read_text())
+    maps = [{"fileName": "a.tmj"}, {"fileName": "b.tmj", "x": 48}]
+    Path("game.WORLD").write_text(json.dumps({"maps": maps}))
+    assert run("game.WORLD --from 0,0 --to 5,0")[1] == "Path from 0,0 to 5,0: 5 steps, cost 5.00\n"
+    assert "is on a wall" in run("game.WORLD --from 0,0 --to 5,1 --solid walls:1")[1]
+    assert "is outside" in run("game.WORLD --level b --from 0,0 --to 5,0")[2]
+    assert "has no level 'c'" in run("game.WORLD --level c --from 0,0 --to 5,0")[2]
+
+
+def test_info_lists_the_maps_of_a_world(capsys):
+    def info(*options):
+        assert main(["info", CASTLE, *options]) == 0
+        return capsys.readouterr().out.splitlines()
+
+    listing = ["Levels: 2", "  'keep' at 0,0, 128x64 pixels", "  'cave' at 0,64, 256x112 pixels"]
+    *levels, walls = info()
+    assert (levels, walls[:17], "--solid Ground" in walls) == (listing, "Walls: not plain.", True)
+    assert info("--solid", "Walls") == [*listing, "Walls: 53 of 176 cells"]
+    assert info("--level", "cave")[:5] == [*listing, "Level: 'cave'", "Size: 16x7 tiles of 16x16"]
+
+
+def test_info_lists_the_levels_of_an_ldtk_project(capsys):
+    project = ldtk.sample_project()
+    project["levels"][1]["worldDepth"] = -1
+    Path("game.ldtk").write_text(json.dumps(project))
+    assert main(["info", "game.ldtk"]) == 0
+    assert "'Empty' at 96,-32, 48x32 pixels, depth -1\nLevel: 'Cave'\n" in capsys.readouterr().out
+    del project["levels"][1]["pxWid"]
+    Path("game.ldtk").write_text(json.dumps(project))
+    assert main(["info", "game.ldtk"]) == 0
+    assert "level 'Empty': pxWid is missing\nLevel: 'Cave'\n" in capsys.readouterr().out

@@ -337,11 +337,21 @@ def test_level(load):
     level, start, ledges = load("level")
     assert (level.size, start.rect[:2]) == ((16, 7), (24, 96))
     assert level.find(name="start") == [start]
+    assert (ledges, repr(ledges)) == (fm.Select(type="ledge"), "Select(type='ledge')")
     world = level.world(solid="Ground", one_way=ledges)
     assert world.raycast((72, 0), (72, 112)).point == (72, 88)  # a ramp
     assert world.raycast((132, 0), (132, 112)).point == (132, 84)  # a flipped one
     assert world.raycast((88, 0), (88, 70)).point == (88, 32)
     assert world.raycast((88, 70), (88, 0)) is None
+
+
+@since_0_3
+def test_castle(load):
+    project, start, water = load("castle")
+    assert (list(project), project.rect_of("cave")) == (["keep", "cave"], (0, 64, 256, 112))
+    assert (project.find(name="start"), project.level_of(start)) == ([start], "cave")
+    world = project.world(solid="Ground", one_way=water)
+    assert world.raycast((72, 130), (72, 176)).point == (72, 152)
 
 
 def test_level_parts(load):

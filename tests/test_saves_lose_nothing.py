@@ -341,6 +341,14 @@ def test_a_shallow_copy_of_a_handle_is_the_same_part(kind):
 
 
 @deep_ways
+def test_what_a_game_keeps_in_a_projects_levels(clone):
+    project = example(fm.Project)
+    add(project["cave"], project=project).properties["next"] = project["keep"]
+    twin = clone(project)
+    assert (twin["cave"].project, twin["cave"].properties["next"]) == (twin, twin["keep"])
+
+
+@deep_ways
 def test_what_a_game_keeps_in_a_levels_properties(clone):
     level = extras.cave()
     [start] = level.find(name="start")

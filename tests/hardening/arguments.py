@@ -82,6 +82,9 @@ def write_files(folder):
     }
     (folder / "level.tmj").write_text(json.dumps(level))
     Image.new("RGB", (2 * TILE, 2 * TILE)).save(folder / "set.png")
+    (folder / "east.tmj").write_text(json.dumps(level))
+    maps = [{"fileName": "level.tmj"}, {"fileName": "east.tmj", "x": SIDE * TILE}]
+    (folder / "game.world").write_text(json.dumps({"maps": maps}))
     (folder / "tiles.csv").write_text("0,1\n1,0\n")
     (folder / "arena.map").write_text("type octile\nheight 2\nwidth 2\nmap\n..\n.@\n")
     Image.fromarray(~np.eye(SIDE, dtype=bool)).save(folder / "mask.png")
@@ -203,6 +206,16 @@ def good_values(random, pick, folder):
         "load_mask.walkable": among("auto", (255, 255, 255)),
         "load_level.name": among(None),
         "load_level.path": among(folder / "level.tmj"),
+        "load_project.path": among(folder / "game.world"),
+        "Project.index Project.cell Project.name": among("level", "east"),
+        "Project.find.name": among("spawn"),
+        "Project.one_way": among("walls"),
+        "depth": among(0, None),
+        "in_world": among(None),
+        "levels": among(None, ["east"], ["east", "level"]),
+        "thing": lambda: fm.load_project(folder / "game.world").find()[0],
+        "reference": among({"levelIid": "east", "entityIid": 1}),
+        "optional": flag,
         "load_csv.path": among(folder / "tiles.csv"),
         "load_movingai.path": among(folder / "arena.map"),
         "path_or_image": among(folder / "mask.png"),

@@ -30,6 +30,7 @@ RESULTS = {
     *("Area", "Bodies", "Body", "Contact", "FlowField", "Hit", "Level", "LevelError", "LevelLayer"),
     *("LevelObject", "Path", "Platform", "Pose", "RayHit", "Route", "Static", "Status", "Tile"),
     *("JumpRoute", "Plan", "ProjectileHits", "RayHits", "Snapshot", "Sprite", "WalkEvent"),
+    "Project",
 }
 _PROTOCOLS = {"__contains__": "cell", "__getitem__": "index", "__setstate__": "saved"}
 _WRITABLE = {
@@ -161,6 +162,8 @@ def perform(call, subject, arguments):
     if call.action == "write":
         return _write(getattr(subject, call.member), *values)
     function = PUBLIC[call.owner] if call.action == "make" else getattr(subject, call.member)
+    if (call.owner, call.member) == ("Project", "__getitem__") and values[0] not in subject:
+        function = subject.rect_of  # which refuses the name too, but not with a KeyError
     positional = call.member in _PROTOCOLS or call.owner in ("draw", "snapshot")
     result = function(*values) if positional else function(**arguments)
     return list(islice(result, 100)) if isinstance(result, Iterator) else result
@@ -188,6 +191,7 @@ class Player:
         self.keep([fm.Hit(0, 0, 0), fm.WalkEvent("arrived", None, (0, 0))])
         self.keep([fm.LevelError("bad"), fm.load_level(self._folder / "level.tmj")])
         self.keep([*self.pick("Level").layers.values(), *self.pick("Level").find()])
+        self.keep(fm.load_project(self._folder / "game.world"))
         self.keep(self.pick("Level").sprites()[:1])
         room = fm.World(fm.TileLayer([[0], [1]], 16, {1: fm.SOLID}), bounded=True)
         faller = room.add_body((8, 8), 2)

@@ -100,6 +100,17 @@ def ldtk_projects():
     yield {"game.ldtk": project | {"levels": [old]}}
 
 
+def projects():
+    yield from ldtk_projects()
+    room = tiled.json_map(
+        tiled.tiles(name="Walls"), tiled.things({"id": 1, "x": 2, "y": 2, "polygon": RAMP})
+    )
+    maps = [{"fileName": "hall.tmj", "x": -48, "y": 0, "width": 48, "height": 32}]
+    pattern = {"regexp": r"m(\d+)_(\d+)", "multiplierX": 48, "multiplierY": 32, "offsetX": 0}
+    for world in {"maps": maps}, {"patterns": [pattern]}, {"maps": maps, "patterns": [pattern]}:
+        yield {"game.world": world, "hall.tmj": room, "m0_0.tmj": room, "m1_1.tmj": room}
+
+
 def masks():
     picture = Image.new("RGBA", (24, 16))
     picture.paste("white", (4, 4, 20, 12))
@@ -134,6 +145,7 @@ SAMPLES = {
     "tiled": [*tiled_maps()],
     "tiled objects": [*tiled_objects()],
     "ldtk": [*ldtk_projects()],
+    "project": [*projects()],
     "mask": [*masks()],
     "csv": texts("tiles.csv", "1,-1,3\n0,-2147483641,2,\n", 'sep=;\r\n"1";2.0\r\n3;4\r\n;\r\n'),
     "map": texts("yard.map", "type octile\nheight 2\nwidth 3\nmap\n.T.\nG@S\n"),

@@ -114,6 +114,21 @@ def read_level(path, random):
     with suppress(fm.LevelError):
         assert all(math.isfinite(sum(sprite.rect)) for sprite in level.sprites())
     filled = [name for name, layer in level.layers.items() if layer.objects or layer.ids.any()]
+    build_from(level, filled, random)
+
+
+def read_project(path, random):
+    project = fm.load_project(path)
+    for name in project:
+        assert all(name in project.neighbours(other) for other in project.neighbours(name))
+    if sum(math.prod(project[name].size) for name in project) > 2**20:
+        return
+    with suppress(fm.LevelError):
+        assert all(project.level_of(thing) in project for thing in project.find())
+    build_from(project, fm.Select(), random)
+
+
+def build_from(level, filled, random):
     for role in "solid", random.choice(["one_way", "ladders"]):
         with suppress(fm.LevelError):
             world = level.world(**{"solid": [], role: filled}, bounded=random.random() < 0.5)
@@ -137,6 +152,7 @@ READERS = {
     "tiled": read_level,
     "tiled objects": read_level,
     "ldtk": read_level,
+    "project": read_project,
     "mask": read_mask,
     "csv": lambda path, _: fm.load_csv(path),
     "map": lambda path, _: fm.load_movingai(path),

@@ -9,7 +9,7 @@ import fastmove as fm
 from fastmove._base.checks import show
 from fastmove.levels import LevelError
 from fastmove.levels.csv_map import load_csv
-from fastmove.levels.ldtk import level_names, read_ldtk
+from fastmove.levels.ldtk import read_ldtk
 from fastmove.levels.model import FLIP_X, FLIP_Y
 
 
@@ -291,7 +291,7 @@ def test_several_worlds(read, project, path):
         for name, layout, last in [("A", "LinearHorizontal", "Sea"), ("B", "LinearVertical", "Pit")]
     ]
     assert read(project).name == "A/Start"
-    assert level_names(str(path)) == ["A/Start", "A/Sea", "B/Start", "B/Pit"]
+    assert list(fm.load_project(path)) == ["A/Start", "A/Sea", "B/Start", "B/Pit"]
     for name, position in {"B/Start": (0, 0), "Sea": (48, 0), "Pit": (0, 32)}.items():
         assert read(project, name).properties["world_position"] == position
     with pytest.raises(LevelError, match="several levels named 'Start'.* 'A/Start', 'B/Start'$"):
@@ -339,7 +339,7 @@ def test_a_bad_value_is_named(read, project, place, change, message):
 def test_a_file_that_is_no_project(path, data, message):
     path.write_bytes(data)
     with pytest.raises(LevelError, match=f"game.ldtk.*{message}"):
-        level_names(str(path))
+        fm.load_project(path)
 
 
 def slots(value):
@@ -367,7 +367,7 @@ def test_every_public_level_loads(public_data):
     paths = [str(path) for path in public_data.glob("levels/**/*.ldtk")]
     assert len(paths) == 22
     for path in paths:
-        names = level_names(path)
+        names = list(fm.load_project(path))
         assert names
         for name in names:
             loaded = read_ldtk(path, name)

@@ -36,10 +36,14 @@ def pilots(kind=fm.Pilots):
     return kind(jumps, fm.Platformer(jumps.world.add_body((8, 16), 4, anchor="feet")))
 
 
-def cave():
+def in_game_folder(load, name):
     # A level remembers its path and those of its images, and a fixture should not name a machine's.
     with chdir(ROOT), patch("os.getcwd", return_value="/game"):
-        return fm.load_level("docs/examples/cave.tmx")
+        return load(f"docs/examples/{name}")
+
+
+def cave():
+    return in_game_folder(fm.load_level, "cave.tmx")
 
 
 # How to make each class that has a public constructor, or a subclass of it.

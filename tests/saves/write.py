@@ -239,6 +239,12 @@ def art():
     return {"level": cave, "sprite": cave.sprites()[0]}
 
 
+def castle():
+    project = extras.in_game_folder(fm.load_project, "castle.world")
+    [start] = project.find(name="start")
+    return {"project": project, "start": start, "water": fm.Select(type="water", optional=True)}
+
+
 def dungeon():
     """An agent on a link, one knocked back in mud, an open door, a sensor and shots in flight."""
     world = fm.World(fm.TileLayer(~yard().to_array(), 16, {1: fm.SOLID}), bounded=True)
@@ -299,7 +305,7 @@ def chase():
 GAMES = (
     *(searches, collision, clock, walker, top_down, platformer, formation, crowd, level),
     *(tactics, crates, acrobats, townspeople, skirmish, traffic, art),  # since 0.2.0
-    *(dungeon, small_moves, chase),  # since 0.3.0
+    *(dungeon, small_moves, chase, castle),  # since 0.3.0
 )
 
 

@@ -116,7 +116,7 @@ def _add_map_arguments(parser: argparse.ArgumentParser) -> None:
         "map",
         metavar="MAP",
         type=pathlib.Path,
-        help="a walk mask image, or a .map, .tmx, .tmj, .json, .ldtk, .csv or .txt file",
+        help="a walk mask image, or a .map, .tmx, .tmj, .json, .world, .ldtk, .csv or .txt file",
     )
     add(
         "--walkable",
@@ -134,7 +134,7 @@ def _add_map_arguments(parser: argparse.ArgumentParser) -> None:
         help="a level's walls: LAYER, LAYER:IDS or IDS, with ids such as 1,4-9; for a .csv, IDS; "
         "for a .txt, its wall characters. '' is none, for a level or a .txt. May be repeated",
     )
-    add("--level", metavar="NAME", help="which level of an .ldtk project")
+    add("--level", metavar="NAME", help="which level of an .ldtk project or a .world")
 
 
 def _cell(text: str) -> Cell:

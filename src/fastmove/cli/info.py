@@ -7,9 +7,11 @@ import numpy as np
 
 from fastmove.cli import maps
 from fastmove.cli.output import escaped
-from fastmove.levels import LevelError, load_csv, load_level
+from fastmove.levels import Level, LevelError, Project, load_csv, load_project
 from fastmove.levels.contents import describe
-from fastmove.levels.ldtk import is_ldtk, level_names
+from fastmove.levels.errors import lines_of
+from fastmove.levels.project_levels import shared_wall_rule
+from fastmove.levels.tiled import is_world
 from fastmove.levels.walls.default_walls import plain_rule
 from fastmove.levels.walls.suggestion import likely_walls
 from fastmove.paths.grid import Grid
@@ -18,7 +20,7 @@ from fastmove.paths.grid import Grid
 def run(arguments: Namespace) -> int:
     kind = maps.kind_of(arguments)
     if kind == "level":
-        lines = list(_about_level(arguments))
+        lines = list(_about_file(arguments))
     elif kind == "table" and not arguments.solid:
         tiles = load_csv(arguments.map)
         counts = zip(*np.unique(tiles, return_counts=True), strict=True)
@@ -34,10 +36,46 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _about_level(arguments: Namespace) -> Iterator[str]:
-    level = load_level(arguments.map, name=arguments.level)
-    if is_ldtk(str(arguments.map)):
-        yield f"Level: {level.name!r}, of {', '.join(map(repr, level_names(str(arguments.map))))}"
+def _about_file(arguments: Namespace) -> Iterator[str]:
+    if is_world(str(arguments.map)):
+        project = load_project(arguments.map)
+        yield from _about_project(project)
+        if arguments.level is None:
+            yield f"Walls: {_world_walls(project, arguments)}"
+            return
+        level = maps.chosen_level(arguments, project)
+    else:
+        level = maps.chosen_level(arguments)
+        if not maps.is_project(arguments.map):
+            yield from _about_level(level, arguments)
+            return
+        try:
+            yield from _about_project(load_project(arguments.map))
+        except LevelError as error:  # one bad level does not hide the others
+            yield f"Levels: not listed. {error}"
+    yield f"Level: {level.name!r}"
+    yield from _about_level(level, arguments)
+
+
+def _about_project(project: Project) -> Iterator[str]:
+    yield f"Levels: {len(project):,}"
+    for name in project:
+        place = "at {:.10g},{:.10g}, {:.10g}x{:.10g} pixels".format(*project.rect_of(name))
+        depth = project.depth_of(name)
+        yield f"  {name!r} {place}{f', depth {depth}' if depth else ''}"
+
+
+def _world_walls(project: Project, arguments: Namespace) -> str:
+    if arguments.solid:
+        return _wall_count(maps.level_grid(maps.chosen_level(arguments, project), arguments.solid))
+    levels = [project[name]._data for name in project]
+    try:
+        return f"fm.{shared_wall_rule(str(arguments.map), levels, maps.advise_options)}"
+    except LevelError as error:
+        return "not plain. " + " ".join(line.strip() for line in lines_of(error))
+
+
+def _about_level(level: Level, arguments: Namespace) -> Iterator[str]:
     yield "Size: {}x{} tiles of {:g}x{:g}".format(*level.size, *level.tile_size)
     if (data := level._data).orientation != "orthogonal":
         yield f"Orientation: {data.orientation}{f', {data.hex}' if data.hex else ''}"

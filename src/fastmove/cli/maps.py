@@ -11,19 +11,24 @@ import numpy as np
 from fastmove.levels import (
     Level,
     LevelError,
+    Project,
     Select,
     load_csv,
     load_level,
     load_mask,
     load_movingai,
+    load_project,
 )
 from fastmove.levels.ascii_map import decode_lines, split_lines
 from fastmove.levels.files import open_text
 from fastmove.levels.ldtk import is_ldtk
-from fastmove.levels.walls.default_walls import CHOOSING_ADVICE, wall_rule
+from fastmove.levels.project_levels import JoinedLevels, shared_wall_rule
+from fastmove.levels.tiled import is_world
+from fastmove.levels.walls.default_walls import CHOOSING_ADVICE
 from fastmove.paths.grid import Grid
 
 _KINDS = dict.fromkeys((".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl"), "level") | {
+    ".world": "level",
     ".map": ".map file",
     ".csv": "table",
     ".tsv": "table",
@@ -42,9 +47,23 @@ def kind_of(arguments: Namespace) -> str:
         raise ValueError(f"--walkable and --threshold are for images, and {file} is a {kind}")
     if arguments.solid and kind in ("image", ".map file"):
         raise ValueError(f"--solid is for levels, tables and text, which {file} is not")
-    if arguments.level is not None and not is_ldtk(str(file)):
-        raise ValueError(f"--level is for .ldtk projects, which {file} is not")
+    if arguments.level is not None and not is_project(file):
+        raise ValueError(f"--level is for .ldtk projects and .world files, which {file} is not")
     return kind
+
+
+def is_project(file: Path) -> bool:
+    return is_world(str(file)) or is_ldtk(str(file))
+
+
+def chosen_level(arguments: Namespace, project: Project | None = None) -> Level:
+    """The level that --level names. By default, all of a Tiled world or the first of LDtk's."""
+    if not is_world(str(arguments.map)):
+        return load_level(arguments.map, name=arguments.level)
+    project = project or load_project(arguments.map)
+    if arguments.level is None:
+        return project._joined(0, None, None)
+    return project[project._name(arguments.level)]
 
 
 def load_grid(arguments: Namespace) -> Grid:
@@ -55,7 +74,7 @@ def load_grid(arguments: Namespace) -> Grid:
         case ".map file":
             return load_movingai(file)
         case "level":
-            return level_grid(load_level(file, name=arguments.level), solid)
+            return level_grid(chosen_level(arguments), solid)
         case "text":
             return _text_grid(str(file), solid)
     return _table_grid(file, solid)
@@ -104,7 +123,8 @@ def level_grid(level: Level, solid: list[str] | None) -> Grid:
     if solid:
         selector = [select for text in solid for select in _selects(level, text)]
     else:
-        selector = [wall_rule(level._data, advise_options)]
+        levels = level.parts if isinstance(level, JoinedLevels) else [level._data]
+        selector = [shared_wall_rule(level._data.source, levels, advise_options)]
     in_pixels = level.grid(solid=selector)
     return _same_walls(in_pixels, hex=in_pixels.hex)
 

@@ -7,6 +7,7 @@ from fastmove.levels.level import Level, load_level
 from fastmove.levels.mask.loader import load_mask
 from fastmove.levels.model import LevelLayer, LevelObject
 from fastmove.levels.movingai import Scenario, load_movingai, load_scenarios
+from fastmove.levels.project import Project, load_project
 from fastmove.levels.sprites import Sprite
 from fastmove.levels.walls.selection import Select
 
@@ -15,6 +16,7 @@ __all__ = [
     "LevelError",
     "LevelLayer",
     "LevelObject",
+    "Project",
     "Scenario",
     "Select",
     "Sprite",
@@ -22,6 +24,7 @@ __all__ = [
     "load_level",
     "load_mask",
     "load_movingai",
+    "load_project",
     "load_scenarios",
     "parse_tiles",
 ]

@@ -13,9 +13,10 @@ from fastmove._base.types import BoolArray, Point, Rect
 from fastmove.collision.shapes import Ladder
 from fastmove.collision.tile_layer import TileLayer, checked_tile_size
 from fastmove.collision.world_grid import close_steps, rasterize
+from fastmove.levels.building.gaps import check_spread, close_gaps
 from fastmove.levels.building.outlines import TOLERANCE
 from fastmove.levels.building.pieces import Piece
-from fastmove.levels.building.shaping import Part, Shaper
+from fastmove.levels.building.shaping import Part
 from fastmove.levels.building.trapezoids import Budget, Trapezoid
 from fastmove.levels.building.world import PartGroup, WorldBuilder
 from fastmove.levels.errors import Within
@@ -29,7 +30,7 @@ _CELLS_PER_PIECE = 1000  # how many hexes can be closed in the time that a piece
 
 
 def build_grid(builder: WorldBuilder, options: dict[str, Any]) -> Grid:
-    level, shaper = builder.level, Shaper(builder.level, for_grid=True)
+    level, budget = builder.level, builder.budget
     if options.pop("hex", None) not in (None, level.hex):
         raise ValueError(
             f"the level's hexes are {level.hex!r}, so its grid takes no other hex"
@@ -37,22 +38,28 @@ def build_grid(builder: WorldBuilder, options: dict[str, Any]) -> Grid:
             else "a level's cells are rectangles, so its grid takes no hex; to read a layer as "
             "hexes, use fm.Grid(level.layers[name].ids == 0, hex=...)"
         )
-    layers, of_tiles, of_objects = builder.walls(shaper)
+    layers, of_tiles, of_objects = builder.walls(for_grid=True)
     if level.hex:
-        return _hex_grid(builder, layers, _parts_of(of_objects), shaper.budget, options)
+        return _hex_grid(builder, layers, _parts_of(of_objects), budget, options)
 
     groups = of_tiles + of_objects
     frames = {(layer.rect, layer.tile_size) for layer in layers if layer.has_shapes}
+    if builder.parts:  # a project's layers need not reach all its levels
+        frames = {(level.rect, tile_size) for _, tile_size in frames}
     extent, size = (
         frames.pop() if len(frames) == 1 and not of_objects else (level.rect, level.tile_size)
     )
     size = checked_tile_size("cell_size", options.pop("cell_size", size))
+    if builder.parts:
+        check_spread(level, builder.parts, size)
     world = builder.assemble(layers, groups, False)
     with Within(level.source):
         walkable, left, above = rasterize(world._registry.scene, 1, extent, size)
         for part in _parts_of(groups):
             if isinstance(part, Trapezoid):
-                _close_squares(walkable, part.moved(-extent[0], -extent[1]), size, shaper.budget)
+                _close_squares(walkable, part.moved(-extent[0], -extent[1]), size, budget)
+    if builder.parts:
+        close_gaps(walkable, [part.rect for part in builder.parts], extent[:2], size)
     options.setdefault("origin", extent[:2])
     grid = Grid(walkable, cell_size=size, **options)
     close_steps(grid, left, above)

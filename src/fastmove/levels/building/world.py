@@ -1,6 +1,6 @@
-"""Turns the chosen tiles and objects of a level into a World."""
+"""Turns the chosen tiles and objects of a level, or of several, into a World."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base import checks
-from fastmove.collision.shapes import LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
+from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
+from fastmove.levels.building.merging import ByIdAndFlip, Joined, ShapedLayer, joined_layers
 from fastmove.levels.building.pieces import Piece
 from fastmove.levels.building.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
+from fastmove.levels.building.trapezoids import Budget
 from fastmove.levels.contents import stacked_tiles, tile_counts
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
@@ -22,7 +24,6 @@ from fastmove.levels.walls.collision_layers import DEFAULT_BITS, CollisionLayers
 from fastmove.levels.walls.selection import Select, check_matches
 
 Overrides: TypeAlias = Mapping[Any, Shape | Sequence[Shape] | None]  # by id, range or Select
-_ByIdAndFlip: TypeAlias = dict[tuple[int, int], TileShapes]
 
 _UNUSED_ID = 2**40  # no level has it, so it stands for every id that nothing names
 _MAX_RANGE_IDS = 4096  # how many ids of a range get their shapes even if no cell has them yet
@@ -55,6 +56,8 @@ class WorldBuilder:
     roles: dict[Role, list[Select]]  # an earlier role beats a later one
     overrides: dict[Select, list[Shape]]
     collision_layers: CollisionLayers
+    parts: Sequence[LevelData] = ()  # a project's levels, if `level` joins their layers
+    budget: Budget = field(default_factory=Budget)
     _used_overrides: set[Select] = field(default_factory=set)
 
     def world(self, bounded: Any) -> World:
@@ -63,23 +66,30 @@ class WorldBuilder:
                 f"{self.level.source} is hexagonal, and a World's tiles are rectangles; "
                 "use level.grid(), which gives a Grid of hexes"
             )
-        layers, of_tiles, of_objects = self.walls(Shaper(self.level))
-        return self.assemble(layers, of_tiles + of_objects, bounded)
+        layers, of_tiles, of_objects = self.walls()
+        sides = [*bounded] if isinstance(bounded, Iterator) else bounded
+        world = self.assemble(layers, of_tiles + of_objects, sides)
+        if any(level.pixel_size for level in self.parts or [self.level]):
+            with Within(self.level.source):
+                _bound_cut_cells(world, self.level, sides)
+        return world
 
-    def walls(self, shaper: Shaper) -> tuple[list[TileLayer], list[PartGroup], list[PartGroup]]:
+    def walls(
+        self, *, for_grid: bool = False
+    ) -> tuple[list[TileLayer], list[PartGroup], list[PartGroup]]:
         """The tile layers, the parts of tiles that those cannot hold, and the parts of objects."""
         for role, selection in self.roles.items():
             for select in selection:
                 check_matches(self.level, role, select)
-        layers: list[TileLayer] = []
+        shaped: list[ShapedLayer] = []
         of_tiles: list[PartGroup] = []
         of_objects: list[PartGroup] = []
-        for layer in self.level.layers:
-            with Within(f"{self.level.source}: layer {layer.name!r}"):
+        for source, layer, shaper in self._each_layer(for_grid):
+            with Within(f"{source}: layer {layer.name!r}"):
                 bits = self._layer_bits(layer)
                 if layer.ids.size:
                     placed = self._placed_shapes(layer, shaper)
-                    layers.append(self._layer(layer, placed, shaper, bits))
+                    shaped.append(ShapedLayer(layer, placed, shaper, bits))
                     parts = list(_overhangs(layer, placed, shaper))
                     parts += self._covered_tiles(layer, placed, shaper)
                     of_tiles.append(PartGroup(parts, bits))
@@ -88,8 +98,11 @@ class WorldBuilder:
                         group = self._object_group(layer, thing, shaper)
                     if group.parts:
                         of_objects.append(group)
+        layers = [self._layer(joined) for joined in joined_layers(shaped)]
         self.collision_layers.check_used(self.level.source)
-        if unused := [key for key in self.overrides if key not in self._used_overrides]:
+        if unused := [
+            key for key in self.overrides if not (key.optional or key in self._used_overrides)
+        ]:
             source = self.level.source
             raise LevelError(
                 f"shapes has {unused[0]}, which matches nothing that is chosen in {source}"
@@ -98,17 +111,26 @@ class WorldBuilder:
 
     def assemble(self, layers: list[TileLayer], groups: list[PartGroup], bounded: Any) -> World:
         """A world of the layers, with a static for each part that is a block or a slope."""
-        level = self.level
-        if not layers and all(level.size):  # so that the world has the level's extent
-            empty = np.zeros(level.size[::-1], np.int8)
-            layers = [TileLayer(empty, level.tile_size, {}, origin=level.origin)]
-        world = World(layers, bounded=bounded)
-        with Within(level.source):
+        blanks = [  # so that the world has each level's extent
+            TileLayer(np.zeros(level.size[::-1], np.int8), level.tile_size, {}, origin=level.origin)
+            for level in self.parts or [self.level]
+            if all(level.size) and not any(layer.ids.size for layer in level.layers)
+        ]
+        world = World(layers + blanks, bounded=bounded)
+        with Within(self.level.source):
             for parts, bits, source in groups:
                 for part in parts:
                     if isinstance(part, Piece):
                         world.add_static(*part, collision_layer=bits, source=source)
         return world
+
+    def _each_layer(self, for_grid: bool) -> Iterator[tuple[str, LevelLayer, Shaper]]:
+        """Each layer, with its level's source and shaper. The levels share their budgets."""
+        for_unplaced = Budget()
+        for level in self.parts or [self.level]:
+            shaper = Shaper(level, for_grid=for_grid)
+            shaper.budget, shaper.for_unplaced.budget = self.budget, for_unplaced
+            yield from ((level.source, layer, shaper) for layer in level.layers)
 
     def _layer_bits(self, layer: LevelLayer) -> int:
         """The collision layer of a layer's tiles."""
@@ -123,7 +145,7 @@ class WorldBuilder:
         ]
         return self.collision_layers.of_tiles(layer, chosen)
 
-    def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> _ByIdAndFlip:
+    def _placed_shapes(self, layer: LevelLayer, shaper: Shaper) -> ByIdAndFlip:
         keys = {(tile, 0) for tile in tile_counts(layer)}
         keys.update((tile.id, tile.flip) for tile in stacked_tiles(layer))
         if layer.flips is not None:
@@ -131,9 +153,7 @@ class WorldBuilder:
             keys.update(divmod(code, 8) for code in codes.tolist())
         return {key: self._tile_shapes(layer, *key, shaper) for key in sorted(keys)}
 
-    def _layer(
-        self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper, bits: int
-    ) -> TileLayer:
+    def _layer(self, joined: Joined) -> TileLayer:
         """Ids that the layer lacks get their shapes too, for the game to put there later."""
         named = {
             id
@@ -142,29 +162,36 @@ class WorldBuilder:
             for id in ids[:_MAX_RANGE_IDS]
             if isinstance(id, int) and id > 0
         }
-        by_id = {tile: own.inside for (tile, flip), own in placed.items() if not flip}
-        for tile in sorted((layer.tiles.keys() | named) - by_id.keys()):
-            by_id[tile] = []
-            with suppress(LevelError):  # a flaw in a tile that is not placed stops nothing
-                by_id[tile] = self._tile_shapes(layer, tile, 0, shaper.for_unplaced).inside
-        others = self._tile_shapes(layer, _UNUSED_ID, 0, shaper).inside
-        shapes: dict[Any, list[Shape]] = {range(1, _UNUSED_ID): others} if others else {}
-        shapes |= {tile: own for tile, own in by_id.items() if tile and own != others}
-        if layer.flips is not None:
+        by_id = {tile: own for (tile, flip), own in joined.shapes.items() if not flip}
+        for layer, _, shaper, _ in joined.members:
+            for tile in sorted((layer.tiles.keys() | named) - by_id.keys()):
+                by_id[tile] = []
+                with suppress(LevelError):  # a flaw in a tile that is not placed stops nothing
+                    by_id[tile] = self._tile_shapes(layer, tile, 0, shaper.for_unplaced).inside
+        layer, _, shaper, bits = joined.members[0]
+        with Within(f"{self.level.source}: layer {layer.name!r}"):
+            others = self._tile_shapes(layer, _UNUSED_ID, 0, shaper).inside
+            shapes: dict[Any, list[Shape]] = {range(1, _UNUSED_ID): others} if others else {}
             shapes |= {
-                (tile, flip): own.inside
-                for (tile, flip), own in placed.items()
-                if flip and (own.inside or by_id.get(tile))
+                tile: own
+                for tile, own in by_id.items()
+                if tile and (own != others or tile >= _UNUSED_ID)
             }
-        return TileLayer(
-            layer.ids,
-            layer.tile_size,
-            shapes,
-            name=layer.name,
-            origin=layer.origin,
-            flips=layer.flips,
-            collision_layer=bits,
-        )
+            if joined.flips is not None:
+                shapes |= {
+                    (tile, flip): own
+                    for (tile, flip), own in joined.shapes.items()
+                    if flip and (own or by_id.get(tile))
+                }
+            return TileLayer(
+                joined.ids,
+                layer.tile_size,
+                shapes,
+                name=layer.name,
+                origin=joined.origin,
+                flips=joined.flips,
+                collision_layer=bits,
+            )
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, shaper: Shaper) -> TileShapes:
         role, override = self._choose(lambda select: select._matches_tile(layer, tile))
@@ -175,7 +202,7 @@ class WorldBuilder:
             return shaper.of_tile(layer, tile, flip, role)
 
     def _covered_tiles(
-        self, layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper
+        self, layer: LevelLayer, placed: ByIdAndFlip, shaper: Shaper
     ) -> Iterator[Part]:
         """The shapes of tiles that lie under another in their cell, which holds only one."""
         width, height = layer.tile_size
@@ -213,6 +240,20 @@ class WorldBuilder:
         return role, [_in_role(shape, role) for shape in self.overrides[narrowest]]
 
 
+def _bound_cut_cells(world: World, level: LevelData, bounded: Any) -> None:
+    """A world's edges are its layers', so wall off what their last cells have beyond the level."""
+    if isinstance(bounded, Iterable):
+        sides = [bounded] if isinstance(bounded, str) else list(bounded)
+    else:
+        sides = ["right", "bottom"] if bounded else []
+    left, top, width, height = world.rect
+    right, bottom = level.rect[0] + level.rect[2], level.rect[1] + level.rect[3]
+    if "right" in sides and right < left + width:
+        world.add_static((right, top, left + width - right, height), collision_layer=ALL)
+    if "bottom" in sides and bottom < top + height:
+        world.add_static((left, bottom, width, top + height - bottom), collision_layer=ALL)
+
+
 def _in_role(shape: Shape, role: Role) -> Shape:
     """The user's shape, made one-way or a ladder if the thing was chosen as one."""
     if role == "solid" or isinstance(shape, Ladder):
@@ -227,7 +268,7 @@ def _codes(layer: LevelLayer) -> NDArray[np.int64]:
     return layer.ids.astype(np.int64) * 8 + (0 if layer.flips is None else layer.flips)
 
 
-def _overhangs(layer: LevelLayer, placed: _ByIdAndFlip, shaper: Shaper) -> Iterator[Part]:
+def _overhangs(layer: LevelLayer, placed: ByIdAndFlip, shaper: Shaper) -> Iterator[Part]:
     """The parts of tiles that reach outside their cells, at each cell that has such a tile."""
     parts = {tile * 8 + flip: own.outside for (tile, flip), own in placed.items() if own.outside}
     if not parts:

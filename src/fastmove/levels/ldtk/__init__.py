@@ -1,5 +1,5 @@
-"""LDtk projects, from version 0.6: https://ldtk.io/json"""
+"""LDtk projects, from version 0.5: https://ldtk.io/json"""
 
-from fastmove.levels.ldtk.reader import is_ldtk, level_names, read_ldtk
+from fastmove.levels.ldtk.reader import is_ldtk, read_ldtk, read_ldtk_project
 
-__all__ = ["is_ldtk", "level_names", "read_ldtk"]
+__all__ = ["is_ldtk", "read_ldtk", "read_ldtk_project"]

@@ -58,7 +58,7 @@ class CollisionLayers:
 
     def check_used(self, source: str) -> None:
         for index, (select, _) in enumerate(self._rules):
-            if index not in self._used:
+            if index not in self._used and not select.optional:
                 raise LevelError(
                     f"collision_layers has {select}, which matches nothing that is chosen in "
                     f"{source}; choose it with solid, one_way or ladders too"

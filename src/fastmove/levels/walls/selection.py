@@ -14,6 +14,7 @@ from fastmove.levels.model import NO_INFO, LevelData, LevelLayer, LevelObject, P
 _TEXT_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0", "0.0", "none", "null", ""), False
 )
+_MOST_LISTED = 40  # layers in a message; a project may have thousands
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -32,6 +33,7 @@ class Select(Saved):
             must have. A layer's properties count for everything in it. Text such as "False", "no"
             or "0" is false, in any letter case.
         exclude_ids: Ids to leave out, given like `ids`.
+        optional: Whether it may match nothing, so that one loader serves every level.
 
     Raises:
         TypeError: If an argument has the wrong type, or `ids` holds text without a `layer`.
@@ -45,6 +47,7 @@ class Select(Saved):
     name: str | None = None
     property: str | Mapping[str, Any] | None = None
     exclude_ids: int | str | Iterable[int | str] = ()
+    optional: bool = False
 
     def __post_init__(self) -> None:
         for name in "layer", "type", "name":
@@ -52,6 +55,7 @@ class Select(Saved):
         checks.fields(
             self, _id_collection, "exclude_ids" if self.ids is None else "ids exclude_ids"
         )
+        checks.fields(self, checks.flag, "optional")
         if self.layer is None and isinstance(self.ids, tuple) and str in map(type, self.ids):
             raise TypeError(f"ids are whole numbers, or entities' ids along with a layer: {self}")
         if not isinstance(self.property, str | Mapping | None):
@@ -65,7 +69,7 @@ class Select(Saved):
         shown = (
             f"{name}={(list(value) if isinstance(value, tuple) else value)!r}"
             for name, value in given
-            if value is not None and (value != () or name == "ids")
+            if value is not None and value is not False and (value != () or name == "ids")
         )
         return f"Select({', '.join(shown)})"
 
@@ -119,20 +123,29 @@ def selects(name: str, selector: Selector) -> list[Select]:
 def check_matches(
     level: LevelData, name: str, select: Select, *, objects_only: bool = False
 ) -> None:
-    """A selector that matches nothing is a mistake, unless it names a layer left empty."""
+    """A selector that matches nothing is a mistake, unless it is optional or names an empty layer.
+
+    Several layers have one name if `level` joins a project's levels, and then all must be empty.
+    """
+    if select.optional:
+        return
+    is_filled: dict[str, bool] = {}
     for layer in level.layers:
         if layer.kind == "image" or not select._matches_layer(layer):
             continue
         tiles = tile_counts(layer)
-        if (
-            (select.layer is not None and not tiles and not layer.objects)
-            or any(select._matches_object(layer, thing) for thing in layer.objects)
-            or (not objects_only and any(select._matches_tile(layer, tile) for tile in tiles))
+        if any(select._matches_object(layer, thing) for thing in layer.objects) or (
+            not objects_only and any(select._matches_tile(layer, tile) for tile in tiles)
         ):
             return
+        is_filled[layer.name] = bool(is_filled.get(layer.name) or tiles or layer.objects)
+    if select.layer is not None and not all(is_filled.values()):
+        return
     nothing = "no object" if objects_only else "nothing"
     heading = f"{name}={select} matches {nothing} in {level.source}, which holds:"
-    held = (f"  layer {layer.name!r}, {describe(layer)}" for layer in level.layers)
+    held = [f"  layer {layer.name!r}, {describe(layer)}" for layer in level.layers[:_MOST_LISTED]]
+    if len(level.layers) > _MOST_LISTED:
+        held.append(f"  and {len(level.layers) - _MOST_LISTED:,} more layers")
     raise error_of_lines([heading, *held])
 
 
