@@ -344,6 +344,8 @@ def test_patterns_share_a_limit_on_time(load, monkeypatch):
 
 
 def test_other_bad_projects(load):
+    with pytest.raises(fm.LevelError, match="game.world is a Tiled world.* load_project"):
+        fm.load_level("game.world")
     with pytest.raises(fm.LevelError, match="room.tmj is neither .* use load_level"):
         load({"room.tmj": room([[1]])})
     with pytest.raises(fm.LevelError, match="game.ldtk has two levels named 'Hall'"):

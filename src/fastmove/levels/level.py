@@ -33,7 +33,7 @@ from fastmove.levels.model import (
 )
 from fastmove.levels.picture import draw_picture
 from fastmove.levels.sprites import Sprite, colored_sprites, source_of
-from fastmove.levels.tiled import read_tiled
+from fastmove.levels.tiled import is_world, read_tiled
 from fastmove.levels.walls import default_walls
 from fastmove.levels.walls.collision_layers import BitsBySelector, CollisionLayers
 from fastmove.levels.walls.selection import Select, Selector, selects
@@ -473,6 +473,8 @@ def load_level(path: FilePath, *, name: str | None = None) -> Level:
         ValueError: If `name` is given for a Tiled map.
     """
     source = file_name(path)
+    if is_world(source):
+        raise LevelError(f"{source} is a Tiled world of many maps; read it with load_project")
     if is_ldtk(source):
         return Level(read_ldtk(source, checks.optional("name", name, str)))
     if name is not None:
