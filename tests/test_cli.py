@@ -227,7 +227,7 @@ def test_a_path_across_a_world(run):
     Path("game.WORLD").write_text(json.dumps({"maps": maps}))
     assert run("game.WORLD --from 0,0 --to 5,0")[1] == "Path from 0,0 to 5,0: 5 steps, cost 5.00\n"
     assert "is on a wall" in run("game.WORLD --from 0,0 --to 5,1 --solid walls:1")[1]
-    assert "is outside" in run("game.WORLD --level b --from 0,0 --to 5,0")[2]
+    assert "is outside level 'b' of" in run("game.WORLD --level b --from 0,0 --to 5,0")[2]
     assert "has no level 'c'" in run("game.WORLD --level c --from 0,0 --to 5,0")[2]
 
 
@@ -237,8 +237,11 @@ def test_info_lists_the_maps_of_a_world(capsys):
         return capsys.readouterr().out.splitlines()
 
     listing = ["Levels: 2", "  'keep' at 0,0, 128x64 pixels", "  'cave' at 0,64, 256x112 pixels"]
-    *levels, walls = info()
-    assert (levels, walls[:17], "--solid Ground" in walls) == (listing, "Walls: not plain.", True)
+    lines = info()
+    assert (lines[:3], lines[3][:17], lines[4][:8]) == (listing, "Walls: not plain.", "  layer ")
+    assert lines[-1].startswith("Choose them")
+    assert "--solid Ground" in lines[-1]
+    assert "--solid Walls" in lines[-1]
     assert info("--solid", "Walls") == [*listing, "Walls: 53 of 176 cells"]
     assert info("--level", "cave")[:5] == [*listing, "Level: 'cave'", "Size: 16x7 tiles of 16x16"]
 
@@ -253,3 +256,10 @@ def test_info_lists_the_levels_of_an_ldtk_project(capsys):
     Path("game.ldtk").write_text(json.dumps(project))
     assert main(["info", "game.ldtk"]) == 0
     assert "level 'Empty': pxWid is missing\nLevel: 'Cave'\n" in capsys.readouterr().out
+
+
+def test_a_cell_outside_an_ldtk_level_names_the_level(run):
+    Path("game.ldtk").write_text(json.dumps(ldtk.sample_project()))
+    errors = run("game.ldtk --solid Ground --from 0,0 --to 9,0")[2]
+    assert "--to 9,0 is outside level 'Cave' of game.ldtk" in errors
+    assert "--level NAME" in errors

@@ -147,7 +147,7 @@ def test_depths_and_doors(load):
         project.follow(down.properties["to"])
     with pytest.raises(TypeError, match="EntityRef field, not None"):
         project.follow(None)
-    with pytest.raises(fm.LevelError, match="is not from .*game.ldtk"):
+    with pytest.raises(fm.LevelError, match="is not from .*game.ldtk.*project.find"):
         project.level_of(project["Loft"].find()[0])
     with pytest.raises(fm.LevelError, match=r"no level at depth 2, only at \[0, 1\]"):
         project.world(depth=2)
@@ -197,6 +197,12 @@ def test_a_joined_world_blocks_as_its_levels_do(world_of, random, seed):
         maps[name] = x, y, room(rows, post, tilesets=shaped_tiles(*random.sample(OUTLINES, 3)))
     project, solid = world_of(**maps), ["walls", fm.Select(layer="Things")][: 1 + seed % 2]
     whole = project.world(solid=solid)
+    if seed % 3:  # stream every level out and in again, after a save
+        whole = pickle.loads(pickle.dumps(whole))
+        for layer in whole.layers:
+            layer.set_tiles((0, 0), 0 * layer.to_array())
+        for name in random.sample([*project], len(project)):
+            project.paste(whole, name)
     alone = [(project[name].world(solid=solid), np.array(maps[name][:2])) for name in project]
     for _ in range(60):
         start, end = np.array([[random.uniform(-110, 110), random.uniform(-40, 70)] for _ in "ab"])
@@ -389,3 +395,77 @@ def test_public_projects(public_data):
             for value in thing.properties.values():
                 if isinstance(value, dict) and "entityIid" in value:
                     assert project.follow(value).id == value["entityIid"]
+
+
+def test_a_pasted_level_has_its_own_shapes(world_of):
+    half, whole = (room([[1]], tilesets=shaped_tiles(each)) for each in OUTLINES[1:])
+    project = world_of(a=(0, 0, whole), b=(16, 0, half))
+    world = project.world()
+    world.layer("walls").set_tile((1, 0), 0)
+    grid, saved = world.grid(), fm.snapshot(world)
+    project.paste(world, "b")
+    hit = world.raycast((24, -8), (24, 16))
+    assert (hit.point, hit.tile % 2**32, grid.is_walkable((1, 0))) == ((24, 8), 1, False)
+    saved.restore()
+    assert world.raycast((24, -8), (24, 16)) is None
+    for other in project.world(levels=["a"]), project["b"].world():
+        with pytest.raises(fm.LevelError, match="level 'b': this world has no place for"):
+            project.paste(other, "b")
+
+
+def test_a_map_listed_at_two_places_is_refused(load):
+    def listed(x):
+        maps = [{"fileName": "a.tmj"}, {"fileName": "./a.tmj", "x": x}]
+        return load({"game.world": {"maps": maps}, "a.tmj": room([[1]])})
+
+    assert list(listed(0)) == ["a"]
+    with pytest.raises(fm.LevelError, match=r"maps\[1\]: './a.tmj' is listed twice"):
+        listed(16)
+
+
+def test_layers_that_stay_apart_have_distinct_names(world_of):
+    world = world_of(a=(0, 0, room([[1]])), b=(16, 5, room([[1]]))).world()
+    assert [world.layer(name).origin for name in ("walls", "walls (2)")] == [(0, 0), (16, 5)]
+
+
+def test_a_layer_in_another_letter_case_is_refused(world_of):
+    project = world_of(a=(0, 0, room([[1]], name="Walls")), b=(16, 0, room([[1]])))
+    both = ["Walls", "walls"]
+    for call in (
+        lambda: project.world(solid="Walls"),
+        lambda: project.grid(solid=fm.Select(layer="Walls", ids=1)),
+        lambda: project.world(solid=both, collision_layers={"Walls": 2}),
+        lambda: project.find(layer="Walls"),
+    ):
+        with pytest.raises(fm.LevelError, match="'b' has a layer 'walls', .* from 'Walls' only"):
+            call()
+    assert not project.grid(solid=both).to_array().any()
+
+
+def test_a_mistaken_selector_gets_one_list_and_a_hint(load):
+    levels = [ldtk_level(f"L{i}", [1], 16 * i, 0, door(f"d{i}", "", "")) for i in range(3)]
+    project = load(ldtk_project(*levels))
+    with pytest.raises(fm.LevelError) as caught:
+        project.world(solid="typo")
+    assert str(caught.value).splitlines()[1:] == [
+        "  layer 'Walls', 3 cells: id 1 'wall' x3",
+        "  layer 'Actors', 3 objects: 'Door' x3",
+    ]
+    with pytest.raises(fm.LevelError, match=r"pass fm.Select\(type='Door'\)$"):
+        project.zones("Door")
+
+
+def test_suggested_walls_come_from_every_level(world_of):
+    names = "Ground", "Platforms", "Xyz", "Ground"
+    rooms = {f"m{i}": (32 * i, 0, room([[1, 0]], name=name)) for i, name in enumerate(names)}
+    with pytest.raises(fm.LevelError, match=r"solid=\['Ground', 'Platforms'\]\)$"):
+        world_of(**rooms).world()
+
+
+def test_draw_says_what_to_pass(world_of):
+    project = world_of(a=(0, 0, room([[0], [1]])))
+    for thing in project, project["a"]:
+        with pytest.raises(TypeError, match=r"pass its world\(\) or grid\(\)"):
+            fm.draw(thing)
+    with pytest.raises(TypeError, match=r"draw\(jump_map.world, jump_map\)"):
+        fm.draw(fm.JumpMap(project.world(), (8, 8)))

@@ -41,7 +41,8 @@ def _about_file(arguments: Namespace) -> Iterator[str]:
         project = load_project(arguments.map)
         yield from _about_project(project)
         if arguments.level is None:
-            yield f"Walls: {_world_walls(project, arguments)}"
+            first, *rest = _world_walls(project, arguments)
+            yield from (f"Walls: {first}", *rest)
             return
         level = maps.chosen_level(arguments, project)
     else:
@@ -65,14 +66,16 @@ def _about_project(project: Project) -> Iterator[str]:
         yield f"  {name!r} {place}{f', depth {depth}' if depth else ''}"
 
 
-def _world_walls(project: Project, arguments: Namespace) -> str:
+def _world_walls(project: Project, arguments: Namespace) -> list[str]:
     if arguments.solid:
-        return _wall_count(maps.level_grid(maps.chosen_level(arguments, project), arguments.solid))
+        level = maps.chosen_level(arguments, project)
+        return [_wall_count(maps.level_grid(level, arguments.solid))]
     levels = [project[name]._data for name in project]
     try:
-        return f"fm.{shared_wall_rule(str(arguments.map), levels, maps.advise_options)}"
+        return [f"fm.{shared_wall_rule(str(arguments.map), levels, maps.advise_options)}"]
     except LevelError as error:
-        return "not plain. " + " ".join(line.strip() for line in lines_of(error))
+        first, *rest = lines_of(error)
+        return [f"not plain. {first}", *rest]
 
 
 def _about_level(level: Level, arguments: Namespace) -> Iterator[str]:

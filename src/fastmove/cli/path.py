@@ -4,9 +4,10 @@ import argparse
 import json
 
 from fastmove._base.types import Cell
-from fastmove.cli.maps import load_grid
+from fastmove.cli.maps import chosen_level, load_grid
 from fastmove.cli.output import as_png, check_output, counted, format_point, save
 from fastmove.drawing import draw
+from fastmove.levels.ldtk import is_ldtk
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route
@@ -19,10 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     grid = load_grid(arguments)
     for option, (x, y) in ("--from", start), ("--to", goal):
         if (x, y) not in grid:
-            raise ValueError(
-                f"{option} {x},{y} is outside {arguments.map}, whose cells run from 0,0 to "
-                f"{grid.width - 1},{grid.height - 1}"
-            )
+            raise ValueError(f"{option} {x},{y} is outside {_extent(arguments, grid)}")
 
     path: Path | Route
     if arguments.smooth:
@@ -36,6 +34,14 @@ def run(arguments: argparse.Namespace) -> int:
         save(as_png(draw(grid, path)), arguments.draw)
     print(_as_json(path, reason) if arguments.json else _as_text(path, reason))
     return 0 if path else 1
+
+
+def _extent(arguments: argparse.Namespace, grid: Grid) -> str:
+    """The map and its cells, with the level if only one of a project's was read."""
+    cells = f"{arguments.map}, whose cells run from 0,0 to {grid.width - 1},{grid.height - 1}"
+    if arguments.level is None and not is_ldtk(str(arguments.map)):
+        return cells
+    return f"level {chosen_level(arguments).name!r} of {cells}; --level NAME chooses another"
 
 
 def _failure_reason(grid: Grid, start: Cell, goal: Cell) -> str:

@@ -21,6 +21,7 @@ from fastmove.drawing.placing import Placement, cell_centers
 from fastmove.drawing.worlds import draw_world
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
+from fastmove.levels import Level, Project
 from fastmove.paths import picture
 from fastmove.paths._path import Path
 from fastmove.paths.fields.flow_field import FlowField
@@ -87,7 +88,14 @@ def draw(
     if isinstance(grid, Crowd | Fleet):
         return draw(grid.grid, *things, grid)
     if not isinstance(grid, Grid):
-        raise TypeError(f"grid must be a Grid, a World, a Crowd or a Fleet, not {show(grid)}")
+        advice = ""
+        if isinstance(grid, Level | Project):
+            advice = "; pass its world() or grid(), or use level.picture() for the art"
+        elif isinstance(grid, JumpMap):
+            advice = "; use draw(jump_map.world, jump_map)"
+        raise TypeError(
+            f"grid must be a Grid, a World, a Crowd or a Fleet, not {show(grid)}{advice}"
+        )
     colored = list(zip(things, cycle(COLORS)))
     cells = picture.ground(grid.to_array(), grid.cost_array())
     for thing, color in colored:

@@ -32,18 +32,20 @@ def sheet_of(layer: LevelLayer, id: int) -> TileSheet | None:
     return layer.sheets[index - 1] if index and id < layer.sheets[index - 1].stop else None
 
 
-def describe(layer: LevelLayer) -> str:
-    """What a layer holds, on one line."""
+def describe(*layers: LevelLayer) -> str:
+    """What a layer holds, or several of one kind together, on one line."""
+    layer = layers[0]
     if layer.kind == "image":
         return "an image" if layer.image else "no image"
     if layer.kind == "objects":
         noun = "objects"
-        counts = Counter(map(_label, layer.objects))
+        counts = Counter(_label(thing) for each in layers for thing in each.objects)
     else:
         noun, counts = "cells" if layer.kind == "intgrid" else "tiles", Counter()
-        for id, count in tile_counts(layer).items():
-            type = layer.tiles.get(id, NO_INFO).type
-            counts[f"id {id} {type!r}" if type else f"id {id}"] = count
+        for each in layers:
+            for id, count in tile_counts(each).items():
+                type = each.tiles.get(id, NO_INFO).type
+                counts[f"id {id} {type!r}" if type else f"id {id}"] += count
     parts = [f"{label} x{count:,}" for label, count in counts.most_common(_MOST_LISTED)]
     if len(counts) > _MOST_LISTED:
         parts.append(f"{len(counts) - _MOST_LISTED} more")

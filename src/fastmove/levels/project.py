@@ -8,6 +8,7 @@ from fastmove._base import checks, state
 from fastmove._base.types import PointLike, Rect
 from fastmove.collision.world import World
 from fastmove.collision.zones import Zone
+from fastmove.levels.building.pasting import paste_level
 from fastmove.levels.building.world import Overrides
 from fastmove.levels.errors import LevelError
 from fastmove.levels.files import FilePath, file_name
@@ -145,7 +146,10 @@ class Project(state.Saved):
             if (own.layer, own.rect) == (thing.layer, thing.rect)  # a copy is found too
         ]
         if not alike:
-            raise LevelError(f"object {thing.id!r} at {thing.rect} is not from {self._source}")
+            raise LevelError(
+                f"object {thing.id!r} at {thing.rect} is not from {self._source} in world "
+                "coordinates; get it from project.find, since a level's find gives its own"
+            )
         return min(alike, key=lambda each: each[0])[1]
 
     def follow(self, reference: Mapping[str, Any]) -> LevelObject:
@@ -194,8 +198,8 @@ class Project(state.Saved):
             The objects, in world coordinates, level by level. `level_of` gives each one's level.
 
         Raises:
-            LevelError: As for `Level.find`, or if no level is chosen, a name is unknown, or a
-                level is not orthogonal.
+            LevelError: As for `Level.find`, or if no level is chosen, a name is unknown, a level
+                is not orthogonal, or one has the layer's name only in another letter case.
         """
         return self._joined(depth, in_world, levels).find(layer=layer, name=name, type=type)
 
@@ -238,8 +242,9 @@ class Project(state.Saved):
     ) -> World:
         """Build one `World` of many levels, as for `Level.world`.
 
-        Layers of one name become one `TileLayer` where their cells line up. A selector need match
-        in only one level, and its ids are each level's own.
+        Layers of one name become one `TileLayer` where their cells line up, and any others are
+        numbered, as in "Walls (2)". A selector need match in only one level, and its ids are each
+        level's own.
 
         Args:
             solid: A selector for the walls, by default the `wall_rule()` that the levels share.
@@ -267,6 +272,22 @@ class Project(state.Saved):
             collision_layers=collision_layers,
             bounded=bounded,
         )
+
+    def paste(self, world: World, name: str) -> None:
+        """Put a level's tiles back in a world, with their own shapes and flips.
+
+        Use this to stream a level in, since its own ids may have other shapes in a joined layer.
+        Its empty cells change nothing, and no statics are added. The world's grids follow.
+
+        Args:
+            world: A world that `Project.world` built from levels that include this one.
+            name: The level's name.
+
+        Raises:
+            LevelError: If no level has that name, or the world was not built from it.
+            TypeError: If `world` is not a `World`.
+        """
+        paste_level(checks.instance("world", world, World), self._in_world(self._name(name)))
 
     def grid(
         self,

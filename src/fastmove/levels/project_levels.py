@@ -5,11 +5,12 @@ from typing import Any
 
 from fastmove.collision.world_grid import union
 from fastmove.levels.building.world import WorldBuilder
-from fastmove.levels.errors import LevelError
+from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.level import Level
-from fastmove.levels.model import LevelData
+from fastmove.levels.model import LevelData, LevelLayer
 from fastmove.levels.walls import default_walls
-from fastmove.levels.walls.selection import Select
+from fastmove.levels.walls.selection import Select, Selector
+from fastmove.levels.walls.suggestion import likely_shared_walls
 
 
 class JoinedLevels(Level):
@@ -38,26 +39,62 @@ class JoinedLevels(Level):
         )
 
     def _builder(self, *arguments: Any, **options: Any) -> WorldBuilder:
-        return replace(super()._builder(*arguments, **options), parts=self.parts)
+        builder = super()._builder(*arguments, **options)
+        self._check_case([select for select, _ in builder.collision_layers._rules])
+        return replace(builder, parts=self.parts)
+
+    def _named(self, layer: str | None) -> list[LevelLayer]:
+        found = super()._named(layer)
+        self._check_case([Select(layer=layer)])
+        return found
+
+    def _checked_selects(self, role: str, selector: Selector | None) -> list[Select]:
+        chosen = super()._checked_selects(role, selector)
+        self._check_case(chosen)
+        return chosen
+
+    def _check_case(self, chosen: list[Select]) -> None:
+        """One level's match is enough, which would hide a slip of letter case in another."""
+        wanted = dict.fromkeys(select.layer for select in chosen if select.layer)
+        for part in self.parts:
+            names = {name for layer in part.layers for name in (layer.name, layer.own_name)}
+            missing = {name.casefold(): name for name in wanted if name not in names}
+            for layer in part.layers:
+                own = layer.name, layer.own_name
+                meant = missing.get(own[0].casefold()) or missing.get(own[1].casefold())
+                if meant and wanted.keys().isdisjoint(own) and _is_filled(layer):
+                    raise LevelError(
+                        f"{part.source} has a layer {layer.name!r}, which differs from {meant!r} "
+                        "only in letter case; rename it, or choose both"
+                    )
 
 
 def shared_wall_rule(source: str, levels: list[LevelData], advise: default_walls.Advise) -> Select:
     """The walls that every level marks in the same way. A level may leave their layer empty."""
     rules = [default_walls.plain_rule(level) for level in levels]
     marked = {rule: level.name for rule, level in zip(rules, levels, strict=True) if rule}
+    rule = next(iter(marked), None)
+    unclear = [
+        level
+        for level, own in zip(levels, rules, strict=True)
+        if not own and not _leaves_empty(level, rule)
+    ]
+    if rule and len(marked) == 1 and not unclear:
+        return rule
+    advice = advise(likely_shared_walls(unclear, [*marked]))
     if len(marked) > 1:
         ways = ", ".join(f"{name!r} as {rule}" for rule, name in marked.items())
-        raise LevelError(
-            f"the levels of {source} mark their walls differently: {ways}. {advise([*marked])}"
+        raise error_of_lines(
+            [f"the levels of {source} mark their walls differently: {ways}.", advice]
         )
-    rule = next(iter(marked), None)
-    for level, own in zip(levels, rules, strict=True):
-        if not own and not _leaves_empty(level, rule):
-            default_walls.wall_rule(level, advise)  # which raises, and lists what it holds
-    return rule or default_walls.wall_rule(levels[0], advise)
+    return default_walls.wall_rule((unclear or levels)[0], lambda _: advice)  # which raises
 
 
 def _leaves_empty(level: LevelData, rule: Select | None) -> bool:
     """Whether a level has nothing in the layers that a rule names, or else nothing at all."""
     named = [layer for layer in level.layers if rule and rule._matches_layer(layer)]
-    return not any(layer.objects or layer.ids.any() for layer in named or level.layers)
+    return not any(map(_is_filled, named or level.layers))
+
+
+def _is_filled(layer: LevelLayer) -> bool:
+    return bool(layer.objects or layer.ids.any())

@@ -13,6 +13,7 @@ from fastmove.levels.building.shaping import Shaper, TileShapes
 from fastmove.levels.model import LevelLayer
 
 ByIdAndFlip: TypeAlias = dict[tuple[int, int], TileShapes]
+LayerKey: TypeAlias = tuple[str, str, tuple[float, float], tuple[int, ...]]
 
 _MAX_SPREAD = 16  # how many times its levels' own cells a joined layer may have
 _VARIANT_STEP = 2**32  # added to an id for each other set of shapes that it has in other levels
@@ -25,6 +26,7 @@ class ShapedLayer(NamedTuple):
     placed: ByIdAndFlip
     shaper: Shaper
     bits: int
+    level: str  # its name
 
 
 class Joined(NamedTuple):
@@ -35,6 +37,12 @@ class Joined(NamedTuple):
     origin: tuple[float, float]
     shapes: dict[tuple[int, int], list[Shape]]  # by id and flip
     members: list[ShapedLayer]
+    new_ids: dict[LayerKey, dict[int, int]]  # for each layer pasted, the ids that changed
+
+
+def layer_key(level: str, layer: LevelLayer) -> LayerKey:
+    """Tells a level's layer from any other, in plain data that a saved world can keep."""
+    return level, layer.name, layer.origin, layer.ids.shape
 
 
 def joined_layers(layers: Sequence[ShapedLayer]) -> Iterator[Joined]:
@@ -84,45 +92,53 @@ def _pasted(members: list[ShapedLayer]) -> Iterator[Joined]:
     if len(members) == 1:
         layer, placed, *_ = members[0]
         own = {key: each.inside for key, each in placed.items()}
-        yield Joined(layer.ids, layer.flips, layer.origin, own, members)
+        key = layer_key(members[0].level, layer)
+        yield Joined(layer.ids, layer.flips, layer.origin, own, members, {key: {}})
         return
     boxes = _boxes(members)
     ids = np.zeros(boxes[:, 2:].max(axis=0)[::-1], np.int64)
     has_flips = any(each.layer.flips is not None for each in members)
     flips = np.zeros(ids.shape, np.uint8) if has_flips else None
     shapes: dict[tuple[int, int], list[Shape]] = {}
-    apart = []
+    apart, new_ids = [], {}
     for member, (left, top, right, bottom) in zip(members, boxes.tolist(), strict=True):
         cells, filled = np.s_[top:bottom, left:right], member.layer.ids != 0
-        own_ids = _renumbered(member, shapes)
+        changed = _add_tiles(member, shapes)
+        own_ids = renumbered(member.layer.ids, changed)
         own_flips = 0 if member.layer.flips is None else member.layer.flips
         differs = (ids[cells] != own_ids) | (flips is not None and flips[cells] != own_flips)
         if (filled & (ids[cells] != 0) & differs).any():
             apart.append(member)
             continue
+        new_ids[layer_key(member.level, member.layer)] = changed
         np.copyto(ids[cells], own_ids, where=filled)
         if flips is not None:
             np.copyto(flips[cells], np.asarray(own_flips, np.uint8), where=filled)
     x, y = (min(each.layer.origin[axis] for each in members) for axis in (0, 1))
-    yield Joined(ids, flips, (x, y), shapes, members)
+    yield Joined(ids, flips, (x, y), shapes, members, new_ids)
     for member in apart:
         yield from _pasted([member])
 
 
-def _renumbered(member: ShapedLayer, shapes: dict[tuple[int, int], list[Shape]]) -> NDArray[Any]:
-    """Add a layer's tiles to `shapes`, and give its ids. A tile whose id is taken gets another."""
+def _add_tiles(member: ShapedLayer, shapes: dict[tuple[int, int], list[Shape]]) -> dict[int, int]:
+    """Add a layer's tiles to `shapes`, and give the new id of each whose own was taken."""
     by_tile: dict[int, dict[int, list[Shape]]] = defaultdict(dict)
     for (tile, flip), own in member.placed.items():
         by_tile[tile][flip] = own.inside
-    new_ids = {0: 0}
+    new_ids = {}
     for tile, by_flip in by_tile.items():
         id = tile
         while any(shapes.get((id, flip), own) != own for flip, own in by_flip.items()):
             id += _VARIANT_STEP
         shapes.update({(id, flip): own for flip, own in by_flip.items()})
-        new_ids[tile] = id
-    if all(old == new for old, new in new_ids.items()):
-        return member.layer.ids
-    old_ids, cells = np.unique(member.layer.ids, return_inverse=True)
+        if id != tile:
+            new_ids[tile] = id
+    return new_ids
+
+
+def renumbered(ids: NDArray[Any], new_ids: dict[int, int]) -> NDArray[Any]:
+    if not new_ids:
+        return ids
+    old_ids, cells = np.unique(ids, return_inverse=True)
     table = np.array([new_ids.get(old, old) for old in old_ids.tolist()], np.int64)
-    return table[cells].reshape(member.layer.ids.shape)
+    return table[cells].reshape(ids.shape)

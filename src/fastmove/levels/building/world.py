@@ -14,12 +14,14 @@ from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, Ladder, Shape, Slope
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.levels.building.merging import ByIdAndFlip, Joined, ShapedLayer, joined_layers
+from fastmove.levels.building.pasting import keep_new_ids
 from fastmove.levels.building.pieces import Piece
 from fastmove.levels.building.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
 from fastmove.levels.building.trapezoids import Budget
 from fastmove.levels.contents import stacked_tiles, tile_counts
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
+from fastmove.levels.numbering import numbered_names
 from fastmove.levels.walls.collision_layers import DEFAULT_BITS, CollisionLayers
 from fastmove.levels.walls.selection import Select, check_matches
 
@@ -84,12 +86,12 @@ class WorldBuilder:
         shaped: list[ShapedLayer] = []
         of_tiles: list[PartGroup] = []
         of_objects: list[PartGroup] = []
-        for source, layer, shaper in self._each_layer(for_grid):
-            with Within(f"{source}: layer {layer.name!r}"):
+        for level, layer, shaper in self._each_layer(for_grid):
+            with Within(f"{level.source}: layer {layer.name!r}"):
                 bits = self._layer_bits(layer)
                 if layer.ids.size:
                     placed = self._placed_shapes(layer, shaper)
-                    shaped.append(ShapedLayer(layer, placed, shaper, bits))
+                    shaped.append(ShapedLayer(layer, placed, shaper, bits, level.name))
                     parts = list(_overhangs(layer, placed, shaper))
                     parts += self._covered_tiles(layer, placed, shaper)
                     of_tiles.append(PartGroup(parts, bits))
@@ -99,6 +101,10 @@ class WorldBuilder:
                     if group.parts:
                         of_objects.append(group)
         layers = [self._layer(joined) for joined in joined_layers(shaped)]
+        for built, name in zip(
+            layers, numbered_names([each.name or "" for each in layers]), strict=True
+        ):
+            built.name = name
         self.collision_layers.check_used(self.level.source)
         if unused := [
             key for key in self.overrides if not (key.optional or key in self._used_overrides)
@@ -124,13 +130,13 @@ class WorldBuilder:
                         world.add_static(*part, collision_layer=bits, source=source)
         return world
 
-    def _each_layer(self, for_grid: bool) -> Iterator[tuple[str, LevelLayer, Shaper]]:
-        """Each layer, with its level's source and shaper. The levels share their budgets."""
+    def _each_layer(self, for_grid: bool) -> Iterator[tuple[LevelData, LevelLayer, Shaper]]:
+        """Each layer, with its level and that level's shaper. The levels share their budgets."""
         for_unplaced = Budget()
         for level in self.parts or [self.level]:
             shaper = Shaper(level, for_grid=for_grid)
             shaper.budget, shaper.for_unplaced.budget = self.budget, for_unplaced
-            yield from ((level.source, layer, shaper) for layer in level.layers)
+            yield from ((level, layer, shaper) for layer in level.layers)
 
     def _layer_bits(self, layer: LevelLayer) -> int:
         """The collision layer of a layer's tiles."""
@@ -163,12 +169,12 @@ class WorldBuilder:
             if isinstance(id, int) and id > 0
         }
         by_id = {tile: own for (tile, flip), own in joined.shapes.items() if not flip}
-        for layer, _, shaper, _ in joined.members:
+        for layer, _, shaper, *_ in joined.members:
             for tile in sorted((layer.tiles.keys() | named) - by_id.keys()):
                 by_id[tile] = []
                 with suppress(LevelError):  # a flaw in a tile that is not placed stops nothing
                     by_id[tile] = self._tile_shapes(layer, tile, 0, shaper.for_unplaced).inside
-        layer, _, shaper, bits = joined.members[0]
+        layer, _, shaper, bits, _ = joined.members[0]
         with Within(f"{self.level.source}: layer {layer.name!r}"):
             others = self._tile_shapes(layer, _UNUSED_ID, 0, shaper).inside
             shapes: dict[Any, list[Shape]] = {range(1, _UNUSED_ID): others} if others else {}
@@ -183,7 +189,7 @@ class WorldBuilder:
                     for (tile, flip), own in joined.shapes.items()
                     if flip and (own or by_id.get(tile))
                 }
-            return TileLayer(
+            built = TileLayer(
                 joined.ids,
                 layer.tile_size,
                 shapes,
@@ -192,6 +198,9 @@ class WorldBuilder:
                 flips=joined.flips,
                 collision_layer=bits,
             )
+        if self.parts:
+            keep_new_ids(built, joined.new_ids)
+        return built
 
     def _tile_shapes(self, layer: LevelLayer, tile: int, flip: int, shaper: Shaper) -> TileShapes:
         role, override = self._choose(lambda select: select._matches_tile(layer, tile))

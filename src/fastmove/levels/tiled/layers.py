@@ -13,6 +13,7 @@ from fastmove.levels.colors import Rgba, multiplied, parsed_color
 from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.model import Properties
+from fastmove.levels.numbering import numbered_names
 from fastmove.levels.tiled.classes import Classes
 from fastmove.levels.tiled.documents import Budget
 
@@ -50,15 +51,7 @@ def unique_names(layers: list[Layer]) -> list[str]:
 def _names(paths: list[tuple[str, ...]], taken: set[str]) -> list[str]:
     uses = Counter([*taken, *(path[-1] for path in paths)])
     wanted = ["/".join(path) if uses[path[-1]] > 1 else path[-1] for path in paths]
-    reserved, copies, names = taken | set(wanted), Counter(taken), []
-    for stem in wanted:
-        name = stem
-        copies[stem] += 1
-        if copies[stem] > 1:
-            while (name := f"{stem} ({copies[stem]})") in reserved:
-                copies[stem] += 1
-        names.append(name)
-    return names
+    return numbered_names(wanted, taken)
 
 
 def _descend(group: Layer, classes: Classes, entries: Budget) -> Iterator[Layer]:

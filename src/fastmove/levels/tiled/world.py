@@ -48,21 +48,29 @@ def _parse(content: bytes) -> Record:
 
 
 def _positions(world: Record, folder: str) -> dict[str, Point]:
-    """By each map's path. As in Tiled, the first entry or pattern that has a map places it."""
-    found = []
+    """By each map's path. As in Tiled, a pattern places only the maps that have no place yet."""
+    positions: dict[str, Point] = {}
     for index, entry in enumerate(fields.children(world, "maps")):
         with Within(f"maps[{index}]"):
             position = fields.number(entry, "x", 0), fields.number(entry, "y", 0)
-            found.append((fields.text(entry, "fileName"), position))
+            name = fields.text(entry, "fileName")
+            first = positions.setdefault(_path(folder, name), position)
+            if first != position:
+                raise ValueError(
+                    f"{show(name)} is listed twice, at {first} and at {position}; a map has one "
+                    "place, so save a copy under another name"
+                )
     patterns = fields.children(world, "patterns")
-    found += matching_maps(patterns, folder) if patterns else ()
-    positions: dict[str, Point] = {}
-    for name, position in found:
-        positions.setdefault(os.path.normpath(os.path.join(folder, name)), position)
+    for name, position in matching_maps(patterns, folder) if patterns else ():
+        positions.setdefault(_path(folder, name), position)
     if not positions:
         cause = "no map in its folder matches its patterns" if patterns else "it lists no maps"
         raise ValueError(cause)
     return positions
+
+
+def _path(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, name))
 
 
 def _names(paths: dict[str, Point], folder: str) -> list[str]:

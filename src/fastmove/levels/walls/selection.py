@@ -133,20 +133,40 @@ def check_matches(
     for layer in level.layers:
         if layer.kind == "image" or not select._matches_layer(layer):
             continue
-        tiles = tile_counts(layer)
-        if any(select._matches_object(layer, thing) for thing in layer.objects) or (
-            not objects_only and any(select._matches_tile(layer, tile) for tile in tiles)
-        ):
+        if _matches_any(select, layer, objects_only):
             return
-        is_filled[layer.name] = bool(is_filled.get(layer.name) or tiles or layer.objects)
+        is_filled[layer.name] = bool(
+            is_filled.get(layer.name) or layer.objects or tile_counts(layer)
+        )
     if select.layer is not None and not all(is_filled.values()):
         return
     nothing = "no object" if objects_only else "nothing"
     heading = f"{name}={select} matches {nothing} in {level.source}, which holds:"
-    held = [f"  layer {layer.name!r}, {describe(layer)}" for layer in level.layers[:_MOST_LISTED]]
-    if len(level.layers) > _MOST_LISTED:
-        held.append(f"  and {len(level.layers) - _MOST_LISTED:,} more layers")
-    raise error_of_lines([heading, *held])
+    lines = [heading, *_listed_layers(level)]
+    if select.layer and not is_filled and select == Select(layer=select.layer):
+        for meant in Select(type=select.layer), Select(name=select.layer):
+            if any(_matches_any(meant, layer, objects_only) for layer in level.layers):
+                lines.append(f"A string is a layer's name; for those things, pass fm.{meant}")
+                break
+    raise error_of_lines(lines)
+
+
+def _matches_any(select: Select, layer: LevelLayer, objects_only: bool) -> bool:
+    return any(select._matches_object(layer, thing) for thing in layer.objects) or (
+        not objects_only and any(select._matches_tile(layer, tile) for tile in tile_counts(layer))
+    )
+
+
+def _listed_layers(level: LevelData) -> list[str]:
+    """A line for each layer, where those that a project's levels share count as one."""
+    alike: dict[tuple[str, str], list[LevelLayer]] = {}
+    for layer in level.layers:
+        alike.setdefault((layer.name, layer.kind), []).append(layer)
+    listed = list(alike.values())[:_MOST_LISTED]
+    lines = [f"  layer {layers[0].name!r}, {describe(*layers)}" for layers in listed]
+    if len(alike) > _MOST_LISTED:
+        lines.append(f"  and {len(alike) - _MOST_LISTED:,} more layers")
+    return lines
 
 
 def is_true(value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,28 +25,54 @@ class _Candidate(NamedTuple):
 
 
 def likely_walls(level: LevelData) -> list[Select]:
+    """A level's likeliest walls, in the order of its layers."""
+    return [each.select for each in _best_candidates(level)]
+
+
+def likely_shared_walls(levels: list[LevelData], marked: list[Select]) -> list[Select]:
+    """What is `marked`, and each level's likeliest walls. A mere guess is a last resort."""
+    found = [each for level in levels for each in _best_candidates(level)]
+    named = [*marked, *(each.select for each in found if each.rank >= Meaning.GROUND)]
+    alike: dict[Select, list[Select]] = {}
+    for select in named or [each.select for each in found]:
+        alike.setdefault(replace(select, ids=None, exclude_ids=()), []).append(select)
+    return [_union(whole, parts) for whole, parts in alike.items()]
+
+
+def _union(whole: Select, parts: list[Select]) -> Select:
+    """One selector for several that differ from `whole` only in their ids."""
+    ids = dict.fromkeys(id for part in parts for id in vars(part)["ids"] or ())
+    excluded = [vars(part)["exclude_ids"] for part in parts if part.ids is None]
+    if not excluded:
+        return replace(whole, ids=list(ids))
+    by_all = set(excluded[0]).intersection(*excluded).difference(ids)
+    return replace(whole, exclude_ids=[id for id in excluded[0] if id in by_all])
+
+
+def _best_candidates(level: LevelData) -> list[_Candidate]:
     """The best named candidates, and any of bare outlines. They never close every cell.
 
     A candidate with a weaker name than the best is otherwise taken to be only the walls' art.
     """
     candidates = [*_by_property(level), *chain.from_iterable(map(_by_layer, level.layers))]
     candidates.sort(key=lambda each: (each.rank, each.weight), reverse=True)
-    chosen: list[Select] = []
+    chosen: dict[Select, _Candidate] = {}
     closed = np.zeros(level.size[::-1], bool)
     least = Meaning.UNKNOWN
-    for rank, select, _, has_art in candidates:
+    for candidate in candidates:
+        rank, select, _, has_art = candidate
         if (rank < least and has_art) or select in chosen:
             continue
         with_this = closed | _closed_cells(level, select)
         if with_this.all():
             continue
-        chosen.append(select)
+        chosen[select] = candidate
         closed = with_this
         if rank < Meaning.GROUND:  # a guess, and one is enough
             break
         least = max(least, Meaning.WALL if rank == Meaning.BLOCKING else rank)
     order = {layer.name: place for place, layer in enumerate(level.layers)}
-    return sorted(chosen, key=lambda select: order.get(select.layer or "", -1))
+    return sorted(chosen.values(), key=lambda each: order.get(each.select.layer or "", -1))
 
 
 def _by_property(level: LevelData) -> Iterator[_Candidate]:
