@@ -210,6 +210,7 @@ def good_values(random, pick, folder):
         "Project.index Project.cell Project.name": among("level", "east"),
         "Project.find.name": among("spawn"),
         "Project.one_way": among("walls"),
+        "Project.paste.world": lambda: fm.load_project(folder / "game.world").world(solid="walls"),
         "depth": among(0, None),
         "in_world": among(None),
         "levels": among(None, ["east"], ["east", "level"]),
