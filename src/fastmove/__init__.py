@@ -1,5 +1,8 @@
 """The movement engine for 2D games and simulations."""
 
+import importlib as _importlib
+import typing as _typing
+
 from fastmove._base.snapshots import Snapshot, snapshot
 from fastmove.characters.buttons import Buttons
 from fastmove.characters.clock import FixedStep
@@ -25,30 +28,47 @@ from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
 from fastmove.collision.zones import Zone
 from fastmove.crowd.crowd import Crowd
-from fastmove.drawing import draw
 from fastmove.fleet.fleet import Fleet
 from fastmove.fleet.plan import Plan
 from fastmove.formation.formation import Formation, Hit
-from fastmove.levels import (
-    Level,
-    LevelError,
-    LevelLayer,
-    LevelObject,
-    Project,
-    Select,
-    Sprite,
-    load_csv,
-    load_level,
-    load_mask,
-    load_movingai,
-    load_project,
-    parse_tiles,
-)
 from fastmove.paths._path import Path
 from fastmove.paths.fields.flow_field import FlowField
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Area, Route
 from fastmove.paths.status import Status
+
+# A game that uses neither levels nor drawing does not wait for them to load.
+if _typing.TYPE_CHECKING:
+    from fastmove.drawing import draw
+    from fastmove.levels import (
+        Level,
+        LevelError,
+        LevelLayer,
+        LevelObject,
+        Project,
+        Select,
+        Sprite,
+        load_csv,
+        load_level,
+        load_mask,
+        load_movingai,
+        load_project,
+        parse_tiles,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("levels", "drawing"):
+            return _importlib.import_module(f"fastmove.{name}")
+        if name not in __all__:
+            raise AttributeError(f"module 'fastmove' has no attribute {name!r}")
+        package = __getattr__("drawing" if name == "draw" else "levels")
+        value = globals()[name] = getattr(package, name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ALL",

@@ -8,9 +8,6 @@ cdef struct Point:  # laid out as a row of an (n, 2) float64 array
     double y
 
 
-cdef Point read_point(str name, object value) except *
-
-
 cdef inline Point* points_of(const Vector* vector) noexcept nogil:
     return <Point*>vector.items
 

@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
+from fastmove._base.checks cimport read_number
 from fastmove.characters._hero cimport STATE_LETTERS, Input, Tuning
 from fastmove.collision.motion._body_store cimport OUTDATED, is_active
 from fastmove.collision.scene._fixed_point cimport to_units
@@ -303,15 +304,6 @@ cdef Column flag_column(str name, value, Py_ssize_t count):
     ):
         raise TypeError(f"{name} must hold booleans or whole numbers, not {checks.show(value)}")
     return Column(name, array.astype(np.bool_, order="C"), count)
-
-
-cdef inline double read_number(str name, value, double low, double high) except? -2:
-    cdef double number
-    if type(value) is float or (type(value) is int and -2 < value < 2):
-        number = value
-        if low <= number <= high:
-            return number
-    return checks.number(name, value, int(low), int(high))
 
 
 cdef inline bint read_flag(str name, value) except -1:

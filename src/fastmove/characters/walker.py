@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
 from fastmove._base.snapshots import NO_VERSION, Restorable
+from fastmove._base.state import Checked
 from fastmove._base.types import Point, PointLike
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.collision.zones import Zone, checked_zones
@@ -75,8 +76,8 @@ class Walker(Restorable):
         "_planned_version": int,
     }
 
-    perspective = checks.Checked[Perspective | None](checks.optional, Perspective)
-    gait = checks.Checked[Gait](checks.instance, Gait)
+    perspective = Checked[Perspective | None](checks.optional, Perspective)
+    gait = Checked[Gait](checks.instance, Gait)
 
     _position: Point
     _previous: Point

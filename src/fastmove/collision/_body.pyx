@@ -4,7 +4,8 @@ cimport cython
 from libc.math cimport isfinite
 from libc.stdint cimport int64_t, uint32_t
 
-from fastmove._base._points cimport Point, read_point
+from fastmove._base._points cimport Point
+from fastmove._base.checks cimport read_point
 from fastmove._base.naming cimport publish
 from fastmove.collision.motion._body_store cimport (
     DEFAULT_STEP, OUTDATED, BodyOptions, BodyState, BodyStore, step_height_of

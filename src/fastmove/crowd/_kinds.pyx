@@ -4,7 +4,8 @@ cimport cython
 from libc.math cimport INFINITY
 
 from fastmove._base._lock cimport Lock
-from fastmove._base._points cimport Point, read_point
+from fastmove._base._points cimport Point
+from fastmove._base.checks cimport read_point
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y
 from fastmove.paths.map._links cimport Link, link_between

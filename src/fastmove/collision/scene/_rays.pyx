@@ -11,8 +11,9 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, floor, sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 
-from fastmove._base._points cimport Point, distance_between, read_point
+from fastmove._base._points cimport Point, distance_between
 from fastmove._base.arrays cimport address
+from fastmove._base.checks cimport read_point
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
 from fastmove.collision.scene._body_order cimport BodyName, precedes

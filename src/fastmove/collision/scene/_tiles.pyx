@@ -2,9 +2,10 @@
 
 cimport cython
 
-from fastmove._base._points cimport Point, read_point
+from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
+from fastmove._base.checks cimport read_point
 from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, enclosing, to_fixed
 
 import numpy as np

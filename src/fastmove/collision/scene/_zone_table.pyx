@@ -8,7 +8,8 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from fastmove._base._points cimport append_point, points_of, read_point
+from fastmove._base._points cimport append_point, points_of
+from fastmove._base.checks cimport read_point
 from fastmove._base.open_list cimport INDEX_BITS, heap_pop, heap_push
 from fastmove._base.vector cimport free_vector, push, reserve
 from fastmove.collision.scene._fixed_point cimport Box, grown, to_fixed, to_units

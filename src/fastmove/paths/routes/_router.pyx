@@ -3,7 +3,8 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 
-from fastmove._base._points cimport Point, append_point, distance_between, points_of, read_point
+from fastmove._base._points cimport Point, append_point, distance_between, points_of
+from fastmove._base.checks cimport read_point
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._path cimport status_of
