@@ -2,7 +2,9 @@
 
 import gc
 import math
+import statistics
 import time
+import timeit
 
 TIME_BUDGET = 0.25  # seconds of rounds per figure, which keeps a table to about a minute
 FEWEST_ROUNDS = 3  # the smallest number whose median ignores one disturbed round
@@ -41,3 +43,15 @@ def median_time(benchmark, function, *, setup=None, once=False):
     finally:
         gc.enable()
     return (benchmark.stats["median"] if benchmark.enabled else math.nan), result
+
+
+def statement_time(statement, variables):
+    """The CPU seconds that source text takes, by the same rule in a few milliseconds."""
+    # Names are bound as locals, which are the quickest to read and which a statement may assign.
+    binding = f"{', '.join(variables)}, = _values"
+    timer = timeit.Timer(statement, binding, time.process_time, {"_values": variables.values()})
+    iterations = 1
+    timer.timeit(iterations)
+    while timer.timeit(iterations) < SHORTEST_ROUND:
+        iterations *= 4
+    return statistics.median(timer.repeat(FEWEST_ROUNDS, iterations)) / iterations
