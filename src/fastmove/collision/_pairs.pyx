@@ -6,7 +6,8 @@ is in. Bands are hashed into a fixed number of buckets, so empty space between r
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport INFINITY, floor, nextafterf
+from libc.float cimport FLT_EPSILON
+from libc.math cimport fabs, floor
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -33,7 +34,7 @@ cdef struct BandEntry:
     double right
     double top
     double bottom
-    float key  # `left`, rounded down: what entries are sorted by
+    float key  # `left` or a little less: what entries are sorted by
     int32_t row
 
 
@@ -105,8 +106,8 @@ cdef inline double snapped(double value) noexcept:
 
 
 cdef inline float key_of(double left) noexcept:
-    cdef float key = left
-    return key if key <= left else nextafterf(key, -INFINITY)
+    """At most `left`, whichever way the conversion rounds."""
+    return <float>(left - fabs(left) * FLT_EPSILON)
 
 
 cdef object by_left_edge(const double* rects, int64_t count):
