@@ -2,6 +2,7 @@
 
 A rect joins every band that it crosses, so one huge rect costs about as much as the pairs that it
 is in. Bands are hashed into a fixed number of buckets, so empty space between rects costs nothing.
+With few rects on either side, every pair is tested instead.
 """
 
 cimport cython
@@ -12,6 +13,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
+from fastmove._base.checks cimport Rectangle, read_rect
 from fastmove._base.counting_sort cimport (
     EXTRA_STARTS, claim_slot, clear_counts, count_item, sum_counts
 )
@@ -20,13 +22,21 @@ from fastmove.collision.scene._fixed_point cimport FIXED_ONE, round_to_int, to_u
 
 import numpy as np
 
+from fastmove._base import checks
+from fastmove._base.limits import MAX_RECTS
+
 
 cdef enum:
+    TESTS_PER_RECT = 20  # tests of every pair take as long as sorting and sweeping
     RECTS_PER_BUCKET = 16
     BANDS_PER_RECT = 4  # on average, at most; past that, bands are made taller
     RADIX_BITS = 11
     RADIX = 1 << RADIX_BITS
     SAMPLE = 64         # how many rects the typical height is taken from
+
+
+cdef struct Edges:
+    double left, top, right, bottom
 
 
 cdef struct BandEntry:
@@ -88,13 +98,17 @@ cdef class Buckets:
                 )
 
 
-cdef object edges_of(rects):
+cdef object edges_of(name, value):
     """(left, top, right, bottom) rounded to fixed point, so that rects meant to abut do."""
-    edges = np.empty_like(rects)
+    rects = checks.rows(name, value, 4, "(x, y, width, height)")
+    edges = rects.copy()
     cdef const double* rect = <double*>address(rects)
     cdef double* edge = <double*>address(edges)
     cdef Py_ssize_t place
-    for place in range(0, edges.size, 4):
+    for place in range(0, 4 * len(edges), 4):
+        if rect[place + 2] < 0 or rect[place + 3] < 0:
+            row = place // 4
+            raise ValueError(f"{name} has a negative size in row {row}: {rects[row].tolist()}")
         edge[place], edge[place + 1] = snapped(rect[place]), snapped(rect[place + 1])
         edge[place + 2] = snapped(rect[place] + rect[place + 2])
         edge[place + 3] = snapped(rect[place + 1] + rect[place + 3])
@@ -137,26 +151,93 @@ cdef object by_left_edge(const double* rects, int64_t count):
     return words[1]
 
 
+def shortest_push(rect, other):
+    cdef Rectangle moved = read_rect("rect", rect), fixed = read_rect("other", other)
+    cdef double right = fixed.x + fixed.width - moved.x, left = moved.x + moved.width - fixed.x
+    cdef double up = moved.y + moved.height - fixed.y, down = fixed.y + fixed.height - moved.y
+    cdef double least = min(right, left, up, down)
+    if min(least, moved.width, moved.height, fixed.width, fixed.height) < to_units(1):
+        return None  # a thinner overlap is only rounding
+    if least == right or least == left:
+        return right if least == right else -left, 0.0
+    return 0.0, -up if least == up else down
+
+
 def find_pairs(rects, others):
-    """Both are checked, contiguous (n, 4) arrays; `others` may be None. See MAX_RECTS."""
-    rects, others = edges_of(rects), None if others is None else edges_of(others)
-    cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
-    cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
+    """`others` may be None."""
+    rects = with_length("rects", rects)
+    others = None if others is None else with_length("others", others)
+    total = count_of(rects) + count_of(others)
+    if total > MAX_RECTS:
+        raise ValueError(f"there are {total:,} rects; the limit is {MAX_RECTS:,}")
+    rects, others = edges_of("rects", rects), None if others is None else edges_of("others", others)
+    cdef Py_ssize_t count = len(rects), other_count = count // 2 if others is None else len(others)
     cdef Vector found = Vector(NULL, 0, 0)
     try:
-        if others is None:
-            sweep_buckets(bands, first, first, SAME, &found)
+        if count * other_count <= TESTS_PER_RECT * (count + other_count):
+            test_every_pair(rects, others, &found)
         else:
-            second = Buckets(others, bands.inverse, bands.mask)
-            sweep_buckets(bands, first, second, FORWARD, &found)
-            sweep_buckets(bands, second, first, BACKWARD, &found)
-        keys = np.empty(found.count, dtype=np.int64)
-        if found.count:
-            memcpy(address(keys), found.items, found.count * sizeof(int64_t))
+            sweep(rects, others, &found)
+        return pairs_of(&found)
     finally:
         free_vector(&found)
-    keys.sort()
-    return np.ascontiguousarray(keys.view(np.int32).reshape(-1, 2)[:, ::-1])
+
+
+cdef inline object with_length(name, rects):
+    """A plain list stays one, since `checks.rows` reads that sooner than numpy does."""
+    return rects if type(rects) is list else checks.array(name, rects)
+
+
+cdef inline object count_of(rects):
+    return 0 if rects is None else len(rects) if type(rects) is list else rects.size // 4
+
+
+cdef int test_every_pair(rects, others, Vector* found) except -1:
+    """Lists the pairs in order."""
+    cdef const Edges* first = <Edges*>address(rects)
+    cdef const Edges* second = first if others is None else <Edges*>address(others)
+    cdef int64_t row, other, other_count = len(rects if others is None else others)
+    cdef Edges one, two
+    for row in range(len(rects)):
+        reserve(found, other_count, sizeof(int64_t))
+        one = first[row]
+        for other in range(row + 1 if others is None else 0, other_count):
+            two = second[other]
+            ints_of(found)[found.count] = row << 32 | other
+            found.count += (
+                (max(one.left, two.left) < min(one.right, two.right))
+                & (max(one.top, two.top) < min(one.bottom, two.bottom))
+            )
+    return 0
+
+
+cdef int sweep(rects, others, Vector* found) except -1:
+    """Lists the pairs in order."""
+    cdef Bands bands = choose_bands(rects if others is None else np.vstack([rects, others]))
+    cdef Buckets first = Buckets(rects, bands.inverse, bands.mask), second
+    if others is None:
+        sweep_buckets(bands, first, first, SAME, found)
+    else:
+        second = Buckets(others, bands.inverse, bands.mask)
+        sweep_buckets(bands, first, second, FORWARD, found)
+        sweep_buckets(bands, second, first, BACKWARD, found)
+    if found.count:
+        words = np.empty(found.count, np.int64)
+        memcpy(address(words), found.items, found.count * sizeof(int64_t))
+        words.sort()
+        memcpy(found.items, address(words), found.count * sizeof(int64_t))
+    return 0
+
+
+cdef object pairs_of(const Vector* found):
+    """Each word holds the first row in its high half."""
+    pairs = np.empty((found.count, 2), np.int32)
+    cdef int32_t* rows = <int32_t*>address(pairs)
+    cdef Py_ssize_t number
+    for number in range(found.count):
+        rows[2 * number] = ints_of(found)[number] >> 32
+        rows[2 * number + 1] = <int32_t>(ints_of(found)[number] & 0x7FFFFFFF)
+    return pairs
 
 
 cdef Bands choose_bands(rects) except *:

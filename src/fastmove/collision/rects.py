@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks
-from fastmove._base.limits import FIXED_POINT_STEP, MAX_RECTS
 from fastmove._base.types import FloatArray, Indexable, IntArray, Point, RectLike
-from fastmove.collision._pairs import find_pairs
+from fastmove.collision._pairs import find_pairs, shortest_push
 
 
 def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntArray:
@@ -27,14 +26,7 @@ def overlapping_pairs(rects: ArrayLike, others: ArrayLike | None = None) -> IntA
         ValueError: A row is not four finite numbers within 2^24 of zero or has a negative size, or
             there are over 500 million rects.
     """
-    first = checks.array("rects", rects)
-    second = None if others is None else checks.array("others", others)
-    count = (first.size + (0 if second is None else second.size)) // 4
-    if count > MAX_RECTS:
-        raise ValueError(f"there are {count:,} rects; the limit is {MAX_RECTS:,}")
-    return find_pairs(
-        _rect_array("rects", first), None if second is None else _rect_array("others", second)
-    )
+    return find_pairs(rects, others)
 
 
 def push_out(rect: RectLike, other: RectLike) -> Point | None:
@@ -51,17 +43,7 @@ def push_out(rect: RectLike, other: RectLike) -> Point | None:
         TypeError: A rect is not a sequence of numbers.
         ValueError: A rect is not four numbers in range, or has a negative size.
     """
-    x, y, width, height = checks.rect("rect", rect)
-    left, top, other_width, other_height = checks.rect("other", other)
-    rightwards, leftwards = left + other_width - x, x + width - left
-    upwards, downwards = y + height - top, top + other_height - y
-    if (
-        min(rightwards, leftwards, upwards, downwards, width, height, other_width, other_height)
-        < FIXED_POINT_STEP  # a thinner overlap is only rounding
-    ):
-        return None
-    pushes = (rightwards, 0.0), (-leftwards, 0.0), (0.0, -upwards), (0.0, downwards)
-    return min(pushes, key=lambda push: abs(push[0] + push[1]))
+    return shortest_push(rect, other)
 
 
 @overload
@@ -92,11 +74,3 @@ def flip_y(value: Any, height: float) -> Any:
         )
     flipped[..., 1] = height - flipped[..., 1] - (flipped[..., 3] if flipped.shape[-1] == 4 else 0)
     return flipped if isinstance(value, np.ndarray) or flipped.ndim > 1 else tuple(flipped.tolist())
-
-
-def _rect_array(name: str, value: ArrayLike) -> FloatArray:
-    rects = checks.rows(name, value, 4, "(x, y, width, height)")
-    if rects[:, 2].min(initial=0) < 0 or rects[:, 3].min(initial=0) < 0:
-        row = np.argmax((rects[:, 2:] < 0).any(axis=1))
-        raise ValueError(f"{name} has a negative size in row {row}: {rects[row].tolist()}")
-    return rects
