@@ -207,8 +207,10 @@ def test_overlapping_pairs(rects, others):
             )
         ]
 
-    assert fm.overlapping_pairs(rects).tolist() == [[i, j] for i, j in pairs(rects, rects) if i < j]
-    assert fm.overlapping_pairs(rects, others).tolist() == pairs(rects, others)
+    within, between = [[i, j] for i, j in pairs(rects, rects) if i < j], pairs(rects, others)
+    for padding in [], [(0, 0, 0, 0)] * 150:  # few rects are all tested, and many are swept
+        assert fm.overlapping_pairs(rects + padding).tolist() == within
+        assert fm.overlapping_pairs(rects + padding, others + padding).tolist() == between
 
 
 @pytest.mark.parametrize("bad", [(0, 0, -1, 1), (math.nan, 0, 1, 1), (0, 0, 1, math.inf)])
@@ -270,18 +272,3 @@ def test_a_batch_of_one_outlives_its_body():
     bodies.move_and_slide(1)
     assert not bodies.removed
     assert list(bodies) == []
-
-
-@pytest.mark.parametrize("counts", [(1, 70), (30, 30), (60, 60), (3, 400), (200, 300), (0, 5)])
-def test_pairs_are_the_same_whether_all_are_tested_or_swept(counts):
-    random = np.random.default_rng(counts)
-    rects, others = (random.integers(0, (40, 40, 6, 6), (count, 4)) / 4 for count in counts)
-
-    def overlap(a, b):
-        return all(max(a[i], b[i]) < min(a[i] + a[i + 2], b[i] + b[i + 2]) for i in (0, 1))
-
-    rects, others = rects.tolist(), others.tolist()
-    between = [[i, j] for i, a in enumerate(rects) for j, b in enumerate(others) if overlap(a, b)]
-    within = [[i, j] for i, a in enumerate(rects) for j, b in enumerate(rects) if overlap(a, b)]
-    assert fm.overlapping_pairs(rects, others).tolist() == between
-    assert fm.overlapping_pairs(rects).tolist() == [[i, j] for i, j in within if i < j]
