@@ -22,14 +22,18 @@ RADIUS = 10
 FLEE_FACTOR = -1.2  # times the distance from the threat, which makes far exits beat near corners
 FLOORS, STAIRS_PER_FLOOR = 5, 3
 HEX_SIDE = 256
+HEX_RADIUS, HEX_WALL_SHARES = 40, (0, 0.02, 0.2)
+FOG_SIDE, FOG_UNITS = 1024, 300
 TCOD_UNREACHED = np.iinfo(np.int32).max
 
 VIEW = f"View of radius {RADIUS}"
+FOG = f"Fog for {FOG_UNITS} units"
 FLEE = "Flee map"
 STAIRS = "Five floors with stairs"
 HEXES = "Hex path"
 PEERS = {
     VIEW: ("tcod `compute_fov`", 2),
+    FOG: ("tcod `compute_fov` on slices", 4),
     FLEE: ("tcod `dijkstra2d`", 2.5),
     STAIRS: ("tcod `CustomGraph`", 6),
     HEXES: ("w9-pathfinding", 10),
@@ -57,21 +61,39 @@ def check_paths(graph, width, ends, paths):
 # Views
 
 
-@cache
-def dungeon():
-    """Rooms, where the viewers stand, and the open cells in range that a line reaches from each."""
-    random = np.random.default_rng(SEED)
-    walkable = generators.rooms(WIDTH, random, pitch=10, door=2)[:HEIGHT].copy()
-    viewers, closed = (
-        open_cells(random, walkable, QUERY_COUNT),
-        visibility.closed_elements(walkable),
-    )
-    cells, views = np.argwhere(walkable.T), np.zeros((QUERY_COUNT, HEIGHT, WIDTH), bool)
-    for viewer, view in zip(viewers, views, strict=True):
+def window_round(viewer):
+    """The slices that hold a viewer's range, and its (x, y) within them."""
+    left, top = (max(each - RADIUS, 0) for each in viewer)
+    x, y = viewer
+    return np.s_[top : y + RADIUS + 1, left : x + RADIUS + 1], (x - left, y - top)
+
+
+def in_sight(walkable, viewers):
+    """The open cells in range that a line reaches from any of the viewers."""
+    seen = np.zeros_like(walkable)
+    for window, viewer in map(window_round, viewers):
+        cells, closed = (
+            np.argwhere(walkable[window].T),
+            visibility.closed_elements(walkable[window]),
+        )
         near = cells[((cells - viewer) ** 2).sum(axis=1) <= RADIUS**2]
         eyes = np.broadcast_to(viewer, near.shape)
-        view[near[:, 1], near[:, 0]] = visibility.are_clear(closed, 2 * eyes + 1, 2 * near + 1)
-    return walkable, viewers, views
+        seen[window][*near.T[::-1]] |= visibility.are_clear(closed, 2 * eyes + 1, 2 * near + 1)
+    return seen
+
+
+def check_tcod_view(seen, expected):
+    """tcod's walls are diamonds, so its shadows are a little narrower."""
+    assert (seen & expected).sum() >= 0.9 * (seen | expected).sum()
+
+
+@cache
+def dungeon():
+    """Rooms, where the viewers stand, and what each sees."""
+    random = np.random.default_rng(SEED)
+    walkable = generators.rooms(WIDTH, random, pitch=10, door=2)[:HEIGHT].copy()
+    viewers = open_cells(random, walkable, QUERY_COUNT)
+    return walkable, viewers, np.array([in_sight(walkable, [viewer]) for viewer in viewers])
 
 
 def test_view(measure):
@@ -93,9 +115,59 @@ def test_view_by_tcod(measure):
     def look():
         return [compute_fov(walkable, (y, x), RADIUS, True, algorithm) for x, y in viewers]
 
-    views = measure(VIEW, "peer", look, count=len(viewers)) & walkable
-    # tcod's walls are diamonds, so its shadows are a little narrower.
-    assert (views & expected).sum() >= 0.9 * (views | expected).sum()
+    check_tcod_view(measure(VIEW, "peer", look, count=len(viewers)) & walkable, expected)
+
+
+@cache
+def battlefield():
+    """Rooms, where the units stand, and what they see between them."""
+    random = np.random.default_rng(SEED)
+    walkable = generators.rooms(FOG_SIDE, random, pitch=10, door=2)
+    units = open_cells(random, walkable, FOG_UNITS)
+    return walkable, units, in_sight(walkable, units)
+
+
+def test_fog(measure):
+    walkable, units, expected = battlefield()
+    grid, seen = fm.Grid(walkable), np.zeros_like(walkable)
+
+    def look():
+        seen.fill(False)
+        return grid.field_of_view(units, RADIUS, out=seen)
+
+    np.testing.assert_array_equal(measure(FOG, "fastmove", look) & walkable, expected)
+
+
+def test_fog_by_tcod(measure):
+    compute_fov = require("tcod.map").compute_fov
+    algorithm = require("tcod.constants").FOV_SYMMETRIC_SHADOWCAST
+    walkable, units, expected = battlefield()
+    seen = np.zeros_like(walkable)
+
+    def look():
+        seen.fill(False)
+        for window, (x, y) in map(window_round, units):
+            seen[window] |= compute_fov(walkable[window], (y, x), RADIUS, True, algorithm)
+        return seen
+
+    check_tcod_view(measure(FOG, "peer", look) & walkable, expected)
+
+
+@pytest.mark.parametrize("wall_share", HEX_WALL_SHARES)
+def test_hex_view(measure, wall_share):
+    random = np.random.default_rng(SEED)
+    walkable = random.random((HEX_SIDE, HEX_SIDE)) >= wall_share
+    grid, viewers = fm.Grid(walkable, hex="odd-r"), open_cells(random, walkable, QUERY_COUNT)
+    plain = fm.Grid(np.ones_like(walkable), hex="odd-r")
+
+    def look():
+        return [grid.field_of_view(viewer, HEX_RADIUS) for viewer in viewers]
+
+    views = measure(f"{wall_share:.0%}", "hex view", look, count=len(viewers))
+    for viewer, view in zip(viewers, views, strict=True):
+        in_range = plain.reachable(viewer, HEX_RADIUS)
+        expected = {cell for cell in in_range if grid.line_of_sight(viewer, cell)}
+        assert set(map(tuple, np.argwhere((view & walkable).T).tolist())) == expected
 
 
 # Flee maps
@@ -262,8 +334,15 @@ def report(figures):
         "Tactics",
         ["Task", "Peer", "Its time", "fastmove", "Ratio"],
         [*map(row, figures.subjects("fastmove"))],
-        f"Views are in {WIDTH}x{HEIGHT} rooms. The other maps have 20% walls: {WIDTH}x{HEIGHT} for "
-        f"the flee map and each floor, and {HEX_SIDE}x{HEX_SIDE} for hexes. No grid is prepared.",
+        f"Views are in {WIDTH}x{HEIGHT} rooms, and fog in {FOG_SIDE}x{FOG_SIDE} rooms at the same "
+        f"radius. The other maps have 20% walls: {WIDTH}x{HEIGHT} for the flee map and each floor, "
+        f"and {HEX_SIDE}x{HEX_SIDE} for hexes. No grid is prepared.",
+    )
+    yield Table(
+        "Views on hexes",
+        ["Walls", f"A view of radius {HEX_RADIUS}"],
+        [[share, duration(figures[share, "hex view"])] for share in figures.subjects("hex view")],
+        f"The map is {HEX_SIDE}x{HEX_SIDE}, with walls scattered at random.",
     )
     for task, (peer, least) in PEERS.items():
         yield Target(f"{task}, against {peer}", [speedup(task)], at_least=least)

@@ -132,6 +132,7 @@ def good_values(random, pick, folder):
         "Grid.set_step.b": among((3, 4), (4, 3), [(3, 4), (4, 3)]),
         "Grid.set_link.cost": either(among(None, 0, 1e12), between(0.01, 20)),
         "Grid.field_of_view.radius": either(among(None), between(0, 9)),
+        "Grid.field_of_view.out": among(None),
         "values": either(between(-9, 9), table(0, -3.5, 8, math.inf)),
         "open both_ways outward": flag,
         "hex": among(None, None, "odd-r", "even-r", "odd-q", "even-q"),

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import tracemalloc
 from itertools import pairwise
 
 import numpy as np
@@ -143,3 +144,79 @@ def test_a_view_is_its_lines_of_sight_and_the_walls_they_touch(random, seed):
             assert view & floor == seen
             walls = in_range - floor
             assert view - seen == {wall for wall in walls if wall_shows(graph, viewer, wall, seen)}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("wall_share", [0.01, 0.06])
+def test_long_shadows_on_hexes_match_the_lines(layout, wall_share):
+    random = np.random.default_rng(7)
+    floor = random.random((37, 42)) >= wall_share
+    grid, cells = fm.Grid(floor, hex=layout), sorted(cells_of(floor))
+    for cell in random.choice(cells, 60):
+        grid.set_step(cell, random.choice(grid.neighbours(cell)), False)
+    for viewer in map(tuple, random.choice(cells, 4).tolist()):
+        expected = {cell for cell in cells if grid.line_of_sight(viewer, cell)}
+        assert cells_of(grid.field_of_view(viewer) & floor) == expected
+
+
+@seeds
+def test_many_viewers_see_the_union_of_their_views(random, seed):
+    for graph, grid in evolving_graphs(random, 10, rounds=2):
+        viewers = [random_cell(random, graph) for _ in range(random.randrange(5))]
+        radii = random.choices([0, 1.5, 3, 1e30, math.inf], k=len(viewers))
+        for radius, each in (radii, radii), (2, [2] * len(viewers)):
+            views = map(grid.field_of_view, viewers, each)
+            expected = set().union(*map(cells_of, views))
+            assert cells_of(grid.field_of_view(viewers, radius)) == expected
+
+
+def test_viewers_as_a_mask_take_their_radii_row_by_row():
+    grid, mask = open_grid(9, 9), np.zeros((9, 9), bool)
+    mask[1, 7] = mask[7, 1] = True
+    expected = grid.field_of_view([(7, 1), (1, 7)], [0, 3])
+    assert grid.field_of_view(mask, np.uint8([0, 3]), out=mask) is mask
+    np.testing.assert_array_equal(mask, expected)
+
+
+@pytest.mark.parametrize("layout", [None, "odd-r"])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("part", [np.s_[:5, :7], np.s_[9::-2, 1:15:2]])
+def test_out_gains_the_view_and_keeps_the_rest(layout, order, part):
+    grid, whole = open_grid(7, 5, [(2, 2)], hex=layout), np.zeros((10, 15), bool, order)
+    out = whole[part]
+    out[4, 6] = True
+    assert grid.field_of_view((1, 2), 3, out=out) is out
+    assert cells_of(out) == cells_of(grid.field_of_view((1, 2), 3)) | {(6, 4)}
+    assert whole.sum() == out.sum()
+
+
+def test_a_view_into_out_makes_nothing_of_the_size_of_the_map():
+    grid, out = open_grid(512, 512), np.zeros((512, 512), bool)
+    tracemalloc.start()
+    grid.field_of_view([(5, 5), (300, 300)], 4, out=out)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < out.nbytes / 10
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"cell": [(0, 0), (4, 0)]}, IndexError, "outside the grid"),
+        ({"cell": np.uint64([(0, 0), (2**63, 0)])}, IndexError, "outside the grid"),
+        ({"cell": np.int64([(0, 0), (2**32, 0)])}, IndexError, "outside the grid"),
+        ({"radius": [1, 2, 3]}, ValueError, "radius must be one number, or 2"),
+        ({"radius": [1, -1]}, ValueError, "radius must be at least 0"),
+        ({"radius": [1, math.nan]}, ValueError, "radius must be finite"),
+        ({"radius": [1, None]}, TypeError, "radius must hold numbers"),
+        ({"out": [[False] * 4] * 3}, TypeError, "out must be a numpy array"),
+        ({"out": np.zeros((3, 4), np.uint8)}, TypeError, "out must hold booleans"),
+        ({"out": np.zeros((4, 3), bool)}, ValueError, r"out has shape \(4, 3\)"),
+        ({"out": np.broadcast_to(False, (3, 4))}, ValueError, "out is read-only"),
+    ],
+)
+def test_a_refused_view_writes_nothing(arguments, error, message):
+    arguments = {"cell": [(0, 0), (1, 1)], "out": np.zeros((3, 4), bool)} | arguments
+    with pytest.raises(error, match=message):
+        open_grid(4, 3).field_of_view(**arguments)
+    assert not np.any(arguments["out"])

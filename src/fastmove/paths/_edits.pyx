@@ -5,9 +5,8 @@ from libc.stdint cimport int32_t, uint8_t
 
 from fastmove._base.arrays cimport address
 from fastmove.paths._navmap cimport NavMap, Writes
-from fastmove.paths.map._cells cimport (
-    Cell, CellList, Cells, Size, is_plain_cell, read_cell, read_cells, same_cell
-)
+from fastmove.paths._queries cimport read_one_or_many
+from fastmove.paths.map._cells cimport Cell, Cells, Size, read_cell, read_cells, same_cell
 from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
 from fastmove.paths.map._journal cimport COST, LINK, STEP, WALL, EditKind
 
@@ -87,28 +86,17 @@ def set_link(NavMap nav_map not None, a, b, cost, both_ways):
     nav_map.edit(point_at_values(&arguments, cost), (owners, cost))
 
 
-cdef object read_end(str name, object value, Size size, Cell* single, Cells* cells):
-    """Gives what owns the cells."""
-    cdef CellList listed
-    if is_plain_cell(value):
-        single[0], cells[0] = read_cell(name, value, size), Cells(single, 1)
-        return None
-    listed = read_cells(name, value, size)
-    cells[0] = listed.cells
-    return listed
-
-
 cdef object read_places(Arguments* arguments, EditKind kind, Size size, object value):
     cdef Cells cells
-    owner = read_end("cells", value, size, &arguments.ends[0], &cells)
+    owner = read_one_or_many("cells", value, size, &arguments.ends[0], &cells)
     arguments.writes = Writes(kind, cells.count, cells.items, cells.items, NULL, 0, False)
     return owner
 
 
 cdef tuple read_pairs(Arguments* arguments, EditKind kind, Size size, a, b, both_ways):
     cdef Cells starts, ends
-    first = read_end("a", a, size, &arguments.ends[0], &starts)
-    second = read_end("b", b, size, &arguments.ends[1], &ends)
+    first = read_one_or_many("a", a, size, &arguments.ends[0], &starts)
+    second = read_one_or_many("b", b, size, &arguments.ends[1], &ends)
     if starts.count != ends.count:
         raise ValueError(
             f"a has {starts.count} cells and b has {ends.count}; give as many of each"

@@ -9,7 +9,7 @@ from fastmove.paths._solve cimport solve
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._bitgrid cimport BitGrid, BitPlanes, is_open, legal_moves
 from fastmove.paths.map._cells cimport (
-    Cell, CellList, Cells, inside, read_cell, read_cells, steps_between
+    CellList, inside, is_plain_cell, read_cell, read_cells, steps_between
 )
 from fastmove.paths.map._hexes cimport SQUARES, Layout, cell_along, is_side
 from fastmove.paths.map._links cimport link_between
@@ -46,6 +46,17 @@ cdef int read_options(Query* query, nearest, max_expanded, method, ties) except 
     if type(ties) is not str or <str>ties != "any":
         query.ties = <Ties><int>TIES.index(checks.choice("ties", ties, TIES))
     return 0
+
+
+cdef object read_one_or_many(str name, object value, Size size, Cell* single, Cells* cells):
+    """Keep the result, which owns the cells. A plain one goes in `single`, and makes no array."""
+    cdef CellList listed
+    if is_plain_cell(value):
+        single[0], cells[0] = read_cell(name, value, size), Cells(single, 1)
+        return None
+    listed = read_cells(name, value, size)
+    cells[0] = listed.cells
+    return listed
 
 
 cdef object read_blocked(Query* query, object blocked, Size size):

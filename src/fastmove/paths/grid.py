@@ -676,22 +676,30 @@ class Grid(Restorable):
         """
         return _queries.line_of_sight(self._nav_map, a, b)
 
-    def field_of_view(self, cell: CellLike, radius: float | None = None) -> BoolArray:
-        """Find all that can be seen from a cell.
+    def field_of_view(
+        self, cell: CellsLike, radius: ArrayLike | None = None, *, out: BoolArray | None = None
+    ) -> BoolArray:
+        """Find all that can be seen from a cell, or from any of several.
 
         Args:
-            cell: The viewer's (x, y). It counts as open, even if it is a wall.
-            radius: How far it sees, in cells and inclusive; on hexes, in steps. None is no limit.
+            cell: The viewer's (x, y), several, or a [y, x] mask. Each counts as open in its own
+                view, even if it is a wall.
+            radius: How far they see, in cells and inclusive; on hexes, in steps. One for all, or
+                one each. None or infinity is no limit.
+            out: A [y, x] array of booleans in which to set the cells seen. It is not cleared.
 
         Returns:
-            A [y, x] mask of the open cells in `line_of_sight`, and the walls that face them.
+            `out`, or a new [y, x] mask: the open cells in `line_of_sight`, and the walls that
+            face them.
 
         Raises:
             IndexError: A cell is outside the grid.
-            TypeError: A cell is not two integers, or `radius` is not a number.
-            ValueError: `radius` is negative.
+            TypeError: A cell is not two integers, `radius` is not a number, or `out` is not an
+                array of booleans.
+            ValueError: A radius is negative, their number is wrong, or `out` has the wrong shape
+                or is read-only.
         """
-        return _view.field_of_view(self._nav_map, cell, radius)
+        return _view.field_of_view(self._nav_map, cell, radius, out)
 
     def is_valid(
         self, path: CellsLike, *, agent_size: int = 1, box: PointLike | None = None

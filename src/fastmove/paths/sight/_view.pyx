@@ -3,20 +3,25 @@
 Squares are shadowcast an octant at a time. There a cell is (depth, side), with 0 <= side <= depth,
 and a *beam* is a closed range of the slopes side / depth that nothing has blocked so far. A line
 that only grazes a corner passes, so shadows are open ranges, and all slopes are exact fractions.
+
+Hexes are cast a sextant at a time, and depth counts steps. A line takes the hex of each ring that
+is closest to it, so a hex covers the slopes within half a side of its centre. A line along a border
+must keep to one side of all such borders, so there a beam with no width is dropped.
 """
 
+from cpython.buffer cimport PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, free_vector, push
 from fastmove.paths._navmap cimport NavMap
+from fastmove.paths._queries cimport read_one_or_many
 from fastmove.paths.map._bitgrid cimport (
     ALL_NINE_OPEN, BitGrid, BitPlanes, is_open, neighbourhood_at
 )
-from fastmove.paths.map._cells cimport Cell, Size, index_of, inside, read_cell
-from fastmove.paths.map._hexes cimport SQUARES, cell_along, hex_distance, is_side
+from fastmove.paths.map._cells cimport Cell, Cells, Size, inside
+from fastmove.paths.map._hexes cimport SQUARES, from_axial, to_axial
 from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.sight._line cimport is_opaque, sees, sees_past_corner
 
@@ -46,35 +51,87 @@ cdef struct View:
     Cell origin
     int64_t reach  # the square of the radius; on hexes, the radius
     uint8_t* visible
-    Cell forwards  # the octant's axes
+    Py_ssize_t per_x  # the strides of `visible`
+    Py_ssize_t per_y
+    Cell forwards  # the axes of the octant or, in axial coordinates, of the sextant
     Cell sideways
     Vector beams   # of Beam: a stack of those still to be cast
 
 
-def field_of_view(NavMap nav_map not None, cell, radius):
+def field_of_view(NavMap nav_map not None, cell, radius, out):
+    cdef Cell single
+    cdef Cells viewers
+    cdef double limit
+    cdef const double* radii = &limit
+    cdef Py_buffer buffer
     cdef View view
-    cdef double limit = INFINITY
-    view.origin = read_cell("cell", cell, nav_map.size)
-    view.planes = &nav_map.terrain.bit_grid.planes
-    if type(radius) is int and 0 <= radius < MAX_RADIUS:
-        limit = radius
-    elif radius is not None and not checks.is_infinite(radius):
-        limit = checks.number("radius", radius, 0)
-    limit = min(limit, MAX_RADIUS)
-    mask = zeros((nav_map.size.height, nav_map.size.width), BOOL)
-    view.reach = <int64_t>(limit * limit if view.planes.layout == SQUARES else limit)
-    view.visible, view.beams = <uint8_t*>address(mask), Vector(NULL, 0, 0)
-    nav_map.lock.acquire()
-    cdef BitGrid bit_grid = nav_map.terrain.bit_grid
-    cdef bint was_closed = bit_grid.set_open(view.origin, True)  # it must not hide its own view
+    cdef Py_ssize_t number
+    cell = read_one_or_many("cell", cell, nav_map.size, &single, &viewers)
+    cdef bint has_one_each = not (radius is None or type(radius) is int) and np.iterable(radius)
+    if has_one_each:
+        radius = np.minimum(checks.numbers("radius", radius), MAX_RADIUS, dtype=np.float64)
+        radius = checks.numbers_for("radius", radius, viewers.count, 0)
+        radii = <const double*>address(radius)
+    else:
+        limit = read_radius(radius)
+    if out is None:
+        out = zeros((nav_map.size.height, nav_map.size.width), BOOL)
+    else:
+        check_out(out, nav_map.size)
+    view.beams = Vector(NULL, 0, 0)
+    PyObject_GetBuffer(out, &buffer, PyBUF_STRIDES | PyBUF_WRITABLE)
     try:
-        view_squares(&view) if view.planes.layout == SQUARES else view_hexes(&view)
+        view.visible = <uint8_t*>buffer.buf
+        view.per_y, view.per_x = buffer.strides[0], buffer.strides[1]
+        nav_map.lock.acquire()
+        try:
+            for number in range(viewers.count):
+                PyErr_CheckSignals()
+                view.origin = viewers.items[number]
+                add_view(&view, nav_map.terrain.bit_grid, radii[number * has_one_each])
+        finally:
+            nav_map.lock.release()
+    finally:
+        PyBuffer_Release(&buffer)
+        free_vector(&view.beams)
+    return out
+
+
+cdef double read_radius(object radius) except -1:
+    if type(radius) is int and 0 <= radius < MAX_RADIUS:
+        return radius
+    if radius is None or checks.is_infinite(radius):
+        return MAX_RADIUS
+    return min(<double>checks.number("radius", radius, 0), MAX_RADIUS)
+
+
+cdef int check_out(object out, Size size) except -1:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a numpy array of booleans, not {checks.show(out)}")
+    if out.dtype != BOOL:
+        raise TypeError(f"out must hold booleans, not {out.dtype}")
+    if out.shape != (size.height, size.width):
+        raise ValueError(
+            f"out has shape {out.shape}, not {size.height, size.width}; it is indexed [y, x]"
+        )
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+    return 0
+
+
+cdef int add_view(View* view, BitGrid bit_grid, double radius) except -1:
+    cdef bint was_closed = bit_grid.set_open(view.origin, True)  # it must not hide its own view
+    view.planes = &bit_grid.planes
+    view.reach = <int64_t>(radius * radius if view.planes.layout == SQUARES else radius)
+    try:
+        return view_squares(view) if view.planes.layout == SQUARES else view_hexes(view)
     finally:
         if was_closed:
             bit_grid.set_open(view.origin, False)
-        nav_map.lock.release()
-        free_vector(&view.beams)
-    return mask
+
+
+cdef inline void mark(View* view, Cell cell) noexcept:
+    view.visible[cell.y * view.per_y + cell.x * view.per_x] = True
 
 
 cdef int view_squares(View* view) except -1:
@@ -91,11 +148,16 @@ cdef int view_squares(View* view) except -1:
     return 0
 
 
-cdef inline Cell cell_at(const View* view, int32_t depth, int32_t side) noexcept:
+cdef inline Cell offset_of(const View* view, int32_t depth, int32_t side) noexcept:
     return Cell(
-        view.origin.x + depth * view.forwards.x + side * view.sideways.x,
-        view.origin.y + depth * view.forwards.y + side * view.sideways.y,
+        depth * view.forwards.x + side * view.sideways.x,
+        depth * view.forwards.y + side * view.sideways.y,
     )
+
+
+cdef inline Cell cell_at(const View* view, int32_t depth, int32_t side) noexcept:
+    cdef Cell step = offset_of(view, depth, side)
+    return Cell(view.origin.x + step.x, view.origin.y + step.y)
 
 
 cdef inline bint is_in_range(const View* view, int64_t depth, int64_t side) noexcept:
@@ -189,7 +251,7 @@ cdef inline bint holds(Beam beam, Slope slope) noexcept:
 cdef inline void show(View* view, int32_t depth, int32_t side) noexcept:
     """Mark an open cell, and the walls that it touches on the side away from the viewer."""
     cdef Cell cell = cell_at(view, depth, side)
-    view.visible[index_of(view.planes.size, cell)] = True
+    mark(view, cell)
     if neighbourhood_at(view.planes, cell) != ALL_NINE_OPEN:
         show_wall(view, cell, depth + 1, side)
         show_wall(view, cell, depth, side + 1)
@@ -204,7 +266,7 @@ cdef inline void show_wall(View* view, Cell cell, int32_t depth, int32_t side) n
     ):
         return
     if planes.exits == NULL or not is_screened(planes, cell, wall):
-        view.visible[index_of(planes.size, wall)] = True
+        mark(view, wall)
 
 
 cdef bint is_screened(const BitPlanes* planes, Cell cell, Cell wall) noexcept:
@@ -218,27 +280,76 @@ cdef bint is_screened(const BitPlanes* planes, Cell cell, Cell wall) noexcept:
 
 
 cdef int view_hexes(View* view) except -1:
-    """A line to each cell in range."""
-    cdef const BitPlanes* planes = view.planes
-    cdef Size size = planes.size
-    cdef int32_t reach = <int32_t>view.reach, x, y, distance
-    cdef int heading
-    cdef Cell wall
-    for y in range(max(view.origin.y - reach, 0), min(view.origin.y + reach + 1, size.height)):
-        PyErr_CheckSignals()
-        for x in range(max(view.origin.x - reach, 0), min(view.origin.x + reach + 1, size.width)):
-            distance = hex_distance(planes.layout, view.origin, Cell(x, y))
-            if distance > reach or not sees(planes, view.origin, Cell(x, y)):
-                continue
-            view.visible[index_of(size, Cell(x, y))] = True
-            if distance == reach:  # any wall beyond it is out of range
-                continue
-            for heading in range(8):
-                wall = cell_along(planes.layout, Cell(x, y), heading)
-                if (
-                    is_side(planes.layout, heading) and inside(size, wall.x, wall.y)
-                    and not (is_open(planes, wall) or is_opaque(planes, Cell(x, y), wall))
-                    and hex_distance(planes.layout, view.origin, wall) > distance
-                ):
-                    view.visible[index_of(size, wall)] = True
+    cdef Beam beam
+    view.forwards = Cell(1, 0)
+    for _ in range(6):
+        view.sideways = turned(turned(view.forwards))
+        add_hex_beam(view, Slope(0, 1), Slope(1, 1), 0)
+        while view.beams.count:
+            view.beams.count -= 1
+            beam = (<Beam*>view.beams.items)[view.beams.count]
+            show_hexes(view, beam)
+            if beam.depth < view.reach:
+                cast_on_hexes(view, beam)
+        view.forwards = turned(view.forwards)
     return 0
+
+
+cdef inline Cell turned(Cell step) noexcept:
+    """An axial step, turned by a sixth of a circle."""
+    return Cell(-step.y, step.x + step.y)
+
+
+cdef inline Cell hex_at(const View* view, int32_t depth, int32_t side) noexcept:
+    cdef Cell start = to_axial(view.planes.layout, view.origin), step = offset_of(view, depth, side)
+    return from_axial(view.planes.layout, Cell(start.x + step.x, start.y + step.y))
+
+
+cdef inline int add_hex_beam(View* view, Slope low, Slope high, int32_t depth) except -1:
+    """The beam has entered the hexes at `depth`."""
+    if is_below(low, high):
+        (<Beam*>push(&view.beams, sizeof(Beam)))[0] = Beam(low, high, depth, True)
+    return 0
+
+
+cdef void show_hexes(View* view, Beam beam) noexcept:
+    """Mark the hexes whose centres a beam holds, and the walls one step farther out."""
+    cdef const BitPlanes* planes = view.planes
+    cdef int32_t first = (beam.low.side * beam.depth + beam.low.depth - 1) // beam.low.depth
+    cdef int32_t last = beam.high.side * beam.depth // beam.high.depth, side, wall_side
+    cdef Cell cell, wall
+    for side in range(first, last + 1):
+        cell = hex_at(view, beam.depth, side)
+        mark(view, cell)
+        if beam.depth == view.reach or neighbourhood_at(planes, cell) == ALL_NINE_OPEN:
+            continue
+        for wall_side in range(side, side + 2):
+            wall = hex_at(view, beam.depth + 1, wall_side)
+            if inside(planes.size, wall.x, wall.y):
+                if not (is_open(planes, wall) or is_opaque(planes, cell, wall)):
+                    mark(view, wall)
+
+
+cdef int cast_on_hexes(View* view, Beam beam) except -1:
+    """Take a beam into the next ring, and stack what is left of it."""
+    cdef const BitPlanes* planes = view.planes
+    cdef int32_t depth = beam.depth + 1, side
+    cdef int32_t first = (2 * depth * beam.low.side + beam.low.depth) // (2 * beam.low.depth)
+    cdef int32_t last = (2 * depth * beam.high.side + beam.high.depth - 1) // (2 * beam.high.depth)
+    cdef Slope low = beam.low, start, end, corner
+    cdef bint is_first_shut, is_second_shut
+    cdef Cell cell
+    for side in range(first, last + 1):
+        cell = hex_at(view, depth, side)
+        start, end = Slope(2 * side - 1, 2 * depth), Slope(2 * side + 1, 2 * depth)
+        if inside(planes.size, cell.x, cell.y) and is_open(planes, cell):
+            # Lines come from two hexes of the last ring, or from one at the sextant's edges.
+            is_first_shut = is_opaque(planes, cell, hex_at(view, depth - 1, max(side - 1, 0)))
+            is_second_shut = is_opaque(planes, cell, hex_at(view, depth - 1, min(side, depth - 1)))
+            if not (is_first_shut or is_second_shut):
+                continue
+            corner = Slope(2 * side - 1, 2 * depth - 2)
+            start, end = start if is_first_shut else corner, end if is_second_shut else corner
+        add_hex_beam(view, low, lower(start, beam.high), depth)
+        low = higher(low, end)
+    return add_hex_beam(view, low, beam.high, depth)
