@@ -161,7 +161,10 @@ cdef PathBatch new_batch(CellList starts, CellList goals):
                 f"starts has {starts.cells.count} cells and goals has {goals.cells.count}; "
                 "give as many of each, or just one of either"
             )
-        starts, goals = map(CellList, np.broadcast_arrays(starts.array, goals.array))
+        if starts.cells.count == 1:
+            starts = CellList(starts.array.repeat(goals.cells.count, 0))
+        else:
+            goals = CellList(goals.array.repeat(starts.cells.count, 0))
     batch.starts, batch.goals, batch.count = starts, goals, starts.cells.count
     batch.answer_array = np.empty((batch.count, sizeof(Answer)), dtype=np.uint8)
     batch.answers = <Answer*>address(batch.answer_array)

@@ -7,10 +7,12 @@ from libc.stdint cimport int16_t, int32_t, int8_t, uint64_t
 from libc.string cimport memcpy
 
 from fastmove._base._ndarrays cimport INT32, pairs_in
+from fastmove._base.arrays cimport address
 from fastmove._base.naming cimport publish
 from fastmove._base.vector cimport Vector, free_vector
 from fastmove.paths.map._cells cimport (
-    Cell, CellList, Size, cells_of, inside, read_cell, read_cells, sign, steps_between
+    Cell, CellList, Size, cell_of, cells_of, index_of, inside, read_cell, read_cells, sign,
+    steps_between
 )
 from fastmove.paths.search._corners cimport add_corner, add_hop, is_hop
 from fastmove.paths.search._query cimport FOUND
@@ -94,14 +96,19 @@ cdef class Path:
         return self.length
 
     def __getitem__(self, index):
+        array = self.cells
+        cdef const Cell* cells = <Cell*>address(array)
+        cdef Py_ssize_t length = self.length, number
         if isinstance(index, slice):
-            return list(map(tuple, self.cells[index].tolist()))
-        if not -self.length <= checks.integer("a path's index", index) < self.length:
-            raise IndexError(f"index {index} is outside a path of {self.length} cells")
-        return tuple(self.cells[int(index)].tolist())
+            return [(cells[number].x, cells[number].y) for number in range(length)[index]]
+        index = checks.integer("a path's index", index)
+        if not -length <= index < length:
+            raise IndexError(f"index {index} is outside a path of {length} cells")
+        number = index + length if index < 0 else index
+        return cells[number].x, cells[number].y
 
     def __iter__(self):
-        return map(tuple, self.cells.tolist())
+        return iter(self[:])
 
     def __reversed__(self):
         return iter(self[::-1])
@@ -121,7 +128,7 @@ cdef class Path:
         Raises:
             TypeError: The cell is not a pair.
         """
-        return list(self).count(checks.items("cell", cell, 2, "an (x, y) cell"))
+        return self[:].count(checks.items("cell", cell, 2, "an (x, y) cell"))
 
     def index(self, cell):
         """Find a cell in the path.
@@ -135,7 +142,7 @@ cdef class Path:
         Raises:
             ValueError: The path does not have it.
         """
-        return list(self).index(checks.items("cell", cell, 2, "an (x, y) cell"))
+        return self[:].index(checks.items("cell", cell, 2, "an (x, y) cell"))
 
     def __array__(self, dtype=None, copy=None):
         return self.cells.astype(np.int32 if dtype is None else dtype, copy=bool(copy))
@@ -183,16 +190,18 @@ Sequence.register(Path)
 publish(Path, "fastmove.Path")
 
 
-def path_through(cells, double cost, hops):
-    """The found path over some cells, each a step from the last or, if it is in `hops`, a link."""
-    cdef CellList listed = CellList(cells)
+def path_through(list indices not None, int32_t width, double cost, hops):
+    """The found path over the cells with these indices, y * width + x.
+
+    Each is a step from the last or, if its place in the list is in `hops`, a link.
+    """
     cdef Vector corners = Vector(NULL, 0, 0)
     cdef Py_ssize_t number
     try:
-        for number in range(listed.cells.count):
+        for number in range(len(indices)):
             if hops and number in hops:
                 add_hop(&corners)
-            add_corner(&corners, listed.cells.items[number])
+            add_corner(&corners, cell_of(Size(width, 0), indices[number]))
         return new_path(FOUND, cost, 0, cells_of(&corners))
     finally:
         free_vector(&corners)
@@ -251,18 +260,18 @@ cdef void list_cells(Cells corners, Cell* cells) noexcept nogil:
 
 
 def trace_directions(const Offset[:, :, ::1] direction not None, start):
-    """The cells from `start` to where the directions end."""
+    """The indices of the cells from `start` to where the directions end."""
     cdef Size size = Size(direction.shape[1], direction.shape[0])
     cdef Cell cell = read_cell("cell", start, size), step
-    cells = []
+    indices = []
     while (
         direction.shape[2] == 2
         and inside(size, cell.x, cell.y)
-        and len(cells) < 2 * size.width * size.height
+        and len(indices) < size.width * size.height
     ):
-        cells += (cell.x, cell.y)
+        indices.append(index_of(size, cell))
         step = Cell(direction[cell.y, cell.x, 0], direction[cell.y, cell.x, 1])
         if step.x == step.y == 0:
-            return CellList(cells).array
+            return indices
         cell = Cell(cell.x + step.x, cell.y + step.y)
     raise ValueError("this flow field is damaged: its directions lead to no goal")

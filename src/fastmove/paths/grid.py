@@ -195,7 +195,7 @@ class Grid(Restorable):
             TypeError: The cell is not two integers.
         """
         x, y = whole_pair("cell", cell)
-        return 0 <= x < self.width and 0 <= y < self.height
+        return 0 <= x < self._frame.width and 0 <= y < self._frame.height
 
     def is_walkable(self, cell: CellLike) -> bool:
         """Read one cell.
@@ -356,7 +356,8 @@ class Grid(Restorable):
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers.
         """
-        return self._frame.center_of(checked_cell("cell", cell, self.width, self.height))
+        frame = self._frame
+        return frame.center_of(checked_cell("cell", cell, frame.width, frame.height))
 
     def cells_in(self, rect: RectLike) -> IntArray:
         """List the cells that a rect overlaps.
@@ -720,8 +721,9 @@ class Grid(Restorable):
             TypeError: A cell is not two integers, or an option is of the wrong type.
             ValueError: An option is out of range, or `agent_size` is given with points.
         """
-        if isinstance(path, Route) and box is None:
-            box = path.box
+        if isinstance(path, Route):
+            box = path.box if box is None else box
+            path = path.points
         if box is None:
             cells = path.cells if isinstance(path, Path) else path
             return _queries.is_valid(self._nav_map, cells, agent_size)

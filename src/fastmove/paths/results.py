@@ -1,6 +1,7 @@
 """The results of `Grid.find_route` and `Grid.reachable`."""
 
 import math
+import struct
 from collections.abc import Iterator
 from functools import cached_property
 from typing import overload
@@ -16,7 +17,7 @@ from fastmove.paths.history import migrations
 from fastmove.paths.map._cells import checked_cell, whole_pair
 from fastmove.paths.status import Status
 
-_POINT = np.dtype(("<f8", 2))
+_POINT, _PAIR = np.dtype(("<f8", 2)), struct.Struct("<2d")  # for arrays, and for tuples
 
 
 class Route(state.Saved):
@@ -66,14 +67,14 @@ class Route(state.Saved):
     def __getitem__(self, index: slice) -> list[Point]: ...
     def __getitem__(self, index: int | slice) -> Point | list[Point]:
         if isinstance(index, slice):
-            return [(x, y) for x, y in self.points[index].tolist()]
-        points, index = self.points, checks.integer("a route's index", index)
-        if not -len(points) <= index < len(points):
-            raise IndexError(f"index {index} is outside a route of {len(points)} points")
-        return tuple(points[index].tolist())
+            return list(self)[index]
+        count, index = len(self), checks.integer("a route's index", index)
+        if not -count <= index < count:
+            raise IndexError(f"index {index} is outside a route of {count} points")
+        return _PAIR.unpack_from(self._data, index % count * _PAIR.size)
 
     def __iter__(self) -> Iterator[Point]:
-        return ((x, y) for x, y in self.points.tolist())
+        return _PAIR.iter_unpack(self._data)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Route) and self._fields() == other._fields()
@@ -144,7 +145,7 @@ class Area(state.Saved):
         return len(self._cells)
 
     def __iter__(self) -> Iterator[Cell]:
-        return ((x, y) for x, y in self._cells.tolist())
+        return zip(*self._cells.T.tolist(), strict=True)
 
     def __contains__(self, cell: CellLike) -> bool:
         return whole_pair("cell", cell) in self._rows
@@ -181,14 +182,16 @@ class Area(state.Saved):
         row = self._rows.get(checked_cell("cell", cell, *self._size))
         if row is None:
             return Path()
-        rows = [row]
+        (x, y), width = self._cells[row].tolist(), self._size[0]
+        rows, indices = [row], [y * width + x]
         while rows[-1]:
-            y, x = divmod(int(self._parents[rows[-1]]), self._size[0])
-            if (x, y) not in self._rows or len(rows) == len(self):
+            indices.append(self._parents.item(rows[-1]))
+            parent = self._rows.get((indices[-1] % width, indices[-1] // width))
+            if parent is None or len(rows) == len(self._cells):
                 raise ValueError("this Area is damaged: its steps do not lead back to its start")
-            rows.append(self._rows[x, y])
+            rows.append(parent)
         hops = {number for number, each in enumerate(reversed(rows)) if each in self._hops}
-        return path_through(self._cells[rows[::-1]], self._costs[row], hops)
+        return path_through(indices[::-1], width, self._costs.item(row), hops)
 
     def __repr__(self) -> str:
         return f"<Area of {len(self)} cells>"

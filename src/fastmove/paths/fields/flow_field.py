@@ -231,16 +231,16 @@ class FlowField(Restorable):
         return self._path(cell)
 
     def _path(self, cell: CellLike) -> Path:
+        cell = self._checked(cell)
         cost = self.distance_at(cell)
         if cost == math.inf:
             return Path()
-        cells = trace_directions(self._direction, self._checked(cell))
-        indices = (cells @ np.array([1, self._distance.shape[1]])).tolist() if self._hops else []
+        indices = trace_directions(self._direction, cell)
         hops = {number + 1 for number, index in enumerate(indices) if index in self._hops}
-        cost -= self.distance_at(cells[-1])
+        cost -= self._distance.item(indices[-1])
         if self.outward:
-            cells, hops = cells[::-1].copy(), {len(cells) - number for number in hops}
-        return path_through(cells, cost, hops)
+            indices, hops = indices[::-1], {len(indices) - number for number in hops}
+        return path_through(indices, self._distance.shape[1], cost, hops)
 
     def _checked(self, cell: CellLike) -> Cell:
         height, width = self._distance.shape

@@ -2,27 +2,39 @@
 
 cimport cython
 from cpython.long cimport PyLong_AsLongAndOverflow
-from libc.stdint cimport uint64_t
+from cpython.number cimport PyNumber_Index
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 
 import numbers
-import operator
 
 import numpy as np
 
 from fastmove._base import checks
+
+cdef object ndarray = np.ndarray, empty = np.empty
+cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
 
 
 @cython.final
 cdef class CellList:
     """Checked cells, in an array of their own."""
 
-    def __cinit__(self, cells):
-        self.array = np.array(cells, dtype=np.int32, order="C").reshape(-1, 2)
-        self.cells = Cells(<Cell*>address(self.array), len(self.array))
+    def __cinit__(self, cells=None):
+        if cells is not None:
+            adopt(self, np.array(cells, INT32, order="C").reshape(-1, 2))
+
+
+cdef CellList adopt(CellList listed, object array):
+    listed.array, listed.cells = array, Cells(<Cell*>address(array), len(array))
+    return listed
+
+
+cdef CellList unfilled(Py_ssize_t count):
+    return adopt(CellList.__new__(CellList), empty((count, 2), INT32))
 
 
 cdef CellList NO_CELLS = CellList(())
@@ -47,37 +59,57 @@ cdef Cell read_cell(str name, object value, Size size) except *:
 
 cdef CellList read_cells(str name, object value, Size size):
     """One cell, any collection of cells, or a boolean mask of them."""
-    cdef Cell cell
+    cdef CellList listed
+    if is_plain_cell(value):
+        return read_rows(name, [value], size)
     if type(value) is tuple and not value:
         return NO_CELLS
-    if isinstance(value, np.ndarray) and value.dtype == np.bool_:
-        if value.shape != (size.height, size.width):
-            raise ValueError(
-                f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
-            )
-        return cells_in_mask(np.ascontiguousarray(checks.filled(value, False)), size)
-    if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "iu":
-        value = np.array(checks.array(name, value))
-        if value.shape[1] == 2 and ((value >= 0) & (value < (size.width, size.height))).all():
-            return CellList(value)
-    if isinstance(value, (str, bytes)) or not np.iterable(value):
+    if isinstance(value, ndarray):
+        if value.dtype.kind == "b":
+            if value.shape != (size.height, size.width):
+                raise ValueError(
+                    f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
+                )
+            return cells_in_mask(np.ascontiguousarray(checks.filled(value, False)), size)
+        if value.shape[1:] == (2,) and value.dtype.kind in "iu":
+            value = checks.array(name, value)
+            listed = cells_in_array(value.astype(INT64, "C"), size)
+            if listed is not None:
+                return listed
+    if type(value) is not list and (isinstance(value, (str, bytes)) or not np.iterable(value)):
         raise TypeError(f"{name} must be an (x, y) cell or some cells, not {checks.show(value)}")
-    rows = list(value)
+    cdef list rows = list(value)
     if not rows:
         return NO_CELLS
-    if isinstance(rows[0], numbers.Number):
-        cell = read_cell(name, value, size)
-        return CellList((cell.x, cell.y))
-    if isinstance(rows[0], np.ndarray) and rows[0].size > 2:
+    if type(rows[0]) is not tuple and isinstance(rows[0], numbers.Number):
+        return read_rows(name, [value], size)
+    if isinstance(rows[0], ndarray) and rows[0].size > 2:
         raise ValueError(
             f"{name} must be (x, y) cells or a boolean mask, not rows of {rows[0].size} numbers: "
             "pass `mask != 0` for a mask of numbers, and the mask itself for `np.nonzero(mask)`"
         )
-    checked = []
-    for row in rows:
-        cell = read_cell(name, row, size)
-        checked += (cell.x, cell.y)
-    return CellList(checked)
+    return read_rows(name, rows, size)
+
+
+cdef CellList read_rows(str name, list rows, Size size):
+    cdef CellList listed = unfilled(len(rows))
+    cdef Py_ssize_t number
+    for number in range(listed.cells.count):
+        (<Cell*>listed.cells.items)[number] = read_cell(name, rows[number], size)
+    return listed
+
+
+cdef CellList cells_in_array(object array, Size size):
+    """From contiguous int64 pairs. None if one is outside the grid."""
+    cdef const int64_t* pairs = <const int64_t*>address(array)
+    cdef CellList listed = unfilled(len(array))
+    cdef Py_ssize_t number
+    for number in range(listed.cells.count):
+        if not inside(size, pairs[0], pairs[1]):
+            return None
+        (<Cell*>listed.cells.items)[number] = Cell(pairs[0], pairs[1])
+        pairs += 2
+    return listed
 
 
 cdef CellList cells_in_mask(object mask, Size size):
@@ -86,7 +118,7 @@ cdef CellList cells_in_mask(object mask, Size size):
     try:
         reserve(&cells, np.count_nonzero(mask) + size.width, sizeof(Cell))
         append_masked(&cells, <const uint8_t*>address(mask), size)
-        listed = CellList(np.empty((cells.count, 2), dtype=np.int32))
+        listed = unfilled(cells.count)
         memcpy(<Cell*>listed.cells.items, cells.items, cells.count * sizeof(Cell))
         return listed
     finally:
@@ -115,9 +147,11 @@ cdef int append_masked(Vector* cells, const uint8_t* mask, Size size) except -1 
 
 def whole_pair(name, value):
     """A cell of any form as two ints, wherever it lies."""
+    if is_plain_cell(value):
+        return value
     x, y = checks.items(name, value, 2, "an (x, y) cell")
     try:
-        return operator.index(x), operator.index(y)
+        return PyNumber_Index(x), PyNumber_Index(y)
     except TypeError:
         raise TypeError(
             f"{name} must be a cell of two ints, not {checks.show(value)}: floats are points, "

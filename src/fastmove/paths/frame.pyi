@@ -1,0 +1,43 @@
+from typing import final
+
+from typing_extensions import disjoint_base
+
+from fastmove._base.types import Cell, IntArray, Point, Rect
+
+USUAL_HEX_TIP: float
+LONGEST_HEX_TIP: float
+
+def snap(cell_size: float, *coordinates: float) -> float: ...
+
+@disjoint_base
+class Frame:
+    def __init__(self, width: int, height: int, cell_size: Point, origin: Point) -> None: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def cell_size(self) -> Point: ...
+    @property
+    def origin(self) -> Point: ...
+    @property
+    def snap(self) -> Point: ...
+    @property
+    def far_corner(self) -> Point: ...
+    def cell_at(self, point: Point) -> Cell: ...
+    def center_of(self, cell: Cell) -> Point: ...
+    def cells_in(self, rect: Rect) -> IntArray: ...
+
+@final
+class HexFrame(Frame):
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        cell_size: Point,
+        origin: Point,
+        layout: str,
+        tip: float = ...,
+    ) -> None: ...
+    @property
+    def tip(self) -> float: ...
