@@ -242,3 +242,12 @@ def test_masked_cells_of_a_raster_are_closed_or_refused():
         grid.set_walkable(np.ma.masked_equal([[0, 0], [2, 1]], 2), False)
     with pytest.raises(ValueError, match=r"cost\[mask\]"):
         grid.set_cost(cost.data == 1, cost.data)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32, np.float16, np.int64, np.int8, np.uint8])
+def test_an_edit_takes_the_scalars_of_arrays(kind):
+    grid = fm.Grid(np.ones((2, 3), bool))
+    grid.set_cost(np.array([2, 1]), kind(7))
+    grid.set_walkable([1, 0], np.False_)
+    assert grid.cost_array().tolist() == [[1, 1, 1], [1, 1, 7]]
+    assert grid.to_array().tolist() == [[True, False, True], [True, True, True]]

@@ -15,6 +15,10 @@ import numpy as np
 from fastmove._base import checks, limits
 from fastmove.paths import inputs
 
+cdef object NUMPY_BOOL = np.bool_
+cdef tuple NUMBERS = (float, np.float32, np.int32, np.int64, np.uint8)  # as read from usual arrays
+cdef double MAX_COST = limits.MAX_COST
+
 
 cdef struct Arguments:
     Writes writes
@@ -108,7 +112,7 @@ cdef tuple read_pairs(Arguments* arguments, EditKind kind, Size size, a, b, both
 
 
 cdef object read_flags(Arguments* arguments, str name, object is_open):
-    if type(is_open) is bool:
+    if type(is_open) is bool or type(is_open) is NUMPY_BOOL:
         closed = 0.0 if is_open else 1.0
     else:
         flags = checks.flags_for(name, is_open, arguments.writes.count, "cell")
@@ -118,12 +122,14 @@ cdef object read_flags(Arguments* arguments, str name, object is_open):
 
 
 cdef inline bint is_plain_cost(object cost) except -1:
-    return (type(cost) is float or type(cost) is int) and 0 <= cost <= limits.MAX_COST
+    if type(cost) is int:
+        return 0 <= cost <= MAX_COST
+    return isinstance(cost, NUMBERS) and 0 <= <double>cost <= MAX_COST
 
 
 cdef Writes point_at_values(Arguments* arguments, object values) except *:
     """`values` is one number for all, or a float64 array of one each."""
-    if type(values) is float or type(values) is int:
+    if type(values) is int or isinstance(values, NUMBERS):
         arguments.value = values
         arguments.writes.values, arguments.writes.value_stride = &arguments.value, 0
     else:

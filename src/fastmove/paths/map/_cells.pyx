@@ -71,6 +71,8 @@ cdef CellList read_cells(str name, object value, Size size):
                     f"{name} is a mask of shape {value.shape}, not {(size.height, size.width)}"
                 )
             return cells_in_mask(np.ascontiguousarray(checks.filled(value, False)), size)
+        if value.shape == (2,) and value.dtype.kind in "iu":
+            return read_rows(name, [value], size)
         if value.shape[1:] == (2,) and value.dtype.kind in "iu":
             value = checks.array(name, value)
             listed = cells_in_array(value.astype(INT64, "C"), size)
@@ -81,7 +83,7 @@ cdef CellList read_cells(str name, object value, Size size):
     cdef list rows = list(value)
     if not rows:
         return NO_CELLS
-    if type(rows[0]) is not tuple and isinstance(rows[0], numbers.Number):
+    if type(rows[0]) is int or (type(rows[0]) is not tuple and isinstance(rows[0], numbers.Number)):
         return read_rows(name, [value], size)
     if isinstance(rows[0], ndarray) and rows[0].size > 2:
         raise ValueError(
@@ -149,6 +151,8 @@ def whole_pair(name, value):
     """A cell of any form as two ints, wherever it lies."""
     if is_plain_cell(value):
         return value
+    if type(value) is ndarray and value.shape == (2,) and value.dtype.kind in "iu":
+        return tuple(value.tolist())  # much quicker than iterating over it
     x, y = checks.items(name, value, 2, "an (x, y) cell")
     try:
         return PyNumber_Index(x), PyNumber_Index(y)
