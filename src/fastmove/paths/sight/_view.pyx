@@ -55,6 +55,7 @@ cdef struct View:
     Py_ssize_t per_y
     Cell forwards  # the axes of the octant or, in axial coordinates, of the sextant
     Cell sideways
+    int farther[3]  # in the octant, the bits of a neighbourhood: forwards, sideways and both
     Vector beams   # of Beam: a stack of those still to be cast
 
 
@@ -140,7 +141,11 @@ cdef int view_squares(View* view) except -1:
         view.forwards = Cell(step_x(direction), step_y(direction))
         for turn in range(1, 4, 2):
             view.sideways = Cell(step_x((direction + turn) & 3), step_y((direction + turn) & 3))
-            view_diagonal(view)
+            view.farther[0] = neighbour_bit(offset_of(view, 1, 0))
+            view.farther[1] = neighbour_bit(offset_of(view, 0, 1))
+            view.farther[2] = neighbour_bit(offset_of(view, 1, 1))
+            if turn == 1:  # two octants share each diagonal
+                view_diagonal(view)
             add_beam(view, Slope(0, 1), Slope(1, 1), 1, False)
             while view.beams.count:
                 view.beams.count -= 1
@@ -158,6 +163,11 @@ cdef inline Cell offset_of(const View* view, int32_t depth, int32_t side) noexce
 cdef inline Cell cell_at(const View* view, int32_t depth, int32_t side) noexcept:
     cdef Cell step = offset_of(view, depth, side)
     return Cell(view.origin.x + step.x, view.origin.y + step.y)
+
+
+cdef inline int neighbour_bit(Cell step) noexcept:
+    """As in `neighbourhood_at`."""
+    return 1 << (3 * step.y + step.x + 4)
 
 
 cdef inline bint is_in_range(const View* view, int64_t depth, int64_t side) noexcept:
@@ -252,18 +262,19 @@ cdef inline void show(View* view, int32_t depth, int32_t side) noexcept:
     """Mark an open cell, and the walls that it touches on the side away from the viewer."""
     cdef Cell cell = cell_at(view, depth, side)
     mark(view, cell)
-    if neighbourhood_at(view.planes, cell) != ALL_NINE_OPEN:
+    cdef int walls = ~neighbourhood_at(view.planes, cell)
+    if walls & view.farther[0]:
         show_wall(view, cell, depth + 1, side)
+    if walls & view.farther[1]:
         show_wall(view, cell, depth, side + 1)
+    if walls & view.farther[2]:
         show_wall(view, cell, depth + 1, side + 1)
 
 
 cdef inline void show_wall(View* view, Cell cell, int32_t depth, int32_t side) noexcept:
     cdef const BitPlanes* planes = view.planes
     cdef Cell wall = cell_at(view, depth, side)
-    if is_open(planes, wall) or not (
-        inside(planes.size, wall.x, wall.y) and is_in_range(view, depth, side)
-    ):
+    if not (inside(planes.size, wall.x, wall.y) and is_in_range(view, depth, side)):
         return
     if planes.exits == NULL or not is_screened(planes, cell, wall):
         mark(view, wall)
