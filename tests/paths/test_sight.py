@@ -220,3 +220,14 @@ def test_a_refused_view_writes_nothing(arguments, error, message):
     with pytest.raises(error, match=message):
         open_grid(4, 3).field_of_view(**arguments)
     assert not np.any(arguments["out"])
+
+
+@pytest.mark.parametrize("wall_share", [0.003, 0.03])
+def test_views_over_open_ground_match_the_lines(wall_share):
+    random = np.random.default_rng(8)
+    floor = random.random((45, 75)) >= wall_share
+    grid, cells = fm.Grid(floor), sorted(cells_of(floor))
+    for viewer, radius in zip(random.choice(cells, 6).tolist(), [7, 19.5, 99] * 2, strict=True):
+        in_range = [cell for cell in cells if math.dist(viewer, cell) <= radius]
+        expected = {cell for cell in in_range if grid.line_of_sight(viewer, cell)}
+        assert cells_of(grid.field_of_view(viewer, radius) & floor) == expected

@@ -219,6 +219,8 @@ cdef int cast(View* view, Beam beam) except -1:
     cdef Slope low = beam.low, shadow
     cdef Cell cell
     last = min(last, depth)
+    if not is_in_range(view, depth, first):  # nor is anything behind these cells
+        return 0
     if planes.exits != NULL and not beam.has_entered:
         return enter(view, beam, first, last)
     for side in range(first, last + 1):
