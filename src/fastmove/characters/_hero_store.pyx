@@ -23,6 +23,7 @@ from fastmove.collision import _body
 cdef double MAX_SPEED = 1e100  # far below the speed at which the sums of a step overflow
 cdef double MAX_SECONDS = 1e12
 cdef double MIN_SIZE = _body.MIN_SIZE
+cdef object AXIS_TYPE = np.dtype(np.float64), FLAG_TYPE = np.dtype(np.bool_)
 
 _PAIRS = "standing_size", "left_velocity", "platform_speed", "dash_velocity"
 _TIMES = "lock_left", "dash_left", "since_floor", "since_wall", "since_press"
@@ -269,12 +270,16 @@ cdef class Column:
     cdef object array
     cdef const char* start
     cdef Py_ssize_t stride
+    cdef double shared_axis  # a plain value for all is kept here, with no array
+    cdef char shared_flag
 
-    def __cinit__(self, str name, array, Py_ssize_t count):
-        if array.shape not in ((), (count,)):
-            raise ValueError(f"{name} must be one value, or {count}, not shape {array.shape}")
+    cdef int point_at(self, str name, array, Py_ssize_t count) except -1:
+        shape = array.shape
+        if shape and shape != (count,):
+            raise ValueError(f"{name} must be one value, or {count}, not shape {shape}")
         self.array, self.start = array, <const char*>address(array)
-        self.stride = array.itemsize * array.ndim
+        self.stride = array.itemsize if shape else 0
+        return 0
 
     cdef inline double axis(self, Py_ssize_t number) noexcept:
         return (<const double*>(self.start + number * self.stride))[0]
@@ -284,10 +289,14 @@ cdef class Column:
 
 
 cdef Column axis_column(str name, value, Py_ssize_t count):
+    cdef Column column = Column.__new__(Column)
+    if type(value) in (int, float) and -1 <= value <= 1:
+        column.shared_axis, column.start = value, <const char*>&column.shared_axis
+        return column
     array = checks.array(name, value)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold numbers, not {checks.show(value)}")
-    cdef Column column = Column(name, array.astype(np.float64, order="C"), count)
+    column.point_at(name, array.astype(AXIS_TYPE, "C"), count)
     cdef Py_ssize_t number
     for number in range(<Py_ssize_t>array.size):
         if not fabs(column.axis(number)) <= 1:
@@ -296,6 +305,10 @@ cdef Column axis_column(str name, value, Py_ssize_t count):
 
 
 cdef Column flag_column(str name, value, Py_ssize_t count):
+    cdef Column column = Column.__new__(Column)
+    if type(value) in (bool, int):
+        column.shared_flag, column.start = bool(value), &column.shared_flag
+        return column
     array = checks.array(name, value)
     if array.ndim == 0:
         array = np.array(read_flag(name, array.item()))
@@ -303,7 +316,8 @@ cdef Column flag_column(str name, value, Py_ssize_t count):
         array.dtype.kind != "f" or not ((array == 0) | (array == 1)).all()
     ):
         raise TypeError(f"{name} must hold booleans or whole numbers, not {checks.show(value)}")
-    return Column(name, array.astype(np.bool_, order="C"), count)
+    column.point_at(name, array.astype(FLAG_TYPE, "C"), count)
+    return column
 
 
 cdef inline bint read_flag(str name, value) except -1:

@@ -18,8 +18,13 @@ def clip(start: Point, end: Point, bounds: Bounds) -> tuple[float, float]:
     for axis in 0, 1:
         low, high = bounds[axis] - start[axis], bounds[axis + 2] - start[axis]
         if delta := end[axis] - start[axis]:
-            first, last = sorted((low / delta, high / delta))
-            enters, leaves = max(enters, first), min(leaves, last)
+            first, last = low / delta, high / delta
+            if last < first:
+                first, last = last, first
+            if first > enters:
+                enters = first
+            if last < leaves:
+                leaves = last
         elif not low < 0 < high:
             return 0.0, 0.0
     return enters, leaves

@@ -126,8 +126,10 @@ class Buttons(Restorable):
 
     def step(self) -> None:
         """Begin a step. A `FixedStep` that has these buttons calls this itself."""
-        self._changed, self._in_step = dict.fromkeys(self._waiting), True
-        self._waiting = {name: count - 1 for name, count in self._waiting.items() if count > 1}
+        self._changed, self._in_step = {}, True
+        if waiting := self._waiting:
+            self._changed = dict.fromkeys(waiting)
+            self._waiting = {name: count - 1 for name, count in waiting.items() if count > 1}
 
     def _end_step(self) -> None:
         self._changed, self._in_step = {}, False

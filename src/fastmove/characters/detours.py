@@ -4,7 +4,6 @@ A world's grid has walls only. Where a route meets a body, the cells nearby are 
 grid, the bodies are drawn into that as walls, and a route across it replaces the blocked stretch.
 """
 
-import math
 from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,10 +13,11 @@ import numpy as np
 from fastmove._base.geometry import distance_between, part_way, times
 from fastmove._base.limits import MIN_CELL_SIZE
 from fastmove._base.types import Point
+from fastmove.characters._walking import obstacles_in, unit_of
 from fastmove.characters.bounds import Bounds, bounds_of, clip, crosses, grown, is_inside
 from fastmove.collision._body import Body
 from fastmove.collision.claims import BodyName
-from fastmove.collision.scene._queries import agents_in, cell_walls, solid_bodies_in
+from fastmove.collision.scene._queries import agents_in, cell_walls
 from fastmove.collision.world_grid import close_steps
 from fastmove.paths.grid import Grid
 
@@ -167,24 +167,6 @@ class DetourPlanner:
         """The share of a move after which the body runs into an obstacle; None if it does not."""
         centers = grown(obstacle, self._half)
         return clip(start, end, centers)[0] if crosses(start, end, centers) else None
-
-
-def unit_of(body: Body, grid: Grid) -> float:
-    """The length in which a walker measures how far to look: a cell, or itself if larger."""
-    return max(*grid.cell_size, *body.size)
-
-
-def obstacles_in(body: Body, region: Bounds) -> dict[BodyName, Bounds]:
-    """The solid bodies that would stop `body`: not those that it overlaps, such as itself."""
-    if math.isnan(sum(region)):
-        raise ValueError("this TopDown is damaged: its speed or its route is not a number")
-    layer, half = body.collision_layer if body.solid else None, times(body.size, 0.5)
-    found = solid_bodies_in(body.world._registry.collector, region, body.collision_mask, layer)
-    return {
-        name: each
-        for name, each in found.items()
-        if not is_inside(body.position, grown(each, half))
-    }
 
 
 def agent_boxes_in(body: Body, region: Bounds) -> list[Bounds]:

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias, TypedDict
 
 from fastmove._base.geometry import between, distance_between, length, part_way
 from fastmove._base.types import Point
+from fastmove.characters._walking import unit_of
 from fastmove.characters.bounds import TOUCHING, Bounds, crosses, first_part, grown, is_inside
-from fastmove.characters.detours import unit_of
 from fastmove.characters.sidesteps import SEARCH_RADIUS, find_sidestep
 from fastmove.collision._body import Body, name_of
 from fastmove.collision.claims import BodyName, Claim
@@ -96,13 +96,13 @@ class RightOfWay:
         self._claim = Claim(turn["level"], self._name, 0, speed, ())
         self._is_enclosed = False
         claims, (width, height) = self._registry.claims, body.size
-        self._walkers = sorted(
-            Neighbor(_rank(name, claim), name, bounds, claim, clearance)
-            for name, bounds in near.items()
-            if (claim := claims.get(name))
-            for left, top, right, bottom in [bounds]
-            for clearance in [((right - left + width) / 2, (bottom - top + height) / 2)]
-        )
+        self._walkers: list[Neighbor] = []
+        for name, bounds in near.items():
+            if claim := claims.get(name):
+                left, top, right, bottom = bounds
+                clearance = (right - left + width) / 2, (bottom - top + height) / 2
+                self._walkers.append(Neighbor(_rank(name, claim), name, bounds, claim, clearance))
+        self._walkers.sort()
 
     def taking_turns(self) -> set[BodyName]:
         """The bodies that need no detour, since it waits for them or they make way for it."""
@@ -110,6 +110,8 @@ class RightOfWay:
 
     def way_aside(self, route: list[Point], step: float) -> list[Point] | None:
         """The line to follow in place of `route`, which is one point to wait. None if it may go."""
+        if not self._walkers:
+            return None
         superiors = self._superiors()
         lanes = [each for each in superiors if not self._leads(each, route)]
         if not lanes or not any(
@@ -213,9 +215,10 @@ class RightOfWay:
         if self._name not in claims and len(claims) % _PRUNE_EVERY == 0:
             for name in [name for name in claims if not self._registry.bodies.find(name[0])]:
                 del claims[name]
-        if len(line) > 1 and not self._claim.depth:
+        level, leader, depth, speed, _ = self._claim
+        if len(line) > 1 and not depth:
             line = first_part(line, step + _LANE_LENGTH * self._unit)
-        claims[self._name] = self._claim._replace(lane=tuple(line))
+        claims[self._name] = Claim(level, leader, depth, speed, tuple(line))
 
 
 def _rank(name: BodyName, claim: Claim) -> Rank:

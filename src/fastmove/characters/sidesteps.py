@@ -13,8 +13,9 @@ import numpy as np
 
 from fastmove._base.geometry import times
 from fastmove._base.types import Point
+from fastmove.characters._walking import unit_of
 from fastmove.characters.bounds import TOUCHING, Bounds, grown, is_inside
-from fastmove.characters.detours import cells_under, unit_of
+from fastmove.characters.detours import cells_under
 from fastmove.collision._body import Body
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.paths.grid import Grid

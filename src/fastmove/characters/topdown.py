@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fastmove._base import checks
-from fastmove._base.geometry import between, distance_between, length, times
+from fastmove._base.geometry import distance_between, length, times
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
-from fastmove.characters.acceleration import approach, without_blocked
+from fastmove.characters._walking import advance, obstacles_in, steer, unit_of
 from fastmove.characters.bounds import Bounds, grown, is_inside
 from fastmove.characters.controller import Controller
-from fastmove.characters.detours import DetourPlanner, agent_boxes_in, obstacles_in, unit_of
+from fastmove.characters.detours import DetourPlanner, agent_boxes_in
 from fastmove.characters.right_of_way import (
     NOTICE_DISTANCE,
     RightOfWay,
@@ -28,15 +28,11 @@ from fastmove.collision.claims import BodyName
 from fastmove.paths.grid import Grid
 from fastmove.paths.results import Route
 
-_ARRIVAL_DISTANCE = 2**-22  # world units; four steps of collision's fixed-point coordinates
 _STUCK_AFTER = 1.0  # seconds blocked without progress, after which a walk is given up
 _NEIGHBORS = sorted(product((0, -1, 1), (0, -1, 1)), key=length)  # offsets in cells, nearest first
-_MAX_OFF_AXIS = 0.25  # corner assist applies while a heading's lesser component is within this
 _SEARCH_INTERVAL = 0.2  # seconds from a search that finds no way round a body to the next one
 _STANDS_AFTER = 0.25  # seconds without moving, after which a body on the target is not just passing
 _LONGEST_TARGET_WAIT = 5.0  # seconds in one walk, for bodies that keep moving on the target
-_MAX_STRIDES = 1024  # that one leg of a route is cut into, in one update
-_MIN_STRIDE = 2**-16  # world units; a much shorter one would round to no move at all
 _MAX_RATE = 1e12  # of the speed and the acceleration; the sums of a step then stay finite
 _STILL = 0.0, 0.0
 
@@ -168,9 +164,10 @@ class TopDown(Controller):
         """
         target = checks.point("point", point)
         self._check_position()
-        route = self._find_route(target)
+        grid = self._grid()
+        route = self._find_route(target, grid)
         self._target, self._ahead = target, route[::-1]
-        self._planned_for = self._route_inputs(self._grid())
+        self._planned_for = self._route_inputs(grid)
         self._stalled, self._last_headway = 0.0, self._body.position
         self._has_detoured, self._search_wait, self._target_wait = False, 0.0, 0.0
         return route
@@ -179,19 +176,19 @@ class TopDown(Controller):
         """A body that grows, or is lifted, at the limit on coordinates can end up past it."""
         checks.point("the body", self._body.position)
 
-    def _find_route(self, target: Point) -> Route:
+    def _find_route(self, target: Point, grid: Grid) -> Route:
         body = self._body
-        route = self._grid().find_route(body.position, target, box=body.size, nearest=True)
+        route = grid.find_route(body.position, target, box=body.size, nearest=True)
         if route and route[0] != body.position:
-            return self._route_from_nearby(target) or route
+            return self._route_from_nearby(target, grid) or route
         return route
 
-    def _route_from_nearby(self, target: Point) -> Route | None:
+    def _route_from_nearby(self, target: Point, grid: Grid) -> Route | None:
         """A route that starts in a neighbouring cell which the body can see.
 
         For a body in a partly solid cell, whose closest open cell may be behind a wall.
         """
-        body, grid, mask = self._body, self._grid(), self._body.collision_mask
+        body, mask = self._body, self._body.collision_mask
         for dx, dy in _NEIGHBORS:
             start = body.x + dx * grid.cell_size[0], body.y + dy * grid.cell_size[1]
             if max(map(abs, start)) > MAX_COORDINATE:
@@ -246,70 +243,49 @@ class TopDown(Controller):
         push = (0.0, 0.0) if direction is None else checks.point("direction", direction)
         if dt == 0:
             return
-        knock = self._knock_offset(dt)
-        if strength := length(push):
-            self._drive(times(push, 1 / strength), self._speed * min(strength, 1), knock, dt)
-            self.stop()
-        elif self._target is not None:
+        knock = self._knock_offset(dt) if self._knock_seconds else _STILL
+        is_steered = length(push) > 0
+        if is_steered or self._target is None:
+            self._steering, self._facing = steer(
+                self._body,
+                push,
+                self._speed,
+                self._acceleration,
+                self._steering,
+                self._facing,
+                self._corner_assist,
+                self._tile,
+                knock,
+                dt,
+            )
+            if is_steered:
+                self.stop()
+        else:
             self._check_position()
             self._follow(self._target, knock, dt)
             self._steering = _STILL
-        elif self._steering == _STILL:
-            self._move(_STILL, knock, dt)
-        else:
-            self._drive(_STILL, 0.0, knock, dt)
-        self._fade_knock(dt)
+        if self._knock_seconds:
+            self._fade_knock(dt)
 
     def _knock_offset(self, dt: float) -> Point:
         """How far the knock-back goes in the next `dt`: the integral of its velocity."""
-        if not self._knock_seconds:
-            return _STILL
         seconds = min(dt, self._knock_seconds)
         return times(self._knock_velocity, seconds * (1 - seconds / self._knock_seconds / 2))
 
     def _fade_knock(self, dt: float) -> None:
-        if self._knock_seconds:
-            left = max(self._knock_seconds - dt, 0.0)
-            self._knock_velocity = times(self._knock_velocity, left / self._knock_seconds)
-            self._knock_seconds = left
-
-    def _drive(self, heading: Point, speed: float, knock: Point, dt: float) -> None:
-        """Move at the velocity that is asked for, or at one that is on its way there."""
-        steering = heading[0] * speed, heading[1] * speed
-        if self._acceleration is not None:
-            start = without_blocked(self._steering, steering, self._body.velocity)
-            mean, steering = approach(start, steering, self._acceleration * dt)
-            if speed := length(mean):
-                heading = times(mean, 1 / speed)
-        if heading == _STILL:
-            self._move(_STILL, knock, dt)
-        else:
-            self._steer(heading, speed, knock, dt)
-        self._steering = steering
-
-    def _steer(self, heading: Point, speed: float, knock: Point, dt: float) -> None:
-        body, (dx, dy) = self._body, times(heading, speed * dt)
-        axis = int(abs(dy) > abs(dx))
-        if self._corner_assist and abs(heading[1 - axis]) <= _MAX_OFF_AXIS:
-            reach = self._corner_assist * self._tile[1 - axis]
-            # Look at most half a tile ahead, so that a farther wall does not cancel the assist.
-            ahead = min(max((dx, dy)[axis], -self._tile[axis] / 2), self._tile[axis] / 2)
-            sidestep = body.way_round((0, ahead) if axis else (ahead, 0), reach)
-            if sidestep:
-                eased = min(length(sidestep), speed * dt)
-                body.shift(times(sidestep, eased / length(sidestep)))
-                onward = speed * dt - eased
-                dx, dy = (0, heading[1] * onward) if axis else (heading[0] * onward, 0)
-        self._move((dx, dy), knock, dt)
-        self._facing = heading
+        left = max(self._knock_seconds - dt, 0.0)
+        self._knock_velocity = times(self._knock_velocity, left / self._knock_seconds)
+        self._knock_seconds = left
 
     def _follow(self, target: Point, knock: Point, dt: float) -> None:
         body, grid, budget = self._body, self._grid(), self._speed * dt
         if self._planned_for != self._route_inputs(grid):
             self._replan(target, grid)
-        self._search_wait = max(self._search_wait - dt, 0.0)
+        if self._search_wait:
+            self._search_wait = max(self._search_wait - dt, 0.0)
         reach = budget + NOTICE_DISTANCE * unit_of(body, grid)
-        region = grown((*body.position, *body.position), (reach, reach))
+        x, y = body.position
+        region = x - reach, y - reach, x + reach, y + reach
         near = obstacles_in(body, region)
         # A large body can be on a distant target, and be waited for.
         if near and self._ahead and (self._target_wait or is_inside(self._ahead[0], region)):
@@ -364,13 +340,9 @@ class TopDown(Controller):
 
     def _advance(self, ahead: list[Point], grid: Grid, knock: Point, dt: float) -> bool:
         """Move through the points `ahead`, the next one last. Returns whether it was blocked."""
-        body, start = self._body, self._body.position
-        last_step, blocked = self._walk(ahead, self._speed * dt, min(grid.cell_size) / 2)
-        self._move(last_step, knock, dt)
-        blocked |= body.on_wall or bool(body.contacts) or (body.position == start and body.embedded)
-        if ahead and not blocked:  # the last step may have been only a part of the move
-            vx, vy = times(self._facing, self._speed)
-            body.velocity = vx + knock[0] / dt, vy + knock[1] / dt
+        self._facing, blocked = advance(
+            self._body, ahead, self._speed, self._facing, grid.cell_size, knock, dt
+        )
         return blocked
 
     def _note_progress(self, grid: Grid, blocked: bool, dt: float) -> None:
@@ -385,7 +357,7 @@ class TopDown(Controller):
 
     def _replan(self, target: Point, grid: Grid) -> None:
         """A detour that still serves is kept, as a new route would lead back to what it avoids."""
-        body, ahead = self._body, self._find_route(target)[::-1]
+        body, ahead = self._body, self._find_route(target, grid)[::-1]
         self._has_detoured = (
             self._has_detoured
             and ahead[:1] == self._ahead[:1]
@@ -420,41 +392,6 @@ class TopDown(Controller):
         if not self._stalled:
             return False
         return bool(agent_boxes_in(body, grown((*body.position, *body.position), body.size)))
-
-    def _walk(self, ahead: list[Point], budget: float, stride: float) -> tuple[Point, bool]:
-        """Go `budget` along `ahead`, but for a last step. Returns that, and if it was blocked.
-
-        A move goes along x and then y, so only short strides keep close to a slanting leg.
-        """
-        body = self._body
-        while ahead:
-            distance = distance_between(body.position, ahead[-1])
-            longest = max(stride, min(distance, budget) / _MAX_STRIDES, _MIN_STRIDE)
-            while distance > _ARRIVAL_DISTANCE:
-                self._facing = times(between(body.position, ahead[-1]), 1 / distance)
-                if budget < distance and budget <= longest:
-                    return self._round_corner(times(self._facing, budget)), False
-                part = min(distance, longest)
-                budget -= part
-                if not body.shift(self._round_corner(times(self._facing, part))):
-                    return _STILL, True
-                distance = distance_between(body.position, ahead[-1])
-            # The last trace of distance matters at the mouth of a corridor of the body's own width.
-            body.shift(between(body.position, ahead.pop()))
-        return _STILL, False
-
-    def _round_corner(self, step: Point) -> Point:
-        """What is left of `step`, after any part that gets the body past a corner in its way."""
-        body = self._body
-        if not body.would_collide(step):
-            return step
-        start, y_first = body.position, not body.would_collide((step[0], 0), after=(0, step[1]))
-        body.shift((0, step[1]) if y_first else step)  # between two corners, as far as it can
-        return (step[0], 0.0) if y_first else between(between(start, body.position), step)
-
-    def _move(self, step: Point, knock: Point, dt: float) -> None:
-        self._body.velocity = (step[0] + knock[0]) / dt, (step[1] + knock[1]) / dt
-        self._body.move_and_slide(dt)
 
     def _grid(self, mask: int | None = None) -> Grid:
         mask = self._body.collision_mask if mask is None else mask

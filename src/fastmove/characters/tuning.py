@@ -18,6 +18,7 @@ _OTHER_LENGTHS = (
     *("friction", "crouch_friction", "jump_gravity", "gravity"),
     *("jump_speed", "crawl_speed", "climb_speed", "corner_nudge"),
 )
+_OTHER_NUMBERS = *_OTHER_LENGTHS, "coyote_time", "jump_buffer", "air_control", "wall_jump_lock"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,10 +97,12 @@ class PlatformerTuning(Saved):
         slide, jump = self.wall_slide_speed, self.wall_jump
         if isinstance(slide, bool):  # False would mean 0, which clings
             raise TypeError(f"wall_slide_speed must be a speed, or None for no slide, not {slide}")
-        others = *_OTHER_LENGTHS, "coyote_time", "jump_buffer", "air_control", "wall_jump_lock"
-        fields: dict[str, Any] = {
-            **{name: _positive(name, getattr(self, name)) for name in _POSITIVE_LENGTHS},
-            **{name: _number(name, getattr(self, name)) for name in others},
+        fields: dict[str, Any] = {}
+        for name in _POSITIVE_LENGTHS:
+            fields[name] = checks.positive(name, getattr(self, name), _MAX_VALUE)
+        for name in _OTHER_NUMBERS:
+            fields[name] = checks.number(name, getattr(self, name), 0, _MAX_VALUE)
+        fields |= {
             "crouch_height": checks.positive("crouch_height", self.crouch_height, 1),
             "air_jumps": checks.integer("air_jumps", self.air_jumps, 0, _MAX_VALUE),
             "wall_slide_speed": None if slide is None else _number("wall_slide_speed", slide),

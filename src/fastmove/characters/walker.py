@@ -11,6 +11,7 @@ from fastmove._base.geometry import between, length, part_way
 from fastmove._base.snapshots import NO_VERSION, Restorable
 from fastmove._base.state import Checked
 from fastmove._base.types import Point, PointLike
+from fastmove.characters._walking import zones_near
 from fastmove.characters.gait import Gait, Perspective, Pose
 from fastmove.collision.zones import Zone, checked_zones
 from fastmove.paths.grid import Grid
@@ -246,7 +247,7 @@ class Walker(Restorable):
         trail = self._walk(dt)
         events = [
             WalkEvent("entered" if inside else "exited", zone, position)
-            for zone in self._zones
+            for zone in zones_near(self._zones, trail)
             for start, end in pairwise(trail)
             for inside, position in zone._crossings(start, end)
         ]

@@ -77,7 +77,7 @@ class Pilots(Restorable):
             ValueError: If a coordinate is out of range, or the goals do not match the rows.
         """
         store, chosen = self._chosen(rows)
-        if checks.array("goals", goals).shape == (2,):
+        if checks.is_pair("goals", goals):
             store.send(chosen, [checks.point("goals", goals)])
         else:
             listed = checks.points_for("goals", goals, len(chosen)).tolist()
