@@ -18,6 +18,8 @@ def scene(count, side):
     platformers = fm.Platformers(world.add_bodies(np.tile(start, (count, 1)), size, anchor="feet"))
     platformers.update(1 / 60)
     top_down = fm.TopDown(world.add_body((24, 24), 12), CREEP)
+    street = fm.World(floored(side), bounded=True)
+    rivals = [fm.TopDown(street.add_body((24, y), 12, solid=True), CREEP) for y in (24, 56)]
     grid = world.grid()
     walker = fm.Walker(grid, (24, 24), speed=CREEP)
     pose, gait, walk_event = walker.pose, fm.Gait(), fm.WalkEvent("arrived", None, far)
@@ -55,6 +57,12 @@ CALLS = [
     Call("TopDown", "fm.TopDown(body, 100)", "body = top_down.body"),
     *methods("TopDown", "knock_back((200, 0), 0.2)", "stop()", "update(DT, (1, 0))"),
     *methods("TopDown", "walk_to(far)", scale=LINE),
+    Call(
+        "TopDown.update, of two solid walkers near each other",
+        "for each in rivals: each.update(DT)",
+        "for each in rivals: each.walk_to(far)",
+        check="all(each.waypoints for each in rivals)",
+    ),
     Call("Walker", "fm.Walker(grid, (24, 24))"),
     *methods("Walker", "interpolated(0.5)", "stop()", "teleport((24, 24))"),
     *methods("Walker", "walk_to(far)", scale=LINE),

@@ -176,3 +176,25 @@ def test_a_hex_grid_is_refused():
     with pytest.raises(ValueError, match="need square cells"):
         walker.teleport((1, 1), grid=hexes)
     assert (walker.position, walker.grid) == ((0, 0), None)
+
+
+def test_zones_that_a_step_cannot_reach_are_skipped_without_losing_an_event():
+    """Whole coordinates put many of the steps on a zone's very edge."""
+    random, crossings = np.random.default_rng(5), 0
+    for _ in range(20):
+        corners = random.integers(0, 9, (3, 2)).tolist()
+        zones = [
+            fm.Zone("circle", center=corners[0], radius=2),
+            fm.Zone("rect", rect=(*corners[1], 3, 2)),
+            fm.Zone("polygon", polygon=corners),
+        ]
+        walker = fm.Walker(None, (0, 0), zones=zones)
+        for end in random.integers(0, 9, (20, 2)).tolist():
+            start = walker.position
+            walker.walk_to(end)
+            found = [(event.zone, event.kind == "entered") for event in walker.update(10)[:-1]]
+            assert found == [
+                (zone, inside) for zone in zones for inside, _ in zone._crossings(start, end)
+            ]
+            crossings += len(found)
+    assert crossings > 200

@@ -7,6 +7,7 @@ It keeps no state, and moves a body only through the body's own methods, which c
 from libc.math cimport INFINITY, fabs, isnan, sqrt
 
 from fastmove._base._points cimport Point, distance_between
+from fastmove.collision.scene._collector cimport Collector
 
 from fastmove.collision.scene._queries import solid_bodies_in
 
@@ -181,9 +182,10 @@ def obstacles_in(body, region):
     if isnan(left + top + right + bottom):
         raise ValueError("this TopDown is damaged: its speed or its route is not a number")
     layer = body.collision_layer if body.solid else None
-    found = solid_bodies_in(body.world._registry.collector, region, body.collision_mask, layer)
-    if not found:
-        return found
+    cdef Collector collector = <Collector?>body.world._registry.collector
+    if not collector.scene.solid_bodies.count:
+        return {}
+    found = solid_bodies_in(collector, region, body.collision_mask, layer)
     cdef Point center = point_of(body.position), half = times(point_of(body.size), 0.5)
     obstacles = {}
     for name, bounds in found.items():

@@ -3,10 +3,11 @@
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmove._base import checks
 from fastmove._base.state import State
-from fastmove._base.types import PointLike
+from fastmove._base.types import FloatArray, PointLike
 from fastmove.characters import migrations
 from fastmove.characters._hero_store import HeroStore
 from fastmove.characters.controller import Controller
@@ -94,6 +95,9 @@ class Platformer(Controller):
     def landed(self, value: bool) -> None:
         self._write("landed", bool(value))
 
+    def _as_rows(self) -> NDArray[np.int64]:
+        return checks.indices("row", self._number, self._store.count)
+
     def _write(self, field: str, value: Any) -> None:
         self._store.progress_array[field][self._number] = value
 
@@ -143,9 +147,9 @@ class Platformer(Controller):
             ValueError: If the velocity is beyond 2^24, `seconds` is not from 0 to 1e9, or the body
                 has been removed.
         """
-        velocities = np.array([checks.point("velocity", velocity)])
+        velocities = _one_point("velocity", velocity)
         seconds = checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS)
-        self._store.dash(np.array([self._number], np.int64), velocities, seconds)
+        self._store.dash(self._as_rows(), velocities, seconds)
 
     def knock_back(self, velocity: PointLike, seconds: float) -> None:
         """Throw the hero, as when it is hit. It cannot steer until the sideways speed has faded.
@@ -163,9 +167,9 @@ class Platformer(Controller):
             ValueError: If the velocity is beyond 2^24, `seconds` is not from 0 to 1e9, or the body
                 has been removed.
         """
-        velocities = np.array([checks.point("velocity", velocity)])
+        velocities = _one_point("velocity", velocity)
         seconds = checks.number("seconds", seconds, 0, MAX_MOVE_SECONDS)
-        self._store.knock_back(np.array([self._number], np.int64), velocities, seconds)
+        self._store.knock_back(self._as_rows(), velocities, seconds)
 
     def reset(self, feet: PointLike) -> None:
         """Respawn as a new hero: upright, at rest and facing right, with no timer running.
@@ -177,8 +181,8 @@ class Platformer(Controller):
             TypeError: If `feet` is not a pair of numbers.
             ValueError: If it is out of range, or the body has been removed.
         """
-        place = np.array([checks.point("feet", feet)])
-        self._store.respawn(np.array([self._number], np.int64), place)
+        place = _one_point("feet", feet)
+        self._store.respawn(self._as_rows(), place)
 
     def resize(self, size: float | PointLike) -> None:
         """Set the standing size. Growing under a low roof squeezes the body out of the gap.
@@ -242,3 +246,7 @@ class Platformer(Controller):
         twin = super().__copy__()
         twin._load(self._fields() | {"body": twin._body})
         return twin
+
+
+def _one_point(name: str, value: PointLike) -> FloatArray:
+    return checks.points_for(name, checks.point(name, value), 1)

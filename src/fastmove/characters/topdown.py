@@ -244,7 +244,7 @@ class TopDown(Controller):
         if dt == 0:
             return
         knock = self._knock_offset(dt) if self._knock_seconds else _STILL
-        is_steered = length(push) > 0
+        is_steered = push[0] * push[0] + push[1] * push[1] > 0
         if is_steered or self._target is None:
             self._steering, self._facing = steer(
                 self._body,
@@ -346,10 +346,11 @@ class TopDown(Controller):
         return blocked
 
     def _note_progress(self, grid: Grid, blocked: bool, dt: float) -> None:
-        body = self._body
-        self._stalled += dt * blocked
-        if distance_between(self._last_headway, body.position) > self._speed * _STUCK_AFTER / 4:
-            self._stalled, self._last_headway = 0.0, body.position
+        position = self._body.position
+        if blocked:
+            self._stalled += dt
+        if distance_between(self._last_headway, position) > self._speed * _STUCK_AFTER / 4:
+            self._stalled, self._last_headway = 0.0, position
         if not self._ahead or self.stuck:
             self.stop()
         if not blocked:  # a blocked body may be off its route too
