@@ -1,9 +1,13 @@
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
+import numpy as np
 from numpy.typing import NDArray
 
+from fastmove._base.types import BoolArray, FloatArray
 from fastmove.crowd._kinds import GridLocks, Kind
 from fastmove.crowd._solids import Solids
+
+_Ids: TypeAlias = NDArray[np.int64]
 
 @final
 class AgentStore:
@@ -26,3 +30,19 @@ class AgentStore:
     @property
     def end(self) -> int: ...
     def set_end(self, end: int) -> None: ...
+    def first_missing(self, ids: _Ids) -> int | None: ...
+    def first_outside(self, points: FloatArray) -> int | None: ...
+    def free_ids(self, count: int) -> _Ids | None: ...
+    def add(
+        self,
+        ids: _Ids,
+        radii: FloatArray,
+        speeds: FloatArray,
+        teams: NDArray[np.int32],
+        kinds: NDArray[np.int32],
+        pushable: BoolArray,
+    ) -> None: ...
+    def remove(self, ids: _Ids) -> None: ...
+    def knock_back(self, ids: _Ids, velocities: FloatArray, seconds: FloatArray) -> None: ...
+
+def is_increasing(ids: _Ids) -> bool: ...

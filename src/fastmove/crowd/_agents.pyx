@@ -1,6 +1,7 @@
 """A crowd's agents, as a row of each array for each id."""
 
 cimport cython
+from libc.string cimport memchr
 
 from fastmove._base._points cimport distance_between
 from fastmove._base.arrays cimport address
@@ -92,6 +93,80 @@ cdef class AgentStore:
         self.end, self.used = end, max(self.used, end)
         self.version += 1
 
+    def first_missing(self, const int64_t[::1] ids not None):
+        """The first of some ids that has no agent, or None. Other methods trust their ids."""
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            if ids[number] >= self.end or not self.active[ids[number]]:
+                return ids[number]
+
+    def first_outside(self, const double[:, ::1] points not None):
+        """The number of the first point that is outside the grid, or None."""
+        cdef Py_ssize_t number
+        cdef double column, row
+        for number in range(len(points)):
+            column = (points[number, 0] - self.walls.origin.x) / self.walls.cell_size.x
+            row = (points[number, 1] - self.walls.origin.y) / self.walls.cell_size.y
+            if not (0 <= column <= self.size.width and 0 <= row <= self.size.height):
+                return number
+
+    def free_ids(self, Py_ssize_t count):
+        """The lowest ids that have no agent, or None if there are not so many."""
+        cdef const uint8_t* row = self.active
+        cdef const uint8_t* end = row + len(self.arrays["active"])
+        cdef Py_ssize_t number
+        result = np.empty(count, np.int64)
+        cdef int64_t* ids = <int64_t*>address(result)
+        for number in range(count):
+            row = <const uint8_t*>memchr(row, False, end - row)
+            if row == NULL:
+                return None
+            ids[number] = row - self.active
+            row += 1
+        return result
+
+    def add(
+        self,
+        const int64_t[::1] ids not None,
+        const double[::1] radii not None,
+        const double[::1] speeds not None,
+        const int32_t[::1] teams not None,
+        const int32_t[::1] kinds not None,
+        const uint8_t[::1] pushable not None,
+    ):
+        """Fill in some free rows. `Planner.place` then gives the agents their positions."""
+        cdef Py_ssize_t number, id, end = self.end
+        for number in range(len(ids)):
+            id = ids[number]
+            self.radii[id], self.speeds[id] = radii[number], speeds[number]
+            self.teams[id], self.kinds[id] = teams[number], kinds[number]
+            self.pushable[id], self.knock_times[id], self.active[id] = pushable[number], 0, True
+            end = max(end, id + 1)
+        self.set_end(end)
+
+    def remove(self, const int64_t[::1] ids not None):
+        """Free the rows of agents that have no orders."""
+        cdef Py_ssize_t number, id, end = self.end
+        for number in range(len(ids)):
+            id = ids[number]
+            self.active[id] = self.on_link[id] = self.agents[id].in_wall = False
+            self.velocities[id] = Point(0, 0)
+        while end and not self.active[end - 1]:
+            end -= 1
+        self.set_end(end)
+
+    def knock_back(
+        self,
+        const int64_t[::1] ids not None,
+        const double[:, ::1] velocities not None,
+        const double[::1] seconds not None,
+    ):
+        cdef Py_ssize_t number, id
+        for number in range(len(ids)):
+            id = ids[number]
+            self.knocks[id] = Point(velocities[number, 0], velocities[number, 1])
+            self.knock_times[id] = 0 if self.on_link[id] else seconds[number]
+
     cdef int set_route(self, Py_ssize_t id, const Point* corners, Py_ssize_t count) except -1:
         cdef Agent* agent = &self.agents[id]
         cdef Py_ssize_t number
@@ -109,3 +184,11 @@ cdef class AgentStore:
         agent.corner += 1
         agent.beyond = max(agent.beyond - distance_between(agent.waypoint, following), 0.0)
         agent.waypoint = following
+
+
+def is_increasing(const int64_t[::1] ids not None):
+    cdef Py_ssize_t number
+    for number in range(1, len(ids)):
+        if ids[number] <= ids[number - 1]:
+            return False
+    return True

@@ -1,11 +1,16 @@
-"""Each of some agents' closest other agent, from a k-d tree of the candidates.
+"""Finds agents by where they are.
 
-The tree is implicit: the middle of a range of nodes splits the rest along its `axis`.
+One query of a circle or a rect tests every agent, which is less work than indexing them. Each of
+some agents' closest other agent comes from a k-d tree of the candidates. The tree is implicit: the
+middle of a range of nodes splits the rest along its `axis`.
 """
 
 from libc.stdint cimport int64_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
+from fastmove.crowd._agents cimport AgentStore, is_on_map
+from fastmove.crowd._walls cimport squared_distance
 
 import numpy as np
 
@@ -26,6 +31,35 @@ cdef struct Query:
     int64_t id
     double least  # the squared distance to `closest`, or else the limit
     int64_t closest
+
+
+def find_near(AgentStore store not None, double x, double y, double radius):
+    """The agents within a distance of a point, closest first and then by id."""
+    found, squares = np.empty(store.end, np.int64), np.empty(store.end)
+    cdef int64_t* ids = <int64_t*>address(found)
+    cdef double* squared = <double*>address(squares)
+    cdef Py_ssize_t id, count = 0
+    cdef double square
+    for id in range(store.end):
+        square = squared_distance(store.positions[id], Point(x, y))
+        if square <= radius * radius and is_on_map(store, id):
+            ids[count], squared[count] = id, square
+            count += 1
+    return found[squares[:count].argsort(kind="stable")]
+
+
+def find_inside(AgentStore store not None, double left, double top, double width, double height):
+    """The agents in a rect, less its right and bottom edges, by id."""
+    found = np.empty(store.end, np.int64)
+    cdef int64_t* ids = <int64_t*>address(found)
+    cdef Py_ssize_t id, count = 0
+    cdef Point center
+    for id in range(store.end):
+        center = store.positions[id]
+        if left <= center.x < left + width and top <= center.y < top + height:
+            ids[count] = id
+            count += is_on_map(store, id)
+    return found[:count].copy()
 
 
 def find_nearest(positions, const int64_t[:] ids not None, among, double within):

@@ -10,11 +10,13 @@ from fastmove._base import checks
 from fastmove._base.types import FloatArray
 from fastmove.collision.shapes import ALL
 from fastmove.collision.world_grid import WorldGrid
+from fastmove.crowd._agents import AgentStore
 from fastmove.crowd._kinds import Kind
 from fastmove.paths.grid import Grid
 
 MAX_KINDS = 256  # each keeps a copy of its walls, and is visited in every step
 _RADII = 1 / 1024, 64  # the least and the greatest, in cells
+_NUMBERS = float, int
 
 
 def checked_grids(grid: Any) -> tuple[Grid, ...]:
@@ -53,6 +55,19 @@ def platform_masks(grids: tuple[Grid, ...]) -> list[int]:
     return [grid._collision_mask if isinstance(grid, WorldGrid) else ALL for grid in grids]
 
 
+def read(name: str, value: Any, plain: tuple[type, ...] = _NUMBERS) -> Any:
+    """A value that runs none of a game's code when it is checked: a plain one, or an array."""
+    return value if type(value) in plain else checks.array(name, value)
+
+
+def read_points(name: str, value: Any) -> Any:
+    """The same, where a plain value is a tuple of two numbers."""
+    is_pair = type(value) is tuple and len(value) == 2
+    if is_pair and type(value[0]) in _NUMBERS and type(value[1]) in _NUMBERS:
+        return value
+    return checks.array(name, value)
+
+
 def radii_for(radius: ArrayLike, count: int, grid: Grid) -> FloatArray:
     least, most = _RADII[0] * max(grid.cell_size), _RADII[1] * min(grid.cell_size)
     return checks.numbers_for("radius", radius, count, max(least, 1e-6), most)
@@ -65,31 +80,34 @@ def teams_for(name: str, value: ArrayLike, count: int) -> NDArray[np.int32]:
 def whole_numbers_for(
     name: str, value: ArrayLike, count: int, low: int, high: int
 ) -> NDArray[np.int32]:
-    array = checks.numbers(name, value)
-    if array.size and array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
-    return checks.numbers_for(name, array, count, low, high).astype(np.int32)
+    checked = value
+    if type(value) is not int:
+        checked = checks.numbers(name, value)
+        if checked.size and checked.dtype.kind not in "iu":
+            raise TypeError(f"{name} must be whole numbers, not {checks.show(value)}")
+    return checks.numbers_for(name, checked, count, low, high).astype(np.int32)
 
 
-def points_for(name: str, value: ArrayLike, count: int) -> FloatArray:
-    """One for all may be a single row, as `positions[ids]` gives for one agent."""
-    array = checks.array(name, value)
-    return checks.points_for(name, array[0] if array.shape == (1, 2) else value, count)
+def points_for(name: str, value: Any, count: int) -> FloatArray:
+    """From `read_points`. One for all may be one row, as `positions[ids]` gives for one agent."""
+    is_row = type(value) is not tuple and value.shape == (1, 2)
+    return checks.points_for(name, value[0] if is_row else value, count)
 
 
 def points(name: str, value: ArrayLike) -> FloatArray:
     """One point, or rows of them."""
-    array = checks.array(name, value)
-    return checks.rows(name, array[None] if array.shape == (2,) else array, 2, "(x, y)")
+    given = read_points(name, value)
+    if type(given) is tuple:
+        given = [given]
+    elif given.shape == (2,):
+        given = given[None]
+    return checks.rows(name, given, 2, "(x, y)")
 
 
-def on_grid(positions: FloatArray, grid: Grid) -> FloatArray:
-    cells = (positions - grid.origin) / grid.cell_size
-    outside = ((cells < 0) | (cells > (grid.width, grid.height))).any(axis=1)
-    if outside.any():
+def check_on_grid(positions: FloatArray, store: AgentStore, grid: Grid) -> None:
+    if (outside := store.first_outside(positions)) is not None:
         far_corner = np.multiply((grid.width, grid.height), grid.cell_size) + grid.origin
         raise ValueError(
-            f"position {positions[outside][0].tolist()} is outside the grid, which reaches from "
+            f"position {positions[outside].tolist()} is outside the grid, which reaches from "
             f"{list(grid.origin)} to {far_corner.tolist()} with a cell_size of {grid.cell_size}"
         )
-    return positions

@@ -2,8 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -17,8 +16,8 @@ from fastmove._base.views import read_only, writable
 from fastmove.collision.shapes import checked_bits
 from fastmove.collision.world import World
 from fastmove.crowd import arguments, migrations, saving
-from fastmove.crowd._agents import AgentStore
-from fastmove.crowd._nearest import find_nearest
+from fastmove.crowd._agents import AgentStore, is_increasing
+from fastmove.crowd._nearest import find_inside, find_near, find_nearest
 from fastmove.crowd._solids import Solids
 from fastmove.crowd.planning import layouts
 from fastmove.crowd.planning._groups import GroupTable
@@ -34,7 +33,6 @@ Layout: TypeAlias = Literal["line", "column", "box", "wedge", "ring"] | ArrayLik
 MAX_CAPACITY = 2**22
 _MAX_KNOCK_SECONDS = 1e12
 _OPTIONS = "separation", "pass_after", "world", "collision_layer", "links", "costs_slow"
-_POSITIONS = "positions", "previous", "unpushed"  # all are set where an agent is put
 
 
 class Crowd(Restorable):
@@ -285,29 +283,26 @@ class Crowd(Restorable):
             ValueError: If a position is outside the grid, a value is out of range or of the wrong
                 shape, or the agents would exceed `capacity`.
         """
-        radius, speed = checks.array("radius", radius), checks.array("speed", speed)
-        team, kind = checks.array("team", team), checks.array("kind", kind)
-        pushable = checks.array("pushable", pushable)
-        points = arguments.on_grid(arguments.points("positions", positions), self.grid)
+        radius, speed = arguments.read("radius", radius), arguments.read("speed", speed)
+        team, kind = arguments.read("team", team, (int,)), arguments.read("kind", kind, (int,))
+        pushable = arguments.read("pushable", pushable, (bool,))
+        points = arguments.points("positions", positions)
+        store, grid = self._agent_store, self._grids[0]
+        arguments.check_on_grid(points, store, grid)
         teams = arguments.teams_for("team", team, len(points))
-        radii = arguments.radii_for(radius, len(points), self.grid)
+        radii = arguments.radii_for(radius, len(points), grid)
         speeds = checks.numbers_for("speed", speed, len(points), 0, MAX_COORDINATE)
         kinds = arguments.whole_numbers_for("kind", kind, len(points), 0, len(self._grids) - 1)
         pushable = checks.flags_for("pushable", pushable, len(points), "agent")
-        ids = np.flatnonzero(~self._arrays["active"])[: len(points)].astype(np.int64)
-        if len(ids) < len(points):
+        if (ids := store.free_ids(len(points))) is None:
             raise ValueError(
                 f"a crowd of {len(self)} has no room for {len(points)} more: its capacity is "
                 f"{self._capacity}"
             )
-        new: dict[str, Any] = dict.fromkeys(_POSITIONS, points)
-        new |= {"radii": radii, "speeds": speeds, "teams": teams, "kinds": kinds}
-        new |= {"pushable": pushable, "knock_times": 0, "active": True}
-        with self._caught_up():
-            for name, value in new.items():
-                self._arrays[name][ids] = value
-            self._agent_store.set_end(max(self._agent_store.end, int(ids.max(initial=-1)) + 1))
-            self._planner.place(ids)
+        with store.lock:
+            self._catch_up()
+            store.add(ids, radii, speeds, teams, kinds, pushable)
+            self._planner.place(ids, points, is_new=True)
         return ids
 
     def remove(self, ids: ArrayLike) -> None:
@@ -322,13 +317,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent.
         """
         rows = self._sorted_rows(ids)
-        self._orders.reopen_gatherings(rows)
-        self._planner.table.cancel(rows)
-        self._arrays["active"][rows] = self._arrays["velocities"][rows] = 0
-        self._arrays["in_wall"][rows] = self._arrays["on_link"][rows] = False
-        self._agent_store.set_end(int(np.flatnonzero(self._arrays["active"]).max(initial=-1)) + 1)
-        for id in self._planner.old_floors.keys() & rows.tolist():
-            del self._planner.old_floors[id]
+        self._planner.remove(rows)
 
     def stop(self, ids: ArrayLike) -> None:
         """Cancel some agents' orders, or their `hold`. They stand, but can still be pushed.
@@ -342,7 +331,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent.
         """
         rows = self._sorted_rows(ids)
-        self._planner.table.cancel(rows)
+        self._planner.table.cancel(rows, held=False)
 
     def hold(self, ids: ArrayLike) -> None:
         """Have agents stand until their next order. Nobody pushes or passes them: all go round.
@@ -356,8 +345,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent.
         """
         rows = self._sorted_rows(ids)
-        self._planner.table.cancel(rows)
-        self._arrays["held"][rows] = True
+        self._planner.table.cancel(rows, held=True)
 
     def push(self, ids: ArrayLike, offsets: ArrayLike) -> None:
         """Move agents at once, sliding along walls and solid bodies, for direct steering.
@@ -375,11 +363,12 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or `offsets` is out of range or of the wrong shape.
         """
-        offsets = checks.array("offsets", offsets)
+        offsets = arguments.read_points("offsets", offsets)
         rows = self._rows("ids", ids)
         moves = arguments.points_for("offsets", offsets, len(rows))
-        with self._caught_up():
-            self._updater.pusher.push(np.ascontiguousarray(rows), moves)
+        with self._agent_store.lock:
+            self._catch_up()
+            self._updater.pusher.push(rows, moves)
 
     def knock_back(self, ids: ArrayLike, velocities: ArrayLike, seconds: ArrayLike) -> None:
         """Throw agents, on top of their walking. This replaces any earlier knock-back.
@@ -397,13 +386,12 @@ class Crowd(Restorable):
             IndexError: If an id is negative, or not below `capacity`.
             ValueError: If an id has no agent, or a value is out of range or of the wrong shape.
         """
-        velocities = checks.array("velocities", velocities)
-        seconds = checks.array("seconds", seconds)
+        velocities = arguments.read_points("velocities", velocities)
+        seconds = arguments.read("seconds", seconds)
         rows = self._rows("ids", ids)
         knocks = arguments.points_for("velocities", velocities, len(rows))
         times = checks.numbers_for("seconds", seconds, len(rows), 0, _MAX_KNOCK_SECONDS)
-        self._arrays["knocks"][rows] = knocks
-        self._arrays["knock_times"][rows] = np.where(self._arrays["on_link"][rows], 0, times)
+        self._agent_store.knock_back(rows, knocks, times)
 
     def teleport(self, ids: ArrayLike, positions: ArrayLike) -> None:
         """Put agents somewhere else. They keep their orders, and set out from there.
@@ -418,16 +406,13 @@ class Crowd(Restorable):
             ValueError: If an id has no agent or is repeated, or a position is outside the grid or
                 of the wrong shape.
         """
-        positions = checks.array("positions", positions)
+        positions = arguments.read_points("positions", positions)
         rows = self._distinct_rows(ids)
-        points = arguments.on_grid(
-            arguments.points_for("positions", positions, len(rows)), self.grid
-        )
-        with self._caught_up():
-            for name in _POSITIONS:
-                self._arrays[name][rows] = points
-            self._planner.table.restart_each(rows)
-            self._planner.place(rows)
+        points = arguments.points_for("positions", positions, len(rows))
+        arguments.check_on_grid(points, self._agent_store, self._grids[0])
+        with self._agent_store.lock:
+            self._catch_up()
+            self._planner.place(rows, points, is_new=False)
 
     def send(
         self,
@@ -460,7 +445,7 @@ class Crowd(Restorable):
                 or has the wrong number of offsets, or `spacing` or `facing` comes without it.
         """
         point = checks.point("goal", goal)
-        if not isinstance(layout, str | None):
+        if layout is not None and not isinstance(layout, str):
             layout = checks.rows("layout", layout, 2, "(x, y)")
         spacing = None if spacing is None else checks.number("spacing", spacing)
         heading = None if facing is None else layouts.checked_facing(facing)
@@ -468,7 +453,7 @@ class Crowd(Restorable):
         if layout is None and (spacing is not None or facing is not None):
             raise ValueError("spacing and facing need a layout")
         if layout is None:
-            self._orders.send_to_goals(rows, np.array([point]))
+            self._planner.table.send(rows, *point)
         elif rows.size:
             with self._agent_store.lock:
                 self._orders.send_in_layout(rows, point, layout, spacing, heading)
@@ -486,7 +471,7 @@ class Crowd(Restorable):
             ValueError: If an id has no agent or is repeated, or `goals` is out of range or of the
                 wrong shape.
         """
-        goals = checks.array("goals", goals)
+        goals = arguments.read_points("goals", goals)
         rows = self._distinct_rows(ids)
         self._planner.table.send_each(rows, arguments.points_for("goals", goals, len(rows)))
 
@@ -505,7 +490,7 @@ class Crowd(Restorable):
         points, rows = arguments.points("goals", goals), self._sorted_rows(ids)
         if not len(points):
             raise ValueError("goals is empty; `stop` cancels orders")
-        self._orders.send_to_goals(rows, points)
+        self._planner.table.send_to_any(rows, points)
 
     def update(self, dt: float) -> None:
         """Move every agent, in steps of at most half its radius.
@@ -522,7 +507,8 @@ class Crowd(Restorable):
         """
         seconds = checks.number("dt", dt, 0)
         if steps := self._updater.count_steps(seconds):
-            with self._caught_up():
+            with self._agent_store.lock:
+                self._catch_up()
                 self._updater.update(seconds, steps)
 
     def nearest(self, ids: ArrayLike, among: ArrayLike, *, within: float = math.inf) -> Ids:
@@ -561,10 +547,9 @@ class Crowd(Restorable):
             TypeError: If an argument is of the wrong type.
             ValueError: If `point` is not a pair within range, or `radius` is out of range.
         """
-        x, y = (self.positions[: self._agent_store.end] - checks.point("point", point)).T
-        squared, reach = x * x + y * y, checks.number("radius", radius, 0, 1e150)
-        ids = self._on_map_where(squared <= reach * reach)
-        return ids[np.argsort(squared[ids], kind="stable")]
+        x, y = checks.point("point", point)
+        reach = checks.number("radius", radius, 0, 1e150)
+        return find_near(self._agent_store, x, y, reach)
 
     def inside(self, rect: RectLike) -> Ids:
         """Find the agents whose centres are in a rect.
@@ -580,42 +565,32 @@ class Crowd(Restorable):
             ValueError: If `rect` is not four numbers within range, or has a negative size.
         """
         left, top, width, height = checks.rect("rect", rect)
-        x, y = self.positions[: self._agent_store.end].T
-        return self._on_map_where(
-            (left <= x) & (x < left + width) & (top <= y) & (y < top + height)
-        )
-
-    def _on_map_where(self, chosen: NDArray[Any]) -> Ids:
-        ids = np.flatnonzero(chosen & self._arrays["active"][: len(chosen)]).astype(np.int64)
-        return ids[~self.on_link[ids]]
+        return find_inside(self._agent_store, left, top, width, height)
 
     def _rows(self, name: str, ids: ArrayLike) -> Ids:
         """Call this last: reading another argument may run a game's code, and remove agents."""
         rows = checks.indices(name, ids, self._capacity)
-        if not self._arrays["active"][rows].all():
-            missing = rows[~self._arrays["active"][rows]][0]
+        if (missing := self._agent_store.first_missing(rows)) is not None:
             hint = "; a mask needs `& crowd.active`" if np.asarray(ids).dtype == np.bool_ else ""
             raise ValueError(f"there is no agent with id {missing}{hint}")
         return rows
 
     def _sorted_rows(self, ids: ArrayLike) -> Ids:
         rows = self._rows("ids", ids)
-        return rows if (rows[1:] > rows[:-1]).all() else np.unique(rows)
+        return rows if len(rows) == 1 or is_increasing(rows) else np.unique(rows)
 
     def _distinct_rows(self, ids: ArrayLike) -> Ids:
         rows = self._rows("ids", ids)
-        ordered = np.sort(rows)
-        if (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
-            raise ValueError(f"ids has {repeated[0]} more than once")
+        if len(rows) > 1 and not is_increasing(rows):
+            ordered = np.sort(rows)
+            if (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+                raise ValueError(f"ids has {repeated[0]} more than once")
         return rows
 
-    @contextmanager
-    def _caught_up(self) -> Iterator[None]:
-        """Hold the grids' locks, having taken in any edits."""
-        with self._agent_store.lock:
-            if self._planner.catch_up():
-                self._orders.refit_slots()
-            yield
+    def _catch_up(self) -> None:
+        """Take in any edits to the grids, whose locks the caller holds."""
+        if self._planner.catch_up():
+            self._orders.refit_slots()
 
     def _movers(self) -> AgentMovers:
         return self._agent_movers

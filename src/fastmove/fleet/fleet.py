@@ -24,6 +24,7 @@ Ids: TypeAlias = NDArray[np.int64]
 
 MAX_CAPACITY = 2**22
 _MAX_WORK = 2**62
+_FEW_VALUES = 64  # for no more, a set is quicker than numpy's sort
 
 
 class Fleet(Restorable):
@@ -116,11 +117,11 @@ class Fleet(Restorable):
         """
         store = self._store
         listed = _cells(store, "cells", cells)
-        if (repeat := _repeat(_indices(store, listed))) is not None:
+        if (repeat := _repeat(listed.array.view(np.int64).ravel())) is not None:
             cell = tuple(listed.array[repeat[0]].tolist())
             raise ValueError(f"cells has {cell} more than once, and two agents cannot share a cell")
         with self._lock:
-            ids = np.flatnonzero(~store.arrays["active"])[: len(listed.array)].astype(np.int64)
+            ids = (~store.arrays["active"]).nonzero()[0][: len(listed.array)].astype(np.int64)
             if len(ids) < len(listed.array):
                 raise ValueError(
                     f"the fleet has room for {len(ids)} more, not {len(listed.array)}: its "
@@ -173,7 +174,8 @@ class Fleet(Restorable):
                 )
             with self._lock:
                 return store.send_down(_living(store, rows), goals)
-        cells = _indices(store, _cells(store, "goals", goals))
+        listed = _cells(store, "goals", goals)
+        cells = listed.array
         with self._lock:
             living = _living(store, rows)
             if len(cells) not in (1, len(living)):
@@ -183,7 +185,7 @@ class Fleet(Restorable):
                 )
             if len(cells) > 1 and (repeat := _repeat(living)) is not None:
                 raise ValueError(f"ids has {living[repeat[0]]} more than once")
-            store.send(living, np.broadcast_to(cells, living.shape))
+            store.send(living, listed)
 
     def stop(self, ids: ArrayLike) -> None:
         """Cancel some agents' goals, or their `hold`. They stand, but step aside when pushed.
@@ -325,25 +327,20 @@ def _cells(store: FleetStore, name: str, cells: Any) -> CellList:
     return checked_cells(name, cells, store.nav_map.width, store.nav_map.height)
 
 
-def _indices(store: FleetStore, listed: CellList) -> IntArray:
-    indices: IntArray = listed.array @ np.array([1, store.nav_map.width], np.int32)
-    return indices
-
-
 def _rows(store: FleetStore, ids: ArrayLike) -> Ids:
     """Call this before taking the lock: reading `ids` may run code that uses the fleet."""
     return checks.indices("ids", ids, len(store.arrays["active"]))
 
 
 def _living(store: FleetStore, rows: Ids) -> Ids:
-    active = store.arrays["active"]
-    if not active[rows].all():
-        raise ValueError(f"the fleet has no agent with id {rows[~active[rows]][0]}")
+    store.check_living(rows)
     return rows
 
 
 def _repeat(values: NDArray[Any]) -> NDArray[np.intp] | None:
     """Two places that hold the same value, if there are any."""
+    if len(values) <= _FEW_VALUES and len(set(values.tolist())) == len(values):
+        return None
     order = values.argsort(kind="stable")
     (same,) = (values[order[1:]] == values[order[:-1]]).nonzero()
     return order[same[0] : same[0] + 2] if same.size else None

@@ -10,7 +10,7 @@ cimport cython
 from libc.math cimport INFINITY
 
 from fastmove._base._points cimport distance_between, points_of
-from fastmove._base.vector cimport append_int, free_vector, ints_of
+from fastmove._base.vector cimport append_int, count_below, free_vector, ints_of
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, NO_LINK, NO_REQUEST, NO_SQUAD, NO_SUBGROUP, Agent, forget_sight
 )
@@ -167,8 +167,15 @@ cdef class GroupTable:
     def __cinit__(self, AgentStore store not None):
         self.store, self.subgroups, self.unused, self.groups, self.numbers = store, [], [], {}, {}
 
-    def send(self, const int64_t[:] ids not None, bytes goals not None):
+    def send(self, ids, double x, double y):
+        """Send agents to one goal, with no slots."""
+        self._send(ids, key_of(x, y))
+
+    def send_to_any(self, ids, goals):
         """Send agents to the nearest of some goals, with no slots."""
+        self._send(ids, (goals + 0.0).tobytes())  # as in `key_of`
+
+    def _send(self, const int64_t[:] ids not None, bytes goals not None):
         cdef Size footprint, last = Size(0, 0)
         cdef int32_t number = NO_SUBGROUP, kind, last_kind = 0
         cdef Py_ssize_t index
@@ -183,28 +190,47 @@ cdef class GroupTable:
 
     def send_each(self, const int64_t[:] ids not None, const double[:, :] goals not None):
         cdef Py_ssize_t index
-        cdef Point goal
         for index in range(len(ids)):
-            goal = Point(goals[index, 0] + 0.0, goals[index, 1] + 0.0)  # -0 is the same goal as 0
             self.assign(ids[index], self.number_for(
-                (<const char*>&goal)[:sizeof(Point)],
+                key_of(goals[index, 0], goals[index, 1]),
                 self.store.kinds[ids[index]],
                 footprint_of(&self.store.walls, self.store.radii[ids[index]]),
             ))
 
-    def cancel(self, const int64_t[:] ids not None):
+    def cancel(self, const int64_t[:] ids not None, bint held):
         cdef Py_ssize_t index, id
         for index in range(len(ids)):
             id = ids[index]
             self.leave(id)
             self.restart(id)
-            self.store.agents[id].squad = self.store.agents[id].order = self.store.held[id] = 0
+            self.store.agents[id].squad = self.store.agents[id].order = 0
+            self.store.held[id] = held
 
-    def restart_each(self, const int64_t[:] ids not None):
-        """Have agents keep their orders, but set out afresh from where they now are."""
-        cdef Py_ssize_t index
-        for index in range(len(ids)):
-            self.restart(ids[index])
+    def reopen_gatherings(self, const int64_t[::1] leaving not None):
+        """When the agent nearest a goal is removed, those gathered round it walk in again.
+
+        The ids are in increasing order.
+        """
+        cdef AgentStore store = self.store
+        cdef Py_ssize_t index, id
+        cdef int32_t number
+        cdef Subgroup subgroup
+        cdef set numbers = set()
+        for index in range(len(leaving)):
+            if has_gathered(store, leaving[index]):
+                numbers.add(store.agents[leaving[index]].subgroup)
+        for number in numbers:
+            subgroup = self.subgroups[number]
+            if subgroup.members == 1:
+                continue
+            if subgroup.group.goal_count == 1:
+                id = closest_arrival(store, number, subgroup.group.goals[0])
+                index = count_below(&leaving[0], len(leaving), id)
+                if index == len(leaving) or leaving[index] != id or not has_gathered(store, id):
+                    continue
+            for id in range(store.end):
+                if has_gathered(store, id) and store.agents[id].subgroup == number:
+                    self.restart(id)
 
     def restore(self, list names not None, list unused not None):
         """Make the subgroups of a save, which holds (key, kind, size) or None for each."""
@@ -302,6 +328,29 @@ cdef class GroupTable:
             store.remaining[id] = straight_distance(
                 (<Subgroup>self.subgroups[agent.subgroup]).group, store.positions[id]
             )
+
+
+cdef inline bytes key_of(double x, double y):
+    cdef Point goal = Point(x + 0.0, y + 0.0)  # -0 is the same goal as 0
+    return (<const char*>&goal)[:sizeof(Point)]
+
+
+cdef inline bint has_gathered(AgentStore store, Py_ssize_t id) noexcept:
+    """Whether an agent has arrived round a goal, and not on a slot."""
+    cdef const Agent* agent = &store.agents[id]
+    return store.arrived[id] and agent.subgroup != NO_SUBGROUP and agent.squad == NO_SQUAD
+
+
+cdef Py_ssize_t closest_arrival(AgentStore store, int32_t subgroup, Point goal) noexcept:
+    """Ties go to the lowest id."""
+    cdef Py_ssize_t id, closest = 0
+    cdef double squared, least = INFINITY
+    for id in range(store.end):
+        if store.arrived[id] and store.agents[id].subgroup == subgroup:
+            squared = squared_distance(store.positions[id], goal)
+            if squared < least:
+                closest, least = id, squared
+    return closest
 
 
 cdef inline bint has_moved(Group old, Group new, double reach) noexcept:

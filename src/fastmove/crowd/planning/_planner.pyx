@@ -115,12 +115,28 @@ cdef class Planner:
                 store.stuck[id], store.remaining[id] = True, INFINITY
         return 0
 
-    def place(self, const int64_t[:] ids not None):
-        """Note that agents have been added or teleported, and test them against the walls."""
-        cdef Py_ssize_t number
-        self.store.version += 1
+    def place(self, const int64_t[:] ids not None, const double[:, :] points not None, bint is_new):
+        """Put agents somewhere, and test them against the walls. Old ones set out afresh."""
+        cdef AgentStore store = self.store
+        cdef Py_ssize_t number, id
+        store.version += 1
+        for number in range(len(ids)):
+            id = ids[number]
+            store.positions[id] = Point(points[number, 0], points[number, 1])
+            store.previous[id] = store.unpushed[id] = store.positions[id]
+            if not is_new:
+                self.table.restart(id)
         for number in range(len(ids)):
             self.place_agent(ids[number])
+
+    def remove(self, ids):
+        """The ids are in increasing order. This alone needs no lock."""
+        self.table.reopen_gatherings(ids)
+        self.table.cancel(ids, False)
+        self.store.remove(ids)
+        if self.old_floors:
+            for id in ids.tolist():
+                self.old_floors.pop(id, None)
 
     cdef int place_agent(self, Py_ssize_t id) except -1:
         self.store.placements[id] += 1

@@ -1,4 +1,4 @@
-"""The orders that need more than a goal: layouts and their slots, and closing up a gathering."""
+"""The orders that need more than a goal: layouts and their slots."""
 
 import hashlib
 import math
@@ -28,21 +28,6 @@ class Orders:
     def __init__(self, store: AgentStore, table: GroupTable) -> None:
         self._store, self._table, self._arrays = store, table, store.arrays
 
-    def reopen_gatherings(self, leaving: Ids) -> None:
-        """When the agent nearest a goal is removed, those gathered round it walk in again."""
-        arrays = self._arrays
-        leaving = leaving[arrays["arrived"][leaving] & (arrays["squad"][leaving] == NO_SQUAD)]
-        for number in np.unique(arrays["subgroup"][leaving]):
-            goals = self._goals_of(number)
-            ids = np.flatnonzero(arrays["arrived"] & (arrays["subgroup"] == number))
-            x, y = (arrays["positions"][ids] - goals[0]).T
-            if len(goals) > 1 or ids[np.argmin(x * x + y * y)] in leaving:
-                self._table.restart_each(ids[arrays["squad"][ids] == NO_SQUAD].astype(np.int64))
-
-    def send_to_goals(self, ids: Ids, goals: FloatArray) -> None:
-        """Send agents to the nearest of some goals, with no slots."""
-        self._table.send(ids, (goals + 0.0).tobytes())  # -0 is the same goal as 0
-
     def send_in_layout(self, ids: Ids, goal: Point, layout: Any, spacing: Any, facing: Any) -> None:
         positions, radius = self._arrays["positions"][ids], float(self._arrays["radii"][ids].max())
         center = self._center_for(ids, goal)
@@ -68,7 +53,7 @@ class Orders:
         points, placed = self._fit(ids, center, turned + center)
         choice = slots.assign(positions, points)
 
-        self.send_to_goals(ids, np.array([goal]))
+        self._table.send(ids, *goal)
         self._arrays["slot"][ids], self._arrays["order"][ids] = points[choice], order
         for name in "arrived", "sees_target", "goes_straight", "sight_timer", "swap_count":
             self._arrays[name][ids] = 0

@@ -89,6 +89,13 @@ cdef class FleetStore:
             self.pibt.place(agent, cell)
             self.count += self.active[agent]
 
+    def check_living(self, const int64_t[:] ids):
+        """Refuse any id that has no agent."""
+        cdef Py_ssize_t number
+        for number in range(len(ids)):
+            if not self.active[ids[number]]:
+                raise ValueError(f"the fleet has no agent with id {ids[number]}")
+
     def add(self, const int64_t[:] ids, CellList listed not None):
         """The cells are distinct."""
         cdef Py_ssize_t number
@@ -136,11 +143,14 @@ cdef class FleetStore:
     cdef inline bint has_order(self, int32_t agent) noexcept:
         return self.guides.goals[agent] != NO_CELL or self.guides.sources[agent] is not None
 
-    def send(self, const int64_t[:] ids, const int32_t[:] goals):
+    def send(self, const int64_t[:] ids, CellList goals not None):
+        """There is one goal for all, or one each."""
         cdef Py_ssize_t number
+        cdef int32_t goal
         for number in range(len(ids)):
-            if self.guides.goals[ids[number]] != goals[number]:
-                self.give_order(ids[number], goals[number], None)
+            goal = index_of(self.size, goals.cells.items[number if goals.cells.count > 1 else 0])
+            if self.guides.goals[ids[number]] != goal:
+                self.give_order(ids[number], goal, None)
 
     def send_down(self, const int64_t[:] ids, field):
         cdef int32_t[::1] agents = np.array(ids, np.int32)
