@@ -154,9 +154,23 @@ def test_nearest_agrees_with_trying_all(seed):
     crowd.remove(random.permutation(count)[:10])
     living = np.flatnonzero(crowd.active)
     for within in 0, 1, 5, 60, math.inf:
-        ids, among = random.choice(living, 30), random.choice(living, random.choice([1, 3, 70]))
+        ids, among = random.choice(living, 40), random.choice(living, random.choice([1, 3, 70]))
         expected = [nearest_by_trying_all(crowd.positions, each, among, within) for each in ids]
         assert crowd.nearest(ids, among, within=within).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_near_and_inside_agree_with_trying_all(seed):
+    random, crowd = np.random.default_rng(seed), fm.Crowd(fm.Grid(np.ones((12, 12), bool)), 99)
+    crowd.add(random.integers(0, 12, (90, 2)), radius=0.4, speed=4)  # whole numbers give ties
+    crowd.remove(random.permutation(90)[:20])
+    living = [(id, *crowd.positions[id]) for id in np.flatnonzero(crowd.active)]
+    for left, top, size in random.integers(0, 8, (10, 3)).tolist():
+        by_distance = sorted(((x - left) ** 2 + (y - top) ** 2, id) for id, x, y in living)
+        near = [id for squared, id in by_distance if squared <= size**2]
+        inside = [id for id, x, y in living if 0 <= x - left < size and 0 <= y - top < 3]
+        assert crowd.near((left, top), size).tolist() == near
+        assert crowd.inside((left, top, size, 3)).tolist() == inside
 
 
 def test_nearest_takes_masks_and_nobody():

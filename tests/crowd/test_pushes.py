@@ -105,3 +105,60 @@ def test_a_teleport_after_a_push_is_not_drawn_as_a_walk():
     crowd.teleport(0, (15, 0.5))
     crowd.update(DT)
     assert crowd.interpolated(0)[0].tolist() == [15, 0.5]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_push_meets_agents_as_they_are_now_whatever_came_since_the_last(seed):
+    """A crowd keeps its list of blockers between pushes, and one just loaded has none."""
+    random, world = np.random.default_rng(seed), fm.World(fm.TileLayer([[0] * 9] * 9, 1, {}))
+    crowd, body = (
+        fm.Crowd(room(9, 9), 60, world=world),
+        world.add_body((4, 4), 1, solid=True, floating=True),
+    )
+    crowd.add(random.uniform(1, 8, (30, 2)), radius=0.3, speed=SPEED, pushable=True)
+    moment = fm.snapshot(crowd)
+
+    def shove(id):
+        body.teleport(crowd.positions[id] - (0.9, 0))
+        for _ in range(20):
+            body.velocity = 4, 0
+            body.move_and_slide(0.05)
+
+    changes = [
+        crowd.stop,
+        shove,
+        crowd.hold,
+        crowd.remove,
+        lambda _: crowd.add(random.uniform(1, 8, 2), radius=0.6, speed=SPEED, team=2),
+        lambda id: crowd.teleport(id, random.uniform(1, 8, 2)),
+        lambda _: setattr(crowd, "teams", random.integers(0, 3, 60)),
+        lambda _: crowd.update(DT),
+        lambda _: moment.restore(),
+    ]
+    for change in changes * 3:
+        ids = random.choice(np.flatnonzero(crowd.active), 4, replace=False)
+        change(ids[0])
+        for id in ids[crowd.active[ids]]:
+            loaded, offset = pickle.loads(pickle.dumps(crowd)), random.uniform(-3, 3, 2)
+            crowd.push(id, offset)
+            loaded.push(id, offset)
+            assert crowd.positions[crowd.active].tolist() == loaded.positions[crowd.active].tolist()
+
+
+@pytest.mark.parametrize("steps", [12, 15, 20])  # some distances share a bucket with the start
+def test_a_push_stops_at_an_agent_that_a_body_has_moved_since_the_last(steps):
+    world = fm.World(fm.TileLayer([[0] * 30] * 9, 1, {}))
+    crowd, body = (
+        fm.Crowd(room(30, 9), 40, world=world),
+        world.add_body((1, 4.5), 1, solid=True, floating=True),
+    )
+    crowd.add([(28.5, 4.5), (2.5, 4.5)], radius=0.3, speed=SPEED, team=[0, 1], pushable=True)
+    crowd.add([(x + 0.5, 0.5) for x in range(30)], radius=0.3, speed=SPEED)  # for more buckets
+    crowd.push(0, (-1, 0))
+    crowd.push(0, (-1, 0))
+    for _ in range(steps):
+        body.velocity = SPEED, 0
+        body.move_and_slide(0.2 / SPEED)
+    crowd.push(0, (-30, 0))
+    assert crowd.positions[1, 0] > 4
+    assert crowd.positions[0, 0] == pytest.approx(crowd.positions[1, 0] + 0.6, abs=0.002)

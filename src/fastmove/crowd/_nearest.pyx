@@ -17,6 +17,7 @@ import numpy as np
 
 cdef enum:
     LEAF_NODES = 8  # a range of no more is not split
+    FEW_AGENTS = 32  # asking or to choose from: trying all is then quicker than sorting them
     NOBODY = -1
 
 
@@ -65,7 +66,9 @@ def find_inside(AgentStore store not None, double left, double top, double width
 def find_nearest(positions, const int64_t[:] ids not None, among, double within):
     """The closest of `among`, which is sorted and distinct, to each of `ids`; or NOBODY."""
     cdef const double[:, :] places = positions
-    cdef const int64_t[:] candidates = without_repeats(positions, among)
+    cdef const int64_t[:] candidates = (
+        among if min(len(ids), len(among)) <= FEW_AGENTS else without_repeats(positions, among)
+    )
     storage = np.empty((len(candidates) + 1, sizeof(Node)), dtype=np.uint8)
     result = np.empty(len(ids), dtype=np.int64)
     cdef Node* nodes = <Node*>address(storage)

@@ -95,7 +95,7 @@ class Crowd(Restorable):
         self._updater = Updater(self._planner)
         self._arrays = self._agent_store.arrays
         self.pass_after = pass_after
-        self._agent_movers = AgentMovers(self._agent_store, self._collision_layer, self._separation)
+        self._agent_movers = AgentMovers(self._updater.pusher, self._collision_layer)
         if world is not None:
             masks = arguments.platform_masks(self._grids)
             self._agent_store.solids = Solids(world._registry.scene, self._collision_layer, masks)
@@ -248,7 +248,8 @@ class Crowd(Restorable):
             ValueError: If `alpha` is out of range.
         """
         previous: FloatArray = self._arrays["previous"]
-        return previous + (self.positions - previous) * checks.number("alpha", alpha, 0, 1)
+        positions: FloatArray = self._arrays["positions"]
+        return previous + (positions - previous) * checks.number("alpha", alpha, 0, 1)
 
     def __len__(self) -> int:
         """The number of agents."""
@@ -529,7 +530,7 @@ class Crowd(Restorable):
         """
         reach = math.inf if checks.is_infinite(within) else checks.number("within", within, 0)
         among = checks.array("among", among)
-        askers, candidates = self._rows("ids", ids), np.unique(self._rows("among", among))
+        askers, candidates = self._rows("ids", ids), self._sorted_rows(among, "among")
         candidates = candidates[~self._arrays["on_link"][candidates]]
         return find_nearest(self._arrays["positions"], askers, candidates, reach)
 
@@ -575,8 +576,8 @@ class Crowd(Restorable):
             raise ValueError(f"there is no agent with id {missing}{hint}")
         return rows
 
-    def _sorted_rows(self, ids: ArrayLike) -> Ids:
-        rows = self._rows("ids", ids)
+    def _sorted_rows(self, ids: ArrayLike, name: str = "ids") -> Ids:
+        rows = self._rows(name, ids)
         return rows if len(rows) == 1 or is_increasing(rows) else np.unique(rows)
 
     def _distinct_rows(self, ids: ArrayLike) -> Ids:

@@ -88,9 +88,7 @@ class Fleet(Restorable):
     @property
     def goals(self) -> IntArray:
         """Each agent's goal as (x, y), in a new array; (-1, -1) if it has none, or a flow field."""
-        goals = self._store.arrays["goals"]
-        cells = np.column_stack(np.divmod(goals, self._store.nav_map.width)[::-1])
-        return np.where(goals[:, None] == NO_CELL, NO_CELL, cells)
+        return self._store.goal_cells()
 
     @property
     def following(self) -> bool:

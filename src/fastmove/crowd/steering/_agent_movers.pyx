@@ -10,7 +10,7 @@ from fastmove.collision.scene._discs cimport Discs
 from fastmove.collision.scene._movers cimport Extent, MoverRow
 from fastmove.crowd._agents cimport AgentStore, is_immovable, is_on_map, walls_of
 from fastmove.crowd._walls cimport SolidSlice, Walls, is_clear, length_of, slide_disc
-from fastmove.crowd.steering._pushes cimport list_solids, share_before
+from fastmove.crowd.steering._pushes cimport Pusher, list_solids, share_before
 
 cdef double PUSHED_DISTANCE = 0.75  # of that at which two pushable agents touch: the closest
 
@@ -18,12 +18,12 @@ cdef double PUSHED_DISTANCE = 0.75  # of that at which two pushable agents touch
 @cython.final
 cdef class AgentMovers(Discs):
     cdef AgentStore store
-    cdef bint separation
+    cdef Pusher pusher
     cdef Vector near    # of ints: scratch
     cdef Vector solids  # of Solid: likewise
 
-    def __cinit__(self, AgentStore store not None, uint32_t layer, bint separation):
-        self.store, self.layer, self.separation = store, layer, separation
+    def __cinit__(self, Pusher pusher not None, uint32_t layer):
+        self.store, self.layer, self.pusher = pusher.store, layer, pusher
 
     def __dealloc__(self):
         free_vector(&self.near)
@@ -71,6 +71,7 @@ cdef class AgentMovers(Discs):
         slide_disc(
             walls, solids, &store.positions[row], Point(offset.x * share, offset.y * share), radius
         )
+        self.pusher.version = 0
         self.drift += distance_between(start, store.positions[row])
         return 0
 
@@ -84,7 +85,7 @@ cdef class AgentMovers(Discs):
         self.find(Extent(low, high), &self.near)
         for other in ints_of(&self.near)[:self.near.count]:
             self.read(other, &mover)
-            if other != row and mover.active and (self.separation or store.held[other]):
+            if other != row and mover.active and (self.pusher.separation or store.held[other]):
                 share = min(share, share_before(
                     store, row, move, other, PUSHED_DISTANCE if self.is_pushable(other) else 1
                 ))

@@ -130,6 +130,7 @@ cdef class Crossings:
     cdef int come_out(self, Py_ssize_t id, Point exit) except -1:
         cdef AgentStore store = self.store
         store.positions[id] = store.previous[id] = store.unpushed[id] = exit
+        store.version += 1
         self.planner.table.restart(id)
         return self.planner.place_agent(id)
 
@@ -183,6 +184,7 @@ cdef class Crossings:
             return 0
         self.planner.link_waits[ends.entry, ends.exit] = wait + diameter / store.speeds[id]
         store.on_link[id], store.to_exit[id], store.velocities[id] = True, length, Point(0, 0)
+        store.version += 1
         store.knock_times[id] = 0
         store.remaining[id] = max(store.remaining[id] - gap_to_entry(store, id), length)
         agent.link, agent.guide, agent.stalled_time = NO_LINK, NO_GUIDE, 0

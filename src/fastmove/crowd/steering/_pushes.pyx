@@ -1,7 +1,8 @@
 """Moves agents at once, along the walls and up to whoever is solid to them.
 
 Those who may be in the way are kept in a spatial hash of linked lists. Unlike the sorted one of an
-update, it can follow agents that move while it is in use.
+update, it can follow agents that move while it is in use. So a game that pushes its agents one
+call at a time has them listed only twice between updates.
 """
 
 cimport cython
@@ -38,10 +39,15 @@ cdef class Pusher:
     def push(self, const int64_t[::1] ids not None, const double[:, :] offsets not None):
         """Move agents one at a time."""
         cdef Py_ssize_t number
-        if len(ids):
-            self.list_blockers(&ids[0], len(ids))
+        cdef bint follows_push = self.version == self.store.version
+        if len(ids) == 0:
+            return
+        self.store.version += 1
+        if not (follows_push and self.lists_all):
+            self.list_blockers(&ids[0], len(ids), follows_push and len(ids) == 1)
         for number in range(len(ids)):
             self.move(ids[number], Point(offsets[number, 0], offsets[number, 1]))
+        self.version = self.store.version
 
     cdef int knock_back(self, double dt) except -1:
         """Make this step's part of each knock-back, whose velocity fades evenly."""
@@ -54,7 +60,8 @@ cdef class Pusher:
             if store.knock_times[id] > 0 and is_on_map(store, id):
                 append_int(&self.knocked, id)
         if self.knocked.count:
-            self.list_blockers(ints_of(&self.knocked), self.knocked.count)
+            store.version += 1
+            self.list_blockers(ints_of(&self.knocked), self.knocked.count, False)
         for id in ints_of(&self.knocked)[:self.knocked.count]:
             start, knock = store.positions[id], store.knocks[id]
             seconds = min(dt, store.knock_times[id])
@@ -67,19 +74,18 @@ cdef class Pusher:
             store.velocities[id].y += (store.positions[id].y - start.y) / dt
         return 0
 
-    cdef int list_blockers(self, const int64_t* ids, Py_ssize_t count) except -1:
-        """List the agents that are solid to any of one or more."""
+    cdef int list_blockers(self, const int64_t* ids, Py_ssize_t count, bint lists_all) except -1:
+        """List the agents that are solid to any of one or more, or else all."""
         cdef AgentStore store = self.store
         cdef double largest_pushed = 0
         cdef Py_ssize_t listed = 0
         cdef int64_t id
-        store.version += 1
-        self.lists_pushed, self.largest = False, 0
+        self.lists_all, self.largest = lists_all, 0
         for id in ids[:count]:
-            self.lists_pushed |= self.separation and store.teams[id] != store.teams[ids[0]]
+            self.lists_all |= self.separation and store.teams[id] != store.teams[ids[0]]
             largest_pushed = max(largest_pushed, store.radii[id])
         for id in range(store.end):
-            if is_on_map(store, id) and (self.lists_pushed or self.is_solid(id, ids[0])):
+            if is_on_map(store, id) and (self.lists_all or self.is_solid(id, ids[0])):
                 listed, self.largest = listed + 1, max(self.largest, store.radii[id])
         if listed == 0:
             return 0
@@ -90,7 +96,7 @@ cdef class Pusher:
         reserve(&self.nexts, store.end, sizeof(int32_t))
         memset(self.firsts.items, NOBODY, (self.mask + 1) * sizeof(int32_t))
         for id in range(store.end):
-            if is_on_map(store, id) and (self.lists_pushed or self.is_solid(id, ids[0])):
+            if is_on_map(store, id) and (self.lists_all or self.is_solid(id, ids[0])):
                 self.insert(id)
         return 0
 
@@ -139,7 +145,7 @@ cdef class Pusher:
         cdef int64_t pieces = piece_count(move, radius)
         cdef Point end, piece = Point(move.x / pieces, move.y / pieces)
         cdef SolidSlice solids
-        if self.lists_pushed:
+        if self.lists_all:
             self.remove(id)
         for _ in range(pieces):
             end, solids = center[0], list_solids(store, id, piece, &self.solids)
@@ -152,7 +158,7 @@ cdef class Pusher:
                 slide_disc(walls_of(store, id), solids, center, end, radius)
                 break
             center[0] = end
-        if self.lists_pushed:
+        if self.lists_all:
             self.insert(id)
         return 0
 

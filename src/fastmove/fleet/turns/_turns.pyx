@@ -80,6 +80,16 @@ cdef class FleetStore:
     def random(self):
         return self.pibt.random
 
+    def goal_cells(self):
+        """A new array of each row's goal as (x, y), or NO_CELL for both."""
+        result = np.empty((self.capacity, 2), np.int32)
+        cdef Cell* cells = <Cell*>address(result)
+        cdef int32_t agent, goal
+        for agent in range(self.capacity):
+            goal = self.guides.goals[agent]
+            cells[agent] = Cell(NO_CELL, NO_CELL) if goal == NO_CELL else cell_of(self.size, goal)
+        return result
+
     def reload(self, uint64_t random):
         """Catch up with what has been written to `arrays`."""
         cdef int32_t agent, cell
