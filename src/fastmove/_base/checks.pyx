@@ -8,7 +8,8 @@ cimport numpy
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
-from libc.math cimport NAN, fabs, isfinite
+from libc.float cimport DBL_MAX
+from libc.math cimport INFINITY, NAN, fabs, isfinite
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
@@ -69,11 +70,18 @@ cdef inline bint copy_coordinates(value, double* copy, Py_ssize_t count) noexcep
 
 
 cdef inline bint are_coordinates(const double* values, Py_ssize_t count) noexcept:
+    return are_within(values, count, -FARTHEST, FARTHEST)
+
+
+cdef inline bint are_within(
+    const double* values, Py_ssize_t count, double low, double high
+) noexcept:
+    """And finite."""
     cdef Py_ssize_t place
     cdef int64_t inside = 0
-    cdef double limit = FARTHEST
+    low, high = -DBL_MAX if low == -INFINITY else low, DBL_MAX if high == INFINITY else high
     for place in range(count):
-        inside += fabs(values[place]) <= limit
+        inside += (low <= values[place]) & (values[place] <= high)
     return inside == count
 
 
@@ -326,6 +334,10 @@ def numbers_for(name, value, Py_ssize_t count, low, high=math.inf):
         for place in range(count):
             doubles_of(result)[place] = one
         return result
+    if is_plain_array(value, numpy.NPY_FLOAT64, 1) and numpy.PyArray_DIM(value, 0) == count and (
+        are_within(doubles_of(value), count, plain_number(low), plain_number(high))
+    ):
+        return value.copy()
     result = numbers(name, value)
     if result.shape not in ((), (count,)):
         raise ValueError(f"{name} must be one number, or {count}, not shape {result.shape}")

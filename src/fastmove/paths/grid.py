@@ -20,7 +20,7 @@ from fastmove._base.types import (
     PointLike,
     RectLike,
 )
-from fastmove.paths import _batch, _distances, _edits, _queries, inputs, picture
+from fastmove.paths import _batch, _distances, _edits, _queries, inputs
 from fastmove.paths._navmap import NavMap
 from fastmove.paths._path import Path
 from fastmove.paths.fields import _range, flow_field
@@ -750,6 +750,8 @@ class Grid(Restorable):
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
+        from fastmove.paths import picture  # Pillow is slow to load
+
         return picture.as_png(picture.ground(self.to_array(), self.cost_array()), self)
 
     def __repr__(self) -> str:
