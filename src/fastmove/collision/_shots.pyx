@@ -67,6 +67,33 @@ cdef class Shots:
     def __dealloc__(self):
         free_vector(&self.hits)
 
+    def fire(
+        self, Py_ssize_t count, const double[:, ::1] starts not None,
+        const double[:, ::1] speeds not None, const double[::1] seconds not None,
+        const int64_t[:, ::1] ignored not None, int64_t bounces
+    ):
+        """Fill the lowest free rows, and list them. Each array has one row for all, or one each."""
+        result = empty(count, INT64)
+        cdef int64_t* rows = <int64_t*>address(result)
+        cdef Py_ssize_t row = 0, number = 0
+        while number < count and row < self.capacity:
+            rows[number] = row
+            number += not self.active[row]
+            row += 1
+        if number < count:
+            raise ValueError(
+                f"a pool with {self.capacity - number} shots in flight has no room for {count} "
+                f"more: its capacity is {self.capacity}"
+            )
+        for number in range(count):
+            row = rows[number]
+            self.positions[row] = (<Point*>&starts[min(number, starts.shape[0] - 1), 0])[0]
+            self.velocities[row] = (<Point*>&speeds[min(number, speeds.shape[0] - 1), 0])[0]
+            self.ignored[row] = (<BodyName*>&ignored[min(number, ignored.shape[0] - 1), 0])[0]
+            self.seconds[row] = seconds[min(number, seconds.shape[0] - 1)]
+            self.bounces[row], self.active[row] = bounces, True
+        return result
+
     def update(self, Collector collector not None, Targets targets not None, double dt):
         """Move the active shots. Gives new arrays of hits: shots, points, normals and names."""
         cdef Py_ssize_t flying = self.count_checked()

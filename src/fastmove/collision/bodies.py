@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmove._base import checks, state
-from fastmove._base.limits import FIXED_POINT_STEP
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
@@ -137,9 +136,7 @@ class Bodies(Restorable):
         Raises:
             ValueError: The bodies have been removed.
         """
-        states = self._store.state_array
-        half = states["half"] * (FIXED_POINT_STEP * (self.active & ~states["removed"])[:, None])
-        return np.hstack([self.positions - half, 2 * half])
+        return self._store.rects()
 
     def touched_by(self, others: "Bodies") -> NDArray[np.int64]:
         """Find which of some solid bodies each of these touched, as `Body.touched` would.
@@ -156,10 +153,7 @@ class Bodies(Restorable):
         """
         if checks.instance("others", others, Bodies)._world is not self._world:
             raise ValueError("others must be bodies of the same world")
-        serials, rows = self._store.option_array["touched"].T
-        is_hit = (serials == others._serial) & self.active & ~self._store.state_array["removed"]
-        is_hit[is_hit] = ~others._store.state_array["removed"][rows[is_hit]]
-        return np.where(is_hit, rows, -1)
+        return self._store.touched_rows(others._store, others._serial)
 
     def interpolated(self, alpha: float) -> FloatArray:
         """Find where to draw the bodies between two steps.
@@ -174,8 +168,7 @@ class Bodies(Restorable):
             TypeError: `alpha` is not a number.
             ValueError: `alpha` is outside 0 to 1, or the bodies have been removed.
         """
-        previous = self.previous_positions
-        return previous + (self.positions - previous) * checks.number("alpha", alpha, 0, 1)
+        return self._store.interpolated(checks.number("alpha", alpha, 0, 1))
 
     def move_and_slide(self, dt: float, *, gravity: float = 0.0) -> None:
         """Move each active body as `Body.move_and_slide` would.

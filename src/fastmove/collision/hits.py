@@ -10,8 +10,7 @@ from fastmove._base.types import BoolArray, Cell, FloatArray, Point
 from fastmove.collision._body import describe
 from fastmove.collision.registry import Owner
 from fastmove.collision.results import Contact
-from fastmove.collision.scene._rays import NOTHING
-from fastmove.collision.scene._targets import EVERY_ROW
+from fastmove.collision.scene._rays import NOTHING, rows_named
 from fastmove.collision.targets import (
     FIRST_GROUP,
     Target,
@@ -100,11 +99,7 @@ class _NamedHits(_Closed):
                 release that did not name them.
         """
         world, targets, names = self._known_names()
-        source, row = name_among(targets, checked_target("target", target, world))
-        is_hit, rows = (names[..., 0] == source) & (source != NOTHING), names[..., 1]
-        if row == EVERY_ROW:
-            return np.where(is_hit, rows, np.int64(-1))
-        return np.where(is_hit & (rows == row), np.int64(0), np.int64(-1))
+        return rows_named(names, *name_among(targets, checked_target("target", target, world)))
 
     def contact(self, index: int | tuple[int, int]) -> Contact | None:
         """Describe one hit.

@@ -28,6 +28,7 @@ from fastmove.collision.world import World
 
 MAX_CAPACITY = 2**22  # at 65 bytes each
 MAX_BOUNCES = 2**62  # they are counted in 64 bits
+_NOBODY = np.array([NO_NAME], np.int64)
 
 _FARTHEST = 1e100  # world units; a formation can march past the limit on coordinates
 _require = partial(state.require, "Projectiles")
@@ -165,32 +166,23 @@ class Projectiles(Restorable):
                 world's, or the pool has no room for them all. None has then been fired.
         """
         places, speeds = checks.numbers("starts", starts), checks.numbers("velocities", velocities)
-        count = next((len(each) for each in (places, speeds) if not _is_one_pair(each)), 1)
-        new = {
-            "positions": _pairs_for("starts", places, count),
-            "velocities": _pairs_for("velocities", speeds, count),
-            "seconds": _lifetimes(seconds, count),
-            "ignored": self._ignored_names(ignore, count),
-            "bounces": self._settings["bounces"],
-            "active": True,
-        }
-        rows = np.flatnonzero(~self._arrays["active"])[:count].astype(np.int64)
-        if len(rows) < count:
-            raise ValueError(
-                f"a pool with {len(self)} shots in flight has no room for {count} more: its "
-                f"capacity is {self.capacity}"
-            )
-        for name, value in new.items():
-            self._arrays[name][rows] = value
-        return rows
+        several = speeds if _is_one_pair(places) else places
+        count = 1 if _is_one_pair(several) else len(several)
+        new = (
+            _pairs_for("starts", places, count),
+            _pairs_for("velocities", speeds, count),
+            _lifetimes(seconds, count),
+            self._ignored_names(ignore, count),
+        )
+        return self._shots.fire(count, *new, self._settings["bounces"])
 
-    def _ignored_names(self, ignore: Any, count: int) -> Any:
+    def _ignored_names(self, ignore: Any, count: int) -> NDArray[np.int64]:
         """One name for all of some shots, or one each."""
         if ignore is None:
-            return NO_NAME
+            return _NOBODY
         source, rows = ignored_rows(ignore, self._targets, self._world)
         if len(rows) == 1:
-            return source, rows[0]
+            return np.array([(source, rows[0])], np.int64)
         if len(rows) != count:
             raise ValueError(f"ignore must have one row, or {count}, not {len(rows)}")
         return np.column_stack([np.full_like(rows, source), rows])
@@ -276,16 +268,19 @@ def _is_one_pair(array: NDArray[Any]) -> bool:
     return array.shape in ((), (2,), (1, 2))
 
 
-def _pairs_for(name: str, array: NDArray[Any], count: int) -> Any:
+def _pairs_for(name: str, array: NDArray[Any], count: int) -> FloatArray:
+    """One row, or `count`, in a new array: the caller's may be a view of the pool."""
     if _is_one_pair(array):
-        return checks.point(name, (array[0] if array.ndim == 2 else array).tolist())
-    return checks.points_for(name, array, count)
+        point = checks.point(name, (array[0] if array.ndim == 2 else array).tolist())
+        return checks.points_for(name, point, 1)
+    return checks.points_for(name, array, count).copy()
 
 
 def _lifetimes(value: ArrayLike, count: int) -> FloatArray:
     seconds = checks.numbers("seconds", value).astype(np.float64)
     if seconds.shape not in ((), (count,)):
         raise ValueError(f"seconds must be one number, or {count}, not shape {seconds.shape}")
-    if not seconds.min(initial=0) >= 0:
-        raise ValueError(f"seconds must be at least 0, not {seconds.min()}")
+    seconds = seconds.reshape(-1)
+    if seconds.size and not (least := seconds.item(seconds.argmin())) >= 0:  # a NaN comes first
+        raise ValueError(f"seconds must be at least 0, not {least}")
     return seconds

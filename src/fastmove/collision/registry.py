@@ -3,60 +3,40 @@
 from functools import partial
 from itertools import zip_longest
 from typing import Any, Protocol, TypeAlias
-from weakref import WeakSet
 
-from fastmove._base.types import Cell, Rect
+from fastmove._base.types import Cell
 from fastmove._base.undo import Changes, Mark, UndoLog
+from fastmove.collision._edits import EditListener
 from fastmove.collision.claims import BodyName, Claim
 from fastmove.collision.motion._body_table import BodyTable
 from fastmove.collision.motion._snapshots import BodySnapshot
 from fastmove.collision.scene._collector import Collector
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
-from fastmove.collision.world_grid import GridUpdater
 
 Captured: TypeAlias = tuple[Mark, BodySnapshot, dict[int, Any], list[Any], dict[BodyName, Claim]]
 
 
-class Watcher(Protocol):
-    """What is told of each edit to a world's tiles and statics."""
-
-    def after_edit(self, rect: Rect) -> None: ...
-
-
-class Registry:
+class Registry(EditListener):
     def __init__(self, layers: tuple[TileLayer, ...], sides: tuple[str, ...]) -> None:
         self.layers = layers  # their serials are their indices here
         self.sides = sides
-        self.scene = Scene([layer._tiles for layer in layers], sides)
-        self.collector = Collector(self.scene)
+        scene = Scene([layer._tiles for layer in layers], sides)
+        self.collector = Collector(scene)
         self.colliders: dict[int, Any] = {}  # each Static and Platform
         self.undo = UndoLog()  # of those, by serial: (collider, its `_moment()`), or None
         self.batches: dict[int, Any] = {}  # each Bodies
         # Not a method, which would make a cycle and leave the layers to the garbage collector.
-        self.bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
-        self.grid_updaters: list[GridUpdater] = []
-        self.watchers: WeakSet[Watcher] = WeakSet()
+        bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
+        super().__init__(scene, bodies)
         self.claims: dict[BodyName, Claim] = {}  # of the walkers that have a solid body near
         self.next_serial = len(layers)  # never reused, so an old handle never finds a new object
         for layer in layers:
-            layer._listeners.add(self)
+            layer._editor.listeners.add(self)
 
     def new_serial(self) -> int:
         self.next_serial += 1
         return self.next_serial - 1
-
-    def before_edit(self) -> None:
-        self.bodies.record_contacts()
-
-    def after_edit(self, rect: Rect, is_platform: bool = False) -> None:
-        """Shapes within `rect` have been added, removed or put in other collision layers."""
-        self.scene.version += 1
-        if self.watchers and not is_platform:
-            for watcher in self.watchers:
-                watcher.after_edit(rect)
-        for updater in self.grid_updaters:
-            updater.update(rect)
 
     def record_collider(self, serial: int) -> None:
         """Call this before a static or a platform is added, changed or removed."""

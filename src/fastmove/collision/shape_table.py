@@ -47,15 +47,16 @@ class ShapeTable:
                 f"shapes holds {len(numbers):,} shapes; the limit is {_MAX_SHAPE_SETS:,}"
             )
         self.shape_sets = list(numbers)
+        self._start_array = np.array(self._starts, np.int64)
+        self._number_array = np.array(self._numbers, np.uint16)
 
     def number_of(self, tile: int, flip: int) -> int:
         """A tile's index in `shape_sets`."""
         plain = self._numbers[bisect_right(self._starts, tile)]
-        return self._flipped_numbers.get((tile, flip), plain)
+        return self._flipped_numbers.get((tile, flip), plain) if flip else plain
 
     def numbers_of(self, tiles: NDArray[Any], flips: NDArray[Any] | None) -> NDArray[np.uint16]:
-        places = np.searchsorted(np.array(self._starts, np.int64), tiles, side="right")
-        numbers = np.array(self._numbers, np.uint16)[places]
+        numbers = self._number_array[self._start_array.searchsorted(tiles, side="right")]
         if flips is not None and self.flipped:
             cells = np.nonzero(flips)
             keys = zip(tiles[cells].tolist(), flips[cells].tolist(), strict=True)

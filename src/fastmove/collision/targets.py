@@ -47,7 +47,7 @@ def is_target(value: object) -> bool:
 def checked_target(name: str, value: Any, world: Owner) -> Target:
     if not is_target(value):
         raise TypeError(f"{name} must be {KINDS}, not {checks.show(value)}{body_hint(value)}")
-    if isinstance(value, Body | Bodies):
+    if isinstance(value, (Body, Bodies)):
         owner = value.world if isinstance(value, Body) else value._world
         if owner is not world and owner is not None:  # a removed body is saved with no world
             raise ValueError(f"{name} must belong to this world, and {value} does not")
@@ -81,7 +81,7 @@ def ignored_rows(
     if isinstance(ignore, Body):
         source, row = name_among(targets, checked_target("ignore", ignore, world))
         return source, (row,)
-    if not isinstance(ignore, tuple | list) or len(ignore) != 2 or isinstance(ignore[0], Body):
+    if not isinstance(ignore, (tuple, list)) or len(ignore) != 2 or isinstance(ignore[0], Body):
         raise TypeError(
             "ignore must be a Body, a pair such as (crowd, ids), or None, not "
             f"{checks.show(ignore)}{body_hint(ignore)}"

@@ -1,7 +1,6 @@
 """The public face of a grid of tiles."""
 
-from typing import Any, Protocol
-from weakref import WeakSet
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,20 +10,13 @@ from fastmove._base.limits import MAX_COORDINATE, check_listed_size, check_size
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import Cell, CellLike, FloatArray, Point, PointLike, Rect
 from fastmove._base.undo import Changes, Mark, UndoLog
-from fastmove.collision.scene._tiles import Tiles
+from fastmove.collision._edits import TileEditor
+from fastmove.collision.scene._tiles import Tiles, extremes
 from fastmove.collision.shape_table import MAX_ID, ShapeMap, ShapeTable
 from fastmove.collision.shapes import checked_bits
 from fastmove.paths.map._cells import checked_cell
 
 MIN_TILE_SIZE = 2**-10  # world units
-_RESTORED_SIDE = 16  # cells: a restore reports the changes in each such square as one edit
-
-
-class EditListener(Protocol):
-    """A world that holds the layer, and is told of its edits."""
-
-    def before_edit(self) -> None: ...
-    def after_edit(self, rect: Rect) -> None: ...
 
 
 class TileLayer(Restorable):
@@ -53,7 +45,7 @@ class TileLayer(Restorable):
     __module__ = "fastmove"
     _OWN = frozenset(
         {"name", "_flips", "_tile_size", "_origin", "_collision_layer", "_shape_table"}
-        | {"_width", "_height", "_tiles", "_listeners", "_undo"}
+        | {"_width", "_height", "_tiles", "_editor", "_undo"}
     )
 
     def __init__(
@@ -68,7 +60,9 @@ class TileLayer(Restorable):
         flips: ArrayLike | None = None,
     ) -> None:
         ids = _id_array("tiles", tiles)
-        self._flips = None if flips is None else _id_array("flips", flips, 0, 7).astype(np.uint8)
+        self._flips = None
+        if flips is not None:
+            self._flips = _id_array("flips", flips, 0, 7).astype(np.uint8, order="C")
         if self._flips is not None and self._flips.shape != ids.shape:
             raise ValueError(f"flips has shape {self._flips.shape}, and tiles has {ids.shape}")
         self.name = name
@@ -89,8 +83,10 @@ class TileLayer(Restorable):
             self._origin,
             self._collision_layer,
         )
-        self._listeners: WeakSet[EditListener] = WeakSet()
         self._undo = UndoLog()  # (id, flip) by cell
+        self._editor = TileEditor(
+            self._tiles, self._flips, self._shape_table, self._undo, self._origin, self._tile_size
+        )
 
     @property
     def width(self) -> int:
@@ -148,8 +144,8 @@ class TileLayer(Restorable):
             TypeError: `cell` is not a pair of whole numbers.
             IndexError: `cell` is outside the layer.
         """
-        x, y = checked_cell("cell", cell, self.width, self.height)
-        return int(self._tiles.ids[y, x])
+        x, y = checked_cell("cell", cell, self._width, self._height)
+        return self._tiles.ids.item(y, x)
 
     def cell_at(self, point: PointLike) -> Cell:
         """Convert a point to a cell.
@@ -197,7 +193,7 @@ class TileLayer(Restorable):
             TypeError: `cell` is not a pair of whole numbers.
             IndexError: `cell` is outside the layer.
         """
-        x, y = checked_cell("cell", cell, self.width, self.height)
+        x, y = checked_cell("cell", cell, self._width, self._height)
         (left, top), (width, height) = self._origin, self._tile_size
         return left + x * width, top + y * height, width, height
 
@@ -216,11 +212,7 @@ class TileLayer(Restorable):
             IndexError: `cell` is outside the layer.
             ValueError: `id` is beyond 2^62 of zero.
         """
-        id = checks.integer("id", id, -MAX_ID, MAX_ID)
-        x, y = checked_cell("cell", cell, self.width, self.height)
-        self._before_edit()
-        if self._write(x, y, id, 0):
-            self._after_edit(range(x, x + 1), range(y, y + 1))
+        self._editor.set(cell, checks.integer("id", id, -MAX_ID, MAX_ID))
 
     def set_tiles(self, top_left: CellLike, ids: ArrayLike) -> None:
         """Paste a block of tiles. It does what `set_tile` would do for each, in one edit.
@@ -235,50 +227,8 @@ class TileLayer(Restorable):
             ValueError: `ids` is empty or is not rows of one length, or an id is beyond 2^62 of
                 zero.
         """
-        left, top = checked_cell("top_left", top_left, self.width, self.height)
-        block = _id_array("ids", ids)
-        height, width = block.shape
-        if left + width > self.width or top + height > self.height:
-            raise IndexError(
-                f"ids is {width} wide and {height} high, so from {left, top} it runs outside the "
-                f"layer, which is {self.width} wide and {self.height} high"
-            )
-        block = np.array(block, np.int64, order="C")
-        set_numbers = self._shape_table.numbers_of(block, None)
-        place = np.s_[top : top + height, left : left + width]
-        self._before_edit()
-        if self._undo.latest() is not None:
-            differs = self._tiles.ids[place] != block
-            if self._flips is not None:
-                differs |= self._flips[place] != 0
-            for y, x in np.argwhere(differs).tolist():
-                self._record(left + x, top + y)
-        if self._flips is not None:
-            self._flips[place] = 0
-        columns, rows = self._tiles.paste(left, top, block, set_numbers)
-        if columns:
-            self._after_edit(columns, rows)
-
-    def _before_edit(self) -> None:
-        for listener in self._listeners:
-            listener.before_edit()
-
-    def _after_edit(self, columns: range, rows: range) -> None:
-        """Shapes have changed within these cells."""
-        for listener in self._listeners:
-            x, y, width, height = self.rect_of((columns.start, rows.start))
-            listener.after_edit((x, y, len(columns) * width, len(rows) * height))
-
-    def _record(self, x: int, y: int) -> None:
-        flip = 0 if self._flips is None else self._flips.item(y, x)
-        self._undo.record((x, y), (self._tiles.ids.item(y, x), flip))
-
-    def _write(self, x: int, y: int, id: int, flip: int) -> bool:
-        """Change a cell, and say whether that changed its shape."""
-        self._record(x, y)
-        if self._flips is not None:
-            self._flips[y, x] = flip
-        return self._tiles.set(x, y, id, self._shape_table.number_of(id, flip))
+        corner = checked_cell("top_left", top_left, self._width, self._height)
+        self._editor.paste(corner, _id_array("ids", ids))
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -291,14 +241,7 @@ class TileLayer(Restorable):
         self._undo.rewind(captured, self._put_tiles_back)
 
     def _put_tiles_back(self, changes: Changes) -> None:
-        squares: dict[Cell, list[Cell]] = {}
-        for x, y in changes:
-            squares.setdefault((x // _RESTORED_SIDE, y // _RESTORED_SIDE), []).append((x, y))
-        for cells in squares.values():
-            self._before_edit()
-            if reshaped := [cell for cell in cells if self._write(*cell, *changes[cell])]:
-                xs, ys = zip(*reshaped, strict=True)
-                self._after_edit(range(min(xs), max(xs) + 1), range(min(ys), max(ys) + 1))
+        self._editor.put_back(changes)
 
     def _fields(self) -> state.State:
         return {
@@ -335,14 +278,16 @@ def checked_points(name: str, value: Any) -> FloatArray:
         return np.empty((0, 2))
     if points.shape[-1:] != (2,):
         raise ValueError(f"{name} must have (x, y) as its last axis, not shape {points.shape}")
-    points = np.require(points, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
-    if not -MAX_COORDINATE <= points.min(initial=0) <= points.max(initial=0) <= MAX_COORDINATE:
+    try:
+        rows: FloatArray = checks.rows(name, points.reshape(-1, 2), 2, "(x, y)")
+    except ValueError:
+        points = points.astype(np.float64)
         index = np.argwhere(~(abs(points) <= MAX_COORDINATE))[0].tolist()
         raise ValueError(
             f"{name} must be finite and within {MAX_COORDINATE:,} of zero, and {name}{index} is "
             f"{points[tuple(index)]}"
-        )
-    return points
+        ) from None
+    return rows.reshape(points.shape)
 
 
 def _id_array(name: str, tiles: Any, low: int = -MAX_ID, high: int = MAX_ID) -> NDArray[Any]:
@@ -353,6 +298,6 @@ def _id_array(name: str, tiles: Any, low: int = -MAX_ID, high: int = MAX_ID) -> 
     check_size(name, ids.shape[1], ids.shape[0])
     if ids.dtype.kind not in "biu":
         raise TypeError(f"{name} must hold whole numbers, not {ids.dtype}")
-    for extreme in ids.min(), ids.max():
-        checks.integer(f"an id in {name}", int(extreme), low, high)
+    for extreme in extremes(ids):
+        checks.integer(f"an id in {name}", extreme, low, high)
     return ids

@@ -217,8 +217,8 @@ class World(Restorable):
             TypeError: An argument has the wrong type.
             ValueError: A number is out of range, or `anchor` is unknown.
         """
-        positions = np.array([checks.point("position", position)])
-        sizes = np.array([checked_size(size)])
+        positions = checks.points_for("position", checks.point("position", position), 1)
+        sizes = checks.points_for("size", checked_size(size), 1)
         anchor_name = str(checks.choice("anchor", anchor, _step.ANCHORS))
         options = Options(
             collision_mask, floating, squeeze_speed, solid, pushable, collision_layer, step_height,
@@ -443,8 +443,9 @@ class World(Restorable):
         else:
             size = checked_tile_size("cell_size", cell_size)
         for updater in registry.grid_updaters:
-            if (updater.mask, updater.grid.cell_size, updater.grid.diagonals) == (mask, size, rule):
-                return updater.grid
+            known: Grid = updater.grid
+            if (updater.mask, known.cell_size, known.diagonals) == (mask, size, rule):
+                return known
         extent = self.rect
         if layers and size == layers[0].tile_size:
             extent = world_grid.aligned(extent, layers[0].origin, size)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,11 +11,11 @@ from numpy.typing import ArrayLike
 from fastmove._base import state
 from fastmove._base.limits import check_size
 from fastmove._base.snapshots import Restorable
-from fastmove._base.types import BoolArray, Cell, CellsLike, IntArray, Point, Rect
+from fastmove._base.types import BoolArray, CellsLike, IntArray, Point, Rect
+from fastmove.collision._edits import WallUpdater
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer
-from fastmove.paths._edits import match_block
 from fastmove.paths.frame import snap
 from fastmove.paths.grid import Diagonals, Grid
 from fastmove.paths.history._snapshots import clear_all_but_walls
@@ -53,31 +52,12 @@ class WorldGrid(Grid):
         """The world has restored this grid already."""
 
 
-@dataclass
-class GridUpdater:
-    """Keeps a grid's walls in step with the shapes of a scene.
+class GridUpdater(WallUpdater):
+    """Also saves the grid, and takes its snapshots.
 
     A finalizer may edit the scene while the grid is locked for a save, a snapshot or an earlier
     update, so such edits wait until that is over.
     """
-
-    scene: Scene
-    mask: int
-    grid: WorldGrid
-    _busy: bool = False
-    _has_had_lines: bool = field(init=False)  # until then, edits need not look at steps
-    _pending: list[Rect] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._has_had_lines = len(self.grid.closed_steps()) > 0
-
-    def update(self, rect: Rect) -> None:
-        """Shapes within `rect` have been added, removed or put in other collision layers."""
-        self._pending.append(rect)
-        self._apply_pending()
-
-    def update_all(self) -> None:
-        self._rasterize_cells(range(self.grid.width), range(self.grid.height))
 
     def saved_grid(self) -> state.State:
         with self._edits_deferred():
@@ -98,45 +78,12 @@ class GridUpdater:
 
     @contextmanager
     def _edits_deferred(self) -> Iterator[None]:
-        was_busy, self._busy = self._busy, True
+        was_busy, self.busy = self.busy, True
         try:
             yield
         finally:
-            self._busy = was_busy
-            self._apply_pending()
-
-    def _apply_pending(self) -> None:
-        if self._busy:
-            return
-        self._busy = True
-        try:
-            while self._pending:
-                self._rasterize(self._pending.pop())
-        finally:
-            self._busy = False
-
-    def _rasterize(self, rect: Rect) -> None:
-        """Test the cells in and next to `rect` again."""
-        grid = self.grid
-        left, top = grid._frame.cell_at(rect[:2])
-        right, bottom = grid._frame.cell_at((rect[0] + rect[2], rect[1] + rect[3]))
-        columns = range(max(left - 1, 0), max(min(right + 2, grid.width), 0))
-        rows = range(max(top - 1, 0), max(min(bottom + 2, grid.height), 0))
-        if columns and rows:
-            self._rasterize_cells(columns, rows)
-
-    def _rasterize_cells(self, columns: range, rows: range) -> None:
-        grid, corner = self.grid, (columns.start, rows.start)
-        walkable, left, above = cell_walls(
-            self.scene, self.mask, grid.origin, grid.cell_size, columns, rows
-        )
-        self._has_had_lines |= bool(np.count_nonzero(left) or np.count_nonzero(above))
-        # Closing comes first, so that a search on another thread finds no gap in between.
-        for is_open in False, True:
-            match_block(grid._nav_map, corner, walkable.view(np.uint8), is_open)
-            if self._has_had_lines:
-                steps = _steps_across(left != is_open, above != is_open, corner)
-                Grid.set_step(grid, *steps, is_open)
+            self.busy = was_busy
+            self.apply_pending()
 
 
 def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
@@ -144,8 +91,8 @@ def shared_tile_size(layers: Sequence[TileLayer]) -> Point:
     if not layers:
         raise ValueError("a world with no layers needs a cell_size for its grid")
     first = layers[0]
-    for layer in layers:
-        shifts = (np.subtract(layer.origin, first.origin) / first.tile_size).tolist()
+    for layer in layers[1:]:
+        shifts = [(layer.origin[i] - first.origin[i]) / first.tile_size[i] for i in (0, 1)]
         if layer.tile_size != first.tile_size or any(
             abs(shift - round(shift)) > snap(min(first.tile_size), *first.origin, *layer.origin)
             for shift in shifts
@@ -176,7 +123,7 @@ def rasterize(
 
 def close_steps(grid: Grid, left: BoolArray, above: BoolArray) -> None:
     """Put thin walls on the left and top sides of the cells in two masks."""
-    Grid.set_step(grid, *_steps_across(left, above, (0, 0)), False)
+    Grid.set_step(grid, *_steps_across(left, above), False)
 
 
 def new_grid(
@@ -188,9 +135,9 @@ def new_grid(
     return grid
 
 
-def _steps_across(left: BoolArray, above: BoolArray, corner: Cell) -> tuple[IntArray, IntArray]:
-    """The ends of the steps left and up from the cells in two masks, which start at `corner`."""
-    cells = [np.argwhere(mask.T) + corner for mask in (left, above)]
+def _steps_across(left: BoolArray, above: BoolArray) -> tuple[IntArray, IntArray]:
+    """The ends of the steps left and up from the cells in two masks."""
+    cells = [np.argwhere(mask.T) for mask in (left, above)]
     starts, ends = np.vstack(cells), np.vstack([cells[0] - (1, 0), cells[1] - (0, 1)])
     inside = (ends >= 0).all(axis=1)
     return starts[inside], ends[inside]

@@ -75,3 +75,41 @@ cdef class BodyStore:
     def __dealloc__(self):
         free_vector(&self.touches)
         free_vector(&self.spare)
+
+    def rects(self):
+        """Each row's (x, y, width, height). A removed or inactive one has no size."""
+        result = np.empty((self.count, 4))
+        cdef Point* pairs = <Point*>address(result)
+        cdef Point half, center
+        cdef Py_ssize_t row
+        for row in range(self.count):
+            half, center = Point(0, 0), self.positions[row]
+            if is_active(self, row):
+                half = Point(to_units(self.states[row].half.x), to_units(self.states[row].half.y))
+            pairs[2 * row] = Point(center.x - half.x, center.y - half.y)
+            pairs[2 * row + 1] = Point(2 * half.x, 2 * half.y)
+        return result
+
+    def interpolated(self, double share):
+        """Each row's centre, a share of the way through its last move."""
+        result = np.empty((self.count, 2))
+        cdef Point* centers = <Point*>address(result)
+        cdef Point old, new
+        cdef Py_ssize_t row
+        for row in range(self.count):
+            old, new = self.states[row].previous, self.positions[row]
+            centers[row] = Point(old.x + (new.x - old.x) * share, old.y + (new.y - old.y) * share)
+        return result
+
+    def touched_rows(self, BodyStore others not None, int64_t serial):
+        """For each row, that of the batch with this store and serial which it touched, or -1."""
+        result = np.empty(self.count, np.int64)
+        cdef int64_t* rows = <int64_t*>address(result)
+        cdef BodyName name
+        cdef Py_ssize_t row
+        for row in range(self.count):
+            name, rows[row] = self.options[row].touched, -1
+            if name.serial == serial and is_active(self, row) and 0 <= name.row < others.count:
+                if not others.states[name.row].removed:
+                    rows[row] = name.row
+        return result

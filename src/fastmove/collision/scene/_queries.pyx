@@ -27,18 +27,8 @@ cdef enum:
     BLOCK_SIDE = 32  # the most cells, and about the most tiles, across one search for walls
 
 
-cdef struct CellWalls:  # three masks, each row by row over `cells`
-    TileAxis across
-    TileAxis down
-    Box cells
-    uint8_t* is_open
-    uint8_t* line_left  # whether a solid line runs along some of a cell's left side
-    uint8_t* line_above
-
-
 def cell_walls(Scene scene not None, uint32_t mask, origin, cell_size, columns, rows):
     """The masks of `CellWalls`, indexed [y, x], for two ranges of cells."""
-    cdef Collector collector = Collector(scene)
     is_open = np.ones((len(rows), len(columns)), np.bool_)
     line_left, line_above = np.zeros((2, len(rows), len(columns)), np.bool_)
     cdef CellWalls walls = CellWalls(
@@ -49,17 +39,23 @@ def cell_walls(Scene scene not None, uint32_t mask, origin, cell_size, columns, 
         <uint8_t*>address(line_left),
         <uint8_t*>address(line_above),
     )
-    cdef int64_t width = block_cells(&walls.across, scene.tile.x)
-    cdef int64_t height = block_cells(&walls.down, scene.tile.y)
+    mark_walls(&walls, Collector(scene), mask)
+    return is_open, line_left, line_above
+
+
+cdef int mark_walls(CellWalls* walls, Collector collector, uint32_t mask) except -1:
+    """The masks must start open, with no lines."""
+    cdef int64_t width = block_cells(&walls.across, collector.scene.tile.x)
+    cdef int64_t height = block_cells(&walls.down, collector.scene.tile.y)
     cdef Box block = walls.cells
     while block.top < walls.cells.bottom:
         block.left, block.bottom = walls.cells.left, min(block.top + height, walls.cells.bottom)
         while block.left < walls.cells.right:
             block.right = min(block.left + width, walls.cells.right)
-            mark_block(&walls, collector, mask, block)
+            mark_block(walls, collector, mask, block)
             block.left = block.right
         block.top = block.bottom
-    return is_open, line_left, line_above
+    return 0
 
 
 cdef inline int64_t block_cells(const TileAxis* axis, int64_t tile) noexcept:

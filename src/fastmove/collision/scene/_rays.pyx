@@ -28,7 +28,8 @@ from fastmove.collision.scene._shape cimport (
     NO_SOURCE, SOLID, Shape, fit_outline, init_box_shape, new_shape, shapes_of
 )
 from fastmove.collision.scene._targets cimport (
-    Leg, TargetRow, Targets, along, hit_target, is_same, lists_body, rows_of, wall_margin
+    WHOLE_BATCH, Leg, TargetRow, Targets, along, hit_target, is_same, lists_body, rows_of,
+    wall_margin
 )
 from fastmove.collision.scene._tiles cimport (
     SOLID_TILE, TileAxis, TileGrid, cell_at, cell_box, edge_of
@@ -133,6 +134,23 @@ def cast_batch(
             normals[index] = hit.first.normal
             index += 1
     return results
+
+
+def rows_named(names, int64_t source, int64_t row):
+    """For each of an array of HitName, its row within the thing of this name, or -1."""
+    names = np.ascontiguousarray(names, np.int64)
+    result = np.empty(names.shape[:names.ndim - 1], np.int64)
+    cdef const int64_t* fields = <int64_t*>address(names)
+    cdef int64_t* rows = <int64_t*>address(result)
+    cdef Py_ssize_t number, count = result.size
+    for number in range(count):
+        if source == NO_SOURCE or fields[3 * number] != source:
+            rows[number] = -1
+        elif row == WHOLE_BATCH:
+            rows[number] = fields[3 * number + 1]
+        else:
+            rows[number] = 0 if fields[3 * number + 1] == row else -1
+    return result
 
 
 cdef tuple new_results(tuple shape):

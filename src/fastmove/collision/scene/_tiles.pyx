@@ -1,12 +1,13 @@
 """The cells of one tile layer, as the kernels read them."""
 
 cimport cython
+from libc.stdint cimport INT64_MAX, INT64_MIN
 
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.checks cimport read_point
-from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, enclosing, to_fixed
+from fastmove.collision.scene._fixed_point cimport FIXED_ONE, FixedVec, box_of, to_fixed
 
 import numpy as np
 
@@ -44,34 +45,6 @@ cdef class Tiles:
         grid.starts = <int32_t*>address(self.starts)
         grid.outlines = <Outline*>address(self.outlines)
 
-    def set(self, int x, int y, int64_t id, uint16_t set_number):
-        """Change a cell, and say whether that changed its shape."""
-        changed = self.set_numbers[y, x] != set_number
-        self.kinds[y, x] = self.kind_of_set[set_number]
-        self.set_numbers[y, x], self.ids[y, x] = set_number, id
-        return bool(changed)
-
-    def paste(
-        self, int left, int top, const int64_t[:, ::1] ids, const uint16_t[:, ::1] set_numbers
-    ):
-        """Change a block of cells that lies in the layer.
-
-        Gives the columns and the rows that span those whose shape changed, which may be empty.
-        """
-        cdef TileGrid* grid = &self.grid
-        cdef const uint8_t* kind_of_set = <uint8_t*>address(self.kind_of_set)
-        cdef Box changed = Box(grid.columns.count, grid.rows.count, 0, 0)
-        cdef int64_t x, y, index
-        cdef uint16_t number
-        for y in range(top, top + ids.shape[0]):
-            for x in range(left, left + ids.shape[1]):
-                index, number = y * grid.columns.count + x, set_numbers[y - top, x - left]
-                if grid.set_numbers[index] != number:
-                    changed = enclosing(changed, Box(x, y, x + 1, y + 1))
-                grid.ids[index], grid.set_numbers[index] = ids[y - top, x - left], number
-                grid.kinds[index] = kind_of_set[number]
-        return range(changed.left, changed.right), range(changed.top, changed.bottom)
-
     def cells_in(self, double x, double y, double width, double height):
         """The columns and the rows that a rect overlaps."""
         cdef Box cells = cells_under(&self.grid, box_of(x, y, width, height))
@@ -102,6 +75,18 @@ cdef class Tiles:
             else:
                 ids[number] = outside
         return result
+
+
+def extremes(ids):
+    """The least and the greatest of some rows of whole numbers. numpy takes 2 us for each."""
+    if ids.dtype != np.int64 or not ids.flags.carray:
+        return int(ids.min()), int(ids.max())
+    cdef const int64_t* values = <int64_t*>address(ids)
+    cdef int64_t least = INT64_MAX, greatest = INT64_MIN
+    cdef Py_ssize_t index, count = ids.size
+    for index in range(count):
+        least, greatest = min(least, values[index]), max(greatest, values[index])
+    return least, greatest
 
 
 cdef int64_t any_cell_at(const TileAxis* axis, int64_t place) noexcept:
