@@ -50,6 +50,21 @@ CALLS = [
     *methods("TileLayer", "cell_at((40, 40))", "rect_of((2, 2))", "tile((2, 2))"),
     *methods("TileLayer", "tiles_at(points)", "to_array()"),
     there_and_back("TileLayer.set_tile", "tile_layer.set_tile((1, 1), {})", 1, 0),
+    *[
+        there_and_back(
+            f"TileLayer.set_tile, {remark}",
+            "edited.set_tile((1, 1), {})",
+            1,
+            0,
+            setup="edited = fm.TileLayer(tiles * 0, 16, {1: fm.SOLID}); "
+            f"own = fm.World(edited); {setup}",
+        )
+        for remark, setup in {
+            "with a grid of an empty world": "own.grid()",
+            "with three grids": "[own.grid(collision_mask=mask) for mask in (1, 3, 5)]",
+            "with a grid and a thin wall": "own.add_static((64, 0, 0, 16)); own.grid()",
+        }.items()
+    ],
     there_and_back(
         "TileLayer.set_tiles",
         "tile_layer.set_tiles((0, 0), {})",
@@ -63,6 +78,8 @@ CALLS = [
     *methods("World", "layer('ground')", "tiles_in((0, floor, side * 4, 8))", scale=LINE),
     *methods("World", "raycast((8, 8), (8, floor + 8))", scale=LINE),
     *methods("World", "raycasts(points, ends)"),
+    Call("World.raycast, with targets", "world.raycast((8, 8), (48, 48), targets=bodies)"),
+    Call("World.raycasts, with targets", "world.raycasts(points, ends, targets=bodies)"),
     Call("World.add_body + Body + Body.remove", "world.add_body((40, 40), 8).remove()"),
     Call("World.add_bodies + Bodies + Bodies.remove", "world.add_bodies(points, 8).remove()"),
     Call("World.add_static + Static + Static.remove", "world.add_static((8, 8, 8, 8)).remove()"),

@@ -342,3 +342,12 @@ def test_shots_agree_with_sampling(hz, radius):
             assert gaps(point, before + end * travel, *shapes)[row] == pytest.approx(0, abs=1e-6)
             outside = gaps(point + normal, before + end * travel, *shapes)[row]
             assert outside == pytest.approx(1)
+
+
+def test_shots_may_be_fired_from_views_of_their_own_pool():
+    pool = fm.Projectiles(fm.World(), 2)
+    pool.fire([(1, 2), (3, 4)], [(5, 6), (7, 8)])
+    pool.active = False
+    pool.fire(pool.velocities, pool.positions)
+    assert pool.positions.tolist() == [[5, 6], [7, 8]]
+    assert pool.velocities.tolist() == [[1, 2], [3, 4]]

@@ -151,3 +151,11 @@ def test_a_grid_has_no_seams_between_the_blocks_that_it_searches(random, size):
     for each in grid, fm.World([layer]).grid():
         assert np.array_equal(each.to_array(), expected.to_array())
         assert np.array_equal(each.closed_steps(), expected.closed_steps())
+
+
+def test_flips_in_column_order_are_edited_in_the_right_cell():
+    flips = np.asfortranarray([[0, 1, 1], [1, 0, 0]])
+    layer = fm.TileLayer(np.full((2, 3), 4), 16, SHAPES, flips=flips)
+    layer.set_tile((1, 0), 4)
+    expected = fm.TileLayer(np.full((2, 3), 4), 16, SHAPES, flips=[[0, 0, 1], [1, 0, 0]])
+    assert layer.__getstate__() == expected.__getstate__()

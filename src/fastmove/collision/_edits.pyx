@@ -1,7 +1,7 @@
 """The way of an edit: into a layer's tiles, to each world that holds them, and to its grids."""
 
 cimport cython
-from libc.math cimport floor
+from libc.math cimport ceil, floor
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint8_t
 from libc.string cimport memset
 
@@ -91,8 +91,8 @@ cdef class WallUpdater:
         cdef Box cells = Box(
             clipped(floor((x - origin.x) / size.x) - 1, nav_map.size.width),
             clipped(floor((y - origin.y) / size.y) - 1, nav_map.size.height),
-            clipped(floor((x + width - origin.x) / size.x) + 2, nav_map.size.width),
-            clipped(floor((y + height - origin.y) / size.y) + 2, nav_map.size.height),
+            clipped(ceil((x + width - origin.x) / size.x) + 1, nav_map.size.width),
+            clipped(ceil((y + height - origin.y) / size.y) + 1, nav_map.size.height),
         )
         if cells.left < cells.right and cells.top < cells.bottom:
             self.rasterize_cells(nav_map, cells)

@@ -119,9 +119,10 @@ class _NamedHits(_Closed):
         world, targets, names = self._known_names()
         shape = names.shape[:-1]
         parts = (index,) if len(shape) == 1 else checks.items("index", index, 2, "(row, ray)")
-        place = tuple(checks.integer("index", part) for part in parts)
-        if not all(-size <= part < size for part, size in zip(place, shape, strict=True)):
-            raise IndexError(f"index {checks.show(index)} is outside hits of shape {shape}")
+        place = tuple([checks.integer("index", part) for part in parts])
+        for axis, part in enumerate(place):
+            if not -shape[axis] <= part < shape[axis]:
+                raise IndexError(f"index {checks.show(index)} is outside hits of shape {shape}")
         source, row, tile = names[place].tolist()
         if source == NOTHING:
             return None

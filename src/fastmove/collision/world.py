@@ -398,14 +398,11 @@ class World(Restorable):
         rect = checks.rect("rect", rect)
         if layer is not None and layer not in self.layers:
             layer = self.layer(layer)  # type: ignore[arg-type]
-        return [
-            Tile(each, (x, y), each._tiles.ids.item(y, x))
-            for each in self.layers
-            if layer in (None, each) and rect[2] and rect[3]
-            for columns, rows in [each._tiles.cells_in(*rect)]
-            for y in rows
-            for x in columns
-        ]
+        tiles: list[Tile] = []
+        for each in self.layers:
+            if layer in (None, each):
+                tiles += each._tiles.tiles_in(rect, Tile, each)
+        return tiles
 
     def grid(
         self,

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from fastmove._base import state
 from fastmove._base.limits import check_size
 from fastmove._base.snapshots import Restorable
-from fastmove._base.types import BoolArray, CellsLike, IntArray, Point, Rect
+from fastmove._base.types import BoolArray, CellsLike, Point, Rect
 from fastmove.collision._edits import WallUpdater
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
@@ -123,7 +123,10 @@ def rasterize(
 
 def close_steps(grid: Grid, left: BoolArray, above: BoolArray) -> None:
     """Put thin walls on the left and top sides of the cells in two masks."""
-    Grid.set_step(grid, *_steps_across(left, above), False)
+    cells = [np.argwhere(mask.T) for mask in (left, above)]
+    starts, ends = np.vstack(cells), np.vstack([cells[0] - (1, 0), cells[1] - (0, 1)])
+    inside = (ends >= 0).all(axis=1)
+    Grid.set_step(grid, starts[inside], ends[inside], False)
 
 
 def new_grid(
@@ -133,14 +136,6 @@ def new_grid(
     grid = WorldGrid(walkable, diagonals=diagonals, cell_size=cell_size, origin=extent[:2])
     close_steps(grid, left, above)
     return grid
-
-
-def _steps_across(left: BoolArray, above: BoolArray) -> tuple[IntArray, IntArray]:
-    """The ends of the steps left and up from the cells in two masks."""
-    cells = [np.argwhere(mask.T) for mask in (left, above)]
-    starts, ends = np.vstack(cells), np.vstack([cells[0] - (1, 0), cells[1] - (0, 1)])
-    inside = (ends >= 0).all(axis=1)
-    return starts[inside], ends[inside]
 
 
 def _cells_between(low: float, high: float, cell_size: float) -> int:

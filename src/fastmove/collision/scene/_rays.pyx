@@ -39,6 +39,9 @@ import numpy as np
 
 NOTHING = NO_SOURCE  # the source of a miss
 
+cdef object BOOL = np.dtype(np.bool_), BYTE = np.dtype(np.uint8)
+cdef object INT64 = np.dtype(np.int64), FLOAT64 = np.dtype(np.float64)
+
 
 cdef enum:
     MARGIN = 2  # fixed-point steps: more than the error of a point worked out from a time
@@ -76,7 +79,6 @@ def cast(Collector collector not None, start, end, uint32_t mask, ignored, Targe
     cdef Point first = read_point("start", start), last = read_point("end", end)
     cdef bint hits = cast_ray(collector, first, last, &filter, &hit)
     if targets is not None:
-        targets.sort()
         hits |= cast_at_targets(targets, first, last, filter.ignored, &hit)
     if not hits:
         return None
@@ -138,8 +140,8 @@ def cast_batch(
 
 def rows_named(names, int64_t source, int64_t row):
     """For each of an array of HitName, its row within the thing of this name, or -1."""
-    names = np.ascontiguousarray(names, np.int64)
-    result = np.empty(names.shape[:names.ndim - 1], np.int64)
+    names = np.ascontiguousarray(names, INT64)
+    result = np.empty(names.shape[:names.ndim - 1], INT64)
     cdef const int64_t* fields = <int64_t*>address(names)
     cdef int64_t* rows = <int64_t*>address(result)
     cdef Py_ssize_t number, count = result.size
@@ -156,15 +158,15 @@ def rows_named(names, int64_t source, int64_t row):
 cdef tuple new_results(tuple shape):
     """The three large arrays share a block. Apart, glibc frees their pages after every call, and
     fetching those again takes a fifth as long as the rays do."""
-    hit = np.empty(shape, np.bool_)
+    hit = np.empty(shape, BOOL)
     cdef Py_ssize_t count = hit.size
-    block = np.empty(count * (2 * sizeof(Point) + sizeof(HitName)), np.uint8)
+    block = np.empty(count * (2 * sizeof(Point) + sizeof(HitName)), BYTE)
     return (
         hit,
         np.empty(shape),
-        np.ndarray((*shape, 2), np.float64, block),
-        np.ndarray((*shape, 2), np.float64, block, count * sizeof(Point)),
-        np.ndarray((*shape, 3), np.int64, block, 2 * count * sizeof(Point)),
+        np.ndarray((*shape, 2), FLOAT64, block),
+        np.ndarray((*shape, 2), FLOAT64, block, count * sizeof(Point)),
+        np.ndarray((*shape, 3), INT64, block, 2 * count * sizeof(Point)),
     )
 
 
@@ -176,12 +178,13 @@ cdef Filter new_filter(uint32_t mask, ignored) except *:
 cdef tuple shape_and_tables(starts, ends):
     """The shape is (n,) or (n, k). Unlike numpy's, this broadcasting lines up the first axes."""
     cdef int axes = max(starts.ndim, ends.ndim, 2) - 1
+    cdef tuple shape
     if axes <= 2:
         start_table, end_table = as_table(starts), as_table(ends)
-        pairs = list(zip(start_table.shape, end_table.shape))[:axes]
-        if all([first == second or 1 in (first, second) for first, second in pairs]):
-            shape = tuple([second if first == 1 else first for first, second in pairs])
-            return shape, start_table, end_table
+        first, second = start_table.shape, end_table.shape
+        shape = shared_length(first[0], second[0]), shared_length(first[1], second[1])
+        if -1 not in shape:
+            return shape[:axes], start_table, end_table
     raise ValueError(
         "starts and ends must each have shape (2,), (n, 2) or (n, k, 2), with the same n and k or "
         f"with 1, not {starts.shape} and {ends.shape}"
@@ -190,7 +193,15 @@ cdef tuple shape_and_tables(starts, ends):
 
 cdef as_table(points):
     """As (n, k, 2), where an axis of length 1 serves every row or column."""
-    return points.reshape((*points.shape[:points.ndim - 1], 1, 1)[:2] + (2,))
+    cdef tuple shape = points.shape
+    return points.reshape(shape[0] if len(shape) > 1 else 1, shape[1] if len(shape) > 2 else 1, 2)
+
+
+cdef inline Py_ssize_t shared_length(Py_ssize_t first, Py_ssize_t second) noexcept:
+    """Of two axes, or -1 if they do not match."""
+    if first == 1:
+        return second
+    return first if second == 1 or second == first else -1
 
 
 cdef inline void read_group(

@@ -34,6 +34,7 @@ cdef class Targets:
     cdef Vector spare         # of TargetRow: room for the next look
     cdef Vector near          # of int64_t: the rows that `collect_along` found
     cdef MoverGrid grid
+    cdef bint is_sorted       # whether `grid` holds the rows of the latest look
 
     cdef int look(self) except -1
     cdef int sort(self) except -1

@@ -5,7 +5,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, uint32_t
 
 from fastmove._base.vector cimport append_int, free_vector, ints_of, push, reserve
-from fastmove.collision.scene._movers cimport Extent, Movers, extent_of
+from fastmove.collision.scene._movers cimport Extent, Movers, extent_of, extents_meet
 
 import numpy as np
 
@@ -85,7 +85,7 @@ cdef class Targets:
         cdef Py_ssize_t target, total = 0
         for target in range(self.counts.count):
             total += (<Movers>self.movers[target]).count()
-        self.spare.count = 0
+        self.spare.count, self.is_sorted = 0, False
         reserve(&self.spare, total, sizeof(TargetRow))
         cdef TargetRow* rows = <TargetRow*>self.spare.items
         cdef int64_t* counts = ints_of(&self.counts)
@@ -102,32 +102,53 @@ cdef class Targets:
         return 0
 
     cdef int sort(self) except -1:
-        """Call this between `look` and `collect_along`."""
+        """After a look, this speeds up `collect_along`. It pays only for several segments."""
         cdef Extent* extents = self.grid.begin(self.rows.count)
         cdef const TargetRow* rows = rows_of(self)
         cdef Py_ssize_t number
         for number in range(self.rows.count):
             extents[number] = extent_of(&rows[number].mover, rows[number].start)
-        return self.grid.sort()
+        self.grid.sort()
+        self.is_sorted = True
+        return 0
 
     cdef int collect_along(self, const Ray* ray, double radius) except -1:
         """Fill `near` with the rows that a disc may meet on a segment, some perhaps twice."""
         cdef Point size = Point(fabs(ray.delta.x), fabs(ray.delta.y)), middle
         cdef double squares = min(size.x, size.y) * self.grid.inverse_side, share = 1
         cdef int32_t piece, pieces = 1
-        if PIECE_SQUARES < squares < self.rows.count * PIECE_SQUARES / SCANS_PER_PIECE:
+        if self.is_sorted and (
+            PIECE_SQUARES < squares < self.rows.count * PIECE_SQUARES / SCANS_PER_PIECE
+        ):
             pieces += <int32_t>(squares / PIECE_SQUARES)
             share /= pieces
         cdef double reach = radius + wall_margin()  # for rounding
         cdef Point half = Point(size.x * share / 2 + reach, size.y * share / 2 + reach)
+        cdef Extent region
         self.near.count = 0
         for piece in range(pieces):
             middle = along(ray, (piece + 0.5) * share)
-            self.grid.collect(Extent(
+            region = Extent(
                 Point(middle.x - half.x, middle.y - half.y),
                 Point(middle.x + half.x, middle.y + half.y),
-            ), &self.near)
+            )
+            if self.is_sorted:
+                self.grid.collect(region, &self.near)
+            else:
+                scan_rows(self, &region)
         return 0
+
+
+cdef int scan_rows(Targets targets, const Extent* region) except -1:
+    cdef const TargetRow* rows = rows_of(targets)
+    cdef Py_ssize_t number
+    cdef Extent extent
+    for number in range(targets.rows.count):
+        if rows[number].mover.active:
+            extent = extent_of(&rows[number].mover, rows[number].start)
+            if extents_meet(&extent, region):
+                append_int(&targets.near, number)
+    return 0
 
 
 cdef int append_name(Vector* names, name) except -1:

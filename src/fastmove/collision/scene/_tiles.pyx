@@ -45,10 +45,18 @@ cdef class Tiles:
         grid.starts = <int32_t*>address(self.starts)
         grid.outlines = <Outline*>address(self.outlines)
 
-    def cells_in(self, double x, double y, double width, double height):
-        """The columns and the rows that a rect overlaps."""
-        cdef Box cells = cells_under(&self.grid, box_of(x, y, width, height))
-        return range(cells.left, cells.right), range(cells.top, cells.bottom)
+    def tiles_in(self, rect, tile_class, layer):
+        """A named tuple of (layer, cell, id) for each cell that a rect overlaps, row by row."""
+        left, top, width, height = rect
+        if not (width and height):
+            return []
+        cdef Box cells = cells_under(&self.grid, box_of(left, top, width, height))
+        cdef int64_t x, y
+        make = tile_class.__base__.__new__  # its own would take three times as long
+        return [
+            make(tile_class, (layer, (x, y), self.grid.ids[y * self.grid.columns.count + x]))
+            for y in range(cells.top, cells.bottom) for x in range(cells.left, cells.right)
+        ]
 
     def cell_at(self, point):
         cdef Point at = read_point("point", point)
