@@ -33,22 +33,6 @@ def set_walkable(NavMap nav_map not None, cells, value):
     nav_map.edit(arguments.writes, (owner, value))
 
 
-def match_block(NavMap nav_map not None, corner, const uint8_t[:, ::1] walkable, bint value):
-    """Set to `value` the cells that have it in `walkable`, a block of the map from `corner`."""
-    cdef Cell first = read_cell("corner", corner, nav_map.size)
-    cdef int32_t width = walkable.shape[1], height = walkable.shape[0], x, y
-    read_cell("the block's last cell", (first.x + width - 1, first.y + height - 1), nav_map.size)
-    owner = np.empty((width * height, 2), np.int32)
-    cdef Cell* cells = <Cell*>address(owner)
-    cdef Py_ssize_t count = 0
-    for x in range(width):
-        for y in range(height):
-            cells[count] = Cell(first.x + x, first.y + y)
-            count += walkable[y, x] == value
-    cdef double closed = not value
-    nav_map.edit(Writes(WALL, count, cells, cells, &closed, 0, False), (owner,))
-
-
 def set_cost(NavMap nav_map not None, cells, cost):
     cdef Arguments arguments
     owner = read_places(&arguments, COST, nav_map.size, cells)
