@@ -14,10 +14,13 @@ from fastmove._base.vector cimport Vector, free_vector, ints_of, push, reserve
 from fastmove.collision.motion._body_store cimport (
     BodyOptions, BodyState, Touch, center_of, load_mover
 )
-from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_of
+from fastmove.collision.scene._body_grid cimport (
+    BodyEntry, box_around, collect_neighbours, entries_of, neighbourhood_over
+)
 from fastmove.collision.scene._body_order cimport BodyName, precedes
-from fastmove.collision.scene._collector cimport obstacles
+from fastmove.collision.scene._collector cimport has_only_bodies, obstacles
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, grown, swept, to_fixed
+from fastmove.collision.scene._neighbourhood cimport Neighbourhood
 from fastmove.collision.scene._shape cimport (
     ALL_FACES, NO_ENTRY, NO_SOURCE, ONE_WAY, Shape, ShapeSlice, contains, cut_normal, free_distance,
     is_on_cut, is_on_cut_or_crest, is_wall, near_edge, transpose
@@ -139,7 +142,10 @@ cdef inline int record_stop(BodyStore store, Mover* mover, Stop stop, bint sidew
 
 
 cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1:
-    """Record the bodies that a stacked body stands on. False if there are none, or it is in one."""
+    """Record the bodies that a stacked body stands on. False if there are none, or it is in one.
+
+    False too if it has been pushed or carried, and may now touch something other than a body.
+    """
     cdef BodyState* state = &store.states[row]
     cdef BodyOptions* options = &store.options[row]
     cdef Vector* found = &store.collector.entries
@@ -150,10 +156,20 @@ cdef bint record_supports(BodyStore store, Py_ssize_t row) except -1:
     cdef const BodyEntry* entry
     cdef int64_t number
     cdef Touch touch
+    cdef Neighbourhood* neighbourhood = NULL
+    region.bottom += 1
+    if options.solid:
+        neighbourhood = neighbourhood_over(store.scene.solid_bodies, options.entry, &region)
+    if options.displaced and (
+        neighbourhood == NULL or not has_only_bodies(store.collector, neighbourhood, &region)
+    ):
+        return False
+    if neighbourhood != NULL:
+        collect_neighbours(store.scene.solid_bodies, neighbourhood, region, found)
+    else:
+        store.scene.solid_bodies.collect(&region, found)
     compact(store)
     state.first_touch = store.touches.count
-    region.bottom += 1
-    store.scene.solid_bodies.collect(&region, found)
     for number in ints_of(found)[:found.count]:
         entry = &entries_of(store.scene.solid_bodies)[number]
         if options.solid and (number == options.entry or not entry.mask & options.layer):

@@ -10,21 +10,26 @@ which push it was last moving, hidden from a trial move, or jammed. No flag then
 
 from libc.stdint cimport int64_t, uint64_t
 
-from fastmove._base.vector cimport append_int
+from fastmove._base.vector cimport append_int, ints_of
 from fastmove.collision.motion._axes cimport axis_move, trace_level, trace_slopes, trace_x, trace_y
 from fastmove.collision.motion._body_store cimport (
     OUTDATED, BodyState, BodyStore, load_mover, set_center
 )
 from fastmove.collision.motion._disc_sweep cimport clip_to_discs, has_crowds
 from fastmove.collision.motion._slopes cimport BLOCKED, UNSETTLED
-from fastmove.collision.scene._body_grid cimport BodyEntry, entries_of, faces_of, move_entry
+from fastmove.collision.scene._body_grid cimport (
+    BodyEntry, collect_neighbours, entries_of, faces_of, move_entry, neighbourhood_over
+)
 from fastmove.collision.scene._body_order cimport (
     BodyName, Ranked, append_ranked, ranked_of, sort_ranked
 )
 from fastmove.collision.scene._collector cimport (
-    forget_obstacles, obstacles, plan_move, set_mover_at
+    forget_obstacles, has_only_bodies, obstacles, plan_move, set_mover_at
 )
-from fastmove.collision.scene._fixed_point cimport FixedVec, magnitude, swept, within_limits
+from fastmove.collision.scene._fixed_point cimport (
+    Box, FixedVec, grown, magnitude, swept, within_limits
+)
+from fastmove.collision.scene._neighbourhood cimport Neighbourhood
 from fastmove.collision.scene._shape cimport (
     NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_distance, near_edge, shapes_of, spans, spans_ahead
 )
@@ -90,8 +95,8 @@ cdef MoveResult push_x(
     if result == BLOCKED:
         mark_jammed(collector, mover)
     if end > first:
-        carry_riders(collector, mover, mover.at.x - start.x, depth, first, end)
-        lower_riders(collector, mover, depth, first, end)
+        carry_riders(collector, mover.entry, mover.at.x - start.x, depth, first, end)
+        lower_riders(collector, mover.entry, depth, first, end)
     entry_of(collector, mover.entry).moving_in, collector.listed.count = 0, first
     return result
 
@@ -184,9 +189,8 @@ cdef bint list_overhead(
     return collector.listed.count > end
 
 
-cdef int carry_riders(
-    Collector collector, const Mover* mover, int64_t dx, Depth depth, Py_ssize_t first,
-    Py_ssize_t end,
+cdef inline int carry_riders(
+    Collector collector, int64_t carrier, int64_t dx, Depth depth, Py_ssize_t first, Py_ssize_t end
 ) except -1:
     """The front one goes first, or it would be in the way of the next."""
     cdef Py_ssize_t number
@@ -194,18 +198,18 @@ cdef int carry_riders(
     if dx:
         for number in range(first, end):
             entry = entry_at(collector, number)
-            if is_carried_by(entry_of(collector, entry), entry_of(collector, mover.entry)):
+            if is_carried_by(entry_of(collector, entry), entry_of(collector, carrier)):
                 displace_x(collector, entry, dx, False, False, carried(depth))
     return 0
 
 
-cdef int lower_riders(
-    Collector collector, const Mover* mover, Depth depth, Py_ssize_t first, Py_ssize_t end
+cdef inline int lower_riders(
+    Collector collector, int64_t carrier, Depth depth, Py_ssize_t first, Py_ssize_t end
 ) except -1:
     cdef Py_ssize_t number
     cdef int64_t gap
     for number in range(first, end):
-        gap = mover.at.y - mover.half.y - bottom_of(listed(collector, number))
+        gap = top_of(entry_of(collector, carrier)) - bottom_of(listed(collector, number))
         if gap > 0:
             displace_y(collector, entry_at(collector, number), gap, False, carried(depth))
     return 0
@@ -232,7 +236,7 @@ cdef MoveResult push_y(
         arrive(collector, mover, axis.end)
     if result == BLOCKED and can_push:
         mark_jammed(collector, mover)
-    lower_riders(collector, mover, depth, first, end)
+    lower_riders(collector, mover.entry, depth, first, end)
     entry_of(collector, mover.entry).moving_in, collector.listed.count = 0, first
     return result
 
@@ -283,13 +287,15 @@ cdef int displace_x(
     Collector collector, int64_t entry, int64_t dx, bint is_pushed, bint forced, Depth depth
 ) except -1:
     """Push or carry another body. One that is pushed along a floor follows it, as a walker does."""
+    cdef const BodyState* state = state_of(entry_of(collector, entry))
+    cdef bint follows_floor = is_pushed and state.on_floor and not state.floating
     cdef Mover mover
     cdef AxisMove axis
-    if load_displaced(collector, &mover, entry, FixedVec(dx, 0), depth):
-        dx = allowed_push(collector, &mover, FixedVec(dx, 0), forced, depth).x
-        axis = axis_move(dx, is_pushed and mover.on_floor and not mover.floating, forced)
-        if dx:
-            push_x(collector, &mover, &axis, depth)
+    cdef FixedVec offset = start_displacement(collector, entry, FixedVec(dx, 0), forced, depth)
+    if offset.x and (follows_floor or not move_freely(collector, entry, offset, depth)):
+        load_displaced(collector, &mover, entry, offset)
+        axis = axis_move(offset.x, follows_floor, forced)
+        push_x(collector, &mover, &axis, depth)
     forget_obstacles(collector)
     return 0
 
@@ -299,47 +305,103 @@ cdef int displace_y(
 ) except -1:
     cdef Mover mover
     cdef AxisMove axis
-    if load_displaced(collector, &mover, entry, FixedVec(0, dy), depth):
-        dy = allowed_push(collector, &mover, FixedVec(0, dy), forced, depth).y
-        axis = axis_move(dy, False, forced)
-        if axis.distance:
-            push_y(collector, &mover, &axis, depth)
+    cdef FixedVec offset = start_displacement(collector, entry, FixedVec(0, dy), forced, depth)
+    if offset.y and not move_freely(collector, entry, offset, depth):
+        load_displaced(collector, &mover, entry, offset)
+        axis = axis_move(offset.y, False, forced)
+        push_y(collector, &mover, &axis, depth)
     forget_obstacles(collector)
     return 0
 
 
-cdef inline FixedVec allowed_push(
-    Collector collector, const Mover* mover, FixedVec offset, bint forced, Depth depth
+cdef inline FixedVec start_displacement(
+    Collector collector, int64_t number, FixedVec offset, bint forced, Depth depth
 ) except *:
-    """A body that another body pushes stops at agents."""
-    offset = within_limits(mover.at, offset)
-    if depth.pushes and not forced and has_crowds(collector):
-        return clip_to_discs(collector, mover, offset)
-    return offset
+    """Mark a body as displaced, and give as much of the offset as it may try.
 
-
-cdef inline bint load_displaced(
-    Collector collector, Mover* mover, int64_t number, FixedVec offset, Depth depth
-) noexcept:
-    """False if the push has gone too deep, or on for too long."""
+    That is none if the push has gone too deep, or on for too long. A body that another body pushes
+    stops at agents.
+    """
     cdef const BodyEntry* entry = entry_of(collector, number)
-    cdef BodyState* state = &(<BodyStore>entry.store).states[entry.store_row]
+    cdef BodyState* state = state_of(entry)
+    cdef Mover mover
     collector.moves_left -= 1
     if depth.calls > MAX_DEPTH or collector.moves_left < 0:
-        return False
-    load_mover(mover, <BodyStore>entry.store, entry.store_row)
-    plan_move(collector, mover, offset)
+        return FixedVec(0, 0)
     (<BodyStore>entry.store).options[entry.store_row].displaced = True
     if state.embedded:  # it may come free, which its next step must know
         state.version = OUTDATED
+    offset = within_limits(entry.at, offset)
+    if depth.pushes and not forced and has_crowds(collector):
+        load_displaced(collector, &mover, number, offset)
+        return clip_to_discs(collector, &mover, offset)
+    return offset
+
+
+cdef inline void load_displaced(
+    Collector collector, Mover* mover, int64_t number, FixedVec offset
+) noexcept:
+    cdef const BodyEntry* entry = entry_of(collector, number)
+    load_mover(mover, <BodyStore>entry.store, entry.store_row)
+    plan_move(collector, mover, offset)
+
+
+cdef inline bint move_freely(
+    Collector collector, int64_t number, FixedVec offset, Depth depth
+) except -1:
+    """What `push_x` or `push_y` does with nothing in the way, as for most riders, but with no
+    shapes made. False, with nothing moved, if the body may meet anything."""
+    cdef BodyEntry* entry = entry_of(collector, number)
+    cdef Py_ssize_t first = collector.listed.count
+    if not list_riders_if_free(collector, number, offset):
+        collector.listed.count = first
+        return False
+    cdef Py_ssize_t end = collector.listed.count
+    put_entry(collector, number, FixedVec(entry.at.x + offset.x, entry.at.y + offset.y))
+    if end > first:
+        sort_ranked(&collector.listed, first)
+        entry.moving_in = collector.push_number
+        carry_riders(collector, number, offset.x, depth, first, end)
+        lower_riders(collector, number, depth, first, end)
+        entry.moving_in, collector.listed.count = 0, first
+    return True
+
+
+cdef inline bint list_riders_if_free(
+    Collector collector, int64_t number, FixedVec offset
+) except -1:
+    """False unless all that is near a move is bodies that its top slides under or leaves."""
+    cdef const BodyEntry* entry = entry_of(collector, number)
+    cdef const BodyEntry* other
+    cdef int64_t neighbour
+    cdef Box region = grown(swept(entry.at, offset.x, offset.y), entry.half.x, entry.half.y)
+    region.top -= 1
+    cdef Neighbourhood* neighbourhood = neighbourhood_over(
+        collector.scene.solid_bodies, number, &region
+    )
+    if neighbourhood == NULL or not has_only_bodies(collector, neighbourhood, &region):
+        return False
+    collect_neighbours(collector.scene.solid_bodies, neighbourhood, region, &collector.entries)
+    for neighbour in ints_of(&collector.entries)[:collector.entries.count]:
+        other = entry_of(collector, neighbour)
+        if not (other.layer & entry.mask and other.mask & entry.layer and other.active[0]):
+            continue
+        if bottom_of(other) != top_of(entry) or offset.y < 0:
+            return False
+        if magnitude(other.at.x - entry.at.x) < other.half.x + entry.half.x:
+            list_rider(collector, neighbour, offset.x)
     return True
 
 
 cdef inline void arrive(Collector collector, Mover* mover, FixedVec at) noexcept:
-    cdef const BodyEntry* entry = entry_of(collector, mover.entry)
     set_mover_at(mover, at)
+    put_entry(collector, mover.entry, at)
+
+
+cdef inline void put_entry(Collector collector, int64_t number, FixedVec at) noexcept:
+    cdef const BodyEntry* entry = entry_of(collector, number)
     set_center(<BodyStore>entry.store, entry.store_row, at)
-    move_entry(collector.scene.solid_bodies, mover.entry, at)
+    move_entry(collector.scene.solid_bodies, number, at)
 
 
 cdef int list_riders(Collector collector, Mover* mover, int64_t dx) except -1:
@@ -347,18 +409,22 @@ cdef int list_riders(Collector collector, Mover* mover, int64_t dx) except -1:
     cdef ShapeSlice found = obstacles(collector, mover, swept(mover.at, 0, -1))
     cdef Py_ssize_t first = collector.listed.count
     cdef const Shape* shape
-    cdef const BodyEntry* entry
-    cdef const BodyState* state
     for shape in found.shapes[:found.count]:
         if shape.entry != NO_ENTRY and shape.box.bottom == mover.at.y and spans(shape, mover.at.x):
-            entry = entry_of(collector, shape.entry)
-            state = &(<BodyStore>entry.store).states[entry.store_row]
-            if state.on_floor and not state.floating and entry.moving_in != collector.push_number:
-                append_ranked(
-                    &collector.listed, -entry.at.x if dx > 0 else entry.at.x, 0,
-                    collector.scene.solid_bodies, shape.entry,
-                )
+            list_rider(collector, shape.entry, dx)
     sort_ranked(&collector.listed, first)
+    return 0
+
+
+cdef inline int list_rider(Collector collector, int64_t number, int64_t dx) except -1:
+    """List a body that touches a mover's top, if it stands there."""
+    cdef const BodyEntry* entry = entry_of(collector, number)
+    cdef const BodyState* state = state_of(entry)
+    if state.on_floor and not state.floating and entry.moving_in != collector.push_number:
+        append_ranked(
+            &collector.listed, -entry.at.x if dx > 0 else entry.at.x, 0,
+            collector.scene.solid_bodies, number,
+        )
     return 0
 
 
@@ -406,7 +472,7 @@ cdef inline bint gives_way(Collector collector, int64_t number, bint forced, Dep
 
 
 cdef inline bint is_carried_by(const BodyEntry* rider, const BodyEntry* carrier) noexcept:
-    cdef const BodyState* state = &(<BodyStore>rider.store).states[rider.store_row]
+    cdef const BodyState* state = state_of(rider)
     return (
         state.carrier == carrier.serial and not state.floating
         and (<BodyStore>rider.store).options[rider.store_row].carrier_row == carrier.row
@@ -440,12 +506,20 @@ cdef inline BodyEntry* entry_of(Collector collector, int64_t number) noexcept:
     return &entries_of(collector.scene.solid_bodies)[number]
 
 
+cdef inline BodyState* state_of(const BodyEntry* entry) noexcept:
+    return &(<BodyStore>entry.store).states[entry.store_row]
+
+
 cdef inline int64_t entry_at(Collector collector, Py_ssize_t number) noexcept:
     return ranked_of(&collector.listed)[number].entry
 
 
 cdef inline BodyEntry* listed(Collector collector, Py_ssize_t number) noexcept:
     return entry_of(collector, entry_at(collector, number))
+
+
+cdef inline int64_t top_of(const BodyEntry* entry) noexcept:
+    return entry.at.y - entry.half.y
 
 
 cdef inline int64_t bottom_of(const BodyEntry* entry) noexcept:

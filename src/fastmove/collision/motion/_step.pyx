@@ -116,13 +116,13 @@ cdef inline bint tile_step(Scene scene, BodyStore store, Py_ssize_t row, double 
 cdef inline bint stay_stacked(BodyStore store, Py_ssize_t row) except -1:
     """The whole step of most bodies in a pile, which press down on other bodies and do not move."""
     cdef BodyState* state = &store.states[row]
-    cdef const BodyOptions* options = &store.options[row]
+    cdef BodyOptions* options = &store.options[row]
     cdef Point* velocity = &store.velocities[row]
-    if not (
-        options.stacked & (velocity.x == 0) & (velocity.y > 0) & (not options.displaced)
-        and record_supports(store, row)
-    ):
+    if not (options.stacked & (velocity.x == 0) & (velocity.y > 0) and record_supports(store, row)):
         return False
+    if options.displaced:  # to a place with only bodies near it
+        state.stops.y.at = center_of(store, row)
+        state.on_ladder = options.displaced = False
     state.stops.x.direction = state.stops.x.deflected = 0
     velocity.y = 0
     return True

@@ -8,6 +8,7 @@ from libc.math cimport ceil
 from fastmove.collision.motion._axes cimport AxisMove, axis_move, is_set, trace_x, trace_y
 from fastmove.collision.motion._body_store cimport BodyStore
 from fastmove.collision.motion._contacts cimport record_passed
+from fastmove.collision.motion._disc_sweep cimport meets_agents
 from fastmove.collision.motion._lines cimport has_off_grid_shape, impact_time
 from fastmove.collision.motion._openings cimport find_opening
 from fastmove.collision.motion._push cimport has_riders, move_x, move_y
@@ -34,6 +35,9 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     move.taken = move.wedged = move.grazed = move.bend.direction = move.bend.deflected = 0
     plan_move(collector, mover, offset)
     if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
+        if mover.entry != NO_ENTRY and move.cause == OWN_STEP and is_alone(collector, mover):
+            set_mover_at(mover, plus(mover.at, offset))
+            return 0
         take_piece(collector, mover, move, offset, offset)
     else:
         move.pieces = max(
@@ -47,6 +51,17 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     elif stops.y.direction == 0 and is_set(&move.bend) and mover.at.y != free_y:
         leave_behind(mover, move, move.bend, False, True)
     return 0
+
+
+cdef inline bint is_alone(Collector collector, Mover* mover) except -1:
+    """Whether nothing is near a solid body's planned move. If something is, the search is kept.
+
+    A step among agents is several sweeps, each of which must bring the body's entry up to date.
+    """
+    return (
+        mover.caches and not meets_agents(collector, mover)
+        and obstacles(collector, mover, mover.area).count == 0 and not mover.overlaps_body
+    )
 
 
 cdef inline int leave_behind(

@@ -1,8 +1,9 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
-from fastmove._base.vector cimport Vector
+from fastmove._base.vector cimport Vector, ints_of
 from fastmove.collision.scene._body_tree cimport BodyTree
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec
+from fastmove.collision.scene._neighbourhood cimport Neighbourhood, encloses
 from fastmove.collision.scene._shape cimport ALL_FACES
 
 
@@ -43,6 +44,11 @@ cdef class BodyGrid:
     cdef int32_t level_counts[LEVELS]
     cdef BodyTree tree         # holds the bodies of crowded buckets instead
     cdef int64_t wasted_visits  # to bodies and nodes that stopped nothing, since the last rehash
+    cdef bint is_solid          # only solid bodies have neighbourhoods
+    cdef Vector neighbourhoods  # of Neighbourhood, by entry; its count stays 0
+    cdef int64_t margin         # round a body in a new one; 0 while they are not in use
+    cdef int64_t credit         # the searches that they have saved, or would have, less their cost
+    cdef Vector candidates      # of int64_t: the scratch of `list_neighbours`
 
     cdef int make_room(self, Py_ssize_t extra) except -1
     cdef int32_t add(self, const BodyEntry* entry) noexcept
@@ -52,6 +58,10 @@ cdef class BodyGrid:
     cdef void relink(self, int32_t number, FixedVec at) noexcept
     cdef int collect(self, const Box* region, Vector* found) except -1
     cdef int collect_hashed(self, const Box* region, Vector* found) except -1
+    cdef Neighbourhood* renew_over(self, int32_t number, const Box* region) noexcept
+    cdef void consider_neighbourhoods(self, int32_t number, const Box* region) noexcept
+    cdef void recenter(self, int32_t number) noexcept
+    cdef void list_neighbours(self, int32_t number, Box known) noexcept
     cdef int note_waste(self, int64_t visits) except -1
     cdef int rebuild_tree(self) except -1
     cdef bint is_crowded(self, int64_t bucket) noexcept
@@ -67,6 +77,10 @@ cdef inline BodyEntry* entries_of(BodyGrid grid) noexcept:
     return <BodyEntry*>grid.entries.items
 
 
+cdef inline Neighbourhood* neighbourhoods_of(BodyGrid grid) noexcept:
+    return <Neighbourhood*>grid.neighbourhoods.items
+
+
 cdef inline Box box_around(FixedVec center, FixedVec half) noexcept nogil:
     return Box(center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y)
 
@@ -77,6 +91,42 @@ cdef inline void move_entry(BodyGrid grid, int32_t number, FixedVec at) noexcept
         grid.relink(number, at)
     else:
         entry.at = at
+    if grid.margin and not encloses(
+        &neighbourhoods_of(grid)[number].box, box_around(at, entry.half)
+    ):
+        grid.recenter(number)
+
+
+cdef inline Neighbourhood* neighbourhood_over(
+    BodyGrid grid, int32_t number, const Box* region
+) noexcept:
+    """An entry's neighbourhood, if that can serve a search of a region. Or else NULL."""
+    cdef Neighbourhood* neighbourhood = &neighbourhoods_of(grid)[number]
+    if grid.margin and encloses(&neighbourhood.box, region[0]) & (neighbourhood.count >= 0):
+        grid.credit += 1
+        return neighbourhood
+    return grid.renew_over(number, region)
+
+
+cdef inline void collect_neighbours(
+    BodyGrid grid, const Neighbourhood* neighbourhood, Box region, Vector* found
+) noexcept:
+    """As `collect`, without the body itself. `found` must have room for MAX_NEIGHBOURS."""
+    cdef const BodyEntry* entries = entries_of(grid)
+    cdef int64_t* numbers = ints_of(found)
+    cdef Py_ssize_t count = 0
+    cdef int32_t number
+    for number in neighbourhood.neighbours[:neighbourhood.count]:
+        numbers[count] = number
+        count += is_over(&entries[number], &region)
+    found.count = count
+
+
+cdef inline bint is_over(const BodyEntry* entry, const Box* region) noexcept nogil:
+    return (
+        (entry.at.x - entry.half.x < region.right) & (entry.at.x + entry.half.x > region.left)
+        & (entry.at.y - entry.half.y < region.bottom) & (entry.at.y + entry.half.y > region.top)
+    )
 
 
 cdef inline int faces_of(const BodyEntry* entry, uint64_t push_number) noexcept nogil:

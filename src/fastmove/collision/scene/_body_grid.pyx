@@ -7,6 +7,11 @@ of a query's results depends on all that, so nothing may depend on the order.
 Bodies that overlap can fill a bucket without limit. Once searches have wasted enough time on them
 to pay for it, the bodies of all crowded buckets move to a tree, where a search can skip them in
 groups. The tree loosens as they move, which wastes time too, and so it is rebuilt in the same way.
+
+A solid body in a pile is moved many times a step, and never far. So its searches read only the list
+in its neighbourhood. When it leaves that, it takes a new one and joins its new neighbours' lists.
+Fast bodies would do so on every move, which costs more than it saves. So the grid keeps an account
+of both, and uses neighbourhoods only while they pay.
 """
 
 cimport cython
@@ -19,6 +24,9 @@ from fastmove.collision.scene._body_tree cimport (
     ROOT, BodyNode, build_node, clear_node, collect_below, nodes_of, refit_above, reserve_leaves
 )
 from fastmove.collision.scene._fixed_point cimport grown
+from fastmove.collision.scene._neighbourhood cimport (
+    MAX_NEIGHBOURS, TOO_MANY, UNLISTED, add_neighbour, reaches
+)
 from fastmove.collision.scene._shape cimport NO_ENTRY
 
 
@@ -26,20 +34,31 @@ cdef enum:
     BUCKETS_PER_BODY = 2
     CELLS_PER_QUERY = 6  # about, for a body's step
     VISITS_PER_REBUILD = 512  # for each body; they take a few times as long as the rebuild
+    MARGIN_SIXTEENTHS = 3     # of a cell
+
+cdef enum:  # amounts of credit
+    LISTING_COST = 2     # of listing a body's neighbours,
+    VISITS_PER_COST = 8  # and 1 more for so many bodies that it looks at
+    CREDIT_TO_START = 12  # for each entry
+    MAX_CREDIT = 6        # for each entry, once started: enough to list them all
 
 # 2^64 over the golden ratio, which spreads the rows of cells evenly over the buckets.
 cdef uint64_t ROW_MULTIPLIER = 0x9E3779B97F4A7C15
+cdef int64_t FAR = <int64_t>1 << 60  # beyond every coordinate
 
 
 @cython.final
 cdef class BodyGrid:
-    def __cinit__(self, int least_level):
+    def __cinit__(self, int least_level, bint is_solid):
+        self.is_solid = is_solid
         self.level = self.least_level = least_level
         self.first_unused = NO_ENTRY
 
     def __dealloc__(self):
         free_vector(&self.entries)
         free_vector(&self.tree.nodes)
+        free_vector(&self.neighbourhoods)
+        free_vector(&self.candidates)
         PyMem_RawFree(self.heads)
 
     cdef int make_room(self, Py_ssize_t extra) except -1:
@@ -50,6 +69,9 @@ cdef class BodyGrid:
         if wanted > INT32_MAX // (2 * BUCKETS_PER_BODY):
             raise MemoryError
         reserve(&self.entries, wanted - self.entries.count, sizeof(BodyEntry))
+        if self.is_solid:
+            reserve(&self.neighbourhoods, wanted, sizeof(Neighbourhood))
+            reserve(&self.candidates, wanted + 1 - self.candidates.count, sizeof(int64_t))
         while bucket_count < BUCKETS_PER_BODY * wanted:
             bucket_count *= 2
         if bucket_count > self.bucket_count:
@@ -72,6 +94,9 @@ cdef class BodyGrid:
         self.count += 1
         self.level_counts[level_of(entry.half)] += 1
         self.link(number)
+        if self.margin:
+            neighbourhoods_of(self)[number].box = Box(FAR, FAR, FAR, FAR)
+            self.recenter(number)
         self.choose_level()
         return number
 
@@ -81,6 +106,7 @@ cdef class BodyGrid:
         self.count -= 1
         self.level_counts[level_of(entry.half)] -= 1
         entry.store, entry.next, self.first_unused = NULL, self.first_unused, number
+        entry.half = FixedVec(-FAR, -FAR)  # its neighbours still list it, so it must meet nothing
         self.choose_level()
 
     cdef void resize(self, int32_t number, FixedVec half) noexcept:
@@ -89,6 +115,8 @@ cdef class BodyGrid:
         self.level_counts[level_of(half)] += 1
         entries_of(self)[number].half = half
         self.link(number)
+        if self.margin:
+            self.recenter(number)
         self.choose_level()
 
     cdef void set_mask(self, int32_t number, uint32_t mask) noexcept:
@@ -154,6 +182,67 @@ cdef class BodyGrid:
             number = entries[number].next
         found.count = count
         return 0
+
+    cdef Neighbourhood* renew_over(self, int32_t number, const Box* region) noexcept:
+        """The rare part of `neighbourhood_over`."""
+        cdef Neighbourhood* neighbourhood = &neighbourhoods_of(self)[number]
+        cdef Box room = room_round(&entries_of(self)[number], self.margin)
+        if not self.margin:
+            self.consider_neighbourhoods(number, region)
+            return NULL
+        if not encloses(&neighbourhood.box, region[0]):
+            if not encloses(&room, region[0]):
+                return NULL
+            self.recenter(number)
+        elif neighbourhood.count == UNLISTED:
+            self.list_neighbours(number, neighbourhood.box)
+        return neighbourhood if neighbourhood.count >= 0 else NULL
+
+    cdef inline void consider_neighbourhoods(self, int32_t number, const Box* region) noexcept:
+        """Count a search made without them, and start to use them once most are short."""
+        cdef int64_t margin = (<int64_t>MARGIN_SIXTEENTHS << self.level) // 16
+        cdef Box room = room_round(&entries_of(self)[number], margin // 2)
+        self.credit = max(self.credit + 2 * encloses(&room, region[0]) - 1, 0)
+        if self.credit <= CREDIT_TO_START * <int64_t>self.entries.count:
+            return
+        self.margin = margin
+        for number in range(self.entries.count):
+            neighbourhoods_of(self)[number].box = room_round(&entries_of(self)[number], margin)
+            neighbourhoods_of(self)[number].version = 0
+            neighbourhoods_of(self)[number].count = UNLISTED
+
+    cdef void recenter(self, int32_t number) noexcept:
+        """Give a body a new neighbourhood, round where it is now."""
+        cdef Neighbourhood* neighbourhood = &neighbourhoods_of(self)[number]
+        cdef Box old = neighbourhood.box
+        neighbourhood.box = room_round(&entries_of(self)[number], self.margin)
+        neighbourhood.version = 0
+        self.list_neighbours(number, old)
+
+    cdef void list_neighbours(self, int32_t number, Box known) noexcept:
+        """Also add the body to their lists. Those that reach the box `known` have it already."""
+        cdef Neighbourhood* neighbourhoods = neighbourhoods_of(self)
+        cdef Neighbourhood* own = &neighbourhoods[number]
+        cdef Box box = own.box, region = grown(box, 2 * self.margin, 2 * self.margin)
+        cdef int64_t* near = ints_of(&self.candidates)
+        cdef Py_ssize_t count = 0, strangers = 0, place
+        cdef int64_t other
+        self.collect(&region, &self.candidates)  # cannot fail, after `make_room`
+        for other in near[:self.candidates.count]:
+            near[count] = other
+            count += reaches(&neighbourhoods[other], &box) & (other != number)
+        own.count = count if count <= MAX_NEIGHBOURS else TOO_MANY
+        for place in range(own.count):
+            own.neighbours[place] = near[place]
+        for other in near[:count]:
+            near[strangers] = other
+            strangers += not reaches(&neighbourhoods[other], &known)
+        for other in near[:strangers]:
+            add_neighbour(&neighbourhoods[other], number)
+        self.credit = min(self.credit, MAX_CREDIT * <int64_t>self.entries.count)
+        self.credit -= LISTING_COST + self.candidates.count // VISITS_PER_COST
+        if self.credit < 0:
+            self.margin = self.credit = 0
 
     cdef int note_waste(self, int64_t visits) except -1:
         self.wasted_visits += visits
@@ -246,11 +335,11 @@ cdef class BodyGrid:
             self.rehash()
 
     cdef void rehash(self) noexcept:
-        """This empties the tree."""
+        """This empties the tree, and drops the neighbourhoods."""
         cdef int64_t bucket
         cdef int32_t number
         self.reach, self.wasted_visits = FixedVec(0, 0), 0
-        self.tree.nodes.count = self.tree.leaf_count = 0
+        self.tree.nodes.count = self.tree.leaf_count = self.margin = self.credit = 0
         for bucket in range(self.bucket_count + 1):
             self.heads[bucket] = NO_ENTRY
         for number in range(self.entries.count):
@@ -267,8 +356,5 @@ cdef inline int64_t first_bucket(int64_t row) noexcept nogil:
     return <uint64_t>row * ROW_MULTIPLIER >> 33
 
 
-cdef inline bint is_over(const BodyEntry* entry, const Box* region) noexcept nogil:
-    return (
-        (entry.at.x - entry.half.x < region.right) & (entry.at.x + entry.half.x > region.left)
-        & (entry.at.y - entry.half.y < region.bottom) & (entry.at.y + entry.half.y > region.top)
-    )
+cdef inline Box room_round(const BodyEntry* entry, int64_t margin) noexcept nogil:
+    return grown(box_around(entry.at, entry.half), margin, margin)

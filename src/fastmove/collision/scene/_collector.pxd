@@ -5,6 +5,7 @@ from fastmove.collision.scene._body_grid cimport box_around
 from fastmove.collision.scene._body_order cimport BodyName
 from fastmove.collision.scene._discs cimport DiscFinder
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec, enclosing, grown, magnitude, swept
+from fastmove.collision.scene._neighbourhood cimport Neighbourhood
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.collision.scene._shape cimport ShapeSlice, shapes_of
 
@@ -46,6 +47,8 @@ cdef class Collector:
 
     cdef int search(self, const Box* region, uint32_t mask) except -1
     cdef int gather(self, Mover* mover, const Box* centers) except -1
+    cdef int gather_shapes(self, Mover* mover, const Box* centers, const Box* region) except -1
+    cdef bint look_for_shapes(self, Neighbourhood* neighbourhood, const Box* region) except -1
     cdef int collect_bodies(self, const Box* region, Mover* mover) except -1
     cdef int64_t collect_from_tree(
         self, Py_ssize_t node_number, const Box* region, Mover* mover
@@ -62,6 +65,17 @@ cdef inline FixedVec tile_for(Scene scene, const Mover* mover) noexcept:
 
 cdef inline void set_mover_at(Mover* mover, FixedVec at) noexcept nogil:
     mover.at, mover.occupied = at, box_around(at, mover.half)
+
+
+cdef inline bint has_only_bodies(
+    Collector collector, Neighbourhood* neighbourhood, const Box* region
+) except -1:
+    """Whether a part of a neighbourhood is surely clear of shapes. This may overwrite `found`."""
+    if neighbourhood.version == collector.scene.version and (
+        not collector.scene.platforms.shapes.count
+    ):
+        return neighbourhood.is_open
+    return not collector.look_for_shapes(neighbourhood, region)
 
 
 cdef inline ShapeSlice last_found(Collector collector) noexcept:

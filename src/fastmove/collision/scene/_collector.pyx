@@ -1,12 +1,16 @@
 """Finds the shapes near a box. The results and all other scratch live here, not in the scene."""
 
 cimport cython
+from libc.stdint cimport UINT32_MAX
 
 from fastmove._base.vector cimport free_vector, ints_of, reserve
-from fastmove.collision.scene._body_grid cimport CROWDED, BodyEntry, entries_of, faces_of
+from fastmove.collision.scene._body_grid cimport (
+    CROWDED, BodyEntry, collect_neighbours, entries_of, faces_of, is_over, neighbourhood_over
+)
 from fastmove.collision.scene._body_order cimport precedes
 from fastmove.collision.scene._body_tree cimport ROOT, BodyNode, nodes_of
 from fastmove.collision.scene._fixed_point cimport meets
+from fastmove.collision.scene._neighbourhood cimport MAX_NEIGHBOURS
 from fastmove.collision.scene._scene cimport unreachable
 from fastmove.collision.scene._shape cimport (
     LADDER, NO_ENTRY, NO_SOURCE, ONE_WAY, SOLID, Shape, can_catch_again, crest_of, fit_outline,
@@ -31,6 +35,7 @@ cdef class Collector:
         self.scene, self.finder = scene, DiscFinder()
         self.push_number = 1  # an entry's 0 means never
         reserve(&self.found, USUAL_SHAPES, sizeof(Shape))
+        reserve(&self.entries, MAX_NEIGHBOURS, sizeof(int64_t))
 
     def __dealloc__(self):
         free_vector(&self.found)
@@ -53,7 +58,26 @@ cdef class Collector:
     cdef int gather(self, Mover* mover, const Box* centers) except -1:
         """Fill `found` with the obstacles of a mover centred in `centers`, grown by its size."""
         cdef Box region = grown(centers[0], mover.half.x, mover.half.y)
-        self.search(&region, mover.mask)
+        cdef Neighbourhood* neighbourhood = NULL
+        if mover.entry != NO_ENTRY and mover.body_mask:
+            neighbourhood = neighbourhood_over(self.scene.solid_bodies, mover.entry, &region)
+        if neighbourhood != NULL and has_only_bodies(self, neighbourhood, &region):
+            self.found.count = self.kinds = 0
+        else:
+            self.gather_shapes(mover, centers, &region)
+        self.cached_for, self.cached_box = mover, centers[0]
+        if neighbourhood != NULL:
+            collect_neighbours(self.scene.solid_bodies, neighbourhood, region, &self.entries)
+            self.add_bodies(ints_of(&self.entries), self.entries.count, mover)
+        elif self.scene.solid_bodies.count and mover.body_mask:
+            self.collect_bodies(&region, mover)
+        return 0
+
+    cdef inline int gather_shapes(
+        self, Mover* mover, const Box* centers, const Box* region
+    ) except -1:
+        """The part of `gather` that finds all but the bodies."""
+        self.search(region, mover.mask)
         cdef ShapeSlice found = last_found(self)
         cdef Py_ssize_t number = 0
         cdef Shape* shape
@@ -78,10 +102,22 @@ cdef class Collector:
         if joinable:
             join_ramps(found, centers.top)
         self.found.count = found.count
-        self.cached_for, self.cached_box = mover, centers[0]
-        if self.scene.solid_bodies.count and mover.body_mask:
-            self.collect_bodies(&region, mover)
         return 0
+
+    cdef bint look_for_shapes(self, Neighbourhood* neighbourhood, const Box* region) except -1:
+        """The slow part of `has_only_bodies`. A platform's move changes no version."""
+        cdef const Shape* shape
+        if neighbourhood.version != self.scene.version:
+            self.search(&neighbourhood.box, UINT32_MAX)
+            neighbourhood.version, neighbourhood.is_open = self.scene.version, True
+            for shape in shapes_of(&self.found)[:self.found.count]:
+                neighbourhood.is_open &= shape.moving
+        if not neighbourhood.is_open:
+            return True
+        self.found.count, self.cached_for = 0, NULL
+        if self.scene.platforms.shapes.count:
+            self.scene.platforms.collect(region[0], UINT32_MAX, &self.found)
+        return self.found.count > 0
 
     cdef inline int collect_bodies(self, const Box* region, Mover* mover) except -1:
         """Add the solid bodies in a region that stop a mover, grown by its size."""
@@ -132,7 +168,7 @@ cdef class Collector:
                 continue
             if not entry.active[0]:
                 continue
-            if meets(box_around(entry.at, entry.half), mover.occupied):
+            if is_over(entry, &mover.occupied):
                 name = BodyName(entry.serial, entry.row)
                 if mover.touched.serial == NO_SOURCE or precedes(name, mover.touched):
                     mover.touched = name
