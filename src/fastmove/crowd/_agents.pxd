@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base._points cimport Point
+from fastmove._base.bits cimport prefetch
 from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._solids cimport Solids
 from fastmove.crowd._walls cimport Walls
@@ -14,6 +15,7 @@ cdef extern from *:  # a .pxd cannot give a double its value in any other way
 cdef enum:
     NO_SUBGROUP = -1  # of an agent with no goal
     NO_SQUAD = 0      # the squad of an agent with no slot; any other squad is true
+    PREFETCH_AGENTS = 8  # how many agents ahead a pass fetches
 
 
 cdef enum:  # what an agent follows
@@ -133,6 +135,17 @@ cdef inline const Point* corners_of(AgentStore store, Py_ssize_t id) noexcept:
 
 cdef inline Py_ssize_t corner_count(AgentStore store, Py_ssize_t id) noexcept:
     return len(<bytes>store.routes[id]) // sizeof(Point)
+
+
+cdef inline void prefetch_agent(AgentStore store, Py_ssize_t id) noexcept:
+    """Passes go by place and agents are stored by id, so the processor cannot foresee the next."""
+    prefetch(&store.agents[id].subgroup)  # these three cover the fields that every step reads
+    prefetch(&store.agents[id].stalled_time)
+    prefetch(&store.agents[id].planned_goal.y)
+    prefetch(&store.positions[id])
+    prefetch(&store.velocities[id])
+    prefetch(&store.speeds[id])
+    prefetch(&store.remaining[id])
 
 
 cdef inline void forget_sight(Agent* agent) noexcept:

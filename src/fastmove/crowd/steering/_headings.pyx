@@ -6,7 +6,8 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove._base._points cimport distance_between
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, FIRST_PLAN, LINK_AHEAD, LINK_NEXT, NO_GUIDE, NO_LINK, NO_SQUAD, NO_SUBGROUP,
-    QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count, corners_of, is_immovable
+    PREFETCH_AGENTS, QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count, corners_of,
+    is_immovable, prefetch_agent
 )
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
@@ -63,6 +64,8 @@ cdef int choose_headings(
     cdef Intent* intent
     cdef Disc* disc
     for index in range(proximity.count):
+        if index + PREFETCH_AGENTS < proximity.count:
+            prefetch_agent(store, proximity.intents[index + PREFETCH_AGENTS].id)
         intent, disc = &proximity.intents[index], &proximity.discs[index]
         id = intent.id
         agent = &store.agents[id]

@@ -8,7 +8,8 @@ from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
 from fastmove.crowd._agents cimport (
-    FIRST_PLAN, NO_GUIDE, STUCK_SECONDS, Agent, AgentStore, forget_sight, is_walking, walls_of
+    FIRST_PLAN, NO_GUIDE, PREFETCH_AGENTS, STUCK_SECONDS, Agent, AgentStore, forget_sight,
+    is_walking, prefetch_agent, walls_of
 )
 from fastmove.crowd._walls cimport dot, is_clear, squared_distance
 from fastmove.crowd.planning._planner cimport Planner
@@ -113,6 +114,8 @@ cdef class Updater:
         cdef double rate = 1 / dt
         store.version += 1
         for index in range(self.proximity.count):
+            if index + PREFETCH_AGENTS < self.proximity.count:
+                prefetch_agent(store, self.proximity.intents[index + PREFETCH_AGENTS].id)
             intent, disc = &self.proximity.intents[index], &self.proximity.discs[index]
             id = intent.id
             agent = &store.agents[id]
