@@ -291,7 +291,8 @@ cdef int displace_x(
     cdef bint follows_floor = is_pushed and state.on_floor and not state.floating
     cdef Mover mover
     cdef AxisMove axis
-    cdef FixedVec offset = start_displacement(collector, entry, FixedVec(dx, 0), forced, depth)
+    cdef FixedVec offset = FixedVec(dx, 0)
+    start_displacement(collector, entry, &offset, forced, depth)
     if offset.x and (follows_floor or not move_freely(collector, entry, offset, depth)):
         load_displaced(collector, &mover, entry, offset)
         axis = axis_move(offset.x, follows_floor, forced)
@@ -305,7 +306,8 @@ cdef int displace_y(
 ) except -1:
     cdef Mover mover
     cdef AxisMove axis
-    cdef FixedVec offset = start_displacement(collector, entry, FixedVec(0, dy), forced, depth)
+    cdef FixedVec offset = FixedVec(0, dy)
+    start_displacement(collector, entry, &offset, forced, depth)
     if offset.y and not move_freely(collector, entry, offset, depth):
         load_displaced(collector, &mover, entry, offset)
         axis = axis_move(offset.y, False, forced)
@@ -314,10 +316,10 @@ cdef int displace_y(
     return 0
 
 
-cdef inline FixedVec start_displacement(
-    Collector collector, int64_t number, FixedVec offset, bint forced, Depth depth
-) except *:
-    """Mark a body as displaced, and give as much of the offset as it may try.
+cdef inline int start_displacement(
+    Collector collector, int64_t number, FixedVec* offset, bint forced, Depth depth
+) except -1:
+    """Mark a body as displaced, and cut the offset to as much as it may try.
 
     That is none if the push has gone too deep, or on for too long. A body that another body pushes
     stops at agents.
@@ -327,15 +329,16 @@ cdef inline FixedVec start_displacement(
     cdef Mover mover
     collector.moves_left -= 1
     if depth.calls > MAX_DEPTH or collector.moves_left < 0:
-        return FixedVec(0, 0)
+        offset[0] = FixedVec(0, 0)
+        return 0
     (<BodyStore>entry.store).options[entry.store_row].displaced = True
     if state.embedded:  # it may come free, which its next step must know
         state.version = OUTDATED
-    offset = within_limits(entry.at, offset)
+    offset[0] = within_limits(entry.at, offset[0])
     if depth.pushes and not forced and has_crowds(collector):
-        load_displaced(collector, &mover, number, offset)
-        return clip_to_discs(collector, &mover, offset)
-    return offset
+        load_displaced(collector, &mover, number, offset[0])
+        offset[0] = clip_to_discs(collector, &mover, offset[0])
+    return 0
 
 
 cdef inline void load_displaced(

@@ -14,8 +14,10 @@ from fastmove.collision.motion._openings cimport find_opening
 from fastmove.collision.motion._push cimport has_riders, move_x, move_y
 from fastmove.collision.motion._slopes cimport ARRIVED, BLOCKED, MoveResult
 from fastmove.collision.scene._collector cimport obstacles, plan_move, set_mover_at, tile_for
-from fastmove.collision.scene._fixed_point cimport Box, grown, magnitude, round_to_int, swept
-from fastmove.collision.scene._shape cimport NO_ENTRY, ShapeSlice, free_travel
+from fastmove.collision.scene._fixed_point cimport (
+    Box, grown, magnitude, meets, round_to_int, swept
+)
+from fastmove.collision.scene._shape cimport NO_ENTRY, Shape, ShapeSlice, free_travel
 
 
 cdef enum:
@@ -35,7 +37,7 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     move.taken = move.wedged = move.grazed = move.bend.direction = move.bend.deflected = 0
     plan_move(collector, mover, offset)
     if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
-        if mover.entry != NO_ENTRY and move.cause == OWN_STEP and is_alone(collector, mover):
+        if mover.entry != NO_ENTRY and move.cause == OWN_STEP and is_free(collector, mover, offset):
             set_mover_at(mover, plus(mover.at, offset))
             return 0
         take_piece(collector, mover, move, offset, offset)
@@ -53,15 +55,20 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     return 0
 
 
-cdef inline bint is_alone(Collector collector, Mover* mover) except -1:
-    """Whether nothing is near a solid body's planned move. If something is, the search is kept.
+cdef inline bint is_free(Collector collector, Mover* mover, FixedVec offset) except -1:
+    """Whether a solid body's planned move touches nothing, and has only bodies near it.
 
     A step among agents is several sweeps, each of which must bring the body's entry up to date.
     """
-    return (
-        mover.caches and not meets_agents(collector, mover)
-        and obstacles(collector, mover, mover.area).count == 0 and not mover.overlaps_body
-    )
+    if not mover.caches or meets_agents(collector, mover):
+        return False
+    cdef Box path = grown(swept(mover.at, offset.x, offset.y), 1, 1)
+    cdef ShapeSlice found = obstacles(collector, mover, path)
+    cdef const Shape* shape
+    for shape in found.shapes[:found.count]:
+        if shape.entry == NO_ENTRY or meets(shape.box, path):
+            return False
+    return not mover.overlaps_body
 
 
 cdef inline int leave_behind(

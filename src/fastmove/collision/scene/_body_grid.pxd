@@ -114,9 +114,10 @@ cdef inline void collect_neighbours(
     """As `collect`, without the body itself. `found` must have room for MAX_NEIGHBOURS."""
     cdef const BodyEntry* entries = entries_of(grid)
     cdef int64_t* numbers = ints_of(found)
+    cdef const int32_t* neighbours = &neighbourhood.neighbours[0]
     cdef Py_ssize_t count = 0
     cdef int32_t number
-    for number in neighbourhood.neighbours[:neighbourhood.count]:
+    for number in neighbours[:neighbourhood.count]:
         numbers[count] = number
         count += is_over(&entries[number], &region)
     found.count = count

@@ -200,7 +200,7 @@ cdef class BodyGrid:
 
     cdef inline void consider_neighbourhoods(self, int32_t number, const Box* region) noexcept:
         """Count a search made without them, and start to use them once most are short."""
-        cdef int64_t margin = (<int64_t>MARGIN_SIXTEENTHS << self.level) // 16
+        cdef int64_t margin = max((<int64_t>MARGIN_SIXTEENTHS << self.level) // 16, 1)
         cdef Box room = room_round(&entries_of(self)[number], margin // 2)
         self.credit = max(self.credit + 2 * encloses(&room, region[0]) - 1, 0)
         if self.credit <= CREDIT_TO_START * <int64_t>self.entries.count:
