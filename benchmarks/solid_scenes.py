@@ -20,6 +20,7 @@ PILE_ROWS = 20
 PILE_PITCH = LARGEST + 2  # between centres; the gaps are too narrow for a box to fall through
 MILLING_PITCH = 32  # boxes then cover a quarter of the floor
 WALK_SPEED = 100  # pixels per second
+RUN_SPEED = round(10 / STEP)  # 10 pixels a step: too fast for a body's neighbours to be cached
 SETTLING_BURSTS = 3  # untimed; a pile comes to rest in the first two
 TIMED_BURSTS = 2
 BURSTS = SETTLING_BURSTS + TIMED_BURSTS
@@ -72,11 +73,15 @@ def pile_with_walkers(bodies):
 
 
 @functools.cache
-def milling(bodies):
+def milling(bodies, speed=WALK_SPEED):
     random = np.random.default_rng(0)
     room = filled_room(bodies, math.isqrt(bodies), MILLING_PITCH, random)
-    speeds = random.integers(-WALK_SPEED, WALK_SPEED, (BURSTS, bodies, 2), endpoint=True)
+    speeds = random.integers(-speed, speed, (BURSTS, bodies, 2), endpoint=True)
     return Scene(*room, 0, np.s_[:, :], speeds.astype(float))
+
+
+def running(bodies):
+    return milling(bodies, RUN_SPEED)
 
 
 class Player:

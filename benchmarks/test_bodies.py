@@ -47,7 +47,8 @@ def test_single(measure, mover):
 
 
 def report(figures):
-    # Our subject and mover, the peer's subject and movers, and the target.
+    # Our subject and mover, the peer's subject and movers, and the target against the first of
+    # those. The second has help that a game would have to write, so it is only a figure.
     contests = [
         (FLAT, Batch, FLAT, SPACES, 43),
         (RAMPED, Batch, FLAT, SPACES, 22),
@@ -62,8 +63,7 @@ def report(figures):
             for peer, time in zip(peers, times, strict=True)
             if measured([ours, time])
         ]
-        for peer, time in zip(peers, times, strict=True):
-            yield Target(f"{subject}, against {peer.name}", [time / ours], at_least=target)
+        yield Target(f"{subject}, against {peers[0].name}", [times[0] / ours], at_least=target)
     yield Table(
         "Moving bodies",
         ["Work", "fastmove", "Peer", "Peer's time", "Ratio"],

@@ -88,6 +88,6 @@ def report(figures):
             for count in figures.subjects("crowd per agent")
         ],
     )
-    yield Target("`Crowd.update` against pyrvo", [theirs / mean], at_least=2.6)
+    yield Target("`Crowd.update` against pyrvo", [theirs / mean], at_least=3.4)
     yield Target("Its 99.9th percentile over its median", [slowest / median], at_most=3)
     yield Target("Time per agent, 100,000 over 1,000", [per_agent[-1] / per_agent[0]], at_most=2)

@@ -14,6 +14,7 @@ MIXED_SIDES = (4, 20)  # pixels, with the same mean
 HUGE_BOXES, HUGE_SIDE = 10, 400
 GRAIN = 1 / 64  # pixels; sums of its multiples are exact, so boxes that only touch are no pair
 EQUAL, MIXED = "Equal boxes", f"Mixed sizes, {HUGE_BOXES} huge"
+UNROUNDED = "Equal boxes, at coordinates that are not round"
 
 
 def scatter(subject):
@@ -23,7 +24,8 @@ def scatter(subject):
     if subject == MIXED:
         sizes = random.uniform(*MIXED_SIDES, (BOXES, 2))
         sizes[random.choice(BOXES, HUGE_BOXES, replace=False)] = HUGE_SIDE
-    return np.round(np.hstack([corners, sizes]) / GRAIN) * GRAIN
+    rects = np.hstack([corners, sizes])
+    return rects if subject == UNROUNDED else np.round(rects / GRAIN) * GRAIN
 
 
 def pairs_by_brute_force(rects):
@@ -37,20 +39,21 @@ def pairs_by_brute_force(rects):
     return pairs
 
 
-def test_scipy(measure):
+@pytest.mark.parametrize("subject", [EQUAL, UNROUNDED], ids=["equal", "unrounded"])
+def test_scipy(measure, subject):
     tree = require("scipy.spatial").cKDTree
-    rects = scatter(EQUAL)
+    rects = scatter(subject)
     corners = rects[:, :2].copy()
 
     def find_pairs():
         # The boxes move every frame, so the tree is rebuilt, with the options that build fastest.
         quick_tree = tree(corners, balanced_tree=False, compact_nodes=False)
-        return quick_tree.query_pairs(SIDE - GRAIN / 2, p=np.inf, output_type="ndarray")
+        return quick_tree.query_pairs(np.nextafter(SIDE, 0), p=np.inf, output_type="ndarray")
 
-    assert sorted(measure(EQUAL, "scipy", find_pairs).tolist()) == pairs_by_brute_force(rects)
+    assert sorted(measure(subject, "scipy", find_pairs).tolist()) == pairs_by_brute_force(rects)
 
 
-@pytest.mark.parametrize("subject", [EQUAL, MIXED], ids=["equal", "mixed"])
+@pytest.mark.parametrize("subject", [EQUAL, UNROUNDED, MIXED], ids=["equal", "unrounded", "mixed"])
 def test_pairs(measure, figures, subject):
     rects = scatter(subject)
     pairs = measure(subject, "overlapping_pairs", lambda: fm.overlapping_pairs(rects))
@@ -76,4 +79,7 @@ def report(figures):
         "scipy's time covers building its tree and `query_pairs`, but not sorting the pairs.",
     )
     yield Target("`overlapping_pairs` against scipy", [speedup(EQUAL)], at_least=4)
+    yield Target(
+        "Pairs at unrounded coordinates, against scipy", [speedup(UNROUNDED)], at_least=4.2
+    )
     yield Target("Pairs of mixed sizes, against equal", [ours(MIXED) / ours(EQUAL)], at_most=2.5)

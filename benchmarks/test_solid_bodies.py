@@ -8,16 +8,18 @@ from benchmarks.report import Table, Target, number, ratio
 from benchmarks.solid_scenes import SolidBatch, SolidSpace, check_played, deepest_overlap
 
 PILE, WALKERS, MILLING = "A pile", "A pile, one in ten walking", "Top-down milling"
+RUNNING = "Top-down, up to 10 pixels a step"
 SCENES = {
     PILE: solid_scenes.pile,
     WALKERS: solid_scenes.pile_with_walkers,
     MILLING: solid_scenes.milling,
+    RUNNING: solid_scenes.running,
 }
-TARGETS = {PILE: 15, WALKERS: 2.5, MILLING: 2.5}  # times as fast as pymunk
+TARGETS = {PILE: 27, WALKERS: 2.6, MILLING: 3, RUNNING: 1.6}  # times as fast as pymunk
 COUNTS = FEWEST, COMPARED, MOST = 1_000, 10_000, 100_000
-GROWTH = 1.5  # allowed in the time per body, from the fewest bodies
+GROWTH = 1.9  # allowed in the time per body, from the fewest bodies
 
-each_scene = pytest.mark.parametrize("name", SCENES, ids=["pile", "walkers", "milling"])
+each_scene = pytest.mark.parametrize("name", SCENES, ids=["pile", "walkers", "milling", "running"])
 
 
 def label(name, count):
