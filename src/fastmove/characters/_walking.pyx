@@ -175,6 +175,16 @@ def unit_of(body, grid):
     return max(cell.x, cell.y, size.x, size.y)
 
 
+def obstacles_round(body, grid, double distance, double units):
+    """Those within a distance and some of its units, and the region that was searched."""
+    if not (<Collector?>body.world._registry.collector).scene.solid_bodies.count:
+        return {}, (0.0, 0.0, 0.0, 0.0)
+    cdef double reach = distance + units * <double>unit_of(body, grid)
+    cdef Point at = point_of(body.position)
+    region = at.x - reach, at.y - reach, at.x + reach, at.y + reach
+    return obstacles_in(body, region), region
+
+
 def obstacles_in(body, region):
     """The solid bodies that would stop `body`: not those that it overlaps, such as itself."""
     cdef double left, top, right, bottom

@@ -12,7 +12,7 @@ from fastmove._base.geometry import distance_between, length, times
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove._base.types import Point, PointLike, Rect
 from fastmove.characters import migrations
-from fastmove.characters._walking import advance, obstacles_in, steer, unit_of
+from fastmove.characters._walking import advance, obstacles_round, steer
 from fastmove.characters.bounds import Bounds, grown, is_inside
 from fastmove.characters.controller import Controller
 from fastmove.characters.detours import DetourPlanner, agent_boxes_in
@@ -283,10 +283,7 @@ class TopDown(Controller):
             self._replan(target, grid)
         if self._search_wait:
             self._search_wait = max(self._search_wait - dt, 0.0)
-        reach = budget + NOTICE_DISTANCE * unit_of(body, grid)
-        x, y = body.position
-        region = x - reach, y - reach, x + reach, y + reach
-        near = obstacles_in(body, region)
+        near, region = obstacles_round(body, grid, budget, NOTICE_DISTANCE)
         # A large body can be on a distant target, and be waited for.
         if near and self._ahead and (self._target_wait or is_inside(self._ahead[0], region)):
             self._watch_target(near, dt)

@@ -30,6 +30,7 @@ class Registry(EditListener):
         bodies = BodyTable(self.collector, partial(_describe, layers, self.colliders))
         super().__init__(scene, bodies)
         self.claims: dict[BodyName, Claim] = {}  # of the walkers that have a solid body near
+        self.grids: dict[object, Any] = {}  # by the checked arguments of `World.grid`
         self.next_serial = len(layers)  # never reused, so an old handle never finds a new object
         for layer in layers:
             layer._editor.listeners.add(self)

@@ -431,14 +431,19 @@ class World(Restorable):
                 large, or there is no `cell_size` and the layers are missing or lie on different
                 grids.
         """
-        registry, mask = self._registry, checked_bits("collision_mask", collision_mask)
+        mask = checked_bits("collision_mask", collision_mask)
         rule = checks.choice("diagonals", diagonals, RULES)
+        size = None if cell_size is None else checked_tile_size("cell_size", cell_size)
+        grid: Grid | None = self._registry.grids.get((mask, size, rule))
+        if grid is None:
+            grid = self._registry.grids[mask, size, rule] = self._grid_for(mask, size, diagonals)
+        return grid
+
+    def _grid_for(self, mask: int, size: Point | None, rule: Diagonals) -> Grid:
+        registry = self._registry
         solid = [each for each in self.layers if each.has_shapes and each.collision_layer & mask]
         layers = solid or self.layers
-        if cell_size is None:
-            size = world_grid.shared_tile_size(layers)
-        else:
-            size = checked_tile_size("cell_size", cell_size)
+        size = size or world_grid.shared_tile_size(layers)
         for updater in registry.grid_updaters:
             known: Grid = updater.grid
             if (updater.mask, known.cell_size, known.diagonals) == (mask, size, rule):
@@ -446,7 +451,7 @@ class World(Restorable):
         extent = self.rect
         if layers and size == layers[0].tile_size:
             extent = world_grid.aligned(extent, layers[0].origin, size)
-        grid = world_grid.new_grid(registry.scene, mask, extent, size, diagonals)
+        grid = world_grid.new_grid(registry.scene, mask, extent, size, rule)
         return self._attach_grid(mask, grid)
 
     def _attach_grid(self, mask: int, grid: world_grid.WorldGrid) -> Grid:

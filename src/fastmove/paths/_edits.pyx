@@ -1,12 +1,12 @@
 """The edits of a Grid. Each checks its arguments, and with plain ones makes no array."""
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 
 from fastmove._base.arrays cimport address
 from fastmove.paths._navmap cimport NavMap, Writes
 from fastmove.paths._queries cimport read_one_or_many
-from fastmove.paths.map._cells cimport Cell, Cells, Size, read_cell, read_cells, same_cell
+from fastmove.paths.map._cells cimport Cell, Cells, Size, read_cells, same_cell
 from fastmove.paths.map._hexes cimport SQUARES, Layout, hex_distance
 from fastmove.paths.map._journal cimport COST, LINK, STEP, WALL, EditKind
 
