@@ -17,7 +17,7 @@ from fastmove.collision.scene._collector cimport obstacles, plan_move, set_mover
 from fastmove.collision.scene._fixed_point cimport (
     Box, grown, magnitude, meets, round_to_int, swept
 )
-from fastmove.collision.scene._shape cimport NO_ENTRY, Shape, ShapeSlice, free_travel
+from fastmove.collision.scene._shape cimport NO_ENTRY, NO_SOURCE, Shape, ShapeSlice, free_travel
 
 
 cdef enum:
@@ -37,7 +37,7 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     move.taken = move.wedged = move.grazed = move.bend.direction = move.bend.deflected = 0
     plan_move(collector, mover, offset)
     if (magnitude(offset.x) <= tile.x) & (magnitude(offset.y) <= tile.y):
-        if mover.entry != NO_ENTRY and move.cause == OWN_STEP and is_free(collector, mover, offset):
+        if mover.entry != NO_ENTRY and may_be_free(move) and is_free(collector, mover, offset):
             set_mover_at(mover, plus(mover.at, offset))
             return 0
         take_piece(collector, mover, move, offset, offset)
@@ -53,6 +53,13 @@ cdef int sweep(Collector collector, Mover* mover, Sweep* move) except -1:
     elif stops.y.direction == 0 and is_set(&move.bend) and mover.at.y != free_y:
         leave_behind(mover, move, move.bend, False, True)
     return 0
+
+
+cdef inline bint may_be_free(const Sweep* move) noexcept:
+    """A body that touched another in its last step probably still does, so is not worth testing."""
+    return move.cause == OWN_STEP and move.store != NULL and (
+        (<BodyStore>move.store).options[move.row].touched.serial == NO_SOURCE
+    )
 
 
 cdef inline bint is_free(Collector collector, Mover* mover, FixedVec offset) except -1:
