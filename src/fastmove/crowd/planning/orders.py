@@ -1,6 +1,5 @@
 """The orders that need more than a goal: layouts and their slots."""
 
-import hashlib
 import math
 from typing import Any, TypeAlias
 
@@ -106,5 +105,7 @@ class Orders:
 
 def _hash_of(*arrays: NDArray[Any]) -> int:
     """Identifies an order, so that a repeat is known. It is never 0, which means none."""
+    import hashlib  # slow to load, and only layouts need it
+
     digest = hashlib.blake2b(b"".join(array.tobytes() for array in arrays), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True) | 1
