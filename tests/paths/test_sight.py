@@ -231,3 +231,14 @@ def test_views_over_open_ground_match_the_lines(wall_share):
         in_range = [cell for cell in cells if math.dist(viewer, cell) <= radius]
         expected = {cell for cell in in_range if grid.line_of_sight(viewer, cell)}
         assert cells_of(grid.field_of_view(viewer, radius) & floor) == expected
+
+
+@pytest.mark.parametrize(("cells", "radius"), [({(0, 0), (4, 4)}, [0, 2]), ({(1, 1): 1}, None)])
+def test_viewers_whose_radii_would_be_mixed_up_or_lost_are_refused(cells, radius):
+    with pytest.raises(TypeError, match="pass a list of the viewers"):
+        fm.Grid(np.ones((8, 8), bool)).field_of_view(cells, radius)
+
+
+def test_a_viewer_may_be_a_pair_of_any_whole_numbers():
+    grid = fm.Grid(np.ones((8, 8), bool))
+    assert grid.field_of_view((np.array(2), np.array(3)), 2).sum() == 13

@@ -5,7 +5,7 @@ right type in C. Any other value, and any that fails, takes the general way, whi
 """
 
 cimport numpy
-from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_AsDouble, PyFloat_Check
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.float cimport DBL_MAX
@@ -24,6 +24,7 @@ from fastmove._base.limits import MAX_COORDINATE
 
 numpy.import_array()
 
+cdef object INT32 = np.int32, INT64 = np.int64, FLOAT32 = np.float32
 cdef double FARTHEST = MAX_COORDINATE
 cdef double MAX_EXACT = 2.0 ** 53  # every whole number up to this is a double
 
@@ -32,13 +33,20 @@ _SHORT.maxother = 60  # room for the repr of any of our own objects
 show = _SHORT.repr  # keeps a huge argument from becoming a huge message
 
 
-cdef inline double plain_number(value) noexcept:
+cdef inline bint is_plain_whole(value) noexcept:
+    """Ids that come from an array are numpy's."""
+    return type(value) is int or type(value) is INT64 or type(value) is INT32
+
+
+cdef inline double plain_number(value) except? -1:
     """A float, or an int that fits one. Anything else gives NaN, which is in no range."""
     cdef int overflow
     cdef double whole
     if PyFloat_Check(value):
         return PyFloat_AS_DOUBLE(value)
-    if type(value) is not int:
+    if type(value) is FLOAT32:
+        return PyFloat_AsDouble(value)
+    if not is_plain_whole(value):
         return NAN
     whole = PyLong_AsLongLongAndOverflow(value, &overflow)
     return NAN if overflow or fabs(whole) >= MAX_EXACT else whole
@@ -55,7 +63,7 @@ cdef inline bint is_plain_array(value, int type_number, int dimensions) noexcept
     )
 
 
-cdef inline bint copy_coordinates(value, double* copy, Py_ssize_t count) noexcept:
+cdef inline bint copy_coordinates(value, double* copy, Py_ssize_t count) except -1:
     """Whether it is a plain row of so many numbers, each within the limit."""
     cdef Py_ssize_t place
     if is_listed(value) and PySequence_Fast_GET_SIZE(value) == count:
@@ -127,7 +135,7 @@ cdef Rectangle read_rect(name, value) except *:
     return result
 
 
-cdef inline bint copy_rect(value, Rectangle* copy) noexcept:
+cdef inline bint copy_rect(value, Rectangle* copy) except -1:
     return copy_coordinates(value, <double*>copy, 4) and copy.width >= 0 and copy.height >= 0
 
 
@@ -392,7 +400,7 @@ def points_for(name, value, Py_ssize_t count):
 
 def indices(name, value, count):
     """Rows of something `count` long: one, several, or a boolean for each."""
-    if (result := plain_indices((value,) if type(value) is int else value, count)) is not None:
+    if (result := plain_indices((value,) if is_plain_whole(value) else value, count)) is not None:
         return result
     result = array(name, sorted(value) if isinstance(value, Set) else value)
     if result.dtype == np.bool_ and result.shape == (count,):
@@ -419,7 +427,7 @@ cdef object plain_indices(value, Py_ssize_t count):
             index = (<int64_t*>numpy.PyArray_DATA(value))[place]
         else:
             item = <object>PySequence_Fast_GET_ITEM(value, place)
-            index = plain_number(item) if type(item) is int else NAN
+            index = plain_number(item) if is_plain_whole(item) else NAN
         if not 0 <= index < count:
             return None
         (<int64_t*>numpy.PyArray_DATA(result))[place] = <int64_t>index

@@ -686,7 +686,7 @@ class Grid(Restorable):
             cell: The viewer's (x, y), several, or a [y, x] mask. Each counts as open in its own
                 view, even if it is a wall.
             radius: How far they see, in cells and inclusive; on hexes, in steps. One for all, or
-                one each. None or infinity is no limit.
+                one each, which for a mask go row by row. Infinity, or None for all, is no limit.
             out: A [y, x] array of booleans in which to set the cells seen. It is not cleared.
 
         Returns:
@@ -695,8 +695,8 @@ class Grid(Restorable):
 
         Raises:
             IndexError: A cell is outside the grid.
-            TypeError: A cell is not two integers, `radius` is not a number, or `out` is not an
-                array of booleans.
+            TypeError: A cell is not two integers, `radius` is not a number, `out` is not an array
+                of booleans, or the viewers are a dict, or a set with several radii.
             ValueError: A radius is negative, their number is wrong, or `out` has the wrong shape
                 or is read-only.
         """

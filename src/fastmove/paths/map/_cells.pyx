@@ -9,8 +9,6 @@ from libc.string cimport memcpy
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 
-import numbers
-
 import numpy as np
 
 from fastmove._base import checks
@@ -83,7 +81,7 @@ cdef CellList read_cells(str name, object value, Size size):
     cdef list rows = list(value)
     if not rows:
         return NO_CELLS
-    if type(rows[0]) is int or (type(rows[0]) is not tuple and isinstance(rows[0], numbers.Number)):
+    if type(rows[0]) is int or (type(rows[0]) is not tuple and not np.iterable(rows[0])):
         return read_rows(name, [value], size)
     if isinstance(rows[0], ndarray) and rows[0].size > 2:
         raise ValueError(

@@ -25,6 +25,8 @@ from fastmove.paths.map._hexes cimport SQUARES, from_axial, to_axial
 from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.sight._line cimport is_opaque, sees, sees_past_corner
 
+from collections.abc import Mapping, Set
+
 import numpy as np
 
 from fastmove._base import checks
@@ -67,8 +69,14 @@ def field_of_view(NavMap nav_map not None, cell, radius, out):
     cdef Py_buffer buffer
     cdef View view
     cdef Py_ssize_t number
-    cell = read_one_or_many("cell", cell, nav_map.size, &single, &viewers)
     cdef bint has_one_each = not (radius is None or type(radius) is int) and np.iterable(radius)
+    if type(cell) is not tuple and (
+        isinstance(cell, Mapping) or (has_one_each and isinstance(cell, Set))
+    ):
+        raise TypeError(
+            f"cell is a {type(cell).__name__}: pass a list of the viewers, and one of their radii"
+        )
+    cell = read_one_or_many("cell", cell, nav_map.size, &single, &viewers)
     if has_one_each:
         radius = np.minimum(checks.numbers("radius", radius), MAX_RADIUS, dtype=np.float64)
         radius = checks.numbers_for("radius", radius, viewers.count, 0)
