@@ -9,6 +9,8 @@ from libc.string cimport memcpy
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
 
+import numbers
+
 import numpy as np
 
 from fastmove._base import checks
@@ -81,7 +83,7 @@ cdef CellList read_cells(str name, object value, Size size):
     cdef list rows = list(value)
     if not rows:
         return NO_CELLS
-    if type(rows[0]) is int or (type(rows[0]) is not tuple and not np.iterable(rows[0])):
+    if type(rows[0]) is int or (type(rows[0]) is not tuple and is_number(rows[0])):
         return read_rows(name, [value], size)
     if isinstance(rows[0], ndarray) and rows[0].size > 2:
         raise ValueError(
@@ -89,6 +91,10 @@ cdef CellList read_cells(str name, object value, Size size):
             "pass `mask != 0` for a mask of numbers, and the mask itself for `np.nonzero(mask)`"
         )
     return read_rows(name, rows, size)
+
+
+cdef inline bint is_number(object value) except -1:
+    return isinstance(value, numbers.Number) or (isinstance(value, ndarray) and value.ndim == 0)
 
 
 cdef CellList read_rows(str name, list rows, Size size):
