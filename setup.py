@@ -1,6 +1,6 @@
 """Compiles every .pyx under src/. The metadata is in pyproject.toml.
 
-FASTMOVE_CHECKED=1 selects the checked build, which docs/platforms.md describes.
+FASTMOVE_CHECKED=1 selects the checked build, which docs/contributing.md describes.
 """
 
 import gc

@@ -1,6 +1,6 @@
 """The manual's examples run, and the API reference is current and complete.
 
-A page's examples run in order, in one namespace.
+A page's examples run in order, in one namespace. A whole program runs alone, in a test of its own.
 """
 
 import copy
@@ -21,6 +21,7 @@ from docs import build_api
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
+PROGRAM = re.compile(r"import pygame|from dask")
 CODE_BLOCK = re.compile(r"^```.*?^```", re.M | re.S)
 
 
@@ -33,10 +34,10 @@ def run(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
 
-    def run(page, *, games):
+    def run(page, *, program=False):
         text, namespace = text_of(page), {"__name__": "__main__"}
         for example in EXAMPLE.finditer(text):
-            if example[1].startswith("import pygame") == games:
+            if bool(PROGRAM.match(example[1])) == program:
                 padding = "\n" * text.count("\n", 0, example.start(1))  # for true line numbers
                 exec(compile(padding + example[1], page, "exec"), namespace)
         return namespace
@@ -48,11 +49,11 @@ def run(tmp_path, monkeypatch):
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
 )
 def test_examples(run, page):
-    assert "fm" in run(page, games=False)
+    assert "fm" in run(page)
 
 
 def test_the_gymnasium_environment_can_be_won(run):
-    page = run(ROOT / "docs" / "learning.md", games=False)
+    page = run(ROOT / "docs" / "learning.md")
     runners = page["gym"].wrappers.vector.RecordEpisodeStatistics(page["Runners"](50))
     seen, _ = runners.reset(seed=0)
     random, returns = np.random.default_rng(0), []
@@ -68,7 +69,7 @@ def test_the_gymnasium_environment_can_be_won(run):
 
 
 def test_rollback_ends_as_if_no_input_had_been_late(run):
-    page, random = run(ROOT / "docs" / "rewind.md", games=False), np.random.default_rng(0)
+    page, random = run(ROOT / "docs" / "rewind.md"), np.random.default_rng(0)
     keys = [{"move": move, "jump_held": jump} for move in (-1, 0, 1) for jump in (False, True)]
     inputs = random.choice(keys, (40, 2)).repeat(5, axis=0)
     heroes = page["hero"], page["rival"]
@@ -82,6 +83,17 @@ def test_rollback_ends_as_if_no_input_had_been_late(run):
             game.receive(step - 8, inputs[step - 8, 1])
     assert [hero.body.position for hero in heroes] == [twin.body.position for twin in twins]
     assert game.history == {}
+
+    checksum = page["checksum"]
+    assert checksum(heroes) == checksum(twins)
+    assert checksum(heroes, [0, 1]) != checksum(twins, [1, 0])
+    twins[1].body.vx += 2**-20
+    assert checksum(heroes) != checksum(twins)
+
+
+def test_a_dask_cluster_gives_the_distances_of_one_call(run):
+    page = run(ROOT / "docs" / "saving.md", program=True)
+    assert np.array_equal(page["table"], page["grid"].distances(page["towns"]))
 
 
 def test_the_pygame_game_can_be_played(run, monkeypatch):
@@ -100,7 +112,7 @@ def test_the_pygame_game_can_be_played(run, monkeypatch):
             return 20
 
     monkeypatch.setattr(pygame.time, "Clock", Player)
-    game = run(ROOT / "docs" / "characters.md", games=True)
+    game = run(ROOT / "docs" / "characters.md", program=True)
     assert (game["coins"], game["hero"].body.feet) == (3, (629, 224))
 
 
