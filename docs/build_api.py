@@ -26,7 +26,8 @@ MADE_BY_THE_LIBRARY = {
 HEADER = """# API reference
 
 Everything that `import fastmove as fm` gives. The linked pages explain and show it. `build_api.py`
-writes this page from the docstrings, which `help()` and editors also show.
+writes this page from the docstrings, which `help()` and editors also show. The examples also use
+`import numpy as np`.
 
 Besides the errors that each call lists, any argument of the wrong type raises `TypeError`, and a
 pair or a rect of the wrong length raises `ValueError`.
@@ -142,10 +143,10 @@ def body(thing):
     for part in sections(thing):
         if part.kind.value == "text":
             blocks.append(part.value)
+        elif part.kind.value == "admonition" and part.title == "Example":
+            blocks.append(f"```pycon\n{part.value.description}\n```")
         elif part.kind.value == "admonition":
             blocks.append(f"{part.title}: {part.value.description}")
-        elif part.kind.value == "examples":
-            blocks += [f"```pycon\n{text}\n```" for _, text in part.value]
     types = {each.name: each.annotation for each in parameters(thing)}
     blocks += listing(
         "Parameters",

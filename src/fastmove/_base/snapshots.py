@@ -89,6 +89,14 @@ def snapshot(*things: object) -> Snapshot:
 
     Raises:
         TypeError: One of the things is of another kind.
+
+    Example:
+        >>> grid = fm.Grid(np.ones((3, 3), dtype=bool))
+        >>> before = fm.snapshot(grid)
+        >>> grid.set_walkable((1, 1), False)
+        >>> before.restore()
+        >>> grid.is_walkable((1, 1))
+        True
     """
     found: dict[int, Restorable] = {}
     for thing in things:

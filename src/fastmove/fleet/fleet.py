@@ -42,6 +42,14 @@ class Fleet(Restorable):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If `capacity` or `seed` is out of range.
+
+    Example:
+        >>> fleet = fm.Fleet(fm.Grid(np.ones((2, 3), dtype=bool)), capacity=2)
+        >>> fleet.send(fleet.add([(0, 0), (2, 0)]), [(2, 0), (0, 0)])
+        >>> while not fleet.arrived.all():
+        ...     fleet.step()
+        >>> fleet.cells.tolist()
+        [[2, 0], [0, 0]]
     """
 
     __module__ = "fastmove"

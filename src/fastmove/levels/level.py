@@ -471,6 +471,13 @@ def load_level(path: FilePath, *, name: str | None = None) -> Level:
             one level.
         TypeError: If `path` is not a string or a path, or `name` is not a string.
         ValueError: If `name` is given for a Tiled map.
+
+    Example:
+        >>> level = fm.load_level("docs/examples/cave.tmx")
+        >>> world = level.world(solid="Ground")
+        >>> [start] = level.find(name="start")
+        >>> level.size, start.name
+        ((16, 7), 'start')
     """
     source = file_name(path)
     if is_world(source):

@@ -421,6 +421,12 @@ def load_project(path: FilePath) -> Project:
         LevelError: If a file is missing or malformed, there are no levels, or they together pass
             the limits on a level.
         TypeError: If `path` is not a string or a path.
+
+    Example:
+        >>> project = fm.load_project("docs/examples/castle.world")
+        >>> world = project.world(solid=["Walls", "Ground"])
+        >>> list(project), project.level_at((100, 100))
+        (['keep', 'cave'], 'cave')
     """
     source = file_name(path)
     if is_world(source):

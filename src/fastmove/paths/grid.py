@@ -67,6 +67,13 @@ class Grid(Restorable):
         TypeError: `walkable` does not hold booleans, or an option is of the wrong type.
         ValueError: An array has the wrong shape, the grid is too large, or a number is out of
             range.
+
+    Example:
+        >>> grid = fm.Grid(np.ones((2, 3), dtype=bool))
+        >>> grid.set_walkable((1, 0), False)
+        >>> path = grid.find_path((0, 0), (2, 0))
+        >>> list(path), path.cost
+        ([(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)], 4.0)
     """
 
     __module__ = "fastmove"

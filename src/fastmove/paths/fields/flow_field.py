@@ -54,7 +54,16 @@ class _Contents:
 
 
 class FlowField(Restorable):
-    """The way between every cell and the cheapest of some goals, as the grid was when asked."""
+    """The way between every cell and the cheapest of some goals, as the grid was when asked.
+
+    Get one from `Grid.flow_field`.
+
+    Example:
+        >>> grid = fm.Grid(np.ones((3, 5), dtype=bool))
+        >>> field = grid.flow_field([(0, 1), (4, 1)])
+        >>> field.next_cell((3, 1)), field.distance_at((3, 1))
+        ((4, 1), 1.0)
+    """
 
     __module__ = "fastmove"
     _OWN = frozenset(
