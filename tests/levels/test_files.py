@@ -15,6 +15,12 @@ def test_a_missing_file(tmp_path, load):
 
 
 @every_loader
+def test_a_name_with_a_null_character(load):
+    with pytest.raises(LevelError, match="is not a file name"):
+        load("a\0b")
+
+
+@every_loader
 def test_a_folder(tmp_path, load):
     with pytest.raises(LevelError, match="is not a regular file"):
         load(tmp_path)

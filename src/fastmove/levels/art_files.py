@@ -14,7 +14,7 @@ from fastmove.levels.mask.images import bands, read_image
 
 def read_art(path: str, transparent: Rgba | None) -> Image.Image:
     """An image in RGBA, with every pixel of the `transparent` colour cleared."""
-    _check_name(path)
+    _refuse_aseprite(path)
     image = read_image(path)
     pixels = np.empty((image.height, image.width, 4), np.uint8)
     for rows, band in bands(image):
@@ -26,20 +26,19 @@ def read_art(path: str, transparent: Rgba | None) -> Image.Image:
 
 def art_size(path: str) -> tuple[int, int]:
     """An image's size. A game may ask every frame, so it is remembered until the file changes."""
-    _check_name(path)
+    _refuse_aseprite(path)
     with open_bytes(path) as file:
         status = os.fstat(file.fileno())
-    return _measured(path, (status.st_mtime_ns, status.st_size))
+    return _cached_size(path, (status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=1024)
-def _measured(path: str, version: tuple[int, int]) -> tuple[int, int]:
+def _cached_size(path: str, version: tuple[int, int]) -> tuple[int, int]:
+    """`version` is only part of the cache's key."""
     return read_image(path).size
 
 
-def _check_name(path: str) -> None:
-    if "\0" in path:
-        raise LevelError(f"{path!r} is not a file name")
+def _refuse_aseprite(path: str) -> None:
     if path.lower().endswith((".ase", ".aseprite")):
         raise LevelError(
             f"{path} is an Aseprite file; the tileset or image must be exported as PNG, and that "

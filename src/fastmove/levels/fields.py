@@ -4,6 +4,7 @@ A field with no default is required. Numbers and flags may be text, since XML ho
 A bad field raises a `ValueError` that names it, and `errors.Within` adds the file and the place.
 """
 
+import json
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
@@ -16,6 +17,17 @@ Record: TypeAlias = dict[str, Any]
 MAX_DEPTH = 64  # how deeply layer groups, or properties, may nest
 
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
+
+
+def parse_json(content: bytes, **options: Any) -> Record:
+    """The object that a file holds. The options are those of `json.loads`."""
+    try:
+        document = json.loads(content, **options)
+    except ValueError as error:
+        raise ValueError(f"it cannot be read as JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ValueError(f"the top level must be an object, not {show(document)}")
+    return document
 
 
 def number(

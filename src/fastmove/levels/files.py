@@ -23,6 +23,8 @@ def file_name(path: Any) -> str:
 
 @contextmanager
 def open_bytes(name: str) -> Iterator[BinaryIO]:
+    if "\0" in name:
+        raise LevelError(f"{name!r} cannot be read: it is not a file name")
     try:
         status = os.stat(name)  # before opening, since opening a pipe waits for a writer
         if not stat.S_ISREG(status.st_mode):

@@ -1,13 +1,12 @@
 """LDtk's JSON files, and the kinds of field that all their parts share."""
 
-import json
 from typing import Any
 
 from fastmove._base import checks
 from fastmove._base.checks import show
 from fastmove._base.limits import MAX_COORDINATE
 from fastmove.levels import fields
-from fastmove.levels.errors import LevelError, Within
+from fastmove.levels.errors import Within
 from fastmove.levels.fields import Record
 from fastmove.levels.files import open_bytes
 from fastmove.levels.model import Properties
@@ -17,15 +16,8 @@ MAX_TILE = MAX_ID - 1  # LDtk counts tiles from 0, which here is empty, so each 
 
 
 def read_json(path: str) -> Record:
-    if "\0" in path:
-        raise LevelError(f"{path!r} cannot be read: it is not a file name")
     with open_bytes(path) as file, Within(path):
-        try:
-            document = json.load(file, parse_float=_finite, parse_constant=_finite)
-        except ValueError as error:
-            raise ValueError(f"it cannot be read as JSON: {error}") from None
-        if not isinstance(document, dict):
-            raise ValueError(f"the top level must be an object, not {show(document)}")
+        document = fields.parse_json(file.read(), parse_float=_finite, parse_constant=_finite)
     return without_nulls(document)
 
 

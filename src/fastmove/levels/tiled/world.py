@@ -1,6 +1,5 @@
 """Reads a Tiled world: https://doc.mapeditor.org/en/stable/manual/worlds/"""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -27,7 +26,7 @@ def read_world(path: str) -> Iterator[tuple[LevelData, Place]]:
     """Each map, in its own coordinates. They share their tilesets' files, and their limits."""
     folder, documents = os.path.dirname(path) or os.curdir, Documents()
     with open_bytes(path) as file, Within(path):
-        positions = _positions(_parse(file.read()), folder)
+        positions = _positions(fields.parse_json(file.read()), folder)
     for (map_path, position), name in zip(
         positions.items(), _names(positions, folder), strict=True
     ):
@@ -35,16 +34,6 @@ def read_world(path: str) -> Iterator[tuple[LevelData, Place]]:
             level = read_tiled(map_path, documents)
         properties = {"world_position": position} | level.properties
         yield replace(level, name=name, properties=properties), Place(position)
-
-
-def _parse(content: bytes) -> Record:
-    try:
-        world = json.loads(content)
-    except ValueError as error:
-        raise ValueError(f"it cannot be read as JSON: {error}") from None
-    if not isinstance(world, dict):
-        raise ValueError(f"the top level must be an object, not {show(world)}")
-    return world
 
 
 def _positions(world: Record, folder: str) -> dict[str, Point]:
@@ -61,8 +50,9 @@ def _positions(world: Record, folder: str) -> dict[str, Point]:
                     "place, so save a copy under another name"
                 )
     patterns = fields.children(world, "patterns")
-    for name, position in matching_maps(patterns, folder) if patterns else ():
-        positions.setdefault(_path(folder, name), position)
+    if patterns:
+        for name, position in matching_maps(patterns, folder):
+            positions.setdefault(_path(folder, name), position)
     if not positions:
         cause = "no map in its folder matches its patterns" if patterns else "it lists no maps"
         raise ValueError(cause)
