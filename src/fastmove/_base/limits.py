@@ -7,7 +7,6 @@ MAX_CELLS = 2**26  # a cell's index fits 26 bits of a heap key
 MAX_COST = 1e12  # of a cell or a link
 MAX_COORDINATE = 2**24  # world units
 MIN_CELL_SIZE = 2**-24  # world units; any distance, in cells, then fits 64 bits
-FIXED_POINT_STEP = 2.0**-24  # world units; bodies lie on its multiples
 MAX_RECTS = 500_000_000  # in a search for pairs, which counts their entries in 31 bits
 MAX_DISTANCES = 2**27  # in a matrix, which then takes 1 GB
 MAX_LEVEL_BYTES = 256 * 2**20  # once decompressed

@@ -10,7 +10,8 @@ from typing import Any, ClassVar, NoReturn
 from fastmove._base import checks
 from fastmove._base.state import Saved, require
 
-# A restored grid gets a new version. What was up to date with it takes that; what was not, this.
+# Restoring a grid gives it a new version. Whatever was stale when the snapshot was taken gets this
+# one, which no grid has, and so stays stale.
 NO_VERSION = -1
 
 

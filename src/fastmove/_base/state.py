@@ -111,7 +111,7 @@ class Saved:
             return self.__reduce__()
         if not self._OWN:
             if is_dataclass(self):  # a set or a layer in a cycle reads its fields while loading
-                attributes = _held(self)
+                attributes = _all_attributes(self)
                 if not _is_constant(tuple(attributes.values())):
                     constants = stamped(attributes=_constants(attributes))
                     return self._restored, (constants,), self.__getstate__()
@@ -145,12 +145,12 @@ class Saved:
 
 
 def _declared_fields(kind: type) -> dict[str, type]:
-    """Those of our own dataclass. A game's subclass may leave its fields out of a save."""
+    """The fields of our own dataclass. A game's subclass may leave its own out of a save."""
     ours = next(base for base in kind.__mro__ if base.__module__.partition(".")[0] == "fastmove")
     return {each.name: object for each in dataclass_fields(ours)} if is_dataclass(ours) else {}
 
 
-def _held(thing: Saved) -> State:
+def _all_attributes(thing: Saved) -> State:
     """What an object has in its `__dict__` and its `__slots__`."""
     held: Any = object.__getstate__(thing)
     attributes, slots = held if isinstance(held, tuple) else (held, {})
@@ -159,7 +159,9 @@ def _held(thing: Saved) -> State:
 
 def _additions(thing: Saved) -> State:
     """The attributes of a saved state, and those of its parts that have any."""
-    attributes = {name: value for name, value in _held(thing).items() if name not in thing._OWN}
+    attributes = {
+        name: value for name, value in _all_attributes(thing).items() if name not in thing._OWN
+    }
     parts = [part for part in thing._parts() if any(_additions(part).values())]
     return {"attributes": attributes} | ({"parts": parts} if parts else {})
 
@@ -180,7 +182,7 @@ def _unshared(fields: State) -> State:
 
 
 def _is_loaded(thing: Saved) -> bool:
-    return any(name.startswith("_") and name in thing._OWN for name in _held(thing))
+    return any(name.startswith("_") and name in thing._OWN for name in _all_attributes(thing))
 
 
 def _constants(values: State) -> State:
@@ -206,6 +208,7 @@ def deep_copy(original: Any, memo: dict[int, Any]) -> Any:
 
 
 def stamped(**fields: Any) -> State:
+    """A saved state: the fields, with the number of today's format."""
     return {"format": FORMAT, **fields}
 
 

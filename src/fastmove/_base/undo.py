@@ -13,6 +13,8 @@ Changes: TypeAlias = dict[Any, Any]  # values by key, such as tile ids by cell
 
 
 class Mark:
+    """A moment. `changes` holds the values that lead back to it from `nearer`."""
+
     __slots__ = ("__weakref__", "changes", "nearer")
 
     def __init__(self) -> None:

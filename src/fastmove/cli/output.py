@@ -1,6 +1,5 @@
 """What the commands share in giving results: picture files, wording and progress."""
 
-import io
 import os.path
 import pathlib
 import sys
@@ -8,8 +7,6 @@ import time
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from PIL import Image
 
 from fastmove._base.types import Point
 
@@ -31,12 +28,6 @@ def check_output(output: pathlib.Path, suffix: str, **inputs: pathlib.Path) -> N
     for role, source in inputs.items():
         if os.path.exists(source) and output.samefile(source):
             raise ValueError(f"--draw {output} would overwrite the {role}; choose another name")
-
-
-def as_png(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "PNG")
-    return file.getvalue()
 
 
 def save(content: bytes, output: pathlib.Path) -> None:

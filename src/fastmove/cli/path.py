@@ -5,11 +5,12 @@ import json
 
 from fastmove._base.types import Cell
 from fastmove.cli.maps import chosen_level, load_grid
-from fastmove.cli.output import as_png, check_output, counted, format_point, save
+from fastmove.cli.output import check_output, counted, format_point, save
 from fastmove.drawing import draw
 from fastmove.levels.ldtk import is_ldtk
 from fastmove.paths._path import Path
 from fastmove.paths.grid import Grid
+from fastmove.paths.picture import as_png
 from fastmove.paths.results import Route
 
 

@@ -13,7 +13,7 @@ _AGENT_RADIUS, _END_RADIUS, _RING_HOLE = 0.42, 0.26, 0.14  # cells
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CROWD_MARK = 0.5 * _SQUARE  # in an agent's radii
 _INSIDE_RIM, _LINK_HOLE = 0.72, 0.48  # likewise
-# From kind 1 on.
+# For kinds 1, 2 and so on. Kind 0 has no rim.
 _RIM_COLORS = ((250, 208, 40), (70, 214, 220), (250, 160, 210), (160, 220, 60), (128, 84, 40))
 _FLEET_MARK = 0.2 * _SQUARE  # cells
 _LANE_WIDTH = 0.11  # cells: each colour runs beside the others, so that shared ways all show

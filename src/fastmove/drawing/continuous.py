@@ -82,7 +82,7 @@ def _draw_shots(canvas: Canvas, placement: Placement, pool: Projectiles, color: 
     outline = disc if disc.max() > dot.max() else dot
     for center, velocity in zip(centers, pool.velocities[pool.active].tolist(), strict=True):
         canvas.polygon((center + outline).tolist(), color)
-        tail = _pointer(placement, velocity) * (outline.max() + _TAIL_LENGTH / canvas.zoom)
+        tail = _unit_vector(placement, velocity) * (outline.max() + _TAIL_LENGTH / canvas.zoom)
         canvas.line([center.tolist(), (center - tail).tolist()], color, thin=True)
 
 
@@ -92,11 +92,11 @@ def _draw_hits(
     for point, normal in zip(placement.points(points), normals.tolist(), strict=True):
         for stroke in (point + _CROSS / canvas.zoom).tolist():
             canvas.line(stroke, color, thin=True)
-        tip = point + _pointer(placement, normal) * _NORMAL_LENGTH / canvas.zoom
+        tip = point + _unit_vector(placement, normal) * _NORMAL_LENGTH / canvas.zoom
         canvas.line([point.tolist(), tip.tolist()], color, thin=True)
 
 
-def _pointer(placement: Placement, vector: Point) -> FloatArray:
+def _unit_vector(placement: Placement, vector: Point) -> FloatArray:
     """A unit vector on the canvas, or zero for a vector that is zero or not finite."""
     x, y = vector[0] / placement.unit[0], vector[1] / placement.unit[1]
     size = math.hypot(x, y)

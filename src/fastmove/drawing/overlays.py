@@ -1,4 +1,4 @@
-"""`draw`: a grid, and one overlay for each thing found on it."""
+"""`draw`: a grid or a world, with an overlay for each thing on it."""
 
 import math
 from itertools import cycle, pairwise

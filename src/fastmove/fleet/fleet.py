@@ -1,4 +1,4 @@
-"""The public face of many agents on cells."""
+"""`Fleet`: many agents on the cells of a grid."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -24,7 +24,7 @@ Ids: TypeAlias = NDArray[np.int64]
 
 MAX_CAPACITY = 2**22
 _MAX_WORK = 2**62
-_FEW_VALUES = 64  # for no more, a set is quicker than numpy's sort
+_FEW_VALUES = 64  # up to this many, a set finds repeats faster than numpy's sort
 
 
 class Fleet(Restorable):
@@ -122,8 +122,8 @@ class Fleet(Restorable):
                 `capacity`.
         """
         store = self._store
-        listed = _cells(store, "cells", cells)
-        if (repeat := _repeat(listed.array.view(np.int64).ravel())) is not None:
+        listed = _checked_cells(store, "cells", cells)
+        if (repeat := _find_repeat(listed.array.view(np.int64).ravel())) is not None:
             cell = tuple(listed.array[repeat[0]].tolist())
             raise ValueError(f"cells has {cell} more than once, and two agents cannot share a cell")
         with self._lock:
@@ -148,7 +148,7 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
-        rows = _rows(store, ids)
+        rows = _checked_ids(store, ids)
         with self._lock:
             store.remove(_living(store, rows))
 
@@ -169,7 +169,7 @@ class Fleet(Restorable):
                 the field is outward or another grid's.
         """
         store = self._store
-        rows = _rows(store, ids)
+        rows = _checked_ids(store, ids)
         if isinstance(goals, FlowField):
             if goals._grid._nav_map is not store.nav_map:
                 raise ValueError("goals is a flow field of another grid than the fleet's")
@@ -180,7 +180,7 @@ class Fleet(Restorable):
                 )
             with self._lock:
                 return store.send_down(_living(store, rows), goals)
-        listed = _cells(store, "goals", goals)
+        listed = _checked_cells(store, "goals", goals)
         cells = listed.array
         with self._lock:
             living = _living(store, rows)
@@ -189,7 +189,7 @@ class Fleet(Restorable):
                 raise ValueError(
                     f"goals has {len(cells)} cells for {len(living)} {noun}: give one, or one each"
                 )
-            if len(cells) > 1 and (repeat := _repeat(living)) is not None:
+            if len(cells) > 1 and (repeat := _find_repeat(living)) is not None:
                 raise ValueError(f"ids has {living[repeat[0]]} more than once")
             store.send(living, listed)
 
@@ -205,7 +205,7 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
-        rows = _rows(store, ids)
+        rows = _checked_ids(store, ids)
         with self._lock:
             store.cancel(_living(store, rows), False)
 
@@ -221,7 +221,7 @@ class Fleet(Restorable):
             ValueError: If an id has no agent.
         """
         store = self._store
-        rows = _rows(store, ids)
+        rows = _checked_ids(store, ids)
         with self._lock:
             store.cancel(_living(store, rows), True)
 
@@ -238,7 +238,7 @@ class Fleet(Restorable):
             IndexError: If a cell is outside the grid.
         """
         store = self._store
-        listed = _cells(store, "blocked", blocked)
+        listed = _checked_cells(store, "blocked", blocked)
         with self._lock:
             store.step(listed)
 
@@ -329,11 +329,11 @@ class Fleet(Restorable):
         saving.load(self._store, fields)
 
 
-def _cells(store: FleetStore, name: str, cells: Any) -> CellList:
+def _checked_cells(store: FleetStore, name: str, cells: Any) -> CellList:
     return checked_cells(name, cells, store.nav_map.width, store.nav_map.height)
 
 
-def _rows(store: FleetStore, ids: ArrayLike) -> Ids:
+def _checked_ids(store: FleetStore, ids: ArrayLike) -> Ids:
     """Call this before taking the lock: reading `ids` may run code that uses the fleet."""
     return checks.indices("ids", ids, len(store.arrays["active"]))
 
@@ -343,7 +343,7 @@ def _living(store: FleetStore, rows: Ids) -> Ids:
     return rows
 
 
-def _repeat(values: NDArray[Any]) -> NDArray[np.intp] | None:
+def _find_repeat(values: NDArray[Any]) -> NDArray[np.intp] | None:
     """Two places that hold the same value, if there are any."""
     if len(values) <= _FEW_VALUES and len(set(values.tolist())) == len(values):
         return None
@@ -358,7 +358,7 @@ def _check_plannable(store: FleetStore, has_costs: bool) -> None:
     _check_no_fields(store)
     goals = store.arrays["goals"]
     sent = np.flatnonzero(goals != NO_CELL)
-    if (repeat := _repeat(goals[sent])) is not None:
+    if (repeat := _find_repeat(goals[sent])) is not None:
         first, second = sent[repeat].tolist()
         y, x = divmod(int(goals[first]), store.nav_map.width)
         raise ValueError(

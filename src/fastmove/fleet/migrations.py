@@ -6,7 +6,8 @@ import numpy as np
 
 from fastmove._base.state import State, packed
 
-_ZERO_FROM_2 = (
+# The arrays that format 3 added, which start as zeros.
+_NEW_ARRAYS = (
     *("passed", "unguided", "drops", "drops_tried"),
     *("overtaken", "overdue", "attempts", "closest"),
     *("barriers", "futile", "lost_ground"),
@@ -22,5 +23,5 @@ def fleet_from_2(fleet: Any, saved: State) -> None:
     if "arrays" in saved:  # and not the second stage, which has only attributes
         capacity = len(saved["routes"])
         zeros = packed(np.zeros(capacity, np.int32))
-        saved["arrays"] = saved["arrays"] | dict.fromkeys(_ZERO_FROM_2, zeros)
+        saved["arrays"] = saved["arrays"] | dict.fromkeys(_NEW_ARRAYS, zeros)
         saved.update(ways=[None] * capacity, script=None)

@@ -1,7 +1,7 @@
 """A fleet's state, for a snapshot and as plain data. The caller holds the fleet's lock.
 
-A shared graph never changes and tables only remember answers, so a snapshot shares both. A save
-keeps the graphs, and of each table only its goal.
+A snapshot shares the graphs, which do not change while it holds them, and the distance tables,
+which are only caches. A save keeps the graphs, and of each table only its goal.
 """
 
 from functools import partial
@@ -24,7 +24,7 @@ _DIRECTIONS = 9  # with one for a link
 _require = partial(state.require, "Fleet")
 
 
-class Moment(NamedTuple):
+class FleetState(NamedTuple):
     arrays: dict[str, NDArray[Any]]
     graph: MoveGraph | None
     sources: list[Any]  # as `Guides.reset` takes them
@@ -37,9 +37,9 @@ class Moment(NamedTuple):
     epoch: int
 
 
-def capture(store: FleetStore) -> Moment:
+def capture(store: FleetStore) -> FleetState:
     guides = store.guides
-    return Moment(
+    return FleetState(
         {name: array.copy() for name, array in store.arrays.items()},
         guides.graph,
         guides.sources.copy(),
@@ -53,35 +53,35 @@ def capture(store: FleetStore) -> Moment:
     )
 
 
-def restore(store: FleetStore, moment: Moment) -> None:
+def restore(store: FleetStore, captured: FleetState) -> None:
     guides = store.guides
     for name, array in store.arrays.items():
-        array[:] = moment.arrays[name]
-    store.reload(moment.random)
-    guides.reset(moment.graph, moment.sources)
-    guides.epoch, store.detours.routes[:] = moment.epoch, moment.routes
-    store.traffic.reset(moment.ways)
-    store.plan, store.turn, store.knots.script = moment.plan, moment.turn, moment.script
+        array[:] = captured.arrays[name]
+    store.reload(captured.random)
+    guides.reset(captured.graph, captured.sources)
+    guides.epoch, store.detours.routes[:] = captured.epoch, captured.routes
+    store.traffic.reset(captured.ways)
+    store.plan, store.turn, store.knots.script = captured.plan, captured.turn, captured.script
 
 
 def save(store: FleetStore) -> state.State:
-    moment = capture(store)
-    numbers = {} if moment.graph is None else {moment.graph: 0}
+    captured = capture(store)
+    numbers = {} if captured.graph is None else {captured.graph: 0}
     sources = [
         each
         if each is None or isinstance(each, FlowField)
         else numbers.setdefault(each.owner, len(numbers))
-        for each in moment.sources
+        for each in captured.sources
     ]
     return {
-        "arrays": {name: state.packed(array) for name, array in moment.arrays.items()},
+        "arrays": {name: state.packed(array) for name, array in captured.arrays.items()},
         "graphs": [
             [None if each is None else state.packed(each) for each in graph.arguments]
             for graph in numbers
         ],
         "sources": sources,  # a field, or the number of the graph of a table
-        "script": None if moment.script is None else state.packed(moment.script),
-        **{name: getattr(moment, name) for name in _PLAIN},
+        "script": None if captured.script is None else state.packed(captured.script),
+        **{name: getattr(captured, name) for name in _PLAIN},
     }
 
 
@@ -122,7 +122,7 @@ def load(store: FleetStore, saved: state.State) -> None:
     script = None if saved["script"] is None else state.unpacked(saved["script"]).astype(np.int32)
     _require(script is None or _is_script(script, arrays), "its script is for agents that it lacks")
     plain: state.State = {name: saved[name] for name in _PLAIN} | {"script": script}
-    restore(store, Moment(arrays, graphs[0] if graphs else None, sources, **plain))
+    restore(store, FleetState(arrays, graphs[0] if graphs else None, sources, **plain))
 
 
 def _loaded_graph(saved: list[Any], rules: StepRules) -> MoveGraph:

@@ -16,6 +16,11 @@ def stacked_tiles(layer: LevelLayer) -> Sequence[PlacedTile]:
     return layer.placed if layer.kind == "tiles" else ()
 
 
+def is_filled(layer: LevelLayer) -> bool:
+    """Whether it has any objects, or any cell that is not empty."""
+    return bool(layer.objects or layer.ids.any())
+
+
 def tile_counts(layer: LevelLayer) -> dict[int, int]:
     """How often each id occurs, leaving out the empty one. Tiles under others count too."""
     every = [tile.id for tile in stacked_tiles(layer)] or layer.ids

@@ -16,7 +16,8 @@ def picture_rect(level: LevelData) -> Source:
     """The part of the screen that the editor exports, in whole pixels."""
     x, y, width, height = level.drawn_cells or level.screen_rect
     low, high = [x, y], [x + width, y + height]
-    for layer in level.layers if level.drawn_cells else ():  # LDtk crops its background
+    widening = level.layers if level.drawn_cells else []  # LDtk crops its background instead
+    for layer in widening:
         with suppress(LevelError):  # as in Tiled, an image that cannot be read has no extent
             if layer.image:
                 _, rect = _first_copy(level, layer, layer.image)

@@ -167,7 +167,7 @@ class Level(state.Saved):
             TypeError: If `layer` is not a string or None, or `time` is not a number.
             ValueError: If `time` is not finite.
         """
-        shown, time = self._shown(layer), checks.number("time", time)
+        shown, time = self._layers_to_draw(layer), checks.number("time", time)
         with Within(self._data.source):
             return draw_picture(self._data, shown, time, self.background if layer is None else None)
 
@@ -188,7 +188,7 @@ class Level(state.Saved):
             TypeError: If `layer` is not a string or None, or `time` is not a number.
             ValueError: If `time` is not finite.
         """
-        shown, time = self._shown(layer), checks.number("time", time)
+        shown, time = self._layers_to_draw(layer), checks.number("time", time)
         with Within(self._data.source):
             return [sprite for sprite, _, _ in colored_sprites(self._data, shown, time)]
 
@@ -244,7 +244,7 @@ class Level(state.Saved):
                 tileset or template.
             TypeError: If an argument is not a string or None.
         """
-        select, layers = Select(layer=layer, name=name, type=type), self._named(layer)
+        select, layers = Select(layer=layer, name=name, type=type), self._layers_named(layer)
         self._check_flaws(each for each in layers if each.objects)
         return [
             thing
@@ -386,7 +386,7 @@ class Level(state.Saved):
         roles = {role: self._checked_selects(role, selector) for role, selector in chosen.items()}
         return WorldBuilder(self._data, roles, overrides, bits)
 
-    def _named(self, layer: str | None) -> list[LevelLayer]:
+    def _layers_named(self, layer: str | None) -> list[LevelLayer]:
         """The layers with a name, or all of them for None."""
         checks.optional("layer", layer, str)
         found = [each for each in self._data.layers if layer in (None, each.name, each.own_name)]
@@ -400,9 +400,9 @@ class Level(state.Saved):
                 f"this level was saved by fastmove 0.1.0, so it lacks art; load "
                 f"{self._data.source} again"
             )
-        return self._named(layer)
+        return self._layers_named(layer)
 
-    def _shown(self, layer: str | None) -> list[LevelLayer]:
+    def _layers_to_draw(self, layer: str | None) -> list[LevelLayer]:
         shown = [each for each in self._layers_with_art(layer) if each.visible or layer is not None]
         self._check_flaws(shown)
         return shown

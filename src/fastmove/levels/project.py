@@ -32,7 +32,7 @@ class Project(state.Saved):
     """
 
     __module__ = "fastmove"
-    _OWN = frozenset({"_source", "_places", "_rects", "_names", "_floors", "_moved"})
+    _OWN = frozenset({"_source", "_places", "_rects", "_names", "_names_by_depth", "_moved_levels"})
     _KINDS: ClassVar = {"_levels": dict}
 
     def __init__(self, source: str, levels: Iterable[tuple[LevelData, Place]]) -> None:
@@ -100,7 +100,9 @@ class Project(state.Saved):
         name = self._name(name)
         place, rect = self._places[name], self._rects[name]
         alongside = self._at_depth(place.depth, place.world)
-        return [each for each in alongside if each != name and _touch(rect, self._rects[each])]
+        return [
+            each for each in alongside if each != name and _rects_touch(rect, self._rects[each])
+        ]
 
     def level_at(
         self, point: PointLike, depth: int | None = 0, *, in_world: str | None = None
@@ -325,7 +327,7 @@ class Project(state.Saved):
 
     def _at_depth(self, depth: int | None, world: str | None) -> list[str]:
         depth = None if depth is None else checks.integer("depth", depth)
-        worlds = self._floors
+        worlds = self._names_by_depth
         checks.optional("in_world", world, str)
         if world is None:
             world = next(iter(worlds))
@@ -349,7 +351,7 @@ class Project(state.Saved):
 
     def _in_world(self, name: str) -> LevelData:
         """A level in world coordinates. It is kept, so that every call gives the same objects."""
-        if name not in self._moved:
+        if name not in self._moved_levels:
             level, source = self._levels[name]._data, f"{self._source}: level {name!r}"
             if level.orientation != "orthogonal":
                 raise LevelError(
@@ -357,8 +359,8 @@ class Project(state.Saved):
                     f"use project[{name!r}] by itself"
                 )
             moved = moved_level(level, self._places[name].position)
-            self._moved.setdefault(name, replace(moved, source=source))
-        return self._moved[name]
+            self._moved_levels.setdefault(name, replace(moved, source=source))
+        return self._moved_levels[name]
 
     def _objects_with(self, name: str, id: object) -> list[LevelObject]:
         if self._levels[name].orientation != "orthogonal":
@@ -378,11 +380,11 @@ class Project(state.Saved):
         self._places = {name: Place(*place) for name, _, *place in fields["places"]}
         self._rects: dict[str, Rect] = {name: rect for name, rect, *_ in fields["places"]}
         self._names = _by_any_name(self._places)
-        self._floors: dict[str, dict[int | None, list[str]]] = {}  # names, by world and depth
+        self._names_by_depth: dict[str, dict[int | None, list[str]]] = {}  # for each world
         for name, place in self._places.items():
             for depth in place.depth, None:
-                self._floors.setdefault(place.world, {}).setdefault(depth, []).append(name)
-        self._moved: dict[str, LevelData] = {}
+                self._names_by_depth.setdefault(place.world, {}).setdefault(depth, []).append(name)
+        self._moved_levels: dict[str, LevelData] = {}
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
@@ -404,7 +406,7 @@ def _by_any_name(places: dict[str, Place]) -> dict[str, str]:
     )
 
 
-def _touch(a: Rect, b: Rect) -> bool:
+def _rects_touch(a: Rect, b: Rect) -> bool:
     return all(a[i] <= b[i] + b[i + 2] and b[i] <= a[i] + a[i + 2] for i in (0, 1))
 
 

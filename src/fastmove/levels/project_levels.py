@@ -5,6 +5,7 @@ from typing import Any
 
 from fastmove.collision.world_grid import union
 from fastmove.levels.building.world import WorldBuilder
+from fastmove.levels.contents import is_filled
 from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.level import Level
 from fastmove.levels.model import LevelData, LevelLayer
@@ -43,8 +44,8 @@ class JoinedLevels(Level):
         self._check_case([select for select, _ in builder.collision_layers._rules])
         return replace(builder, parts=self.parts)
 
-    def _named(self, layer: str | None) -> list[LevelLayer]:
-        found = super()._named(layer)
+    def _layers_named(self, layer: str | None) -> list[LevelLayer]:
+        found = super()._layers_named(layer)
         self._check_case([Select(layer=layer)])
         return found
 
@@ -62,7 +63,7 @@ class JoinedLevels(Level):
             for layer in part.layers:
                 own = layer.name, layer.own_name
                 meant = missing.get(own[0].casefold()) or missing.get(own[1].casefold())
-                if meant and wanted.keys().isdisjoint(own) and _is_filled(layer):
+                if meant and wanted.keys().isdisjoint(own) and is_filled(layer):
                     raise LevelError(
                         f"{part.source} has a layer {layer.name!r}, which differs from {meant!r} "
                         "only in letter case; rename it, or choose both"
@@ -93,8 +94,4 @@ def shared_wall_rule(source: str, levels: list[LevelData], advise: default_walls
 def _leaves_empty(level: LevelData, rule: Select | None) -> bool:
     """Whether a level has nothing in the layers that a rule names, or else nothing at all."""
     named = [layer for layer in level.layers if rule and rule._matches_layer(layer)]
-    return not any(map(_is_filled, named or level.layers))
-
-
-def _is_filled(layer: LevelLayer) -> bool:
-    return bool(layer.objects or layer.ids.any())
+    return not any(map(is_filled, named or level.layers))

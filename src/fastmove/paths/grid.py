@@ -1,4 +1,4 @@
-"""The public face of a map."""
+"""`Grid`: a map of cells, with its edits and its queries."""
 
 import math
 from typing import Any, Literal, TypeAlias
@@ -629,7 +629,7 @@ class Grid(Restorable):
             ValueError: An option is out of range.
         """
         shape = self.height, self.width
-        question = flow_field.ask(shape, goals, values, blocked, agent_size, outward)
+        question = flow_field.checked_question(shape, goals, values, blocked, agent_size, outward)
         if shape != (self.height, self.width):
             raise ValueError("the grid changed its size while the arguments were being read")
         return FlowField(self, question)
@@ -759,7 +759,8 @@ class Grid(Restorable):
         """The picture that a notebook shows."""
         from fastmove.paths import picture  # Pillow is slow to load
 
-        return picture.as_png(picture.ground(self.to_array(), self.cost_array()), self)
+        cells = picture.ground(self.to_array(), self.cost_array())
+        return picture.as_png(picture.GridCanvas(self, cells).finished())
 
     def __repr__(self) -> str:
         moves = f"hex={self.hex!r}" if self.hex else f"diagonals={self.diagonals!r}"

@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from PIL import Image, ImageDraw
 
-from fastmove._base.geometry import between, length, part_way, times
+from fastmove._base.geometry import between, distance_between, length, part_way, times
 from fastmove._base.types import BoolArray, Cell, FloatArray, IntArray, Point
 from fastmove.paths.frame import Frame, HexFrame
 
@@ -16,7 +16,7 @@ Color: TypeAlias = tuple[int, int, int]
 
 WALL = (43, 48, 64)
 GROUND = (244, 240, 230)  # the cheapest cells
-_DEAR_GROUND = (176, 148, 96)  # the dearest
+_COSTLY_GROUND = (176, 148, 96)  # the costliest
 _LINK = (104, 110, 130)
 _HEX_BORDER = (196, 192, 184)
 COLORS = ((226, 61, 76), (32, 122, 214), (24, 150, 100), (150, 82, 204), (236, 136, 24))
@@ -46,15 +46,15 @@ class Drawable(Protocol):
 
 
 def ground(walkable: BoolArray, costs: FloatArray) -> Image.Image:
-    """One pixel to a cell, by way of a palette: 0 is wall, and 1 to 255 run from cheap to dear."""
+    """One pixel to a cell, by way of a palette: 0 is wall, and 1 to 255 run up in cost."""
     shades = walkable.astype(np.uint8)
     costs = costs[walkable]
     if costs.size and costs.min() < costs.max():
         # Logarithms, so that one extreme does not flatten the rest. Free ground is the lightest.
-        dearness = np.log(np.where(costs > 0, costs, costs[costs > 0].min()))
-        dearness += (costs > 0) * (costs.min() == 0) - dearness.min()
-        shades[walkable] = 1 + np.rint(254 * dearness / dearness.max())
-    palette = np.vstack([WALL, np.linspace(GROUND, _DEAR_GROUND, 255).round()])
+        log_costs = np.log(np.where(costs > 0, costs, costs[costs > 0].min()))
+        log_costs += (costs > 0) * (costs.min() == 0) - log_costs.min()
+        shades[walkable] = 1 + np.rint(254 * log_costs / log_costs.max())
+    palette = np.vstack([WALL, np.linspace(GROUND, _COSTLY_GROUND, 255).round()])
     image = Image.fromarray(shades)
     image.putpalette(palette.astype(np.uint8).tobytes())
     return image.convert("RGB")
@@ -67,7 +67,7 @@ def pixels_per_cell(size: tuple[int, int]) -> float:
     return min(max(_TARGET_SIDE // max(size), 1), _MAX_ZOOM)
 
 
-def enlarged(cells: Image.Image, oversampling: int = 1) -> Image.Image:
+def _enlarged(cells: Image.Image, oversampling: int = 1) -> Image.Image:
     scale = pixels_per_cell(cells.size)
     cells = cells.reduce(max(1, round(1 / scale)))
     zoom = math.ceil(scale) * oversampling
@@ -79,7 +79,7 @@ class Canvas:
 
     def __init__(self, cells: Image.Image) -> None:
         self.zoom = pixels_per_cell(cells.size)
-        self.image = enlarged(cells, _OVERSAMPLING)
+        self.image = _enlarged(cells, _OVERSAMPLING)
         self._pen = ImageDraw.Draw(self.image)
         self._scale = self.zoom * _OVERSAMPLING
         self._stroke = max(int(self.zoom) // 5, 3) * _OVERSAMPLING  # pixels
@@ -104,7 +104,7 @@ class Canvas:
         self.polygon([(x + dx, y + dy), *barbs], color)
 
     def dashes(self, start: Point, end: Point, color: Color, *, thin: bool = False) -> None:
-        count = max(round(length(between(start, end)) * self.zoom / _DASH), 2)
+        count = max(round(distance_between(start, end) * self.zoom / _DASH), 2)
         for dash in range(count):
             ends = [part_way(start, end, (dash + part) / (count - 0.4)) for part in (0, 0.6)]
             self.line(ends, color, thin=thin)
@@ -170,7 +170,7 @@ class GridCanvas(Canvas):
         self.arrowhead(between(head, last), head, _LINK)
 
 
-def as_png(cells: Image.Image, grid: Drawable) -> bytes:
+def as_png(picture: Image.Image) -> bytes:
     file = io.BytesIO()
-    GridCanvas(grid, cells).finished().save(file, "PNG")
+    picture.save(file, "PNG")
     return file.getvalue()

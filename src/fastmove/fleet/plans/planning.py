@@ -21,11 +21,10 @@ Progress: TypeAlias = Callable[[Stage, float], object]
 
 NO_CELL = -1
 _SLICE = 2**17  # of work: some tens of milliseconds at most
-# The default bound on the search is the first, which is enough for a small puzzle, plus the second
-# times the number of agents times the longest trip.
-_LEAST_WORK = 20_000_000
+# By default a search may take _LEAST_WORK + _WORK_PER_MOVE * agents * the longest trip.
+_LEAST_WORK = 20_000_000  # enough for a small puzzle
 _WORK_PER_MOVE = 16
-_MAX_ROUNDS = 200  # of planning agent by agent; more seldom lead to a solution
+_MAX_ROUNDS = 200  # of planning agent by agent; later rounds seldom find a solution
 
 
 class Planner:

@@ -1,6 +1,6 @@
-"""Ways round what an agent's table or field does not know of.
+"""Routes round the obstacles that an agent's table or field leaves out.
 
-That is *closed* cells, which are held or blocked, and *companions*: agents with the same goal, whom
+Those are *closed* cells, which are held or blocked, and *companions*: agents with its goal, whom
 it may not push away from that. An agent that waits behind these looks for the nearest cell that is
 closer to its goal, and follows a route there. So chasers go round a held agent, and surround their
 goal.
@@ -94,7 +94,7 @@ cdef class Detours:
         memset(self.attempts, 0, len(self.routes) * sizeof(int32_t))
 
     cdef inline bint heads_for_station(self, int32_t number) noexcept:
-        """That is a goal cell which is not closed, and on which no companion has settled."""
+        """A *station* is a goal cell that is not closed, and on which no companion has settled."""
         cdef const Agent* agent = &self.pibt.agents[number]
         if agent.table == NULL or self.is_closed(agent.goal):
             return False
@@ -169,6 +169,7 @@ cdef class Detours:
         return False
 
     cdef bint is_lowest(self, int32_t number, int32_t cell) except -1:
+        """Whether no move from a cell gets closer to an agent's goal, as on the goal itself."""
         cdef Moves moves = moves_of(self.pibt.graph, cell, False)
         while next_move(self.pibt.graph, &moves):
             if rise(self.pibt.graph, &self.pibt.agents[number], cell, moves.cell) < 0:

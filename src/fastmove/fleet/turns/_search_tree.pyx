@@ -1,4 +1,4 @@
-"""The scratch of a best-first search from one agent, which detours and ways share.
+"""The scratch of a best-first search from one agent, which detours, ways and barriers share.
 
 Its functions are in the .pxd, so that they are inlined.
 """

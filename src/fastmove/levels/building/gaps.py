@@ -11,7 +11,7 @@ from fastmove._base.types import BoolArray, Point, Rect
 from fastmove.levels.errors import LevelError
 from fastmove.levels.model import LevelData
 
-_SMALL_GRID = 2**22  # cells; a grid of no more may be as empty as it likes
+_SMALL_GRID = 2**22  # cells; a grid up to this size is allowed however much of it is gaps
 _MAX_SPREAD = 64  # how many times its levels' own cells a larger one may have
 _DIGITS = 6  # of a position in cells; a smaller gap is only rounding
 
@@ -44,7 +44,7 @@ def close_gaps(walkable: BoolArray, rects: Sequence[Rect], origin: Point, cell: 
         starts = np.append(0, np.maximum.accumulate(rights[in_band]))
         stops = np.append(lefts[in_band], width)
         is_gap = starts < stops
-        changes = np.zeros(width + 2, np.int32)  # in how many gaps a column is, from the last
+        changes = np.zeros(width + 2, np.int32)  # gaps that begin at a column, less those that end
         np.add.at(changes, np.floor(starts[is_gap]).astype(int), 1)
         np.add.at(changes, np.ceil(stops[is_gap]).astype(int), -1)
         walkable[math.floor(top) : math.ceil(bottom)] &= changes.cumsum()[:width] == 0

@@ -17,7 +17,7 @@ from fastmove.levels.building.gaps import check_spread, close_gaps
 from fastmove.levels.building.outlines import TOLERANCE
 from fastmove.levels.building.pieces import Piece
 from fastmove.levels.building.shaping import Part
-from fastmove.levels.building.trapezoids import Budget, Trapezoid
+from fastmove.levels.building.trapezoids import PieceBudget, Trapezoid
 from fastmove.levels.building.world import PartGroup, WorldBuilder
 from fastmove.levels.errors import Within
 from fastmove.levels.model import LevelData
@@ -40,7 +40,7 @@ def build_grid(builder: WorldBuilder, options: dict[str, Any]) -> Grid:
         )
     layers, of_tiles, of_objects = builder.walls(for_grid=True)
     if level.hex:
-        return _hex_grid(builder, layers, _parts_of(of_objects), budget, options)
+        return _hex_grid(builder, layers, _parts_of(of_objects), options)
 
     groups = of_tiles + of_objects
     frames = {(layer.rect, layer.tile_size) for layer in layers if layer.has_shapes}
@@ -70,7 +70,7 @@ def _parts_of(groups: list[PartGroup]) -> list[Part]:
     return [part for group in groups for part in group.parts]
 
 
-def _close_squares(walkable: BoolArray, area: Trapezoid, cell: Point, budget: Budget) -> None:
+def _close_squares(walkable: BoolArray, area: Trapezoid, cell: Point, budget: PieceBudget) -> None:
     """Close the cells that a slanted trapezoid overlaps, a column at a time."""
     columns = _overlapped(area.left, area.right, cell[0], walkable.shape[1])
     budget.spend(_COLUMN_COST * len(columns))
@@ -86,14 +86,10 @@ def _overlapped(low: float, high: float, side: float, count: int) -> range:
 
 
 def _hex_grid(
-    builder: WorldBuilder,
-    layers: list[TileLayer],
-    parts: list[Part],
-    budget: Budget,
-    options: dict[str, Any],
+    builder: WorldBuilder, layers: list[TileLayer], parts: list[Part], options: dict[str, Any]
 ) -> Grid:
     """A tile closes its own hex, and an object every hex that it overlaps."""
-    level = builder.level
+    level, budget = builder.level, builder.budget
     with Within(level.source):
         check_size("the level's grid", *level.size)
         frame, walkable = _hex_frame(level), np.ones(level.size[::-1], bool)
@@ -132,7 +128,7 @@ def _first_hex(level: LevelData, layer: TileLayer) -> list[int]:
     return [round((layer.origin[i] - level.origin[i]) / level.hex_pitch[i]) for i in (0, 1)]
 
 
-def _boxes(part: Part, budget: Budget) -> Iterator[Rect]:
+def _boxes(part: Part, budget: PieceBudget) -> Iterator[Rect]:
     """Rects that cover a solid part, to within the tolerance."""
     if isinstance(part, Piece):
         if not (isinstance(part.shape, Ladder) or part.shape.one_way):

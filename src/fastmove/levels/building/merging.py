@@ -56,7 +56,7 @@ def joined_layers(layers: Sequence[ShapedLayer]) -> Iterator[Joined]:
     cells = sum(each.layer.ids.size for each in layers)
     for members in alike.values():
         for cluster in _clusters(members, min(_MAX_SPREAD, MAX_CELLS / cells)):
-            yield from _pasted(cluster)
+            yield from _joined(cluster)
 
 
 def _has_shapes(member: ShapedLayer) -> bool:
@@ -87,7 +87,7 @@ def _clusters(members: list[ShapedLayer], spread: float) -> Iterator[list[Shaped
         yield from _clusters([members[index] for index in np.flatnonzero(half)], spread)
 
 
-def _pasted(members: list[ShapedLayer]) -> Iterator[Joined]:
+def _joined(members: list[ShapedLayer]) -> Iterator[Joined]:
     """One layer of them all, and then each that would hide another's tile, by itself."""
     if len(members) == 1:
         layer, placed, *_ = members[0]
@@ -117,7 +117,7 @@ def _pasted(members: list[ShapedLayer]) -> Iterator[Joined]:
     x, y = (min(each.layer.origin[axis] for each in members) for axis in (0, 1))
     yield Joined(ids, flips, (x, y), shapes, members, new_ids)
     for member in apart:
-        yield from _pasted([member])
+        yield from _joined([member])
 
 
 def _add_tiles(member: ShapedLayer, shapes: dict[tuple[int, int], list[Shape]]) -> dict[int, int]:

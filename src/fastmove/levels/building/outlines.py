@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastmove._base.geometry import between, length
+from fastmove._base.geometry import distance_between, length
 from fastmove._base.types import Point, Rect
 from fastmove.collision.shapes import Block, Face, Slope
 from fastmove.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, LevelObject, TileInfo
@@ -52,7 +52,7 @@ def figure_of(thing: LevelObject, zoom: float = 1) -> Figure:
     points = thing.points or corners(thing.rect)
     if thing.outline not in ("ellipse", "capsule"):
         return Figure(points, thing.outline != "polyline")
-    width, height = (length(between(points[0], points[i])) for i in (1, 3))
+    width, height = (distance_between(points[0], points[i]) for i in (1, 3))
     if not (width and height):
         return Figure(points)
     # Both are a box with rounded corners, whose radii are here in fractions of its sides.

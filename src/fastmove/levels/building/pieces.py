@@ -9,7 +9,7 @@ from fastmove._base.geometry import length
 from fastmove._base.types import Point, Rect
 from fastmove.collision.shapes import ONE_WAY, SOLID, Block, Outline, Shape, Slope
 from fastmove.levels.building.outlines import TOLERANCE
-from fastmove.levels.building.trapezoids import ROUNDING, Budget, Trapezoid
+from fastmove.levels.building.trapezoids import ROUNDING, PieceBudget, Trapezoid
 
 _CLEARANCE = 2**-12  # pixels: far above rounding, so a body meets the outer of two faces first
 
@@ -38,7 +38,7 @@ class InsetSlope(Slope):
         return whole._replace(left=x, top=top, right=min(x + width, 1), bottom=bottom, cut_y=cut_y)
 
 
-def pieces(trapezoid: Trapezoid, one_way: bool, budget: Budget) -> Iterator[Piece]:
+def pieces(trapezoid: Trapezoid, one_way: bool, budget: PieceBudget) -> Iterator[Piece]:
     """Blocks and slopes that together are the trapezoid; if one-way, its floor."""
     left, right, tops, bottoms = trapezoid
     if one_way:
@@ -67,7 +67,7 @@ def _floor_and_ceiling(trapezoid: Trapezoid) -> Iterator[Piece]:
         yield _stretched(left, right, bottoms, min(bottoms), False)
 
 
-def _short_parts(trapezoid: Trapezoid, budget: Budget) -> Iterator[Trapezoid]:
+def _short_parts(trapezoid: Trapezoid, budget: PieceBudget) -> Iterator[Trapezoid]:
     """Cut a slanted band, from its high end down, into parts that a level line can cross.
 
     The thinner the band, the shorter the parts. So where it is thinner than the tolerance, it is

@@ -9,7 +9,7 @@ from fastmove.collision.shapes import LADDER, SOLID, Block, Ladder, Shape
 from fastmove.levels.building import outlines
 from fastmove.levels.building.outlines import Figure
 from fastmove.levels.building.pieces import Piece, fits, in_tile, pieces
-from fastmove.levels.building.trapezoids import Budget, Trapezoid, trapezoids
+from fastmove.levels.building.trapezoids import PieceBudget, Trapezoid, trapezoids
 from fastmove.levels.contents import sheet_of
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer, LevelObject, TileInfo, fitted
 from fastmove.levels.projection import Isometric
@@ -27,7 +27,7 @@ class Shaper:
     """Makes the shapes for one world or, where overlap is all that matters, for one grid."""
 
     def __init__(self, level: LevelData, *, for_grid: bool = False) -> None:
-        self.budget = Budget()
+        self.budget = PieceBudget()
         self._level, self._for_grid = level, for_grid
         # Layers share their tiles, so each is cut up once. A key starts with a TileInfo's id(),
         # which stays unique because the value keeps that TileInfo alive.
@@ -129,7 +129,7 @@ def flipped_shapes(shape: Shape, flip: int, cell: Point) -> list[Shape]:
         x, y = outlines.flipped(point, flip, (1, 1))
         return x * cell[0], y * cell[1]
 
-    figure, budget = outlines.figure_of_shape(shape).mapped(move), Budget()
+    figure, budget = outlines.figure_of_shape(shape).mapped(move), PieceBudget()
     if isinstance(shape.one_way, str):
         face = Block(0, 0, 1, 1, one_way=outlines.flipped_face(shape.one_way, flip))
         return [in_tile(Piece(outlines.bounds(figure.points), face), cell)]

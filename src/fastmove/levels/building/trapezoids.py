@@ -15,7 +15,7 @@ _SWEEP_COST = 0.1  # of passing an edge in the sweep, in pieces
 _Edge: TypeAlias = tuple[Point, Point]  # from left to right
 
 
-class Budget:
+class PieceBudget:
     """Bounds the work on a level's outlines, since a short file can describe a great deal."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Trapezoid(NamedTuple):
         return _between(upper, lower, left, right)
 
 
-def trapezoids(figure: Figure, budget: Budget) -> list[Trapezoid]:
+def trapezoids(figure: Figure, budget: PieceBudget) -> list[Trapezoid]:
     """Exactly the figure. A polygon that crosses itself is filled by the even-odd rule."""
     # A tile's shapes are stretched with the object that shows it, which can take them anywhere.
     check_bounds(rect := bounds(figure.points))
@@ -80,7 +80,7 @@ def _edges(points: Sequence[Point]) -> list[_Edge]:
     return [(min(pair), max(pair)) for pair in pairwise(points) if pair[0] != pair[1]]
 
 
-def _sweep(points: Sequence[Point], budget: Budget) -> Iterator[Trapezoid]:
+def _sweep(points: Sequence[Point], budget: PieceBudget) -> Iterator[Trapezoid]:
     """A trapezoid runs on for as long as the same two edges bound it, so ramps stay whole."""
     waiting = sorted(_edges([*points, points[0]]), reverse=True)
     active: list[_Edge] = []
@@ -102,7 +102,7 @@ def _sweep(points: Sequence[Point], budget: Budget) -> Iterator[Trapezoid]:
         yield _between(*pair, start, xs[-1])
 
 
-def _crossings(edges: list[_Edge], left: float, right: float, budget: Budget) -> list[float]:
+def _crossings(edges: list[_Edge], left: float, right: float, budget: PieceBudget) -> list[float]:
     """Each x at which edges cross. An insertion sort swaps exactly the pairs that do."""
     ends = sorted((_y_at(edge, left), _y_at(edge, right)) for edge in edges)
     found = set()

@@ -7,17 +7,17 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastmove._base import checks
-from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, Ladder, Shape, Slope, checked_shape
+from fastmove.collision.shapes import ALL, LADDER, ONE_WAY, Ladder, Shape, checked_shape
 from fastmove.collision.tile_layer import TileLayer
 from fastmove.collision.world import World
+from fastmove.levels.building.loose_parts import FLIP_COUNT, cell_codes, covered_tiles, overhangs
 from fastmove.levels.building.merging import ByIdAndFlip, Joined, ShapedLayer, joined_layers
 from fastmove.levels.building.pasting import keep_new_ids
 from fastmove.levels.building.pieces import Piece
 from fastmove.levels.building.shaping import Part, Role, Shaper, TileShapes, flipped_shapes
-from fastmove.levels.building.trapezoids import Budget
+from fastmove.levels.building.trapezoids import PieceBudget
 from fastmove.levels.contents import stacked_tiles, tile_counts
 from fastmove.levels.errors import LevelError, Within
 from fastmove.levels.model import LevelData, LevelLayer, LevelObject
@@ -54,12 +54,14 @@ class PartGroup(NamedTuple):
 
 @dataclass
 class WorldBuilder:
+    """What one call has chosen as walls. `build_grid` takes its walls from one too."""
+
     level: LevelData
     roles: dict[Role, list[Select]]  # an earlier role beats a later one
     overrides: dict[Select, list[Shape]]
     collision_layers: CollisionLayers
     parts: Sequence[LevelData] = ()  # a project's levels, if `level` joins their layers
-    budget: Budget = field(default_factory=Budget)
+    budget: PieceBudget = field(default_factory=PieceBudget)
     _used_overrides: set[Select] = field(default_factory=set)
 
     def world(self, bounded: Any) -> World:
@@ -92,15 +94,14 @@ class WorldBuilder:
                 if layer.ids.size:
                     placed = self._placed_shapes(layer, shaper)
                     shaped.append(ShapedLayer(layer, placed, shaper, bits, level.name))
-                    parts = list(_overhangs(layer, placed, shaper))
-                    parts += self._covered_tiles(layer, placed, shaper)
+                    parts = [*overhangs(layer, placed, self.budget), *covered_tiles(layer, placed)]
                     of_tiles.append(PartGroup(parts, bits))
                 for thing in layer.objects:
                     with Within("object", thing.id):
                         group = self._object_group(layer, thing, shaper)
                     if group.parts:
                         of_objects.append(group)
-        layers = [self._layer(joined) for joined in joined_layers(shaped)]
+        layers = [self._tile_layer(joined) for joined in joined_layers(shaped)]
         for built, name in zip(
             layers, numbered_names([each.name or "" for each in layers]), strict=True
         ):
@@ -132,7 +133,7 @@ class WorldBuilder:
 
     def _each_layer(self, for_grid: bool) -> Iterator[tuple[LevelData, LevelLayer, Shaper]]:
         """Each layer, with its level and that level's shaper. The levels share their budgets."""
-        for_unplaced = Budget()
+        for_unplaced = PieceBudget()
         for level in self.parts or [self.level]:
             shaper = Shaper(level, for_grid=for_grid)
             shaper.budget, shaper.for_unplaced.budget = self.budget, for_unplaced
@@ -155,11 +156,11 @@ class WorldBuilder:
         keys = {(tile, 0) for tile in tile_counts(layer)}
         keys.update((tile.id, tile.flip) for tile in stacked_tiles(layer))
         if layer.flips is not None:
-            codes = np.unique(_codes(layer)[(layer.flips > 0) & (layer.ids != 0)])
-            keys.update(divmod(code, 8) for code in codes.tolist())
+            codes = np.unique(cell_codes(layer)[(layer.flips > 0) & (layer.ids != 0)])
+            keys.update(divmod(code, FLIP_COUNT) for code in codes.tolist())
         return {key: self._tile_shapes(layer, *key, shaper) for key in sorted(keys)}
 
-    def _layer(self, joined: Joined) -> TileLayer:
+    def _tile_layer(self, joined: Joined) -> TileLayer:
         """Ids that the layer lacks get their shapes too, for the game to put there later."""
         named = {
             id
@@ -210,23 +211,6 @@ class WorldBuilder:
         with Within("tile", tile):
             return shaper.of_tile(layer, tile, flip, role)
 
-    def _covered_tiles(
-        self, layer: LevelLayer, placed: ByIdAndFlip, shaper: Shaper
-    ) -> Iterator[Part]:
-        """The shapes of tiles that lie under another in their cell, which holds only one."""
-        width, height = layer.tile_size
-        for tile in stacked_tiles(layer):
-            if not any(own := placed[tile.id, tile.flip]):
-                continue
-            x, y = int(tile.x // width), int(tile.y // height)
-            if 0 <= y < layer.ids.shape[0] and 0 <= x < layer.ids.shape[1]:
-                flip = 0 if layer.flips is None else int(layer.flips[y, x])
-                top = placed.get((int(layer.ids[y, x]), flip))
-                if top != own:
-                    rect = layer.origin[0] + x * width, layer.origin[1] + y * height, width, height
-                    yield from (Piece(rect, shape) for shape in own.inside)
-                    yield from (part.moved(*rect[:2]) for part in own.outside)
-
     def _object_group(self, layer: LevelLayer, thing: LevelObject, shaper: Shaper) -> PartGroup:
         role, override = self._choose(lambda select: select._matches_object(layer, thing))
         if role is None:
@@ -270,42 +254,3 @@ def _in_role(shape: Shape, role: Role) -> Shape:
     if role == "ladders":
         return LADDER
     return ONE_WAY if getattr(shape, "ceiling", False) else replace(shape, one_way=True)
-
-
-def _codes(layer: LevelLayer) -> NDArray[np.int64]:
-    """Each cell's id and flip, as id * 8 + flip."""
-    return layer.ids.astype(np.int64) * 8 + (0 if layer.flips is None else layer.flips)
-
-
-def _overhangs(layer: LevelLayer, placed: ByIdAndFlip, shaper: Shaper) -> Iterator[Part]:
-    """The parts of tiles that reach outside their cells, at each cell that has such a tile."""
-    parts = {tile * 8 + flip: own.outside for (tile, flip), own in placed.items() if own.outside}
-    if not parts:
-        return
-    (width, height), (left, top), codes = layer.tile_size, layer.origin, _codes(layer)
-    # Blocks that meet along a row are joined, so the unit is a run of equal cells.
-    chosen, changes = np.isin(codes, list(parts)), codes[:, 1:] != codes[:, :-1]
-    firsts = chosen & np.pad(changes, ((0, 0), (1, 0)), constant_values=True)
-    lasts = chosen & np.pad(changes, ((0, 0), (0, 1)), constant_values=True)
-    shaper.budget.spend(int(firsts.sum()))
-    rows, starts = np.nonzero(firsts)
-    runs = np.column_stack([codes[firsts], rows, starts, np.nonzero(lasts)[1] + 1]).tolist()
-    apart = {code: sum(not _joins_in_a_row(part, width) for part in parts[code]) for code in parts}
-    shaper.budget.spend(
-        sum(
-            len(parts[code]) - 1 + apart[code] * (stop - start - 1) for code, _, start, stop in runs
-        )
-    )
-    for code, row, start, stop in runs:
-        for part in parts[code]:
-            first = part.moved(left + start * width, top + row * height)
-            if isinstance(first, Piece) and _joins_in_a_row(part, width):
-                x, y, across, down = first.rect
-                yield Piece((x, y, across + (stop - start - 1) * width, down), first.shape)
-            else:
-                yield from (first.moved(step * width, 0) for step in range(stop - start))
-
-
-def _joins_in_a_row(part: Part, pitch: float) -> bool:
-    """Whether copies of a part, `pitch` apart along a row, make one long block."""
-    return isinstance(part, Piece) and not isinstance(part.shape, Slope) and part.rect[2] >= pitch

@@ -76,7 +76,7 @@ class EntityArt:
         ratios = box[0] / size[0], box[1] / size[1]
         scale = {"FitInside": min(ratios), "Cover": max(ratios)}.get(mode, 1.0)
         if mode in ("FitInside", "FullSizeUncropped"):
-            return [[_whole(*axis, scale)] for axis in zip(size, box, pivot, strict=True)]
+            return [[_uncropped(*axis, scale)] for axis in zip(size, box, pivot, strict=True)]
         if mode in ("Cover", "FullSizeCropped", "Crop"):  # the last is an old name
             return [[_cropped(*axis, scale)] for axis in zip(size, box, pivot, strict=True)]
         if mode in ("Repeat", "NineSlice"):
@@ -104,7 +104,7 @@ def _borders(definition: Record, mode: str) -> tuple[tuple[int, int], tuple[int,
     return (0, 0), (0, 0)
 
 
-def _whole(tile: int, box: float, pivot: float, scale: float) -> _Span:
+def _uncropped(tile: int, box: float, pivot: float, scale: float) -> _Span:
     return _Span(0, tile, (box - tile * scale) * pivot, tile * scale)
 
 

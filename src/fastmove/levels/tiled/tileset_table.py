@@ -69,7 +69,9 @@ class TilesetTable:
         if lowest > 1 and (stray := (ids > 0) & (ids < lowest)).any():
             y, x = divmod(int(stray.argmax()), ids.shape[1])
             raise ValueError(f"no tileset has gid {ids[y, x]}, in cell ({x}, {y})")
-        for id in np.unique(ids).tolist() if self._any_missing else ():
+        if not self._any_missing:
+            return ""
+        for id in np.unique(ids).tolist():
             if id and (flaw := self.find_tile(id, None).flaw):
                 return flaw
         return ""

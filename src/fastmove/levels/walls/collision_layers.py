@@ -33,12 +33,12 @@ class CollisionLayers:
         return bool(self._rules)
 
     def of_object(self, layer: LevelLayer, thing: LevelObject) -> int:
-        return self._last([select._matches_object(layer, thing) for select, _ in self._rules])
+        return self._last_match([select._matches_object(layer, thing) for select, _ in self._rules])
 
     def of_tiles(self, layer: LevelLayer, tiles: Collection[int]) -> int:
         """The bits of a whole tile layer, on which its chosen `tiles` must agree."""
         example_of = {
-            self._last([select._matches_tile(layer, tile) for select, _ in self._rules]): tile
+            self._last_match([select._matches_tile(layer, tile) for select, _ in self._rules]): tile
             for tile in tiles
         }
         if len(example_of) > 1:
@@ -52,7 +52,7 @@ class CollisionLayers:
 
     def of_empty_layer(self, layer: LevelLayer) -> int:
         """A key may name a layer that is empty in this level, as a selector may."""
-        return self._last(
+        return self._last_match(
             [select.layer is not None and select._matches_layer(layer) for select, _ in self._rules]
         )
 
@@ -64,7 +64,7 @@ class CollisionLayers:
                     f"{source}; choose it with solid, one_way or ladders too"
                 )
 
-    def _last(self, matches: list[bool]) -> int:
+    def _last_match(self, matches: list[bool]) -> int:
         """The bits of the last rule that matches, given whether each does."""
         found = [index for index, is_match in enumerate(matches) if is_match]
         self._used.update(found)

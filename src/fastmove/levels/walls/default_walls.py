@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastmove.levels.contents import describe, tile_counts
+from fastmove.levels.contents import describe, is_filled, tile_counts
 from fastmove.levels.errors import LevelError, error_of_lines
 from fastmove.levels.model import NO_INFO, LevelData, LevelLayer
 from fastmove.levels.walls.names import Meaning, meaning, object_meaning
@@ -26,7 +26,7 @@ def wall_rule(level: LevelData, advise: Advise) -> Select:
     """The walls that a level marks plainly. If it does not, the error lists what it holds."""
     if rule := plain_rule(level):
         return rule
-    filled = [layer for layer in level.layers if layer.objects or layer.ids.any()]
+    filled = [layer for layer in level.layers if is_filled(layer)]
     clear, _ = _marked_walls(level)
     lines = [
         f"{level.source} does not say plainly which of these are its walls:"

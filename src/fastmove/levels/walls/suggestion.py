@@ -36,10 +36,10 @@ def likely_shared_walls(levels: list[LevelData], marked: list[Select]) -> list[S
     alike: dict[Select, list[Select]] = {}
     for select in named or [each.select for each in found]:
         alike.setdefault(replace(select, ids=None, exclude_ids=()), []).append(select)
-    return [_union(whole, parts) for whole, parts in alike.items()]
+    return [_merged_select(whole, parts) for whole, parts in alike.items()]
 
 
-def _union(whole: Select, parts: list[Select]) -> Select:
+def _merged_select(whole: Select, parts: list[Select]) -> Select:
     """One selector for several that differ from `whole` only in their ids."""
     ids = dict.fromkeys(id for part in parts for id in vars(part)["ids"] or ())
     excluded = [vars(part)["exclude_ids"] for part in parts if part.ids is None]

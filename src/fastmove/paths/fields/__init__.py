@@ -1,1 +1,1 @@
-"""Flow fields: the way to the nearest goal from every cell."""
+"""Floods: flow fields to the nearest goal, and the cells within a budget of a start."""

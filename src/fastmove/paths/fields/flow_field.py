@@ -32,13 +32,13 @@ class Question(NamedTuple):
     outward: bool
 
 
-class Mapped(Protocol):
+class FieldGrid(Protocol):
     """A Grid, as its fields see it."""
 
     _nav_map: NavMap
 
 
-class _Contents:
+class _CapturedArrays:
     """A field's arrays as snapshots took them. They are copied only before they are overwritten."""
 
     def __init__(self, *arrays: NDArray[Any]) -> None:
@@ -67,7 +67,7 @@ class FlowField(Restorable):
 
     __module__ = "fastmove"
     _OWN = frozenset(
-        {"_grid", "_question", "_version", "_hops", "_flood", "_taken"}
+        {"_grid", "_question", "_version", "_hops", "_flood", "_captured"}
         | {"_distance", "_direction", "_goal_index"}
     )
     _MIGRATIONS = (migrations.flow_field_from_1, migrations.flow_field_from_2)
@@ -76,9 +76,9 @@ class FlowField(Restorable):
     _direction: NDArray[Any]
     _hops: frozenset[int]  # the indices of the cells whose directions are links
     _goal_index: IntArray | None = None  # until it is asked for
-    _taken: weakref.ref[_Contents] | None = None  # what the arrays hold, if a snapshot has that
+    _captured: weakref.ref[_CapturedArrays] | None = None  # if a snapshot shares the arrays
 
-    def __init__(self, grid: Mapped, question: Question) -> None:
+    def __init__(self, grid: FieldGrid, question: Question) -> None:
         self._before_writing()
         self._grid, self._flood, self._goal_index = grid, None, None
         self._question: Question | None = question
@@ -104,11 +104,11 @@ class FlowField(Restorable):
             self._label_by_goal(self._goal_index)
 
     def _label_by_goal(self, goal_index: IntArray) -> IntArray:
-        goals, values, *_ = self._asked("has no goal_index")
+        goals, values, *_ = self._require_question("has no goal_index")
         label_by_goal(self._distance, self._direction, goals, values, goal_index)
         return goal_index
 
-    def _asked(self, consequence: str) -> Question:
+    def _require_question(self, consequence: str) -> Question:
         if self._question is None:
             raise ValueError(
                 "this FlowField was saved by fastmove 0.1.0, without its goals, so it "
@@ -117,9 +117,10 @@ class FlowField(Restorable):
         return self._question
 
     def _before_writing(self) -> None:
-        if self._taken and (contents := self._taken()):
+        """Give any snapshot that shares the arrays its own copy of them."""
+        if self._captured and (contents := self._captured()):
             contents.preserve()
-        self._taken = None
+        self._captured = None
 
     @property
     def distance(self) -> FloatArray:
@@ -166,7 +167,7 @@ class FlowField(Restorable):
         Raises:
             ValueError: The field was saved by release 0.1.0, which did not keep its goals.
         """
-        question = self._asked("cannot be refreshed")
+        question = self._require_question("cannot be refreshed")
         if self.stale:
             self._update(question)
 
@@ -183,7 +184,7 @@ class FlowField(Restorable):
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers.
         """
-        x, y = self._checked(cell)
+        x, y = self._checked_cell(cell)
         return float(self._distance[y, x])
 
     def next_cell(self, cell: CellLike) -> Cell | None:
@@ -199,7 +200,7 @@ class FlowField(Restorable):
             IndexError: A cell is outside the grid.
             TypeError: A cell is not two integers.
         """
-        x, y = self._checked(cell)
+        x, y = self._checked_cell(cell)
         dx, dy = self._direction[y, x].tolist()
         return (x + dx, y + dy) if dx or dy else None
 
@@ -240,7 +241,7 @@ class FlowField(Restorable):
         return self._path(cell)
 
     def _path(self, cell: CellLike) -> Path:
-        cell = self._checked(cell)
+        cell = self._checked_cell(cell)
         cost = self.distance_at(cell)
         if cost == math.inf:
             return Path()
@@ -251,7 +252,7 @@ class FlowField(Restorable):
             indices, hops = indices[::-1], {len(indices) - number for number in hops}
         return path_through(indices, self._distance.shape[1], cost, hops)
 
-    def _checked(self, cell: CellLike) -> Cell:
+    def _checked_cell(self, cell: CellLike) -> Cell:
         height, width = self._distance.shape
         return checked_cell("cell", cell, width, height)
 
@@ -283,22 +284,23 @@ class FlowField(Restorable):
         return (cast(Restorable, self._grid),)
 
     def _capture(self) -> Any:
-        contents = (self._taken and self._taken()) or _Contents(self._distance, self._direction)
-        self._taken = weakref.ref(contents)
+        shared = self._captured and self._captured()
+        contents = shared or _CapturedArrays(self._distance, self._direction)
+        self._captured = weakref.ref(contents)
         return self._grid, self._question, self._hops, contents, self.stale
 
     def _restore(self, captured: Any) -> None:
         self._grid, self._question, self._hops, contents, was_stale = captured
-        if not (self._taken and self._taken() is contents):
+        if not (self._captured and self._captured() is contents):
             self._before_writing()
             contents.put_back()
             self._distance, self._direction = contents.arrays
-            self._taken, self._flood = weakref.ref(contents), None
+            self._captured, self._flood = weakref.ref(contents), None
             self._update_goal_index()
         self._version = NO_VERSION if was_stale else self._grid._nav_map.version
 
 
-def ask(
+def checked_question(
     shape: tuple[int, ...], goals: Any, values: Any, blocked: Any, agent_size: Any, outward: Any
 ) -> Question:
     """Check the arguments of a field over a grid of this (height, width)."""
@@ -327,4 +329,4 @@ def _unpacked(fields: state.State, shape: tuple[int, ...]) -> Question:
     saved = fields["question"]
     goals, blocked = state.unpacked(saved["goals"]), state.unpacked(saved["blocked"])
     values = saved["values"] and state.unpacked(saved["values"])
-    return ask(shape, goals, values, blocked, saved["agent_size"], fields["outward"])
+    return checked_question(shape, goals, values, blocked, saved["agent_size"], fields["outward"])

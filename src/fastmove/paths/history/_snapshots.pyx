@@ -75,7 +75,7 @@ cdef class MapSnapshot:
 
 
 def clear_all_but_walls(NavMap nav_map not None):
-    """Remove the costs, links and landmarks. A snapshot can bring them back."""
+    """Remove the costs, the links and what `prepare` built. A snapshot can bring them back."""
     with nav_map.lock:
         nav_map.landmarks, nav_map.hierarchies = None, {}
         costs, links = nav_map.terrain.costs.array, nav_map.terrain.passages.link_costs()

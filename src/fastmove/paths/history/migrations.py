@@ -17,7 +17,7 @@ def grid_from_1(grid: Any, saved: State) -> None:
 
 
 def grid_from_2(grid: Any, saved: State) -> None:
-    """The units followed from past edits, and the landmarks were of another kind."""
+    """Format 2's cost units are dropped. Its landmarks are of no use, so it is prepared again."""
     for name in ("least_cost", "cost_scale", "whole_costs"):
         saved.pop(name, None)
     if "walkable" in saved:

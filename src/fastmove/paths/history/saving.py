@@ -18,7 +18,7 @@ _SCALES = 2.0**-128, 2.0**128  # far beyond any that costs call for
 
 
 def save_nav_map(nav_map: NavMap) -> state.State:
-    """Landmarks and plans depend on past edits, and decide which of two equal paths wins."""
+    """Landmarks and plans are saved too: they depend on past edits, and break ties."""
     with nav_map.lock:
         terrain, landmarks = _save_terrain(nav_map.terrain), nav_map.landmarks
         return {

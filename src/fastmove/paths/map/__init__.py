@@ -1,1 +1,1 @@
-"""What a grid stores: open cells, costs, move tables, regions and agent maps."""
+"""What a grid stores: open cells, costs, thin walls and links, and the tables derived from them."""

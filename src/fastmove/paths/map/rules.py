@@ -35,7 +35,7 @@ class StepRules(NamedTuple):
 def checked_rules(
     hex: Any, diagonals: Any, diagonal_cost: Any, cost_rule: Any, step_size: Any
 ) -> StepRules:
-    """Two of a hex's six steps are diagonal in its coordinates."""
+    """Hexes allow diagonals of length 1, since two of their six steps change both x and y."""
     diagonals = checks.choice("diagonals", diagonals, RULES)
     diagonal_cost = checks.number("diagonal_cost", diagonal_cost, 1, 2)
     cost_rule = checks.choice("cost_rule", cost_rule, ("enter", "mean"))

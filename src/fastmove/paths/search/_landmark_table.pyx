@@ -171,13 +171,18 @@ cdef class LandmarkTable:
                 bounds.to_count += column < LANDMARKS
 
     cdef const uint32_t* distances_near(self, Cell cell) noexcept nogil:
-        """The first column's entry for a cell in reach on a rim of the same block, or for any."""
+        """The distances of a rim cell of this cell's block that the first landmark reaches.
+
+        They are BLOCK_SIDE apart. If there is no such cell, they are the table's first.
+        """
         cdef const uint32_t* distances
         cdef int32_t[4] rims
         cdef int32_t rim, along
         list_rims(&self.layout, block_of(&self.layout, cell), rims)
         for rim in rims:
-            for along in range(BLOCK_SIDE if rim != NO_RIM else 0):
+            if rim == NO_RIM:
+                continue
+            for along in range(BLOCK_SIDE):
                 distances = self.rim_distances + <size_t>rim * RIM_PITCH + along
                 if distances[0] < INT32_MAX:
                     return distances

@@ -1,4 +1,4 @@
-"""What `prepare()` keeps: a few outlying cells, and a table of their distances.
+"""What `prepare()` keeps where no tree of cuts suits: outlying cells, and their distances.
 
 They are measured on the *envelope*: the map at its most open and cheapest since it was prepared. No
 path on the real map is cheaper than there, so their bounds hold through any edit. The table follows
@@ -139,7 +139,9 @@ cdef object farthest_cells(
         for number in range(ints_of(&regions.rows)[y], ints_of(&regions.rows)[y + 1]):
             run = runs_of(&regions.runs)[number]
             rank = ranks[run.region]
-            for x in range(run.first, run.end if rank < MAX_REGIONS else 0):
+            if rank >= MAX_REGIONS:
+                continue
+            for x in range(run.first, run.end):
                 if distance[y, x] > greatest[rank]:
                     greatest[rank], farthest[rank] = distance[y, x], Cell(x, y)
     return cells
