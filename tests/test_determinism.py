@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import fastmove as fm
 
@@ -45,6 +46,9 @@ GOLDEN = {
     "small_moves": "5167c44ab053fdd4",
     "jumps": "6838ea6879a3e1c7",
     "sprites": "234c8731a2e22175",
+    "large_units": "71ebc1f1044009bd",
+    "views": "4353fc9e3fb0a6e0",
+    "pictures": "c250648e8213be16",
 }
 DT = 1 / 60
 SIDE = 48  # cells
@@ -545,6 +549,52 @@ def sprites(dice):
         yield [(*sprite.source, *sprite.rect) for sprite in level.sprites()]
 
 
+def large_units(dice):
+    """Paths and routes on a grid that is prepared for them, and paths out of a field."""
+    grid = rubble(dice, walls=0.04)
+    grid.prepare(agent_size=2)
+    field = grid.flow_field(distinct_cells(dice, grid, 3), agent_size=2, outward=True)
+    for _ in range(12):
+        start, goal = distinct_cells(dice, grid, 2)
+        path = grid.find_path(start, goal, agent_size=2, nearest=True)
+        route = grid.find_route(*dice.table(2, 2, 0, 290), box=(9.1, 7.7), nearest=True)
+        yield from (path.cells, path.expanded, route.points, field.path_to(goal).cells)
+        grid.set_walkable(dice.open_cell(grid), False)
+        field.refresh()
+
+
+def views(dice):
+    """Many viewers, in walls too, who add to one mask."""
+    for layout in None, "odd-r", "even-q":
+        grid, seen = rubble(dice, hex=layout), np.zeros((SIDE, SIDE), bool)
+        for _ in range(4):
+            viewers = dice.table(5, 2, 0, SIDE).astype(int)
+            yield grid.field_of_view(viewers, dice.table(1, 5, 0, 12)[0], out=seen)
+        yield grid.field_of_view(dice.table(SIDE, SIDE) < 0.002)
+
+
+def pictures(dice):
+    """Animated tiles over a tinted image that repeats. Nothing is rotated, which needs `sin`."""
+    frames = [{"tileid": id, "duration": 30 + dice.below(90)} for id in range(4)]
+    size, tile_size = {"width": 5, "height": 5}, {"tilewidth": 4, "tileheight": 4}
+    tileset = {"firstgid": 1, "image": "set.png", "columns": 2, "tilecount": 4} | tile_size
+    layers = [
+        {"type": "imagelayer", "image": "set.png", "repeatx": True, "tintcolor": "#ff8040"},
+        {"type": "tilelayer", "data": [dice.below(3) for _ in range(25)], "offsetx": 0.7} | size,
+    ]
+    document = {"orientation": "orthogonal", "layers": layers, "backgroundcolor": "#123456"}
+    document["tilesets"] = [tileset | {"tiles": [{"id": 0, "animation": frames}]}]
+    with TemporaryDirectory() as folder:
+        Image.fromarray(dice.table(8, 8, 0, 256).astype(np.uint8)).save(Path(folder, "set.png"))
+        (path := Path(folder, "level.tmj")).write_text(json.dumps(document | size | tile_size))
+        level = fm.load_level(path)
+        for time in dice.table(1, 4, 0, 9)[0]:
+            yield from (
+                level.picture(time=time),
+                [each.source for each in level.sprites(time=time)],
+            )
+
+
 SCRIPTS = {
     script.__name__: script
     for script in (
@@ -575,6 +625,9 @@ SCRIPTS = {
         small_moves,
         jumps,
         sprites,
+        large_units,
+        views,
+        pictures,
     )
 }
 

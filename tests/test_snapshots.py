@@ -49,7 +49,7 @@ class Game:
         # Statics lie on a coarse grid, so that they often tie for a contact.
         rect = spot[0] // 32 * 32, spot[1] // 32 * 32, random.choice([32, 96]), 8
         options = random.choice([{}, {"solid": True}, {"pushable": True}])
-        match random.randrange(15):
+        match random.randrange(16):
             case 0 | 1:
                 cell = random.randrange(16), random.randrange(9)
                 self.layer.set_tile(cell, random.choice(TILE_IDS))
@@ -87,6 +87,9 @@ class Game:
             case 14:
                 random.choice([self.hero, *self.heroes]).knock_back((300, -100), 0.11)
                 self.sensor.enabled[0] ^= True
+            case 15:
+                block = [random.choices(TILE_IDS, k=3) for _ in range(2)]
+                self.layer.set_tiles((random.randrange(14), random.randrange(8)), block)
 
     def play(self, seed, steps):
         """All that can be seen after each step."""

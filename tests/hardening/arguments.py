@@ -69,13 +69,15 @@ def write_files(folder):
     tiles = [int(cell % 5 == 0) for cell in range(SIDE * SIDE)]
     size, tile_size = {"width": SIDE, "height": SIDE}, {"tilewidth": TILE, "tileheight": TILE}
     spawn = {"id": 1, "name": "spawn", "x": 8, "y": 8, "width": 4, "height": 4}
-    art = {"image": "set.png", "columns": 2}
+    frames = [{"tileid": 0, "duration": 10}, {"tileid": 3, "duration": 200}]
+    art = {"image": "set.png", "columns": 2, "tiles": [{"id": 0, "animation": frames}]}
     level = {
         **size,
         **tile_size,
         "orientation": "orthogonal",
         "tilesets": [{"firstgid": 1, "name": "set", "tilecount": 4, **art, **tile_size}],
         "layers": [
+            {"type": "imagelayer", "image": "set.png", "repeatx": True, "tintcolor": "#80ff00"},
             {"type": "tilelayer", "name": "walls", "data": tiles, **size},
             {"type": "objectgroup", "name": "things", "objects": [spawn]},
         ],
@@ -121,6 +123,14 @@ def good_values(random, pick, folder):
     def on_one_grid():
         return [pick("Grid")] * random.randint(1, 3)
 
+    def emptied_world():
+        world = fm.load_project(folder / "game.world").world(solid="walls")
+        world.layer("walls").set_tiles((0, 0), np.zeros((SIDE, 2 * SIDE), int))
+        return world
+
+    def shooters():
+        return pick(random.choice(["Bodies", "Crowd", "Formation"])), random.choice([0, 1, [0, 1]])
+
     target = live("Body", "Bodies", "Crowd", "Formation")
     cell, point = pair(among(*range(SIDE))), pair(between(0, SIDE * TILE))
     size, share, flag = pair(between(2, 14)), between(0, 1), among(False, True)
@@ -131,8 +141,9 @@ def good_values(random, pick, folder):
         "Grid.set_step.a": among((3, 3), (4, 4), [(3, 3), (4, 4)]),
         "Grid.set_step.b": among((3, 4), (4, 3), [(3, 4), (4, 3)]),
         "Grid.set_link.cost": either(among(None, 0, 1e12), between(0.01, 20)),
-        "Grid.field_of_view.radius": either(among(None), between(0, 9)),
-        "Grid.field_of_view.out": among(None),
+        "Grid.field_of_view.cell": either(cells, table(*[False] * 15, True)),
+        "Grid.field_of_view.radius": either(among(None, [2, math.inf]), between(0, 9)),
+        "Grid.field_of_view.out": either(among(None), table(False, False, False, True)),
         "values": either(between(-9, 9), table(0, -3.5, 8, math.inf)),
         "open both_ways outward": flag,
         "hex": among(None, None, "odd-r", "even-r", "odd-q", "even-q"),
@@ -174,7 +185,7 @@ def good_values(random, pick, folder):
         "Block.one_way": among(False, True, "top", "bottom", "left", "right"),
         "step_height": either(among(None, 0), between(0, 20)),
         "max_slope": either(among(0, math.inf), between(0, 5)),
-        "ignore": either(among(None), live("Body")),
+        "ignore": either(among(None), live("Body"), shooters),
         "Bodies.others": live("Bodies"),
         "index row id level max_level": row,
         "ids among rows indices": either(row, several(row)),
@@ -211,7 +222,7 @@ def good_values(random, pick, folder):
         "Project.index Project.cell Project.name": among("level", "east"),
         "Project.find.name": among("spawn"),
         "Project.one_way": among("walls"),
-        "Project.paste.world": lambda: fm.load_project(folder / "game.world").world(solid="walls"),
+        "Project.paste.world": emptied_world,
         "depth": among(0, None),
         "in_world": among(None),
         "levels": among(None, ["east"], ["east", "level"]),
@@ -223,6 +234,7 @@ def good_values(random, pick, folder):
         "path_or_image": among(folder / "mask.png"),
         "path": either(live("Path", "Route"), several(cell)),
         "things": live("Path", "Route", "Area", "FlowField", "Crowd", "Sensor", "Projectiles"),
+        "Level.picture.layer Level.sprites.layer": among(None, "walls"),
         "draw.grid": live("Grid", "World", "Crowd"),
         "grid": live("Grid"),
         "body": live("Body"),
@@ -236,7 +248,7 @@ def good_values(random, pick, folder):
         "World.starts World.ends Platformers.feet": either(point, lambda: [point(), point()]),
         "feet": point,
         "Platformers.velocities": size,
-        "World.raycasts.ignore": either(among(None), live("Body", "Bodies")),
+        "World.raycasts.ignore": either(among(None), live("Body", "Bodies"), shooters),
         "outside": among(-1, 0, 7),
         "seconds air_control": between(0.1, 1),
         "air_jumps": row,
@@ -266,7 +278,6 @@ def good_values(random, pick, folder):
         "target": target,
         "targets": either(target, several(target, least=0)),
         "bounces": among(0, 1, 50),
-        "Projectiles.ignore": either(among(None), live("Body"), lambda: (target(), row())),
         "JumpMap.start JumpMap.goal Pilots.goals": either(point, among((8, 16), (40, 16))),
         "JumpMap.dt": among(1 / 29, 1 / 30),
         "JumpMap.size": among(8, (12, 14)),

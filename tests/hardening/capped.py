@@ -88,6 +88,14 @@ def layer(side, megabytes=0):
     )
 
 
+def project(*lefts):
+    """Copies of the level that was written last, in a row."""
+    maps = [
+        {"fileName": written(f"{x}.tmx", Path("level.tmx").read_bytes()), "x": x} for x in lefts
+    ]
+    return written("game.world", json.dumps({"maps": maps}))
+
+
 def ldtk(side, count):
     shape = {"__type": "Tiles", "__cWid": side, "__cHei": side}
     layers = [shape | {"__identifier": str(number)} for number in range(count)]
@@ -105,6 +113,11 @@ def excesses():
     scattered = fm.World()
     scattered.add_static((0, 0, 1, 1)), scattered.add_static((9999, 9999, 1, 1))
     vast, nested = np.broadcast_to(True, (8193, 8192)), [[True] * 30_000] * 30_000
+
+    def far_rooms():
+        tiled(8, "")
+        return fm.load_project(project(0, 2**23))
+
     endless = b"\xff\xff\xff\x00IDAT" + zlib.compress(bytes(5))  # one pixel, said to take 4 GB
     cells, side, size, reach = "67,108,864", "32,767", "268,435,456", "16,777,216"
     return {
@@ -116,6 +129,9 @@ def excesses():
         "layer of lists": (lambda: fm.TileLayer(nested, 1, {}), cells),
         "layer reach": (lambda: fm.TileLayer(vast[1:], 4096, {}), reach),
         "tile size": (lambda: fm.TileLayer(vast[1:], 2**-11, {}), "tile_size"),
+        "block of lists": (lambda: world.layers[0].set_tiles((0, 0), nested), cells),
+        "block cells": (lambda: world.layers[0].set_tiles((0, 0), vast), cells),
+        "view's mask": (lambda: grid.field_of_view(vast), "shape"),
         "world's grid": (lambda: world.grid(cell_size=2), cells),
         "body reach": (lambda: world.add_body((FAR, 0), 1), reach),
         "body size": (lambda: world.add_body((0, 0), 2**-17), "size"),
@@ -172,6 +188,9 @@ def excesses():
             lambda: fm.load_level(tiled(99, "")).grid(solid=[], cell_size=0.01),
             cells,
         ),
+        "picture": (lambda: fm.load_level(tiled(8193, "")).picture(), cells),
+        "project's grid": (lambda: far_rooms().grid(solid=[]), "nearer ones"),
+        "project file": (lambda: fm.load_project(hollow("game.world")), size),
         "ldtk cells": (lambda: fm.load_level(ldtk(8193, 1)), cells),
         "ldtk layers": (lambda: fm.load_level(ldtk(4096, 5)), cells),
         "ldtk file": (lambda: fm.load_level(hollow("game.ldtk")), size),
@@ -242,6 +261,8 @@ def chase(crowd):
 def new_mixed_crowd():
     world, grids = new_world(), [new_grid(), new_grid()]
     world.add_bodies(scatter(500) + 0.7, 0.5, solid=True)
+    for x, y in scatter(50):
+        world.add_platform((y, x, 2, 2))
     grids[1].set_link((0, 0), (99, 99), 2)
     crowd = fm.Crowd(grids, 2000, world=world, links=True, costs_slow=True)
     crowd.add(scatter(2000), radius=0.25, speed=1, kind=np.arange(2000) % 2)
@@ -283,6 +304,13 @@ def shoot(pool):
 def aim(targets):
     hits = targets[0].world.raycasts(scatter(5000) + 1, scatter(5000), targets=targets)
     return hits.rows_in(targets)
+
+
+def aim_from_agents(crowd):
+    ids = np.arange(2000)
+    ends = scatter(8000).reshape(2000, 4, 2)
+    hits = crowd.world.raycasts(crowd.positions, ends, ignore=(crowd, ids), targets=crowd)
+    return hits.rows_in(crowd)
 
 
 def new_fleet():
@@ -368,6 +396,21 @@ def prepare(grid):
     return grid.find_path((0, 0), CORNER).cost
 
 
+def prepare_for_large_agents(grid):
+    grid.prepare(agent_size=2)
+    return grid.find_path((0, 0), (99, 99), agent_size=2).cost
+
+
+def spread_over_a_raster(walkable):
+    cost = np.where(np.eye(SIDE), 1e12, 0.013)
+    grid = fm.Grid(walkable, cost=cost, cost_rule="mean", step_size=(30, 20))
+    return grid.flow_field([(1, 0), CORNER], outward=True).goal_index
+
+
+def lift_fog(grid):
+    return grid.field_of_view(scatter(20_000).astype(int), 2, out=np.eye(SIDE, dtype=bool))
+
+
 def new_mask():
     Image.fromarray(pillars()).convert("RGB").save("pillars.png")
     return "pillars.png"
@@ -387,6 +430,30 @@ def new_level(compression="zlib"):
 
 def level_cells(path):
     return fm.load_level(path).grid().to_array()
+
+
+def new_picture():
+    sky = f'<imagelayer tintcolor="#808080"><image source="{new_mask()}"/></imagelayer>'
+    return fm.load_level(tiled(SIDE, sky))
+
+
+def new_project():
+    new_level()
+    return project(0, SIDE)
+
+
+def new_streamed_world():
+    rooms = fm.load_project(new_project())
+    world = rooms.world()
+    world.grid()
+    return rooms, world
+
+
+def stream(subject):
+    rooms, world = subject
+    world.layers[0].set_tiles((0, 0), np.zeros((SIDE, 2 * SIDE), int))
+    rooms.paste(world, "0")
+    return world.grid().to_array()
 
 
 # What to make, and a use of it that gives the same answer when repeated.
@@ -417,10 +484,13 @@ USES = {
     "turns": (new_grid, lambda grid: grid.find_path((0, 0), CORNER, ties="turns").cells),
     "values": (new_grid, lambda grid: grid.flow_field(CORNER, values=-1, blocked=(9, 9)).distance),
     "view": (new_grid, lambda grid: grid.field_of_view((0, 0))),
+    "many views": (new_grid, lift_fog),
+    "raster": (pillars, spread_over_a_raster),
     "rewound grid": (new_rewound(new_grid), rewind_grid),
     "set_cost": (new_grid, reprice),
     "costs": (new_grid, search_with_costs),
     "prepare": (new_grid, prepare),
+    "prepare for large agents": (new_grid, prepare_for_large_agents),
     "pickle": (new_grid, lambda grid: pickle.loads(pickle.dumps(grid)).to_array()),
     "draw": (new_grid, lambda grid: np.asarray(fm.draw(grid))),
     "world's grid": (new_world, lambda world: world.grid().to_array()),
@@ -441,9 +511,13 @@ USES = {
     "sensor": (new_sensor, sense),
     "projectiles": (new_pool, shoot),
     "rays at targets": (new_targets, aim),
+    "rays from agents": (new_mixed_crowd, aim_from_agents),
     "fleet": (new_fleet, take_turns),
     "plan": (new_fleet, follow_plan),
     "sprites": (lambda: fm.load_level(new_level()), lambda level: len(level.sprites())),
+    "picture": (new_picture, lambda level: np.asarray(level.picture())),
+    "project": (new_project, lambda path: fm.load_project(path).grid().to_array()),
+    "streaming": (new_streamed_world, stream),
     "mask": (new_mask, lambda path: fm.load_mask(path).to_array()),
     "level": (new_level, level_cells),
     "zstd level": (lambda: new_level("zstd"), level_cells),

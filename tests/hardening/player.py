@@ -14,6 +14,8 @@ from functools import cache
 from itertools import islice
 from random import Random
 
+import numpy as np
+
 import fastmove as fm
 from tests.fleet.checker import check_turn
 from tests.hardening import promises
@@ -220,11 +222,12 @@ class Player:
         self.keep([self.pick("Walker").pose, self.pick("Projectiles").update(0.1)])
 
     def _opening_arguments(self, step):
-        """Half the crowds have kinds, links, slow ground and a world."""
+        """Half the crowds have kinds, links, slow ground and a world with a platform."""
         if step == "Crowd" and self.random.random() < 0.5:
             grids = [self.pick("Grid"), copy.deepcopy(self.pick("Grid"))]
             grids[1].set_link((1, 1), (6, 6), 1)
             options = {"world": self.pick("World"), "links": True, "costs_slow": True}
+            self.keep(options["world"].add_platform((50, 40, 30, 40)))
             return {"grid": grids, "capacity": 12, **options}
         if step == "Crowd.add":
             kind = self.random.randrange(len(self.pick("Crowd").grids))
@@ -359,7 +362,10 @@ class Player:
         before = saved_bytes(involved)
         was_clear = promises.clear_movers(subject) if call.member in promises.MOVES else None
         cells = subject.cells.copy() if (call.owner, call.member) == ("Fleet", "step") else None
+        seen = copy.copy(arguments.get("out"))
         error, result = self._attempt(call, subject, arguments)
+        if error and isinstance(seen, np.ndarray):
+            assert arguments["out"].tobytes() == seen.tobytes(), f"`out` changed, with {error!r}"
         if error or call.action in ("get", "copy") or call.member == "plan":
             assert saved_bytes(involved) == before, f"the state changed, with error {error!r}"
         if error:
@@ -373,6 +379,8 @@ class Player:
                         assert all(getattr(each, owner) is not original for each in result)
         else:
             promises.check(subject, call.member, arguments, result)
+            if call.member == "field_of_view":
+                promises.check_view(subject, arguments, seen, result)
             if cells is not None:
                 check_turn(subject.grid, cells, subject.cells)
             if was_clear is not None:

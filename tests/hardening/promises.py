@@ -12,9 +12,9 @@ MOVES = {"move_and_slide", "shift", "update", "drop_through", "push"}
 
 
 def clear_movers(subject):
-    """For each body or agent that `subject` moves, whether it is outside every wall."""
+    """For each body or agent that `subject` moves, whether it is outside all that blocks it."""
     if isinstance(subject, fm.Crowd):
-        return _clear_agents(subject)
+        return _clear_of_walls(subject) & _clear_of_platforms(subject)
     body = subject.body if isinstance(subject, fm.TopDown | fm.Platformer) else subject
     body = subject.bodies if isinstance(subject, fm.Platformers) else body
     if isinstance(body, fm.Body | fm.Bodies) and not body.removed:
@@ -22,7 +22,7 @@ def clear_movers(subject):
     return np.zeros(0, dtype=bool)
 
 
-def _clear_agents(crowd):
+def _clear_of_walls(crowd):
     size, points = np.array(crowd.grid.cell_size), crowd.positions[:, None]
     is_clear = np.zeros(crowd.capacity, dtype=bool)
     for kind, grid in enumerate(crowd.grids):
@@ -33,9 +33,41 @@ def _clear_agents(crowd):
     return crowd.active & is_clear
 
 
+def _clear_of_platforms(crowd):
+    is_clear = np.ones(crowd.capacity, dtype=bool)
+    for platform in crowd.world.platforms if crowd.world else ():
+        if platform.collision_layer & 1 and not platform.one_way:
+            corner, size = np.reshape(platform.rect, (2, 2))
+            offsets = np.clip(crowd.positions, corner, corner + size) - crowd.positions
+            is_clear &= np.linalg.norm(offsets, axis=1) >= crowd.radii - 1e-6
+    return is_clear
+
+
+def check_view(grid, arguments, seen_before, seen):
+    """It adds to `out` what each viewer sees alone, and one on an open cell has lines of sight."""
+    viewers, out = arguments["cell"], arguments.get("out")
+    viewers = np.array([*viewers] if isinstance(viewers, set) else viewers)
+    viewers = np.argwhere(viewers)[:, ::-1] if viewers.dtype == bool else viewers.reshape(-1, 2)
+    radius = arguments.get("radius")
+    radii = [*radius] if np.ndim(radius) and len(radius) > 1 else [radius] * len(viewers)
+    expected = np.zeros_like(seen) if out is None else seen_before
+    for viewer, reach in zip(viewers.astype(int), radii, strict=True):
+        view = grid.field_of_view(viewer, reach)
+        expected |= view
+        if grid.is_walkable(viewer):
+            cells = np.argwhere((view & grid.to_array()).T)[:64]
+            assert all(grid.line_of_sight(viewer, cell) for cell in cells)
+    assert out is None or seen is out
+    assert np.array_equal(seen, expected)
+
+
+def _listed(value):
+    return value if isinstance(value, list) else [value]
+
+
 def check(subject, member, arguments, result):
     if isinstance(subject, fm.Grid):
-        for each in result if isinstance(result, list) else [result]:
+        for each in _listed(result):
             if isinstance(each, fm.Path) and each:
                 assert subject.to_array()[each.cells[:, 1], each.cells[:, 0]].all()
                 steps = np.delete(np.diff(each.cells, axis=0), each.links, axis=0)
@@ -44,10 +76,18 @@ def check(subject, member, arguments, result):
                 assert subject.is_valid(each, agent_size=arguments.get("agent_size", 1))
             elif isinstance(each, fm.Route) and each:
                 assert subject.is_valid(each)
-    if member == "field_of_view" and subject.is_walkable(arguments["cell"]):
-        viewer = arguments["cell"]
-        for cell in np.argwhere((result & subject.to_array()).T)[:64]:
-            assert subject.line_of_sight(viewer, cell)
+    if member == "set_tiles":
+        (x, y), ids = map(int, arguments["top_left"]), np.array(arguments["ids"], int)
+        assert np.array_equal(subject.to_array()[y:, x:][: len(ids), : len(ids.T)], ids)
+    if member == "paste":
+        corner = subject.rect_of(arguments["name"])[:2]
+        assert arguments["world"].layer("walls").tiles_at([corner]).all()
+    if member == "picture":
+        assert (result.mode, result.size) == ("RGBA", subject.picture().size)
+    if member == "raycasts" and isinstance(ignored := arguments.get("ignore"), tuple):
+        group, rows = ignored
+        if type(rows) is int and any(group is each for each in _listed(arguments.get("targets"))):
+            assert (result.rows_in(group) != rows).all()
     if member == "distances":
         assert (result.ndim, result.dtype) == (2, np.float64)
         assert (result >= 0).all()  # which NaN is not

@@ -37,6 +37,14 @@ LAYERS_XML = """<group name="Cave" offsetx="4" offsety="2" visible="1">
 <object id="2" x="1" y="2" width="8" height="4" rotation="90"/>
 <object id="3" x="0" y="0"><polyline points="0,0 9,0 9,7"/></object></objectgroup>"""
 
+ART_SET_XML = """<tileset firstgid="1" tilewidth="16" tileheight="16" tilecount="8" columns="4">
+<image source="art.png" trans="ff00ff" width="64" height="32"/><tile id="0"><animation>
+<frame tileid="0" duration="100"/><frame tileid="5" duration="50"/></animation></tile></tileset>"""
+ART_XML = """<imagelayer name="Sky" offsetx="3" repeatx="1" repeaty="1" parallaxx="0.5">
+<image source="art.png" trans="ff00ff" width="64" height="32"/></imagelayer>
+<layer name="Walls" width="3" height="2" tintcolor="#80ff8000" opacity="0.5">
+<data encoding="csv">1,0,2,2147483649,1,0</data></layer>"""
+
 
 def tiled_maps():
     for level in tiled.every_encoding():
@@ -84,6 +92,37 @@ def tiled_objects():
     yield {"level.tmj": tiled.json_map(objects, tilesets=[old_sheet]), "rail.tj": rail}
 
 
+def art_file():
+    picture = Image.new("RGB", (64, 32), "magenta")
+    picture.paste("green", (4, 4, 60, 12))
+    picture.save(file := BytesIO(), "PNG")
+    return {"art.png": file.getvalue()}
+
+
+def pictures():
+    """Levels whose images exist."""
+    yield {"level.tmx": tiled.xml_map(ART_XML, ART_SET_XML, backgroundcolor="#102030")} | art_file()
+    frames = [{"tileid": 0, "duration": 100}, {"tileid": 5, "duration": 50}]
+    image = {"image": "art.png", "imagewidth": 64, "imageheight": 32, "transparentcolor": "#ff00ff"}
+    sheet = tiled.SHEET | image | {"columns": 4, "tiles": [{"id": 0, "animation": frames}]}
+    sky = {"type": "imagelayer", "name": "Sky", "repeatx": True, "repeaty": False, "offsetx": 3}
+    crate = {"id": 1, "x": 16, "y": 32, "gid": 1, "width": 20, "height": 9, "rotation": 30}
+    ground = tiled.tiles(name="Walls", opacity=0.5, tintcolor="#80ff8000")
+    back = tiled.group("Back", sky | image, parallaxx=0.5, parallaxy=2, tintcolor="#808080")
+    layers = back, ground, tiled.things(crate)
+    level = tiled.json_map(*layers, tilesets=[sheet], backgroundcolor="#80102030")
+    yield {"level.tmj": level} | art_file()
+
+    project = ldtk.sample_project() | {"defaultLevelBgColor": "#102030"}
+    project["defs"]["tilesets"][0]["relPath"] = "art.png"
+    project["defs"]["layers"][0] |= {"parallaxFactorX": 0.5, "parallaxFactorY": -0.25}
+    place = {"cropRect": [0.5, 0, 40, 30], "topLeftPx": [2, 1], "scale": [1.5, 1]}
+    for mode in "Cover", "Repeat":
+        background = {"bgRelPath": "art.png", "__bgPos": place, "bgPos": mode, "bgPivotX": 0.5}
+        cave = project["levels"][0] | background | {"__bgColor": "#405060", "pxWid": 48}
+        yield {"game.ldtk": project | {"levels": [cave | {"pxHei": 32}]}} | art_file()
+
+
 def ldtk_projects():
     project = ldtk.sample_project()
     yield {"game.ldtk": project}
@@ -102,6 +141,11 @@ def ldtk_projects():
 
 def projects():
     yield from ldtk_projects()
+    project = ldtk.sample_project()
+    cave = project["levels"][0]
+    cellar = cave | {"identifier": "Cellar", "iid": "cellar", "worldDepth": 1}
+    annex = cave | {"identifier": "Annex", "iid": "annex", "worldX": cave["worldX"] + 48}
+    yield {"game.ldtk": project | {"levels": [cave, cellar, annex]}}
     room = tiled.json_map(
         tiled.tiles(name="Walls"), tiled.things({"id": 1, "x": 2, "y": 2, "polygon": RAMP})
     )
@@ -145,6 +189,7 @@ SAMPLES = {
     "tiled": [*tiled_maps()],
     "tiled objects": [*tiled_objects()],
     "ldtk": [*ldtk_projects()],
+    "picture": [*pictures()],
     "project": [*projects()],
     "mask": [*masks()],
     "csv": texts("tiles.csv", "1,-1,3\n0,-2147483641,2,\n", 'sep=;\r\n"1";2.0\r\n3;4\r\n;\r\n'),

@@ -96,7 +96,7 @@ def with_checksums(png):
 def damaged(name, content, random):
     if isinstance(content, dict) and content and random.random() < 0.95:
         return damaged_json(content, random)
-    if not name.startswith("mask") and random.random() < 0.8:
+    if not name.startswith(("mask", "art.png")) and random.random() < 0.8:
         return damaged_text(as_bytes(content), random)
     content = damaged_bytes(as_bytes(content), random)
     return with_checksums(content) if name.endswith(".png") else content
@@ -105,6 +105,11 @@ def damaged(name, content, random):
 def as_bytes(content):
     text = json.dumps(content) if isinstance(content, dict) else content
     return text.encode(errors="surrogatepass") if isinstance(text, str) else text
+
+
+def write_sample(files, folder):
+    for name, content in files.items():
+        (folder / name).write_bytes(as_bytes(content))
 
 
 def read_level(path, random):
@@ -117,6 +122,13 @@ def read_level(path, random):
     build_from(level, filled, random)
 
 
+def read_picture(path, random):
+    level = fm.load_level(path)
+    if math.prod(level.size) <= 2**10 and math.prod(level.tile_size) <= 2**10:
+        layer = random.choice([None, None, *level.layers])
+        assert level.picture(layer, time=random.random()).mode == "RGBA"
+
+
 def read_project(path, random):
     project = fm.load_project(path)
     for name in project:
@@ -125,6 +137,12 @@ def read_project(path, random):
         return
     with suppress(fm.LevelError):
         assert all(project.level_of(thing) in project for thing in project.find())
+    with suppress(fm.LevelError):
+        world = project.world(solid=fm.Select())
+        before = [layer.to_array().tolist() for layer in world.layers]
+        for name in [name for name in project if project.depth_of(name) == 0]:
+            project.paste(world, name)
+        assert [layer.to_array().tolist() for layer in world.layers] == before
     build_from(project, fm.Select(), random)
 
 
@@ -152,6 +170,7 @@ READERS = {
     "tiled": read_level,
     "tiled objects": read_level,
     "ldtk": read_level,
+    "picture": read_picture,
     "project": read_project,
     "mask": read_mask,
     "csv": lambda path, _: fm.load_csv(path),
@@ -171,13 +190,18 @@ def test_only_level_errors_come_out(kind, tmp_path, random):
         for name in random.choices([*files], k=random.choice([1, 1, 2, 3])):
             files[name] = damaged(name, files[name], random)
         (tmp_path / "game.tiled-project").unlink(missing_ok=True)  # or every map would read it
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(as_bytes(content))
+        write_sample(files, tmp_path)
         try:
             READERS[kind](tmp_path / next(iter(files)), random)
         except fm.LevelError:
             refused += 1
     assert 0.02 < refused / ROUNDS < 0.98, "the damage is too slight or too gross to test much"
+
+
+def test_the_pictures_are_drawn_if_undamaged(tmp_path):
+    for files in SAMPLES["picture"]:
+        write_sample(files, tmp_path)
+        assert len(fm.load_level(tmp_path / next(iter(files))).picture().getcolors()) > 1
 
 
 def test_an_ldtk_layer_past_the_limit_on_coordinates(tmp_path):
