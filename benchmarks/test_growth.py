@@ -14,6 +14,7 @@ from tests.memory import peak_bytes
 
 FACTOR = 10
 CELLS = 512 * 512
+PLATFORMS = 20
 CASES = {}
 
 
@@ -87,6 +88,35 @@ def distance_after_a_door(grid, end):
 on_a_new_grid("`FlowField.refresh`", distance_after_a_door)
 
 
+@case("An outward field on a raster", CELLS, "cells")
+def raster(cells, folder):
+    walkable, end, steps = serpentine(cells)
+
+    def work():
+        grid = fm.Grid(walkable, cost=1000 * walkable, cost_rule="mean", step_size=30)
+        return grid.flow_field((0, 0), outward=True).path_to(end).cost
+
+    return work, lambda cost: math.isclose(cost, 30_000 * steps, rel_tol=1e-5)
+
+
+on_a_new_grid(
+    "`distances`", lambda grid, end: grid.distances([(x, 0) for x in range(4)], end)[0, 0]
+)
+
+
+@case("`prepare` for large agents", CELLS, "cells")
+def prepare_for_large_agents(cells, folder):
+    corridor, end, steps = serpentine(cells // 4)
+    walkable = corridor.repeat(2, 0).repeat(2, 1)
+
+    def work():
+        grid = fm.Grid(walkable)
+        grid.prepare(agent_size=2)
+        return grid.find_path((0, 0), np.multiply(end, 2), agent_size=2).cost
+
+    return work, lambda cost: cost == 2 * steps
+
+
 def open_square(cells):
     return np.ones((math.isqrt(cells),) * 2, bool)
 
@@ -104,6 +134,17 @@ def hexes(cells, folder):
 def field_of_view(cells, folder):
     walkable = open_square(cells)
     return lambda: fm.Grid(walkable).field_of_view((9, 9)), np.all
+
+
+@case("Many viewers", 1000, "viewers")
+def many_viewers(count, folder):
+    viewers = lattice(count, 12).astype(int)
+    grid = fm.Grid(np.ones((viewers.max() + 6,) * 2, bool))
+    within_five = 81  # cells
+    return (
+        lambda: grid.field_of_view(viewers, np.full(count, 5), out=~grid.to_array()),
+        lambda seen: seen.sum() == within_five * count,
+    )
 
 
 @case("Rewinding an edit of every cell", CELLS, "cells")
@@ -148,6 +189,32 @@ def world_grid(cells, folder):
         lambda: fm.World(fm.TileLayer(walkable, 16, {0: fm.SOLID})).grid(),
         lambda grid: np.array_equal(grid.to_array(), walkable),
     )
+
+
+@case("`set_tiles` under a grid", CELLS, "cells")
+def set_tiles(cells, folder):
+    walkable, _, _ = serpentine(cells)
+
+    def work():
+        layer = fm.TileLayer(np.zeros_like(walkable), 16, {0: fm.SOLID})
+        grid = fm.World(layer).grid()
+        layer.set_tiles((0, 0), walkable)
+        return grid.to_array()
+
+    return work, lambda found: np.array_equal(found, walkable)
+
+
+@case("Doors open under a grid", 500, "doors")
+def doors(count, folder):
+    def work():
+        world = floor_of(count)
+        shut = [world.add_static((32 * x, 0, 32, 32), source=x) for x in range(count)]
+        grid = world.grid()
+        for door in shut:
+            door.collision_layer = 0
+        return grid.to_array()[0]
+
+    return work, np.all
 
 
 @case("Bodies land on statics", 1000, "of each")
@@ -215,6 +282,108 @@ def rays(count, folder):
         return world.layers[0].tiles_at(np.add(points, (0, 1)))
 
     return work, lambda tiles: (tiles == 1).all()
+
+
+@case("Platforms on paths lift riders", 2000, f"riders on {PLATFORMS} platforms")
+def lifts(count, folder):
+    places = np.column_stack(np.divmod(np.arange(count), PLATFORMS)) * (16, 64)
+
+    def work():
+        world, width = fm.World(), 16 * count // PLATFORMS
+        for y in range(0, 64 * PLATFORMS, 64):
+            world.add_platform((-8, y + 4, width, 4)).follow([(width / 2 - 8, y - 4)], speed=60)
+        riders = world.add_bodies(places, 8)
+        for _ in range(30):
+            for lift in world.platforms:
+                lift.update(1 / 60)
+            riders.move_and_slide(1 / 60, gravity=900)
+        return riders.positions
+
+    return work, lambda positions: np.allclose(positions, np.add(places, (0, -10)))
+
+
+@case("Bodies cross a sensor's zones", 1000, "of each")
+def sensor(count, folder):
+    places = lattice(count, 64)
+
+    def work():
+        batch = fm.World().add_bodies(places, 8, floating=True)
+        zones = [fm.Zone("coin", center=(x + 15, y), radius=4) for x, y in places.tolist()]
+        coins, exits = fm.Sensor(zones, batch), 0
+        batch.velocities[:] = 60, 0
+        for _ in range(30):
+            batch.move_and_slide(1 / 60)
+            exits += len(coins.update()[1])
+        return exits
+
+    return work, lambda exits: exits == count
+
+
+def standing_crowd(count, **options):
+    places = lattice(count, 8)
+    agents = fm.Crowd(fm.Grid(np.ones((int(places.max()) + 8,) * 2, bool)), count, **options)
+    return agents, agents.add(places, radius=0.4, speed=3)
+
+
+@case("Agents shoot and cast rays at each other", 1000, "agents")
+def shooters(count, folder):
+    def work():
+        world, (agents, ids) = fm.World(), standing_crowd(count)
+        starts, options = agents.positions, {"ignore": (agents, ids)}
+        shots = fm.Projectiles(world, count, radius=0.1, targets=agents)
+        shots.fire(starts, (0, 20), **options)
+        hits = sum(len(shots.update(1 / 60).shots) for _ in range(30))
+        rays = world.raycasts(starts, np.add(starts, (0, 10)), targets=agents, **options)
+        return hits, (rays.rows_in(agents) >= 0).sum()
+
+    with_neighbours = count - len(np.unique(lattice(count, 8)[:, 0]))
+    return work, lambda found: found == (with_neighbours,) * 2
+
+
+@case("Agents are knocked into bodies and platforms", 1000, f"agents and {PLATFORMS} platforms")
+def agents_and_bodies(count, folder):
+    places = lattice(count, 8)
+
+    def work():
+        world = fm.World()
+        world.add_bodies(np.add(places[PLATFORMS:], (2, 0)), 2, solid=True)
+        for x, y in places[:PLATFORMS].tolist():
+            world.add_platform((x + 1, y - 1, 2, 2))
+        agents, ids = standing_crowd(count, world=world)
+        agents.knock_back(ids, (9, 0), 0.5)
+        for _ in range(30):
+            agents.update(1 / 60)
+        return agents.positions - places
+
+    return work, lambda moves: np.allclose(moves, (0.6, 0), atol=0.05)
+
+
+def jumps_over(ledges):
+    world = fm.World()
+    for x in range(ledges):
+        world.add_static((100 * x, 0, 76, 8))
+    return fm.JumpMap(world, 16, dt=1 / 30)
+
+
+@case("A jump map", 20, "ledges")
+def jump_map(count, folder):
+    return lambda: jumps_over(count).can_reach((30, 0), (100 * count - 70, 0)), bool
+
+
+@case("Pilots cross a gap", 100, "heroes")
+def pilots(count, folder):
+    feet = np.linspace((10, 0), (60, 0), count)
+
+    def work():
+        jumps = jumps_over(2)
+        heroes = fm.Platformers(jumps.world.add_bodies(feet, 16, anchor="feet"))
+        steering = fm.Pilots(jumps, heroes)
+        steering.go_to(slice(None), (130, 0))
+        for _ in range(150):
+            heroes.update(jumps.dt, **steering.inputs())
+        return steering.arrived
+
+    return work, np.all
 
 
 @case("A batch of heroes lands", 1000, "heroes")
@@ -419,6 +588,37 @@ def sprites(cells, folder):
     )
 
 
+@case("`Level.picture`", CELLS // 32, "cells")
+def picture(cells, folder):
+    walkable, _, _ = serpentine(cells)
+    write_tiled(folder / "level.tmj", walkable)
+    Image.new("RGB", (16, 16)).save(folder / "set.png")
+    return (
+        lambda: fm.load_level(folder / "level.tmj").picture(),
+        lambda found: np.array_equal(np.asarray(found)[::16, ::16, 3] == 0, walkable),
+    )
+
+
+@case("A project's world, and `paste`", 20, "levels")
+def project(count, folder):
+    walkable, _, _ = serpentine(1024)
+    maps = [{"fileName": f"{x}.tmj", "x": 16 * len(walkable) * x} for x in range(count)]
+    for each in maps:
+        write_tiled(folder / each["fileName"], walkable)
+    (folder / "game.world").write_text(json.dumps({"maps": maps}))
+
+    def work():
+        rooms = fm.load_project(folder / "game.world")
+        world = rooms.world()
+        [layer], grid = world.layers, world.grid()
+        layer.set_tiles((0, 0), np.zeros_like(layer.to_array()))
+        for name in rooms:
+            rooms.paste(world, name)
+        return grid.to_array()
+
+    return work, lambda found: np.array_equal(found, np.tile(walkable, count))
+
+
 @case("Tiled objects", 500, "objects")
 def tiled_objects(count, folder):
     corners = lattice(count, 32).tolist()
@@ -456,7 +656,8 @@ def report(figures):
         ["Work", "Usual size", "Time", "Grows", "Peak memory", "Grows"],
         [*map(row, subjects)],
         "Searches include making the grid, a corridor that fills the map. Memory is what "
-        "`tracemalloc` sees, which leaves out Pillow's images.",
+        "`tracemalloc` sees, which leaves out Pillow's images. The number of platforms is fixed, "
+        "since they have no index: each body and agent is tested against every one.",
     )
     # Time has more slack, since the larger data outgrows the processor's caches.
     for name, limit in ("time", 2 * FACTOR), ("memory", 1.25 * FACTOR):
