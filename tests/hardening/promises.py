@@ -46,7 +46,7 @@ def _clear_of_platforms(crowd):
 def check_view(grid, arguments, seen_before, seen):
     """It adds to `out` what each viewer sees alone, and one on an open cell has lines of sight."""
     viewers, out = arguments["cell"], arguments.get("out")
-    viewers = np.array([*viewers] if isinstance(viewers, set) else viewers)
+    viewers = np.array(viewers.tolist() if isinstance(viewers, np.ndarray) else [*viewers])
     viewers = np.argwhere(viewers)[:, ::-1] if viewers.dtype == bool else viewers.reshape(-1, 2)
     radius = arguments.get("radius")
     radii = [*radius] if np.ndim(radius) and len(radius) > 1 else [radius] * len(viewers)
