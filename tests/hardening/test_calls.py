@@ -231,6 +231,17 @@ def test_plain_objects_save_none_of_their_own_attributes(folder):
         assert set(vars(stock[name][0])) == CLASSES[name]._OWN
 
 
+@pytest.mark.parametrize("kind", [float, np.float16, np.float32, np.longdouble])
+def test_infinity_of_any_width_is_no_limit(kind):
+    grid, infinity = fm.Grid([[True] * 3]), kind("inf")
+    crowd = fm.Crowd(grid, 2, pass_after=infinity)
+    crowd.add([(0.5, 0.5), (2.5, 0.5)], radius=0.25, speed=1)
+    assert grid.field_of_view((0, 0), infinity).all()
+    assert len(grid.reachable((0, 0), infinity).cells) == 3
+    assert (crowd.pass_after, crowd.nearest([0], [1], within=infinity).tolist()) == (None, [1])
+    assert fm.World().add_body((0, 0), 1, max_slope=infinity).max_slope == np.inf
+
+
 def test_a_cell_too_small_to_count_in_is_refused():
     with pytest.raises(ValueError, match="cell_size must be at least"):
         fm.Grid([[True]], cell_size=(1, 5e-324))

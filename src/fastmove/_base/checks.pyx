@@ -162,7 +162,7 @@ def number(name, value, low=-math.inf, high=math.inf):
 
 def is_infinite(value):
     """Whether `value` is positive infinity, which some limits take to mean none."""
-    return isinstance(value, float) and value == math.inf
+    return isinstance(value, (float, np.floating)) and float(value) == math.inf
 
 
 def positive(name, value, high=MAX_COORDINATE):
