@@ -435,3 +435,22 @@ def test_a_shallow_copy_of_a_crowd_blocks_no_body_of_the_original_world():
     assert hero.x == 216
     assert twin.world is not world
     assert twin.positions[0].tolist() == [100, 16]
+
+
+@pytest.mark.parametrize("masks", [(1, 3), (3, 1)], ids=str)
+def test_only_the_kinds_that_a_still_platform_stops_plan_round_it(masks):
+    world = fm.World(fm.TileLayer(np.zeros((20, 20), int), 16, {1: fm.SOLID}))
+    world.add_platform((144, 0, 16, 272), collision_layer=2)
+    grids = [world.grid(collision_mask=mask) for mask in masks]
+    crowd = fm.Crowd(grids, 2, world=world, separation=False)
+    ids = crowd.add([(40, 40), (40, 40)], radius=5, speed=60, kind=[0, 1])
+    crowd.update(1)
+    crowd.send(ids, (280, 40))
+    crowd.update(0.1)
+    assert crowd.remaining[masks.index(1)] < 240
+    assert crowd.remaining[masks.index(3)] > 500
+    twin = pickle.loads(pickle.dumps(crowd))
+    for each in crowd, twin:
+        each.update(12)
+    assert crowd.arrived.all()
+    assert np.array_equal(crowd.positions, twin.positions)

@@ -69,6 +69,7 @@ def restore(planner: Planner, captured: state.State) -> None:
 def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
     """For a snapshot, a field that has not changed since the last one is not copied again."""
     store = planner.store
+    obstacles = planner.trackers[0].obstacles
     by_floor: dict[BitGrid, list[int]] = {}
     for id, floor in sorted(planner.old_floors.items()):
         by_floor.setdefault(floor, []).append(id)
@@ -83,9 +84,9 @@ def _save_plans(planner: Planner, *, for_snapshot: bool) -> state.State:
         "crowding_age": planner.crowding.age,
         "first_served": planner.first_served,
         "link_waits": sorted(planner.link_waits.items()),
-        "obstacles": planner.trackers[0].obstacles,
+        "obstacles": obstacles,
         "bodies": b"" if store.solids is None else store.solids.saved(),
-        "trackers": [_save_tracker(tracker) for tracker in planner.trackers],
+        "trackers": [_save_tracker(tracker, obstacles) for tracker in planner.trackers],
         "old_floors": [(ids, _packed_floor(floor)) for floor, ids in by_floor.items()],
     }
 
@@ -106,7 +107,7 @@ def _load_plans(planner: Planner, saved: state.State, *, for_snapshot: bool) -> 
     if store.solids is not None:
         store.solids.load(saved["bodies"])
     for tracker, each in zip(planner.trackers, saved["trackers"], strict=True):
-        tracker.restart(saved["obstacles"])
+        tracker.restart(each.get("obstacles", saved["obstacles"]))
         if each["edits"] is not None:
             tracker.old_edits = state.unpacked(each["edits"]).reshape(-1, 2)
             _require(len(tracker.old_edits) > 0, "it has an edit of no cells")
@@ -171,9 +172,10 @@ def _check_references(planner: Planner, saved: state.State) -> None:
     )
     ids = [id for ids, _ in saved["old_floors"] for id in ids]
     _require(all(0 <= id < end for id in ids), "a missing agent is in a wall")
-    _require(len(saved["obstacles"]) % _CELL_BYTES == 0, "an obstacle is cut short")
+    obstacles = [each["obstacles"] for each in (saved, *saved["trackers"]) if "obstacles" in each]
+    _require(all(len(each) % _CELL_BYTES == 0 for each in obstacles), "an obstacle is cut short")
     edits = [each["edits"] for each in saved["trackers"] if each["edits"] is not None]
-    for cells in np.frombuffer(saved["obstacles"], np.int32), *map(state.unpacked, edits):
+    for cells in np.frombuffer(b"".join(obstacles), np.int32), *map(state.unpacked, edits):
         checked_cells("a saved cell", cells.reshape(-1, 2), columns, rows)
 
 
@@ -240,11 +242,12 @@ def _save_subgroup(subgroup: Subgroup, for_snapshot: bool) -> state.State:
     }
 
 
-def _save_tracker(tracker: MapTracker) -> state.State:
-    """What the crowd has yet to catch up with, and the map as it was before that."""
+def _save_tracker(tracker: MapTracker, usual_obstacles: bytes) -> state.State:
+    """The edits yet to be taken in, the map as it was before them, and any obstacles of its own."""
+    own = {} if tracker.obstacles == usual_obstacles else {"obstacles": tracker.obstacles}
     if (edits := tracker.edits()) is None:
-        return {"edits": None, "floor": None}
-    return {"edits": state.packed(edits), "floor": _packed_floor(tracker.floor)}
+        return {"edits": None, "floor": None, **own}
+    return {"edits": state.packed(edits), "floor": _packed_floor(tracker.floor), **own}
 
 
 def _packed_floor(floor: BitGrid) -> bytes:

@@ -20,6 +20,7 @@ from fastmove.crowd._agents cimport (
 )
 from fastmove.crowd._kinds cimport Kind
 from fastmove.crowd._sight cimport find_window, is_in_sight
+from fastmove.crowd._solids cimport Sighting, Solids, sightings_of, stops_kind
 from fastmove.crowd._walls cimport cell_under, squared_distance, window_center
 from fastmove.crowd.planning._exits cimport check_walls
 from fastmove.crowd.planning._field cimport (
@@ -155,8 +156,12 @@ cdef class Planner:
         return self.serve_replanning()
 
     cdef int take_obstacles(self) except -1:
-        """They are the same for every kind, so the first tracker finds them for all."""
+        """They are usually the same for every kind, and then the first tracker finds all."""
         cdef MapTracker first = self.trackers[0], tracker
+        if len(self.trackers) > 1 and obstacles_may_differ(self.store, self.trackers):
+            for tracker in self.trackers:
+                self.note_changes(tracker.kind.number, tracker.take_obstacles(self.separation))
+            return 0
         changed = first.take_obstacles(self.separation)
         for tracker in self.trackers:
             tracker.set_obstacles(first.obstacles)
@@ -383,6 +388,26 @@ cdef class Planner:
                 return WAITS
             budget[0] -= FLOOD_CELL_WORK * field.settle_ring(&source)
         return REACHED if settled_in(field, window) == field.flood else OUT_OF_REACH
+
+
+cdef bint obstacles_may_differ(AgentStore store, list trackers) except -1:
+    """Whether a platform stops only some kinds, or did when the obstacles were last taken."""
+    cdef MapTracker first = trackers[0], tracker
+    cdef Solids solids = store.solids
+    cdef const Sighting* seen
+    if solids is None:
+        return False
+    for tracker in trackers[1:]:
+        if tracker.obstacles != first.obstacles:
+            return True
+        if ints_of(&solids.masks)[tracker.kind.number] == ints_of(&solids.masks)[0]:
+            continue
+        for seen in sightings_of(&solids.sightings)[:solids.sightings.count]:
+            if stops_kind(solids, seen.platform_layers, tracker.kind.number) != (
+                stops_kind(solids, seen.platform_layers, 0)
+            ):
+                return True
+    return False
 
 
 cdef bint has_goal_opened(MapTracker tracker, Subgroup subgroup) noexcept:
