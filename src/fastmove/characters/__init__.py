@@ -1,1 +1,1 @@
-"""Controllers for characters, in plain Python over the kernels."""
+"""Controllers for side-view, top-down and point-and-click characters, and their input."""

@@ -4,10 +4,11 @@
 It keeps no state, and moves a body only through the body's own methods, which check their input.
 """
 
-from libc.math cimport INFINITY, fabs, isnan, sqrt
+from libc.math cimport INFINITY, fabs, isnan
 
 from fastmove._base._points cimport Point, distance_between
 from fastmove.collision.scene._collector cimport Collector
+from fastmove.collision.scene._point_math cimport between, length, part_way, times
 
 from fastmove.collision.scene._queries import solid_bodies_in
 
@@ -57,10 +58,10 @@ def steer(
             heading = times(change.mean, 1 / speed)
     if not (heading.x or heading.y):
         move(body, STILL, point_of(knock), dt)
-        return pair(velocity), facing
+        return as_tuple(velocity), facing
     cdef Point step = assisted_step(body, heading, speed * dt, corner_assist, point_of(tile))
     move(body, step, point_of(knock), dt)
-    return pair(velocity), pair(heading)
+    return as_tuple(velocity), as_tuple(heading)
 
 
 cdef Change approach(Point velocity, Point target, double change) noexcept:
@@ -90,17 +91,18 @@ cdef Point assisted_step(body, Point heading, double distance, double assist, Po
     """What is left of a step, after any part of it that eases the body round a corner."""
     cdef Point step = times(heading, distance)
     cdef bint axis = fabs(step.y) > fabs(step.x)
-    if not (assist and fabs(part(heading, not axis)) <= MAX_OFF_AXIS):
+    if not (assist and fabs(component(heading, not axis)) <= MAX_OFF_AXIS):
         return step
     # Look at most half a tile ahead, so that a farther wall does not cancel the assist.
-    cdef double ahead = min(max(part(step, axis), -part(tile, axis) / 2), part(tile, axis) / 2)
-    found = body.way_round(pair(along(axis, ahead)), assist * part(tile, not axis))
+    cdef double half_tile = component(tile, axis) / 2
+    cdef double ahead = min(max(component(step, axis), -half_tile), half_tile)
+    found = body.way_round(as_tuple(along(axis, ahead)), assist * component(tile, not axis))
     if found is None:
         return step
     cdef Point sidestep = point_of(found)
     cdef double eased = min(length(sidestep), distance)
-    body.shift(pair(times(sidestep, eased / length(sidestep))))
-    return along(axis, part(heading, axis) * (distance - eased))
+    body.shift(as_tuple(times(sidestep, eased / length(sidestep))))
+    return along(axis, component(heading, axis) * (distance - eased))
 
 
 def advance(body, ahead, double speed, facing, cell_size, knock, double dt):
@@ -120,7 +122,7 @@ def advance(body, ahead, double speed, facing, cell_size, knock, double dt):
     if ahead and not blocked:  # the last step may have been only a part of the move
         velocity = times(progress.facing, speed)
         body.velocity = velocity.x + offset.x / dt, velocity.y + offset.y / dt
-    return pair(progress.facing), blocked
+    return as_tuple(progress.facing), blocked
 
 
 cdef int walk(body, ahead, double budget, double stride, Progress* progress) except -1:
@@ -141,25 +143,25 @@ cdef int walk(body, ahead, double budget, double stride, Progress* progress) exc
                 return 0
             covered = min(distance, longest)
             budget -= covered
-            if not body.shift(pair(round_corner(body, times(progress.facing, covered)))):
+            if not body.shift(as_tuple(round_corner(body, times(progress.facing, covered)))):
                 progress.blocked = True
                 return 0
             leg = offset_to(body, ahead[-1])
             distance = length(leg)
         # The last trace of distance matters at the mouth of a corridor of the body's own width.
-        body.shift(pair(offset_to(body, ahead.pop())))
+        body.shift(as_tuple(offset_to(body, ahead.pop())))
     return 0
 
 
 cdef Point round_corner(body, Point step) except *:
     """What is left of `step`, after any part that gets the body past a corner in its way."""
-    if not body.would_collide(pair(step)):
+    if not body.would_collide(as_tuple(step)):
         return step
     if not body.would_collide((step.x, 0), after=(0, step.y)):
         body.shift((0, step.y))
         return Point(step.x, 0)
     cdef Point start = point_of(body.position)
-    body.shift(pair(step))  # between two corners, as far as it can
+    body.shift(as_tuple(step))  # between two corners, as far as it can
     return between(between(start, point_of(body.position)), step)
 
 
@@ -249,7 +251,7 @@ cdef Point point_of(value) except *:
     return Point(x, y)
 
 
-cdef tuple pair(Point point):
+cdef tuple as_tuple(Point point):
     return point.x, point.y
 
 
@@ -257,25 +259,9 @@ cdef inline Point offset_to(body, point) except *:
     return between(point_of(body.position), point_of(point))
 
 
-cdef inline double part(Point vector, bint axis) noexcept:
+cdef inline double component(Point vector, bint axis) noexcept:
     return vector.y if axis else vector.x
 
 
 cdef inline Point along(bint axis, double distance) noexcept:
     return Point(0, distance) if axis else Point(distance, 0)
-
-
-cdef inline double length(Point vector) noexcept:
-    return sqrt(vector.x * vector.x + vector.y * vector.y)
-
-
-cdef inline Point between(Point start, Point end) noexcept:
-    return Point(end.x - start.x, end.y - start.y)
-
-
-cdef inline Point times(Point vector, double factor) noexcept:
-    return Point(vector.x * factor, vector.y * factor)
-
-
-cdef inline Point part_way(Point start, Point end, double share) noexcept:
-    return Point(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share)

@@ -1,4 +1,4 @@
-"""The public face of one side-view character. Its moves are in _hero.pyx."""
+"""`Platformer`: one side-view character. Its moves are in _hero.pyx."""
 
 from typing import Any, Literal, Self, TypeAlias
 
@@ -32,6 +32,13 @@ class Platformer(Controller):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If the body has been removed.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0] * 8, [0] * 8, [1] * 8], 32, {1: fm.SOLID}))
+        >>> hero = fm.Platformer(world.add_body((16, 64), (20, 30), anchor="feet"))
+        >>> hero.update(1 / 60, move=1, jump_held=True)
+        >>> hero.state
+        'jump'
     """
 
     __module__ = "fastmove"

@@ -1,4 +1,4 @@
-"""The public face of many side-view characters, which update in one call."""
+"""`Platformers`: many side-view characters, which update in one call."""
 
 import copy
 import operator
@@ -33,6 +33,13 @@ class Platformers(Restorable):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If the bodies have been removed.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0] * 8, [0] * 8, [1] * 8], 32, {1: fm.SOLID}))
+        >>> heroes = fm.Platformers(world.add_bodies([(16, 64), (80, 64)], 20, anchor="feet"))
+        >>> heroes.update(1 / 60, move=1, jump_held=[False, True])
+        >>> heroes.states.tolist()
+        ['walk', 'jump']
     """
 
     __module__ = "fastmove"

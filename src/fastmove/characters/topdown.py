@@ -53,6 +53,14 @@ class TopDown(Controller):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If a number is out of range, or the body has been removed.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0, 1, 0], [0, 0, 0]], 16, {1: fm.SOLID}))
+        >>> hero = fm.TopDown(world.add_body((8, 8), 12), speed=100)
+        >>> route = hero.walk_to((40, 8))
+        >>> hero.update(1)
+        >>> hero.body.position
+        (40.0, 8.0)
     """
 
     __module__ = "fastmove"

@@ -61,6 +61,12 @@ class Walker(Restorable):
         TypeError: If an argument is of the wrong type.
         ValueError: If a number is not finite, `speed` or a side of `box` is negative, or the grid
             has hexes.
+
+    Example:
+        >>> walker = fm.Walker(fm.Grid(np.ones((4, 4), bool), cell_size=16), (8, 8))
+        >>> route = walker.walk_to((56, 40))
+        >>> [event.kind for event in walker.update(1)]
+        ['arrived']
     """
 
     __module__ = "fastmove"

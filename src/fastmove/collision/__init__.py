@@ -1,1 +1,1 @@
-"""Boxes that sweep through tile maps."""
+"""Worlds of tiles and shapes, the bodies that move through them, and rays, shots and sensors."""

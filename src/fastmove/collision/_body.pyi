@@ -18,6 +18,14 @@ class Body:
 
     Raises:
         TypeError: The class is called directly.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0], [0], [1]], 16, {1: fm.SOLID}))
+        >>> body = world.add_body((8, 8), 12)
+        >>> body.vy = 100
+        >>> body.move_and_slide(1)
+        >>> body.feet, body.on_floor
+        ((8.0, 32.0), True)
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...

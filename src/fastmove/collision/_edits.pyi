@@ -1,4 +1,4 @@
-from typing import Any, Self, final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,22 +10,10 @@ from fastmove.collision.motion._body_table import BodyTable
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.scene._tiles import Tiles
 from fastmove.collision.shape_table import ShapeTable
-from fastmove.paths.grid import Grid
 
 @final
 class Listeners:
     def add(self, listener: object) -> None: ...
-
-@disjoint_base
-class WallUpdater:
-    busy: bool
-    def __new__(cls, scene: Scene, mask: int, grid: Grid) -> Self: ...
-    @property
-    def grid(self) -> Grid: ...
-    @property
-    def mask(self) -> int: ...
-    def update_all(self) -> None: ...
-    def apply_pending(self) -> None: ...
 
 @disjoint_base
 class EditListener:

@@ -3,12 +3,13 @@
 Against the level a shot is a ray. Against a target it is a disc, swept by their relative motion.
 """
 
-from libc.math cimport INFINITY, copysign, fabs, sqrt
+from libc.math cimport INFINITY, copysign, fabs
 
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._fixed_point cimport max_coordinate, to_units
 from fastmove.collision.scene._intersection cimport Ray, beyond_box
+from fastmove.collision.scene._point_math cimport dot, length
 from fastmove.collision.scene._rays cimport Hit, cast_at_level
 from fastmove.collision.scene._shape cimport NO_SOURCE
 from fastmove.collision.scene._targets cimport (
@@ -83,10 +84,6 @@ cdef inline bint keep_in_range(const Flight* flight, double* seconds) noexcept:
     return seconds[0] < wanted
 
 
-cdef inline double dot(Point first, Point second) noexcept:
-    return first.x * second.x + first.y * second.y
-
-
 cdef inline bint is_inside(const Hit* wall) noexcept:
     return wall.first.normal.x == 0 and wall.first.normal.y == 0
 
@@ -96,7 +93,7 @@ cdef inline double share_before(const Hit* wall, Point delta) noexcept:
     cdef double inwards = -dot(delta, wall.first.normal)
     if inwards <= 0:
         return 0
-    cdef double back = max(wall_margin() / sqrt(dot(delta, delta)), LEAST_CLEARANCE / inwards)
+    cdef double back = max(wall_margin() / length(delta), LEAST_CLEARANCE / inwards)
     return max(wall.first.time - back, 0.0)
 
 
@@ -175,7 +172,7 @@ cdef inline void find_contact(const TargetRow* row, const Leg* leg, Impact* impa
     """Fill in the target's closest point to the shot, and a normal if the shot starts beside it."""
     cdef Ray relative = seen_from(row, leg)
     cdef Point beyond = beyond_box(along(&relative, impact.first.time), row.mover.half)
-    cdef double distance = sqrt(dot(beyond, beyond)), gap = max(distance - row.mover.radius, 0.0)
+    cdef double distance = length(beyond), gap = max(distance - row.mover.radius, 0.0)
     cdef Point* normal = &impact.first.normal
     if gap and not (normal.x or normal.y):
         normal[0] = Point(beyond.x / distance, beyond.y / distance)

@@ -15,7 +15,8 @@ from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport Vector, free_vector, push, reserve
 from fastmove.collision.scene._movers cimport Extent, MoverRow, Movers, extent_of, extents_meet
-from fastmove.collision.scene._zone_shape cimport ZoneShape, between, crosses_zone, overlaps_zone
+from fastmove.collision.scene._point_math cimport between
+from fastmove.collision.scene._zone_shape cimport ZoneShape, crosses_zone, overlaps_zone
 from fastmove.collision.scene._zone_table cimport ZoneTable
 
 import numpy as np

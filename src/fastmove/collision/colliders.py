@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from numpy.typing import ArrayLike
 
 from fastmove._base import checks
+from fastmove._base.geometry import part_way
 from fastmove._base.snapshots import Restorable
 from fastmove._base.state import Call, State
 from fastmove._base.types import PointLike, Rect
@@ -280,7 +281,7 @@ class Platform(_Collider):
         """
         alpha = checks.number("alpha", alpha, 0, 1)
         (x, y, width, height), (old_x, old_y, _, _) = self.rect, self._previous_rect
-        return old_x + (x - old_x) * alpha, old_y + (y - old_y) * alpha, width, height
+        return *part_way((old_x, old_y), (x, y), alpha), width, height
 
     def _saved(self) -> State:
         track = None if self._track is None else self._track.saved(self._distance)

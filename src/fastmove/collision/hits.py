@@ -1,4 +1,4 @@
-"""What rays and shots have hit. Each result is a named tuple, and knows more than its fields."""
+"""What rays and shots have hit. Each is a named tuple, which also keeps who was hit."""
 
 from typing import Any, NamedTuple, Self
 
@@ -20,7 +20,7 @@ from fastmove.collision.targets import (
 )
 
 
-class _Closed:
+class _ReadOnly:
     """Refuses attributes, as a plain named tuple does. A game's subclass takes them."""
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -39,7 +39,7 @@ class _RayHitFields(NamedTuple):
     fraction: float
 
 
-class RayHit(_RayHitFields, _Closed):
+class RayHit(_RayHitFields, _ReadOnly):
     """The first shape on a segment, from `World.raycast`.
 
     Attributes:
@@ -61,7 +61,7 @@ class RayHit(_RayHitFields, _Closed):
         return vars(self).get("_row")
 
 
-class _NamedHits(_Closed):
+class _NamedHits(_ReadOnly):
     """Arrays of hits. `_names` is the world, the targets, and a (source, index, tile) for each."""
 
     normals: FloatArray

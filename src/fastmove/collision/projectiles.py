@@ -21,7 +21,7 @@ from fastmove.collision.targets import (
     Ignored,
     Target,
     checked_targets,
-    compiled,
+    compile_targets,
     ignored_rows,
 )
 from fastmove.collision.world import World
@@ -53,6 +53,13 @@ class Projectiles(Restorable):
     Raises:
         TypeError: An argument has the wrong type.
         ValueError: A number is out of range, or a target is a body of another world.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0, 0, 1]], 16, {1: fm.SOLID}))
+        >>> shots = fm.Projectiles(world, 100)
+        >>> rows = shots.fire((8, 8), (400, 0))
+        >>> shots.update(0.1).points.tolist()
+        [[32.0, 8.0]]
     """
 
     __module__ = "fastmove"
@@ -77,7 +84,7 @@ class Projectiles(Restorable):
         }
         listed = checked_targets(targets, world)
         shots = Shots(settings["capacity"], settings["radius"], settings["collision_mask"])
-        self._seen = compiled(listed)
+        self._seen = compile_targets(listed)
         self._world, self._targets, self._settings = world, listed, settings
         self._shots, self._arrays = shots, shots.arrays
 

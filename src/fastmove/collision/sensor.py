@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,17 +14,11 @@ from fastmove._base.views import writable
 from fastmove.collision._sensor import ROW_TYPE, OverlapTracker
 from fastmove.collision.scene._movers import Movers
 from fastmove.collision.scene._zone_table import ZoneTable
-from fastmove.collision.targets import body_hint, is_target
+from fastmove.collision.targets import Target, body_hint, is_target
 from fastmove.collision.zones import Zone, checked_zones
 
 _ROW_FIELDS = "center", "half", "radius", "placements", "active"
 _require = partial(state.require, "Sensor")
-
-
-class Watchable(Protocol):
-    """A `Body`, `Bodies` or `Crowd`."""
-
-    def _movers(self) -> Movers: ...
 
 
 class Sensor(Restorable):
@@ -41,12 +35,19 @@ class Sensor(Restorable):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If the target has been removed from its world.
+
+    Example:
+        >>> body = fm.World().add_body((0, 0), 8)
+        >>> sensor = fm.Sensor([fm.Zone("coin", center=(6, 0), radius=4)], body)
+        >>> entered, exited = sensor.update()
+        >>> [sensor.zones[zone].name for row, zone in entered]
+        ['coin']
     """
 
     __module__ = "fastmove"
     _OWN = frozenset({"_zones", "_target", "_tracker"})
 
-    def __init__(self, zones: Iterable[Zone], target: Watchable) -> None:
+    def __init__(self, zones: Iterable[Zone], target: Target) -> None:
         listed = checked_zones(zones)
         self._tracker = OverlapTracker(ZoneTable(listed), _checked_target(target)._movers())
         self._zones, self._target = listed, target
@@ -138,7 +139,7 @@ class Sensor(Restorable):
         self._tracker.enabled_array[:] = enabled
 
 
-def _checked_target(target: Watchable) -> Watchable:
+def _checked_target(target: Target) -> Target:
     if not is_target(target):
         hint = body_hint(target)
         raise TypeError(f"target must be a Body, Bodies or Crowd, not {checks.show(target)}{hint}")

@@ -91,7 +91,7 @@ def ignored_rows(
     return name_among(targets, group)[0], checks.indices("the rows of ignore", ignore[1], row_count)
 
 
-def compiled(targets: tuple[Target, ...]) -> Targets:
+def compile_targets(targets: tuple[Target, ...]) -> Targets:
     return Targets([*map(_movers_of, targets)], [name_among(targets, each) for each in targets])
 
 

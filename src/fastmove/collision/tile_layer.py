@@ -1,4 +1,4 @@
-"""The public face of a grid of tiles."""
+"""`TileLayer`: a grid of tiles."""
 
 from typing import Any
 
@@ -40,6 +40,12 @@ class TileLayer(Restorable):
         TypeError: An argument has the wrong type.
         ValueError: The layer is empty or too large, a number is out of range, two ranges of ids
             overlap, or `flips` does not match `tiles` or is missing for an (id, flip).
+
+    Example:
+        >>> layer = fm.TileLayer([[0, 0], [1, 1]], 16, {1: fm.SOLID})
+        >>> layer.set_tile((1, 0), 1)
+        >>> layer.tile(layer.cell_at((24, 8)))
+        1
     """
 
     __module__ = "fastmove"

@@ -1,4 +1,4 @@
-"""The public face of a level that bodies move through."""
+"""`World`: a level that bodies move through."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
@@ -27,7 +27,7 @@ from fastmove.collision.targets import (
     Target,
     checked_target,
     checked_targets,
-    compiled,
+    compile_targets,
     ignored_rows,
     name_among,
 )
@@ -53,6 +53,11 @@ class World(Restorable):
     Raises:
         TypeError: An argument has the wrong type.
         ValueError: A layer is given twice, a side is unknown, or a bounded world has no layer.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0, 0, 1]], 16, {1: fm.SOLID}))
+        >>> world.raycast((8, 8), (48, 8)).point
+        (32.0, 8.0)
     """
 
     __module__ = "fastmove"
@@ -148,7 +153,7 @@ class World(Restorable):
     def add_platform(
         self, rect: RectLike, *, one_way: bool = False, collision_layer: int = 1
     ) -> Platform:
-        """Add a box that the game moves with `Platform.move`.
+        """Add a box that moves by `Platform.move`, or along a path from `Platform.follow`.
 
         Args:
             rect: Where it starts, as (x, y, width, height).
@@ -328,7 +333,7 @@ class World(Restorable):
             if len(rows) != 1:
                 raise ValueError(f"ignore must have one row, not {len(rows)}")
             ignored = source, rows[0]
-        seen = compiled(listed) if listed else None
+        seen = compile_targets(listed) if listed else None
         found = _rays.cast(registry.collector, start, end, mask, ignored, seen)
         return None if found is None else ray_hit(self, listed, found)
 
@@ -377,7 +382,7 @@ class World(Restorable):
                 ignored = source, rows[0]
             else:
                 ignored, own_rows = (source, 0), np.array(rows, np.int64)
-        collector, seen = self._registry.collector, compiled(listed) if listed else None
+        collector, seen = self._registry.collector, compile_targets(listed) if listed else None
         found = _rays.cast_batch(collector, starts, ends, mask, ignored, own_rows, seen)
         return RayHits._named(found[:4], self, listed, found[4])
 

@@ -12,7 +12,7 @@ from fastmove._base import state
 from fastmove._base.limits import check_size
 from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, CellsLike, Point, Rect
-from fastmove.collision._edits import WallUpdater
+from fastmove.collision._wall_updater import WallUpdater
 from fastmove.collision.scene._queries import cell_walls
 from fastmove.collision.scene._scene import Scene
 from fastmove.collision.tile_layer import TileLayer

@@ -10,6 +10,7 @@ from libc.stdint cimport int32_t, int64_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._intersection cimport beyond_box
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.paths.map._bitgrid cimport (
     ALL_NINE_OPEN, BitPlanes, is_open, neighbourhood_at, two_way_steps
 )
@@ -58,10 +59,6 @@ cdef inline double length_of(double x, double y) noexcept nogil:
 
 cdef inline double squared_distance(Point first, Point second) noexcept nogil:
     return (first.x - second.x) * (first.x - second.x) + (first.y - second.y) * (first.y - second.y)
-
-
-cdef inline double dot(Point first, Point second) noexcept nogil:
-    return first.x * second.x + first.y * second.y
 
 
 cdef inline int32_t clamped(double value, int32_t low, int32_t high) noexcept nogil:

@@ -60,6 +60,14 @@ class Crowd(Restorable):
     Raises:
         TypeError: If an argument is of the wrong type.
         ValueError: If a number is out of range, a grid is of hexes, or the grids do not match.
+
+    Example:
+        >>> crowd = fm.Crowd(fm.Grid(np.ones((20, 20), bool)), capacity=100)
+        >>> ids = crowd.add([(2, 2), (2, 4)], radius=0.4, speed=5)
+        >>> crowd.send(ids, (15, 15))
+        >>> crowd.update(5)
+        >>> crowd.arrived[ids].tolist()
+        [True, True]
     """
 
     __module__ = "fastmove"

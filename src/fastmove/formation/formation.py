@@ -63,6 +63,12 @@ class Formation(Restorable):
         TypeError: If an argument is of the wrong type.
         ValueError: If an argument is out of range, `left` is not below `right`, or there are too
             many members.
+
+    Example:
+        >>> invaders = fm.Formation(columns=8, rows=5)
+        >>> invaders.kill(invaders.hit((60, 195, 2, 8)))
+        >>> invaders.update(0.1), invaders.count
+        (5, 39)
     """
 
     __module__ = "fastmove"

@@ -192,7 +192,7 @@ cdef Outcome play(TrialHero trial, Runner runner, const Extent* bounds, Watch wa
     cdef bint was_down, is_unhurt, is_escaping = trial.is_hurt(at)
     cdef Stage stage
     while outcome.steps < allowed or has_earned_time(abilities, &outcome, allowed):
-        note(&outcome, hero, &watch)
+        record_step(&outcome, hero, &watch)
         was_down, stage = runner.is_down, advance(&runner, abilities, hero)
         if runner.is_down and not was_down:
             outcome.touchdown, outcome.touchdown_speed = at, hero.velocity.x
@@ -220,7 +220,7 @@ cdef inline bint has_earned_time(
     return outcome.steps < min(allowed + extra, MOST_PATIENCE * allowed)
 
 
-cdef inline int note(Outcome* outcome, Hero hero, const Watch* watch) except -1:
+cdef inline int record_step(Outcome* outcome, Hero hero, const Watch* watch) except -1:
     cdef Point at = position_of(hero)
     cdef const Extent* target = watch.target
     cdef double across, down

@@ -24,6 +24,7 @@ from fastmove.collision.scene._fixed_point cimport Box, FixedVec, meets, to_fixe
 from fastmove.collision.scene._shape cimport (
     LADDER, SOLID, TOP_FACE, Shape, ShapeSlice, contains, init_box_shape, shapes_of, spans, top_at
 )
+from fastmove.collision.scene._zone_table cimport box_round
 
 import numpy as np
 
@@ -55,7 +56,7 @@ cdef class Edits:
         self.tree = RTree(False)
         for x, y, width, height in rects:
             near = widened(Extent(Point(x, y), Point(x + width, y + height)), across, down)
-            init_box_shape(&shape, box_of_extent(&near), SOLID)
+            init_box_shape(&shape, box_round(&near), SOLID)
             shape.source, shape.layers = self.tree.shapes.count, 1
             self.tree.add(shape)
 
@@ -68,21 +69,16 @@ cdef class Edits:
     cdef bint collect(self, const Extent* region) except -1:
         """Find those that meet a region, and say whether there are any."""
         self.found.count = 0
-        self.tree.collect(box_of_extent(region), 1, &self.found)
+        self.tree.collect(box_round(region), 1, &self.found)
         return self.found.count > 0
 
     cdef bint any_found_meets(self, const Extent* region) noexcept:
-        cdef Box box = box_of_extent(region)
+        cdef Box box = box_round(region)
         cdef const Shape* shape
         for shape in shapes_of(&self.found)[:self.found.count]:
             if meets(shape.box, box):
                 return True
         return False
-
-
-cdef inline Box box_of_extent(const Extent* extent) noexcept:
-    cdef Point low = extent.low, high = extent.high
-    return Box(to_fixed(low.x) - 1, to_fixed(low.y) - 1, to_fixed(high.x) + 1, to_fixed(high.y) + 1)
 
 
 @cython.final

@@ -83,6 +83,12 @@ class JumpMap(Restorable):
         TypeError: If an argument is of the wrong type.
         ValueError: If a number is out of range, the tuning has no gravity, or the world is too
             large. An edit that makes it so is reported by the next call that needs the map.
+
+    Example:
+        >>> tiles = [[0, 0, 0, 0], [0, 0, 0, 0], [1, 0, 0, 1]]
+        >>> jumps = fm.JumpMap(fm.World(fm.TileLayer(tiles, 32, {1: fm.SOLID})), (20, 30))
+        >>> jumps.can_reach((16, 64), (112, 64))
+        True
     """
 
     __module__ = "fastmove"

@@ -29,6 +29,14 @@ class Pilots(Restorable):
         TypeError: If an argument is of the wrong type.
         ValueError: If the heroes have been removed, or differ from the map in their world, size,
             tuning, `collision_mask`, `step_height` or `max_slope`, or are floating.
+
+    Example:
+        >>> world = fm.World(fm.TileLayer([[0] * 8, [0] * 8, [1] * 8], 32, {1: fm.SOLID}))
+        >>> hero = fm.Platformer(world.add_body((16, 64), 20, anchor="feet"))
+        >>> pilots = fm.Pilots(fm.JumpMap(world, 20), hero)
+        >>> pilots.go_to(0, (200, 64))
+        >>> while not pilots.arrived[0]:
+        ...     hero.update(1 / 60, **pilots.inputs())
     """
 
     __module__ = "fastmove"

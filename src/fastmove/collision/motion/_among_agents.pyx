@@ -5,7 +5,7 @@ it goes on along the contact: at full speed if it would fit abreast of that agen
 only by what the move has along it. An agent never moves a body, so a body at rest cannot shake.
 """
 
-from libc.math cimport INFINITY, ceil, copysign, fabs, sqrt
+from libc.math cimport INFINITY, ceil, copysign, fabs
 
 from fastmove._base.vector cimport Vector
 from fastmove.collision.motion._body_store cimport Stop, Stops, load_mover, put
@@ -17,6 +17,7 @@ from fastmove.collision.scene._collector cimport Collector, set_mover_at
 from fastmove.collision.scene._discs cimport Disc, Discs, discs_of
 from fastmove.collision.scene._fixed_point cimport FixedVec
 from fastmove.collision.scene._movers cimport MoverRow
+from fastmove.collision.scene._point_math cimport dot, length, times
 
 cdef double HEAD_ON = 0.25  # the sine of the angle within which a body may pass on either side
 
@@ -46,21 +47,21 @@ cdef Point sweep_among_agents(
     cdef Collector collector = store.collector
     cdef FixedVec wanted = move.offset
     cdef Point offset = in_units(wanted), half = in_units(mover.half)
-    cdef double length = length_of(offset)
-    cdef double pieces = min(ceil(length / (2 * min(half.x, half.y))), <double>MAX_PIECES)
+    cdef double distance = length(offset)
+    cdef double pieces = min(ceil(distance / (2 * min(half.x, half.y))), <double>MAX_PIECES)
     cdef Passage passage = Passage(
-        <void*>store, row, mover, move, scaled(offset, 1 / length), Point(0, 0), False, False
+        <void*>store, row, mover, move, times(offset, 1 / distance), Point(0, 0), False, False
     )
     cdef FixedVec done = FixedVec(0, 0), due
     cdef int piece
     try:
-        if length == 0 or not gather_within(collector, mover, length):
+        if distance == 0 or not gather_within(collector, mover, distance):
             sweep(collector, mover, move)
             return Point(0, 0)
         for piece in range(1, <int>pieces + 1):
             due = wanted if piece == pieces else in_steps(offset, piece / pieces)
             if piece > 1:
-                gather_within(collector, mover, length / pieces)
+                gather_within(collector, mover, distance / pieces)
             make_piece(&passage, FixedVec(due.x - done.x, due.y - done.y), dt / pieces)
             done = due
             if passage.was_hindered and dt == 0:
@@ -97,9 +98,9 @@ cdef int make_piece(Passage* passage, FixedVec rest, double dt) except -1:
         passage.was_hindered = True
         if not advance(passage, in_steps(allowed, impact.time)) or dt == 0:
             return 0
-        left, along = scaled(allowed, 1 - impact.time), Point(-impact.normal.y, impact.normal.x)
+        left, along = times(allowed, 1 - impact.time), Point(-impact.normal.y, impact.normal.x)
         if find_open_side(passage, &impact.disc, along, &side):
-            rest = in_steps(along, copysign(length_of(left), dot(along, side)))
+            rest = in_steps(along, copysign(length(left), dot(along, side)))
             continue
         passage.blocked_by = impact.normal
         if dot(along, left) * dot(along, passage.heading) <= 0:  # going back, it could shake
@@ -161,7 +162,7 @@ cdef int push_agents(const Mover* mover, Point move, Vector* discs, double dt) e
         if impact.time < INFINITY:
             inward = offset_from(disc, mover.at)
             share = (1 - impact.time) * dot(move, impact.normal) / dot(inward, impact.normal)
-            (<Discs>disc.owner).shove(disc.row, scaled(inward, share), dt)
+            (<Discs>disc.owner).shove(disc.row, times(inward, share), dt)
             (<Discs>disc.owner).read(disc.row, &pushed)
             disc.center = pushed.center
     return 0
@@ -173,12 +174,12 @@ cdef bint find_open_side(
     """Where the body fits abreast of an agent: the way that it slides or, head on, the closer."""
     cdef Point heading = passage.heading, right = Point(-heading.y, heading.x)
     if fabs(dot(along, heading)) > HEAD_ON:
-        side[0] = scaled(right, copysign(1, dot(along, heading) * dot(along, right)))
+        side[0] = times(right, copysign(1, dot(along, heading) * dot(along, right)))
         return fits_abreast(passage, disc, side[0])
-    side[0] = scaled(right, 1 if dot(offset_from(disc, passage.mover.at), right) >= 0 else -1)
+    side[0] = times(right, 1 if dot(offset_from(disc, passage.mover.at), right) >= 0 else -1)
     if fits_abreast(passage, disc, side[0]):
         return True
-    side[0] = scaled(side[0], -1)
+    side[0] = times(side[0], -1)
     return fits_abreast(passage, disc, side[0])
 
 
@@ -200,15 +201,3 @@ cdef bint fits_abreast(const Passage* passage, const Disc* disc, Point side) exc
             return False
     load_mover(&trial, store, passage.row)
     return is_free_move(passage, &trial, aside) and is_free_move(passage, &trial, onward)
-
-
-cdef inline double dot(Point first, Point second) noexcept:
-    return first.x * second.x + first.y * second.y
-
-
-cdef inline double length_of(Point vector) noexcept:
-    return sqrt(dot(vector, vector))
-
-
-cdef inline Point scaled(Point vector, double factor) noexcept:
-    return Point(vector.x * factor, vector.y * factor)

@@ -8,6 +8,7 @@ from libc.math cimport INFINITY
 from fastmove._base._points cimport Point
 from fastmove.collision.scene._intersection cimport Ray, hit_rounded_box, overlaps_rounded_box
 from fastmove.collision.scene._movers cimport Extent, MoverRow, extent_of, extents_meet
+from fastmove.collision.scene._point_math cimport between, cross
 
 
 cdef struct ZoneShape:
@@ -97,11 +98,3 @@ cdef inline bint is_hit(const Ray* ray, Point half, double radius) noexcept:
 
 cdef inline Point total_half(const ZoneShape* zone, const MoverRow* mover) noexcept:
     return Point(zone.half.x + mover.half.x, zone.half.y + mover.half.y)
-
-
-cdef inline Point between(Point first, Point last) noexcept:
-    return Point(last.x - first.x, last.y - first.y)
-
-
-cdef inline double cross(Point first, Point second) noexcept:
-    return first.x * second.y - first.y * second.x

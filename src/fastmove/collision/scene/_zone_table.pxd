@@ -1,5 +1,6 @@
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
+from fastmove.collision.scene._fixed_point cimport Box, grown, to_fixed
 from fastmove.collision.scene._movers cimport Extent
 from fastmove.collision.scene._rtree cimport RTree
 from fastmove.collision.scene._zone_shape cimport ZoneShape
@@ -17,3 +18,9 @@ cdef class ZoneTable:
     cdef int add_rect(self, double x, double y, double width, double height) except -1
     cdef int add_polygon(self, list corners) except -1
     cdef int collect(self, const Extent* region, Vector* numbers) except -1
+
+
+cdef inline Box box_round(const Extent* extent) noexcept:
+    """A step larger all round, so that rounding loses no overlap."""
+    cdef Point low = extent.low, high = extent.high
+    return grown(Box(to_fixed(low.x), to_fixed(low.y), to_fixed(high.x), to_fixed(high.y)), 1, 1)

@@ -12,7 +12,7 @@ from fastmove._base._points cimport append_point, points_of
 from fastmove._base.checks cimport read_point
 from fastmove._base.open_list cimport INDEX_BITS, heap_pop, heap_push
 from fastmove._base.vector cimport free_vector, push, reserve
-from fastmove.collision.scene._fixed_point cimport Box, grown, to_fixed, to_units
+from fastmove.collision.scene._fixed_point cimport to_fixed, to_units
 from fastmove.collision.scene._shape cimport SOLID, Shape, init_box_shape, shapes_of
 
 from fastmove._base import checks
@@ -102,9 +102,3 @@ cdef list corners_of(zone):
 
 cdef inline Point rounded(double x, double y) noexcept:
     return Point(to_units(to_fixed(x)), to_units(to_fixed(y)))
-
-
-cdef inline Box box_round(const Extent* extent) noexcept:
-    """A step larger all round, so that rounding loses no overlap."""
-    cdef Point low = extent.low, high = extent.high
-    return grown(Box(to_fixed(low.x), to_fixed(low.y), to_fixed(high.x), to_fixed(high.y)), 1, 1)

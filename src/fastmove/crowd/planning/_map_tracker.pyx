@@ -11,9 +11,10 @@ from libc.string cimport memcmp
 from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport is_immovable, is_on_map
 from fastmove.crowd._solids cimport NO_PLATFORM, Sighting, sightings_of, stops_kind
-from fastmove.crowd._walls cimport Solid, Walls, away_from, cell_under, dot, window_center
+from fastmove.crowd._walls cimport Solid, Walls, away_from, cell_under, window_center
 from fastmove.paths.map._bitgrid cimport is_open
 from fastmove.paths.map._cells cimport Cell, Cells, append_cell, cells_of
 from fastmove.paths.map._footprints cimport cover

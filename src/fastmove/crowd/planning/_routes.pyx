@@ -7,12 +7,13 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
 from fastmove._base._points cimport Point, distance_between, points_of
 from fastmove._base.vector cimport Vector, free_vector
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, LINK_AHEAD, NO_LINK, QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count,
     corners_of, forget_sight, is_walking
 )
 from fastmove.crowd._sight cimport find_window
-from fastmove.crowd._walls cimport Walls, dot, squared_distance, window_at, window_center
+from fastmove.crowd._walls cimport Walls, squared_distance, window_at, window_center
 from fastmove.crowd.planning._places cimport closest_places, search_places, search_windows
 from fastmove.paths.map._agent_map cimport AgentMap
 from fastmove.paths.map._cells cimport Cell, Size, bounds_of, cells_of, index_of, steps_between

@@ -10,9 +10,10 @@ can both be moved, and do not go the same way. One that has long been held up pa
 from libc.math cimport INFINITY, fmax, sqrt
 
 from fastmove._base._points cimport Point, distance_between
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport CLOSE_ROUTE, NO_SQUAD, Agent, forget_sight, walls_of
 from fastmove.crowd._sight cimport is_in_sight
-from fastmove.crowd._walls cimport Walls, dot, is_clear, squared_distance
+from fastmove.crowd._walls cimport Walls, is_clear, squared_distance
 from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.crowd.steering._headings cimport sees_slot
 from fastmove.crowd.steering._proximity cimport (

@@ -3,10 +3,11 @@
 from libc.math cimport INFINITY, fabs
 
 from fastmove._base._points cimport Point
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport Agent, walls_of
 from fastmove.crowd._solids cimport INSIDE_BODY
 from fastmove.crowd._walls cimport (
-    Solid, SolidSlice, Walls, away_from, dot, length_of, slide_disc, solids_of
+    Solid, SolidSlice, Walls, away_from, length_of, slide_disc, solids_of,
 )
 from fastmove.crowd.planning._groups cimport Subgroup
 from fastmove.crowd.steering._proximity cimport IMMOVABLE, STANDING, TOUCHING, WALL_EXIT_SPEED

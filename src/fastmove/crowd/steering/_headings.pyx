@@ -4,6 +4,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport distance_between
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport (
     CLOSE_ROUTE, FIELD, FIRST_PLAN, LINK_AHEAD, LINK_NEXT, NO_GUIDE, NO_LINK, NO_SQUAD, NO_SUBGROUP,
     PREFETCH_AGENTS, QUEUE_ROUTE, REPLAN, ROUTE, Agent, LinkEnds, corner_count, corners_of,
@@ -11,7 +12,7 @@ from fastmove.crowd._agents cimport (
 )
 from fastmove.crowd._sight cimport find_window, is_in_sight
 from fastmove.crowd._walls cimport (
-    clamp_to_window, dot, is_clear, squared_distance, window_at, window_center
+    clamp_to_window, is_clear, squared_distance, window_at, window_center,
 )
 from fastmove.crowd.planning._field cimport NEVER_SETTLED, Field, FieldCell, entry_at
 from fastmove.crowd.planning._planner cimport has_drifted

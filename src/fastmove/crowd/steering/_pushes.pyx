@@ -11,10 +11,11 @@ from libc.string cimport memset
 
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport append_int, free_vector, ints_of, reserve
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport is_on_map, walls_of
 from fastmove.crowd._solids cimport INSIDE_BODY
 from fastmove.crowd._walls cimport (
-    Solid, away_from, dot, length_of, piece_count, slide_disc, solids_of, squared_distance
+    Solid, away_from, length_of, piece_count, slide_disc, solids_of, squared_distance,
 )
 from fastmove.paths.map._cells cimport Size
 

@@ -7,11 +7,12 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from fastmove._base._points cimport Point
+from fastmove.collision.scene._point_math cimport dot
 from fastmove.crowd._agents cimport (
     FIRST_PLAN, NO_GUIDE, PREFETCH_AGENTS, STUCK_SECONDS, Agent, AgentStore, forget_sight,
     is_walking, prefetch_agent, walls_of
 )
-from fastmove.crowd._walls cimport dot, is_clear, squared_distance
+from fastmove.crowd._walls cimport is_clear, squared_distance
 from fastmove.crowd.planning._planner cimport Planner
 from fastmove.crowd.steering._avoidance cimport choose_velocities, react_to_neighbours
 from fastmove.crowd.steering._crossings cimport Crossings
@@ -74,7 +75,7 @@ cdef class Updater:
         return <int64_t>ceil(dt * rate) if dt > MIN_DT else 0
 
     def update(self, double dt, int64_t steps):
-        """Advance by `dt` seconds in `steps` equal steps. The caller holds the grid's lock."""
+        """Advance by `dt` seconds in `steps` equal steps. The caller holds the grids' locks."""
         cdef AgentStore store = self.store
         memcpy(store.previous, store.unpushed, store.end * sizeof(Point))
         try:
