@@ -1,12 +1,13 @@
 """The platformer's rules, with no window."""
 
+import math
 import random
 from dataclasses import replace
 
 import pytest
 
 from demo.scenes.platformer import tiles
-from demo.scenes.platformer.game import SMALL, TALL, TILE, TUNING
+from demo.scenes.platformer.game import DAZE_SECONDS, SMALL, TALL, TILE, TUNING
 from demo.shell.play import Play
 from tests.demo.playing import advance
 
@@ -23,16 +24,18 @@ def place(play, column, row):
 
 
 def take(play, kind):
-    play.game.hero.reset(play.game.level.find(type=kind)[0].rect[:2])
+    x, y, width, height = play.game.level.find(type=kind)[0].rect
+    play.game.hero.reset((x + width / 2, y + height))
     run(play, 1)
 
 
 def summary(game):
     state = game.state
-    movers = [game.hero, *game.crates, *state.enemies, *state.fireballs]
+    movers = [game.hero, game.wolf, *game.crates, *state.enemies, *state.fireballs]
     return (
         [(each.body.rect, each.body.velocity) for each in movers],
-        [ferry.platform.rect for ferry in game.ferries],
+        [ferry.rect for ferry in game.ferries],
+        game.power_ups.enabled.tolist(),
         game.items.to_array().tobytes(),
         repr(state),
     )
@@ -60,10 +63,11 @@ def test_the_script_meets_everything_on_its_way_to_the_flag():
     assert tally["coin"] > tally["bump"] > 0
     assert tally["stomp"]
     assert tally["shot"]
+    assert game.state.wolf_dazed_until
     assert wall_jumps >= 2
     assert carried > 60
     assert {"run", "jump", "climb", "crouch"} <= states
-    assert all(ferry.platform in floors for ferry in game.ferries)
+    assert all(ferry in floors for ferry in game.ferries)
     assert squeezed[-1][0] - squeezed[0][0] > TILE
     assert len({y for _, y in squeezed}) == 1  # along the floor, and never onto the roof
     assert body.size == TALL
@@ -155,6 +159,47 @@ def test_enemies_pace_their_own_floors_and_never_reach_a_lantern():
         left, right = min(trail)[0], max(trail)[0]
         assert right - left > TILE
         assert not any(y == floor and left - 11 < x < right + 11 for x, y in play.game.lanterns)
+
+
+def test_the_wolf_comes_down_for_the_hero_and_climbs_home_again():
+    play = Play("platformer")
+    game, wolf = play.game, play.game.wolf
+    game.state.safe_until = math.inf
+    for lantern in game.lanterns:
+        game.hero.reset(lantern)
+        assert not wolf.sees(game.hero.body)
+    place(play, 37, 12)
+    run(play, 4)
+    assert wolf.body.feet == pytest.approx(game.hero.body.feet, abs=2)
+    place(play, 2, 12)
+    run(play, 6)
+    assert wolf.body.feet == pytest.approx(wolf.home, abs=2)
+
+
+def test_a_stomp_makes_the_wolf_harmless_for_a_while():
+    play = Play("platformer")
+    game, wolf = play.game, play.game.wolf
+    wolf.home = 25 * TILE, 10 * TILE  # away from the other enemies
+    wolf.character.reset(wolf.home)
+    place(play, 25, 8)
+    run(play, 0.4)
+    assert game.wolf_dazed
+    game.hero.reset(wolf.body.feet)
+    run(play, DAZE_SECONDS - 0.4)
+    assert not game.state.tally["hurt"]
+    run(play, 1.2)
+    assert game.state.tally["hurt"] == 1
+
+
+def test_play_after_a_rewind_in_mid_chase_repeats_itself():
+    play = Play("platformer")
+    place(play, 37, 12)
+    run(play, 0.5)
+    run(play, 1)
+    first = summary(play.game)
+    run(play, 1, "z")
+    run(play, 1)
+    assert summary(play.game) == first
 
 
 def test_fire_comes_with_the_flower_and_is_one_ball_per_press():

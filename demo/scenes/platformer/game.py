@@ -1,13 +1,12 @@
-"""A Platformer in a Tiled level: coins, enemies, power-ups, crates, and a key that rewinds."""
+"""A Platformer in a Tiled level: coins, enemies, a chaser, crates, and a key that rewinds."""
 
-import math
 from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import fastmove as fm
-from demo.scenes.platformer.movers import HERO, Crate, Enemy, Ferry, Fireball
+from demo.scenes.platformer.movers import HERO, Crate, Enemy, Fireball, Wolf, add_ferry
 from demo.shell.controls import Controls
 
 TILE = 16
@@ -26,7 +25,7 @@ TUNING = replace(
     air_control=0.7,  # with more, the hero could steer back to one wall and climb it alone
 )
 PUSH_SPEED = 50
-EFFECT_SECONDS = 0.4
+EFFECT_SECONDS, DAZE_SECONDS = 0.4, 2.5
 REWIND_STEPS = 60 * 60  # a minute
 
 
@@ -47,7 +46,6 @@ class State:
 
     checkpoint: tuple[float, float]
     enemies: list[Enemy]
-    power_ups: list[fm.LevelObject]  # those not yet taken
     fireballs: list[Fireball] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)  # of effects, by kind
@@ -57,6 +55,7 @@ class State:
     won: bool = False
     time: float = 0
     safe_until: float = 0
+    wolf_dazed_until: float = 0
     respawn_at: float | None = None  # set while the hero is out of play
     stride: float = 0  # the phase of the walk cycle
 
@@ -76,13 +75,12 @@ class Game:
         body = world.add_body(start, SMALL, anchor="feet", solid=True, collision_layer=HERO)
         self.hero = fm.Platformer(body, TUNING)
         self.crates = [Crate(world, place) for place in level.find(type="crate")]
-        self.ferries = [Ferry(world, line) for line in level.find(type="platform")]
+        self.ferries = [add_ferry(world, line) for line in level.find(type="platform")]
+        self.wolf = Wolf(world, *level.find(type="wolf"))
+        power_ups = level.zones([fm.Select(type="mushroom"), fm.Select(type="flower")])
+        self.power_ups = fm.Sensor(power_ups, body)
         enemies = [*level.find(type="beetle"), *level.find(type="burr")]
-        self.state = State(
-            checkpoint=start,
-            enemies=[Enemy(world, place) for place in enemies],
-            power_ups=[*level.find(type="mushroom"), *level.find(type="flower")],
-        )
+        self.state = State(start, [Enemy(world, place) for place in enemies])
         self.history: deque[tuple[fm.Snapshot, State]] = deque(maxlen=REWIND_STEPS)
         self.rewinding = False
 
@@ -93,28 +91,36 @@ class Game:
     def won(self) -> bool:
         return self.state.won
 
+    @property
+    def wolf_dazed(self) -> bool:
+        return self.state.time < self.state.wolf_dazed_until
+
     def step(self, dt: float, controls: Controls) -> None:
         self.rewinding = controls.held("z")
         if self.rewinding:
             self._rewind(4 if controls.held("shift") else 1)
             return
         if self.state.lives and not self.won:  # so a rewind skips the wait on the last screen
-            self.history.append((fm.snapshot(self.hero), replace(self.state)))
+            snapshot = fm.snapshot(self.hero, self.wolf.pilots, self.power_ups)
+            self.history.append((snapshot, replace(self.state)))
         self._advance(dt, controls)
 
     def _rewind(self, steps: int) -> None:
         for _ in range(min(steps, len(self.history))):
             snapshot, self.state = self.history.pop()
-            snapshot.restore()  # the hero and the whole world, with its tiles and removed bodies
+            snapshot.restore()  # those and the whole world, with its tiles and removed bodies
 
     def _advance(self, dt: float, controls: Controls) -> None:
         state = self.state
         state.time += dt
         state.effects = [each for each in state.effects if state.time - each.time < EFFECT_SECONDS]
         for ferry in self.ferries:  # before the bodies that they carry
-            ferry.step(state.time)
+            ferry.update(dt)
         for enemy in state.enemies:
             enemy.step(dt)
+        self.wolf.step(self.hero.body, dazed=self.wolf_dazed)
+        if self._has_sunk(self.wolf.body):
+            self.wolf.character.reset(self.wolf.home)
         self._move_crates(dt)
         self._move_fireballs(dt)
         if state.won:
@@ -126,6 +132,7 @@ class Game:
             self._meet_dangers(controls)
         elif state.lives and state.time >= state.respawn_at:
             self.hero.reset(state.checkpoint)
+            self.wolf.character.reset(self.wolf.home)
             state.respawn_at, state.safe_until = None, state.time + 1.5
 
     @property
@@ -166,7 +173,7 @@ class Game:
         for fireball in state.fireballs:
             fireball.step(dt)
             if struck := self._enemies_touching(fireball.body):
-                self._defeat(struck[0], "shot")
+                self._strike(struck[0], "shot", fireball.body)
             if struck or fireball.body.on_wall or state.time > fireball.burns_until:
                 self._note("spark", fireball.body.position)
                 fireball.body.remove()
@@ -187,15 +194,16 @@ class Game:
 
     def _touch_things(self) -> None:
         state, body = self.state, self.hero.body
-        for power_up in state.power_ups:
-            if math.dist(power_up.rect[:2], body.feet) < 12:
-                state.power_ups = [each for each in state.power_ups if each is not power_up]
-                self._note(power_up.type, body.position)
-                if power_up.type == "flower":
-                    state.fiery = True
-                else:
-                    state.tall = True
-                    self.hero.resize(TALL)  # under the tunnel's roof, this squeezes the hero out
+        entered, _ = self.power_ups.update()
+        for _, number in entered:
+            self.power_ups.enabled[number] = False
+            kind = self.power_ups.zones[number].source.type
+            self._note(kind, body.position)
+            if kind == "flower":
+                state.fiery = True
+            else:
+                state.tall = True
+                self.hero.resize(TALL)  # under the tunnel's roof, this squeezes the hero out
         state.checkpoint = max([state.checkpoint, *(at for at in self.lanterns if at[0] < body.x)])
         state.won = body.x > self.goal[0]
 
@@ -204,8 +212,8 @@ class Game:
         was_y = body.previous_position[1]
         for enemy in self._enemies_touching(body):
             from_above = was_y < body.y and was_y + body.size[1] / 2 < enemy.body.y
-            if from_above and enemy.kind == "beetle":
-                self._defeat(enemy, "stomp")
+            if from_above and enemy.kind != "burr":
+                self._strike(enemy, "stomp", body)
                 self.hero.bounce(56 if controls.held("space") else 24)
             elif self.state.time >= self.state.safe_until:
                 self._hurt(fatal=not (self.state.tall or self.state.fiery))
@@ -226,13 +234,21 @@ class Game:
     def _has_sunk(self, body: fm.Body) -> bool:
         return body.rect[1] > self.level.rect[3]
 
-    def _enemies_touching(self, body: fm.Body) -> list[Enemy]:
-        return [each for each in self.state.enemies if fm.push_out(body.rect, each.body.rect)]
+    def _enemies_touching(self, body: fm.Body) -> list[Enemy | Wolf]:
+        enemies: list[Enemy | Wolf] = [*self.state.enemies]
+        if not self.wolf_dazed:
+            enemies.append(self.wolf)
+        return [each for each in enemies if fm.push_out(body.rect, each.body.rect)]
 
-    def _defeat(self, enemy: Enemy, how: str) -> None:
+    def _strike(self, enemy: Enemy | Wolf, how: str, by: fm.Body) -> None:
+        state = self.state
         self._note(how, enemy.body.position)
-        self.state.enemies = [each for each in self.state.enemies if each is not enemy]
-        enemy.body.remove()
+        if isinstance(enemy, Wolf):
+            enemy.character.knock_back((120 if by.x < enemy.body.x else -120, -140), 0.4)
+            state.wolf_dazed_until = state.time + DAZE_SECONDS
+        else:
+            state.enemies = [each for each in state.enemies if each is not enemy]
+            enemy.body.remove()
 
     def _note(self, kind: str, at: tuple[float, float]) -> None:
         state = self.state

@@ -1,9 +1,10 @@
-"""What moves besides the hero: enemies, fireballs, crates and platforms.
+"""What moves besides the hero: enemies, the wolf, fireballs, crates and platforms.
 
-All that changes about them is in their bodies, so a snapshot of the world rewinds them.
+All that changes about them is in fastmove's objects, so a snapshot rewinds them.
 """
 
 import math
+from dataclasses import replace
 
 import fastmove as fm
 
@@ -32,6 +33,36 @@ class Enemy:
         body.move_and_slide(dt)
         at_ledge = body.on_floor and not body.would_collide((0, 2), after=(ahead, 0))
         body.vx = -speed if body.on_wall or at_ledge else speed
+
+
+class Wolf:
+    """Chases what it sees over ledges, pits and ladders, and otherwise goes home."""
+
+    kind = "wolf"
+    SIZE = 12, 11
+    SIGHT = 128  # from home, that is short of the lanterns on both sides
+    TUNING = replace(fm.PlatformerTuning().scaled(0.5), walk_speed=75)  # the hero can outwalk it
+
+    def __init__(self, world: fm.World, place: fm.LevelObject) -> None:
+        self.home = place.rect[:2]
+        self.body = world.add_body(self.home, self.SIZE, anchor="feet", collision_mask=WALLS)
+        self.character = fm.Platformer(self.body, self.TUNING)
+        # Building the map takes several frames' time, so it is done before play. Taking a coin or
+        # emptying a prize block changes no shape, and so costs the map nothing.
+        self.jumps = fm.JumpMap(world, self.SIZE, self.TUNING, run=False, collision_mask=WALLS)
+        self.pilots = fm.Pilots(self.jumps, self.character)
+
+    def sees(self, body: fm.Body) -> bool:
+        return math.dist(self.body.feet, body.feet) < self.SIGHT
+
+    def step(self, prey: fm.Body, *, dazed: bool) -> None:
+        if dazed:
+            self.pilots.stop(0)
+        elif not self.sees(prey):
+            self.pilots.go_to(0, self.home)
+        elif prey.on_floor or prey.on_ladder:  # a point in mid-air is out of reach
+            self.pilots.go_to(0, prey.feet)
+        self.character.update(self.jumps.dt, **self.pilots.inputs())
 
 
 class Fireball:
@@ -64,18 +95,9 @@ class Crate:
         self.body.velocity = 0, 0
 
 
-class Ferry:
-    """A platform that eases to and fro along its line, slowly enough at the ends to board."""
-
-    PERIOD = 6  # seconds
-
-    def __init__(self, world: fm.World, line: fm.LevelObject) -> None:
-        self.start, self.end = line.points
-        self.platform = world.add_platform(
-            (*self.start, 48, 8), one_way=True, collision_layer=FERRIES
-        )
-
-    def step(self, time: float) -> None:
-        part = (1 - math.cos(math.tau * time / self.PERIOD)) / 2
-        x, y = (a + (b - a) * part for a, b in zip(self.start, self.end, strict=True))
-        self.platform.move((x - self.platform.rect[0], y - self.platform.rect[1]))
+def add_ferry(world: fm.World, line: fm.LevelObject) -> fm.Platform:
+    """A platform that goes to and fro along its line, slowly enough to board."""
+    x, y = line.points[0]
+    platform = world.add_platform((x - 24, y - 4, 48, 8), one_way=True, collision_layer=FERRIES)
+    platform.follow(line.points, speed=36)
+    return platform

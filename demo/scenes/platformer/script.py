@@ -8,7 +8,7 @@ from demo.shell.controls import Controls, wait
 
 def play(game: Game, controls: Controls) -> Iterator[None]:
     body = game.hero.body
-    ferry, lift = (each.platform for each in game.ferries)
+    ferry, lift = game.ferries
 
     def hold(keys: str, until: Callable[[], bool]) -> Iterator[None]:
         controls.hold(*keys.split())
@@ -29,6 +29,19 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
                 while not enemy.body.removed:
                     controls.tap("x")
                     yield from wait(0.25)
+
+    def fend_off_wolf(until: Callable[[], bool]) -> Iterator[None]:
+        """Stand, and throw fire at it whenever it comes near."""
+        wolf = game.wolf.body
+        while not until():
+            in_range = wolf.feet[1] == body.feet[1] and abs(wolf.x - body.x) < 4 * TILE
+            if in_range and not game.wolf_dazed:
+                controls.hold("left" if wolf.x < body.x else "right")
+                controls.tap("x")
+                yield
+                controls.hold()
+                yield from wait(0.1)
+            yield
 
     for column in 7.8, 9.8:  # the prize blocks
         yield from go(column)
@@ -56,14 +69,18 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
     controls.hold("down", "space")
     yield from wait(0.1)
     yield from land()
+    controls.tap("x")
+    yield from go(40)  # out from under the wolf
+    yield from fend_off_wolf(lambda: game.wolf_dazed)
+    yield from go(body.x / TILE + 0.3)  # to face the other way
     yield from shoot_all_before(46, 12)
 
     yield from go(45.8)
     yield from hold("up", lambda: body.above_ladder)
     yield from go(51.5)
-    yield from hold("", lambda: ferry.rect[0] < 53.1 * TILE)
+    yield from fend_off_wolf(lambda: ferry.interpolated(0)[0] > ferry.rect[0] < 54 * TILE)
     yield from go(54)
-    yield from hold("", lambda: ferry.rect[0] > 61.8 * TILE)
+    yield from hold("", lambda: ferry.rect[0] > 61.5 * TILE)
 
     yield from go(72)
     yield from shoot_all_before(78, 12)

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from PIL import Image
@@ -120,9 +121,10 @@ def _draw_things(pen: Pen, game: Game) -> None:
     for x, y in game.lanterns:
         pen.rect(zoomed((x - 0.5, y - 18, 1, 18)), palette.NIGHT)
         put(pen, art.LIT if x <= state.checkpoint[0] else art.UNLIT, (x, y - 18))
-    for power_up in state.power_ups:
-        x, y, _, _ = power_up.rect
-        put(pen, POWER_UPS[power_up.type], (x, y - 2 - 2 * math.sin(4 * state.time)))
+    for zone in compress(game.power_ups.zones, game.power_ups.enabled):
+        x, y, width, height = zone.source.rect
+        at = x + width / 2, y + height - 2 - 2 * math.sin(4 * state.time)
+        put(pen, POWER_UPS[zone.source.type], at)
     x, y = game.goal
     pen.rect(zoomed((x - 1, y - 56, 2, 56)), palette.CREAM)
     put(pen, art.FLAG[int(4 * state.time) % 2], (x + 1, y - 55), TOP_LEFT)
@@ -131,7 +133,7 @@ def _draw_things(pen: Pen, game: Game) -> None:
 def _draw_movers(pen: Pen, game: Game, alpha: float) -> None:
     time = game.state.time
     for ferry in game.ferries:
-        left, top, width, _ = ferry.platform.interpolated(alpha)
+        left, top, width, _ = ferry.interpolated(alpha)
         for along in range(0, round(width), TILE):
             put(pen, art.RAFT, (left + along, top), TOP_LEFT)
     for crate in game.crates:
@@ -139,9 +141,23 @@ def _draw_movers(pen: Pen, game: Game, alpha: float) -> None:
     for enemy in game.state.enemies:
         image = art.ENEMIES[enemy.kind][int(6 * time) % 2]
         put(pen, image, enemy.body.interpolated(alpha), CENTER, enemy.facing)
+    _draw_wolf(pen, game, alpha)
     for fireball in game.state.fireballs:
         at = zoomed(fireball.body.interpolated(alpha))
         pen.image(art.FIREBALL, at, anchor=CENTER, scale=(ZOOM, ZOOM), angle=20 * time)
+
+
+def _draw_wolf(pen: Pen, game: Game, alpha: float) -> None:
+    wolf, time = game.wolf, game.state.time
+    x, y = wolf.body.interpolated(alpha)
+    frame = 1 if wolf.character.state == "idle" else int(8 * time) % 2
+    put(pen, art.WOLF[frame], (x, y), CENTER, wolf.character.facing)
+    if game.wolf_dazed:  # stars circle its head
+        turns = 6 * time + np.arange(3) * math.tau / 3
+        stars = np.column_stack([x + 7 * np.cos(turns), y - 10 + 2 * np.sin(turns)])
+        pen.rects(ZOOM * stars, (3, 3), palette.GOLD)
+    elif wolf.sees(game.hero.body):
+        pen.text("!", zoomed((x, y - 16)), palette.RED, size=2, align=0.5)
 
 
 def _draw_hero(pen: Pen, game: Game, x: float, y: float) -> None:
@@ -203,8 +219,19 @@ def _caption(game: Game) -> str | None:
     return None
 
 
+def _draw_jump_map(pen: Pen, game: Game) -> None:
+    """Where the wolf can stand, its moves from near there, and its route to the hero."""
+    wolf, hero = game.wolf, game.hero.body
+    moves = wolf.jumps.moves
+    for move in moves[np.hypot(*(moves[:, 0] - wolf.body.feet).T) < TILE]:
+        pen.line(ZOOM * move, palette.faded(palette.DEEP, 0.35))
+    pen.rects(ZOOM * np.vstack(wolf.jumps.floors) - 1.5, (3, 3), palette.DEEP)
+    if wolf.sees(hero) and (route := wolf.jumps.find_route(wolf.body.feet, hero.feet)):
+        pen.line(ZOOM * route.points, palette.ORANGE, 2)
+
+
 def overlay(pen: Pen, game: Game) -> None:
-    """Tiles' shapes, platforms' lines, every box, and the hero's contacts with their normals."""
+    """Tiles' shapes, the jump map, platforms' lines, every box, and the hero's contacts."""
     body = game.hero.body
     for layer, cell, tile in game.world.tiles_in(in_view(pen)):
         if tile in (rules.EMPTY, rules.COIN) or layer.name == "Scenery":
@@ -219,11 +246,14 @@ def overlay(pen: Pen, game: Game) -> None:
             pen.frame(
                 rect, palette.GOLD if tile == rules.LADDER else palette.faded(palette.CREAM, 0.5)
             )
+    _draw_jump_map(pen, game)
+    for line in game.level.find(type="platform"):
+        pen.line(map(zoomed, line.points), palette.DEEP)
     for ferry in game.ferries:
-        pen.line([zoomed(ferry.start), zoomed(ferry.end)], palette.DEEP)
-        pen.frame(zoomed(ferry.platform.rect), palette.VIOLET)
+        pen.frame(zoomed(ferry.rect), palette.VIOLET)
     for crate in game.crates:
         pen.frame(zoomed(crate.body.rect), palette.VIOLET)
+    pen.frame(zoomed(game.wolf.body.rect), palette.RED)
     for enemy in game.state.enemies:
         pen.frame(zoomed(enemy.body.rect), palette.RED)
     for fireball in game.state.fireballs:
