@@ -77,6 +77,7 @@ def test_rewinding_passes_through_every_earlier_state():
     play = Play("platformer", autoplay=True)
     game, past = play.game, {}
     while not game.won:
+        assert play.clock.time < 150  # or a script that is stuck would fill the memory
         past[game.state.time] = summary(game)
         play.advance(1 / 60)
     play.controls.hold("z")
@@ -161,15 +162,15 @@ def test_enemies_pace_their_own_floors_and_never_reach_a_lantern():
         assert not any(y == floor and left - 11 < x < right + 11 for x, y in play.game.lanterns)
 
 
-def test_the_wolf_comes_down_for_the_hero_and_climbs_home_again():
+def test_the_wolf_jumps_up_to_the_hero_and_goes_home_again():
     play = Play("platformer")
     game, wolf = play.game, play.game.wolf
     game.state.safe_until = math.inf
     for lantern in game.lanterns:
         game.hero.reset(lantern)
         assert not wolf.sees(game.hero.body)
-    place(play, 37, 12)
-    run(play, 4)
+    place(play, 41, 6)
+    run(play, 5)
     assert wolf.body.feet == pytest.approx(game.hero.body.feet, abs=2)
     place(play, 2, 12)
     run(play, 6)
@@ -193,9 +194,11 @@ def test_a_stomp_makes_the_wolf_harmless_for_a_while():
 
 def test_play_after_a_rewind_in_mid_chase_repeats_itself():
     play = Play("platformer")
-    place(play, 37, 12)
-    run(play, 0.5)
+    place(play, 41, 6)
+    play.game.state.safe_until = math.inf
     run(play, 1)
+    run(play, 1)
+    assert play.game.wolf.body.feet[1] < play.game.wolf.home[1]
     first = summary(play.game)
     run(play, 1, "z")
     run(play, 1)

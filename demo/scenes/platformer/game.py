@@ -25,7 +25,7 @@ TUNING = replace(
     air_control=0.7,  # with more, the hero could steer back to one wall and climb it alone
 )
 PUSH_SPEED = 50
-EFFECT_SECONDS, DAZE_SECONDS = 0.4, 2.5
+EFFECT_SECONDS, DAZE_SECONDS = 0.4, 3
 REWIND_STEPS = 60 * 60  # a minute
 
 

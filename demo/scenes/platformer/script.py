@@ -69,18 +69,17 @@ def play(game: Game, controls: Controls) -> Iterator[None]:
     controls.hold("down", "space")
     yield from wait(0.1)
     yield from land()
-    controls.tap("x")
-    yield from go(40)  # out from under the wolf
     yield from fend_off_wolf(lambda: game.wolf_dazed)
-    yield from go(body.x / TILE + 0.3)  # to face the other way
     yield from shoot_all_before(46, 12)
 
-    yield from go(45.8)
+    yield from go(45.6, "shift")  # past the wolf before it wakes
     yield from hold("up", lambda: body.above_ladder)
     yield from go(51.5)
-    yield from fend_off_wolf(lambda: ferry.interpolated(0)[0] > ferry.rect[0] < 54 * TILE)
-    yield from go(54)
-    yield from hold("", lambda: ferry.rect[0] > 61.5 * TILE)
+    yield from fend_off_wolf(lambda: ferry.rect[0] < 53.5 * TILE)
+    yield from go(52.6)
+    yield from go(54.5, "space")
+    yield from hold("", lambda: ferry.rect[0] > 61 * TILE)
+    yield from go(65.5, "space")
 
     yield from go(72)
     yield from shoot_all_before(78, 12)

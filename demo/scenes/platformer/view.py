@@ -224,9 +224,10 @@ def _draw_jump_map(pen: Pen, game: Game) -> None:
     wolf, hero = game.wolf, game.hero.body
     moves = wolf.jumps.moves
     for move in moves[np.hypot(*(moves[:, 0] - wolf.body.feet).T) < TILE]:
-        pen.line(ZOOM * move, palette.faded(palette.DEEP, 0.35))
+        pen.line(ZOOM * move, palette.faded(palette.CREAM, 0.7))
     pen.rects(ZOOM * np.vstack(wolf.jumps.floors) - 1.5, (3, 3), palette.DEEP)
-    if wolf.sees(hero) and (route := wolf.jumps.find_route(wolf.body.feet, hero.feet)):
+    setting_out = wolf.sees(hero) and wolf.body.on_floor
+    if setting_out and (route := wolf.jumps.find_route(wolf.body.feet, hero.feet)):
         pen.line(ZOOM * route.points, palette.ORANGE, 2)
 
 
