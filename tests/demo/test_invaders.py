@@ -2,7 +2,7 @@
 
 import pytest
 
-from demo.scenes.invaders.game import BUNKERS_AT, CANNON_Y, SHOT_SPEED, UFO_Y, Game, Mover
+from demo.scenes.invaders.game import BUNKERS_AT, CANNON_Y, SHOT_SPEED, UFO_Y, Game
 from demo.shell.controls import Controls, wait
 
 
@@ -14,10 +14,13 @@ def run(game, seconds):
 def test_clearing_the_wave_starts_the_next_level_lower():
     game = Game()
     start = game.wave.positions.copy()
+    whole = game.bunkers.to_array().sum()
+    game.bunkers.set_tile((10, 6), 0)
     game.wave.kill(game.wave.alive.copy())
     run(game, 0.1)
     assert game.won
     assert game.wave.alive.all()
+    assert game.bunkers.to_array().sum() == whole
     assert (game.wave.positions[:, 1] > start[:, 1]).all()
 
 
@@ -25,7 +28,7 @@ def test_clearing_the_wave_starts_the_next_level_lower():
 def test_a_bunker_stops_fire_and_erodes(kind, y, vy):
     game = Game()
     whole = game.bunkers.to_array().sum()
-    getattr(game, kind).append(Mover(BUNKERS_AT[0] + 17, y, vy=vy))
+    getattr(game, kind).fire((BUNKERS_AT[0] + 17, y), (0, vy))
     run(game, 0.3)
     assert not getattr(game, kind)
     assert whole - 50 < game.bunkers.to_array().sum() < whole
@@ -33,10 +36,10 @@ def test_a_bunker_stops_fire_and_erodes(kind, y, vy):
 
 def test_the_ufo_scores():
     game = Game()
-    game.ufo = Mover(40, UFO_Y)
-    game.shots.append(Mover(40, 100, vy=-SHOT_SPEED))
+    game.ufo.teleport((40, UFO_Y))
+    game.shots.fire((40, 100), (0, -SHOT_SPEED))
     run(game, 0.3)
-    assert game.ufo is None
+    assert game.ufo.x < 0
     assert game.score >= 100
 
 
@@ -45,7 +48,7 @@ def test_losing_every_life_is_game_over_and_a_volley_takes_only_one():
     for lives in 2, 1, 0:
         assert not game.over
         game.shielded_until = 0
-        game.bombs += [Mover(game.cannon.x, CANNON_Y - 12, vy=130) for _ in range(2)]
+        game.bombs.fire([(game.cannon.x, CANNON_Y - 12)] * 2, (0, 130))
         run(game, 0.2)
         assert game.lives == lives
     assert game.over

@@ -14,11 +14,10 @@ SOON = np.linspace(0.02, 0.3, 12)  # the moments to look ahead to, in seconds
 def danger(game: Game, direction: int) -> int:
     """How often a bomb would be close to a cannon that kept going this way."""
     x = np.clip(game.cannon.x + direction * CANNON_SPEED * SOON, LEFT, RIGHT)
-    return sum(
-        int(np.sum((abs(x - bomb.x) < 20) & (abs(bomb.y + bomb.vy * SOON - CANNON_Y) < 14)))
-        for bomb in game.bombs
-        if bomb.y + bomb.vy * SOON[-1] > CANNON_Y - 14
-    )
+    bombs = game.bombs
+    starts, speeds = bombs.positions[bombs.active], bombs.velocities[bombs.active, 1:]
+    across, down = starts[:, :1] - x, starts[:, 1:] + speeds * SOON - CANNON_Y
+    return int(np.sum((abs(across) < 20) & (abs(down) < 14)))
 
 
 def play(game: Game, controls: Controls) -> Iterator[None]:

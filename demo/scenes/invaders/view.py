@@ -2,11 +2,11 @@
 
 import numpy as np
 
+import fastmove as fm
 from demo.scenes.invaders import art
 from demo.scenes.invaders.game import (
     BLAST_SECONDS,
     BUNKERS_AT,
-    CANNON_SIZE,
     CELL,
     FLOOR,
     GROUND,
@@ -14,7 +14,6 @@ from demo.scenes.invaders.game import (
     LEFT,
     MEMBER_SIZE,
     RIGHT,
-    UFO_SIZE,
     Blast,
     Game,
     box,
@@ -41,20 +40,22 @@ def draw(pen: Pen, game: Game, alpha: float) -> None:
         pen.images(frames[game.wave.passes % 2], places, anchor=CENTER, scale=ZOOM)
 
     flicker = int(game.time * 8) % 2
-    if game.ufo:
-        pen.image(art.UFO[flicker], game.ufo.interpolated(alpha), anchor=CENTER, scale=ZOOM)
-    for bomb in game.bombs:
-        pen.image(art.BOMB[flicker], bomb.interpolated(alpha), anchor=(0.5, 1), scale=ZOOM)
-    for shot in game.shots:
-        x, y = shot.interpolated(alpha)
-        pen.rect((x - 2, y, 4, 16), palette.faded(palette.SKY, 0.35))
-        pen.rect((x - 1, y, 2, 10), palette.CREAM)
+    pen.image(art.UFO[flicker], game.ufo.interpolated(alpha), anchor=CENTER, scale=ZOOM)
+    pen.images(art.BOMB[flicker], in_flight(game.bombs, alpha), anchor=(0.5, 1), scale=ZOOM)
+    shots = in_flight(game.shots, alpha)
+    pen.rects(shots - (2, 0), (4, 16), palette.faded(palette.SKY, 0.35))
+    pen.rects(shots - (1, 0), (2, 10), palette.CREAM)
     if not game.over and (flicker or game.time >= game.shielded_until):
         treads = art.CANNON[int(game.cannon.x / 6) % 2]
         pen.image(treads, game.cannon.interpolated(alpha), anchor=CENTER, scale=ZOOM)
     for blast in game.blasts:
         draw_blast(pen, blast, (game.time - blast.time + alpha / 60) / BLAST_SECONDS)
     draw_status(pen, game)
+
+
+def in_flight(pool: fm.Projectiles, alpha: float) -> np.ndarray:
+    """Where its shots were, this far through the last step."""
+    return np.asarray((pool.positions - pool.velocities * (1 - alpha) / 60)[pool.active])
 
 
 def draw_backdrop(pen: Pen, time: float) -> None:
@@ -106,10 +107,9 @@ def overlay(pen: Pen, game: Game) -> None:
     for index in np.flatnonzero(game.wave.alive):
         x, y = game.wave.positions[index]
         pen.frame(box(x, y, MEMBER_SIZE), palette.GOLD if index in shooters else palette.BLUE)
-    for mover, size in (game.cannon, CANNON_SIZE), (game.ufo, UFO_SIZE):
-        if mover:
-            pen.frame(box(mover.x, mover.y, size), palette.LIME)
-    for shot in game.shots + game.bombs:
-        end = shot.x, GROUND if shot.vy > 0 else 0
-        hit = game.world.raycast((shot.x, shot.y), end)
-        pen.line([(shot.x, shot.y), hit.point if hit else end], palette.faded(palette.PINK, 0.6))
+    for body in game.cannon, game.ufo:
+        pen.frame(body.rect, palette.LIME)
+    for pool, last_y in (game.shots, 0), (game.bombs, GROUND):
+        for x, y in pool.positions[pool.active]:
+            hit = game.world.raycast((x, y), (x, last_y))
+            pen.line([(x, y), hit.point if hit else (x, last_y)], palette.faded(palette.PINK, 0.6))
