@@ -112,8 +112,8 @@ class Game:
             self._switch_footprint()
         if controls.held("click"):
             self.hero.walk_to(controls.pointer)
-        x, y = self.hero.body.position
-        self.hero.speed = SPEED * PACE.get(self.terrain.tile((int(x // TILE), int(y // TILE))), 1)
+        ground = self.terrain.tile(self.terrain.cell_at(self.hero.body.position))
+        self.hero.speed = SPEED * PACE.get(ground, 1)
         self.hero.update(dt, (controls.axis("left", "right"), controls.axis("up", "down")))
 
     def _switch_footprint(self) -> None:
