@@ -1,1 +1,1 @@
-"""Five small games that use only the public API of fastmove. Run `python -m demo`."""
+"""Seven small games that use only the public API of fastmove. Run `python -m demo`."""

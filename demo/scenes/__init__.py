@@ -13,4 +13,5 @@ BLURBS = {
     "invaders": "Hold off the rippling march",
     "army": "Lead 2,400 units over a narrow bridge",
     "dungeon": "Steal the crown, one turn at a time",
+    "horde": "Shoot through a thousand monsters",
 }

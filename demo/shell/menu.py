@@ -7,9 +7,9 @@ from demo.shell import palette
 from demo.shell.controls import HEIGHT, WIDTH
 from demo.shell.pen import CENTER, Pair, Pen
 
-KEYS = {"1-6, click or enter": "play", "up, down": "choose"}
 NAMES = list(BLURBS)
-_CARDS = [(140, 88 + 45 * number, 360, 41) for number in range(len(NAMES))]
+KEYS = {f"1-{len(NAMES)}, click or enter": "play", "up, down": "choose"}
+_CARDS = [(140, 82 + 39 * number, 360, 36) for number in range(len(NAMES))]
 
 
 def card_at(point: Pair) -> int | None:
@@ -30,5 +30,5 @@ def draw(pen: Pen, chosen: int) -> None:
         zoom = 32 // max(icon.size) or 32 / max(icon.size)
         pen.image(icon, (x + 28, y + height / 2), anchor=CENTER, scale=(zoom, zoom))
         color = palette.GOLD if number == chosen else palette.CREAM
-        pen.text(f"{number + 1}  {name}", (x + 58, y + 7), color, size=2.5)
-        pen.text(BLURBS[name], (x + 58, y + 26), palette.MIST)
+        pen.text(f"{number + 1}  {name}", (x + 58, y + 5), color, size=2.5)
+        pen.text(BLURBS[name], (x + 58, y + 23), palette.MIST)

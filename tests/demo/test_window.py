@@ -141,6 +141,19 @@ def test_a_click_selects_a_unit_of_the_paused_army(app):
     assert len(app.play.game.selected) == 1
 
 
+def test_the_horde_is_shot_at_where_the_held_mouse_points(app):
+    point_at(app, 320, 334)  # the menu's last card
+    send(app, "click", 1)
+    assert app.play.name == "horde"
+    send(app, "mousedown", 1)
+    point_at(app, 56, 300)  # straight below the hero
+    app.advance(1 / 60)
+    send(app, "mouseup", 1)
+    shots = app.play.game.shots
+    across, down = shots.velocities[shots.active].mean(axis=0)
+    assert abs(across) < 5 < down
+
+
 @pytest.mark.parametrize(
     ("name", "room", "behind", "away"),
     [
@@ -167,7 +180,7 @@ def test_the_hero_shows_through_what_stands_in_front(app, name, room, behind, aw
 def test_clicks_stay_right_in_a_resized_window(app, request):
     request.addfinalizer(lambda: resize(app, 640, 384))
     resize(app, 1040, 384)  # bars of 200 at each side
-    point_at(app, 200 + 320, 120)
+    point_at(app, 200 + 320, 100)
     send(app, "click", 1)
     assert app.play.name == "adventure"
     point_at(app, 200 + 100, 50)
