@@ -358,7 +358,7 @@ def test_a_shallow_copy_sees_its_target_come_back():
         ("center", np.zeros((2, 2))),
         ("half", np.full((1, 2), -1.0)),
         ("radius", np.full(1, np.inf)),
-        ("placements", np.zeros(1)),
+        ("teleports", np.zeros(1)),
         ("active", np.zeros(1, np.int32)),
         ("inside", np.int32([[0, 3]])),
         ("inside", np.int32([[1, 0]])),

@@ -69,7 +69,7 @@ def test_a_crossing_takes_as_long_as_a_walk_of_that_cost(any_dt, cost):
     crowd.update(any_dt)
     assert crowd.remaining[0] == pytest.approx(5 + cost + 10)
     until_on_link(crowd, any_dt)
-    entered, placements, steps = crowd.positions.copy(), crowd._arrays["placements"][0], 0
+    entered, teleports, steps = crowd.positions.copy(), crowd._arrays["teleports"][0], 0
     assert 15.5 - entered[0, 0] <= 0.5 + RADIUS
     while crowd.on_link[0]:
         assert (crowd.positions == entered).all()
@@ -79,7 +79,7 @@ def test_a_crossing_takes_as_long_as_a_walk_of_that_cost(any_dt, cost):
         steps += 1
     assert steps == max(round(cost / SPEED / any_dt), 1)
     assert crowd.interpolated(0)[0].tolist() == [27.5, 10.5]
-    assert crowd._arrays["placements"][0] == placements + 1
+    assert crowd._arrays["teleports"][0] == teleports + 1
 
 
 def test_a_links_length_is_in_cells_of_any_size():
@@ -162,7 +162,7 @@ def test_a_link_is_taken_if_it_beats_a_goal_in_sight(count, cost, is_taken):
     grid.set_link(FOOT, HEAD, cost)
     crowd = going_east(grid, count)
     arrive(crowd, 15)
-    crossed = crowd._arrays["placements"][:count] > 1
+    crossed = crowd._arrays["teleports"][:count] > 1
     assert crossed.mean() > 0.7 if is_taken else not crossed.any()
 
 
@@ -247,7 +247,7 @@ def test_a_new_order_waits_for_the_end_of_the_link():
     until_on_link(crowd)
     crowd.send(0, WEST)
     arrive(crowd, 6)
-    assert crowd._arrays["placements"][0] == 3
+    assert crowd._arrays["teleports"][0] == 3
 
 
 @pytest.mark.parametrize("leave", [fm.Crowd.remove, lambda crowd, id: crowd.teleport(id, (3, 3))])
@@ -292,7 +292,7 @@ def test_links_lead_nobody_into_a_wall(any_dt, seed):
             assert not (overlapping & ~excused).any()
             assert not (crowd.arrived & crowd.on_link).any()
             excused = overlapping
-    assert crowd._arrays["placements"].sum() > 60
+    assert crowd._arrays["teleports"].sum() > 60
 
 
 def test_a_saved_crowd_goes_on_the_same():

@@ -20,11 +20,12 @@ from collections.abc import Mapping, Set
 
 import numpy as np
 
-from fastmove._base.limits import MAX_COORDINATE
+from fastmove._base import limits
 
 numpy.import_array()
 
 cdef object INT32 = np.int32, INT64 = np.int64, FLOAT32 = np.float32
+cdef object MAX_COORDINATE = limits.MAX_COORDINATE
 cdef double FARTHEST = MAX_COORDINATE
 cdef double MAX_EXACT = 2.0 ** 53  # every whole number up to this is a double
 

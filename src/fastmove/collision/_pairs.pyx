@@ -22,8 +22,7 @@ from fastmove.collision.scene._fixed_point cimport FIXED_ONE, round_to_int, to_u
 
 import numpy as np
 
-from fastmove._base import checks
-from fastmove._base.limits import MAX_RECTS
+from fastmove._base import checks, limits
 
 
 cdef enum:
@@ -168,8 +167,8 @@ def find_pairs(rects, others):
     rects = with_length("rects", rects)
     others = None if others is None else with_length("others", others)
     total = count_of(rects) + count_of(others)
-    if total > MAX_RECTS:
-        raise ValueError(f"there are {total:,} rects; the limit is {MAX_RECTS:,}")
+    if total > limits.MAX_RECTS:
+        raise ValueError(f"there are {total:,} rects; the limit is {limits.MAX_RECTS:,}")
     rects, others = edges_of("rects", rects), None if others is None else edges_of("others", others)
     cdef Py_ssize_t count = len(rects), other_count = count // 2 if others is None else len(others)
     cdef Vector found = Vector(NULL, 0, 0)

@@ -24,7 +24,7 @@ import numpy as np
 # The layout of a MoverRow.
 ROW_TYPE = np.dtype(
     [("center", "f8", 2), ("half", "f8", 2), ("radius", "f8")]
-    + [("placements", "u4"), ("active", "i4")]
+    + [("teleports", "u4"), ("active", "i4")]
 )
 assert ROW_TYPE.itemsize == sizeof(MoverRow)
 
@@ -129,7 +129,7 @@ cdef class OverlapTracker:
         cdef const MoverRow* seen
         if row < self.rows.count:
             seen = <MoverRow*>self.rows.items + row
-            if seen.active and seen.placements == mover.placements:
+            if seen.active and seen.teleports == mover.teleports:
                 before = seen
         cdef Extent covered = extent_of(mover, before.center)
         cdef Nearby* nearby = <Nearby*>self.nearby.items + row

@@ -55,6 +55,6 @@ def world_from_2(world: Any, saved: State) -> None:
         saved.pop("greatest_lift", None)
         saved["bodies"] = [
             {_BODY_KEYS_FROM_2.get(key, key): each[key] for key in each}
-            | {"placements": packed(np.array(0))}
+            | {"teleports": packed(np.array(0))}
             for each in saved["bodies"]
         ]

@@ -19,7 +19,7 @@ _FIELDS = (
 # Likewise. A step height is in the same units, or -1 for the default.
 _OPTIONS = (
     *("step_height", "max_slope", "layer", "solid", "pushable"),
-    *("touched", "shifted", "carrier_row", "placements"),
+    *("touched", "shifted", "carrier_row", "teleports"),
 )
 _FAILED_BEFORE_MOVE, _FAILED_AND_INSIDE = 2, 3  # the last two values of `push_failure`
 _OUTDATED = 0  # a version that no scene has

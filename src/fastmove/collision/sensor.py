@@ -17,7 +17,7 @@ from fastmove.collision.scene._zone_table import ZoneTable
 from fastmove.collision.targets import Target, body_hint, is_target
 from fastmove.collision.zones import Zone, checked_zones
 
-_ROW_FIELDS = "center", "half", "radius", "placements", "active"
+_ROW_FIELDS = "center", "half", "radius", "teleports", "active"
 _require = partial(state.require, "Sensor")
 
 

@@ -95,7 +95,7 @@ cdef class AgentStore:
     cdef double* remaining
     cdef int32_t* teams
     cdef int32_t* kinds
-    cdef uint32_t* placements     # as in MoverRow
+    cdef uint32_t* teleports     # as in MoverRow
     cdef uint8_t* active
     cdef uint8_t* arrived
     cdef uint8_t* stuck

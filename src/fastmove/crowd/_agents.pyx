@@ -52,7 +52,7 @@ cdef class AgentStore:
             **{name: np.zeros(capacity) for name in _NUMBERS},
             "teams": np.zeros(capacity, dtype=np.int32),
             "kinds": np.zeros(capacity, dtype=np.int32),
-            "placements": np.zeros(capacity, dtype=np.uint32),
+            "teleports": np.zeros(capacity, dtype=np.uint32),
             **{name: np.zeros(capacity, bool) for name in _STATES},
             "link_ends": np.zeros((capacity, 2), dtype=np.int32),
             **{name: agents[name] for name in AGENT.names},
@@ -72,7 +72,7 @@ cdef class AgentStore:
         self.remaining = <double*>address(arrays["remaining"])
         self.teams = <int32_t*>address(arrays["teams"])
         self.kinds = <int32_t*>address(arrays["kinds"])
-        self.placements = <uint32_t*>address(arrays["placements"])
+        self.teleports = <uint32_t*>address(arrays["teleports"])
         self.active = <uint8_t*>address(arrays["active"])
         self.arrived = <uint8_t*>address(arrays["arrived"])
         self.stuck = <uint8_t*>address(arrays["stuck"])

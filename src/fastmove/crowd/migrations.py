@@ -13,7 +13,7 @@ _ZERO_FROM_1 = (
     "opposed_time planned_goal waypoint beyond order swap_count last_slot"
 )
 _ZERO_FROM_2 = (
-    "placements pushable knocks knock_times kinds link on_link link_ends past_entry to_exit"
+    "teleports pushable knocks knock_times kinds link on_link link_ends past_entry to_exit"
 )
 
 

@@ -19,7 +19,7 @@ def fleet_from_1(fleet: Any, saved: State) -> None:
 
 
 def fleet_from_2(fleet: Any, saved: State) -> None:
-    """Format 2 knows no ways, knots or queues. Agents keep their goals and their order."""
+    """Format 2 knows no ways, deadlocks or queues. Agents keep their goals and their order."""
     if "arrays" in saved:  # and not the second stage, which has only attributes
         capacity = len(saved["routes"])
         zeros = packed(np.zeros(capacity, np.int32))

@@ -48,7 +48,7 @@ def capture(store: FleetStore) -> FleetState:
         store.random,
         store.detours.routes.copy(),
         store.traffic.ways.copy(),
-        store.knots.script,
+        store.deadlocks.script,
         guides.epoch,
     )
 
@@ -61,7 +61,7 @@ def restore(store: FleetStore, captured: FleetState) -> None:
     guides.reset(captured.graph, captured.sources)
     guides.epoch, store.detours.routes[:] = captured.epoch, captured.routes
     store.traffic.reset(captured.ways)
-    store.plan, store.turn, store.knots.script = captured.plan, captured.turn, captured.script
+    store.plan, store.turn, store.deadlocks.script = captured.plan, captured.turn, captured.script
 
 
 def save(store: FleetStore) -> state.State:

@@ -29,4 +29,4 @@ cdef class MemberMovers(Movers):
             moves = after_pass(&march.now)
         mover.center = (<Point*>march.positions)[row]
         mover.half, mover.radius = Point(march.across.size / 2, march.down.size / 2), 0
-        mover.placements, mover.active = <uint32_t>moves.drops, march.alive[row]
+        mover.teleports, mover.active = <uint32_t>moves.drops, march.alive[row]

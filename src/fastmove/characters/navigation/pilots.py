@@ -37,6 +37,8 @@ class Pilots(Restorable):
         >>> pilots.go_to(0, (200, 64))
         >>> while not pilots.arrived[0]:
         ...     hero.update(1 / 60, **pilots.inputs())
+        >>> hero.body.feet
+        (200.0, 64.0)
     """
 
     __module__ = "fastmove"

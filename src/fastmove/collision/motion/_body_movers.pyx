@@ -26,5 +26,5 @@ cdef class BodyMovers(Movers):
         row += self.first
         mover.center, mover.radius = store.positions[row], 0
         mover.half = Point(to_units(store.states[row].half.x), to_units(store.states[row].half.y))
-        mover.placements = store.options[row].placements
+        mover.teleports = store.options[row].teleports
         mover.active = is_active(store, row) and store.serials[row] == self.serial

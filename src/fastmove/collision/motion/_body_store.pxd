@@ -75,7 +75,7 @@ cdef struct BodyOptions:  # the rest of a body, which the tile sweep never reads
     int32_t carrier_row  # within its batch, if its carrier is a body
     int32_t entry        # in the scene's solid bodies or its others; or NO_ENTRY
     uint32_t layer
-    uint32_t placements  # as in MoverRow
+    uint32_t teleports  # as in MoverRow
     uint8_t solid
     uint8_t pushable
     uint8_t displaced    # whether another body has moved it since its flags were computed

@@ -43,7 +43,7 @@ cdef object BODY_OPTIONS = np.dtype(
         ("carrier_row", "i4"),
         ("entry", "i4"),
         ("layer", "u4"),
-        ("placements", "u4"),
+        ("teleports", "u4"),
         *[(flag, "?") for flag in ("solid", "pushable", "displaced", "stacked")],
     ],
     align=True,

@@ -336,7 +336,7 @@ cdef int place(BodyStore store, Py_ssize_t row, FixedVec center) except -1:
     """Put a body somewhere new, with no memory of how it got there."""
     cdef BodyState* state = &store.states[row]
     put(store, row, center)
-    store.options[row].placements += 1
+    store.options[row].teleports += 1
     state.previous = state.last_end = store.positions[row]
     state.core, state.carrier, state.touch_count = state.half, NO_SOURCE, 0
     state.on_floor = state.on_wall = state.on_ceiling = False

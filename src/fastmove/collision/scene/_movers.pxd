@@ -13,7 +13,7 @@ cdef struct MoverRow:  # a box of half size `half`, rounded by `radius`; either 
     Point center
     Point half
     double radius
-    uint32_t placements  # goes up with each add or teleport, and wraps round
+    uint32_t teleports  # goes up with each add or teleport, and wraps round
     bint active
 
 

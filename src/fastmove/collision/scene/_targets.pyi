@@ -14,6 +14,6 @@ class Targets:
         self,
         counts: NDArray[Any],
         centers: NDArray[Any],
-        placements: NDArray[Any],
+        teleports: NDArray[Any],
         active: NDArray[Any],
     ) -> None: ...

@@ -43,22 +43,22 @@ cdef class Targets:
         """What the next look starts from: each target's count of rows, and then three arrays."""
         cdef Py_ssize_t number, count = self.rows.count
         centers = np.zeros((count, 2))
-        placements, active = np.zeros(count, np.uint32), np.zeros(count, np.bool_)
+        teleports, active = np.zeros(count, np.uint32), np.zeros(count, np.bool_)
         cdef double[:, ::1] center_view = centers
-        cdef uint32_t[::1] placement_view = placements
+        cdef uint32_t[::1] teleport_view = teleports
         cdef unsigned char[::1] active_view = active.view(np.uint8)
         cdef const MoverRow* mover
         for number in range(min(count, self.rows.count)):  # a finalizer may have run
             mover = &rows_of(self)[number].mover
             if mover.active:
                 center_view[number, 0], center_view[number, 1] = mover.center.x, mover.center.y
-                placement_view[number], active_view[number] = mover.placements, True
+                teleport_view[number], active_view[number] = mover.teleports, True
         counts = [ints_of(&self.counts)[number] for number in range(self.counts.count)]
-        return np.array(counts, np.int64), centers, placements, active
+        return np.array(counts, np.int64), centers, teleports, active
 
     def recall(
         self, const int64_t[::1] counts not None, const double[:, ::1] centers not None,
-        const uint32_t[::1] placements not None, active
+        const uint32_t[::1] teleports not None, active
     ):
         """Go back to what `last_seen` gave."""
         cdef const unsigned char[::1] flags = active.view(np.uint8)
@@ -67,7 +67,7 @@ cdef class Targets:
         listed = list(counts)
         if not (
             len(listed) == self.counts.count and min(listed, default=0) >= 0
-            and sum(listed) == total == centers.shape[0] == placements.shape[0]
+            and sum(listed) == total == centers.shape[0] == teleports.shape[0]
             and centers.shape[1] == 2
         ):
             raise ValueError("the places last seen do not match the targets")
@@ -78,7 +78,7 @@ cdef class Targets:
         for number in range(total):
             mover = &rows_of(self)[number].mover
             mover.center = Point(centers[number, 0], centers[number, 1])
-            mover.placements, mover.active = placements[number], flags[number] != 0
+            mover.teleports, mover.active = teleports[number], flags[number] != 0
 
     cdef int look(self) except -1:
         """Read where the rows are now. Each has come in a straight line, unless it was placed."""
@@ -173,6 +173,6 @@ cdef inline Py_ssize_t read_rows(
         row.start = row.mover.center
         if number < old_count:
             old = &old_rows[old_first + number].mover
-            if old.active and old.placements == row.mover.placements:
+            if old.active and old.teleports == row.mover.teleports:
                 row.start = old.center
     return count

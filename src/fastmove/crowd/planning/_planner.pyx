@@ -140,7 +140,7 @@ cdef class Planner:
                 self.old_floors.pop(id, None)
 
     cdef int place_agent(self, Py_ssize_t id) except -1:
-        self.store.placements[id] += 1
+        self.store.teleports[id] += 1
         self.store.on_link[id] = False
         return check_walls(self.trackers[self.store.kinds[id]], self.old_floors, id, True)
 

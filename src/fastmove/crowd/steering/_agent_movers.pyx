@@ -36,7 +36,7 @@ cdef class AgentMovers(Discs):
     cdef void read(self, Py_ssize_t row, MoverRow* mover) noexcept:
         cdef AgentStore store = self.store
         mover.center, mover.half, mover.radius = store.positions[row], Point(0, 0), store.radii[row]
-        mover.placements, mover.active = store.placements[row], is_on_map(store, row)
+        mover.teleports, mover.active = store.teleports[row], is_on_map(store, row)
 
     cdef uint64_t current_version(self) noexcept:
         return self.store.version

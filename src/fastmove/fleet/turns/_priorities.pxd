@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 from fastmove.fleet._pibt cimport Pibt
 from fastmove.fleet.turns._guides cimport Guides
-from fastmove.fleet.turns._knots cimport Knots
+from fastmove.fleet.turns._deadlocks cimport Deadlocks
 from fastmove.fleet.turns._queues cimport Queues
 
 
@@ -11,7 +11,7 @@ from fastmove.fleet.turns._queues cimport Queues
 cdef class Priorities:
     cdef Pibt pibt
     cdef Guides guides
-    cdef Knots knots
+    cdef Deadlocks deadlocks
     cdef Queues queues
     cdef readonly dict arrays  # by agent
     cdef uint8_t* arrived

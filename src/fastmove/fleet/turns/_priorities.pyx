@@ -24,8 +24,9 @@ cdef enum:
 
 @cython.final
 cdef class Priorities:
-    def __cinit__(self, Knots knots not None, Queues queues not None, Py_ssize_t capacity):
-        self.pibt, self.guides, self.knots, self.queues = knots.pibt, knots.guides, knots, queues
+    def __cinit__(self, Deadlocks deadlocks not None, Queues queues not None, Py_ssize_t capacity):
+        self.pibt, self.guides = deadlocks.pibt, deadlocks.guides
+        self.deadlocks, self.queues = deadlocks, queues
         self.memory = []
         self.arrays = {
             "arrived": np.zeros(capacity, np.bool_),
@@ -75,7 +76,7 @@ cdef class Priorities:
             self.setback[number] = setback
             self.stalled[number] = min(self.stalled[number], PATIENCE) + 1
         if agent.cell != agent.target == self.guides.goals[number]:
-            self.knots.count_drop(number)
+            self.deadlocks.count_drop(number)
         self.holds_back[number] = agent.role == HOLDING_BACK or self.pibt.is_shut_out[number]
         # Only a queue that stands still has trapped anyone.
         if agent.target != agent.cell or not agent.is_queueing:
@@ -110,5 +111,5 @@ cdef class Priorities:
         """Whether a stalled agent drops to the back in this turn."""
         if self.stalled[number] < PATIENCE or random_below(&self.pibt.random, PATIENCE):
             return False
-        self.knots.count_drop(number)
+        self.deadlocks.count_drop(number)
         return True

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove.fleet.plan import Plan
+from fastmove.fleet.turns._deadlocks import Deadlocks
 from fastmove.fleet.turns._detours import Detours
 from fastmove.fleet.turns._guides import Guides
-from fastmove.fleet.turns._knots import Knots
 from fastmove.fleet.turns._traffic import Traffic
 from fastmove.paths._navmap import NavMap
 from fastmove.paths.fields.flow_field import FlowField
@@ -26,7 +26,7 @@ class FleetStore:
     @property
     def traffic(self) -> Traffic: ...
     @property
-    def knots(self) -> Knots: ...
+    def deadlocks(self) -> Deadlocks: ...
     @property
     def arrays(self) -> dict[str, NDArray[Any]]: ...
     @property

@@ -9,7 +9,7 @@ from fastmove.fleet._pibt cimport CLOSED, Agent, Pibt
 from fastmove.fleet.turns._barriers cimport Barriers
 from fastmove.fleet.turns._detours cimport Detours
 from fastmove.fleet.turns._guides cimport Guides
-from fastmove.fleet.turns._knots cimport Knots
+from fastmove.fleet.turns._deadlocks cimport Deadlocks
 from fastmove.fleet.turns._priorities cimport Priorities
 from fastmove.fleet.turns._queues cimport Queues
 from fastmove.fleet.turns._traffic cimport Traffic
@@ -32,7 +32,7 @@ cdef class FleetStore:
     cdef readonly Guides guides
     cdef readonly Detours detours
     cdef readonly Traffic traffic
-    cdef readonly Knots knots
+    cdef readonly Deadlocks deadlocks
     cdef Barriers barriers
     cdef Queues queues
     cdef Priorities priorities
@@ -55,10 +55,10 @@ cdef class FleetStore:
         self.guides = Guides(nav_map, self.pibt, capacity)
         self.detours = Detours(self.pibt, capacity, cell_count)
         self.traffic = Traffic(self.detours, capacity, cell_count)
-        self.knots = Knots(self.guides, capacity)
+        self.deadlocks = Deadlocks(self.guides, capacity)
         self.barriers = Barriers(self.detours, capacity)
         self.queues = Queues(self.pibt, capacity)
-        self.priorities = Priorities(self.knots, self.queues, capacity)
+        self.priorities = Priorities(self.deadlocks, self.queues, capacity)
         arrays = self.arrays = {
             "cells": np.full((capacity, 2), NO_CELL, np.int32),
             "active": np.zeros(capacity, np.bool_),
@@ -66,7 +66,7 @@ cdef class FleetStore:
             "order": np.zeros(capacity, np.int32),
         }
         for part in (
-            self.guides, self.detours, self.traffic, self.knots, self.barriers, self.queues,
+            self.guides, self.detours, self.traffic, self.deadlocks, self.barriers, self.queues,
             self.priorities,
         ):
             arrays.update(part.arrays)
@@ -131,7 +131,7 @@ cdef class FleetStore:
         for number in range(len(ids)):
             self.cells[ids[number]], self.active[ids[number]] = Cell(NO_CELL, NO_CELL), False
             self.pibt.place(ids[number], NO_CELL)
-            self.knots.forget(ids[number])
+            self.deadlocks.forget(ids[number])
             self.plan = None
         for number in range(self.count):
             self.order[kept] = self.order[number]
@@ -181,7 +181,7 @@ cdef class FleetStore:
         self.detours.attempts[agent] = 0
         self.barriers.forget(agent)
         self.queues.forget(agent)
-        self.knots.forget(agent)
+        self.deadlocks.forget(agent)
         self.traffic.set_way(agent, None)
         self.plan = None
         return 0
@@ -205,7 +205,7 @@ cdef class FleetStore:
                 trial.advance(self.order[rank])
         self.catch_up()
         self.plan, self.turn = plan if len(cells) > 1 else None, 0
-        self.knots.script = None
+        self.deadlocks.script = None
         self.drop_ways()
 
     def step(self, CellList blocked not None):
@@ -286,12 +286,12 @@ cdef class FleetStore:
         newly_sent = self.guides.make_new_tables(self.order, self.count)
         self.priorities.rank_newly_sent(self.order, self.count, newly_sent)
         self.barriers.update(self.order, self.count, len(closed) > 0)
-        self.knots.update(self.order, self.count, closed)
+        self.deadlocks.update(self.order, self.count, closed)
         self.guides.replace_outdated(self.order, self.count)
         self.detours.update(self.order, self.count)
         self.traffic.update(self.order, self.count)
         if not self.decide_moves():
-            self.knots.script = None
+            self.deadlocks.script = None
             self.clear_moves(closed, CLOSED)
             self.decide_moves()
         self.detours.note_waits(self.order, self.count)
@@ -301,7 +301,7 @@ cdef class FleetStore:
         return 0
 
     cdef bint decide_moves(self) except -1:
-        """This fails only if a knot's script has become impossible."""
+        """This fails only if a deadlock's script has become impossible."""
         cdef int32_t number
         cdef Agent* agent
         for number in self.order[:self.count]:
@@ -310,7 +310,7 @@ cdef class FleetStore:
                 agent = &self.pibt.agents[number]
                 agent.target, agent.rise, agent.gave_way = agent.cell, 0, True
         self.queues.assign_roles(self.order, self.count)
-        return self.knots.force_moves() and self.pibt.decide_all(self.order, self.count)
+        return self.deadlocks.force_moves() and self.pibt.decide_all(self.order, self.count)
 
     cdef void make_moves(self) noexcept:
         cdef int32_t agent

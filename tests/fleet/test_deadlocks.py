@@ -8,20 +8,20 @@ import pytest
 import fastmove as fm
 from tests.fleet.scenes import arrives, drawn, history, play, sent
 
-KNOT = "cAbaC## ##B####"
+DEADLOCK = "cAbaC## ##B####"
 
 
 def in_mid_script():
-    fleet, *_ = drawn(KNOT)
+    fleet, *_ = drawn(DEADLOCK)
     for _ in range(300):
         fleet.step()
-        if (script := fleet._store.knots.script) is not None and len(script) > 8:
+        if (script := fleet._store.deadlocks.script) is not None and len(script) > 8:
             return fleet
     raise AssertionError("no script began")
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("art", "turns"), [("B#b## CAa## #c###", 60), (KNOT, 300)])
+@pytest.mark.parametrize(("art", "turns"), [("B#b## CAa## #c###", 60), (DEADLOCK, 300)])
 def test_all_arrive(art, turns, seed):
     fleet, *_ = drawn(art, seed=seed)
     assert arrives(fleet, slice(None), turns)
@@ -39,7 +39,7 @@ def test_small_puzzles_that_have_a_plan_are_finished(random):
     assert sum(finished) >= 198
 
 
-def test_a_knot_with_no_solution_has_no_conflict():
+def test_a_deadlock_with_no_solution_has_no_conflict():
     fleet, *_ = drawn("Ba..bA")
     assert not arrives(fleet, [0, 1], 600)
     assert fleet._store.arrays["drops_tried"].max() >= 16
@@ -58,14 +58,14 @@ def test_a_script_is_saved_and_restored():
 def test_an_agent_with_a_new_order_leaves_its_script(call, id):
     fleet = in_mid_script()
     call(fleet, id)
-    assert sorted(fleet._store.knots.script[0]) == sorted({0, 1, 2} - {id})
+    assert sorted(fleet._store.deadlocks.script[0]) == sorted({0, 1, 2} - {id})
     play(pickle.loads(pickle.dumps(fleet)), 30)
 
 
 def test_a_script_ends_when_one_of_its_moves_is_blocked():
     fleet = in_mid_script()
     play(fleet, 4, blocked=[(x, y) for x in range(7) for y in range(2)])
-    assert fleet._store.knots.script is None
+    assert fleet._store.deadlocks.script is None
     assert arrives(fleet, slice(None), 1000)
 
 

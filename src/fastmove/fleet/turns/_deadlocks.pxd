@@ -6,7 +6,7 @@ from fastmove.fleet.turns._guides cimport Guides
 
 
 @cython.final
-cdef class Knots:
+cdef class Deadlocks:
     cdef Guides guides
     cdef Pibt pibt
     cdef readonly dict arrays  # by agent

@@ -1,6 +1,6 @@
-"""Resolves *knots*: a few agents that pushing alone never gets past each other.
+"""Resolves *deadlocks*: a few agents that pushing alone never gets past each other.
 
-In a knot, agents *drop* to the back of the order again and again, by stalling or by arriving. One
+In one, agents *drop* to the back of the order again and again, by stalling or by arriving. One
 that has dropped a few times has LaCAM plan for the agents nearest to it, as if there were no
 others. They then play that *script*, and the rest make way. Each time that its drops double it
 tries again, with twice the agents and twice the work.
@@ -30,7 +30,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Knots:
+cdef class Deadlocks:
     def __cinit__(self, Guides guides not None, Py_ssize_t capacity):
         self.guides, self.pibt = guides, guides.pibt
         self.arrays = {name: np.zeros(capacity, np.int32) for name in ("drops", "drops_tried")}
@@ -64,7 +64,7 @@ cdef class Knots:
         return 0
 
     cdef bint has_own_goal(self, int32_t number, const int32_t* order, Py_ssize_t count) except -1:
-        """One that waits for a shared or closed goal is in a queue, and not in a knot."""
+        """One that waits for a shared or closed goal is in a queue, and not in a deadlock."""
         cdef int32_t other
         for other in order[:count]:
             if other != number and self.pibt.are_companions(number, other):

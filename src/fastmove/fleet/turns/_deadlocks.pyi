@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from fastmove._base.types import IntArray
 
 @final
-class Knots:
+class Deadlocks:
     script: IntArray | None
     @property
     def arrays(self) -> dict[str, NDArray[Any]]: ...
