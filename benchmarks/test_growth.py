@@ -499,7 +499,7 @@ def chase(count, folder):
         prey = agents.add(np.add(places, (3, 0)), radius=0.4, speed=3, team=1)
         agents.hold(prey)
         agents.send_each(hunters, agents.positions[agents.nearest(hunters, prey)])
-        for _ in range(30):
+        for _ in range(90):  # a large order is planned over many steps
             agents.update(1 / 60)
         return agents.positions[hunters] - places
 
