@@ -449,7 +449,7 @@ def _coordinates(points: Indexable) -> FloatArray:
     """The x and the y of one point, or of each of several."""
     if isinstance(points, Path):
         raise TypeError("a Path holds cells, not points: convert each with grid.center_of")
-    if checks.array("points", points).shape == (2,):
+    if checks.is_pair("points", points):
         return np.array(checks.point("points", points))
     return checks.rows("points", points, 2, "two numbers").T
 
