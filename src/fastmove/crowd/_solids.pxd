@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector, ints_of
 from fastmove.collision.scene._body_order cimport BodyName, Ranked
+from fastmove.collision.scene._fixed_point cimport Box
 from fastmove.collision.scene._movers cimport Extent
 from fastmove.collision.scene._scene cimport Scene
 from fastmove.crowd._walls cimport Solid
@@ -33,11 +34,12 @@ cdef class Solids:
     cdef Extent extent      # round those; empty if there are none
     cdef Vector entries     # of ints: scratch
     cdef Vector ranked      # of Ranked: likewise
+    cdef Vector platforms   # of Shape: likewise
 
     cdef int look(self, double dt) except -1
     cdef int list_near(self, int32_t kind, Point center, double reach, Vector* found) except -1
     cdef int rank(self, int64_t number) except -1
-    cdef int rank_platform(self, int64_t number) except -1
+    cdef int rank_platforms(self, Box region, uint32_t mask) except -1
     cdef Sighting sighting_of(self, const Ranked* item) noexcept
 
 

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX
 from libc.string cimport memcmp, memcpy
 
 from fastmove._base.vector cimport append_int, free_vector, ints_of, push, reserve
@@ -9,7 +10,7 @@ from fastmove.collision.scene._body_grid cimport BodyEntry, box_around, entries_
 from fastmove.collision.scene._body_order cimport (
     Ranked, append_ranked, precedes, ranked_of, sort_ranked
 )
-from fastmove.collision.scene._fixed_point cimport Box, box_of, meets, to_units
+from fastmove.collision.scene._fixed_point cimport box_of, to_units
 from fastmove.collision.scene._shape cimport SOLID, Shape, shapes_of
 
 import numpy as np
@@ -38,6 +39,7 @@ cdef class Solids:
         free_vector(&self.spare)
         free_vector(&self.entries)
         free_vector(&self.ranked)
+        free_vector(&self.platforms)
 
     cdef int look(self, double dt) except -1:
         """Note where they all are, before a step."""
@@ -51,8 +53,7 @@ cdef class Solids:
         self.ranked.count = self.spare.count = 0
         for number in range(self.scene.solid_bodies.entries.count):
             self.rank(number)
-        for number in range(self.scene.platforms.shapes.count):
-            self.rank_platform(number)
+        self.rank_platforms(Box(INT64_MIN, INT64_MIN, INT64_MAX, INT64_MAX), UINT32_MAX)
         sort_ranked(&self.ranked, 0)
         extent[0] = Extent(Point(INFINITY, INFINITY), Point(-INFINITY, -INFINITY))
         for item in ranked_of(&self.ranked)[:self.ranked.count]:
@@ -73,17 +74,13 @@ cdef class Solids:
     cdef int list_near(self, int32_t kind, Point center, double reach, Vector* found) except -1:
         """Append to some Solids those that may be within reach of an agent, oldest first."""
         cdef Box region = box_of(center.x - reach, center.y - reach, 2 * reach, 2 * reach)
-        cdef const Shape* platforms = shapes_of(&self.scene.platforms.shapes)
         cdef const Ranked* item
         cdef int64_t number
         self.scene.solid_bodies.collect(&region, &self.entries)
         self.ranked.count = 0
         for number in ints_of(&self.entries)[:self.entries.count]:
             self.rank(number)
-        for number in range(self.scene.platforms.shapes.count):
-            if meets(platforms[number].box, region):
-                if stops_kind(self, platforms[number].layers, kind):
-                    self.rank_platform(number)
+        self.rank_platforms(region, <uint32_t>ints_of(&self.masks)[kind])
         sort_ranked(&self.ranked, 0)
         for item in ranked_of(&self.ranked)[:self.ranked.count]:
             (<Solid*>push(found, sizeof(Solid)))[0] = self.sighting_of(item).solid
@@ -95,13 +92,19 @@ cdef class Solids:
             append_ranked(&self.ranked, 0, 0, self.scene.solid_bodies, number)
         return 0
 
-    cdef inline int rank_platform(self, int64_t number) except -1:
-        """Its `entry` is `~number`, which is negative, unlike a body's."""
-        cdef const Shape* shape = &shapes_of(&self.scene.platforms.shapes)[number]
-        if shape.kind == SOLID and shape.layers:
-            (<Ranked*>push(&self.ranked, sizeof(Ranked)))[0] = Ranked(
-                0, 0, BodyName(shape.source, 0), ~number
-            )
+    cdef inline int rank_platforms(self, Box region, uint32_t mask) except -1:
+        """The `entry` of each is `~number` in `platforms`, which is negative, unlike a body's."""
+        cdef const Shape* shape
+        cdef int64_t number
+        self.platforms.count = 0
+        if self.scene.platforms.shapes.count:
+            self.scene.platforms.collect(region, mask, &self.platforms)
+        for number in range(self.platforms.count):
+            shape = &shapes_of(&self.platforms)[number]
+            if shape.kind == SOLID:
+                (<Ranked*>push(&self.ranked, sizeof(Ranked)))[0] = Ranked(
+                    0, 0, BodyName(shape.source, 0), ~number
+                )
         return 0
 
     cdef inline Sighting sighting_of(self, const Ranked* item) noexcept:
@@ -110,7 +113,7 @@ cdef class Solids:
         if item.entry >= 0:
             entry = &entries_of(self.scene.solid_bodies)[item.entry]
             return Sighting(item.name, solid_of(box_around(entry.at, entry.half)), NO_PLATFORM, 0)
-        shape = &shapes_of(&self.scene.platforms.shapes)[~item.entry]
+        shape = &shapes_of(&self.platforms)[~item.entry]
         return Sighting(item.name, solid_of(shape.box), shape.layers, 0)
 
     def saved(self):

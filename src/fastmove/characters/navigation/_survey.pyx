@@ -53,7 +53,7 @@ cdef class Edits:
         cdef double down = probe.half.y + ledge + max(abilities.tile, stride)
         cdef Extent near
         cdef Shape shape
-        self.tree = RTree(False)
+        self.tree = RTree()
         for x, y, width, height in rects:
             near = widened(Extent(Point(x, y), Point(x + width, y + height)), across, down)
             init_box_shape(&shape, box_round(&near), SOLID)

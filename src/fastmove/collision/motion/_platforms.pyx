@@ -21,12 +21,12 @@ from fastmove.collision.scene._shape cimport NO_ENTRY, SOLID, Shape, ShapeSlice,
 
 def move_platform(BodyTable table not None, int64_t serial, double dx, double dy):
     """Move along x, then y, and return the new rect."""
-    cdef Shape* platform = table.collector.scene.platforms.find(serial)
+    cdef Shape platform = table.collector.scene.platforms.find(serial)[0]
     table.track_all()
     if to_fixed(dx):
-        move_on_axis(table, platform, FixedVec(to_fixed(dx), 0), lift_reach(table, platform, dy))
+        move_on_axis(table, &platform, FixedVec(to_fixed(dx), 0), lift_reach(table, &platform, dy))
     if to_fixed(dy):
-        move_on_axis(table, platform, FixedVec(0, to_fixed(dy)), 0)
+        move_on_axis(table, &platform, FixedVec(0, to_fixed(dy)), 0)
     return rect_of(platform.box)
 
 
@@ -58,6 +58,7 @@ cdef int move_on_axis(BodyTable table, Shape* platform, FixedVec offset, int64_t
         entry = entry_at(scene, near, number, solid_count)
         if entry.active[0]:
             push(<BodyStore>entry.store, entry.store_row, platform, offset)
+    scene.platforms.move(platform.source, new)
     platform.box = new
     for number in range(near.count):
         entry = entry_at(scene, near, number, solid_count)

@@ -454,13 +454,13 @@ cdef inline Box region_of(const Ray* ray, double early, double late) noexcept:
 
 
 cdef inline bint is_too_large(Scene scene, Box region, uint32_t mask, int64_t max_cells) noexcept:
-    """Whether to look up a region in parts. Few bodies and statics are quicker to scan whole."""
+    """Whether to look up a region in parts. Few bodies and shapes are quicker to scan whole."""
     cdef int64_t width = region.right - region.left, height = region.bottom - region.top
     cdef int64_t buckets = max(width, height) >> scene.solid_bodies.level
     if max_cells < buckets < scene.solid_bodies.count // SCANS_PER_CELL:
         return True
     return (
-        scene.statics.shapes.count > max_cells * SCANS_PER_CELL
+        scene.statics.shapes.count + scene.platforms.shapes.count > max_cells * SCANS_PER_CELL
         and (width > max_cells * scene.tile.x or height > max_cells * scene.tile.y)
         and scene.meets_layer(region, mask)
     )

@@ -1,11 +1,14 @@
-"""Shapes off the grid, in a packed R-tree that is rebuilt once enough has changed.
+"""Shapes off the grid, in a packed R-tree.
+
+A new shape waits in a list, and one that moves stretches the nodes above it. The tree is rebuilt
+once that has cost searches about as much as rebuilding does, which reorders the shapes.
 
 Leutenegger, Lopez and Edgington, "STR: A Simple and Efficient Algorithm for R-Tree Packing".
 """
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdlib cimport qsort
+from libc.stdlib cimport bsearch, qsort
 
 from fastmove._base.vector cimport free_vector, reserve
 from fastmove.collision.scene._fixed_point cimport enclosing, meets
@@ -14,27 +17,45 @@ from fastmove.collision.scene._shape cimport REMOVED_SOURCE, new_shape, shapes_o
 
 cdef enum:
     FAN_OUT = 8
-    MAX_UNINDEXED = 24  # shapes that are scanned one by one before the tree is rebuilt
+    USUAL_TESTS = 24     # of shapes that it does not find, for a search of a good tree
+    REBUILD_TESTS = 128  # as many take about as long as one shape's share of a rebuild
+
+
+cdef struct Place:
+    int64_t source
+    Py_ssize_t number  # in `shapes`
 
 
 @cython.final
 cdef class RTree:
-    def __cinit__(self, bint moving):
-        self.moving = moving
-
     def __dealloc__(self):
         free_vector(&self.shapes)
+        free_vector(&self.places)
         free_vector(&self.nodes)
 
     cdef int add(self, Shape shape) except -1:
         new_shape(&self.shapes)[0] = shape
+        self.has_changed = True
         return 0
 
     cdef Shape* find(self, int64_t source) except NULL:
+        """The result is valid until the next call of any method."""
+        self.note_waste(0)
+        cdef Shape* shapes = shapes_of(&self.shapes)
+        cdef const Place* place
+        cdef Place wanted = Place(source, 0)
         cdef Py_ssize_t number
-        for number in range(self.shapes.count):
-            if shapes_of(&self.shapes)[number].source == source:
-                return &shapes_of(&self.shapes)[number]
+        if self.indexed:
+            self.list_places()
+            place = <Place*>bsearch(
+                &wanted, self.places.items, self.indexed, sizeof(Place), compare_sources
+            )
+            if place != NULL and shapes[place.number].source == source:
+                return &shapes[place.number]
+        for number in reversed(range(self.indexed, self.shapes.count)):
+            if shapes[number].source == source:
+                self.wasted_tests += max(self.shapes.count - number - USUAL_TESTS, 0)
+                return &shapes[number]
         raise KeyError(source)
 
     cdef int remove(self, int64_t source) except -1:
@@ -42,35 +63,57 @@ cdef class RTree:
         if shape < shapes_of(&self.shapes) + self.indexed:
             shape.source, shape.layers = REMOVED_SOURCE, 0
             self.removed += 1
+            self.has_changed = True
         else:
             self.shapes.count -= 1
             shape[0] = shapes_of(&self.shapes)[self.shapes.count]
         return 0
 
+    cdef int move(self, int64_t source, Box box) except -1:
+        cdef Shape* shape = self.find(source)
+        cdef Py_ssize_t node = shape - shapes_of(&self.shapes)
+        cdef int level
+        shape.box = box
+        if node < self.indexed:
+            self.has_changed = True
+            for level in range(self.level_count):
+                node //= FAN_OUT
+                self.levels[level][node] = self.fit_node(level, node)
+        return 0
+
     cdef int collect(self, Box region, uint32_t mask, Vector* found) except -1:
         """Append the shapes that meet a region and a mask, in no particular order."""
-        cdef Py_ssize_t count = self.shapes.count
-        if not self.moving and (
-            count - self.indexed > MAX_UNINDEXED or 2 * self.removed > self.indexed
-        ):
+        cdef Py_ssize_t tests = self.shapes.count - self.indexed, first = found.count
+        if tests > self.indexed + USUAL_TESTS or 2 * self.removed > self.indexed:
             self.rebuild()
+            tests = 0
+        scan(shapes_of(&self.shapes) + self.indexed, tests, region, mask, found)
         if self.indexed:
-            self.descend(self.level_count - 1, 0, region, mask, found)
-        count = self.shapes.count - self.indexed
-        return scan(shapes_of(&self.shapes) + self.indexed, count, region, mask, found)
+            tests += self.descend(self.level_count - 1, 0, region, mask, found)
+        if self.has_changed:
+            self.note_waste(tests - (found.count - first))
+        return 0
 
-    cdef int descend(
+    cdef Py_ssize_t descend(
         self, int level, Py_ssize_t first, Box region, uint32_t mask, Vector* found
     ) except -1:
-        cdef Py_ssize_t node, child, end
+        """Gives the number of shapes tested."""
+        cdef Py_ssize_t node, child, count, tests = 0
         for node in range(first, min(first + FAN_OUT, self.level_sizes[level])):
             if meets(self.levels[level][node], region):
                 child = node * FAN_OUT
                 if level:
-                    self.descend(level - 1, child, region, mask, found)
+                    tests += self.descend(level - 1, child, region, mask, found)
                 else:
-                    end = min(child + FAN_OUT, self.indexed)
-                    scan(shapes_of(&self.shapes) + child, end - child, region, mask, found)
+                    count = min(<Py_ssize_t>FAN_OUT, self.indexed - child)
+                    scan(shapes_of(&self.shapes) + child, count, region, mask, found)
+                    tests += count
+        return tests
+
+    cdef inline int note_waste(self, Py_ssize_t tests) except -1:
+        self.wasted_tests += max(tests - USUAL_TESTS, 0)
+        if self.wasted_tests > REBUILD_TESTS * self.shapes.count:
+            self.rebuild()
         return 0
 
     cdef int rebuild(self) except -1:
@@ -84,7 +127,8 @@ cdef class RTree:
                 shapes[count] = shapes[number]
                 count += 1
         self.shapes.count = self.indexed = count
-        self.removed = self.nodes.count = self.level_count = 0
+        self.removed = self.places.count = self.nodes.count = self.level_count = 0
+        self.has_changed, self.wasted_tests = False, 0
         if not count:
             return 0
 
@@ -94,25 +138,43 @@ cdef class RTree:
         while first < count:
             qsort(shapes + first, min(per_column, count - first), sizeof(Shape), compare_y)
             first += per_column
-        self.add_level(count)
-        while self.level_sizes[self.level_count - 1] > FAN_OUT:
-            self.add_level(self.level_sizes[self.level_count - 1])
+        cdef int level = 0
+        while level == 0 or count > FAN_OUT:
+            count = (count - 1) // FAN_OUT + 1
+            self.levels[level] = <Box*>self.nodes.items + self.nodes.count
+            self.level_sizes[level] = count
+            for number in range(count):
+                self.levels[level][number] = self.fit_node(level, number)
+            self.nodes.count += count
+            level += 1
+        self.level_count = level
         return 0
 
-    cdef void add_level(self, Py_ssize_t child_count) noexcept:
-        """Bound the nodes of the top level, or at first the shapes, FAN_OUT at a time."""
-        cdef int level = self.level_count
-        cdef Box* nodes = <Box*>self.nodes.items + self.nodes.count
-        cdef Py_ssize_t child
-        cdef Box box
-        for child in range(child_count):
-            box = self.levels[level - 1][child] if level else shapes_of(&self.shapes)[child].box
-            if child % FAN_OUT:
-                box = enclosing(box, nodes[child // FAN_OUT])
-            nodes[child // FAN_OUT] = box
-        self.levels[level], self.level_sizes[level] = nodes, (child_count - 1) // FAN_OUT + 1
-        self.nodes.count += self.level_sizes[level]
-        self.level_count += 1
+    cdef int list_places(self) except -1:
+        cdef Py_ssize_t number
+        if not self.places.count:
+            reserve(&self.places, self.indexed, sizeof(Place))
+            for number in range(self.indexed):
+                (<Place*>self.places.items)[number] = Place(
+                    shapes_of(&self.shapes)[number].source, number
+                )
+            qsort(self.places.items, self.indexed, sizeof(Place), compare_sources)
+            self.places.count = self.indexed
+        return 0
+
+    cdef Box fit_node(self, int level, Py_ssize_t node) noexcept:
+        """The box round a node's children, which at level 0 are shapes."""
+        cdef const Shape* shapes = shapes_of(&self.shapes)
+        cdef Py_ssize_t first = node * FAN_OUT, child
+        cdef Py_ssize_t end = self.level_sizes[level - 1] if level else self.indexed
+        cdef Box box = self.levels[level - 1][first] if level else shapes[first].box
+        for child in range(first + 1, min(first + FAN_OUT, end)):
+            box = enclosing(box, self.levels[level - 1][child] if level else shapes[child].box)
+        return box
+
+
+cdef int compare_sources(const void* first, const void* second) noexcept nogil:
+    return sign((<const Place*>first).source - (<const Place*>second).source)
 
 
 cdef int compare_x(const void* first, const void* second) noexcept nogil:

@@ -24,7 +24,7 @@ cdef class Scene:
         cdef Tiles tiles
         cdef FixedVec size
         self.layers = layers
-        self.statics, self.platforms = RTree(False), RTree(True)
+        self.statics, self.platforms = RTree(), RTree()
         self.tile_grid_array = np.zeros((len(layers), sizeof(TileGrid)), dtype=np.uint8)
         self.tile_grids = <TileGrid*>address(self.tile_grid_array)
         self.version = 1
@@ -77,7 +77,7 @@ cdef class Scene:
         (self.platforms if moving else self.statics).find(serial).layers = layers
 
     def place_platform(self, int64_t serial, rect):
-        self.platforms.find(serial).box = box_of(rect[0], rect[1], rect[2], rect[3])
+        self.platforms.move(serial, box_of(rect[0], rect[1], rect[2], rect[3]))
 
     cdef bint meets_layer(self, Box region, uint32_t mask) noexcept:
         cdef const TileGrid* grid

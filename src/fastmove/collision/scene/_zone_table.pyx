@@ -29,7 +29,7 @@ cdef class ZoneTable:
         cdef double x, y, width, height
         cdef list polygons = [corners_of(zone) for zone in zones]
         reserve(&self.corners, sum(map(len, polygons)) + len(zones), sizeof(Point))
-        self.tree = RTree(False)
+        self.tree = RTree()
         for zone, corners in zip(zones, polygons):
             if corners:
                 self.add_polygon(corners)
