@@ -14,7 +14,6 @@ from tests.memory import peak_bytes
 
 FACTOR = 10
 CELLS = 512 * 512
-PLATFORMS = 20
 CASES = {}
 
 
@@ -284,14 +283,14 @@ def rays(count, folder):
     return work, lambda tiles: (tiles == 1).all()
 
 
-@case("Platforms on paths lift riders", 2000, f"riders on {PLATFORMS} platforms")
+@case("Platforms on paths lift riders", 2000, "riders, four on each")
 def lifts(count, folder):
-    places = np.column_stack(np.divmod(np.arange(count), PLATFORMS)) * (16, 64)
+    places = np.column_stack(np.divmod(np.arange(count), 100)[::-1]) * (16, 64)
 
     def work():
-        world, width = fm.World(), 16 * count // PLATFORMS
-        for y in range(0, 64 * PLATFORMS, 64):
-            world.add_platform((-8, y + 4, width, 4)).follow([(width / 2 - 8, y - 4)], speed=60)
+        world = fm.World()
+        for x, y in places[::4].tolist():
+            world.add_platform((x - 8, y + 4, 64, 4)).follow([(x + 24, y - 4)], speed=60)
         riders = world.add_bodies(places, 8)
         for _ in range(30):
             for lift in world.platforms:
@@ -340,14 +339,14 @@ def shooters(count, folder):
     return work, lambda found: found == (with_neighbours,) * 2
 
 
-@case("Agents are knocked into bodies and platforms", 1000, f"agents and {PLATFORMS} platforms")
+@case("Agents are knocked into bodies and platforms", 1000, "agents")
 def agents_and_bodies(count, folder):
     places = lattice(count, 8)
 
     def work():
         world = fm.World()
-        world.add_bodies(np.add(places[PLATFORMS:], (2, 0)), 2, solid=True)
-        for x, y in places[:PLATFORMS].tolist():
+        world.add_bodies(np.add(places[::2], (2, 0)), 2, solid=True)
+        for x, y in places[1::2].tolist():
             world.add_platform((x + 1, y - 1, 2, 2))
         agents, ids = standing_crowd(count, world=world)
         agents.knock_back(ids, (9, 0), 0.5)
@@ -499,7 +498,7 @@ def chase(count, folder):
         prey = agents.add(np.add(places, (3, 0)), radius=0.4, speed=3, team=1)
         agents.hold(prey)
         agents.send_each(hunters, agents.positions[agents.nearest(hunters, prey)])
-        for _ in range(90):  # a large order is planned over many steps
+        for _ in range(30):
             agents.update(1 / 60)
         return agents.positions[hunters] - places
 
@@ -656,8 +655,7 @@ def report(figures):
         ["Work", "Usual size", "Time", "Grows", "Peak memory", "Grows"],
         [*map(row, subjects)],
         "Searches include making the grid, a corridor that fills the map. Memory is what "
-        "`tracemalloc` sees, which leaves out Pillow's images. The number of platforms is fixed, "
-        "since they have no index: each body and agent is tested against every one.",
+        "`tracemalloc` sees, which leaves out Pillow's images.",
     )
     # Time has more slack, since the larger data outgrows the processor's caches.
     for name, limit in ("time", 2 * FACTOR), ("memory", 1.25 * FACTOR):

@@ -36,7 +36,7 @@ GOLDEN = {
     "raycasts": "d1a92cfa28a43972",
     "formation": "45d0a7adaaca0665",
     "crowd": "abc86328b764c636",
-    "skirmish": "d6f422cf0e1cf351",
+    "skirmish": "46ea9b682e81b4ef",
     "fleet_steps": "3be5a6ba9fc97c9b",
     "fleet_plans": "23f146221fbf6bac",
     "knocks": "d05b628074beb36a",

@@ -87,6 +87,18 @@ def test_a_small_order_is_planned_in_one_step(call):
     assert plan(ordered(room(48, 48, (24, 4, 1, 40)), 50, call)[0]) == 1
 
 
+def test_goals_under_held_agents_are_planned_about_as_soon_as_open_ones():
+    starts = np.argwhere(np.ones((20, 20))) * 8 + 1.5
+    goals = np.add(starts, (3, 0))
+    crowd = fm.Crowd(fm.Grid(np.ones((170, 170), bool)), 2 * len(starts))
+    hunters, prey = (crowd.add(points, radius=0.4, speed=3) for points in (starts, goals))
+    crowd.hold(prey)
+    crowd.send_each(hunters, goals)
+    for _ in range(5):
+        crowd.update(DT)
+    assert (crowd.positions[hunters, 0] > starts[:, 0]).all()
+
+
 def test_a_long_wait_does_not_make_an_agent_stuck():
     crowd, _ = ordered(hills(), 600, "send_each")
     play(crowd, 4.5, 1 / 29)

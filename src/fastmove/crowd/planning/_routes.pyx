@@ -27,6 +27,7 @@ cdef enum:
     ROUTE_WORK = 256      # to set up a search, and store its route
     STEP_WORK = 4         # to trace a step of the path, and look along it
     CLOSEST_WORK = 4096   # to find the closest window to a goal that is out of reach
+    BESIDE_WORK = 256     # likewise, if that is beside the goal, as when a held agent stands there
     OBSTACLE_REACH = 2  # cells: held agents this close round a goal stand on it
 
 
@@ -48,7 +49,7 @@ cdef int64_t plan_route(AgentStore store, Subgroup subgroup, Py_ssize_t id) exce
         guide = CLOSE_ROUTE
         if subgroup.group.goal_count == 1 and end_closest(store, subgroup, id, &answer, &place):
             end = &place
-            work += work_of(&answer)
+            work += work_of(&answer, subgroup.window)
     if corner_count(store, id):
         old_end = corners_of(store, id)[corner_count(store, id) - 1]
     if end_at_link(store, subgroup, id, &answer.corners):
@@ -76,15 +77,20 @@ cdef int64_t search(
         answer.outcome, answer.corners = UNREACHABLE, Cells(NULL, 0)
         return ROUTE_WORK
     search_windows(subgroup.kind, agent_map, start, goals, answer)
-    return goals.count + work_of(answer)
+    return goals.count + work_of(answer, subgroup.window)
 
 
-cdef int64_t work_of(const Answer* answer) noexcept:
+cdef int64_t work_of(const Answer* answer, Cell goal) noexcept:
     """It repeats exactly, since a search that ends at the closest window has found a path there."""
     cdef const Cell* corners = answer.corners.items
-    cdef int64_t steps = 0, work = ROUTE_WORK + (0 if answer.outcome == FOUND else CLOSEST_WORK)
-    cdef Py_ssize_t number
-    for number in range(1, answer.corners.count):
+    cdef int64_t steps = 0, work = ROUTE_WORK
+    cdef Py_ssize_t number, count = answer.corners.count
+    if answer.outcome != FOUND:
+        if count and steps_between(corners[count - 1], goal) <= OBSTACLE_REACH:
+            work += BESIDE_WORK
+        else:
+            work += CLOSEST_WORK
+    for number in range(1, count):
         if not (is_hop(corners[number - 1]) or is_hop(corners[number])):
             steps += steps_between(corners[number - 1], corners[number])
     return work + answer.work + STEP_WORK * steps
