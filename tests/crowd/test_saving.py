@@ -120,6 +120,21 @@ def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
         assert (crowd.positions == twin.positions).all()
 
 
+@pytest.mark.parametrize("removed", [[0], [2], [0, 1, 2]])
+def test_rows_that_are_not_in_use_load_as_they_were(removed):
+    crowd = fm.Crowd(room(10, 10), 6)
+    crowd.send(crowd.add([(2, 2), (4, 4), (6, 6)], radius=0.4, speed=2, team=1), (8, 2))
+    crowd.update(DT)
+    crowd.remove(removed)
+    crowd.speeds[4] = 7
+    loaded = pickle.loads(pickle.dumps(crowd))
+    moment = fm.snapshot(loaded)
+    loaded.add([(3, 3)] * 4, radius=0.2, speed=1)
+    moment.restore()
+    for name in *VIEWS, "radii", "speeds", "pushable", "active":
+        assert (getattr(loaded, name) == getattr(crowd, name)).all(), name
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -129,6 +144,7 @@ def test_a_crowd_saved_just_after_an_edit_goes_on_the_same():
         lambda saved: {"subgroups": [saved["subgroups"][0] | {"size": (0, 1)}]},
         lambda saved: {"subgroups": [saved["subgroups"][0] | {"radius": np.nan}]},
         lambda saved: {"unused": [0]},
+        lambda saved: {"end": 0, "routes": []},
         lambda saved: {"routes": saved["routes"][1:]},
         lambda saved: {"obstacles": b"abc"},
         lambda saved: {"crowding": [("<i4", (1,), b"\xff" * 4), ("<f4", (1,), b"\x3f" * 4)]},

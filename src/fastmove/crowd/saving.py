@@ -26,17 +26,28 @@ _require = partial(state.require, "Crowd")
 
 
 def save(planner: Planner) -> state.State:
+    """It has every row that is not blank, since views show those of removed agents too."""
     store = planner.store
-    agents = {name: state.packed(array[: store.end]) for name, array in store.arrays.items()}
+    written = np.flatnonzero(np.any([store.arrays[name] for name in _WRITABLE], axis=0))
+    rows = written.max(initial=store.used - 1) + 1
+    agents = {name: state.packed(array[:rows]) for name, array in store.arrays.items()}
     return {"agents": agents, **_save_plans(planner, for_snapshot=False)}
 
 
 def load(planner: Planner, saved: state.State) -> None:
     """The planner is new."""
     store = planner.store
+    active = state.unpacked(saved["agents"]["active"])
     for name, array in store.arrays.items():
-        array[: saved["end"]] = state.unpacked(saved["agents"][name])
-    store.set_end(len(store.arrays["active"][: saved["end"]]))
+        array[: len(active)] = state.unpacked(saved["agents"][name])
+    end, store.used = saved["end"], len(store.arrays["active"][: len(active)])
+    _require(
+        0 <= end <= store.used
+        and not active[end:].any()
+        and (store.arrays["subgroup"][end:] == NO_SUBGROUP).all(),
+        "its agents are miscounted",
+    )
+    store.set_end(end)
     _check_references(planner, saved)
     _check_kinds(planner, saved)
     _check_links(planner, saved)
@@ -45,7 +56,7 @@ def load(planner: Planner, saved: state.State) -> None:
 
 
 def capture(planner: Planner) -> state.State:
-    """As `save`, for a snapshot. It has the rows of removed agents too, which views still show."""
+    """As `save`, for a snapshot."""
     store = planner.store
     agents = {
         name: array[: None if name in _WRITABLE else store.used].copy()
@@ -181,7 +192,7 @@ def _check_references(planner: Planner, saved: state.State) -> None:
 
 def _check_kinds(planner: Planner, saved: state.State) -> None:
     store, count = planner.store, len(planner.trackers)
-    kinds, numbers = store.arrays["kinds"][: store.end], store.arrays["subgroup"][: store.end]
+    kinds, numbers = store.arrays["kinds"][: store.used], store.arrays["subgroup"][: store.used]
     of_subgroups = [each["kind"] if each else 0 for each in saved["subgroups"]]
     _require(
         len(saved["trackers"]) == count
@@ -198,7 +209,7 @@ def _check_kinds(planner: Planner, saved: state.State) -> None:
 
 def _check_links(planner: Planner, saved: state.State) -> None:
     store, (width, height) = planner.store, planner.store.grid_size
-    arrays = {name: array[: store.end] for name, array in store.arrays.items()}
+    arrays = {name: array[: store.used] for name, array in store.arrays.items()}
     ends, on_link = arrays["link_ends"], arrays["on_link"]
     _require(((ends >= 0) & (ends < width * height)).all(), "a link is off the grid")
     _require(
@@ -217,7 +228,7 @@ def _check_links(planner: Planner, saved: state.State) -> None:
 def _check_numbers(planner: Planner) -> None:
     """The kernels turn these into cells, and into counts of steps."""
     store = planner.store
-    agents = {name: array[: store.end] for name, array in store.arrays.items()}
+    agents = {name: array[: store.used] for name, array in store.arrays.items()}
     for name, array in agents.items():
         if array.ndim == 2 and name != "velocities":
             _require(_is_in_range(array), f"an agent's {name} is out of range")
