@@ -15,7 +15,7 @@ from benchmarks.fleet_planner import sent_fleet
 from benchmarks.fleet_tasks import LIFELONG, PUZZLES, STATIONS, finishes, run_tasks, solvable_fleets
 from benchmarks.plain_pibt import PlainPibt
 from benchmarks.report import Table, Target, duration, number, ratio
-from fastmove.fleet._graph import graph_of
+from fastmove.fleet._map_reader import graph_of
 from tests.fleet.checker import check_turn
 
 STATION_TURNS = 16_000

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fastmove as fm
-from fastmove.fleet._graph import graph_of
+from fastmove.fleet._map_reader import graph_of
 from tests.fleet.scenes import sent
 from tests.memory import peak_bytes
 from tests.paths.graph import edit_graph, open_grid, random_graph

@@ -8,8 +8,8 @@ from libc.math cimport INFINITY, copysign, fabs
 from fastmove._base.vector cimport ints_of
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._fixed_point cimport max_coordinate, to_units
-from fastmove.collision.scene._intersection cimport Ray, beyond_box
-from fastmove.collision.scene._point_math cimport dot, length
+from fastmove.collision.scene._intersection cimport Ray
+from fastmove.collision.scene._point_math cimport beyond_box, dot, length
 from fastmove.collision.scene._rays cimport Hit, cast_at_level
 from fastmove.collision.scene._shape cimport NO_SOURCE
 from fastmove.collision.scene._targets cimport (

@@ -9,8 +9,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base._points cimport Point
 from fastmove._base.vector cimport Vector
-from fastmove.collision.scene._intersection cimport beyond_box
-from fastmove.collision.scene._point_math cimport dot
+from fastmove.collision.scene._point_math cimport beyond_box, dot
 from fastmove.paths.map._bitgrid cimport (
     ALL_NINE_OPEN, BitPlanes, is_open, neighbourhood_at, two_way_steps
 )

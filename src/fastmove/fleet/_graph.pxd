@@ -3,7 +3,6 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.vector cimport count_below
-from fastmove.paths._navmap cimport NavMap
 from fastmove.paths.map._cells cimport Cell, Size, cell_of, steps_between
 from fastmove.paths.map._moves cimport NOWHERE, direction_of
 
@@ -71,13 +70,9 @@ cdef class MoveGraph:
     cdef void set_links(self, links) noexcept
     cdef void count_cells(self, Py_ssize_t first, Py_ssize_t end, int change) noexcept
     cdef void classify(self) noexcept
-    cdef void mark_as_read(self, NavMap nav_map) noexcept
     cpdef MoveGraph without(self, cells)
 
 
-cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=*)
-cdef object read_costs(NavMap nav_map)
-cdef double cost_scale_of(NavMap nav_map) noexcept
 cdef object sorted_links(keys)
 
 

@@ -2,7 +2,6 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
-from fastmove.paths._navmap import NavMap
 from fastmove.paths.map.rules import StepRules
 
 @final
@@ -31,5 +30,3 @@ class MoveGraph:
     def arguments(self) -> tuple[Any, ...]: ...
     def without(self, cells: NDArray[Any]) -> MoveGraph: ...
     def is_same_as(self, other: MoveGraph) -> bool: ...
-
-def graph_of(nav_map: NavMap, *, counts_turns: bool = False) -> MoveGraph: ...

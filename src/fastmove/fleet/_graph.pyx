@@ -9,7 +9,6 @@ cimport cython
 from libc.string cimport memcmp
 
 from fastmove._base.arrays cimport address
-from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves
 from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, axis_of
 from fastmove.paths.map._moves cimport opposite, step_x, step_y
 
@@ -119,10 +118,6 @@ cdef class MoveGraph:
             self.one_way_cells or graph.link_count or graph.costs != NULL or graph.is_stretched
         )
 
-    cdef void mark_as_read(self, NavMap nav_map) noexcept:
-        """Note that it matches its map as that is now."""
-        self.edits_seen, self.cost_scale = nav_map.terrain.journal.count, cost_scale_of(nav_map)
-
     @property
     def has_diagonals(self):
         return self.graph.has_diagonals
@@ -154,49 +149,9 @@ cdef class MoveGraph:
         return all([np.array_equal(first, second) for first, second in pairs])
 
 
-cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=False):
-    """The caller holds the map's lock. With `counts_turns`, steps have no lengths."""
-    cdef const BitPlanes* planes = &nav_map.terrain.bit_grid.planes
-    cdef int32_t x, y, width = planes.size.width
-    cdef uint8_t[:, :, ::1] found = np.empty((2, planes.size.height, width), np.uint8)
-    for y in range(planes.size.height):
-        for x in range(width):
-            found[0, y, x] = is_open(planes, Cell(x, y))
-            found[1, y, x] = legal_moves(planes, Cell(x, y), False)
-    ends = np.array(list(nav_map.terrain.passages.link_costs()), np.int64)
-    links = ends.reshape(-1, 2, 2) @ [1, width]
-    rules = None if counts_turns else nav_map.terrain.costs.rules
-    cdef MoveGraph graph = MoveGraph(found[0], found[1], links, read_costs(nav_map), rules)
-    graph.mark_as_read(nav_map)
-    return graph
-
-
-cdef object read_costs(NavMap nav_map):
-    if nav_map.is_uniform():
-        return None
-    array = np.empty((nav_map.size.height, nav_map.size.width), np.uint32)
-    cdef uint32_t* units = <uint32_t*>address(array)
-    cdef const double* costs = nav_map.terrain.costs.cells
-    cdef double scale = cost_scale_of(nav_map)
-    cdef Py_ssize_t cell
-    for cell in range(nav_map.size.width * nav_map.size.height):
-        units[cell] = cost_units(costs[cell] * scale)
-    return array
-
-
-cdef double cost_scale_of(NavMap nav_map) noexcept:
-    """The units in a cost of 1, or 0 if the map has no costs."""
-    return 0 if nav_map.is_uniform() else LEAST_COST / nav_map.terrain.costs.working_least()
-
-
 cdef object sorted_links(keys):
     """`MoveGraph.links`, from each link's start << 32 | end."""
     return np.sort([keys, (keys & 0xFFFFFFFF) << 32 | keys >> 32])
-
-
-def graph_of(NavMap nav_map not None, *, bint counts_turns=False):
-    with nav_map.lock:
-        return read_graph(nav_map, counts_turns)
 
 
 cdef void add_steps(const Graph* graph, const uint8_t* wanted, int direction) noexcept:

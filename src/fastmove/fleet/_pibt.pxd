@@ -9,7 +9,7 @@ from fastmove.fleet._label_cache cimport CACHE_SIDE, LabelCache
 from fastmove.paths.map._cells cimport Cell
 
 
-cdef enum Role:  # among companions
+cdef enum Role:  # among companions, which are agents with the same goal
     EQUAL
     OVERDUE       # they make way for it
     HOLDING_BACK  # for one that is overdue: it waits, and prefers to be pushed away from its goal

@@ -12,7 +12,7 @@ from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, CellsLike, IntArray
 from fastmove._base.views import read_only
 from fastmove.fleet import migrations, saving
-from fastmove.fleet._graph import graph_of
+from fastmove.fleet._map_reader import graph_of
 from fastmove.fleet.plan import Plan
 from fastmove.fleet.plans.planning import NO_CELL, Planner, Progress
 from fastmove.fleet.turns._turns import FleetStore

@@ -7,10 +7,9 @@ from fastmove._base.vector cimport Vector
 from fastmove.collision.scene._collector cimport Collector, Mover
 from fastmove.collision.scene._discs cimport Disc, discs_of
 from fastmove.collision.scene._fixed_point cimport FixedVec, to_fixed, to_units
-from fastmove.collision.scene._intersection cimport (
-    Ray, beyond_box, hit_rounded_box, overlaps_rounded_box
-)
+from fastmove.collision.scene._intersection cimport Ray, hit_rounded_box, overlaps_rounded_box
 from fastmove.collision.scene._movers cimport Extent
+from fastmove.collision.scene._point_math cimport beyond_box
 from fastmove.collision.scene._shape cimport NO_ENTRY
 
 

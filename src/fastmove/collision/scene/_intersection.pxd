@@ -7,6 +7,7 @@ from libc.stdint cimport int64_t
 from fastmove._base._points cimport Point
 from fastmove.collision.scene._body_order cimport BodyName, precedes
 from fastmove.collision.scene._fixed_point cimport Box
+from fastmove.collision.scene._point_math cimport beyond_box
 from fastmove.collision.scene._shape cimport (
     BOTTOM_FACE, LEFT_FACE, ONE_WAY, RIGHT_FACE, SOLID, TOP_FACE, Shape, crest_of, cut_normal
 )
@@ -120,13 +121,6 @@ cdef inline bint overlaps_rounded_box(Point point, Point half, double radius) no
     cdef Point beyond = beyond_box(point, half)
     return beyond.x * beyond.x + beyond.y * beyond.y < radius * radius or (
         fabs(point.x) < half.x and fabs(point.y) < half.y
-    )
-
-
-cdef inline Point beyond_box(Point point, Point half) noexcept nogil:
-    """The offset of a point from the closest one in a box round zero."""
-    return Point(
-        point.x - min(max(point.x, -half.x), half.x), point.y - min(max(point.y, -half.y), half.y)
     )
 
 

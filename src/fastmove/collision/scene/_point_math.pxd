@@ -27,3 +27,10 @@ cdef inline Point times(Point vector, double factor) noexcept nogil:
 
 cdef inline Point part_way(Point start, Point end, double share) noexcept nogil:
     return Point(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share)
+
+
+cdef inline Point beyond_box(Point point, Point half) noexcept nogil:
+    """The offset of a point from the closest one in a box round zero."""
+    return Point(
+        point.x - min(max(point.x, -half.x), half.x), point.y - min(max(point.y, -half.y), half.y)
+    )

@@ -11,9 +11,9 @@ from libc.math cimport INFINITY
 
 from fastmove._base.arrays cimport address
 from fastmove.fleet._distances cimport TableMemory
-from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move, read_graph
+from fastmove.fleet._graph cimport NO_CELL, Moves, moves_of, next_move
+from fastmove.fleet._map_reader cimport edited_graph, has_other_holders, read_graph
 from fastmove.fleet._pibt cimport Agent, beats_waiting, give_no_goal, give_table
-from fastmove.fleet.turns._edits cimport edited_graph, has_other_holders
 from fastmove.fleet.turns._heights cimport heights_of, needs_heights
 
 import weakref

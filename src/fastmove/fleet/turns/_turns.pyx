@@ -19,7 +19,7 @@ from fastmove.paths.map._cells cimport Cell, CellList, Size, cell_of, index_of, 
 
 import numpy as np
 
-from fastmove.fleet._graph import graph_of
+from fastmove.fleet._map_reader import graph_of
 
 
 @cython.final

@@ -1,4 +1,4 @@
-"""Brings a fleet's graph up to date from the map's journal of edits.
+"""Reads a map into a graph: all of it, or the changes in its journal of edits.
 
 The changes are listed before any is made. So edits that cancel out change nothing, and running out
 of memory leaves the graph as it was. An array is copied only if it is about to change, and a table
@@ -8,9 +8,9 @@ or a snapshot still reads it.
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
+from fastmove._base.arrays cimport address
 from fastmove.fleet._graph cimport (
-    NEVER_READ, OPEN, Graph, Moves, cost_scale_of, cost_units, moves_of, next_move, read_costs,
-    read_graph, sorted_links,
+    LEAST_COST, NEVER_READ, OPEN, Graph, Moves, cost_units, moves_of, next_move, sorted_links
 )
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open, legal_moves
 from fastmove.paths.map._cells cimport Cell, Size, index_of
@@ -20,6 +20,51 @@ from fastmove.paths.map._journal cimport (
 from fastmove.paths.map._links cimport Link, LinkSlice, Links, links_at
 
 import numpy as np
+
+
+def graph_of(NavMap nav_map not None, *, bint counts_turns=False):
+    with nav_map.lock:
+        return read_graph(nav_map, counts_turns)
+
+
+cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=False):
+    """The caller holds the map's lock. With `counts_turns`, steps have no lengths."""
+    cdef const BitPlanes* planes = &nav_map.terrain.bit_grid.planes
+    cdef int32_t x, y, width = planes.size.width
+    cdef uint8_t[:, :, ::1] found = np.empty((2, planes.size.height, width), np.uint8)
+    for y in range(planes.size.height):
+        for x in range(width):
+            found[0, y, x] = is_open(planes, Cell(x, y))
+            found[1, y, x] = legal_moves(planes, Cell(x, y), False)
+    ends = np.array(list(nav_map.terrain.passages.link_costs()), np.int64)
+    links = ends.reshape(-1, 2, 2) @ [1, width]
+    rules = None if counts_turns else nav_map.terrain.costs.rules
+    cdef MoveGraph graph = MoveGraph(found[0], found[1], links, read_costs(nav_map), rules)
+    mark_as_read(graph, nav_map)
+    return graph
+
+
+cdef object read_costs(NavMap nav_map):
+    if nav_map.is_uniform():
+        return None
+    array = np.empty((nav_map.size.height, nav_map.size.width), np.uint32)
+    cdef uint32_t* units = <uint32_t*>address(array)
+    cdef const double* costs = nav_map.terrain.costs.cells
+    cdef double scale = cost_scale_of(nav_map)
+    cdef Py_ssize_t cell
+    for cell in range(nav_map.size.width * nav_map.size.height):
+        units[cell] = cost_units(costs[cell] * scale)
+    return array
+
+
+cdef double cost_scale_of(NavMap nav_map) noexcept:
+    """The units in a cost of 1, or 0 if the map has no costs."""
+    return 0 if nav_map.is_uniform() else LEAST_COST / nav_map.terrain.costs.working_least()
+
+
+cdef void mark_as_read(MoveGraph graph, NavMap nav_map) noexcept:
+    """Note that a graph matches its map as that is now."""
+    graph.edits_seen, graph.cost_scale = nav_map.terrain.journal.count, cost_scale_of(nav_map)
 
 
 cdef MoveGraph edited_graph(MoveGraph graph, NavMap nav_map, bint is_shared):
@@ -40,7 +85,7 @@ cdef MoveGraph edited_graph(MoveGraph graph, NavMap nav_map, bint is_shared):
         if not changes.is_empty():
             edited = graph.copy() if is_shared else graph
             changes.make(edited)
-    (graph if edited is None else edited).mark_as_read(nav_map)
+    mark_as_read(graph if edited is None else edited, nav_map)
     return edited
 
 

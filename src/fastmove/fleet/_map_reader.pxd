@@ -5,6 +5,7 @@ from fastmove.fleet._graph cimport MoveGraph
 from fastmove.paths._navmap cimport NavMap
 
 
+cdef MoveGraph read_graph(NavMap nav_map, bint counts_turns=*)
 cdef MoveGraph edited_graph(MoveGraph graph, NavMap nav_map, bint is_shared)
 
 
