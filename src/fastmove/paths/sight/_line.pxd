@@ -1,7 +1,7 @@
 # Straight lines between cells' centres, in exact integers. A side closed both ways is opaque.
 
 from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport abs
+from libc.stdlib cimport abs, llabs
 
 from fastmove.paths.map._bitgrid cimport BitPlanes, is_open
 from fastmove.paths.map._cells cimport Cell, index_of, same_cell, sign
@@ -77,8 +77,8 @@ cdef inline bint is_hex_line_clear(
 cdef inline Cell closest_hex(int64_t x, int64_t y, int64_t scale) noexcept nogil:
     """Round three coordinates that sum to 0, and let the one that moved most give way."""
     cdef int64_t column = rounded(x, scale), row = rounded(y, scale), sum = rounded(x + y, scale)
-    cdef int64_t off_x = abs(column * scale - x), off_y = abs(row * scale - y)
-    cdef int64_t off_sum = abs(sum * scale - x - y)
+    cdef int64_t off_x = llabs(column * scale - x), off_y = llabs(row * scale - y)
+    cdef int64_t off_sum = llabs(sum * scale - x - y)
     if off_x > off_y and off_x > off_sum:
         return Cell(sum - row, row)
     return Cell(column, sum - column if off_y > off_sum else row)
