@@ -13,7 +13,7 @@ SIDE = 256
 
 
 def has_tree(grid, agent_size=1):
-    return grid._nav_map.plans()[agent_size] is not None
+    return grid._nav_map.dissections()[agent_size] is not None
 
 
 def random_cells(count, seed=0):

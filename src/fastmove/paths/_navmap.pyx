@@ -186,14 +186,14 @@ cdef class NavMap:
         return 0
 
     cdef int follow_edits(self) except -1:
-        """A tree has a trial only when its plan changes, so that most edits pay nothing for it."""
+        """A tree has a trial only when its dissection changes, so most edits pay nothing."""
         cdef Hierarchy hierarchy
         for side, hierarchy in self.hierarchies.items():
             if hierarchy is None:
                 continue
-            plan = hierarchy.plan
+            dissection = hierarchy.dissection
             if not hierarchy.follow_edits(False) or (
-                hierarchy.plan is not plan and is_tree_slower(hierarchy)
+                hierarchy.dissection is not dissection and is_tree_slower(hierarchy)
             ):
                 self.keep_hierarchy(side, None)
         return 0
@@ -236,17 +236,18 @@ cdef class NavMap:
         self.hierarchies = hierarchies
         return 0
 
-    def plans(self):
+    def dissections(self):
         """Of each prepared size; None where the landmarks serve it."""
-        return {side: each and each.plan for side, each in self.hierarchies.items()}
+        return {side: each and each.dissection for side, each in self.hierarchies.items()}
 
-    def restore_preparation(self, Landmarks landmarks, dict plans not None):
+    def restore_preparation(self, Landmarks landmarks, dict dissections not None):
         with self.lock:
             self.landmarks = landmarks
-            self.hierarchies = {side: None for side in plans if landmarks is not None}
-            for side, plan in plans.items():
-                if plan is not None:
-                    self.keep_hierarchy(side, new_hierarchy(self.square_agent_map(side), plan))
+            self.hierarchies = {side: None for side in dissections if landmarks is not None}
+            for side, dissection in dissections.items():
+                if dissection is not None:
+                    hierarchy = new_hierarchy(self.square_agent_map(side), dissection)
+                    self.keep_hierarchy(side, hierarchy)
                 elif landmarks is None:
                     raise ValueError("the saved grid is damaged: it has no landmarks")
             self.landmark_table()

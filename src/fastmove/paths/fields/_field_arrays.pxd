@@ -71,7 +71,7 @@ cdef inline void write_costs(
 
 
 cdef inline void write_block(FieldArrays* arrays, int32_t block) noexcept nogil:
-    """The cells that a block owns. Those on its rims have tight steps in its neighbours too."""
+    """The cells that a block owns. Those on its borders have tight steps in its neighbours too."""
     cdef Size size = arrays.layout.size
     cdef Cell origin = origin_of(&arrays.layout, block)
     cdef Size extent = own_extent(size, origin)

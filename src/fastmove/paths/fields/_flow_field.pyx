@@ -179,20 +179,20 @@ cdef class FieldFlood:
     cdef bint flood(self, BlockSearch search) except -1:
         """Start afresh. False if the labels run out of range, with nothing written."""
         cdef const StepCosts* units = &self.query.step_costs
-        cdef size_t count = self.layout.count, rim_size = BLOCK_SIDE * search.kernels.label_size
+        cdef size_t count = self.layout.count, border_size = BLOCK_SIDE * search.kernels.label_size
         cdef Py_ssize_t number
         cdef int32_t block
         cdef char* labels
         if self.stored is None or search.wide != self.arrays.wide:
             self.stored, stored = None, []
             self.store.blocks = allocate(stored, count * search.block_size, False)
-            self.store.rims = allocate(stored, 2 * count * rim_size, False)
-            self.store.rim_stride, self.stored = rim_size, stored
+            self.store.borders = allocate(stored, 2 * count * border_size, False)
+            self.store.border_stride, self.stored = border_size, stored
             self.arrays.blocks, self.arrays.block_size = self.store.blocks, search.block_size
             self.arrays.wide = search.wide
         self.arrays.unit, self.arrays.floor = units.unit, self.least_value * units.unit
         self.arrays.rounding, self.arrays.free_mask = units.rounding, units.free_mask
-        set_infinite(self.store.rims, 2 * count * BLOCK_SIDE, search.wide)
+        set_infinite(self.store.borders, 2 * count * BLOCK_SIDE, search.wide)
         self.store.resumes = False
         search.begin(&self.query, &self.store, self.outward)
         for number in range(self.goal_count):
@@ -291,10 +291,10 @@ cdef class FieldFlood:
             place = place_in(&self.layout, block, cell)
             set_label(self.store.blocks + block * search.block_size, place, search.wide, infinity)
             if place < BLOCK_SIDE:
-                set_label(self.store.rims, 2 * block * BLOCK_SIDE + place, search.wide, infinity)
+                set_label(self.store.borders, 2 * block * BLOCK_SIDE + place, search.wide, infinity)
             if place % BLOCK_SIDE == 0:
                 place = (2 * block + 1) * BLOCK_SIDE + place // BLOCK_SIDE
-                set_label(self.store.rims, place, search.wide, infinity)
+                set_label(self.store.borders, place, search.wide, infinity)
             search.unsettle(block, label)
         return append_cell(&self.blanked, cell)
 
@@ -371,7 +371,7 @@ cdef class FieldFlood:
         self.write_goals(search, 0, self.layout.size.width * self.layout.size.height)
 
     cdef void write_around(self, BlockSearch search, int32_t block) noexcept:
-        """A block, and the unchanged ones that own its other rims."""
+        """A block, and the unchanged ones that own its other borders."""
         cdef Cell first = cell_of(Size(self.layout.columns, self.layout.rows), block), origin
         cdef int32_t column, row, other, y, index
         cdef Size extent

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastmove._base.vector cimport Vector
 from fastmove.paths.hierarchy._graph cimport CornerGraph, Packed
-from fastmove.paths.hierarchy._plan cimport Plan
+from fastmove.paths.hierarchy._dissection cimport Dissection
 from fastmove.paths.hierarchy._tables cimport TableBuilder
 from fastmove.paths.hierarchy._tree cimport Tree
 from fastmove.paths.map._agent_map cimport AgentMap
@@ -10,7 +10,7 @@ from fastmove.paths.map._agent_map cimport AgentMap
 
 cdef class Hierarchy:
     cdef AgentMap agent_map
-    cdef readonly Plan plan
+    cdef readonly Dissection dissection
     cdef CornerGraph corners
     cdef TableBuilder builder
     cdef Tree tree
@@ -27,7 +27,7 @@ cdef class Hierarchy:
 
     cdef bint is_current(self) noexcept
     cdef bint follow_edits(self, bint is_interruptible) except -1
-    cdef int restore(self, Plan plan) except -1
+    cdef int restore(self, Dissection dissection) except -1
     cdef int fill_tables(self) except -1
     cdef int catch_up(self) except -1
     cdef int start_afresh(self) except -1
@@ -36,7 +36,7 @@ cdef class Hierarchy:
     cdef int seat_touched(self) except -1
     cdef bint find_headings(self, Packed cell) except -1
     cdef int32_t home_of(self, Packed cell) except -1
-    cdef int adopt(self, Plan plan) except -1
+    cdef int adopt(self, Dissection dissection) except -1
     cdef int mark_front(self, int32_t node) except -1
     cdef int mark_tables(self, int32_t node) except -1 nogil
     cdef bint is_overgrown(self, int32_t node) noexcept
@@ -46,4 +46,4 @@ cdef class Hierarchy:
     cdef void free_nodes(self) noexcept
 
 
-cdef Hierarchy new_hierarchy(AgentMap agent_map, Plan plan)
+cdef Hierarchy new_hierarchy(AgentMap agent_map, Dissection dissection)

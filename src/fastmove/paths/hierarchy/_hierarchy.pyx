@@ -1,8 +1,8 @@
 """Keeps a tree of cuts in step with its map.
 
-An edit at once moves the vertices whose edges it changed, plans again where a node has outgrown its
-plan, and lists the fronts. Only the tables wait for the next search. So the plan never depends on
-when searches were made, and all the rest follows from the plan and the map.
+An edit at once moves the vertices whose edges it changed, dissects again any node that has grown
+too large, and lists the fronts. Only the tables wait for the next search. So the dissection never
+depends on when searches were made, and all the rest follows from it and the map.
 """
 
 cimport cython
@@ -19,7 +19,7 @@ from fastmove.paths.hierarchy._graph cimport (
     padded_index
 )
 from fastmove.paths.hierarchy._limits cimport most_bytes, most_repair_work, size_of, update_totals
-from fastmove.paths.hierarchy._plan cimport blank_plan, covers, plan_again
+from fastmove.paths.hierarchy._dissection cimport blank_dissection, covers, dissect_again
 from fastmove.paths.hierarchy._tables cimport free_node, sort_cells
 from fastmove.paths.hierarchy._tree cimport (
     ABSENT, NO_NODE, Seat, TreeNode, append_packed, list_kept_edges, packed_of, seat_of
@@ -36,8 +36,8 @@ import numpy as np
 cdef enum:
     MAX_VERTICES = 1 << 21    # more would need more nodes than can be numbered
     LONG_WAY = 20             # times the width plus the height: the units leave room for that
-    SPARE_VERTICES = 32       # a node may grow to twice its planned size, and this many more
-    FEW_OVERGROWN = 4         # are planned again one by one
+    SPARE_VERTICES = 32       # a node may grow to twice its first size, and this many more
+    FEW_OVERGROWN = 4         # are dissected again one by one
     WORK_WITH_GIL = 1 << 22   # bytes of tables: a few milliseconds
 
 
@@ -46,8 +46,8 @@ cdef bint can_have_tree(AgentMap agent_map) noexcept:
     return agent_map.is_marked and (agent_map.rule == CLEAR or agent_map.rule == NEVER)
 
 
-cdef Hierarchy new_hierarchy(AgentMap agent_map, Plan plan):
-    """From a saved plan, or None for a new one. Gives None if the map cannot have a tree.
+cdef Hierarchy new_hierarchy(AgentMap agent_map, Dissection dissection):
+    """From a saved dissection, or None for a new one. Gives None if the map cannot have a tree.
 
     Its tables are not yet filled.
     """
@@ -56,20 +56,22 @@ cdef Hierarchy new_hierarchy(AgentMap agent_map, Plan plan):
     cdef double longest = min(costs.open_count + 1, LONG_WAY * (size.width + size.height))
     if not can_have_tree(agent_map):
         return None
-    if plan is None:
-        plan = blank_plan((size.width + 2) * (size.height + 2), costs.lasting_scale(FAR / longest))
-    cdef Hierarchy hierarchy = Hierarchy(agent_map, plan)
+    if dissection is None:
+        dissection = blank_dissection(
+            (size.width + 2) * (size.height + 2), costs.lasting_scale(FAR / longest)
+        )
+    cdef Hierarchy hierarchy = Hierarchy(agent_map, dissection)
     return hierarchy if hierarchy.follow_edits(True) else None
 
 
 @cython.final
 cdef class Hierarchy:
-    def __cinit__(self, AgentMap agent_map not None, Plan plan not None):
+    def __cinit__(self, AgentMap agent_map not None, Dissection dissection not None):
         cdef Size size = agent_map.terrain.size
         cdef Py_ssize_t count = (size.width + 2) * (size.height + 2)
-        if len(plan.cell_array) != count or len(plan.foreseen_array) != count:
+        if len(dissection.cell_array) != count or len(dissection.foreseen_array) != count:
             raise ValueError("the saved grid is damaged: its tree of cuts is of another size")
-        self.agent_map, self.plan, self.arrays = agent_map, plan, []
+        self.agent_map, self.dissection, self.arrays = agent_map, dissection, []
         self.corners, self.builder = CornerGraph(size.width, size.height), TableBuilder(count)
         self.tree.graph, self.builder.tree = &self.corners.graph, &self.tree
         self.tree.seats = <Seat*>allocate(self.arrays, count * sizeof(Seat), False)
@@ -96,14 +98,15 @@ cdef class Hierarchy:
         """Call this at the end of each edit. False if the map can no longer have a tree."""
         cdef Costs costs = self.agent_map.terrain.costs
         cdef Size size = self.agent_map.terrain.size
-        cdef Plan plan = self.plan
+        cdef Dissection dissection = self.dissection
         cdef int32_t top, last_top = NO_NODE
         self.agent_map.catch_up()
         if not can_have_tree(self.agent_map):
             return False
-        if not costs.suits_scale(plan.scale):
-            self.plan = Plan(
-                plan.node_array, plan.cell_array, plan.foreseen_array, costs.lasting_scale(0)
+        if not costs.suits_scale(dissection.scale):
+            self.dissection = Dissection(
+                dissection.node_array, dissection.cell_array, dissection.foreseen_array,
+                costs.lasting_scale(0),
             )
             self.is_whole = False
         self.catch_up()
@@ -112,27 +115,28 @@ cdef class Hierarchy:
         while has_overgrown and (top := self.overgrown_subtree()) != NO_NODE and top != last_top:
             if self.tree.nodes[top].owned.count > MAX_VERTICES:
                 return False
-            if top:  # the planner reads the size of its rim
+            if top:  # the dissector reads the size of its rim
                 self.list_fronts()
-            plan, last_top = plan_again(self.plan, &self.tree, top, is_interruptible), top
-            if plan is None:
+            dissection = dissect_again(self.dissection, &self.tree, top, is_interruptible)
+            last_top = top
+            if dissection is None:
                 return False
-            self.adopt(plan)
+            self.adopt(dissection)
         self.list_fronts()
         self.is_whole = self.size <= most_bytes(size) and self.tree.nodes[0].repair_work <= (
             most_repair_work(size, self.tree.nodes[0].vertex_count)
         )
         return self.is_whole
 
-    cdef int restore(self, Plan plan) except -1:
-        """The map has gone back to a moment at which this was the plan."""
+    cdef int restore(self, Dissection dissection) except -1:
+        """The map has gone back to a moment at which this was the dissection."""
         self.agent_map.catch_up()
-        if plan.scale != self.plan.scale or not self.is_whole:
-            self.plan, self.is_whole = plan, False
+        if dissection.scale != self.dissection.scale or not self.is_whole:
+            self.dissection, self.is_whole = dissection, False
         self.catch_up()
         self.is_whole = False
-        if plan is not self.plan:
-            self.adopt(plan)
+        if dissection is not self.dissection:
+            self.adopt(dissection)
         self.list_fronts()
         self.is_whole = True
         return 0
@@ -162,10 +166,10 @@ cdef class Hierarchy:
         return 0
 
     cdef int catch_up(self) except -1:
-        """Seat every vertex as the plan has it, on the map as it is now."""
+        """Seat every vertex as the dissection has it, on the map as it is now."""
         cdef AgentMap agent_map = self.agent_map
         cdef const Journal* journal = &agent_map.terrain.journal
-        cdef StepCosts units = agent_map.terrain.costs.units_at(self.plan.scale)
+        cdef StepCosts units = agent_map.terrain.costs.units_at(self.dissection.scale)
         cdef bint was_whole = self.is_whole
         self.is_whole = False
         self.corners.read_map(agent_map, &units)
@@ -190,7 +194,7 @@ cdef class Hierarchy:
                 if graph.kinds[y * graph.width + x] & VERTEX:
                     self.find_headings(<Packed>y << 16 | x)
                     append_packed(&self.touched, <Packed>y << 16 | x)
-        return self.adopt(self.plan)
+        return self.adopt(self.dissection)
 
     cdef int read_edits(self) except -1:
         """An edge that comes or goes has a changed cell in it, which sees both its ends."""
@@ -287,34 +291,34 @@ cdef class Hierarchy:
         """The node for a vertex, or ABSENT. This leaves its edges in `edges`.
 
         An edge between unrelated nodes lifts one end to their common ancestor: the end that the
-        plan did not foresee, or else the lesser.
+        dissection did not foresee, or else the lesser.
         """
-        cdef Plan plan = self.plan
+        cdef Dissection dissection = self.dissection
         cdef int32_t index = padded_index(self.tree.graph, cell), other
-        cdef int32_t planned = plan.cells[index], node = planned
+        cdef int32_t assigned = dissection.cells[index], node = assigned
         cdef bint is_lifted
         cdef Edge edge
         list_kept_edges(&self.tree, cell, &self.edges)
         for edge in edges_of(&self.edges)[:self.edges.count]:
             other = padded_index(self.tree.graph, edge.cell)
-            is_lifted = plan.foreseen[other] > plan.foreseen[index] or (
-                plan.foreseen[other] == plan.foreseen[index] and index < other
+            is_lifted = dissection.foreseen[other] > dissection.foreseen[index] or (
+                dissection.foreseen[other] == dissection.foreseen[index] and index < other
             )
-            if is_lifted and not covers(plan, plan.cells[other], planned):
-                while not covers(plan, node, plan.cells[other]):
-                    node = plan.nodes[node].parent
+            if is_lifted and not covers(dissection, dissection.cells[other], assigned):
+                while not covers(dissection, node, dissection.cells[other]):
+                    node = dissection.nodes[node].parent
         return node if self.edges.count else ABSENT
 
-    cdef int adopt(self, Plan plan) except -1:
-        """Change to a plan. The nodes that it shares with the old one keep their tables."""
+    cdef int adopt(self, Dissection dissection) except -1:
+        """Change to a dissection. The nodes that it shares with the old one keep their tables."""
         cdef Tree* tree = &self.tree
-        cdef Plan old = self.plan
+        cdef Dissection old = self.dissection
         cdef int32_t node, parent, old_count = tree.node_count
         renumbered = np.full(ABSENT + 1, ABSENT, np.uint16)
-        _, kept, found = np.intersect1d(old.serials[:old_count], plan.serials, True, True)
+        _, kept, found = np.intersect1d(old.serials[:old_count], dissection.serials, True, True)
         renumbered[kept] = found
         cdef const uint16_t* numbers = <uint16_t*>address(renumbered)
-        cdef TreeNode* nodes = <TreeNode*>PyMem_RawCalloc(plan.node_count, sizeof(TreeNode))
+        cdef TreeNode* nodes = <TreeNode*>PyMem_RawCalloc(dissection.node_count, sizeof(TreeNode))
         if nodes == NULL:
             raise MemoryError
         for node in range(old_count):
@@ -322,17 +326,17 @@ cdef class Hierarchy:
                 nodes[numbers[node]] = tree.nodes[node]
                 memset(&tree.nodes[node], 0, sizeof(TreeNode))
         self.free_nodes()
-        tree.nodes, tree.node_count, self.plan = nodes, plan.node_count, plan
+        tree.nodes, tree.node_count, self.dissection = nodes, dissection.node_count, dissection
         self.stale_fronts.count = self.stale_tables.count = 0
         self.size = tree.total_width = tree.widest_cut = 0
-        for node in range(plan.node_count):
-            parent = nodes[node].parent = plan.nodes[node].parent
+        for node in range(dissection.node_count):
+            parent = nodes[node].parent = dissection.nodes[node].parent
             nodes[node].children[0] = nodes[node].children[1] = NO_NODE
             if parent != NO_NODE:
                 nodes[parent].children[nodes[parent].children[0] != NO_NODE] = node
             self.size += nodes[node].size
             tree.total_width += nodes[node].cut_width + nodes[node].rim_width
-            tree.widest_cut = max(tree.widest_cut, plan.nodes[node].cut_count)
+            tree.widest_cut = max(tree.widest_cut, dissection.nodes[node].cut_count)
             if nodes[node].has_stale_tables:
                 nodes[node].has_stale_tables = False
                 self.mark_tables(node)
@@ -341,7 +345,7 @@ cdef class Hierarchy:
                 self.mark_front(node)
                 self.mark_front(parent)
         if old_count:
-            touch_replanned(self, old, numbers)
+            touch_moved(self, old, numbers)
         return self.seat_touched()
 
     cdef inline int mark_front(self, int32_t node) except -1:
@@ -358,7 +362,7 @@ cdef class Hierarchy:
 
     cdef inline bint is_overgrown(self, int32_t node) noexcept:
         return self.tree.nodes[node].owned.count - SPARE_VERTICES > (
-            2 * <int64_t>self.plan.nodes[node].cut_count
+            2 * <int64_t>self.dissection.nodes[node].cut_count
         )
 
     cdef bint has_overgrown(self) noexcept:
@@ -369,13 +373,13 @@ cdef class Hierarchy:
         return False
 
     cdef int32_t overgrown_subtree(self) noexcept:
-        """The first node that has outgrown its plan; if many have, one that is above them all."""
+        """The first node that has outgrown its size; if many have, one that is above them all."""
         cdef int32_t node, first = ABSENT, last = 0, count = 0
         for node in range(self.tree.node_count):
             if self.is_overgrown(node):
                 first, last, count = min(first, node), node, count + 1
-        while count > FEW_OVERGROWN and not covers(self.plan, first, last):
-            first = self.plan.nodes[first].parent
+        while count > FEW_OVERGROWN and not covers(self.dissection, first, last):
+            first = self.dissection.nodes[first].parent
         return first if count else NO_NODE
 
     cdef int list_fronts(self) except -1:
@@ -394,10 +398,10 @@ cdef class Hierarchy:
         return 0
 
 
-cdef int touch_replanned(Hierarchy self, Plan old, const uint16_t* numbers) except -1:
-    """Renumber the seats. Touch the vertices that two plans place apart, and their neighbours."""
+cdef int touch_moved(Hierarchy self, Dissection old, const uint16_t* numbers) except -1:
+    """Renumber the seats. Touch the vertices that have changed node, and their neighbours."""
     cdef const Graph* graph = self.tree.graph
-    cdef Plan plan = self.plan
+    cdef Dissection dissection = self.dissection
     cdef int32_t x, y, index
     cdef Seat* seat
     cdef Edge edge
@@ -408,8 +412,8 @@ cdef int touch_replanned(Hierarchy self, Plan old, const uint16_t* numbers) exce
                 continue
             seat = &self.tree.seats[index]
             if seat.node != ABSENT and (
-                numbers[seat.node] == ABSENT or numbers[old.cells[index]] != plan.cells[index]
-                or old.foreseen[index] != plan.foreseen[index]
+                numbers[seat.node] == ABSENT or numbers[old.cells[index]] != dissection.cells[index]
+                or old.foreseen[index] != dissection.foreseen[index]
             ):
                 append_packed(&self.touched, <Packed>y << 16 | x)
                 if old.node_count > 1:  # or else they are all touched

@@ -1,4 +1,4 @@
-"""Builds a node's front and tables from its children's. They follow from the map and the plan."""
+"""Builds a node's front and tables from its children's. They follow from map and dissection."""
 
 cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc

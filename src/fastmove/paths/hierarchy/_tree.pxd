@@ -69,7 +69,7 @@ cdef struct Tree:
     TreeNode* nodes
     int32_t node_count
     Seat* seats          # by padded index
-    int32_t widest_cut   # in the plan
+    int32_t widest_cut   # in the dissection
     int64_t total_width  # of all the fronts
 
 

@@ -3,7 +3,7 @@
 It is an `UndoLog` of pages: the values of some settings, by their terrain and the fields of a
 `Page`. A wall or a step takes a byte, and a cost a double. A bulk edit logs each page once.
 
-The rims that a repair lowers in a `LandmarkTable` are pages too, by their table and number.
+The borders that a repair lowers in a `LandmarkTable` are pages too, by their table and number.
 """
 
 cimport cython
@@ -68,7 +68,7 @@ def gather_pages(EditLog log not None, dict pages not None, dict changes not Non
 
 cdef bytes read_page(tuple key):
     if type(key[0]) is LandmarkTable:
-        return (<LandmarkTable>key[0]).read_rim(key[1])
+        return (<LandmarkTable>key[0]).read_border(key[1])
     cdef Terrain terrain = key[0]
     cdef Page page = Page(key[1], key[2], Cell(key[3], key[4]))
     cdef int32_t number, count = min(
@@ -87,7 +87,7 @@ cdef bytes read_page(tuple key):
 
 cdef int write_page(tuple key, bytes contents) except -1:
     if type(key[0]) is LandmarkTable:
-        (<LandmarkTable>key[0]).write_rim(key[1], contents)
+        (<LandmarkTable>key[0]).write_border(key[1], contents)
         return 0
     cdef Terrain terrain = key[0]
     cdef Page page = Page(key[1], key[2], Cell(key[3], key[4]))

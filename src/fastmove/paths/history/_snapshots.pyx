@@ -2,7 +2,7 @@
 
 To everything that is derived from the map, that is one more edit. The landmarks' envelope is put
 back as well, since it breaks ties, and so is their table, since no repair can raise a distance.
-Each tree of cuts goes back to the plan that it had.
+Each tree of cuts goes back to the dissection that it had.
 """
 
 cimport cython
@@ -27,7 +27,7 @@ cdef class MapSnapshot:
     cdef Landmarks landmarks
     cdef LandmarkTable table
     cdef dict hierarchies
-    cdef list plans  # each of those with the plan that it had
+    cdef list dissections  # each of those with the dissection that it had
 
     def __cinit__(self, NavMap nav_map not None):
         self.table = nav_map.landmark_table()  # repaired now, and not after every restore
@@ -35,7 +35,9 @@ cdef class MapSnapshot:
         if self.table is not None:
             self.table.undo_log = nav_map.edit_log.undo_log
         self.landmarks, self.hierarchies = nav_map.landmarks, nav_map.hierarchies
-        self.plans = [(each, each.plan) for each in self.hierarchies.values() if each is not None]
+        self.dissections = [
+            (each, each.dissection) for each in self.hierarchies.values() if each is not None
+        ]
 
     def restore(self):
         pages = {}
@@ -69,8 +71,8 @@ cdef class MapSnapshot:
             self.table.read_envelope()
         if self.landmarks is not None:
             self.landmarks.table = self.table
-        for hierarchy, plan in self.plans:
-            (<Hierarchy>hierarchy).restore(plan)
+        for hierarchy, dissection in self.dissections:
+            (<Hierarchy>hierarchy).restore(dissection)
         return 0
 
 

@@ -21,7 +21,12 @@ def grid_from_2(grid: Any, saved: State) -> None:
     for name in ("least_cost", "cost_scale", "whole_costs"):
         saved.pop(name, None)
     if "walkable" in saved:
-        saved |= {"plans": {}, "cost_rule": "enter", "step_size": None, "hex_tip": USUAL_HEX_TIP}
+        saved |= {
+            "dissections": {},
+            "cost_rule": "enter",
+            "step_size": None,
+            "hex_tip": USUAL_HEX_TIP,
+        }
     if saved.get("landmarks") is not None:
         nav_map = saving.load_nav_map(saved | {"landmarks": None})
         nav_map.prepare(1)

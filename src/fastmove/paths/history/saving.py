@@ -8,7 +8,7 @@ from fastmove._base import checks, state
 from fastmove._base.limits import MAX_SIDE, check_size
 from fastmove.paths import _edits, inputs
 from fastmove.paths._navmap import NavMap
-from fastmove.paths.hierarchy._plan import Plan
+from fastmove.paths.hierarchy._dissection import Dissection
 from fastmove.paths.map._cells import checked_cells
 from fastmove.paths.map._terrain import Terrain, new_terrain
 from fastmove.paths.map.rules import StepRules, checked_rules
@@ -18,7 +18,7 @@ _SCALES = 2.0**-128, 2.0**128  # far beyond any that costs call for
 
 
 def save_nav_map(nav_map: NavMap) -> state.State:
-    """Landmarks and plans are saved too: they depend on past edits, and break ties."""
+    """Landmarks and dissections are saved too: they depend on past edits, and break ties."""
     with nav_map.lock:
         terrain, landmarks = _save_terrain(nav_map.terrain), nav_map.landmarks
         return {
@@ -27,7 +27,10 @@ def save_nav_map(nav_map: NavMap) -> state.State:
             **nav_map.terrain.costs.rules._asdict(),
             "version": nav_map.version,
             "landmarks": landmarks and _save_landmarks(landmarks, terrain),
-            "plans": {side: plan and _save_plan(plan) for side, plan in nav_map.plans().items()},
+            "dissections": {
+                side: dissection and _save_dissection(dissection)
+                for side, dissection in nav_map.dissections().items()
+            },
             **terrain,
         }
 
@@ -35,11 +38,13 @@ def save_nav_map(nav_map: NavMap) -> state.State:
 def load_nav_map(saved: state.State) -> NavMap:
     nav_map = _load_terrain(saved)
     nav_map.version = saved["version"]
-    plans = {
-        checks.integer("a saved agent_size", side, 1, MAX_SIDE): plan and _load_plan(plan, nav_map)
-        for side, plan in saved["plans"].items()
+    dissections = {
+        checks.integer("a saved agent_size", side, 1, MAX_SIDE): (
+            each and _load_dissection(each, nav_map)
+        )
+        for side, each in saved["dissections"].items()
     }
-    nav_map.restore_preparation(saved["landmarks"] and _load_landmarks(saved), plans)
+    nav_map.restore_preparation(saved["landmarks"] and _load_landmarks(saved), dissections)
     return nav_map
 
 
@@ -95,17 +100,17 @@ def _load_landmarks(saved: state.State) -> Landmarks:
     return Landmarks(_load_terrain(envelope).terrain, cells, scale, beats_jumps)
 
 
-def _save_plan(plan: Plan) -> state.State:
+def _save_dissection(dissection: Dissection) -> state.State:
     """Its cells go row by row, with a border: two little-endian bytes each, then a flag each."""
-    cells = plan.cell_array.astype("<u2").tobytes() + plan.foreseen_array.tobytes()
+    cells = dissection.cell_array.astype("<u2").tobytes() + dissection.foreseen_array.tobytes()
     return {
-        "nodes": state.packed(plan.node_array),
+        "nodes": state.packed(dissection.node_array),
         "cells": zlib.compress(cells, 1),
-        "scale": plan.scale,
+        "scale": dissection.scale,
     }
 
 
-def _load_plan(saved: state.State, nav_map: NavMap) -> Plan:
+def _load_dissection(saved: state.State, nav_map: NavMap) -> Dissection:
     count = (nav_map.width + 2) * (nav_map.height + 2)
     try:
         data = zlib.decompressobj().decompress(saved["cells"], 3 * count)
@@ -115,4 +120,4 @@ def _load_plan(saved: state.State, nav_map: NavMap) -> Plan:
     foreseen = np.frombuffer(data, np.uint8, count, 2 * count) != 0
     nodes = np.array(state.unpacked(saved["nodes"]), np.int32).reshape(-1, 2)
     scale = checks.number("the saved tree's scale", saved["scale"], *_SCALES)
-    return Plan(nodes, cells, foreseen, scale)
+    return Dissection(nodes, cells, foreseen, scale)

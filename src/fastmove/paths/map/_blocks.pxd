@@ -1,9 +1,9 @@
 # How a map is cut into blocks.
 #
 # A block is 16 x 16 cells, and blocks lie 15 cells apart, so neighbours share a row or a column:
-# a *rim*. Every step, with the cells beside it, then lies inside one block. Blocks are numbered row
-# by row, and a *place* is a cell of a block: 16 y + x. A block's four *sides* are numbered as the
-# straight directions. Rim 2 n is the north side of block n, and rim 2 n + 1 its west side.
+# a *border*. Every step, with the cells beside it, then lies inside one block. Blocks are numbered
+# row by row, and a *place* is a cell of a block: 16 y + x. A block's four *sides* are numbered as
+# the straight directions. Border 2 n is the north side of block n, and 2 n + 1 its west side.
 
 from libc.stdint cimport int32_t
 
@@ -16,7 +16,7 @@ cdef enum:
     BLOCK_CELLS = BLOCK_SIDE * BLOCK_SIDE
     BLOCK_PITCH = 15
     BLOCK_BITS = 19  # a block's number fits, on the largest map
-    NO_RIM = -1
+    NO_BORDER = -1
 
 
 cdef struct BlockLayout:
@@ -75,7 +75,7 @@ cdef inline Size extent_from(Size size, Cell origin) noexcept nogil:
 
 
 cdef inline Size own_extent(Size size, Cell origin) noexcept nogil:
-    """The cells whose `block_of` is the block at `origin`: all but its east and south rims."""
+    """The cells whose `block_of` is the block at `origin`: all but its east and south borders."""
     cdef Size extent = extent_from(size, origin)
     extent.width -= origin.x + BLOCK_SIDE < size.width
     extent.height -= origin.y + BLOCK_SIDE < size.height
@@ -91,10 +91,12 @@ cdef inline int32_t block_beyond(const BlockLayout* layout, int32_t block, int s
     return block + step_x(side) + step_y(side) * layout.columns
 
 
-cdef inline void list_rims(const BlockLayout* layout, int32_t block, int32_t* rims) noexcept nogil:
-    """The rim on each side of a block, or NO_RIM at the edge of the map."""
+cdef inline void list_borders(
+    const BlockLayout* layout, int32_t block, int32_t* borders
+) noexcept nogil:
+    """The border on each side of a block, or NO_BORDER at the edge of the map."""
     cdef Cell position = cell_of(Size(layout.columns, layout.rows), block)
-    rims[EAST] = 2 * block + 3 if position.x + 1 < layout.columns else NO_RIM
-    rims[SOUTH] = 2 * (block + layout.columns) if position.y + 1 < layout.rows else NO_RIM
-    rims[WEST] = 2 * block + 1 if position.x else NO_RIM
-    rims[NORTH] = 2 * block if position.y else NO_RIM
+    borders[EAST] = 2 * block + 3 if position.x + 1 < layout.columns else NO_BORDER
+    borders[SOUTH] = 2 * (block + layout.columns) if position.y + 1 < layout.rows else NO_BORDER
+    borders[WEST] = 2 * block + 1 if position.x else NO_BORDER
+    borders[NORTH] = 2 * block if position.y else NO_BORDER

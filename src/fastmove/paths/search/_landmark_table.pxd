@@ -23,16 +23,16 @@ cdef class LandmarkTable:
     cdef const Cell* cells        # [landmark][region]
     cdef int region_count
     cdef list arrays              # own the memory of this table
-    cdef uint32_t* rim_distances  # [rim][column][16]
+    cdef uint32_t* border_distances  # [border][column][16]
     cdef object undo_log          # the map's, once a snapshot has held this table
 
     cdef void read_envelope(self) noexcept
     cdef int measure(self, BlockSearch search, int column) except -1
     cdef int repair(self, BlockSearch search) except -1
     cdef const Cell* cells_for(self, int column) noexcept nogil
-    cdef int keep_rims(self, BlockSearch search, int column) except -1
-    cdef bytes read_rim(self, int32_t rim)
-    cdef void write_rim(self, int32_t rim, bytes contents) noexcept
+    cdef int keep_borders(self, BlockSearch search, int column) except -1
+    cdef bytes read_border(self, int32_t border)
+    cdef void write_border(self, int32_t border, bytes contents) noexcept
     cdef bint bounds(self, const Query* query) noexcept nogil
     cdef void guide_blocks(self, BlockSearch search, Cell seed) noexcept nogil
     cdef const uint32_t* distances_near(self, Cell cell) noexcept nogil

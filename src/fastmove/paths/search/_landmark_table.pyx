@@ -1,4 +1,4 @@
-"""The cost to and from each landmark, on the rims of blocks, and the bounds that those give.
+"""The cost to and from each landmark, on the borders of blocks, and the bounds that those give.
 
 The bounds follow from the triangle inequality: Goldberg and Harrelson, "Computing the Shortest
 Path: A* Search Meets Graph Theory". Distances stop at the greatest narrow label, which leaves them
@@ -14,7 +14,7 @@ from fastmove._base.arrays cimport address, allocate
 from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._agent_map cimport new_key
 from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_SIDE, NO_RIM, block_of, blocks_over, extent_from, layout_of, list_rims,
+    BLOCK_CELLS, BLOCK_SIDE, NO_BORDER, block_of, blocks_over, extent_from, layout_of, list_borders,
     origin_of, place_in
 )
 from fastmove.paths.map._cells cimport Size, index_of, inside
@@ -22,7 +22,7 @@ from fastmove.paths.map._journal cimport edit_at
 from fastmove.paths.map._links cimport Link, LinkSlice, links_in
 from fastmove.paths.map._moves cimport NEVER
 from fastmove.paths.search._query cimport set_default_options
-from fastmove.paths.search.blocks._block_search cimport LabelStore, RimLandmarks
+from fastmove.paths.search.blocks._block_search cimport LabelStore, BorderLandmarks
 from fastmove.paths.search.blocks._relax cimport (
     MAX_COLUMNS, BlockSteps, LandmarkBounds, read_free_rows, set_infinite
 )
@@ -30,7 +30,7 @@ from fastmove.paths.search.blocks._relax cimport (
 
 cdef enum:
     ACTIVE_COLUMNS = 14  # a search uses those that bound it best; more only cost time
-    RIM_PITCH = MAX_COLUMNS * BLOCK_SIDE  # distances from one rim to the next
+    BORDER_PITCH = MAX_COLUMNS * BLOCK_SIDE  # distances from one border to the next
 
 cdef double SLACK = 1e-4  # units: so that a product that should be whole does not fall just short
 cdef double ROUNDED_SHARE = 1 - 2.0**-15  # no step is rounded or nudged to less of its cost
@@ -42,10 +42,10 @@ cdef class LandmarkTable:
         """`cells` is a [landmark, region] array of them. `scale` multiplies the least units."""
         self.envelope, self.layout = envelope, layout_of(envelope.size)
         self.cells, self.region_count = <Cell*>address(cells), cells.shape[1]
-        cdef size_t count = <size_t>2 * self.layout.count * RIM_PITCH
+        cdef size_t count = <size_t>2 * self.layout.count * BORDER_PITCH
         self.arrays = [cells]
-        self.rim_distances = <uint32_t*>allocate(self.arrays, count * sizeof(uint32_t), False)
-        set_infinite(self.rim_distances, count, False)
+        self.border_distances = <uint32_t*>allocate(self.arrays, count * sizeof(uint32_t), False)
+        set_infinite(self.border_distances, count, False)
         self.scale = scale
         self.read_envelope()
 
@@ -62,8 +62,8 @@ cdef class LandmarkTable:
     cdef int measure(self, BlockSearch search, int column) except -1:
         """Fill in a column of a new table. `search` is left with the labels of all its blocks."""
         cdef LabelStore store = LabelStore(
-            <char*>(self.rim_distances + column * BLOCK_SIDE), RIM_PITCH * sizeof(uint32_t), NULL,
-            False,
+            <char*>(self.border_distances + column * BLOCK_SIDE), BORDER_PITCH * sizeof(uint32_t),
+            NULL, False,
         )
         cdef Cell cell
         search.begin(&self.query, &store, column >= LANDMARKS)
@@ -86,7 +86,7 @@ cdef class LandmarkTable:
             for block in blocks[:blocks_over(&self.layout, cell, blocks)]:
                 stale.add(block)
         self.read_envelope()
-        if self.planes.links != NULL:  # rims alone do not tell the labels at their ends
+        if self.planes.links != NULL:  # borders alone do not tell the labels at their ends
             for block in range(self.layout.count):
                 if links_in(self.planes.links, block, False).count:
                     stale.add(block)
@@ -94,45 +94,47 @@ cdef class LandmarkTable:
                     stale.add(block)
         for column in range(MAX_COLUMNS):
             search.begin(&self.query, NULL, column >= LANDMARKS)
-            search.resume_from(self.rim_distances + column * BLOCK_SIDE, RIM_PITCH)
+            search.resume_from(self.border_distances + column * BLOCK_SIDE, BORDER_PITCH)
             for cell in self.cells_for(column)[:self.region_count]:
                 search.lower_label(cell, 0)
             for block in stale:
                 search.unsettle(block, 0)
             PyErr_CheckSignals()
             search.run(INT64_MAX, NULL)
-            self.keep_rims(search, column)
+            self.keep_borders(search, column)
         return 0
 
     cdef inline const Cell* cells_for(self, int column) noexcept nogil:
         return self.cells + column % LANDMARKS * self.region_count
 
-    cdef int keep_rims(self, BlockSearch search, int column) except -1:
-        """Copy in the rims that a repair has lowered. Snapshots need each logged beforehand."""
+    cdef int keep_borders(self, BlockSearch search, int column) except -1:
+        """Copy in the borders that a repair has lowered. Snapshots need each logged beforehand."""
         cdef size_t size = BLOCK_SIDE * sizeof(uint32_t)
         cdef uint32_t* distances
-        cdef int32_t[4] rims
-        cdef int32_t rim
+        cdef int32_t[4] borders
+        cdef int32_t border
         cdef int64_t block
         latest = None if self.undo_log is None else self.undo_log.latest()
         for block in ints_of(&search.relaxed)[:search.relaxed.count]:
-            list_rims(&self.layout, <int32_t>block, rims)
-            for rim in rims:
-                if rim == NO_RIM:
+            list_borders(&self.layout, <int32_t>block, borders)
+            for border in borders:
+                if border == NO_BORDER:
                     continue
-                distances = self.rim_distances + <size_t>rim * RIM_PITCH + column * BLOCK_SIDE
-                if memcmp(distances, search.own_rims + rim * size, size):
-                    if latest is not None and (self, rim) not in latest.changes:
-                        self.undo_log.record((self, rim), self.read_rim(rim))
-                    memcpy(distances, search.own_rims + rim * size, size)
+                distances = self.border_distances + <size_t>border * BORDER_PITCH
+                distances += column * BLOCK_SIDE
+                if memcmp(distances, search.own_borders + border * size, size):
+                    if latest is not None and (self, border) not in latest.changes:
+                        self.undo_log.record((self, border), self.read_border(border))
+                    memcpy(distances, search.own_borders + border * size, size)
         return 0
 
-    cdef bytes read_rim(self, int32_t rim):
-        cdef const uint32_t* distances = self.rim_distances + <size_t>rim * RIM_PITCH
-        return (<const char*>distances)[:RIM_PITCH * sizeof(uint32_t)]
+    cdef bytes read_border(self, int32_t border):
+        cdef const uint32_t* distances = self.border_distances + <size_t>border * BORDER_PITCH
+        return (<const char*>distances)[:BORDER_PITCH * sizeof(uint32_t)]
 
-    cdef void write_rim(self, int32_t rim, bytes contents) noexcept:
-        memcpy(self.rim_distances + <size_t>rim * RIM_PITCH, <const char*>contents, len(contents))
+    cdef void write_border(self, int32_t border, bytes contents) noexcept:
+        cdef uint32_t* distances = self.border_distances + <size_t>border * BORDER_PITCH
+        memcpy(distances, <const char*>contents, len(contents))
 
     cdef inline bint bounds(self, const Query* query) noexcept nogil:
         """Routes take diagonals even on a grid that has none, and a box pays for its middle."""
@@ -142,7 +144,7 @@ cdef class LandmarkTable:
 
     cdef void guide_blocks(self, BlockSearch search, Cell seed) noexcept nogil:
         """Add this table to the estimate of a block search that has a seed at `seed`."""
-        cdef RimLandmarks* landmarks = &search.landmarks
+        cdef BorderLandmarks* landmarks = &search.landmarks
         cdef LandmarkBounds* bounds = &landmarks.bounds
         cdef uint32_t[MAX_COLUMNS] at_target
         cdef int64_t[MAX_COLUMNS] scores  # each column's bound near the seed; no two are equal
@@ -150,7 +152,7 @@ cdef class LandmarkTable:
         if not self.bounds(search.query):
             return
         cdef const uint32_t* near_seed = self.distances_near(seed)
-        landmarks.distances = self.rim_distances
+        landmarks.distances = self.border_distances
         landmarks.scale = search.query.step_costs.unit / self.query.step_costs.unit
         if not search.query.step_costs.is_exact:
             landmarks.scale *= ROUNDED_SHARE
@@ -171,25 +173,25 @@ cdef class LandmarkTable:
                 bounds.to_count += column < LANDMARKS
 
     cdef const uint32_t* distances_near(self, Cell cell) noexcept nogil:
-        """The distances of a rim cell of this cell's block that the first landmark reaches.
+        """The distances of a border cell of this cell's block that the first landmark reaches.
 
         They are BLOCK_SIDE apart. If there is no such cell, they are the table's first.
         """
         cdef const uint32_t* distances
-        cdef int32_t[4] rims
-        cdef int32_t rim, along
-        list_rims(&self.layout, block_of(&self.layout, cell), rims)
-        for rim in rims:
-            if rim == NO_RIM:
+        cdef int32_t[4] borders
+        cdef int32_t border, along
+        list_borders(&self.layout, block_of(&self.layout, cell), borders)
+        for border in borders:
+            if border == NO_BORDER:
                 continue
             for along in range(BLOCK_SIDE):
-                distances = self.rim_distances + <size_t>rim * RIM_PITCH + along
+                distances = self.border_distances + <size_t>border * BORDER_PITCH + along
                 if distances[0] < INT32_MAX:
                     return distances
-        return self.rim_distances
+        return self.border_distances
 
     cdef void measure_at(self, StepCache cache, Cell cell, uint32_t* distances) noexcept nogil:
-        """Every column's distance at a cell, by way of its block's rims and any landmark in it.
+        """Every column's distance at a cell, by way of its block's borders and any landmark in it.
 
         That leaves out the block's links. The bounds can bear too great a cost from a landmark,
         but the cost to one must then be taken as no more than that to the block's nearest link.
@@ -200,33 +202,33 @@ cdef class LandmarkTable:
         cdef const BlockSteps* steps
         cdef uint16_t[BLOCK_SIDE] rows
         cdef uint32_t[BLOCK_CELLS] labels
-        cdef uint32_t[4][BLOCK_SIDE] own_rims
-        cdef void* rim_labels[4]
-        cdef int32_t[4] rims
+        cdef uint32_t[4][BLOCK_SIDE] own_borders
+        cdef void* border_labels[4]
+        cdef int32_t[4] borders
         cdef int first, column, side, region
         cdef uint32_t most
         cdef bint outward
         cache.catch_up(&self.query)
         read_free_rows(&self.query, origin, rows)
-        list_rims(layout, block, rims)
+        list_borders(layout, block, borders)
         for side in range(4):
-            rim_labels[side] = own_rims[side]
+            border_labels[side] = own_borders[side]
         for outward in (True, False):
-            set_infinite(own_rims, 4 * BLOCK_SIDE, False)
+            set_infinite(own_borders, 4 * BLOCK_SIDE, False)
             set_infinite(labels, BLOCK_CELLS, False)
             labels[place_in(layout, block, cell)] = 0
             steps = cache.steps_of(&self.query, block, rows, outward)
-            cache.kernels.relax(steps, labels, rim_labels, 0, True)
+            cache.kernels.relax(steps, labels, border_labels, 0, True)
             first = 0 if outward else LANDMARKS
             most = self.least_at_links(block, labels) if outward else INT32_MAX
             for column in range(first, first + LANDMARKS):
                 distances[column] = most
                 for side in range(4):
-                    if rims[side] != NO_RIM:
+                    if borders[side] != NO_BORDER:
                         distances[column] = min(distances[column], least_sum(
-                            own_rims[side],
-                            self.rim_distances
-                            + <size_t>rims[side] * RIM_PITCH + column * BLOCK_SIDE,
+                            own_borders[side],
+                            self.border_distances
+                            + <size_t>borders[side] * BORDER_PITCH + column * BLOCK_SIDE,
                         ))
                 for region in range(self.region_count):
                     landmark = self.cells_for(column)[region]

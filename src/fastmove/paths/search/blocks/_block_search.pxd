@@ -14,25 +14,25 @@ from fastmove.paths.search.blocks._relax cimport BlockKernels, BlockSteps, Landm
 cdef struct BlockState:  # all zeros until a search touches the block
     char* labels           # by place, and then a byte each of tight steps; NULL until it has any
     int64_t key            # the least total among its cells that have fallen, while it is queued
-    uint64_t entered       # the cells of its rims that have fallen since it was last relaxed
+    uint64_t entered       # the cells of its borders that have fallen since it was last relaxed
     uint16_t free_rows[16]  # read once, since another thread could change the caller's mask
     uint8_t is_touched
     uint8_t is_queued
     uint8_t is_relaxed     # once or more
-    uint8_t is_unsettled   # something other than its rims has changed
+    uint8_t is_unsettled   # something other than its borders has changed
     uint8_t has_tight_steps
-    uint8_t has_estimates  # a bit for each of its own two rims
+    uint8_t has_estimates  # a bit for each of its own two borders
 
 
 cdef struct LabelStore:  # labels that outlive a search
-    char* rims         # [rim], 16 labels each
-    size_t rim_stride  # in bytes
-    char* blocks       # by block, as in BlockState; or NULL to keep only the rims
+    char* borders         # [border], 16 labels each
+    size_t border_stride  # in bytes
+    char* blocks       # by block, as in BlockState; or NULL to keep only the borders
     bint resumes       # whether they hold the result of an earlier flood, rather than nothing
 
 
-cdef struct RimLandmarks:
-    const uint32_t* distances  # [rim][column][16], to and from landmarks; or NULL
+cdef struct BorderLandmarks:
+    const uint32_t* distances  # [border][column][16], to and from landmarks; or NULL
     double scale               # units in one unit of `distances`
     LandmarkBounds bounds
 
@@ -48,12 +48,12 @@ cdef class BlockSearch:
     cdef BlockState* states  # by block
     cdef char* label_pool    # handed out in order, so that short searches reuse warm memory
     cdef size_t pool_used    # in bytes
-    cdef char* own_rims      # infinite between searches
-    cdef int64_t* estimates  # [rim][16]
+    cdef char* own_borders      # infinite between searches
+    cdef int64_t* estimates  # [border][16]
 
     cdef const Query* query
     cdef LabelStore store
-    cdef const uint32_t* earlier_rims  # see `resume_from`; or NULL
+    cdef const uint32_t* earlier_borders  # see `resume_from`; or NULL
     cdef size_t earlier_pitch          # in labels
     cdef bint outward
     cdef bint has_target
@@ -65,10 +65,10 @@ cdef class BlockSearch:
     cdef Vector relaxed    # likewise, each once
     cdef int64_t expanded  # the cells of every relaxation
     cdef Estimate estimate
-    cdef RimLandmarks landmarks
+    cdef BorderLandmarks landmarks
 
     cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil
-    cdef void resume_from(self, const uint32_t* rims, size_t pitch) noexcept nogil
+    cdef void resume_from(self, const uint32_t* borders, size_t pitch) noexcept nogil
     cdef void set_target(self, Cell target, Cells seeds) noexcept nogil
     cdef bint lower_label(self, Cell cell, int64_t label) except -1 nogil
     cdef int add_seed(self, Cell cell, int64_t label) except -1 nogil
@@ -89,11 +89,11 @@ cdef class BlockSearch:
     cdef bint postpone(self, int32_t block) except -1 nogil
     cdef int relax(self, int32_t block) except -1 nogil
     cdef void work_ahead(self, int32_t block, const BlockSteps* steps) noexcept nogil
-    cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil
+    cdef int read_earlier_borders(self, const int32_t* borders) except -1 nogil
     cdef int follow_links(self, int32_t block) except -1 nogil
-    cdef int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil
-    cdef int64_t* estimates_of(self, int32_t rim) noexcept nogil
-    cdef void estimate_rim(self, int32_t rim) noexcept nogil
+    cdef int64_t least_total(self, int32_t border, unsigned fallen) noexcept nogil
+    cdef int64_t* estimates_of(self, int32_t border) noexcept nogil
+    cdef void estimate_border(self, int32_t border) noexcept nogil
     cdef void prefetch_block(self, int32_t block) noexcept nogil
 
 

@@ -1,6 +1,6 @@
 """A* whose open list holds blocks, not cells (see map/_blocks.pxd and _relax.pxd).
 
-Taking a block settles all its labels at once. The cells of its rims that fell then pass to its
+Taking a block settles all its labels at once. The cells of its borders that fell then pass to its
 neighbours, each queued by the least total (label plus estimate) among them, and its links plant
 seeds at their far ends. A block may be taken several times. The search ends when no total is below
 the target's label. With no target it is a flood, which serves flow fields, ranges and landmarks,
@@ -22,8 +22,8 @@ from fastmove._base.open_list cimport (
 )
 from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths.map._blocks cimport (
-    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_RIM, block_beyond, block_of, extent_from,
-    first_block_over, last_block_over, layout_of, list_rims, origin_of, place_in
+    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_BORDER, block_beyond, block_of, extent_from,
+    first_block_over, last_block_over, layout_of, list_borders, origin_of, place_in
 )
 from fastmove.paths.map._cells cimport Size, index_of
 from fastmove.paths.map._costs cimport StepCosts, link_units, out_of_range
@@ -48,7 +48,7 @@ cdef enum:
     CELLS_PER_SIGNAL = 1 << 23
     MAX_REMOTENESS = (1 << (INDEX_BITS - BLOCK_BITS)) - 1
 
-cdef uint64_t WHOLE_RIMS = ~<uint64_t>0
+cdef uint64_t WHOLE_BORDERS = ~<uint64_t>0
 
 
 @cython.final
@@ -62,9 +62,9 @@ cdef class BlockSearch:
         self.block_size, self.arrays = BLOCK_CELLS * (label_size + 1), []
         self.states = <BlockState*>allocate(self.arrays, count * sizeof(BlockState))
         self.label_pool = allocate(self.arrays, count * self.block_size, False)
-        self.own_rims = allocate(self.arrays, 2 * count * BLOCK_SIDE * label_size)
+        self.own_borders = allocate(self.arrays, 2 * count * BLOCK_SIDE * label_size)
         self.estimates = <int64_t*>allocate(self.arrays, 2 * count * BLOCK_SIDE * sizeof(int64_t))
-        set_infinite(self.own_rims, 2 * count * BLOCK_SIDE, wide)
+        set_infinite(self.own_borders, 2 * count * BLOCK_SIDE, wide)
 
     def __dealloc__(self):
         free_open_list(&self.open_list)
@@ -73,27 +73,27 @@ cdef class BlockSearch:
 
     cdef void begin(self, const Query* query, const LabelStore* store, bint outward) noexcept nogil:
         """Start a flood with no seeds. With no `store`, its labels last until the next `begin`."""
-        cdef size_t rim_size = BLOCK_SIDE * self.kernels.label_size
+        cdef size_t border_size = BLOCK_SIDE * self.kernels.label_size
         cdef int64_t block
         for block in ints_of(&self.touched)[:self.touched.count]:
             memset(&self.states[block], 0, sizeof(BlockState))
-            if self.store.rims == self.own_rims:
-                set_infinite(self.own_rims + 2 * block * rim_size, 2 * BLOCK_SIDE, self.wide)
+            if self.store.borders == self.own_borders:
+                set_infinite(self.own_borders + 2 * block * border_size, 2 * BLOCK_SIDE, self.wide)
         clear_open_list(&self.open_list)
         self.touched.count = self.relaxed.count = self.pool_used = 0
         self.cache.catch_up(query)
         self.query, self.outward = query, outward
-        self.store = store[0] if store else LabelStore(self.own_rims, rim_size, NULL, False)
+        self.store = store[0] if store else LabelStore(self.own_borders, border_size, NULL, False)
         self.has_target, self.bound, self.expanded, self.greatest = False, INT64_MAX, 0, 0
-        self.landmarks.distances, self.earlier_rims = NULL, NULL
+        self.landmarks.distances, self.earlier_borders = NULL, NULL
         aim_nowhere(&self.estimate)
 
-    cdef void resume_from(self, const uint32_t* rims, size_t pitch) noexcept nogil:
-        """Carry on from the rims of an earlier narrow flood, and leave those as they are.
+    cdef void resume_from(self, const uint32_t* borders, size_t pitch) noexcept nogil:
+        """Carry on from the borders of an earlier narrow flood, and leave those as they are.
 
-        The search has no `store`, so the rims of the blocks that it relaxes end up in `own_rims`.
+        The search has no `store`, so the borders that it relaxes end up in `own_borders`.
         """
-        self.earlier_rims, self.earlier_pitch, self.store.resumes = rims, pitch, True
+        self.earlier_borders, self.earlier_pitch, self.store.resumes = borders, pitch, True
 
     cdef void set_target(self, Cell target, Cells seeds) noexcept nogil:
         """Make the flood a search. Call this before adding the seeds."""
@@ -140,7 +140,7 @@ cdef class BlockSearch:
             if self.store.blocks == NULL or not self.store.resumes:
                 set_infinite(state.labels, BLOCK_CELLS, self.wide)
             if self.store.resumes:
-                state.entered = WHOLE_RIMS
+                state.entered = WHOLE_BORDERS
         return state
 
     cdef inline int enqueue(self, int32_t block, int64_t key) except -1 nogil:
@@ -196,17 +196,17 @@ cdef class BlockSearch:
         Of many goals most are far, and this costs much less than relaxing their blocks.
         """
         cdef int64_t total, least = INT64_MAX
-        cdef int32_t[4] rims
-        cdef int32_t rim
+        cdef int32_t[4] borders
+        cdef int32_t border
         if self.landmarks.distances == NULL or block == self.target_block or (
             links_in(self.query.planes.links, block, not self.outward).count
         ):
             return False
-        list_rims(&self.layout, block, rims)
-        for rim in rims:
-            if rim != NO_RIM:
-                self.touch(rim >> 1)
-                for total in self.estimates_of(rim)[:BLOCK_SIDE]:
+        list_borders(&self.layout, block, borders)
+        for border in borders:
+            if border != NO_BORDER:
+                self.touch(border >> 1)
+                for total in self.estimates_of(border)[:BLOCK_SIDE]:
                     least = min(least, total)
         if least <= self.states[block].key:
             return False
@@ -217,25 +217,25 @@ cdef class BlockSearch:
         cdef BlockState* state = self.give_labels(block)
         cdef bint is_first = not state.is_relaxed
         cdef const BlockSteps* steps
-        cdef int32_t[4] rims
-        cdef void* rim_labels[4]
+        cdef int32_t[4] borders
+        cdef void* border_labels[4]
         cdef uint64_t fallen, along
         cdef int64_t label
         cdef int32_t neighbour
         cdef int side
-        list_rims(&self.layout, block, rims)
+        list_borders(&self.layout, block, borders)
         if is_first:
             append_int(&self.relaxed, block)
             read_free_rows(self.query, origin_of(&self.layout, block), state.free_rows)
-            if self.earlier_rims != NULL:
-                self.read_earlier_rims(rims)
+            if self.earlier_borders != NULL:
+                self.read_earlier_borders(borders)
         steps = self.steps_in(block)
         for side in range(4):
-            rim_labels[side] = NULL
-            if rims[side] != NO_RIM:
-                rim_labels[side] = self.store.rims + rims[side] * self.store.rim_stride
+            border_labels[side] = NULL
+            if borders[side] != NO_BORDER:
+                border_labels[side] = self.store.borders + borders[side] * self.store.border_stride
         fallen = self.kernels.relax(
-            steps, state.labels, rim_labels, state.entered, state.is_unsettled
+            steps, state.labels, border_labels, state.entered, state.is_unsettled
         )
         state.entered, state.is_relaxed = 0, True
         state.is_unsettled = state.has_tight_steps = False
@@ -254,7 +254,7 @@ cdef class BlockSearch:
             if along:
                 neighbour = block_beyond(&self.layout, block, side)
                 self.touch(neighbour).entered |= along << BLOCK_SIDE * (side ^ 2)
-                self.enqueue(neighbour, self.least_total(rims[side], <unsigned>along))
+                self.enqueue(neighbour, self.least_total(borders[side], <unsigned>along))
         return 0 if self.query.planes.links == NULL else self.follow_links(block)
 
     cdef inline void work_ahead(self, int32_t block, const BlockSteps* steps) noexcept nogil:
@@ -268,15 +268,15 @@ cdef class BlockSearch:
         elif earlier >= 0:
             self.tight_steps_in(<int32_t>ints_of(&self.relaxed)[earlier])
 
-    cdef int read_earlier_rims(self, const int32_t* rims) except -1 nogil:
+    cdef int read_earlier_borders(self, const int32_t* borders) except -1 nogil:
         cdef const uint32_t* earlier
         cdef uint32_t* labels
-        cdef int32_t rim, along
-        for rim in rims[:4]:
-            if rim != NO_RIM:
-                self.touch(rim >> 1)  # so that the next `begin` clears it
-                earlier = self.earlier_rims + rim * self.earlier_pitch
-                labels = <uint32_t*>self.own_rims + rim * BLOCK_SIDE
+        cdef int32_t border, along
+        for border in borders[:4]:
+            if border != NO_BORDER:
+                self.touch(border >> 1)  # so that the next `begin` clears it
+                earlier = self.earlier_borders + border * self.earlier_pitch
+                labels = <uint32_t*>self.own_borders + border * BLOCK_SIDE
                 for along in range(BLOCK_SIDE):
                     labels[along] = min(labels[along], earlier[along])
         return 0
@@ -379,9 +379,9 @@ cdef class BlockSearch:
         """Whether a cell with this label can have it from the other end of one of its links."""
         return self.label_at(link.other) <= label - link_units(&self.query.step_costs, link.cost)
 
-    cdef inline int64_t least_total(self, int32_t rim, unsigned fallen) noexcept nogil:
-        cdef const char* labels = self.store.rims + rim * self.store.rim_stride
-        cdef const int64_t* estimates = self.estimates_of(rim) if self.has_target else NULL
+    cdef inline int64_t least_total(self, int32_t border, unsigned fallen) noexcept nogil:
+        cdef const char* labels = self.store.borders + border * self.store.border_stride
+        cdef const int64_t* estimates = self.estimates_of(border) if self.has_target else NULL
         cdef uint64_t total, least = INT64_MAX
         cdef int along
         while fallen:
@@ -391,24 +391,24 @@ cdef class BlockSearch:
             least = min(least, total + (estimates[along] if self.has_target else 0))
         return least
 
-    cdef inline int64_t* estimates_of(self, int32_t rim) noexcept nogil:
-        if not self.states[rim >> 1].has_estimates >> (rim & 1) & 1:
-            self.estimate_rim(rim)
-        return self.estimates + rim * BLOCK_SIDE
+    cdef inline int64_t* estimates_of(self, int32_t border) noexcept nogil:
+        if not self.states[border >> 1].has_estimates >> (border & 1) & 1:
+            self.estimate_border(border)
+        return self.estimates + border * BLOCK_SIDE
 
-    cdef void estimate_rim(self, int32_t rim) noexcept nogil:
-        cdef const RimLandmarks* landmarks = &self.landmarks
-        cdef int64_t* estimates = self.estimates + rim * BLOCK_SIDE
-        cdef int is_column = rim & 1, along
+    cdef void estimate_border(self, int32_t border) noexcept nogil:
+        cdef const BorderLandmarks* landmarks = &self.landmarks
+        cdef int64_t* estimates = self.estimates + border * BLOCK_SIDE
+        cdef int is_column = border & 1, along
         cdef uint32_t[BLOCK_SIDE] gaps
-        self.states[rim >> 1].has_estimates |= 1 << is_column
+        self.states[border >> 1].has_estimates |= 1 << is_column
         estimate_line(
-            &self.estimate, origin_of(&self.layout, rim >> 1), Cell(1 - is_column, is_column),
+            &self.estimate, origin_of(&self.layout, border >> 1), Cell(1 - is_column, is_column),
             BLOCK_SIDE, estimates,
         )
         if landmarks.distances != NULL:
-            kernels_for(False).bound_rim(
-                landmarks.distances + <size_t>rim * MAX_COLUMNS * BLOCK_SIDE,
+            kernels_for(False).bound_border(
+                landmarks.distances + <size_t>border * MAX_COLUMNS * BLOCK_SIDE,
                 &landmarks.bounds,
                 gaps,
             )

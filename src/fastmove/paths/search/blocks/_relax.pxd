@@ -46,19 +46,19 @@ cdef extern from "relax.h" nogil:
         size_t label_size
         int64_t infinity
         void (*fill_costs)(void* planes, const double* costs, const void* rates) noexcept nogil
-        # Take in the `entered` cells of four rims, settle the labels, and lower the rims to them.
-        # The result has the cells of the rims that fell. Both have 16 bits for each side. Pass
-        # `anywhere` if anything but the rims has changed since the labels were last settled.
+        # Take in the `entered` cells of four borders, settle the labels, and lower the borders.
+        # The result has the cells of the borders that fell. Both have 16 bits for each side. Pass
+        # `anywhere` if anything but the borders has changed since the labels were last settled.
         uint64_t (*relax)(
-            const BlockSteps* steps, void* labels, void** rims, uint64_t entered, int anywhere
+            const BlockSteps* steps, void* labels, void** borders, uint64_t entered, int anywhere
         ) noexcept nogil
         # For each cell, a bit for each direction that starts a cheapest way to a seed. This gives
         # the greatest finite label.
         int64_t (*find_tight_steps)(
             const BlockSteps* steps, const void* labels, uint8_t* directions
         ) noexcept nogil
-        # For each cell of a rim, the best bound that its landmarks' distances give.
-        void (*bound_rim)(
+        # For each cell of a border, the best bound that its landmarks' distances give.
+        void (*bound_border)(
             const void* columns, const LandmarkBounds* bounds, void* gaps
         ) noexcept nogil
 

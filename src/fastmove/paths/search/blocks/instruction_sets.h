@@ -39,11 +39,12 @@
 #endif
 
 /* A block's sides, and the sweeps towards them, in the order of the directions in _moves.pxd. */
-enum { EAST_RIM, SOUTH_RIM, WEST_RIM, NORTH_RIM };
+enum { EAST_BORDER, SOUTH_BORDER, WEST_BORDER, NORTH_BORDER };
 enum { WHOLE_LINE = 0xFFFF };
-static const int NEXT_SWEEP[4] = {WEST_RIM, NORTH_RIM, SOUTH_RIM, EAST_RIM}; /* fewest transposes */
-static const int RIM_STARTS[4] = {15, 240, 0, 0}, RIM_STRIDES[4] = {16, 1, 16, 1};
-static const int RIM_LINES[4] = {15, 15, 0, 0};
+/* This order needs the fewest transposes. */
+static const int NEXT_SWEEP[4] = {WEST_BORDER, NORTH_BORDER, SOUTH_BORDER, EAST_BORDER};
+static const int BORDER_STARTS[4] = {15, 240, 0, 0}, BORDER_STRIDES[4] = {16, 1, 16, 1};
+static const int BORDER_LINES[4] = {15, 15, 0, 0};
 /* By sweep: the diagonals that lead back to the line behind, one place lower and one higher. */
 static const int BACK_LOWER[4] = {6, 6, 7, 5}, BACK_HIGHER[4] = {5, 7, 4, 4};
 static const int PLACE_OFFSETS[8] = {1, 16, -1, -16, 17, 15, -17, -15};

@@ -33,9 +33,9 @@ typedef struct {
     int64_t infinity;
     void (*fill_costs)(void *planes, const double *costs, const void *rates);
     uint64_t (*relax)(
-        const BlockSteps *steps, void *labels, void **rims, uint64_t entered, int anywhere);
+        const BlockSteps *steps, void *labels, void **borders, uint64_t entered, int anywhere);
     int64_t (*find_tight_steps)(const BlockSteps *steps, const void *labels, uint8_t *directions);
-    void (*bound_rim)(const void *columns, const LandmarkBounds *bounds, void *gaps);
+    void (*bound_border)(const void *columns, const LandmarkBounds *bounds, void *gaps);
 } BlockKernels;
 
 #endif

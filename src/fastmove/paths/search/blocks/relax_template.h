@@ -10,7 +10,7 @@
 #define PART(row) ((row) + part * LANES)
 #define Costs NAME(Costs)
 
-/* What a step pays for each cell: by rows, for sweeps along y; then by columns, for those along x. */
+/* What a step pays for each cell: by rows, for sweeps along y; then by columns, for x. */
 typedef struct {
     Label straight[2][BLOCK_CELLS], diagonal[2][BLOCK_CELLS];
 } Costs;
@@ -72,8 +72,8 @@ TARGET static ALWAYS_INLINE Fallen NAME(sweep_rows)(
     const BlockSteps *steps, Label *labels, int direction, unsigned sources, int payers,
     int has_closed
 ) {
-    int transposed = direction == EAST_RIM || direction == WEST_RIM;
-    int dy = direction == EAST_RIM || direction == SOUTH_RIM ? 1 : -1;
+    int transposed = direction == EAST_BORDER || direction == WEST_BORDER;
+    int dy = direction == EAST_BORDER || direction == SOUTH_BORDER ? 1 : -1;
     const Label *straight = ((const Costs *)steps->costs)->straight[transposed];
     const Label *diagonal = ((const Costs *)steps->costs)->diagonal[transposed];
     int lowest = fastmove_lowest_bit(sources), highest = fastmove_highest_bit(sources);
@@ -140,7 +140,7 @@ TARGET static void NAME(settle_by_sweeps)(
 ) {
     ALIGNED Label transposed[BLOCK_CELLS];
     Label *copies[2] = {transposed, labels}; /* the one that a direction sweeps, by its parity */
-    int is_current[2] = {0, 1}, direction = SOUTH_RIM;
+    int is_current[2] = {0, 1}, direction = SOUTH_BORDER;
     while (pending[0] | pending[1] | pending[2] | pending[3]) {
         while (!pending[direction]) direction = NEXT_SWEEP[direction];
         int copy = direction & 1;
@@ -187,25 +187,27 @@ TARGET static void NAME(settle_by_queue)(
     }
 }
 
-/* Lower a shared rim to this block's labels along it, and give a bit for each cell that fell. */
-TARGET static ALWAYS_INLINE uint64_t NAME(lower_rim)(const Label *labels, int side, Label *rim) {
+/* Lower a shared border to this block's labels along it, and give a bit for each cell that fell. */
+TARGET static ALWAYS_INLINE uint64_t NAME(lower_border)(
+    const Label *labels, int side, Label *border
+) {
     ALIGNED Label column[BLOCK_SIDE];
-    int is_column = side == EAST_RIM || side == WEST_RIM;
-    int line = RIM_LINES[side];
+    int is_column = side == EAST_BORDER || side == WEST_BORDER;
+    int line = BORDER_LINES[side];
     const Label *own = is_column ? column : labels + line * BLOCK_SIDE;
     uint64_t unchanged = 0;
     if (is_column)
         for (int y = 0; y < BLOCK_SIDE; y++) column[y] = labels[y * BLOCK_SIDE + line];
     FOR_EACH_PART {
-        Vector old = load(PART(rim)), best = minimum(old, load(PART(own)));
+        Vector old = load(PART(border)), best = minimum(old, load(PART(own)));
         unchanged |= (uint64_t)bits_of(equal(best, old)) << part * LANES;
-        store(PART(rim), best);
+        store(PART(border), best);
     }
     return unchanged ^ WHOLE_LINE;
 }
 
 TARGET static uint64_t NAME(relax)(
-    const BlockSteps *steps, void *block_labels, void **rims, uint64_t entered, int anywhere
+    const BlockSteps *steps, void *block_labels, void **borders, uint64_t entered, int anywhere
 ) {
     Label *labels = block_labels;
     uint8_t queue[BLOCK_CELLS];
@@ -214,12 +216,12 @@ TARGET static uint64_t NAME(relax)(
     uint64_t lowered = 0;
     for (; entered; entered &= entered - 1) {
         int bit = fastmove_lowest_bit(entered), side = bit / BLOCK_SIDE, along = bit % BLOCK_SIDE;
-        int place = RIM_STARTS[side] + along * RIM_STRIDES[side];
-        if (rims[side] && ((Label *)rims[side])[along] < labels[place]) {
-            labels[place] = ((Label *)rims[side])[along];
+        int place = BORDER_STARTS[side] + along * BORDER_STRIDES[side];
+        if (borders[side] && ((Label *)borders[side])[along] < labels[place]) {
+            labels[place] = ((Label *)borders[side])[along];
             queue[queued++] = (uint8_t)place;
-            /* The neighbour has settled the rim itself, so only the way in from it is new. */
-            pending[side ^ 2] |= 1 << RIM_LINES[side];
+            /* The neighbour has settled the border itself, so only the way in from it is new. */
+            pending[side ^ 2] |= 1 << BORDER_LINES[side];
         }
     }
     if (!queued && !anywhere) return 0;
@@ -235,7 +237,8 @@ TARGET static uint64_t NAME(relax)(
     else
         NAME(settle_by_sweeps)(steps, labels, pending);
     for (int side = 0; side < 4; side++)
-        if (rims[side]) lowered |= NAME(lower_rim)(labels, side, rims[side]) << side * BLOCK_SIDE;
+        if (borders[side])
+            lowered |= NAME(lower_border)(labels, side, borders[side]) << side * BLOCK_SIDE;
     return lowered;
 }
 
@@ -249,7 +252,7 @@ TARGET static uint64_t NAME(relax)(
 TARGET static ALWAYS_INLINE Label NAME(mark_tight_rows)(
     const BlockSteps *steps, const Label *labels, Label *tight, int payers, int has_closed
 ) {
-    /* What each cell offers its neighbours, by axis, within a border of INFINITE. */
+    /* What each cell offers its neighbours, by axis, within a margin of INFINITE. */
     Vector offers[3][BLOCK_SIDE + 2][PARTS + 2];
     Vector infinite = splat(INFINITE), highest = splat(0);
     ALIGNED Label lanes[LANES], spare[BLOCK_CELLS];
@@ -311,14 +314,16 @@ TARGET static int64_t NAME(find_tight_steps)(
     return (int64_t)greatest;
 }
 
-TARGET static void NAME(bound_rim)(const void *columns, const LandmarkBounds *bounds, void *gaps) {
+TARGET static void NAME(bound_border)(
+    const void *columns, const LandmarkBounds *bounds, void *gaps
+) {
     Vector widest[PARTS];
     FOR_EACH_PART widest[part] = splat(0);
     for (int number = 0; number < bounds->count; number++) {
-        const Label *rim = (const Label *)columns + bounds->columns[number] * BLOCK_SIDE;
+        const Label *border = (const Label *)columns + bounds->columns[number] * BLOCK_SIDE;
         Vector target = splat(bounds->at_target[number]);
         FOR_EACH_PART {
-            Vector here = load(PART(rim)), higher = maximum(here, target);
+            Vector here = load(PART(border)), higher = maximum(here, target);
             Vector gap = subtract(higher, number < bounds->to_count ? here : target);
             widest[part] = maximum(widest[part], gap);
         }
@@ -328,7 +333,7 @@ TARGET static void NAME(bound_rim)(const void *columns, const LandmarkBounds *bo
 
 static const BlockKernels NAME(kernels) = {
     sizeof(Label), INFINITE, NAME(fill_costs), NAME(relax), NAME(find_tight_steps),
-    NAME(bound_rim),
+    NAME(bound_border),
 };
 
 #undef Costs

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from fastmove._base.types import BoolArray, IntArray
 
 @final
-class Plan:
+class Dissection:
     def __new__(
         cls, nodes: IntArray, cells: NDArray[np.uint16], foreseen: BoolArray, scale: float
-    ) -> Plan: ...
+    ) -> Dissection: ...
     @property
     def node_array(self) -> IntArray: ...
     @property

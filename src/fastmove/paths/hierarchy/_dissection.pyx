@@ -1,6 +1,6 @@
 """The tree's shape, and a node for every cell. This is all of the tree that is saved.
 
-A plan never changes, so snapshots can share it. Planning a subtree again makes a new one.
+A dissection never changes, so snapshots can share it. Dissecting a subtree again makes a new one.
 """
 
 cimport cython
@@ -20,14 +20,14 @@ import numpy as np
 
 
 cdef enum:
-    LEAF_VERTICES = 48  # at most, when planned
+    LEAF_VERTICES = 48  # at most, when dissected
     MAX_DEPTH = 200     # uneven cuts could otherwise go on until the stack ran out
 
 cdef int64_t next_serial = 0
 
 
 @cython.final
-cdef class Plan:
+cdef class Dissection:
     def __cinit__(self, nodes, cells, foreseen, double scale):
         """The arrays are contiguous, of the types in the .pxd, and no longer anyone else's."""
         global next_serial
@@ -36,65 +36,67 @@ cdef class Plan:
         self.serials = np.arange(next_serial, next_serial + self.node_count, dtype=np.int64)
         next_serial += self.node_count
         self.end_array = np.arange(1, self.node_count + 1, dtype=np.int32)
-        self.nodes, self.ends = <PlannedNode*>address(nodes), <int32_t*>address(self.end_array)
+        self.nodes, self.ends = <DissectionNode*>address(nodes), <int32_t*>address(self.end_array)
         self.cells, self.foreseen = <uint16_t*>address(cells), <uint8_t*>address(foreseen)
         if not (find_ends(self) and cells.max() < self.node_count < ABSENT):
             raise ValueError("the saved grid is damaged: its tree of cuts is no tree")
 
 
-cdef bint find_ends(Plan plan) noexcept:
+cdef bint find_ends(Dissection dissection) noexcept:
     """False unless the nodes are a binary tree in preorder, and not too deep."""
     cdef int32_t[MAX_DEPTH + 1] ancestors, child_counts
     cdef int32_t node, depth = 0
-    if plan.node_count == 0 or plan.nodes[0].parent != NO_NODE:
+    if dissection.node_count == 0 or dissection.nodes[0].parent != NO_NODE:
         return False
     ancestors[0] = child_counts[0] = 0
-    for node in range(1, plan.node_count):
-        while depth >= 0 and ancestors[depth] != plan.nodes[node].parent:
+    for node in range(1, dissection.node_count):
+        while depth >= 0 and ancestors[depth] != dissection.nodes[node].parent:
             depth -= 1
         if depth < 0 or depth == MAX_DEPTH or child_counts[depth] == 2:
             return False
         child_counts[depth] += 1
         depth += 1
         ancestors[depth], child_counts[depth] = node, 0
-    for node in range(plan.node_count - 1, 0, -1):
-        plan.ends[plan.nodes[node].parent] = max(
-            plan.ends[plan.nodes[node].parent], plan.ends[node]
+    for node in range(dissection.node_count - 1, 0, -1):
+        dissection.ends[dissection.nodes[node].parent] = max(
+            dissection.ends[dissection.nodes[node].parent], dissection.ends[node]
         )
     return True
 
 
-cdef Plan blank_plan(size_t cell_count, double scale):
+cdef Dissection blank_dissection(size_t cell_count, double scale):
     """One node for everything."""
     cells, foreseen = np.zeros(cell_count, np.uint16), np.zeros(cell_count, np.bool_)
-    return Plan(np.array([(NO_NODE, 0)], np.int32), cells, foreseen, scale)
+    return Dissection(np.array([(NO_NODE, 0)], np.int32), cells, foreseen, scale)
 
 
-cdef Plan plan_again(Plan plan, const Tree* tree, int32_t top, bint is_interruptible):
-    """A plan in which a subtree's vertices are cut afresh. None if it has too many nodes."""
-    cdef Planner planner = Planner(plan, top, is_interruptible)
-    cdef int32_t end = plan.ends[top], depth = 0, node = top
-    while (node := plan.nodes[node].parent) != NO_NODE:
+cdef Dissection dissect_again(Dissection old, const Tree* tree, int32_t top, bint is_interruptible):
+    """A dissection in which a subtree's vertices are cut afresh. None if it has too many nodes."""
+    cdef Dissector dissector = Dissector(old, top, is_interruptible)
+    cdef int32_t end = old.ends[top], depth = 0, node = top
+    while (node := old.nodes[node].parent) != NO_NODE:
         depth += 1
-    planner.read_subtree(tree)
-    planner.split(&planner.whole, plan.nodes[top].parent, tree.nodes[top].rim_count, depth)
-    cdef int32_t shift = top + len(planner.nodes) - end
-    if plan.node_count + shift >= ABSENT:
+    dissector.read_subtree(tree)
+    dissector.split(&dissector.whole, old.nodes[top].parent, tree.nodes[top].rim_count, depth)
+    cdef int32_t shift = top + len(dissector.nodes) - end
+    if old.node_count + shift >= ABSENT:
         return None
-    planner.place_other_cells(tree, shift)
+    dissector.place_other_cells(tree, shift)
 
-    later = plan.node_array[end:].copy()
+    later = old.node_array[end:].copy()
     later[later[:, 0] >= end, 0] += shift
-    nodes = np.vstack([plan.node_array[:top], np.array(planner.nodes, np.int32), later])
-    cdef Plan result = Plan(nodes, planner.cell_array, planner.foreseen_array, plan.scale)
-    result.serials[:top], result.serials[end + shift:] = plan.serials[:top], plan.serials[end:]
+    nodes = np.vstack([old.node_array[:top], np.array(dissector.nodes, np.int32), later])
+    cdef Dissection result = Dissection(
+        nodes, dissector.cell_array, dissector.foreseen_array, old.scale
+    )
+    result.serials[:top], result.serials[end + shift:] = old.serials[:top], old.serials[end:]
     return result
 
 
 @cython.final
 @cython.internal
-cdef class Planner:
-    cdef Plan old
+cdef class Dissector:
+    cdef Dissection old
     cdef int32_t top
     cdef bint is_interruptible
     cdef const Graph* graph
@@ -110,7 +112,7 @@ cdef class Planner:
     cdef uint16_t* cells
     cdef uint8_t* foreseen
 
-    def __cinit__(self, Plan old not None, int32_t top, bint is_interruptible):
+    def __cinit__(self, Dissection old not None, int32_t top, bint is_interruptible):
         self.old, self.top, self.is_interruptible = old, top, is_interruptible
         self.arrays, self.nodes = [], []
         self.cell_array, self.foreseen_array = old.cell_array.copy(), old.foreseen_array.copy()
