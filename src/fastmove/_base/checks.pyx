@@ -355,6 +355,14 @@ def numbers_for(name, value, Py_ssize_t count, low, high=math.inf):
     return np.full(count, result, np.float64)
 
 
+def booleans(name, value):
+    """An array of any shape, to assign to one of booleans. Whole numbers are taken too."""
+    result = array(name, value)
+    if result.size and result.dtype.kind not in "biu":
+        raise TypeError(f"{name} must hold booleans, not {show(value)}")
+    return result
+
+
 def flags_for(name, value, Py_ssize_t count, noun):
     """One flag for each of `count` things, from one for all or one each."""
     if value is True or value is False:

@@ -22,7 +22,7 @@ from contextlib import contextmanager
 from dataclasses import fields as dataclass_fields
 from dataclasses import is_dataclass
 from types import MemberDescriptorType, UnionType
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,6 @@ Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function and i
 # Rewrites a state in place for the next format. The first argument is the object being loaded.
 Migration: TypeAlias = Callable[[Any, State], None]
 
-Kind = TypeVar("Kind")
 
 _ADDITIONS = "attributes", "parts"
 _CONTAINERS = list, set, dict, deque, np.ndarray
@@ -255,20 +254,3 @@ def packed(array: NDArray[Any]) -> tuple[str, tuple[int, ...], bytes]:
 def unpacked(saved: tuple[str, tuple[int, ...], bytes]) -> NDArray[Any]:
     kind, shape, data = saved
     return np.frombuffer(data, kind).reshape(shape).copy()
-
-
-class Checked(Generic[Kind]):
-    """An attribute that is checked when set. It is read, and saved, as a plain one."""
-
-    def __init__(self, check: Callable[..., Any], *limits: Any) -> None:
-        self._check, self._limits = check, limits
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __set__(self, holder: object, value: Kind) -> None:
-        vars(holder)[self._name] = self._check(self._name, value, *self._limits)
-
-    if TYPE_CHECKING:
-
-        def __get__(self, holder: object, owner: type) -> Kind: ...

@@ -1,15 +1,14 @@
 """Point-and-click movement over a walk mask."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from types import EllipsisType
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from fastmove._base import checks
 from fastmove._base.geometry import between, length, part_way
 from fastmove._base.snapshots import NO_VERSION, Restorable
-from fastmove._base.state import Checked
 from fastmove._base.types import Point, PointLike
 from fastmove.characters._walking import zones_near
 from fastmove.characters.gait import Gait, Perspective, Pose
@@ -21,6 +20,24 @@ _FLIP_THRESHOLD = 0.1  # the least |x| of a direction that turns the sprite, so 
 _ROUNDING = 1e-12  # seconds: a walk that is this short of its end has arrived
 _SPEED_SAMPLES = 256  # times that the speed is recomputed between far_y and near_y
 _DEFAULT_GAIT = Gait()
+_Value = TypeVar("_Value")
+
+
+class _Checked(Generic[_Value]):
+    """An attribute that is checked when set. It is read, and saved, as a plain one."""
+
+    def __init__(self, check: Callable[..., Any], *limits: Any) -> None:
+        self._check, self._limits = check, limits
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, holder: object, value: _Value) -> None:
+        vars(holder)[self._name] = self._check(self._name, value, *self._limits)
+
+    if TYPE_CHECKING:
+
+        def __get__(self, holder: object, owner: type) -> _Value: ...
 
 
 class WalkEvent(NamedTuple):
@@ -83,8 +100,8 @@ class Walker(Restorable):
         "_planned_version": int,
     }
 
-    perspective = Checked[Perspective | None](checks.optional, Perspective)
-    gait = Checked[Gait](checks.instance, Gait)
+    perspective = _Checked[Perspective | None](checks.optional, Perspective)
+    gait = _Checked[Gait](checks.instance, Gait)
 
     _position: Point
     _previous: Point

@@ -88,10 +88,7 @@ class Bodies(Restorable):
 
     @active.setter
     def active(self, value: ArrayLike) -> None:
-        flags = checks.array("active", value)
-        if flags.dtype.kind not in "biu":
-            raise TypeError(f"active must hold booleans, not {checks.show(value)}")
-        self._store.active_array[:] = flags
+        self._store.active_array[:] = checks.booleans("active", value)
 
     @property
     def on_floor(self) -> BoolArray:

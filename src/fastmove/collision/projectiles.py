@@ -132,10 +132,7 @@ class Projectiles(Restorable):
 
     @active.setter
     def active(self, value: ArrayLike) -> None:
-        flags = checks.array("active", value)
-        if flags.dtype.kind not in "biu":
-            raise TypeError(f"active must hold booleans, not {checks.show(value)}")
-        self._assign("active", flags)
+        self._assign("active", checks.booleans("active", value))
 
     def _assign(self, name: str, values: NDArray[Any]) -> None:
         array = self._arrays[name]

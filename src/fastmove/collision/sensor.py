@@ -72,9 +72,7 @@ class Sensor(Restorable):
 
     @enabled.setter
     def enabled(self, value: ArrayLike) -> None:
-        flags, enabled = checks.array("enabled", value), self._tracker.enabled_array
-        if flags.size and flags.dtype.kind not in "biu":
-            raise TypeError(f"enabled must hold booleans, not {checks.show(value)}")
+        flags, enabled = checks.booleans("enabled", value), self._tracker.enabled_array
         if flags.shape not in ((), enabled.shape):
             raise ValueError(
                 f"enabled must be one boolean, or {len(enabled)}, not shape {flags.shape}"
