@@ -6,13 +6,18 @@ FASTMOVE_CHECKED=1 selects the checked build, which docs/contributing.md describ
 import gc
 import os
 import re
-from functools import cache
+from functools import cache, partial
+from multiprocessing import Pool
 from pathlib import Path
 
+import Cython
 import numpy
 from Cython.Build import cythonize
+from Cython.Build.Dependencies import cythonize_one
+from Cython.Compiler.Options import CompilationOptions
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.modified import newer_group
 
 SOURCE = Path("src")
 HEADERS = {header.name: header for header in SOURCE.rglob("*.h")}
@@ -20,23 +25,43 @@ JOBS = min(os.cpu_count() or 1, 61)  # Windows allows no larger pool of processe
 CHECKED = os.environ.get("FASTMOVE_CHECKED") == "1"
 # A change of directives or flags rebuilds nothing, so the two builds share no files.
 BUILD = "build/checked" if CHECKED else "build"
+GENERATED = Path(BUILD, "cython")
 # Cython's memoryview code, compiled once instead of into every module.
 SHARED = "fastmove._base._cython"
-# Cython's syntax trees are large and long-lived, so at the usual threshold of 700 allocations the
-# garbage collector spends much of the build scanning them.
-COLLECTOR_THRESHOLD = 1_000_000
+# Cython keeps about 25 MB of each module that it has translated, and the garbage collector would
+# only scan that. So its workers run without the collector, and are replaced after this many.
+MODULES_PER_WORKER = 12
 
-# These are built at -O2, which compiles sooner. A module belongs here only if none of its loops,
-# inlined ones included, runs over cells, shapes, bodies or agents in each step or search,
-# and games do not call it many times a frame: -O2 also inlines less.
+# These are built at -O2, which compiles sooner. They handle Python objects and call other
+# modules, which -O3 does not speed up. No module with a kernel's inner loop belongs here.
 COLD = {
     SHARED,
+    "fastmove._base._lock",
+    "fastmove._base.checks",
+    "fastmove.characters.navigation._mutation",
+    "fastmove.characters.navigation._pilot_store",
+    "fastmove.characters.navigation._questions",
+    "fastmove.collision._edits",
     "fastmove.collision.motion._body_store",
     "fastmove.collision.motion._body_table",
     "fastmove.collision.motion._snapshots",
     "fastmove.collision.scene._scene",
     "fastmove.crowd._agents",
+    "fastmove.crowd._kinds",
+    "fastmove.crowd.planning._places",
+    "fastmove.fleet.turns._guides",
+    "fastmove.fleet.turns._turns",
+    "fastmove.paths._batch",
+    "fastmove.paths._navmap",
+    "fastmove.paths._queries",
+    "fastmove.paths._tree_trial",
+    "fastmove.paths.fields._goal_index",
+    "fastmove.paths.history._edit_log",
+    "fastmove.paths.history._snapshots",
     "fastmove.paths.map._moves",
+    "fastmove.paths.map._passages",
+    "fastmove.paths.map._terrain",
+    "fastmove.paths.routes._router",
 }
 
 CIMPORT = re.compile(r"^from (fastmove\S*) cimport", re.MULTILINE)
@@ -56,10 +81,20 @@ DIRECTIVES = {
     "freethreading_compatible": False,
 }
 
+CYTHON_OPTIONS = {
+    "include_path": [str(SOURCE)],
+    "compiler_directives": DIRECTIVES,
+    "shared_utility_qualified_name": SHARED,
+}
+
 # Fused multiply-adds round differently, and would make ARM and x86 disagree.
 ARITHMETIC = ["-ffp-contract=off", "-fno-math-errno"]
 # Cython emits every inline function and constant of a .pxd into each module that cimports it.
 QUIET = ["-Wno-unused-function", "-Wno-unused-variable"]
+# This check reads the source again, which takes a fifth of GCC's time on generated C.
+QUIET += ["-Wno-misleading-indentation"]
+# A module's set-up runs once, so GCC need not spend long on it. clang ignores the attribute.
+SET_UP = ['-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O1")))', "-Wno-attributes"]
 SANITIZERS = [
     "-fsanitize=address,undefined,float-cast-overflow",
     "-fno-sanitize-recover=all",
@@ -79,34 +114,39 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             extension.extra_compile_args = self.flags_for(extension)
             extension.extra_link_args = SANITIZERS if CHECKED else []
+        # The vector kernels take longest, so they go first, and no core waits for them at the end.
+        self.extensions.sort(key=lambda extension: -sum(map(os.path.getsize, extension.depends)))
         super().build_extensions()
 
     def generate_c(self) -> None:
-        """Swap each .pyx for its C. Commands that compile nothing, such as sdist, skip this."""
-        thresholds = gc.get_threshold()
-        gc.set_threshold(COLLECTOR_THRESHOLD)  # workers inherit it only where they are forked
-        try:
-            generated = cythonize(
-                self.extensions,
-                nthreads=JOBS if JOBS > 1 else 0,
-                force=self.force,
-                build_dir=f"{BUILD}/cython",
-                include_path=[str(SOURCE)],
-                compiler_directives=DIRECTIVES,
-                shared_utility_qualified_name=SHARED,
-            )
-        finally:
-            gc.set_threshold(*thresholds)
-        sources = {extension.name: extension.sources for extension in generated}
-        for extension in self.extensions:
-            extension.sources = sources[extension.name]
+        """Swap each .pyx for its C. Commands that compile nothing, such as sdist, skip this.
+
+        `cythonize` would do this too, but first spends five seconds on one core to find the .pxd
+        files, so it only makes the shared module.
+        """
+        shared, *kernels = self.extensions
+        shared.sources = cythonize(
+            shared, force=self.force, build_dir=str(GENERATED), **CYTHON_OPTIONS
+        )[0].sources
+        outdated = []
+        for extension in kernels:
+            source = Path(extension.sources[0])
+            target = GENERATED / source.with_suffix(".c")
+            extension.sources = [str(target)]
+            if self.force or newer_group([*files_read_by(source), Cython.__file__], target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                outdated.append((str(source), str(target)))
+        translate = partial(cythonize_one, options=CompilationOptions(**CYTHON_OPTIONS))
+        with Pool(JOBS, gc.disable, maxtasksperchild=MODULES_PER_WORKER) as pool:
+            pool.starmap(translate, outdated, chunksize=1)
 
     def flags_for(self, extension: Extension) -> list[str]:
         if self.compiler.compiler_type == "msvc":
             return ["/O2", "/fp:precise"]
         if CHECKED:
             return ["-O1", "-g1", *ARITHMETIC, *QUIET, *SANITIZERS]
-        return ["-O2" if extension.name in COLD else "-O3", "-g0", *ARITHMETIC, *QUIET]
+        level = "-O2" if extension.name in COLD else "-O3"
+        return [level, "-g0", *ARITHMETIC, *QUIET, *SET_UP]
 
 
 @cache
@@ -117,19 +157,19 @@ def files_named_in(file: Path) -> list[Path]:
     return cimported + [HEADERS[name] for name in INCLUDE.findall(text) if name in HEADERS]
 
 
-def headers_of(source: Path) -> list[Path]:
-    """Those that a .pyx includes, itself or through other files. Cython misses some of them."""
+def files_read_by(source: Path) -> list[Path]:
+    """A .pyx, with the .pxd files and headers that it names, itself or through other files."""
     seen, pending = set(), [source, source.with_suffix(".pxd")]
     while pending:
         file = pending.pop()
         if file not in seen and file.exists():
             seen.add(file)
             pending += files_named_in(file)
-    return sorted(file for file in seen if file.suffix == ".h")
+    return sorted(seen)
 
 
 def kernel(source: Path) -> Extension:
-    headers = headers_of(source)
+    headers = [file for file in files_read_by(source) if file.suffix == ".h"]
     return Extension(
         ".".join(source.relative_to(SOURCE).with_suffix("").parts),
         [source.as_posix()],
