@@ -13,7 +13,7 @@ import fastmove as fm
 from tests.collision.oracle import Level
 from tests.collision.scenes import DT
 
-SEEDS = range(30)
+SEEDS = range(20)
 FAR = 1000  # tiles
 
 

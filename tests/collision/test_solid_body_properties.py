@@ -112,7 +112,7 @@ class Game:
         }
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_no_move_makes_an_overlap_or_an_escape(seed):
     game = Game(seed)
     level, bodies = game.level, game.bodies

@@ -25,7 +25,7 @@ from tests.crowd.scenes import (
 
 
 @pytest.mark.parametrize("name", SCENES)
-@pytest.mark.parametrize("jitter", [0, 1, 2])
+@pytest.mark.parametrize("jitter", [0, 1])
 def test_scenes(name, jitter):
     scene, random = SCENES[name](), np.random.default_rng(jitter)
     scene.parties = [

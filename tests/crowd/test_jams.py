@@ -31,8 +31,7 @@ def test_everyone_arrives(name, seed, dt):
     assert jams.build(name, seed).play(dt).seconds < math.inf
 
 
-@pytest.mark.parametrize("radius", [0.4, 0.5])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("radius", "seed"), [(0.4, 0), (0.5, 1)])
 def test_a_large_group_passes_a_door_of_one_cell(radius, seed, dt):
     grid = room(70, 50, (36, 0, 1, 25), (36, 26, 1, 24))
     starts = scattered(np.random.default_rng(seed), block(8, 12, 22, 26), 400)

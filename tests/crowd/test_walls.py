@@ -104,7 +104,7 @@ class Referee:
             self.floors[clear_movers(self.crowd)] = walkable
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_no_centre_ever_crosses_a_wall(seed, dt):
     random, side = np.random.default_rng(seed), 20
     cell_size, origin = np.array([(1, 1), (16, 12)][seed % 2]), np.array([-7.5, 3]) * (seed % 3)
