@@ -128,6 +128,7 @@ def load(store: FleetStore, saved: state.State) -> None:
 def _loaded_graph(saved: list[Any], rules: StepRules) -> MoveGraph:
     """A grid's rules never change, so they are not saved again with each graph."""
     open_cells, steps, links, costs = (each and state.unpacked(each) for each in saved)
+    _require(((links >= 0) & (links < open_cells.size)).all(), "a link is off its grid")
     return MoveGraph(open_cells, steps, links, costs, rules)
 
 

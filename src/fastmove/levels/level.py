@@ -441,6 +441,8 @@ class Level(state.Saved):
 
     def _check_loaded(self) -> None:
         state.require("Level", isinstance(self._data.render_order, str), "it has no render order")
+        is_bounded = all(abs(each) < 2**62 for each in self._data.drawn_cells or ())
+        state.require("Level", is_bounded, "its picture is out of range")
         for layer in self._data.layers:
             layer._check_loaded()
 

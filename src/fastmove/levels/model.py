@@ -1,5 +1,6 @@
 """The data that the Tiled and LDtk readers produce. Lengths are in the editor's pixels."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
@@ -171,7 +172,13 @@ class LevelLayer(state.Saved):
     __module__ = "fastmove"
     _OWN = frozenset({"ids", "flips", "tiles", "placed", "sheets", "image"})
     _MIGRATIONS = (migrations.layer_from_1, migrations.layer_from_2)
-    _KINDS: ClassVar = {"name": str, "own_name": str, "type": str, "properties": Mapping}
+    _KINDS: ClassVar = {
+        "name": str,
+        "own_name": str,
+        "type": str,
+        "properties": Mapping,
+        "animations": Mapping,
+    }
 
     name: str
     own_name: str
@@ -222,6 +229,7 @@ class LevelLayer(state.Saved):
         are_objects = all(isinstance(each, LevelObject) for each in (*self.objects, *shapes))
         state.require("LevelLayer", are_objects, "an object is not a LevelObject")
         state.require("LevelLayer", min(self.tile_size) > 0, "its tiles have no size")
+        state.require("LevelLayer", all(map(math.isfinite, self.origin)), "it has no place")
 
     def __setstate__(self, saved: Any) -> None:
         super().__setstate__(migrations.numbered(saved))

@@ -94,7 +94,7 @@ class Route(state.Saved):
         }
 
     def _load(self, fields: state.State) -> None:
-        data = np.array(fields["points"], dtype="<f8").tobytes()
+        data = np.array(fields["points"], dtype="<f8").reshape(-1, 2).tobytes()
         Route.__init__(self, Status(fields["status"]), data, fields["length"], fields["box"])
 
 

@@ -244,6 +244,7 @@ class JumpMap(Restorable):
         """The map is built when it is first needed."""
         world = checks.instance("world", fields["world"], World)
         tuning = checks.instance("tuning", fields["tuning"], PlatformerTuning)
+        tuning._checked_fields()  # a loaded one has not been through its constructor
         size, dt = checked_size(fields["size"]), _checked_dt(fields["dt"])
         avoid, run = _checked_hazards(fields["avoid"]), checks.flag("run", fields["run"])
         effort = checks.integer("effort", fields["effort"], 1, _MAX_EFFORT)
