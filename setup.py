@@ -49,8 +49,6 @@ COLD = {
     "fastmove.crowd._agents",
     "fastmove.crowd._kinds",
     "fastmove.crowd.planning._places",
-    "fastmove.fleet.turns._guides",
-    "fastmove.fleet.turns._turns",
     "fastmove.paths._batch",
     "fastmove.paths._navmap",
     "fastmove.paths._queries",

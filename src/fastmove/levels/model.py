@@ -69,6 +69,11 @@ class LevelObject(state.Saved):
     visible: bool = True
     properties: Properties = field(default_factory=dict)
 
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        numbers = *self.rect, self.rotation, *(each for point in self.points for each in point)
+        state.require("LevelObject", all(map(math.isfinite, numbers)), "it has no place")
+
 
 @dataclass(frozen=True, kw_only=True)
 class TileInfo:
@@ -230,6 +235,8 @@ class LevelLayer(state.Saved):
         state.require("LevelLayer", are_objects, "an object is not a LevelObject")
         state.require("LevelLayer", min(self.tile_size) > 0, "its tiles have no size")
         state.require("LevelLayer", all(map(math.isfinite, self.origin)), "it has no place")
+        are_named = all(isinstance(sheet.image, str) for sheet in self.sheets)
+        state.require("LevelLayer", are_named, "a tileset's image has no path")
 
     def __setstate__(self, saved: Any) -> None:
         super().__setstate__(migrations.numbered(saved))

@@ -1,10 +1,9 @@
 # A map's links. They are listed by block, so that a search or an edit meets only those near it.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memmove
 
-from fastmove._base.bits cimport get_bit, put_bit, run_from
-from fastmove._base.vector cimport Vector, push
+from fastmove._base.bits cimport get_bit, run_from
+from fastmove._base.vector cimport Vector
 from fastmove.paths.map._blocks cimport BlockLayout, block_of
 from fastmove.paths.map._cells cimport Cell, index_of, same_cell
 
@@ -60,36 +59,6 @@ cdef inline const Link* link_between(const Links* links, Cell start, Cell end) n
     cdef LinkSlice listed = links_in(links, block_of(&links.layout, start), False)
     cdef Py_ssize_t place = count_before(listed, start, end)
     return listed.items + place if is_listed_at(listed, place, start, end) else NULL
-
-
-cdef inline int list_link(Links* links, Link link, bint backward) except -1 nogil:
-    """Add a link to one of its two lists, or change its cost there."""
-    cdef int32_t block = block_of(&links.layout, link.cell)
-    cdef Vector* vector = &links.lists[backward][block]
-    cdef Py_ssize_t place = count_before(links_in(links, block, backward), link.cell, link.other)
-    cdef Link* items
-    if not is_listed_at(links_in(links, block, backward), place, link.cell, link.other):
-        push(vector, sizeof(Link))
-        items = <Link*>vector.items
-        memmove(items + place + 1, items + place, (vector.count - 1 - place) * sizeof(Link))
-    (<Link*>vector.items)[place] = link
-    put_bit(links.occupied[backward], block, True)
-    put_bit(links.ends[backward], index_of(links.layout.size, link.cell), True)
-    return 0
-
-
-cdef inline void unlist_link(Links* links, Cell cell, Cell other, bint backward) noexcept nogil:
-    cdef int32_t block = block_of(&links.layout, cell)
-    cdef Vector* vector = &links.lists[backward][block]
-    cdef Link* items = <Link*>vector.items
-    cdef Py_ssize_t place = count_before(links_in(links, block, backward), cell, other)
-    vector.count -= 1
-    memmove(items + place, items + place + 1, (vector.count - place) * sizeof(Link))
-    put_bit(links.occupied[backward], block, vector.count > 0)
-    put_bit(
-        links.ends[backward], index_of(links.layout.size, cell),
-        links_at(links, cell, backward).count > 0,
-    )
 
 
 cdef inline bint is_listed_at(

@@ -3,15 +3,16 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
+from libc.string cimport memmove
 
 from fastmove._base.arrays cimport address, allocate
 from fastmove._base.bits cimport put_bit
-from fastmove._base.vector cimport Vector, free_vector, reserve
+from fastmove._base.vector cimport Vector, free_vector, push, reserve
 from fastmove.paths.map._blocks cimport block_of, layout_of
 from fastmove.paths.map._cells cimport index_of, inside
 from fastmove.paths.map._hexes cimport SQUARES, cell_along, direction_to, sides_of
 from fastmove.paths.map._links cimport (
-    Link, LinkSlice, link_between, links_in, list_link, unlist_link
+    Link, LinkSlice, count_before, is_listed_at, link_between, links_at, links_in
 )
 from fastmove.paths.map._moves cimport EAST, SOUTH, direction_of, opposite, step_x, step_y
 
@@ -185,3 +186,33 @@ cdef object open_steps(Layout layout, Size size):
     """[y, x]: the bits of the directions to each cell's neighbours, on the map or off it."""
     pattern = np.uint8([[sides_of(layout, Cell(x, y)) for x in range(2)] for y in range(2)])
     return np.tile(pattern, (size.height // 2 + 1, size.width // 2 + 1))[:size.height, :size.width]
+
+
+cdef int list_link(Links* links, Link link, bint backward) except -1 nogil:
+    """Add a link to one of its two lists, or change its cost there."""
+    cdef int32_t block = block_of(&links.layout, link.cell)
+    cdef Vector* vector = &links.lists[backward][block]
+    cdef Py_ssize_t place = count_before(links_in(links, block, backward), link.cell, link.other)
+    cdef Link* items
+    if not is_listed_at(links_in(links, block, backward), place, link.cell, link.other):
+        push(vector, sizeof(Link))
+        items = <Link*>vector.items
+        memmove(items + place + 1, items + place, (vector.count - 1 - place) * sizeof(Link))
+    (<Link*>vector.items)[place] = link
+    put_bit(links.occupied[backward], block, True)
+    put_bit(links.ends[backward], index_of(links.layout.size, link.cell), True)
+    return 0
+
+
+cdef void unlist_link(Links* links, Cell cell, Cell other, bint backward) noexcept nogil:
+    cdef int32_t block = block_of(&links.layout, cell)
+    cdef Vector* vector = &links.lists[backward][block]
+    cdef Link* items = <Link*>vector.items
+    cdef Py_ssize_t place = count_before(links_in(links, block, backward), cell, other)
+    vector.count -= 1
+    memmove(items + place, items + place + 1, (vector.count - place) * sizeof(Link))
+    put_bit(links.occupied[backward], block, vector.count > 0)
+    put_bit(
+        links.ends[backward], index_of(links.layout.size, cell),
+        links_at(links, cell, backward).count > 0,
+    )
