@@ -17,7 +17,7 @@ from fastmove.paths.search._query cimport Answer
 from fastmove.paths.search._searcher cimport Searcher
 
 import os
-from concurrent.futures import Future
+from queue import SimpleQueue
 from threading import Thread
 
 import numpy as np
@@ -171,11 +171,14 @@ cdef PathBatch new_batch(CellList starts, CellList goals):
     return batch
 
 
-def _run_and_report(Worker worker not None, outcome):
+def _run_and_report(Worker worker not None, errors):
+    """Queue its error, or None."""
     try:
-        outcome.set_result(worker.run())
+        worker.run()
     except BaseException as error:
-        outcome.set_exception(error)
+        errors.put(error)
+    else:
+        errors.put(None)
 
 
 cdef int run_together(list workers) except -1:
@@ -184,20 +187,20 @@ cdef int run_together(list workers) except -1:
     A thread pool would refuse all work once the main script has ended.
     """
     cdef Worker worker
-    threads, outcomes = [], []
+    threads, started, errors = [], 0, SimpleQueue()
     try:
         for worker in workers[1:]:
-            outcome = Future()
-            thread = Thread(target=_run_and_report, args=[worker, outcome], name="fastmove")
+            thread = Thread(target=_run_and_report, args=[worker, errors], name="fastmove")
             threads.append(thread)
             try:
                 thread.start()
             except RuntimeError:  # the system has no thread to give, or Python is shutting down
                 break
-            outcomes.append(outcome)
+            started += 1
         workers[0].run()
-        for outcome in outcomes:
-            outcome.result()  # Ctrl-C in `join` would mark a running thread as ended
+        for _ in range(started):  # Ctrl-C in `join` would mark a running thread as ended
+            if (error := errors.get()) is not None:
+                raise error
     except BaseException:
         for worker in workers[1:]:
             worker.searcher.cancelled = True
