@@ -57,7 +57,6 @@ COLD = {
     "fastmove.paths.history._edit_log",
     "fastmove.paths.history._snapshots",
     "fastmove.paths.map._moves",
-    "fastmove.paths.map._passages",
     "fastmove.paths.map._terrain",
     "fastmove.paths.routes._router",
 }
@@ -74,6 +73,10 @@ DIRECTIVES = {
     "cdivision": True,
     # Saved state is written by hand, as plain data.
     "auto_pickle": False,
+    # Plain built-in functions compile, load and are called sooner. They keep their signatures.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
     "autotestdict": False,
     # Worlds and crowds have no locks, and rely on the GIL.
     "freethreading_compatible": False,

@@ -1,3 +1,5 @@
+# cython: binding=True, embedsignature=False
+# The class is public, so its methods are to be inspected and weakly referenced as Python's are.
 """The handle to one body. It is compiled because games touch it many times a frame."""
 
 cimport cython
@@ -26,7 +28,7 @@ import operator
 from fastmove._base import checks
 from fastmove._base.state import deep_copy
 from fastmove.collision.motion import _step
-from fastmove.collision.motion._body_movers import BodyMovers
+from fastmove.collision.motion._body_store import BodyMovers
 from fastmove.collision.options import checked_max_slope, checked_step_height
 from fastmove.collision.results import Contact
 from fastmove.collision.shapes import checked_bits

@@ -12,8 +12,7 @@ from fastmove._base.types import BoolArray, FloatArray
 from fastmove._base.views import read_only, writable
 from fastmove.collision._body import MIN_SIZE, Body, checked_size, handle
 from fastmove.collision.motion import _step
-from fastmove.collision.motion._body_movers import BodyMovers
-from fastmove.collision.motion._body_store import BodyStore
+from fastmove.collision.motion._body_store import BodyMovers, BodyStore
 from fastmove.collision.registry import Owner
 
 Anchor: TypeAlias = Literal["center", "feet", "topleft"]

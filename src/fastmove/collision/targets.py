@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastmove._base import checks
 from fastmove.collision._body import Body, row_of
 from fastmove.collision.bodies import Bodies
-from fastmove.collision.motion._body_movers import BodyMovers
+from fastmove.collision.motion._body_store import BodyMovers
 from fastmove.collision.registry import Owner
 from fastmove.collision.scene._movers import Movers
 from fastmove.collision.scene._rays import NOTHING

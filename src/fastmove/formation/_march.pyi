@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmove._base.types import BoolArray, FloatArray, IntArray
+from fastmove.collision.scene._movers import Movers
 
 MAX_MEMBERS: int
 MAX_TICKS: int
@@ -40,3 +41,7 @@ class March:
     def resume(self, saved: dict[str, Any]) -> None: ...
     def capture(self) -> tuple[Any, ...]: ...
     def restore(self, captured: tuple[Any, ...]) -> None: ...
+
+@final
+class MemberMovers(Movers):
+    def __new__(cls, march: March) -> MemberMovers: ...

@@ -10,9 +10,11 @@ The living form a doubly linked ring, closed by a sentinel whose index is the nu
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
+from fastmove._base._points cimport Point
 from fastmove._base.arrays cimport address
+from fastmove.collision.scene._movers cimport MoverRow, Movers
 
 import numpy as np
 
@@ -295,3 +297,28 @@ cdef class March:
                 if self.alive[member]:
                     return member
         return NO_MEMBER
+
+
+@cython.final
+cdef class MemberMovers(Movers):
+    """Between two drops a member steps one way along one line, so that is swept.
+
+    A drop turns a corner, and counts as a teleport.
+    """
+
+    cdef March march
+
+    def __cinit__(self, March march not None):
+        self.march = march
+
+    cdef Py_ssize_t count(self) noexcept:
+        return self.march.sentinel
+
+    cdef void read(self, Py_ssize_t row, MoverRow* mover) noexcept:
+        cdef March march = self.march
+        cdef MoveCounts moves = march.now.move_counts
+        if row < march.now.cursor:
+            moves = after_pass(&march.now)
+        mover.center = (<Point*>march.positions)[row]
+        mover.half, mover.radius = Point(march.across.size / 2, march.down.size / 2), 0
+        mover.teleports, mover.active = <uint32_t>moves.drops, march.alive[row]

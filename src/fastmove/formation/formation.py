@@ -11,8 +11,7 @@ from fastmove._base.snapshots import Restorable
 from fastmove._base.types import BoolArray, FloatArray, IntArray, PointLike, RectLike
 from fastmove._base.views import read_only
 from fastmove.formation import migrations
-from fastmove.formation._march import MAX_MEMBERS, MAX_TICKS, March
-from fastmove.formation._member_movers import MemberMovers
+from fastmove.formation._march import MAX_MEMBERS, MAX_TICKS, March, MemberMovers
 
 _ROUNDING = 1e-9  # of a tick: 0.58 s divided by 0.02 s is a little less than 29
 

@@ -1,3 +1,5 @@
+# cython: binding=True, embedsignature=False
+# The class is public, so its methods are to be inspected and weakly referenced as Python's are.
 """The result of a search. It keeps only its corners until its cells are asked for."""
 
 cimport cython

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from fastmove._base.types import BoolArray, FloatArray
 from fastmove.collision.scene._collector import Collector
+from fastmove.collision.scene._movers import Movers
 
 @final
 class BodyStore:
@@ -26,3 +27,7 @@ class BodyStore:
     def rects(self) -> FloatArray: ...
     def interpolated(self, share: float) -> FloatArray: ...
     def touched_rows(self, others: BodyStore, serial: int) -> NDArray[np.int64]: ...
+
+@final
+class BodyMovers(Movers):
+    def __new__(cls, store: BodyStore, first: int, count: int, serial: int) -> BodyMovers: ...

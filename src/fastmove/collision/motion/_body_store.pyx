@@ -7,6 +7,7 @@ cimport cython
 
 from fastmove._base.arrays cimport address
 from fastmove._base.vector cimport free_vector
+from fastmove.collision.scene._movers cimport MoverRow, Movers
 
 import numpy as np
 
@@ -113,3 +114,32 @@ cdef class BodyStore:
                 if not others.states[name.row].removed:
                     rows[row] = name.row
         return result
+
+
+@cython.final
+cdef class BodyMovers(Movers):
+    """One body, or one batch."""
+
+    cdef BodyStore store
+    cdef Py_ssize_t first  # of its rows there
+    cdef Py_ssize_t row_count
+    cdef int64_t serial    # of the body or the batch
+
+    def __cinit__(
+        self, BodyStore store not None, Py_ssize_t first, Py_ssize_t count, int64_t serial
+    ):
+        if not 0 <= first <= first + count <= store.count:
+            raise ValueError("these rows are not in that store")
+        self.store, self.first, self.row_count, self.serial = store, first, count, serial
+
+    cdef Py_ssize_t count(self) noexcept:
+        return self.row_count
+
+    cdef void read(self, Py_ssize_t row, MoverRow* mover) noexcept:
+        """A body that has been removed is inactive, even once another has its row."""
+        cdef BodyStore store = self.store
+        row += self.first
+        mover.center, mover.radius = store.positions[row], 0
+        mover.half = Point(to_units(store.states[row].half.x), to_units(store.states[row].half.y))
+        mover.teleports = store.options[row].teleports
+        mover.active = is_active(store, row) and store.serials[row] == self.serial

@@ -122,7 +122,7 @@ def places_of_goal(Kind kind not None, goal, double radius, start=None):
 
 def usable_slots(
     Kind kind not None, center, const double[:, :] slots not None, double radius,
-    double margin=0,
+    double margin=0.0,
 ):
     """Which slots fit a disc, are `margin` from any wall, and can be seen from a goal's place."""
     cdef Size footprint = footprint_of(&kind.walls, radius)
