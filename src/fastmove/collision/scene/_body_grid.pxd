@@ -1,7 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from fastmove._base.vector cimport Vector, ints_of
-from fastmove.collision.scene._body_tree cimport BodyTree
 from fastmove.collision.scene._fixed_point cimport Box, FixedVec
 from fastmove.collision.scene._neighbourhood cimport Neighbourhood, encloses
 from fastmove.collision.scene._shape cimport ALL_FACES
@@ -42,7 +41,7 @@ cdef class BodyGrid:
     cdef int least_level
     cdef FixedVec reach        # no body in a bucket has a greater half size
     cdef int32_t level_counts[LEVELS]
-    cdef BodyTree tree         # holds the bodies of crowded buckets instead
+    cdef Vector tree           # of BodyNode: holds the bodies of crowded buckets instead
     cdef int64_t wasted_visits  # to bodies and nodes that stopped nothing, since the last rehash
     cdef bint is_solid          # only solid bodies have neighbourhoods
     cdef Vector neighbourhoods  # of Neighbourhood, by entry; its count stays 0

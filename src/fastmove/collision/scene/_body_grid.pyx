@@ -21,7 +21,8 @@ from libc.stdint cimport INT32_MAX
 from fastmove._base.bits cimport highest_bit
 from fastmove._base.vector cimport free_vector, ints_of, reserve
 from fastmove.collision.scene._body_tree cimport (
-    ROOT, BodyNode, build_node, clear_node, collect_below, nodes_of, refit_above, reserve_leaves
+    ROOT, BodyNode, build_node, clear_node, collect_below, leaf_count_of, nodes_of, refit_above,
+    reserve_leaves,
 )
 from fastmove.collision.scene._fixed_point cimport grown
 from fastmove.collision.scene._neighbourhood cimport (
@@ -56,7 +57,7 @@ cdef class BodyGrid:
 
     def __dealloc__(self):
         free_vector(&self.entries)
-        free_vector(&self.tree.nodes)
+        free_vector(&self.tree)
         free_vector(&self.neighbourhoods)
         free_vector(&self.candidates)
         PyMem_RawFree(self.heads)
@@ -137,7 +138,7 @@ cdef class BodyGrid:
     cdef int collect(self, const Box* region, Vector* found) except -1:
         """Set `found` to the numbers of the entries that overlap a region."""
         self.collect_hashed(region, found)
-        if self.tree.leaf_count:
+        if self.tree.count:
             collect_below(&self.tree, ROOT, region, found)
         return 0
 
@@ -253,7 +254,7 @@ cdef class BodyGrid:
     cdef int rebuild_tree(self) except -1:
         cdef int64_t bucket
         cdef int32_t number
-        cdef Py_ssize_t count = 0, leaf
+        cdef Py_ssize_t count = 0, leaf, first_leaf
         cdef BodyEntry* entry
         self.rehash()
         for bucket in range(self.bucket_count + 1):
@@ -263,15 +264,15 @@ cdef class BodyGrid:
         if count == 0:
             return 0
         reserve_leaves(&self.tree, count)
-        leaf = self.tree.leaf_count
+        leaf = first_leaf = leaf_count_of(&self.tree)
         for bucket in range(self.bucket_count + 1):
             if self.is_crowded(bucket):
                 while self.heads[bucket] != NO_ENTRY:
                     self.fill_leaf(leaf, self.heads[bucket])
                     self.unlink(self.heads[bucket])
                     leaf += 1
-        build_node(&self.tree, ROOT, self.tree.leaf_count, count)
-        for leaf in range(self.tree.leaf_count, self.tree.leaf_count + count):
+        build_node(&self.tree, ROOT, first_leaf, count)
+        for leaf in range(first_leaf, first_leaf + count):
             entry = &entries_of(self)[nodes_of(&self.tree)[leaf].entry]
             entry.next, entry.previous = <int32_t>leaf, IN_TREE
         return 0
@@ -339,7 +340,7 @@ cdef class BodyGrid:
         cdef int64_t bucket
         cdef int32_t number
         self.reach, self.wasted_visits = FixedVec(0, 0), 0
-        self.tree.nodes.count = self.tree.leaf_count = self.margin = self.credit = 0
+        self.tree.count = self.margin = self.credit = 0
         for bucket in range(self.bucket_count + 1):
             self.heads[bucket] = NO_ENTRY
         for number in range(self.entries.count):

@@ -1,6 +1,6 @@
 # A bounding volume hierarchy for bodies that lie on top of each other, which no hash can separate.
 #
-# The tree is complete, and lies in one array: node 1 is the root, node n has the children 2n and
+# The tree is complete, and lies in one vector: node 1 is the root, node n has the children 2n and
 # 2n + 1, and the leaves are the second half. A body that moves only refits the nodes above it.
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
@@ -25,23 +25,23 @@ cdef struct BodyNode:  # describes all the bodies below it
     uint32_t masks   # ORed
 
 
-cdef struct BodyTree:
-    Vector nodes           # of BodyNode: two for each leaf
-    Py_ssize_t leaf_count  # a power of two, or 0
+cdef inline BodyNode* nodes_of(const Vector* tree) noexcept nogil:
+    return <BodyNode*>tree.items
 
 
-cdef inline BodyNode* nodes_of(const BodyTree* tree) noexcept nogil:
-    return <BodyNode*>tree.nodes.items
+cdef inline Py_ssize_t leaf_count_of(const Vector* tree) noexcept nogil:
+    """A power of two, or 0."""
+    return tree.count >> 1
 
 
-cdef inline int reserve_leaves(BodyTree* tree, Py_ssize_t count) except -1:
+cdef inline int reserve_leaves(Vector* tree, Py_ssize_t count) except -1:
     """Give a tree with no leaves at least this many empty ones."""
     cdef Py_ssize_t leaf_count = 1, number
     while leaf_count < count:
         leaf_count *= 2
-    reserve(&tree.nodes, 2 * leaf_count, sizeof(BodyNode))
-    tree.nodes.count, tree.leaf_count = 2 * leaf_count, leaf_count
-    for number in range(tree.nodes.count):
+    reserve(tree, 2 * leaf_count, sizeof(BodyNode))
+    tree.count = 2 * leaf_count
+    for number in range(tree.count):
         clear_node(&nodes_of(tree)[number])
     return 0
 
@@ -53,7 +53,7 @@ cdef inline void clear_node(BodyNode* node) noexcept:
 
 
 cdef inline void build_node(
-    BodyTree* tree, Py_ssize_t node, Py_ssize_t leaf_count, Py_ssize_t count
+    Vector* tree, Py_ssize_t node, Py_ssize_t leaf_count, Py_ssize_t count
 ) noexcept:
     """Of the `leaf_count` leaves below a node, the first `count` are filled. Sort and join them."""
     cdef BodyNode* leaves = &nodes_of(tree)[node * leaf_count]
@@ -73,7 +73,7 @@ cdef inline void build_node(
     build_node(tree, 2 * node + 1, half, count - half)
 
 
-cdef inline void refit_above(BodyTree* tree, Py_ssize_t node) noexcept:
+cdef inline void refit_above(Vector* tree, Py_ssize_t node) noexcept:
     cdef BodyNode* nodes = nodes_of(tree)
     while node != ROOT:
         node //= 2
@@ -81,12 +81,12 @@ cdef inline void refit_above(BodyTree* tree, Py_ssize_t node) noexcept:
 
 
 cdef inline void collect_below(
-    const BodyTree* tree, Py_ssize_t node, const Box* region, Vector* found
+    const Vector* tree, Py_ssize_t node, const Box* region, Vector* found
 ) noexcept:
     """Append the entries that overlap a region. `found` must have room."""
     if not meets(nodes_of(tree)[node].bounds, region[0]):
         return
-    if node >= tree.leaf_count:
+    if node >= leaf_count_of(tree):
         ints_of(found)[found.count] = nodes_of(tree)[node].entry
         found.count += 1
     else:

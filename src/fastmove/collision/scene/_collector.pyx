@@ -8,7 +8,7 @@ from fastmove.collision.scene._body_grid cimport (
     CROWDED, BodyEntry, collect_neighbours, entries_of, faces_of, is_over, neighbourhood_over
 )
 from fastmove.collision.scene._body_order cimport precedes
-from fastmove.collision.scene._body_tree cimport ROOT, BodyNode, nodes_of
+from fastmove.collision.scene._body_tree cimport ROOT, BodyNode, leaf_count_of, nodes_of
 from fastmove.collision.scene._fixed_point cimport meets
 from fastmove.collision.scene._neighbourhood cimport MAX_NEIGHBOURS
 from fastmove.collision.scene._scene cimport unreachable
@@ -125,7 +125,7 @@ cdef class Collector:
         self.scene.solid_bodies.collect_hashed(region, &self.entries)
         self.add_bodies(ints_of(&self.entries), self.entries.count, mover)
         cdef int64_t visits = self.entries.count
-        if self.scene.solid_bodies.tree.leaf_count:
+        if self.scene.solid_bodies.tree.count:
             visits += self.collect_from_tree(ROOT, region, mover)
         visits -= self.found.count - first
         if visits > CROWDED:
@@ -144,7 +144,7 @@ cdef class Collector:
         cdef int64_t entry = node.entry
         if not (meets(node.bounds, region[0]) and can_stop(node.layers, node.masks, mover)):
             return 1
-        if node_number >= self.scene.solid_bodies.tree.leaf_count:
+        if node_number >= leaf_count_of(&self.scene.solid_bodies.tree):
             self.add_bodies(&entry, 1, mover)
             return 1
         if mover.overlaps_body and meets(node.common, mover.occupied) and not precedes(

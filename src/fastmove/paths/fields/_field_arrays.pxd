@@ -4,12 +4,11 @@ from libc.math cimport INFINITY, rint
 from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, int8_t, uint8_t
 from libc.string cimport memcpy
 
-from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout, origin_of, own_extent
-)
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, BlockLayout
 from fastmove.paths.map._cells cimport Cell, Size, index_of
 from fastmove.paths.map._costs cimport out_of_range
 from fastmove.paths.search.blocks._block_search cimport tight_steps_after
+from fastmove.paths.search.blocks._geometry cimport origin_of, own_extent
 
 
 cdef struct ShortStep:  # laid out as a cell of an int8 direction array

@@ -21,17 +21,13 @@ from fastmove.paths.fields._field_arrays cimport (
     FieldArrays, LongStep, ShortStep, set_step_at, step_at, write_block, write_costs
 )
 from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_SIDE, BlockLayout, block_of, blocks_over, layout_of, origin_of, own_extent,
-    place_in
-)
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_SIDE, BlockLayout, block_of, layout_of
 from fastmove.paths.map._cells cimport (
     Cell, CellList, Cells, Size, append_cell, bounds_of, cell_of, cells_of, index_of, inside,
     same_cell
 )
-from fastmove.paths.map._census cimport NOT_WHOLE
 from fastmove.paths.map._costs cimport (
-    Costs, StepCosts, coarsen, link_units, open_length, out_of_range, step_units
+    NOT_WHOLE, Costs, StepCosts, coarsen, link_units, open_length, out_of_range, step_units
 )
 from fastmove.paths.map._hexes cimport SQUARES, cell_along
 from fastmove.paths.map._journal cimport CellBox, edit_at, is_worth_reading, windows_near
@@ -43,6 +39,7 @@ from fastmove.paths.search._query cimport (
 )
 from fastmove.paths.search._searcher cimport Searcher
 from fastmove.paths.search.blocks._block_search cimport BlockSearch, LabelStore, tight_steps_after
+from fastmove.paths.search.blocks._geometry cimport blocks_over, origin_of, own_extent, place_in
 from fastmove.paths.search.blocks._relax cimport needs_wide_labels, set_infinite, set_label
 
 import numpy as np

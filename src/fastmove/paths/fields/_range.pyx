@@ -12,7 +12,7 @@ from fastmove._base.vector cimport ints_of
 from fastmove.paths._navmap cimport NavMap
 from fastmove.paths._queries cimport read_agent_size, read_blocked
 from fastmove.paths.map._bitgrid cimport is_open
-from fastmove.paths.map._blocks cimport BLOCK_SIDE, origin_of, own_extent
+from fastmove.paths.map._blocks cimport BLOCK_SIDE
 from fastmove.paths.map._cells cimport Cell, Cells, Size, cell_of, index_of, read_cell
 from fastmove.paths.map._costs cimport (
     ALONG_X, ALONG_Y, DIAGONAL, StepCosts, coarsen, cost_of_units, even_step, out_of_range
@@ -26,6 +26,7 @@ from fastmove.paths.search._query cimport Query, set_default_options, set_map
 from fastmove.paths.search._searcher cimport Searcher
 from fastmove.paths.search._state cimport Search, arrival_at, offer, parent_of
 from fastmove.paths.search.blocks._block_search cimport BlockSearch
+from fastmove.paths.search.blocks._geometry cimport origin_of, own_extent
 from fastmove.paths.search.blocks._relax cimport get_label
 
 import numpy as np

@@ -9,7 +9,6 @@ from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t
 
 from fastmove.paths.map._bitgrid cimport BitPlanes
-from fastmove.paths.map._census cimport Census
 
 
 cdef enum:
@@ -37,6 +36,31 @@ cdef struct StepCosts:
     double rounding      # costs are multiples of one over this, less their nudges; or 0
     bint is_whole        # whether no step or link is rounded
     bint is_exact        # or nudged either
+
+
+cdef enum:
+    # A cost's *fraction* is the first of the denominators below that makes it whole.
+    NOT_WHOLE = 7
+    # There are four bands for each power of two from 2^-88 to 2^40. The first holds all below too.
+    BANDS = 512
+    BAND_SHIFT = 50  # leaves a double's exponent, and the next two bits
+    FIRST_BAND = (1023 - 88) * 4
+
+
+cdef struct Band:  # the costs that are within a fifth of each other
+    double least
+    int32_t least_count  # at that cost; 0 if they have all gone, and it has to be found again
+    int32_t count
+
+
+# Counts of costs, by their size and by how finely they divide.
+cdef struct Census:  # all zeros when it is empty
+    Band bands[BANDS]
+    int first  # the bands from this to before `end` hold every cost but 0
+    int end
+    int64_t fractions[NOT_WHOLE + 1]
+    int64_t free_count  # of costs of 0
+    int64_t count
 
 
 cdef class Costs:

@@ -13,16 +13,16 @@ from libc.string cimport memcmp, memcpy
 from fastmove._base.arrays cimport address, allocate
 from fastmove._base.vector cimport ints_of
 from fastmove.paths.map._agent_map cimport new_key
-from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_SIDE, NO_BORDER, block_of, blocks_over, extent_from, layout_of, list_borders,
-    origin_of, place_in
-)
+from fastmove.paths.map._blocks cimport BLOCK_CELLS, BLOCK_SIDE, block_of, layout_of
 from fastmove.paths.map._cells cimport Size, index_of, inside
 from fastmove.paths.map._journal cimport edit_at
 from fastmove.paths.map._links cimport Link, LinkSlice, links_in
 from fastmove.paths.map._moves cimport NEVER
 from fastmove.paths.search._query cimport set_default_options
 from fastmove.paths.search.blocks._block_search cimport LabelStore, BorderLandmarks
+from fastmove.paths.search.blocks._geometry cimport (
+    NO_BORDER, blocks_over, extent_from, list_borders, origin_of, place_in
+)
 from fastmove.paths.search.blocks._relax cimport (
     MAX_COLUMNS, BlockSteps, LandmarkBounds, read_free_rows, set_infinite
 )

@@ -22,8 +22,7 @@ from fastmove._base.open_list cimport (
 )
 from fastmove._base.vector cimport append_int, free_vector, ints_of
 from fastmove.paths.map._blocks cimport (
-    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, NO_BORDER, block_beyond, block_of, extent_from,
-    first_block_over, last_block_over, layout_of, list_borders, origin_of, place_in
+    BLOCK_BITS, BLOCK_PITCH, BLOCK_SIDE, block_of, last_block_over, layout_of
 )
 from fastmove.paths.map._cells cimport Size, index_of
 from fastmove.paths.map._costs cimport StepCosts, link_units, out_of_range
@@ -32,6 +31,9 @@ from fastmove.paths.map._moves cimport step_x, step_y
 from fastmove.paths.search._estimate cimport aim_at, aim_nowhere, estimate_from, estimate_line
 from fastmove.paths.search._query cimport ANY_PATH, is_free
 from fastmove.paths.search._state cimport ARRIVED, EXHAUSTED, PAUSED
+from fastmove.paths.search.blocks._geometry cimport (
+    NO_BORDER, block_beyond, extent_from, first_block_over, list_borders, origin_of, place_in
+)
 from fastmove.paths.search.blocks._relax cimport (
     MAX_COLUMNS, NO_SLOT, BlockSteps, CachedSteps, get_label, is_closed_at, kernels_for,
     read_free_rows, set_infinite, set_label, slot_of

@@ -7,8 +7,7 @@ from fastmove._base.arrays cimport allocate
 from fastmove._base.bits cimport bits_from, count_bits, lowest_bit
 from fastmove.paths.map._bitgrid cimport BitPlanes, bit_of
 from fastmove.paths.map._blocks cimport (
-    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, extent_from, first_block_over, last_block_over, layout_of,
-    origin_of
+    BLOCK_CELLS, BLOCK_PITCH, BLOCK_SIDE, last_block_over, layout_of
 )
 from fastmove.paths.map._cells cimport index_of, inside
 from fastmove.paths.map._costs cimport ALONG_X, ALONG_Y, is_stretched
@@ -18,6 +17,7 @@ from fastmove.paths.map._moves cimport (
     ALWAYS, CLEAR, EAST, GRAZE, NEVER, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, SOUTH_EAST, SOUTH_WEST,
     WEST, Rule, opposite, step_x, step_y
 )
+from fastmove.paths.search.blocks._geometry cimport extent_from, first_block_over, origin_of
 
 
 cdef extern from "instruction_sets.h" nogil:

@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from fastmove._base.bits cimport lowest_bit
 from fastmove._base.open_list cimport INDEX_MASK
 from fastmove._base.vector cimport append_int, ints_of
-from fastmove.paths.map._blocks cimport BLOCK_PITCH, BLOCK_SIDE, first_block_over, last_block_over
+from fastmove.paths.map._blocks cimport BLOCK_PITCH, BLOCK_SIDE, last_block_over
 from fastmove.paths.map._cells cimport Cell, append_cell, cell_of, cells_of, index_of, same_cell
 from fastmove.paths.map._hexes cimport SQUARES, Layout, cell_along, direction_to, is_side, to_axial
 from fastmove.paths.map._links cimport Link, LinkSlice, links_at
@@ -13,6 +13,7 @@ from fastmove.paths.map._moves cimport BY_LINK, NOWHERE, opposite, step_x, step_
 from fastmove.paths.search._corners cimport add_corner, add_hop, reverse
 from fastmove.paths.search._query cimport FEWEST_TURNS, NEAR_LINE
 from fastmove.paths.search._state cimport Node, arrival_at, parent_of
+from fastmove.paths.search.blocks._geometry cimport first_block_over
 from fastmove.paths.search.blocks._relax cimport (
     BOTH, BlockSteps, get_label, is_closed_at, payment_at
 )
