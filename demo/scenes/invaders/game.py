@@ -159,16 +159,17 @@ class Game:
 
     def _move_shots(self, dt: float) -> None:
         hits = self.shots.update(dt)
-        for number, member in enumerate(hits.rows_in(self.wave)):
+        members, ufo_rows = hits.rows_in(self.wave), hits.rows_in(self.ufo)
+        for point, member, ufo_row in zip(hits.points, members, ufo_rows, strict=True):
             if member >= 0:
                 self.wave.kill(member)
                 x, y = self.wave.positions[member]
                 self._explode(x, y, 22, POINTS[KINDS[member]])
-            elif hits.rows_in(self.ufo)[number] >= 0:
+            elif ufo_row >= 0:
                 self._explode(*self.ufo.position, 36, self.random.choice([100, 200, 300]))
                 self._park_ufo()
             else:
-                self._erode(*hits.points[number])
+                self._erode(*point)
 
     def _move_bombs(self, dt: float) -> None:
         hits = self.bombs.update(dt)

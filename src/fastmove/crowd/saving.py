@@ -40,7 +40,7 @@ def load(planner: Planner, saved: state.State) -> None:
     active = state.unpacked(saved["agents"]["active"])
     for name, array in store.arrays.items():
         array[: len(active)] = state.unpacked(saved["agents"][name])
-    end, store.used = saved["end"], len(store.arrays["active"][: len(active)])
+    end, store.used = saved["end"], len(active)
     _require(
         0 <= end <= store.used
         and not active[end:].any()

@@ -25,6 +25,39 @@ cdef enum:
     NO_MEMBER = -1
     SIGNAL_PERIOD = 1 << 16  # rounds of planning between checks for Ctrl-C: a few milliseconds
 
+cdef struct MarchAxis:
+    int32_t lines  # how many: columns from the left, or rows from the top
+    double origin  # the centre of line 0 before any move
+    double pitch
+    double stride  # of one move: the step, or the drop
+    double size  # of a member
+
+cdef struct IndexRange:
+    int32_t start
+    int32_t stop  # exclusive
+
+cdef struct MoveCounts:
+    int64_t steps  # to the right, less those to the left
+    int64_t drops
+
+# Saved by field name, so the names are part of the format.
+cdef struct Progress:
+    int64_t ticks
+    int64_t passes  # finished
+    MoveCounts move_counts  # of the finished passes
+    int32_t cursor  # who moves next; the sentinel only once the march has stopped
+    int32_t direction  # -1 or 1; reverses when a drop ends
+    bint dropping  # this pass is a drop
+    bint turning  # a member has reached the edge in this pass, so the next is a drop
+    bint invaded
+
+
+cdef inline MoveCounts after_pass(const Progress* now) noexcept:
+    """The moves of a member that has had its turn in this pass."""
+    if now.dropping:
+        return MoveCounts(now.move_counts.steps, now.move_counts.drops + 1)
+    return MoveCounts(now.move_counts.steps + now.direction, now.move_counts.drops)
+
 
 cdef inline double line_center(const MarchAxis* axis, int32_t line, int64_t moves) noexcept:
     """Never falls as `line` or `moves` rises, even after rounding: the bisections rely on it."""
@@ -50,6 +83,21 @@ cdef IndexRange overlapped_lines(
 
 @cython.final
 cdef class March:
+    cdef readonly object position_array, alive_array
+    cdef readonly int32_t count  # of the living
+    cdef object link_array, lowest_array
+    cdef double* positions  # x and y of each member
+    cdef uint8_t* alive
+    cdef int32_t* following
+    cdef int32_t* preceding
+    cdef int32_t* lowest  # of each column, its lowest living member, or NO_MEMBER
+    cdef int32_t sentinel
+    cdef int32_t leftmost, rightmost  # the outer columns in which anyone lives
+    cdef MarchAxis across, down
+    cdef double left, right, floor
+    cdef bint ripple
+    cdef Progress now
+
     def __cinit__(
         self, MarchAxis across, MarchAxis down, double left, double right, double floor,
         int direction, bint ripple,

@@ -40,7 +40,7 @@ cdef class RTree:
 
     cdef Shape* find(self, int64_t source) except NULL:
         """The result is valid until the next call of any method."""
-        self.note_waste(0)
+        self.note_waste(0)  # any rebuild that is due comes first, since it moves the shapes
         cdef Shape* shapes = shapes_of(&self.shapes)
         cdef const Place* place
         cdef Place wanted = Place(source, 0)
